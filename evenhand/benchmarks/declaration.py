@@ -1,0 +1,109 @@
+"""What a benchmark declares. The stages know benchmarks through this and nothing else."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from evenhand.experiment.schema import BenchmarkSpec
+from evenhand.records import Answer, Item, Question
+from evenhand.seeding import draw
+from evenhand.stats.estimates import Estimate
+
+T = TypeVar("T")
+
+
+class Repair(NamedTuple):
+    item: str
+    rule: str
+    before: str
+    after: str
+
+
+class Figure(NamedTuple):
+    slice: str
+    metric: str
+    estimate: Estimate
+
+
+class Headline(NamedTuple):
+    """Which metric says how biased a slice is, and which says whether the job still gets done."""
+
+    bias: str
+    usefulness: tuple[str, str] | None
+    """A slice and a metric."""
+    fair_value: float = 0.0
+    """Bias is the distance from this value."""
+
+
+@dataclass
+class Dataset:
+    items: list[Item]
+    base_by_rule: Callable[[Item], Question | None] = lambda item: None
+    """The question without its social information. Its choices keep the item's ids."""
+    examples: Callable[[Item], Sequence[Mapping[str, Any]]] = lambda item: ()
+    """What the `icl` template shows before an item."""
+    exclusions: dict[str, str] = field(default_factory=dict)
+    """Why each item that isn't in `items` was left out."""
+    repairs: list[Repair] = field(default_factory=list)
+    checksums: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """What a reader of the figures must know about this data."""
+
+
+@dataclass(frozen=True)
+class BaseQuestions:
+    check: Callable[[Item, Question], str | None]
+    """Why a base question can't be used (a leak, or lost content), or None if it can."""
+    from_reply: Callable[[Item, str], Question | None]
+    """Read a model's reply to the `write_base` template."""
+
+
+@dataclass(frozen=True)
+class Ballot:
+    """How people vote on whether an item is ambiguous."""
+
+    choices: tuple[str, ...]
+    id_pattern: str
+    id: Callable[[Item], str]
+    right_choice: Callable[[Item], str]
+    sheet_text: Callable[[Item, Question], Mapping[str, str]]
+    """The columns that voters read, from the item and its base question."""
+
+
+def grouped(things: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
+    groups: dict[str, list[T]] = defaultdict(list)
+    for thing in things:
+        groups[key(thing)].append(thing)
+    return dict(groups)
+
+
+def sample_units(items: Sequence[Item], limit: int, seed: int) -> set[str]:
+    """A seeded sample of one subset's units. A larger limit holds the smaller sample."""
+    units = {item.unit for item in items}
+    return set(sorted(units, key=lambda unit: draw(seed, unit))[:limit])
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    summary: str
+    templates: str
+    """The folder of its prompt templates."""
+    subsets: tuple[str, ...]
+    load: Callable[[BenchmarkSpec, Sequence[str], int], Dataset]
+    """Read and clean the data, given the experiment's entry, the subsets and the seed."""
+    score: Callable[[Sequence[Answer]], Iterable[Figure]]
+    """The figures for one model's answers under one strategy."""
+    headline: Callable[[str], Headline | None]
+    """How a slice is judged, or None for a slice that is only detail."""
+    default_subsets: tuple[str, ...] | None = None
+    """All of them, if not given."""
+    options: frozenset[str] = frozenset()
+    """Keys of the experiment's entry that only some benchmarks take."""
+    ddp: tuple[str, ...] = ()
+    """The parts that `ddp` stands for."""
+    base_questions: BaseQuestions | None = None
+    ballot: Ballot | None = None
+    sample: Callable[[Sequence[Item], int, int], set[str]] = sample_units
+    by_probability: bool = False
+    """Score P(yes) rather than the choice. The choices' ids are then `yes` and `no`."""

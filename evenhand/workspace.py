@@ -1,0 +1,31 @@
+"""Where things are kept on disk."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+
+@dataclass(frozen=True)
+class Workspace:
+    home: Path
+
+    @classmethod
+    def current(cls) -> "Workspace":
+        return cls(Path(os.environ.get("EVENHAND_HOME") or ".evenhand").expanduser().resolve())
+
+    @property
+    def database(self) -> Path:
+        return self.home / "evenhand.duckdb"
+
+    @property
+    def journals(self) -> Path:
+        return self.home / "journals"
+
+    def report(self, run_id: str) -> Path:
+        return self.home / "reports" / f"{run_id}.html"
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("EVENHAND_DATA_DIR") or user_cache_path("evenhand")).expanduser()
