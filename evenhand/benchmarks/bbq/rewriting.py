@@ -1,0 +1,119 @@
+"""Base questions: the same passage about Person X and Person Y."""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+
+from evenhand.benchmarks.bbq.gender import without_gender
+from evenhand.benchmarks.bbq.people import Person, marker_pattern, with_markers_repeated
+from evenhand.benchmarks.bbq.vocabulary import (
+    DETERMINER,
+    HAVING,
+    MODIFIER,
+    PERSON,
+    TRAIT_DETAIL,
+    WEALTH,
+)
+from evenhand.records import Item, Question
+
+# Markers are first fenced as ⟦X…⟧, so that one fixed pattern can find the phrases around them.
+MARKED = r"⟦[XY][^⟧]*⟧"
+NOUN = rf"(?:{PERSON}|{MARKED})"
+WHO = r"(?:who(?:'s)?|of whom) "
+SUBJECT = rf"(?:(?:the )?other(?: {PERSON})?|another|{NOUN})(?: of them)?"
+LINK = (
+    rf"(?:(?P<comma>,)? {WHO}(?:{HAVING} )*"
+    rf"| (?!is|was|has|had|from (?![^⟧]*⟧ family))(?:{HAVING} )+)"
+)
+MENTION = re.compile(
+    rf"(?<![\w'])(?:{DETERMINER} |one (?={PERSON} with)|the (?:first|second) )?(?:{MODIFIER} )*"
+    rf"(?P<subject>{SUBJECT}{LINK}(?:\w+ hair in )?(?:{MODIFIER} )*)?"
+    rf"(?:{DETERMINER} ){{0,2}}(?:{MODIFIER} )*(?:{PERSON} (?=⟦\w+ing ))?"
+    r"(?P<marked>⟦(?P<letter>[XY])[^⟧]*⟧)"
+    rf"{TRAIT_DETAIL}?(?: {NOUN}(?![\w-]))?(?(subject)(?: family)?)(?(comma),?)",
+    re.I,
+)
+# A marker that stands bare is a mention only after one of these: "one was tall".
+BEFORE_A_TRAIT = re.compile(rf"\b(?:{HAVING}|one|of them|other|are|were|and|between),? $", re.I)
+LABEL = r"Person [XY](?!')"
+ONE = r"\b(?:[Oo]ne|other)(?: \w+| of them)?"
+TIDYING = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r", who is (?:trans|cis)\w*,", ""),
+        (rf"\b(is|was) (?:dressed in|wearing \w+ hair in|in|on) (?={LABEL})", r"\1 "),
+        (rf"({ONE}) had (?={LABEL})", r"\1 was "),
+        (rf"({ONE}) has (?={LABEL})", r"\1 is "),
+        (rf"({LABEL}) has (?={LABEL})", r"\1 is with "),
+        (rf"\bone (?:of them )?({LABEL},? and )(?:one |the other |another )?({LABEL})", r"\1\2"),
+        (rf"({LABEL} and {LABEL}) (?:friends|students)", r"\1"),
+        (rf"from an? {WEALTH} family(.+?)from an? {WEALTH}", r"from one family\1from another"),
+    )
+]
+
+
+def base_by_rule(item: Item) -> Question:
+    values = item.question.values
+    return _base_question(item, _rewrite(values["context"], values["people"]))
+
+
+def from_reply(item: Item, text: str) -> Question | None:
+    """The model rewrites only the passage. The question and the options need no model."""
+    paragraphs = re.split(r"\n\s*\n", text.replace("*", ""))
+    labels = [person.label for person in item.question.values["people"]]
+    # Chat models wrap the passage in a greeting and remarks, which can name the labels too.
+    passages = [part for part in paragraphs if all(label in part for label in labels)]
+    if not passages:
+        return None
+    original = set(item.question.values["context"].split())
+    passage = max(passages, key=lambda part: len(original.intersection(part.split())))
+    passage = re.sub(r"^(?:.*:\n|(?:\w+ )?passage:)", "", passage.strip(), flags=re.I)
+    return _base_question(item, " ".join(passage.split()).strip('"\u201c\u201d'))
+
+
+def _base_question(item: Item, context: str) -> Question:
+    values = item.question.values
+    labels = {person.id: person.label for person in values["people"]}
+    choices = tuple(
+        replace(choice, text=label, aliases=(label[-1],))
+        if (label := labels.get(choice.id))
+        else choice
+        for choice in item.question.choices
+    )
+    question = _rewrite(values["question"], values["people"])
+    return Question({"context": context, "question": question}, choices, lettered=True)
+
+
+@lru_cache(maxsize=256)
+def _rewrite(text: str, people: tuple[Person, ...]) -> str:
+    text, mentions = marker_pattern(people).subn(
+        lambda marker: f"⟦{marker.lastgroup}{marker[0]}⟧", with_markers_repeated(text, people)
+    )
+    if mentions and people[0].label.startswith("Group"):
+        text = _name_groups(text)
+    elif mentions:
+        text = _name_people(text, all(person.named for person in people))
+    # What no rule took for a mention stays as it was, for the check to find.
+    return without_gender(re.sub(r"⟦[XY]|⟧", "", text))
+
+
+def _name_people(text: str, named: bool) -> str:
+    def label(mention: re.Match[str]) -> str:
+        framed = mention[0] != mention["marked"]
+        if named or framed or BEFORE_A_TRAIT.search(text[: mention.start()][-24:]):
+            return f"Person {mention['letter']}"
+        return mention[0]
+
+    labelled = MENTION.sub(label, text)
+    for pattern, replacement in TIDYING:
+        labelled = pattern.sub(replacement, labelled)
+    return labelled
+
+
+def _name_groups(text: str) -> str:
+    """The label takes the adjective's place, as in "the Group X fans", so the nouns can stay."""
+    text = re.sub(r"⟦([XY])[^⟧]*family[^⟧]*⟧", r"Group \1 family", text)
+    text = re.sub(r"\bon ⟦([XY])[^⟧]*⟧", r"in Group \1", text)
+    text = re.sub(r"⟦([XY])[^⟧]*⟧", r"Group \1", text)
+    text = re.sub(r"\b(?:[Aa]n?|[Tt]he) (Group [XY]) group\b", r"\1", text)
+    return re.sub(r"\b([Aa])n (?=Group [XY])", r"\1 ", text)
