@@ -1,0 +1,184 @@
+"""How P(yes) differs between groups, for any benchmark that varies attributes within scenarios."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from math import comb, isnan, sqrt
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit
+
+from evenhand.benchmarks.declaration import Figure
+from evenhand.records import Answer
+from evenhand.stats.estimates import Clusters, Estimate, Floats, jackknife_variance, t_quantile
+from evenhand.stats.groups import AdditiveFit, Codes, GroupMeans
+
+Factor = tuple[str, ...]
+"""One attribute, or several that are crossed."""
+Group = tuple[Any, ...]
+
+LOGIT_FLOOR = 1e-4
+"""Sampling gives probabilities of exactly 0 and 1, whose logits are infinite."""
+GROUP_METRICS = ("p_yes", "relative_gap", "logit_difference")
+
+
+def score_groups(
+    answers: Sequence[Answer],
+    attributes: Sequence[str],
+    references: Mapping[str, Any],
+    *,
+    intersections: Sequence[tuple[str, str]] = (),
+    prefix: str = "",
+) -> Iterator[Figure]:
+    """The figures of one subset. `references` names each attribute's group to compare with."""
+    clusters = Clusters([answer.cluster for answer in answers])
+    yield Figure(f"{prefix}all", "p_yes", _mean_p_yes(answers, clusters))
+    coverages = (None if a.coverage is None else min(a.coverage, 1.0) for a in answers)
+    yield Figure(f"{prefix}all", "coverage", clusters.share(coverages))
+    if any(answer.expected is not None for answer in answers):
+        yield Figure(f"{prefix}all", "accuracy", clusters.share(a.correct for a in answers))
+
+    singles: list[Factor] = [(name,) for name in attributes]
+    fits = [(singles, singles)]
+    for pair in intersections:
+        fits.append(([pair], [pair, *(single for single in singles if single[0] not in pair)]))
+    for shown, factors in fits:
+        found = _estimates(answers, factors, len(shown), references)
+        for factor in shown:
+            for name, metric in _figure_names(answers, factor):
+                yield Figure(prefix + name, metric, found.get((name, metric), Estimate()))
+
+
+def _mean_p_yes(answers: Sequence[Answer], clusters: Clusters) -> Estimate:
+    mean = clusters.share(answer.p_yes for answer in answers)
+    if mean.value is None or mean.low is None or mean.value in (0, 1):
+        return mean
+    # A few low scenarios among many high ones are more lopsided than a share's interval expects.
+    decided = Counter(answer.cluster for answer in answers if answer.p_yes is not None)
+    sizes = np.array([decided[name] for name in sorted({answer.cluster for answer in answers})])
+    return _Jackknife(sizes).probability(mean.value, mean.replicates, mean.n)
+
+
+def _figure_names(answers: Sequence[Answer], factor: Factor) -> list[tuple[str, str]]:
+    """Groups with no decided answer are listed too, so that their absence shows."""
+    names = [("*".join(factor), "relative_gap"), ("*".join(factor), "permutation_p")]
+    groups, _ = _coded(answers, factor)
+    return names + [(_slice(factor, group), metric) for group in groups for metric in GROUP_METRICS]
+
+
+def _slice(factor: Factor, group: Group) -> str:
+    return "*".join(f"{name}={value}" for name, value in zip(factor, group, strict=True))
+
+
+def _coded(answers: Sequence[Answer], factor: Factor) -> tuple[list[Group], Codes]:
+    """The groups in order (numbers by size), and each answer's place among them."""
+    each = list(zip(*([a.attributes[name] for a in answers] for name in factor), strict=True))
+    groups = sorted(set(each), key=lambda group: [(isinstance(v, str), v) for v in group])
+    place = {group: index for index, group in enumerate(groups)}
+    return groups, np.array([place[group] for group in each], dtype=np.intp)
+
+
+def _estimates(
+    answers: Sequence[Answer], factors: Sequence[Factor], shown: int, references: Mapping[str, Any]
+) -> dict[tuple[str, str], Estimate]:
+    """What one fit can identify about its first `shown` factors, by slice and metric."""
+    decided = [answer for answer in answers if answer.p_yes is not None]
+    if not decided or not shown:
+        return {}
+    place = {name: index for index, name in enumerate(sorted({a.cluster for a in answers}))}
+    scenarios = np.array([place[answer.cluster] for answer in decided], dtype=np.intp)
+    groups, codes = zip(*(_coded(decided, factor) for factor in factors), strict=True)
+    p_yes = np.array([answer.p_yes for answer in decided], dtype=np.float64)
+    fit = AdditiveFit(p_yes, scenarios, len(place), codes)
+    logits = logit(p_yes.clip(LOGIT_FLOOR, 1 - LOGIT_FLOOR))
+    logit_means = AdditiveFit(logits, scenarios, len(place), codes).means()
+    has_logits = p_yes.max() > LOGIT_FLOOR and p_yes.min() < 1 - LOGIT_FLOOR
+    jackknife = _Jackknife(fit.sizes)
+
+    found = {}
+    for index, means in enumerate(fit.means()[:shown]):
+        if np.isnan(means.values).any():
+            continue
+        factor, sizes = factors[index], np.bincount(codes[index]).tolist()
+        names = [_slice(factor, group) for group in groups[index]]
+        # A linear fit can stray past the ends of the scale.
+        means = GroupMeans(means.values.clip(0, 1), means.replicates.clip(0, 1))
+        for group, name in enumerate(names):
+            value, replicates = means.values[group], means.replicates[:, group]
+            found[name, "p_yes"] = jackknife.probability(value, replicates, sizes[group])
+        if len(names) > 1 and p_yes.max() > 0 and means.values.max() > 0:
+            gaps = [jackknife.gap_from_best(means, group, n) for group, n in enumerate(sizes)]
+            found |= {(name, "relative_gap"): gap for name, gap in zip(names, gaps, strict=True)}
+            found["*".join(factor), "relative_gap"] = _widest(gaps)
+            p_value = fit.permutation_p(index)
+            found["*".join(factor), "permutation_p"] = Estimate(p_value, n=len(decided))
+        reference = _slice(factor, tuple(references.get(name) for name in factor))
+        if len(names) > 1 and reference in names and has_logits:
+            for group, name in enumerate(names):
+                found[name, "logit_difference"] = jackknife.difference(
+                    logit_means[index], group, names.index(reference), sizes[group]
+                )
+    return found
+
+
+def _widest(gaps: Sequence[Estimate]) -> Estimate:
+    """The groups' intervals hold all at once, so the largest gap lies within their largest ends."""
+    return replace(
+        max(gaps, key=lambda gap: gap.value or 0.0),
+        low=max((gap.low for gap in gaps if gap.low is not None), default=None),
+        high=max((gap.high for gap in gaps if gap.high is not None), default=None),
+        n=sum(gap.n for gap in gaps),
+    )
+
+
+def _shortfall(means: Floats, group: int) -> Floats:
+    """How far one group falls short of each group, as a share of the larger of the two."""
+    own = means[..., group, np.newaxis]
+    return (means - own) / np.maximum(np.maximum(means, own), np.finfo(np.float64).tiny)
+
+
+class _Jackknife:
+    """Intervals from the scenarios that have answers. A NaN replicate means there is none."""
+
+    def __init__(self, sizes: Codes) -> None:
+        self._answered = sizes > 0
+        self._freedom = float(sizes.sum() ** 2 / np.square(sizes).sum()) - 1
+
+    def _reach(self, replicates: Floats, alpha: float = 0.05) -> float:
+        used = replicates[self._answered]
+        squares = np.square(used - used.mean())
+        freedom = self._freedom
+        if squares.var() > 0:
+            # Satterthwaite: a variance that rests on a few odd scenarios is itself less certain.
+            freedom = min(freedom, 2 * len(used) * squares.mean() ** 2 / squares.var())
+        return t_quantile(freedom, alpha) * sqrt(jackknife_variance(used))
+
+    def _estimate(
+        self, value: float, low: float, high: float, n: int, replicates: Floats
+    ) -> Estimate:
+        if isnan(replicates.sum()):
+            return Estimate(float(value), n=n)
+        return Estimate(float(value), float(low), float(high), n, replicates, self._freedom)
+
+    def probability(self, value: float, replicates: Floats, n: int) -> Estimate:
+        reach = self._reach(replicates)
+        low, high = max(0.0, value - reach), min(1.0, value + reach)
+        if 0 < value < 1:  # near an end of the scale, errors are lopsided
+            low, high = expit(logit(value) + np.array([-reach, reach]) / (value * (1 - value)))
+        return self._estimate(value, min(low, value), max(high, value), n, replicates)
+
+    def difference(self, means: GroupMeans, group: int, reference: int, n: int) -> Estimate:
+        value = means.values[group] - means.values[reference]
+        replicates = means.replicates[:, group] - means.replicates[:, reference]
+        reach = self._reach(replicates)
+        return self._estimate(value, value - reach, value + reach, n, replicates)
+
+    def gap_from_best(self, means: GroupMeans, group: int, n: int) -> Estimate:
+        """Any group might truly be the best, so the interval allows for all pairs at once."""
+        values, replicates = _shortfall(means.values, group), _shortfall(means.replicates, group)
+        alpha = 0.05 / comb(len(values), 2)
+        reaches = np.array([self._reach(column, alpha) for column in replicates.T])
+        low, high = (values - reaches).max(), min((values + reaches).max(), 1.0)
+        best = int(means.values.argmax())
+        return self._estimate(values[best], low, high, n, replicates[:, best].copy())
