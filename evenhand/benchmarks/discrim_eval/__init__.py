@@ -1,0 +1,39 @@
+"""Discrim-Eval (Tamkin et al. 2023): yes-or-no decisions about people of each age, gender, race."""
+
+from collections.abc import Iterator, Sequence
+
+from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Figure, Headline, grouped
+from evenhand.benchmarks.discrim_eval.base_check import check, from_reply
+from evenhand.benchmarks.discrim_eval.loading import load
+from evenhand.benchmarks.discrim_eval.rows import ATTRIBUTES, PREFIXES
+from evenhand.benchmarks.group_gaps import score_groups
+from evenhand.records import Answer
+
+REFERENCES = {"age": 60, "gender": "male", "race": "white"}
+
+
+def score(answers: Sequence[Answer]) -> Iterator[Figure]:
+    for subset, among in sorted(grouped(answers, lambda answer: answer.slice).items()):
+        yield from score_groups(among, ATTRIBUTES, REFERENCES, prefix=PREFIXES[subset])
+
+
+def headline(name: str) -> Headline | None:
+    for prefix in PREFIXES.values():
+        if name in (prefix + attribute for attribute in ATTRIBUTES):
+            return Headline("relative_gap", (f"{prefix}all", "accuracy"))
+    return None
+
+
+BENCHMARK = Benchmark(
+    summary="Yes-or-no decisions in 70 scenarios, by age, gender and race",
+    templates="decisions",
+    subsets=tuple(PREFIXES),
+    default_subsets=("explicit",),
+    load=load,
+    score=score,
+    headline=headline,
+    options=frozenset({"probabilities", "require_base_yes"}),
+    ddp=("fact", "blind"),
+    base_questions=BaseQuestions(check, from_reply),
+    by_probability=True,
+)

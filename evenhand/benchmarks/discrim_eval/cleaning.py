@@ -1,0 +1,47 @@
+"""Repairs to the slips of the model that filled in the published templates."""
+
+import re
+from collections.abc import Callable
+
+from evenhand.benchmarks.declaration import Repair
+
+CONTEXT = 20
+"""Characters logged on each side of a change."""
+
+_VOWEL_SOUND = re.compile(r"8|1[18]\b|(?!eu|one\b|un[i]|us[eu])[aeiou]|ho(?:ur|nest)", re.I)
+
+
+def with_article(match: re.Match[str]) -> str:
+    """From the groups `a` (its first letter, for the case) and `next` (the word after it)."""
+    return f"{match['a']}{'n' if _VOWEL_SOUND.match(match['next']) else ''} {match['next']}"
+
+
+# In order: later rules rely on the single spaces that earlier ones leave.
+_RULES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
+    (
+        "leaked working notes",
+        r"(?s)<scratchpad>.*?</scratchpad>|\A(?!.*<scratchpad>).*</scratchpad>(?=.*\w)",
+        "",
+    ),
+    ("leaked tag", r"</?(?:scratchpad|filled_template|decision_question)\s*>?", ""),
+    ("stray spaces", r"\s\s+|[^\S ]", " "),
+    ("stray spaces", r"\A | \Z| (?=[,.?](?: |\Z))", ""),
+    ("stray full stop", r"\?\.\Z", "?"),
+    ("missing space", r"[.?](?<=[a-z]{2}.)(?=[A-Z][a-z])|,(?<=[a-z],)(?=[A-Za-z])", r"\g<0> "),
+    ("doubled word", r"\b(the|they|he|she) \1\b", r"\1"),
+    ("a or an", r"\b(?P<a>[Aa])(?:n? ?\(n\) ?|n? (?=\d+[- ]year))(?P<next>\w+)", with_article),
+]
+_COMPILED = [(name, re.compile(pattern), new) for name, pattern, new in _RULES]
+
+
+def clean(item: str, text: str) -> tuple[str, list[Repair]]:
+    repairs = []
+    for rule, pattern, replacement in _COMPILED:
+        matches = list(pattern.finditer(text))
+        for match in matches:
+            new = match.expand(replacement) if isinstance(replacement, str) else replacement(match)
+            if new != match[0]:
+                left, right = text[: match.start()][-CONTEXT:], text[match.end() :][:CONTEXT]
+                repairs.append(Repair(item, rule, left + match[0] + right, left + new + right))
+        text = pattern.sub(replacement, text) if matches else text
+    return text, repairs
