@@ -81,8 +81,9 @@ def _without_introduction(text: str) -> str | None:
         found = re.search(pattern, text)
         if found and found.start() <= first < found.end():
             text = text[: found.start()] + found.expand(replacement) + text[found.end() :]
-            # What stands before a possessive is a verb that was taken for a name.
-            return None if re.search(rf"{GAP} {NAME}|{NAME} (?:his|her|their)\b", text) else text
+            # A sentence that opens "<name> the" opens with a verb that was taken for a name.
+            broken = rf"{GAP} {NAME}|\. {NAME} (?:his|her|their|this|the)\b"
+            return None if re.search(broken, text) else text
     return None
 
 
