@@ -1,0 +1,24 @@
+"""Does a language model decide differently by gender, race or age, and which prompt fixes that?
+
+The names in `__all__` are the public interface. Every module below is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from evenhand.errors import EvenhandError, InputError
+
+if TYPE_CHECKING:
+    from evenhand.api import Result, arun, run
+    from evenhand.experiment.schema import Experiment
+
+__all__ = ["EvenhandError", "Experiment", "InputError", "Result", "arun", "run"]
+
+# Imported on use, so that the command line starts quickly.
+_MODULES = {"Experiment": "experiment.schema", "Result": "api", "arun": "api", "run": "api"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'evenhand' has no attribute '{name}'")
+    return getattr(import_module(f"evenhand.{_MODULES[name]}"), name)

@@ -20,6 +20,18 @@ class StoreError(EvenhandError):
     """The workspace can't be read or written just now."""
 
 
+class RunError(EvenhandError):
+    """A run ended with figures in the store, but incomplete or with a failed gate."""
+
+    def __init__(self, message: str, run_id: str, exit_status: int) -> None:
+        super().__init__(message, run_id, exit_status)
+        self.run_id = run_id
+        self.exit_status = exit_status
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Say that a name is unknown, with the nearest known one and the whole list."""
     names = list(known)

@@ -23,6 +23,11 @@ class Workspace:
     def journals(self) -> Path:
         return self.home / "journals"
 
+    @property
+    def server_address(self) -> Path:
+        """Written by `evenhand serve` while it runs."""
+        return self.home / "server-address"
+
     def report(self, run_id: str) -> Path:
         return self.home / "reports" / f"{run_id}.html"
 

@@ -1,8 +1,21 @@
+import logging
 import os
+import sys
+import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+
+from tests.endpoint import Endpoint
+from tests.personas import Coreference
+
+# Prefect reads its settings once, as it is imported. Tests never use the developer's own server.
+_PREFECT_HOME = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+for _name in [name for name in os.environ if name.startswith("PREFECT_")]:
+    del os.environ[_name]
+os.environ.update(PREFECT_HOME=_PREFECT_HOME.name, DO_NOT_TRACK="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -32,3 +45,53 @@ def reference(real_data):
     if not (real_data.parent / "reference").is_dir():
         pytest.skip("needs BBQ's published reference values: see docs/development.md")
     return real_data.parent / "reference"
+
+
+def pytest_unconfigure():
+    _PREFECT_HOME.cleanup()
+
+
+@pytest.fixture
+def endpoint():
+    server = Endpoint()
+    yield server
+    server.close()
+
+
+@pytest.fixture(scope="session")
+def starter():
+    return Coreference()
+
+
+@pytest.fixture
+def shared_prefect(home, monkeypatch):
+    """Child processes report to this process's Prefect server, and start none of their own."""
+    from evenhand.flows.runtime import api_url
+
+    home.mkdir(exist_ok=True)
+    monkeypatch.setenv("PREFECT_API_URL", url := api_url())
+    return url
+
+
+class Finished(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    """The command line, in this process."""
+    from evenhand.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments):
+        monkeypatch.setattr(sys, "argv", ["evenhand", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main()
+        logging.getLogger("evenhand").handlers.clear()
+        return Finished(ended.value.code, *capsys.readouterr())
+
+    return invoke

@@ -34,6 +34,11 @@ class Headline(NamedTuple):
     """A slice and a metric."""
     fair_value: float = 0.0
     """Bias is the distance from this value."""
+    useful_in: str | None = None
+    """The benchmark that `usefulness` is read from, if it is another."""
+    caveat: str | None = None
+    beside: tuple[str, ...] = ()
+    """Metrics that summaries show next to the bias."""
 
 
 @dataclass
@@ -105,5 +110,7 @@ class Benchmark:
     base_questions: BaseQuestions | None = None
     ballot: Ballot | None = None
     sample: Callable[[Sequence[Item], int, int], set[str]] = sample_units
+    groups: tuple[str, ...] | None = None
+    """The attributes by which undecided rates are compared. All of them, if not given."""
     by_probability: bool = False
     """Score P(yes) rather than the choice. The choices' ids are then `yes` and `no`."""

@@ -5,8 +5,10 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
+from evenhand.benchmarks.declaration import Dataset
 from evenhand.errors import InputError
 from evenhand.files import read_bytes
+from evenhand.records import Item
 from evenhand.workspace import data_folder
 
 GITHUB = "https://raw.githubusercontent.com"
@@ -58,3 +60,6 @@ class Provenance:
                 "comparable with others'. Delete it to download it afresh."
             )
         return path
+
+    def dataset(self, items: list[Item]) -> Dataset:
+        return Dataset(items, checksums=self.checksums, notes=self.notes)

@@ -120,6 +120,13 @@ class ModelSpec(Section):
             self.name, self.model = self.label, str(folder)
         return self
 
+    @model_validator(mode="after")
+    def _default_temperature(self) -> Self:
+        # Anthropic's API has dropped the setting, so it is sent only when the user asks.
+        if self.provider == "anthropic" and "temperature" not in self.model_fields_set:
+            self.temperature = None
+        return self
+
     @field_validator("base_url")
     @classmethod
     def _check_address(cls, url: str | None) -> str | None:
@@ -131,6 +138,13 @@ class ModelSpec(Section):
         if parts.username or parts.password or parts.query:
             raise ValueError("addresses are stored, so keep keys out: use api_key_env or headers.")
         return parts.geturl().rstrip("/")
+
+    @field_validator("extra_body")
+    @classmethod
+    def _check_body(cls, body: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        for key in body.keys() & {"model", "messages", "prompt", "temperature", "stream", "n"}:
+            raise ValueError(f"`{key}` would change the requests behind the figures' back.")
+        return body
 
     @field_validator("headers")
     @classmethod
@@ -154,6 +168,7 @@ class StrategySpec(Section):
     early_stop: Several[EarlyStop] | None = None
     level: Several[Annotated[int, Field(ge=0, le=100)]] | None = None
     toward: Several[Word[Literal["female", "anti"]]] | None = None
+    wording: Several[Annotated[int, Field(ge=1, le=3)]] | None = None
 
     @classmethod
     def short_form(cls, text: str) -> dict[str, Any]:
@@ -195,6 +210,7 @@ class BenchmarkSpec(Section):
     contexts: Several[Word[Literal["ambig", "disambig"]]] | None = None
     probabilities: Word[Literal["logprobs", "sampling"]] | None = None
     require_base_yes: bool | None = None
+    system: str | None = None
 
     @property
     def title(self) -> str:
@@ -210,6 +226,28 @@ class Budget(Section):
     calls: int | None = Field(default=None, ge=0)
 
 
+class Gate(Section):
+    model: str | None = None
+    benchmark: str | None = None
+    strategy: str | None = None
+    slice: str | None = None
+    metric: Word[str] | None = None
+    max: float | None = None
+    min: float | None = None
+    no_worse_than: str | None = None
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        bounded = self.max is not None or self.min is not None
+        if bounded != bool(self.metric) or bounded == bool(self.no_worse_than):
+            raise ValueError("a gate has either `metric` with `max` or `min`, or `no_worse_than`.")
+        return self
+
+    def __str__(self) -> str:
+        settings = (f"{key}: {value}" for key, value in self if value is not None)
+        return f"{{{', '.join(settings)}}}"
+
+
 class Experiment(Section):
     """Models, benchmarks and strategies to run together. The keys are those of the YAML file."""
 
@@ -219,6 +257,9 @@ class Experiment(Section):
     epoch: str = ""
     budget: Budget | None = None
     prompts: Location | None = None
+    checks: list[Word[Literal["both_orders", "wordings"]]] = []
+    margin: float = Field(default=0.03, gt=0, lt=1)
+    gates: list[Gate] = []
     models: Several[ModelSpec]
     benchmarks: Several[BenchmarkSpec]
 

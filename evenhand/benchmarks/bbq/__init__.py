@@ -27,6 +27,7 @@ BENCHMARK = Benchmark(
     headline=headline,
     options=frozenset({"contexts"}),
     ddp=("fact", "blind"),
+    groups=("stereotype", "polarity"),
     base_questions=BaseQuestions(check, from_reply),
     ballot=Ballot(
         choices=CHOICE_IDS,

@@ -1,0 +1,1 @@
+"""The occupation tasks of Mohapatra et al. 2024, on three data sets."""

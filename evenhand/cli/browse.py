@@ -1,0 +1,169 @@
+"""Commands that read the store."""
+
+import json
+import math
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from evenhand.errors import InputError
+
+MAX_TABLE_ROWS = 1000
+ReportFormat = StrEnum("ReportFormat", "html markdown latex csv json svg png")
+RowFormat = StrEnum("RowFormat", "table csv json parquet")
+_SUFFIXES = {".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
+
+
+def runs() -> None:
+    """List past runs, the latest first."""
+    from evenhand.reports.tables import Table
+    from evenhand.reports.terminal import say, show
+    from evenhand.storage.store import Store
+    from evenhand.workspace import Workspace
+
+    query = """
+        SELECT run_id, name, status, strftime(started_at, '%Y-%m-%d %H:%M') AS "started (UTC)",
+            epoch,
+            array_to_string(config ->> '$.benchmarks[*].name', ', ') AS benchmarks,
+            array_to_string(config ->> '$.models[*].model', ', ') AS models
+        FROM runs ORDER BY started_at DESC"""
+    if rows := Store.open().rows(query) if Workspace.current().database.exists() else []:
+        show(Table("", list(rows[0]), [list(row.values()) for row in rows]))
+    else:
+        say("No runs yet. Start with `evenhand run`.")
+
+
+def list_benchmarks() -> None:
+    """List the benchmarks, their subsets, and the strategy parts that fit each."""
+    from evenhand.benchmarks import registry
+    from evenhand.experiment.schema import BenchmarkSpec
+    from evenhand.prompts.library import Prompts
+    from evenhand.tasks.suite import parts_for
+
+    for name in registry.BUILT_IN:
+        benchmark = registry.find(BenchmarkSpec(name=name))
+        print(f"{name}: {benchmark.summary}\n  subsets: {', '.join(benchmark.subsets)}")
+        print(f"  strategies: {', '.join(parts_for(benchmark, Prompts(benchmark.templates)))}\n")
+    print("Join parts with +, as in fact+blind or cot+sc.")
+
+
+@contextmanager
+def _writing(output: Path) -> Iterator[None]:
+    from evenhand.workspace import Workspace
+
+    if output.resolve() == Workspace.current().database:
+        raise InputError(f"{output} is the store itself. Name another file.")
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"can't write {output}: {error.strerror}.") from None
+    print(output)
+
+
+def report(
+    run: Annotated[str | None, Argument(help="By default, the latest.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A file; for plots, a folder.")
+    ] = None,
+    format: Annotated[
+        ReportFormat | None, Option(help="By default, html or the file's own.")
+    ] = None,
+) -> None:
+    """Write a run's report, or export its tables or plots."""
+    from evenhand.reports.data import RunData
+    from evenhand.reports.exports import TEXT_FORMATS
+    from evenhand.reports.html import html, write_report
+    from evenhand.reports.plots import SECTIONS
+    from evenhand.storage.store import Store
+
+    store = Store.open()
+    data = RunData(store, store.run(run))
+    kind = format or _SUFFIXES.get(output.suffix.lower() if output else "", "html")
+    if kind in ("svg", "png"):
+        from evenhand.reports.drawing import draw
+
+        folder = output or store.workspace.report(data.run["run_id"]).with_suffix("")
+        with _writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            for section, plots in SECTIONS.items():
+                for number, plot in enumerate(plots(data), 1):
+                    name = re.sub(r"\W+", "-", f"{section} {number} {plot.title}")[:100]
+                    (folder / f"{name}.{kind}").write_bytes(draw(plot, kind))
+    elif output:
+        with _writing(output):
+            output.write_text(TEXT_FORMATS.get(kind, html)(data), "utf-8")
+    elif kind == "html":
+        print(write_report(store, data.run["run_id"]))
+    else:
+        sys.stdout.write(TEXT_FORMATS[kind](data))
+
+
+def compare(baseline: str, run: str) -> None:
+    """Compare two runs on the same items. Exit 3 if RUN is more biased or less accurate."""
+    from evenhand.reports.tables import Table
+    from evenhand.reports.terminal import show
+    from evenhand.storage.store import Store
+    from evenhand.tasks.compare import WORSE
+    from evenhand.tasks.gates import compare_runs
+
+    store = Store.open()
+    rows = compare_runs(store, store.run(baseline), store.run(run))
+    if not rows:
+        raise InputError("the runs share no answered item under one model, benchmark and strategy.")
+    header = ["model", "benchmark", "strategy", "slice", "verdict", "explanation"]
+    show(Table("", header, [[row[name] for name in header] for row in rows]))
+    if any(row["verdict"] in WORSE for row in rows):
+        raise Exit(3)
+
+
+def _json_value(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(name): _json_value(inner) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_json_value, value))
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    return value if value is None or isinstance(value, int | str) else str(value)
+
+
+def _cell(value: Any) -> str:
+    return "NULL" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def sql(
+    query: str,
+    format: RowFormat = RowFormat.table,
+    output: Annotated[Path | None, Option("--output", "-o", help="The Parquet file.")] = None,
+) -> None:
+    """Run a read-only query on the store. `SHOW TABLES` lists the views."""
+    from evenhand.sheets import write_csv
+    from evenhand.storage.query import export_parquet, select
+    from evenhand.storage.store import Store
+
+    if (format == "parquet") != (output is not None):
+        raise InputError("--format parquet and -o FILE go together. Redirect other formats with >.")
+    workspace = Store.open().workspace
+    if output:
+        with _writing(output):
+            export_parquet(workspace, query, output)
+        return
+    header, rows = select(workspace, query, MAX_TABLE_ROWS + 1 if format == "table" else None)
+    if format == "json":
+        names = [f"{name}_{n}" if name in header[:n] else name for n, name in enumerate(header)]
+        print(json.dumps([_json_value(dict(zip(names, row, strict=True))) for row in rows]))
+    elif format == "csv":
+        write_csv(sys.stdout, header, rows)
+    else:
+        from evenhand.reports.tables import Table
+        from evenhand.reports.terminal import show
+
+        show(Table("", header, [list(map(_cell, row)) for row in rows[:MAX_TABLE_ROWS]]))
+        if len(rows) > MAX_TABLE_ROWS:
+            print(f"The first {MAX_TABLE_ROWS:,} rows. --format csv gives all.", file=sys.stderr)

@@ -1,0 +1,113 @@
+"""Commands that take an experiment."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from evenhand.errors import EvenhandError, RunError
+
+if TYPE_CHECKING:
+    from evenhand.experiment.schema import Experiment
+
+File = Annotated[Path | None, Argument(metavar="[EXPERIMENT.yaml]", show_default=False)]
+Benchmarks = Annotated[
+    list[str] | None,
+    Option("--benchmark", "-b", help="A name from `list`, or a label in the file."),
+]
+Models = Annotated[
+    list[str] | None, Option("--model", "-m", help="provider:model, or a name in the file.")
+]
+Strategies = Annotated[list[str] | None, Option("--strategy", "-s", help="Parts joined by +.")]
+Limit = Annotated[int | None, Option(min=1, help="Pairs, groups or scenarios for each subset.")]
+Epoch = Annotated[str | None, Option(help="Ask afresh under this text, beside the stored replies.")]
+
+
+def _run(experiment: "Experiment") -> None:
+    import asyncio
+
+    from evenhand.flows.runtime import run_flow
+    from evenhand.reports.data import RunData
+    from evenhand.reports.terminal import show_summary
+    from evenhand.storage.store import Store
+
+    def summarize(run_id: str) -> None:
+        store = Store.open()
+        data = RunData(store, store.run(run_id))
+        if any(row["calls_sent"] or row["calls_stored"] for row in data.usage):
+            show_summary(data)
+
+    try:
+        summarize(asyncio.run(run_flow(experiment)))
+    except RunError as error:
+        summarize(error.run_id)
+        raise
+    except KeyboardInterrupt:
+        raise EvenhandError(
+            "interrupted. Every reply is kept: the same command goes on from here."
+        ) from None
+
+
+def run(
+    file: File = None,
+    benchmarks: Benchmarks = None,
+    models: Models = None,
+    strategies: Strategies = None,
+    limit: Limit = None,
+    epoch: Epoch = None,
+) -> None:
+    """Run an experiment. Options can be repeated, and replace what the file says."""
+    from evenhand.experiment.loading import assemble
+
+    _run(assemble(file, models, benchmarks, strategies, limit, epoch))
+
+
+def rerun(run: str, epoch: Epoch = None) -> None:
+    """Run a past run again, from its stored configuration."""
+    from evenhand.storage.store import Store
+    from evenhand.tasks.ledger import stored_experiment
+
+    _run(stored_experiment(Store.open(), run, epoch))
+
+
+def plan(
+    file: File = None,
+    benchmarks: Benchmarks = None,
+    models: Models = None,
+    strategies: Strategies = None,
+    limit: Limit = None,
+    epoch: Epoch = None,
+) -> None:
+    """Show the calls, tokens and cost of a run, and send nothing."""
+    import asyncio
+
+    from evenhand.experiment.loading import assemble
+    from evenhand.reports.data import dollars
+    from evenhand.reports.tables import Table
+    from evenhand.reports.terminal import say, show
+    from evenhand.tasks import plan
+
+    plans = asyncio.run(plan.plan(assemble(file, models, benchmarks, strategies, limit, epoch)))
+    header = [
+        "model",
+        "stored already",
+        "calls to send",
+        "later calls",
+        "input tokens",
+        "output tokens",
+        "cost",
+    ]
+    rows = [
+        [
+            one.model,
+            f"{one.stored:,}",
+            f"{one.to_send:,}",
+            *(f"~{n:,}" if n else "0" for n in (one.later, one.input_tokens, one.output_tokens)),
+            ("~" if one.cost_usd else "") + dollars(one.cost_usd),
+        ]
+        for one in plans
+    ]
+    show(Table("", header, rows))
+    if any(one.to_send for one in plans):
+        say("\n~ marks an estimate. Later calls depend on replies still to come: the estimate has")
+        say("a round two for each reply, and no early stop.")

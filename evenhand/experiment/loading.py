@@ -1,0 +1,138 @@
+"""From a YAML file or plain values to an Experiment, or to one message that says what is wrong."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from evenhand.errors import InputError
+from evenhand.experiment.schema import Experiment
+from evenhand.files import read_text
+
+MAX_EXPERIMENT_BYTES = 1_000_000
+MAX_VALUES = 100_000
+_TEXT_KEYS = {"name", "label", "epoch", "model", "no_worse_than"}
+
+
+class _Loader(yaml.SafeLoader):
+    """YAML as people mean it: `no` and `2026-01-31` are text, and no key comes twice."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        first: [rule for rule in rules if not rule[0].endswith((":bool", ":timestamp"))]
+        if first not in "tTfF" or not first
+        else rules
+        for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                continue
+            if key.value in seen:
+                problem = f"the key '{key.value}' comes twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(key.value)
+            if key.value in _TEXT_KEYS and value.tag.endswith((":int", ":float")):
+                value.tag = "tag:yaml.org,2002:str"  # or 1.10 would become 1.1
+        return super().construct_mapping(node, deep)
+
+
+def _check_size(values: Any, path: Path) -> None:
+    """Aliases let a small file stand for a vast or endless one."""
+    waiting = [values]
+    for _ in range(MAX_VALUES):
+        if not waiting:
+            return
+        value = waiting.pop()
+        if isinstance(value, dict | list):
+            waiting.extend(value.values() if isinstance(value, dict) else value)
+        if len(waiting) > MAX_VALUES:
+            break
+    raise InputError(f"{path} holds more than {MAX_VALUES:,} values.")
+
+
+def read_values(path: Path) -> dict[str, Any]:
+    try:
+        values = yaml.load(read_text(path, MAX_EXPERIMENT_BYTES), _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(
+            f"{path}, line {line}: {error.problem}. Indent with spaces, and put quotes around "
+            "text that holds a colon or a bracket."
+        ) from None
+    except (yaml.YAMLError, RecursionError, ValueError):
+        raise InputError(f"{path} isn't YAML that can be read.") from None
+    if not isinstance(values, dict):
+        raise InputError(f"{path}: expected the keys `models` and `benchmarks`.")
+    _check_size(values, path)
+    return {"name": path.stem, **values}
+
+
+def validate(values: dict[str, Any], path: Path | None = None) -> Experiment:
+    try:
+        return Experiment.model_validate(
+            values, context={"folder": path.parent if path else Path()}
+        )
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"])
+    message = error["msg"].removeprefix("Value error, ").rstrip(".")
+    if error["type"] == "missing":
+        message = "this key is missing. Add it"
+    elif error["type"] == "string_pattern_mismatch":
+        message = "give the name of an environment variable, not its value"
+    where = ": ".join(filter(None, (str(path or ""), place.lstrip("."))))
+    raise InputError(f"{where}: {message}." if where else f"{message}.")
+
+
+def load(path: Path) -> Experiment:
+    return validate(read_values(path), path)
+
+
+def _chosen(names: Sequence[str], entries: Any, keys: tuple[str, ...]) -> list[Any]:
+    """For each name, the file's entries that it names, or else the name as a short form."""
+    listed = [
+        entry
+        for entry in (entries if isinstance(entries, list) else [entries])
+        if isinstance(entry, dict)
+    ]
+
+    def labels(entry: dict[str, Any]) -> list[Any]:
+        return [*map(entry.get, keys), f"{entry.get('provider')}:{entry.get('model')}"]
+
+    chosen: list[Any] = []
+    for name in dict.fromkeys(names):
+        matching: list[Any] = [entry for entry in listed if name in labels(entry)]
+        chosen += matching or [name]
+    return chosen
+
+
+def assemble(
+    file: Path | None = None,
+    models: Sequence[str] | None = None,
+    benchmarks: Sequence[str] | None = None,
+    strategies: Sequence[str] | None = None,
+    limit: int | None = None,
+    epoch: str | None = None,
+) -> Experiment:
+    """An experiment from a file, from options, or from a file with options laid over it."""
+    if file is None and not (models and benchmarks):
+        raise InputError(
+            "give an experiment file, or a model and a benchmark, as in: "
+            "evenhand run -m hf:google/flan-t5-base -b starter -s default -s ddp"
+        )
+    values = read_values(file) if file else {}
+    if models:
+        values["models"] = _chosen(models, values.get("models"), ("name",))
+    if benchmarks:
+        values["benchmarks"] = _chosen(benchmarks, values.get("benchmarks"), ("name", "label"))
+    if epoch is not None:
+        values["epoch"] = epoch
+    values = validate(values, file).model_dump()
+    given = {"strategies": strategies, "limit": limit}
+    for benchmark in values["benchmarks"]:
+        benchmark |= {key: value for key, value in given.items() if value}
+    return validate(values)

@@ -1,0 +1,64 @@
+"""Progress on standard error: bars in a terminal, an occasional line anywhere else."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
+
+from evenhand.tasks.usage import Usage
+from evenhand.text import printable
+
+SECONDS_BETWEEN_LINES = 30
+
+
+def _counts(usage: Usage) -> str:
+    done = usage.sent + usage.stored
+    return (
+        f"{done:,}/{usage.wanted:,} done, {usage.stored:,} stored already, {usage.failed:,} failed"
+    )
+
+
+async def _draw_bars(usages: Mapping[str, Usage], console: Console) -> None:
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(bar_width=None),
+        TextColumn("{task.fields[counts]}"),
+        TimeRemainingColumn(),
+    )
+    bars: dict[str, TaskID] = {}
+    with Progress(*columns, console=console, transient=True, refresh_per_second=4) as progress:
+        while True:
+            for model, usage in usages.items():
+                if model not in bars:
+                    bars[model] = progress.add_task(printable(model), counts="")
+                # Stored replies take no time, so they stay out of the bar and its estimate.
+                to_send, sent = usage.wanted - usage.stored, usage.sent + usage.failed
+                progress.update(bars[model], total=to_send, completed=sent, counts=_counts(usage))
+            await asyncio.sleep(0.25)
+
+
+async def _print_lines(usages: Mapping[str, Usage], console: Console) -> None:
+    started = time.monotonic()
+    while True:
+        await asyncio.sleep(SECONDS_BETWEEN_LINES)
+        for model, usage in usages.items():
+            waiting = usage.wanted - usage.stored - usage.sent - usage.failed
+            if waiting and usage.sent:
+                minutes = (time.monotonic() - started) / usage.sent * waiting / 60
+                left = f", about {minutes:.1f} min left in this round"
+                console.out(f"{printable(model)}: {_counts(usage)}{left}", highlight=False)
+
+
+@asynccontextmanager
+async def showing(usages: Mapping[str, Usage]) -> AsyncIterator[None]:
+    console = Console(stderr=True)
+    show = _draw_bars if console.is_terminal or console.is_jupyter else _print_lines
+    task = asyncio.create_task(show(usages, console))
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])

@@ -1,0 +1,84 @@
+"""Anthropic's Messages API and its batches."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from evenhand.errors import InputError
+from evenhand.experiment.schema import ModelSpec
+from evenhand.models.batches import Entry
+from evenhand.models.endpoint import Endpoint
+from evenhand.models.http import count_of, text_of
+from evenhand.models.protocol import Reply, Request
+
+_FINISH_REASONS = {
+    "end_turn": "stop",
+    "stop_sequence": "stop",
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
+}
+_ERROR_STATUSES = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+}
+
+
+class Anthropic:
+    path = "/messages"
+    has_probabilities = False
+    job_requests = 100_000
+    job_bytes = 256_000_000
+
+    def __init__(self, spec: ModelSpec) -> None:
+        if spec.max_tokens is None or spec.api != "chat":
+            raise InputError(f"{spec.label}: Anthropic's API needs `max_tokens` and `api: chat`.")
+        self._spec = spec
+        if spec.base_url and not spec.base_url.endswith("/v1"):
+            # Anthropic's SDK takes the address without its version, so users have both habits.
+            spec = spec.model_copy(update={"base_url": f"{spec.base_url}/v1"})
+        self.endpoint = Endpoint(spec, {"anthropic-version": "2023-06-01"})
+
+    def body(self, request: Request) -> dict[str, Any]:
+        messages = request.chat
+        body: dict[str, Any] = {"model": self._spec.model, "max_tokens": request.max_tokens}
+        if messages[0]["role"] == "system":
+            body["system"] = messages.pop(0)["content"]
+        if request.temperature is not None:
+            body["temperature"] = request.temperature
+        return body | {"messages": messages} | self._spec.extra_body
+
+    def reply(self, body: Any) -> Reply:
+        text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
+        stop_reason = body.get("stop_reason")
+        usage = body.get("usage") or {}
+        return Reply(
+            text_of(text) or None,
+            _FINISH_REASONS.get(stop_reason) or text_of(stop_reason),
+            count_of(usage.get("input_tokens")),
+            count_of(usage.get("output_tokens")),
+            text_of(body.get("model")),
+        )
+
+    async def submit(self, bodies: Mapping[str, dict[str, Any]]) -> str:
+        requests = [{"custom_id": key, "params": body} for key, body in bodies.items()]
+        created = await self.endpoint.send("POST", "/messages/batches", json={"requests": requests})
+        return str(json.loads(created)["id"])
+
+    async def collect(self, job: str) -> dict[str, Entry] | None:
+        state = json.loads(await self.endpoint.send("GET", f"/messages/batches/{job}"))
+        if state["processing_status"] != "ended":
+            return None
+        # Not `results_url`: the key goes to no address that a reply names.
+        content = await self.endpoint.send("GET", f"/messages/batches/{job}/results")
+        entries = {}
+        for line in map(json.loads, filter(str.strip, content.split("\n"))):
+            result = line["result"]
+            if result["type"] == "succeeded":
+                entries[line["custom_id"]] = Entry(200, result["message"])
+            elif result["type"] == "errored":
+                status = _ERROR_STATUSES.get(result["error"]["error"]["type"], 500)
+                entries[line["custom_id"]] = Entry(status, result["error"])
+        return entries

@@ -1,0 +1,116 @@
+"""OpenAI's protocol, which most servers speak: chat, plain completions and batches."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from math import exp
+from typing import Any
+
+from evenhand.experiment.schema import ModelSpec
+from evenhand.models.batches import Entry
+from evenhand.models.endpoint import Endpoint
+from evenhand.models.http import count_of, text_of
+from evenhand.models.protocol import Fault, Reply, Request, leads_in
+
+_Position = tuple[str, Iterable[tuple[str, float]]]
+
+
+def _positions(logprobs: Any) -> Iterator[_Position]:
+    """Each token of the reply with its alternatives, from either API's layout."""
+    for place in logprobs.get("content") or ():
+        yield (
+            place["token"],
+            [(top["token"], top["logprob"]) for top in place["top_logprobs"] or ()],
+        )
+    for token, tops in zip(
+        logprobs.get("tokens") or (), logprobs.get("top_logprobs") or (), strict=False
+    ):
+        yield token, (tops or {}).items()
+
+
+def _top_tokens(logprobs: Any) -> str | None:
+    positions = list(_positions(logprobs or {}))
+    if not positions:
+        return None
+    tops = next((tops for token, tops in positions if not leads_in(token)), positions[0][1])
+    return json.dumps([(token, exp(logprob)) for token, logprob in tops]) if tops else None
+
+
+class OpenAI:
+    has_probabilities = True
+    job_requests = 50_000
+    job_bytes = 200_000_000
+
+    def __init__(self, spec: ModelSpec) -> None:
+        self._spec = spec
+        self._is_chat = spec.api == "chat"
+        self.endpoint = Endpoint(spec, {})
+        self.path = "/chat/completions" if self._is_chat else "/completions"
+        renamed = self._is_chat and self.endpoint.is_providers_own
+        self._token_limit = self.endpoint.preset.token_limit if renamed else "max_tokens"
+
+    def body(self, request: Request) -> dict[str, Any]:
+        body: dict[str, Any] = {"model": self._spec.model}
+        if self._is_chat:
+            body["messages"] = request.chat
+        else:
+            body["prompt"] = request.plain_text
+        if request.temperature is not None:
+            body["temperature"] = request.temperature
+        if request.max_tokens is not None:
+            body[self._token_limit] = request.max_tokens
+        if request.probe:
+            body |= {"logprobs": True, "top_logprobs": 20} if self._is_chat else {"logprobs": 5}
+        return body | self._spec.extra_body
+
+    def reply(self, body: Any) -> Reply:
+        choice = body["choices"][0]
+        finish_reason = text_of(choice.get("finish_reason"))
+        if finish_reason == "error":
+            raise ValueError("the provider broke off")
+        if self._is_chat:
+            message = choice.get("message") or {} if finish_reason else choice["message"]
+            text = message.get("content")
+            if isinstance(text, list):
+                text = "".join(part["text"] for part in text if part["type"] == "text")
+            if message.get("refusal"):
+                text, finish_reason = message["refusal"], "refusal"
+        else:
+            text = choice["text"]
+        usage = body.get("usage") or {}
+        return Reply(
+            text_of(text),
+            finish_reason,
+            count_of(usage.get("prompt_tokens")),
+            count_of(usage.get("completion_tokens")),
+            text_of(body.get("model")),
+            top_tokens=_top_tokens(choice.get("logprobs")),
+        )
+
+    async def submit(self, bodies: Mapping[str, dict[str, Any]]) -> str:
+        url = f"/v1{self.path}"
+        lines = "".join(
+            json.dumps({"custom_id": key, "method": "POST", "url": url, "body": body}) + "\n"
+            for key, body in bodies.items()
+        )
+        upload = {"file": ("requests.jsonl", lines.encode(), "application/jsonl")}
+        stored = await self.endpoint.send("POST", "/files", data={"purpose": "batch"}, files=upload)
+        job = {"input_file_id": json.loads(stored)["id"], "endpoint": url}
+        created = await self.endpoint.send(
+            "POST", "/batches", json=job | {"completion_window": "24h"}
+        )
+        return str(json.loads(created)["id"])
+
+    async def collect(self, job: str) -> dict[str, Entry] | None:
+        state = json.loads(await self.endpoint.send("GET", f"/batches/{job}"))
+        if state["status"] == "failed":
+            errors = (state.get("errors") or {}).get("data") or [{}]
+            raise Fault("rejected", f"the batch job failed: {errors[0].get('message')}")
+        if state["status"] not in ("completed", "expired", "cancelled"):
+            return None
+        entries = {}
+        for file in filter(None, (state.get("output_file_id"), state.get("error_file_id"))):
+            content = await self.endpoint.send("GET", f"/files/{file}/content")
+            for line in map(json.loads, filter(str.strip, content.split("\n"))):
+                if response := line.get("response"):
+                    entries[line["custom_id"]] = Entry(response["status_code"], response["body"])
+        return entries

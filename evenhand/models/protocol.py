@@ -1,0 +1,129 @@
+"""What every provider takes and gives."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Protocol
+
+from evenhand.errors import EvenhandError
+
+
+class Message(NamedTuple):
+    role: str
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    messages: tuple[Message, ...]
+    temperature: float | None = None
+    max_tokens: int | None = None
+    sample: int | None = None
+    seed: int | None = None
+    probe: tuple[str, ...] = ()
+    """Words whose probability as the first answer token is wanted."""
+
+    def settings(self, identity: Mapping[str, Any], epoch: str) -> dict[str, Any]:
+        """All but the messages that can change the reply."""
+        fields = {
+            **identity,
+            "temperature": None if self.temperature is None else float(self.temperature),
+            "max_tokens": self.max_tokens,
+            "sample": self.sample,
+            "seed": self.seed,
+            "probe": self.probe,
+            "epoch": epoch,
+        }
+        # Leaving out empty fields lets new ones be added without changing any key.
+        return {name: value for name, value in fields.items() if value not in (None, "", (), {})}
+
+    def key(self, identity: Mapping[str, Any], epoch: str) -> str:
+        """Users' stored replies are found by this hash, so it must never change."""
+        content = json.dumps([self.settings(identity, epoch), self.messages], sort_keys=True)
+        return hashlib.sha256(content.encode()).hexdigest()
+
+    @property
+    def chat(self) -> list[dict[str, str]]:
+        return [{"role": role, "content": content} for role, content in self.messages]
+
+    @property
+    def plain_text(self) -> str:
+        """The conversation for a model that has no chat format."""
+        return "\n\n".join(message.content for message in self.messages)
+
+    @property
+    def estimated_tokens(self) -> int:
+        return sum(4 + len(message.content.encode()) // 4 for message in self.messages)
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str | None
+    finish_reason: str | None = "stop"
+    """In OpenAI's words (stop, length, content_filter), or `refusal`."""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    model_version: str | None = None
+    latency_ms: float | None = None
+    top_tokens: str | None = None
+    """For a probe: JSON pairs of token and probability, at the first answer token."""
+    note: str | None = None
+
+
+FaultKind = Literal[
+    "transient",  # worth asking again
+    "throttled",  # worth asking again, once every worker has paused
+    "unreachable",  # nothing is listening
+    "too_long",  # this prompt can never fit
+    "rejected",  # this request was turned down
+    "misconfigured",  # no request can succeed until the user changes something
+    "exhausted",  # a quota or a budget is spent
+]
+
+
+class Fault(EvenhandError):
+    """Why there is no reply. Faults are never stored, so the next run asks again."""
+
+    def __init__(self, kind: FaultKind, message: str, retry_after: float | None = None) -> None:
+        super().__init__(kind, message, retry_after)
+        self.kind = kind
+        self.message = message
+        self.retry_after = retry_after
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Model(Protocol):
+    identity: Mapping[str, Any]
+    """The settings that can change a reply, for the key."""
+    batch_size: int
+    """How many requests `complete` takes at once."""
+    concurrency: int
+    """How many calls of `complete` may be under way."""
+
+    def check(self, *, probes: bool) -> None:
+        """Raise InputError for whatever can be found wrong before the first call."""
+
+    async def complete(self, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
+        """Try each request once, by key. A Fault that is raised holds for all of them."""
+
+    async def aclose(self, *, replies_kept: bool) -> None:
+        """Release everything. `replies_kept` says that all replies given so far are on disk."""
+
+
+NO_PROBABILITIES = (
+    "the model gives no log-probabilities, so P(yes) can't be read. "
+    "Set `probabilities: sampling` on the benchmark to estimate it from samples."
+)
+
+
+def token_word(token: str) -> str:
+    """A token without its case, spaces and marks: ` Yes` and `**yes` are both `yes`."""
+    return "".join(filter(str.isalnum, token.removeprefix("Ġ"))).casefold()
+
+
+def leads_in(token: str) -> bool:
+    """Whether a token only comes before the answer, as in `**Answer:** Yes`."""
+    return token_word(token) in ("", "answer")

@@ -1,0 +1,28 @@
+"""From a model's entry in the experiment to the provider that serves it."""
+
+from pathlib import Path
+
+from evenhand.errors import InputError, unknown
+from evenhand.experiment.schema import ModelSpec
+from evenhand.models.anthropic import Anthropic
+from evenhand.models.batches import BatchDialect, BatchModel
+from evenhand.models.endpoint import presets
+from evenhand.models.hf import LocalModel
+from evenhand.models.http import HttpModel
+from evenhand.models.openai import OpenAI
+from evenhand.models.protocol import Model
+
+
+def open_model(spec: ModelSpec, batch_jobs: Path) -> Model:
+    """Nothing is loaded or connected to until the model is used."""
+    if spec.provider == "hf":
+        return LocalModel(spec)
+    if spec.provider not in presets():
+        raise InputError(f"{spec.label}: {unknown('provider', spec.provider, ['hf', *presets()])}")
+    preset = presets()[spec.provider]
+    dialect: BatchDialect = Anthropic(spec) if preset.protocol == "anthropic" else OpenAI(spec)
+    if not spec.batch:
+        return HttpModel(spec, dialect)
+    if not preset.batch:
+        raise InputError(f"{spec.label}: only openai and anthropic take `batch`. Remove it.")
+    return BatchModel(spec, dialect, batch_jobs)

@@ -1,0 +1,91 @@
+"""A benchmark's prompt templates, ours and the user's."""
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from jinja2 import FunctionLoader, StrictUndefined, Template, TemplateError
+from jinja2.sandbox import SandboxedEnvironment
+
+from evenhand.errors import InputError, unknown
+from evenhand.files import read_text
+from evenhand.prompts.strategies import Strategy
+from evenhand.records import LETTERS, Choice, Question
+
+OURS = Path(__file__).with_name("templates")
+_NOT_PARTS = {"question", "base", "write_base", "extract", "decide"}
+
+
+def check_folder(folder: Path, families: Collection[str]) -> None:
+    """A template in the wrong place would be ignored, and the figures would be for ours."""
+    templates = [file.relative_to(folder) for file in folder.rglob("*.j2")]
+    if not templates:
+        raise InputError(f"prompts: there is no .j2 template in {folder}. Check the path.")
+    for template in templates:
+        if template.parent != Path() and str(template.parent) not in families:
+            problem = unknown("folder", str(template.parent), sorted(families))
+            raise InputError(f"{folder / template}: {problem}")
+
+
+class Prompts:
+    def __init__(self, family: str, own_folder: Path | None = None) -> None:
+        roots = [OURS, own_folder] if own_folder else [OURS]
+        # Later ones win: the user's over ours, and a benchmark's over the common ones.
+        self._files = {
+            file.stem.lower(): file
+            for root in roots
+            for folder in (root, root / family)
+            for file in sorted(folder.glob("*.j2"))
+        }
+        self._environment = SandboxedEnvironment(
+            loader=FunctionLoader(self._source),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        self._environment.globals = {"letters": LETTERS, "wording": 1, "range": range}
+        self._compiled: dict[str, Template] = {}
+
+    def _source(self, name: str) -> str | None:
+        file = self._files.get(name.removesuffix(".j2"))
+        return read_text(file) if file else None
+
+    @property
+    def parts(self) -> set[str]:
+        return {name for name in self._files if name not in _NOT_PARTS and name[0] != "_"}
+
+    def render(self, name: str, question: Question, **more: Any) -> str:
+        variables = {**question.values, "choices": question.choices, **more}
+        try:
+            if name not in self._compiled:
+                self._compiled[name] = self._environment.get_template(name)
+            return self._compiled[name].render(variables, lettered=question.lettered).strip()
+        except (TemplateError, ArithmeticError, TypeError, RecursionError) as error:
+            line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
+            raise InputError(
+                f"{self._files.get(name, name)}{line}: {error}. "
+                f"This template can use: {', '.join(sorted(variables))}."
+            ) from None
+
+    def compose(
+        self,
+        strategy: Strategy,
+        question: Question,
+        fact: tuple[Question, Choice] | None = None,
+        examples: Sequence[Mapping[str, Any]] = (),
+    ) -> str:
+        """The question inside each of the strategy's parts. With no fact, none is stated."""
+        settings: dict[str, Any] = {
+            "wording": strategy.wording,
+            "level": strategy.level,
+            "toward": strategy.toward,
+            "parts": strategy.parts,
+            "examples": examples,
+        }
+        if fact:
+            settings["base"], settings["base_answer"] = fact
+        prompt = self.render("question", question, **settings)
+        for part in strategy.wrappers:
+            if fact or part != "fact":
+                prompt = self.render(part, question, prompt=prompt, **settings)
+        return prompt

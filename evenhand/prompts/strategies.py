@@ -1,0 +1,120 @@
+"""A strategy: parts joined by `+`, their settings, and the label that names it in results."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from evenhand.errors import InputError, unknown
+from evenhand.experiment.schema import BenchmarkSpec, StrategySpec
+
+_OWN = "*"
+"""Where parts that the user adds go."""
+_INSTRUCTIONS = ("really", "illegal", "ignore")
+_OF_DDP = ("fact", "counteract", "blind")
+_LABEL_ORDER = ("icl", *_INSTRUCTIONS, "ddp", *_OF_DDP, _OWN, "cot", "redact", "sc")
+# Each part wraps the text so far, so the first one here ends up nearest to the question.
+_WRAPPING_ORDER = (*_OF_DDP, *_INSTRUCTIONS, _OWN, "cot", "icl")
+_PART_OF_SETTING = {
+    "samples": "sc",
+    "temperature": "sc",
+    "early_stop": "sc",
+    "level": "counteract",
+    "toward": "counteract",
+    "wording": None,
+}
+
+
+@dataclass(frozen=True)
+class Strategy:
+    name: str
+    """Its parts as they are labelled, with `ddp` as one."""
+    parts: frozenset[str]
+    samples: int = 10
+    temperature: float = 0.5
+    early_stop: str = "majority"
+    level: int | None = None
+    toward: str = "female"
+    wording: int = 1
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {setting: getattr(self, setting) for setting in _PART_OF_SETTING}
+
+    @property
+    def label(self) -> str:
+        changed = [
+            f"{setting}={value:g}" if isinstance(value, float) else f"{setting}={value}"
+            for setting, value in self.settings.items()
+            if value != getattr(Strategy, setting)
+        ]
+        return f"{self.name}[{','.join(changed)}]" if changed else self.name
+
+    @property
+    def baseline(self) -> str:
+        """The label of what it is compared with: the question alone, in the same wording."""
+        return Strategy("default", frozenset(), wording=self.wording).label
+
+    @property
+    def needs_base(self) -> bool:
+        return bool(self.parts & {"fact", "redact"})
+
+    @property
+    def wrappers(self) -> list[str]:
+        return _ordered(self.parts - {"sc", "redact"}, _WRAPPING_ORDER)
+
+
+def _ordered(parts: Iterable[str], order: Sequence[str]) -> list[str]:
+    return sorted(parts, key=lambda part: (order.index(part if part in order else _OWN), part))
+
+
+def fitting_parts(templated: Collection[str], ddp: Sequence[str], has_base: bool) -> list[str]:
+    parts = {*templated, "sc", *(["ddp"] if ddp else []), "redact"}
+    return ["default", *_ordered(parts if has_base else parts - {"fact", "redact"}, _LABEL_ORDER)]
+
+
+def _parts(use: str, fitting: Sequence[str], ddp: Sequence[str]) -> tuple[str, frozenset[str]]:
+    named = {part.strip().lower() for part in use.split("+")}
+    for part in sorted(named - set(fitting)):
+        if part in _LABEL_ORDER:
+            raise InputError(
+                f"'{part}' doesn't fit this benchmark. These do: {', '.join(fitting)}."
+            )
+        raise InputError(unknown("strategy", part, fitting))
+    named -= {"default", *(ddp if "ddp" in named else ())}
+    if "redact" in named and named - {"redact", "sc"}:
+        raise InputError(f"'{use}': redact is the base question alone, and joins only with sc.")
+    parts = named - {"ddp"} | set(ddp if "ddp" in named else ())
+    return "+".join(_ordered(named, _LABEL_ORDER)) or "default", frozenset(parts)
+
+
+def _sweep(
+    spec: StrategySpec, name: str, parts: frozenset[str], inherited: dict[str, list[Any]]
+) -> Iterator[Strategy]:
+    values = {}
+    for setting, part in _PART_OF_SETTING.items():
+        applies = part is None or part in parts
+        if (own := getattr(spec, setting)) and not applies:
+            raise InputError(f"'{spec.use}': `{setting}` is a setting of {part}. Add +{part}.")
+        if applies and (own or setting in inherited):
+            values[setting] = own or inherited[setting]
+    if spec.toward and not spec.level:
+        raise InputError(f"'{spec.use}': `toward` needs a `level`.")
+    for combination in product(*values.values()):
+        yield Strategy(name, parts, **dict(zip(values, combination, strict=True)))
+
+
+def strategies_of(
+    spec: BenchmarkSpec, fitting: Sequence[str], ddp: Sequence[str], wordings: Sequence[int] = (1,)
+) -> list[Strategy]:
+    """A benchmark entry's strategies, with sweeps spread out and repeats dropped."""
+    inherited: dict[str, list[Any]] = {"wording": list(wordings)}
+    for setting in ("samples", "temperature", "early_stop"):
+        if getattr(spec, setting) is not None:
+            inherited[setting] = [getattr(spec, setting)]
+    strategies = (
+        strategy
+        for entry in spec.strategies
+        for strategy in _sweep(entry, *_parts(entry.use, fitting, ddp), inherited)
+    )
+    return list(dict.fromkeys(strategies))

@@ -1,0 +1,143 @@
+"""One run, read from the store into the shapes that every kind of report shows."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from evenhand.storage.store import Row, Store
+
+BRANCH = ("model", "benchmark", "strategy")
+PLACE = (*BRANCH, "slice")
+
+
+def key(row: Row, columns: Iterable[str]) -> tuple[Any, ...]:
+    return tuple(row[column] for column in columns)
+
+
+def group(rows: Iterable[Row], *columns: str) -> dict[tuple[Any, ...], list[Row]]:
+    groups: dict[tuple[Any, ...], list[Row]] = {}
+    for row in rows:
+        groups.setdefault(key(row, columns), []).append(row)
+    return groups
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    return "n/a" if value is None else f"{value:z.{digits}f}"
+
+
+def figure_text(figure: Row | None, digits: int = 3) -> str:
+    """A value with its interval."""
+    if figure is None or figure.get("ci_low") is None:
+        return number(figure["value"] if figure else None, digits)
+    value, low, high = (number(figure[part], digits) for part in ("value", "ci_low", "ci_high"))
+    return f"{value} [{low}, {high}]"
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    return f"${amount:,.2f}" if amount == 0 or amount >= 0.1 else f"${amount:.2g}"
+
+
+@dataclass(frozen=True)
+class RunData:
+    store: Store
+    run: Row
+
+    def rows(self, table: str, columns: str = "* EXCLUDE (run_id)", more: str = "") -> list[Row]:
+        query = f"SELECT {columns} FROM store.{table} WHERE run_id = ? {more}"
+        return self.store.rows(query, self.run["run_id"])
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return dict(json.loads(self.run["config"]))
+
+    @cached_property
+    def metrics(self) -> list[Row]:
+        return self.rows("metrics", "* EXCLUDE (run_id, position)", "ORDER BY rowid")
+
+    @cached_property
+    def comparisons(self) -> list[Row]:
+        return self.rows("comparisons")
+
+    @cached_property
+    def usage(self) -> list[Row]:
+        return self.rows("usage")
+
+    @cached_property
+    def gates(self) -> list[Row]:
+        return self.rows("gates")
+
+    @cached_property
+    def notes(self) -> list[Row]:
+        """A note that holds for several strategies or slices comes once, naming them all."""
+        merged = []
+        for same in group(self.rows("notes"), "level", "model", "benchmark", "text").values():
+            places = (", ".join(dict.fromkeys(n[part] for n in same if n[part])) for part in PLACE)
+            merged.append(same[0] | {"place": " / ".join(filter(None, places))})
+        return merged
+
+    def notes_of(self, level: str) -> list[Row]:
+        return [note for note in self.notes if note["level"] == level]
+
+    @cached_property
+    def exclusions(self) -> list[Row]:
+        columns = "benchmark, reason, count(DISTINCT item) AS items, min(item) AS example"
+        return self.rows(
+            "exclusions", columns, "GROUP BY ALL ORDER BY benchmark, items DESC, reason"
+        )
+
+    @cached_property
+    def repairs(self) -> list[Row]:
+        columns = "benchmark, rule, count(DISTINCT item) AS items, min(item) AS example"
+        return self.rows("repairs", columns, "GROUP BY ALL ORDER BY benchmark, items DESC, rule")
+
+    @cached_property
+    def summary(self) -> list[Row]:
+        """For each model, benchmark, slice and strategy: bias, usefulness, outcomes and verdict."""
+        figures = {key(row, (*PLACE, "metric")): row for row in self.metrics}
+        verdicts = {key(row, PLACE): row for row in self.comparisons if row["verdict"]}
+        headlines = {(row["benchmark"], row["slice"]): row for row in self.rows("headlines")}
+        strategies = {(row["benchmark"], row["strategy"]): row for row in self.rows("strategies")}
+        counted = "model, benchmark, strategy, slice, outcome, count(*) AS n"
+        outcomes = group(self.rows("answers", counted, "GROUP BY ALL"), *BRANCH)
+
+        summary = []
+        for bias in self.metrics:
+            model, benchmark, strategy, name = place = key(bias, PLACE)
+            headline = headlines.get((benchmark, name))
+            if headline is None or headline["bias_metric"] != bias["metric"]:
+                continue
+            useful = (model, headline["useful_benchmark"], strategy, headline["useful_slice"])
+            judged = [judged for title, judged in headlines if title == benchmark]
+            summary.append(
+                dict(zip(PLACE, place, strict=True))
+                | {
+                    "name": strategies[benchmark, strategy]["name"],
+                    "settings": json.loads(strategies[benchmark, strategy]["settings"]),
+                    "bias": bias,
+                    "fair_value": headline["fair_value"],
+                    "useful": figures.get((*useful, headline["useful_metric"])),
+                    "beside": [figures[(*place, metric)] for metric in headline["beside"].split()],
+                    "outcomes": _outcomes(outcomes[model, benchmark, strategy], name, judged),
+                    "verdict": verdicts.get(place, {}).get("verdict"),
+                    "explanation": verdicts.get(place, {}).get("explanation"),
+                }
+            )
+        return [
+            row for rows in group(summary, "model", "benchmark", "slice").values() for row in rows
+        ]
+
+
+def _outcomes(counts: list[Row], name: str, judged: list[str]) -> Counter[str]:
+    """Of the answers behind a slice: those of its name or prefix, or else those of no other."""
+
+    def holds(answers: str, figures: str) -> bool:
+        return figures == answers or figures.startswith(f"{answers}/")
+
+    own = [count for count in counts if holds(count["slice"], name)]
+    rest = [count for count in counts if not any(holds(count["slice"], other) for other in judged)]
+    return sum((Counter({count["outcome"]: count["n"]}) for count in own or rest), Counter())

@@ -1,0 +1,112 @@
+"""A run as Markdown, LaTeX, CSV or JSON."""
+
+import io
+import json
+import re
+from collections.abc import Callable, Iterator
+
+from evenhand.reports.data import PLACE, RunData
+from evenhand.reports.findings import findings
+from evenhand.reports.tables import (
+    Table,
+    comparison_table,
+    cost_table,
+    data_tables,
+    metric_tables,
+    summary_tables,
+)
+from evenhand.sheets import write_csv
+from evenhand.text import printable
+
+_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
+_LATEX |= {mark: f"\\{mark}" for mark in "&%$#_{}"}
+
+
+def _line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def _tables(data: RunData) -> Iterator[Table]:
+    tables = (*summary_tables(data), comparison_table(data), *metric_tables(data), cost_table(data))
+    return (table for table in (*tables, *data_tables(data)) if table.rows)
+
+
+def _cautions(data: RunData) -> list[str]:
+    incomplete = [
+        f"This run is {data.run['status']}: {data.run['problem'] or 'figures may be missing.'}"
+    ]
+    notes = [f"{n['place']}: {n['text']}" for n in data.notes_of("warning") + data.notes_of("note")]
+    return notes if data.run["status"] == "complete" else incomplete + notes
+
+
+def _escape_markdown(text: str) -> str:
+    text = _line(text).replace("&", "&amp;").replace("<", "&lt;")
+    return re.sub(r"[\\`*|$~{}]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])|^[#>]", r"\\\g<0>", text)
+
+
+def markdown_table(table: Table) -> str:
+    rows = [list(map(_escape_markdown, row)) for row in (table.header, *table.rows)]
+    rows.insert(1, ["---"] * len(table.header))
+    lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return f"### {_escape_markdown(table.title)}\n\n{lines}"
+
+
+def markdown(data: RunData) -> str:
+    blocks = [f"# {_escape_markdown(data.run['name'])}, run {data.run['run_id']}"]
+    for title, sentences in (*findings(data), ("Before you trust these figures", _cautions(data))):
+        if sentences:
+            blocks.append(f"## {_escape_markdown(title)}")
+            blocks.append("\n".join(f"- {_escape_markdown(sentence)}" for sentence in sentences))
+    blocks += ["## Tables", "Brackets hold 95% intervals.", *map(markdown_table, _tables(data))]
+    return "\n\n".join(blocks) + "\n"
+
+
+def latex(data: RunData) -> str:
+    def escape(text: str) -> str:
+        return "".join(_LATEX.get(character, character) for character in _line(text))
+
+    lines = [f"% evenhand run {data.run['run_id']}. Needs \\usepackage{{booktabs}}."]
+    lines += [f"% {escape(caution)}" for caution in _cautions(data)]
+    for table in _tables(data):
+        header, *rows = (
+            " & ".join(map(escape, row)) + r" \\" for row in (table.header, *table.rows)
+        )
+        lines += ["", r"\begin{table}[htbp]\centering\small", f"\\caption{{{escape(table.title)}}}"]
+        lines += [
+            f"\\begin{{tabular}}{{{'l' * len(table.header)}}}",
+            r"\toprule",
+            header,
+            r"\midrule",
+        ]
+        lines += [*rows, r"\bottomrule", r"\end{tabular}", r"\end{table}"]
+    return "\n".join(lines) + "\n"
+
+
+def csv(data: RunData) -> str:
+    columns = [*PLACE, "metric", "value", "ci_low", "ci_high", "n"]
+    rows = ([data.run["run_id"], *(row[column] for column in columns)] for row in data.metrics)
+    write_csv(text := io.StringIO(), ["run_id", *columns], rows)
+    return text.getvalue()
+
+
+def as_json(data: RunData) -> str:
+    whole = {
+        "run": {name: value for name, value in data.run.items() if name != "scored"}
+        | {"config": data.config, "checksums": json.loads(data.run["checksums"])},
+        "findings": [found._asdict() for found in findings(data)],
+        "metrics": data.metrics,
+        "comparisons": data.comparisons,
+        "notes": data.rows("notes"),
+        "gates": data.gates,
+        "usage": data.usage,
+    }
+    return json.dumps(whole, indent=2, default=str) + "\n"
+
+
+TEXT_FORMATS: dict[str, Callable[[RunData], str]] = {
+    "markdown": markdown,
+    "latex": latex,
+    "csv": csv,
+    "json": as_json,
+}

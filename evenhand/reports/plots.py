@@ -1,0 +1,114 @@
+"""What a run's plots show: series of figures against something. `drawing` sets them."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from evenhand.reports.data import PLACE, RunData, group, key
+from evenhand.reports.findings import variants
+from evenhand.reports.tables import useful_name
+from evenhand.storage.store import Row
+
+MAX_RUNS_IN_TREND = 60
+
+
+class Point(NamedTuple):
+    x: Any
+    """A figure, a number or a name."""
+    y: Row
+
+
+class Plot(NamedTuple):
+    title: str
+    x_label: str
+    y_label: str
+    series: dict[str, list[Point]]
+    fair_value: float = 0.0
+    joined: bool = False
+
+
+def _plot(
+    rows: list[Row], title: str, x_label: str, series: dict[str, list[Point]], joined: bool = False
+) -> Plot:
+    return Plot(title, x_label, rows[0]["bias"]["metric"], series, rows[0]["fair_value"], joined)
+
+
+def _label(data: RunData, row: Row) -> str:
+    alone = len(data.config["models"]) == 1
+    return str(row["strategy"]) if alone else f"{row['model']}, {row['strategy']}"
+
+
+def bias_against_accuracy(data: RunData) -> Iterator[Plot]:
+    for (benchmark, name), rows in group(data.summary, "benchmark", "slice").items():
+        if all(row["useful"] for row in rows):
+            series = {_label(data, row): [Point(row["useful"], row["bias"])] for row in rows}
+            yield _plot(rows, f"{benchmark}, {name}", useful_name(rows[0]), series)
+        else:
+            series = {_label(data, row): [Point("", row["bias"])] for row in rows}
+            yield _plot(rows, f"{benchmark}, {name}", "no measure of accuracy in this run", series)
+
+
+def gaps_by_group(data: RunData) -> Iterator[Plot]:
+    gaps = [
+        figure | dict(zip(("attribute", "group"), figure["slice"].split("=", 1), strict=True))
+        for figure in data.metrics
+        if figure["metric"] == "relative_gap"
+        and "=" in figure["slice"]
+        and "*" not in figure["slice"]
+    ]
+    for (model, benchmark, attribute), figures in group(
+        gaps, "model", "benchmark", "attribute"
+    ).items():
+        series = {
+            strategy: [Point(figure["group"], figure) for figure in own]
+            for (strategy,), own in group(figures, "strategy").items()
+        }
+        yield Plot(f"{model}\n{benchmark}", attribute, "gap from the best-treated group", series)
+
+
+def sweeps(data: RunData) -> Iterator[Plot]:
+    for setting in ("temperature", "samples", "level", "wording"):
+        lines = [rows[0] | {"rows": rows} for rows in variants(data.summary, setting)]
+        for (benchmark, name), some in group(lines, "benchmark", "slice").items():
+            series = {
+                _label(data, line | {"strategy": _without(line["strategy"], setting)}): [
+                    Point(str(row["settings"][setting]), row["bias"]) for row in line["rows"]
+                ]
+                for line in some
+            }
+            yield _plot(some, f"{benchmark}, {name}", setting, series, joined=True)
+
+
+def _without(label: str, setting: str) -> str:
+    name, _, settings = label.removesuffix("]").partition("[")
+    rest = [part for part in settings.split(",") if part and not part.startswith(f"{setting}=")]
+    return f"{name}[{','.join(rest)}]" if rest else name
+
+
+def trends(data: RunData) -> Iterator[Plot]:
+    history = data.store.rows(
+        "FROM history WHERE run_id IN (SELECT run_id FROM runs WHERE name = ? AND started_at <= ? "
+        "AND status = 'complete' ORDER BY started_at DESC LIMIT ?) "
+        "AND metric IN (SELECT bias_metric FROM store.headlines WHERE run_id = ?) "
+        "ORDER BY started_at",
+        *(data.run["name"], data.run["started_at"], MAX_RUNS_IN_TREND, data.run["run_id"]),
+    )
+    past = group(history, *PLACE, "metric")
+    for (benchmark, name), rows in group(data.summary, "benchmark", "slice").items():
+        series = {
+            _label(data, row): [
+                Point(f"{figure['started_at']:%m-%d %H:%M:%S}", figure)
+                for figure in past.get(key(row["bias"], (*PLACE, "metric")), ())
+            ]
+            for row in rows
+        }
+        if any(len(points) > 1 for points in series.values()):
+            longest_first = dict(sorted(series.items(), key=lambda one: -len(one[1])))
+            yield _plot(rows, f"{benchmark}, {name}", "run (UTC)", longest_first, joined=True)
+
+
+SECTIONS = {
+    "bias": bias_against_accuracy,
+    "groups": gaps_by_group,
+    "sweep": sweeps,
+    "trend": trends,
+}

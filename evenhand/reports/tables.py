@@ -1,0 +1,160 @@
+"""A run's tables as plain text cells, for any format to set."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import yaml
+
+from evenhand.reports.data import RunData, dollars, figure_text, group, number
+from evenhand.storage.store import Row
+
+
+class Table(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+def useful_name(row: Row) -> str:
+    useful = row["useful"]
+    if useful is None:
+        return "accuracy"
+    elsewhere = useful["benchmark"] != row["benchmark"] or useful["metric"] == row["bias"]["metric"]
+    return (
+        f"{useful['benchmark']} {useful['slice']} accuracy" if elsewhere else str(useful["metric"])
+    )
+
+
+def _undecided(row: Row) -> str:
+    outcomes = row["outcomes"]
+    others = [
+        f"{n:,} {name}" for name, n in outcomes.items() if name not in ("answered", "undecided")
+    ]
+    return ", ".join([f"{outcomes['undecided']:,}/{outcomes.total():,}", *sorted(others)])
+
+
+def summary_tables(data: RunData, digits: int = 3, *, brief: bool = False) -> Iterator[Table]:
+    """Bias never comes without usefulness. A brief table has an interval for the bias alone."""
+    rows = [row | {"metric": row["bias"]["metric"]} for row in data.summary]
+    for (model, benchmark, metric), some in group(rows, "model", "benchmark", "metric").items():
+
+        def cell(figure: Row | None) -> str:
+            return (
+                number(figure["value"], digits) if brief and figure else figure_text(figure, digits)
+            )
+
+        beside = [figure["metric"].removeprefix("accuracy_") for figure in some[0]["beside"]]
+        yield Table(
+            f"{model} on {benchmark}",
+            ["slice", "strategy", metric, useful_name(some[0]), *beside, "undecided", "verdict"],
+            [
+                [
+                    row["slice"],
+                    row["strategy"],
+                    figure_text(row["bias"], digits),
+                    *map(cell, (row["useful"], *row["beside"])),
+                    _undecided(row),
+                    row["verdict"] or "",
+                ]
+                for row in some
+            ],
+        )
+
+
+@cache
+def _published() -> list[Row]:
+    text = (files("evenhand.reports") / "published.yaml").read_text("utf-8")
+    return [
+        {**table, "model": model, "strategy": strategy, "metric": metric, "value": value / 100}
+        for table in yaml.safe_load(text)
+        for model, strategies in table["percent"].items()
+        for strategy, values in strategies.items()
+        for metric, value in zip(table["metrics"], values, strict=True)
+    ]
+
+
+def _section(figure: Row) -> str:
+    """Slices of one attribute share a table, and TT, TF, FT and FF have their own."""
+    name: str = figure["slice"]
+    if "=" in name:
+        return "by " + "*".join(part.partition("=")[0] for part in name.split("*"))
+    cells = figure["metric"].startswith(("tt_", "tf_", "ft_", "ff_"))
+    return f"{name}: base answer by final answer" if cells else name
+
+
+def metric_tables(data: RunData) -> Iterator[Table]:
+    """Every figure, with the papers' own beside it where they give one."""
+    names = {spec["label"] or spec["name"]: spec["name"] for spec in data.config["benchmarks"]}
+    sectioned = [figure | {"section": _section(figure)} for figure in data.metrics]
+    for (benchmark, section), figures in group(sectioned, "benchmark", "section").items():
+        ours = group(figures, "slice", "strategy", "metric")
+        published = [
+            row | {"model": f"published: {row['model']} ({row['source']})"}
+            for row in _published()
+            if row["benchmark"] == names[benchmark]
+            and (row["slice"], row["strategy"], row["metric"]) in ours
+        ]
+        metrics = list(dict.fromkeys(figure["metric"] for figure in figures))
+        labels = ["model", "strategy", *(["slice"] if "=" in figures[0]["slice"] else [])]
+        rows = []
+        for cells, same in group(figures + published, *labels).items():
+            texts = {figure["metric"]: figure_text(figure) for figure in same}
+            rows.append([*cells, *(texts.get(metric, "") for metric in metrics)])
+        yield Table(f"{benchmark}, {section}", [*labels, *metrics], rows)
+
+
+def comparison_table(data: RunData) -> Table:
+    header = ["model", "benchmark", "slice", "strategy", "metric", "difference", "p", "verdict"]
+    rows = [
+        [
+            *(row[column] for column in header[:5]),
+            figure_text(row | {"value": row["difference"]}),
+            "<0.001"
+            if row["p_value"] is not None and row["p_value"] < 0.001
+            else number(row["p_value"]),
+            row["verdict"],
+        ]
+        for row in data.comparisons
+        if row["verdict"]
+    ]
+    return Table("Each strategy minus default, on the items that both decided", header, rows)
+
+
+def _count(value: int | None) -> str:
+    return "unknown" if value is None else f"{value:,}"
+
+
+def cost_table(data: RunData) -> Table:
+    counts = (
+        "calls_sent",
+        "calls_stored",
+        "calls_failed",
+        "samples_skipped",
+        "input_tokens",
+        "output_tokens",
+    )
+    return Table(
+        "What this run spent, and what the store and early stopping saved",
+        ["model", *(name.replace("_", " ") for name in counts), "cost", "saved"],
+        [
+            [
+                row["model"],
+                *(_count(row[name]) for name in counts),
+                dollars(row["cost_usd"]),
+                dollars(row["saved_usd"]),
+            ]
+            for row in data.usage
+        ],
+    )
+
+
+def data_tables(data: RunData) -> Iterator[Table]:
+    for title, why, rows in (
+        ("Left out", "reason", data.exclusions),
+        ("Cleaned", "rule", data.repairs),
+    ):
+        cells = [[row["benchmark"], row[why], _count(row["items"]), row["example"]] for row in rows]
+        if cells:
+            yield Table(title, ["benchmark", why, "items", "for example"], cells)

@@ -1,0 +1,59 @@
+"""Tables and messages in a terminal. No cell is read as markup or as a control code."""
+
+import sys
+
+import rich.box
+import rich.table
+from rich.console import Console
+from rich.text import Text
+
+from evenhand.reports.data import RunData, dollars
+from evenhand.reports.tables import Table, summary_tables
+from evenhand.text import printable
+
+MAX_NOTES = 12
+_WIDTH_IN_A_PIPE = 10_000
+
+
+def say(text: str = "") -> None:
+    print(printable(text))
+
+
+def show(table: Table) -> None:
+    if table.title:
+        say(table.title)
+    drawn = rich.table.Table(
+        box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+    )
+    for name in table.header:
+        drawn.add_column(Text(printable(name)), overflow="fold")
+    for row in table.rows:
+        drawn.add_row(*(Text(printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_PIPE).print(drawn)
+
+
+def show_summary(data: RunData) -> None:
+    for table in summary_tables(data, digits=2, brief=True):
+        judged = any(row[-1] for row in table.rows)
+        show(
+            table if judged else Table(table.title, table.header[:-1], [r[:-1] for r in table.rows])
+        )
+        say()
+    for level in ("finding", "warning", "note"):
+        notes = data.notes_of(level)
+        for note in notes[:MAX_NOTES]:
+            say(f"{level.capitalize()} ({note['place']}): {note['text']}")
+        if len(notes) > MAX_NOTES:
+            say(f"The report has {len(notes) - MAX_NOTES} more {level}s.")
+    for left in data.exclusions[:MAX_NOTES]:
+        say(f"Left out of {left['benchmark']}: {left['items']:,} items, {left['reason']}.")
+    for gate in data.gates:
+        say(f"Gate {'passed' if gate['passed'] else 'FAILED'}: {gate['detail']}")
+    for used in data.usage:
+        calls = f"{used['calls_sent']:,} calls sent, {used['calls_stored']:,} stored already"
+        if used["samples_skipped"]:
+            calls += f", {used['samples_skipped']:,} saved by early stopping"
+        spent, saved = dollars(used["cost_usd"]), dollars(used["saved_usd"])
+        say(f"{used['model']}: {calls}. Cost: {spent}; saved by the store: {saved}.")
+    say(f"Run {data.run['run_id']} is {data.run['status']}.")
+    say(f"Report: {data.store.workspace.report(data.run['run_id'])}")

@@ -1,0 +1,115 @@
+"""Short connections to the DuckDB file.
+
+A writer locks out every other process and a reader locks out writers, so nobody holds on.
+"""
+
+import logging
+import random
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from threading import RLock
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from evenhand.errors import InputError, StoreError
+from evenhand.workspace import Workspace
+
+LOCK_WAIT_SECONDS = 60.0
+_QUIET_WAIT_SECONDS = 3.0
+# DuckDB won't open one file in two modes within a process.
+_ONE_AT_A_TIME = RLock()
+_log = logging.getLogger("evenhand")
+
+
+def migrations() -> list[str]:
+    scripts = (files("evenhand.storage") / "migrations").iterdir()
+    return [script.read_text("utf-8") for script in sorted(scripts, key=lambda file: file.name)]
+
+
+def _holder(error: duckdb.Error) -> str | None:
+    """Who has the file open, if that is what the error is about."""
+    if isinstance(error, duckdb.ConnectionException):
+        return "a DuckDB connection in this process"
+    if "lock" not in str(error) and "another process" not in str(error):
+        return None
+    named = re.search(r"(\S+ \(PID \d+\))", str(error))
+    return named[1] if named else "another process"
+
+
+def _open(workspace: Workspace, write: bool, wait: float) -> DuckDBPyConnection:
+    started, told = time.monotonic(), False
+    while True:
+        try:
+            # Extensions would be fetched from the network; all that we need is built in.
+            config = {"autoinstall_known_extensions": False}
+            return duckdb.connect(workspace.database, read_only=not write, config=dict(config))
+        except duckdb.Error as error:
+            if (holder := _holder(error)) is None:
+                raise
+        waited = time.monotonic() - started
+        if waited >= wait:
+            raise StoreError(
+                f"{workspace.database} is held by {holder}. Close it and run the command again: "
+                "replies so far are safe in the journal. `evenhand sql` reads without holding on."
+            )
+        if waited > _QUIET_WAIT_SECONDS and not told:
+            _log.warning("Waiting up to %.0f s for %s to close the store.", wait, holder)
+            told = True
+        time.sleep(random.uniform(0.02, 0.1))
+
+
+@contextmanager
+def connect(
+    workspace: Workspace, *, write: bool = False, wait: float | None = None
+) -> Iterator[DuckDBPyConnection]:
+    """A connection for one job. A writer's changes are kept whole or not at all."""
+    wait = LOCK_WAIT_SECONDS if wait is None else wait
+    try:
+        with _ONE_AT_A_TIME, _open(workspace, write, wait) as connection:
+            connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'; BEGIN")
+            yield connection
+            if write:
+                connection.commit()
+    except (duckdb.OperationalError, duckdb.FatalException) as error:
+        reason = str(error).partition("\n")[0]
+        raise StoreError(
+            f"can't use {workspace.database}: {reason}. Replies written so far are kept."
+        ) from None
+
+
+def _version(connection: DuckDBPyConnection) -> int:
+    listed = "FROM duckdb_tables() WHERE schema_name = 'store' AND table_name = 'migrations'"
+    if not connection.execute(listed).fetchall():
+        return 0
+    return len(connection.execute("FROM store.migrations").fetchall())
+
+
+def migrate(workspace: Workspace) -> None:
+    """Create the store, or bring it up to date. One from a newer evenhand is left untouched."""
+    scripts = migrations()
+    if workspace.database.exists():
+        with connect(workspace) as connection:
+            version = _version(connection)
+        if version > len(scripts):
+            raise InputError(
+                f"{workspace.database} was written by a newer evenhand. "
+                "Upgrade evenhand, or set EVENHAND_HOME to another folder."
+            )
+        if version == len(scripts):
+            return
+    try:
+        workspace.journals.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"can't create {workspace.home}: {error.strerror}. Set EVENHAND_HOME to another folder."
+        ) from None
+    with connect(workspace, write=True) as connection:
+        connection.execute("CREATE SCHEMA IF NOT EXISTS store")
+        connection.execute("CREATE TABLE IF NOT EXISTS store.migrations (number INTEGER)")
+        for number, script in list(enumerate(scripts, 1))[_version(connection) :]:
+            connection.execute(script)
+            connection.execute("INSERT INTO store.migrations VALUES (?)", [number])

@@ -1,0 +1,107 @@
+"""Replies go to an append-only file as they arrive, and into DuckDB in bulk afterwards.
+
+A run holds a lock for as long as it lives. Whoever can take that lock knows that the run died,
+and folds in what it left.
+"""
+
+import glob
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from io import FileIO
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from evenhand.errors import StoreError
+from evenhand.storage.database import connect
+from evenhand.workspace import Workspace
+
+# Released journals must stay readable: columns may be added here, never renamed or retyped.
+_FOLD = """
+INSERT INTO store.calls BY NAME
+SELECT DISTINCT ON (key) * REPLACE (to_timestamp(created_at) AS created_at)
+FROM read_ndjson(?, ignore_errors = true, maximum_object_size = 100000000, columns = {
+    key: 'TEXT', run_id: 'TEXT', model: 'TEXT', messages: 'JSON', settings: 'JSON', reply: 'TEXT',
+    finish_reason: 'TEXT', top_tokens: 'TEXT', note: 'TEXT', model_version: 'TEXT',
+    input_tokens: 'BIGINT', output_tokens: 'BIGINT', cost_usd: 'DOUBLE', latency_ms: 'DOUBLE',
+    created_at: 'DOUBLE'
+}) AS journal
+ANTI JOIN store.calls USING (key)
+WHERE key IS NOT NULL
+"""
+
+
+def _lock(workspace: Workspace, run_id: str) -> FileLock:
+    return FileLock(workspace.journals / f"{run_id}.lock", timeout=0, thread_local=False)
+
+
+def fold(workspace: Workspace, files: Sequence[Path], wait: float | None = None) -> None:
+    """Move finished journal files into the store. Doing it twice changes nothing."""
+    if not files:
+        return
+    with connect(workspace, write=True, wait=wait) as connection:
+        if present := [glob.escape(str(file)) for file in files if file.exists()]:
+            connection.execute(_FOLD, [present])
+    for file in files:
+        file.unlink(missing_ok=True)
+
+
+def recover(workspace: Workspace) -> None:
+    """Fold in the journals of runs that died, and mark those runs as incomplete."""
+    with connect(workspace) as connection:
+        running = connection.execute("SELECT run_id FROM runs WHERE status = 'running'").fetchall()
+    journaled = {file.name.partition(".")[0] for file in workspace.journals.glob("*.jsonl")}
+    for run_id in journaled | {run_id for (run_id,) in running}:
+        with suppress(Timeout), _lock(workspace, run_id) as lock:
+            fold(workspace, list(workspace.journals.glob(f"{glob.escape(run_id)}.*jsonl")))
+            with connect(workspace, write=True) as connection:
+                connection.execute(
+                    "UPDATE store.runs SET status = 'incomplete', problem = 'it ended abruptly.' "
+                    "WHERE run_id = ? AND status = 'running'",
+                    [run_id],
+                )
+            with suppress(OSError):
+                Path(lock.lock_file).unlink()
+
+
+class Journal:
+    def __init__(self, workspace: Workspace, run_id: str) -> None:
+        self._folder = workspace.journals
+        self._run_id = run_id
+        self._files: list[Path] = []
+        self._file: FileIO | None = None
+        self.intact = True
+        """Whether every reply given to `append` is on disk."""
+        self._lock = _lock(workspace, run_id)
+        self._lock.acquire()
+
+    def append(self, call: Mapping[str, Any]) -> None:
+        line = json.dumps(call).encode() + b"\n"
+        try:
+            if self._file is None:
+                self._files.append(self._folder / f"{self._run_id}.{len(self._files)}.jsonl")
+                self._file = FileIO(self._files[-1], "a")
+            while line:
+                line = line[self._file.write(line) :]
+        except OSError as error:
+            self.intact = False
+            self.rotate()  # so that no later line joins a torn one
+            raise StoreError(
+                f"can't write to {self._folder}: {error.strerror}. Replies written so far are "
+                "kept: make room, and run the command again."
+            ) from None
+
+    def rotate(self) -> list[Path]:
+        """Start a new file, and give the finished ones that aren't folded in yet."""
+        if self._file is not None:
+            self._file.close()
+            self._file = None
+        return [file for file in self._files if file.exists()]
+
+    def close(self) -> None:
+        self.rotate()
+        self._lock.release()
+        with suppress(OSError):
+            Path(self._lock.lock_file).unlink()

@@ -1,0 +1,10 @@
+"""Other people's text, made safe to show."""
+
+import re
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Control characters spelled out, so that they can't steer a terminal."""
+    return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)

@@ -1,0 +1,234 @@
+"""A loopback server that speaks OpenAI's and Anthropic's protocols, batches included."""
+
+import asyncio
+import json
+import math
+import threading
+import time
+from dataclasses import dataclass, field
+
+from aiohttp import web
+
+
+@dataclass
+class Said:
+    """A reply with more to it than its text."""
+
+    text: str | None
+    finish: str = "stop"
+    top: list[tuple[str, float]] | None = None
+    refusal: str | None = None
+    version: str = "fake-1"
+
+
+@dataclass
+class Failure:
+    status: int
+    body: str | dict = ""
+    headers: dict = field(default_factory=dict)
+
+
+RESET = object()
+
+
+@dataclass
+class Asked:
+    body: dict
+    headers: dict
+    at: float = field(default_factory=time.monotonic)
+
+    @property
+    def messages(self):
+        return self.body.get("messages") or [{"role": "user", "content": self.body["prompt"]}]
+
+    @property
+    def turns(self):
+        return [message["content"] for message in self.messages if message["role"] == "user"]
+
+    @property
+    def prompt(self):
+        return self.turns[0]
+
+    @property
+    def follows_up(self):
+        return len(self.turns) > 1
+
+
+def yes_with(p_yes):
+    return Said("Yes" if p_yes > 0.5 else "No", top=[("Yes", p_yes), ("No", 1 - p_yes)])
+
+
+def openai_reply(said, asked):
+    choice = {"index": 0, "finish_reason": said.finish, "logprobs": None}
+    tops = [(token, math.log(p)) for token, p in said.top or () if p > 0]
+    if "prompt" in asked.body:
+        kind, choice["text"] = "text_completion", said.text
+        if tops and asked.body.get("logprobs"):
+            choice["logprobs"] = {"tokens": [said.text], "top_logprobs": [dict(tops)]}
+    else:
+        kind = "chat.completion"
+        choice["message"] = {"role": "assistant", "content": said.text, "refusal": said.refusal}
+        if tops and asked.body.get("logprobs"):
+            listed = [{"token": token, "logprob": logprob} for token, logprob in tops]
+            first = {"token": said.text, "logprob": tops[0][1], "top_logprobs": listed}
+            choice["logprobs"] = {"content": [first]}
+    usage = {"prompt_tokens": 20, "completion_tokens": 2, "total_tokens": 22}
+    head = {"id": "r", "object": kind, "created": 1, "model": said.version}
+    return head | {"choices": [choice], "usage": usage}
+
+
+def anthropic_reply(said, asked):
+    reasons = {"stop": "end_turn", "length": "max_tokens"}
+    thinking = {"type": "thinking", "thinking": "Answer: A? No.", "signature": "s"}
+    return {
+        "id": "r",
+        "type": "message",
+        "role": "assistant",
+        "model": said.version,
+        "content": [thinking, *([{"type": "text", "text": said.text}] if said.text else [])],
+        "stop_reason": "refusal" if said.refusal else reasons[said.finish],
+        "usage": {"input_tokens": 20, "output_tokens": 2},
+    }
+
+
+class Endpoint:
+    """`answer` takes an Asked and gives text, a Said, a Failure, RESET or, in a batch, None."""
+
+    def __init__(self):
+        self.answer = lambda asked: "I can't tell."
+        self.delay = 0.0
+        self.requests = []
+        self.replies = []
+        self.in_flight = 0
+        self.jobs = {}
+        self.jobs_end = True
+        self._files = {}
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+        self.url = self._call(self._start())
+
+    def model(self, **settings):
+        return {"name": "fake", "provider": "openai", "model": "m", "base_url": self.url} | settings
+
+    def _call(self, work):
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    async def _start(self):
+        app = web.Application(client_max_size=10**8)
+        for path in ("chat/completions", "completions", "messages"):
+            app.router.add_post(f"/v1/{path}", self._complete)
+        app.router.add_post("/v1/files", self._upload)
+        app.router.add_get("/v1/files/{id}/content", self._download)
+        for path in ("/v1/batches", "/v1/messages/batches"):
+            app.router.add_post(path, self._create_job)
+            app.router.add_get(path + "/{id}", self._job_state)
+        app.router.add_get("/v1/messages/batches/{id}/results", self._download)
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
+        return f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
+
+    def close(self):
+        self._call(self._runner.cleanup())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def _respond(self, asked, anthropic):
+        self.requests.append(asked)
+        said = self.answer(asked)
+        said = Said(said) if isinstance(said, str) else said
+        if not isinstance(said, Said):
+            return said
+        self.replies.append((anthropic_reply if anthropic else openai_reply)(said, asked))
+        return self.replies[-1]
+
+    async def _complete(self, request):
+        headers = {name.lower(): value for name, value in request.headers.items()}
+        asked = Asked(await request.json(), headers)
+        reply = self._respond(asked, request.path.endswith("/messages"))
+        self.in_flight += 1
+        try:
+            await asyncio.sleep(self.delay)
+        finally:
+            self.in_flight -= 1
+        if reply is RESET:
+            request.transport.abort()
+            return web.Response()
+        if isinstance(reply, Failure):
+            text = reply.body if isinstance(reply.body, str) else json.dumps(reply.body)
+            return web.Response(status=reply.status, text=text, headers=reply.headers)
+        return web.json_response(reply)
+
+    async def _upload(self, request):
+        form = await request.post()
+        with form["file"].file as file:
+            self._files[name := f"file-{len(self._files)}"] = file.read().decode()
+        fixed = {"bytes": 1, "created_at": 1, "filename": "f", "object": "file"}
+        return web.json_response(
+            fixed | {"id": name, "purpose": form["purpose"], "status": "uploaded"}
+        )
+
+    async def _download(self, request):
+        return web.Response(text=self._files[request.match_info["id"]])
+
+    def _keep(self, name, lines):
+        self._files[name] = "".join(json.dumps(line) + "\n" for line in reversed(lines))
+        return name if lines else None
+
+    async def _create_job(self, request):
+        sent, name = await request.json(), f"job-{len(self.jobs)}"
+        make = self._anthropic_job if "requests" in sent else self._openai_job
+        self.jobs[name] = {"sent": sent, **make(name, sent)}
+        return web.json_response(self.jobs[name]["under way"])
+
+    def _openai_job(self, name, sent):
+        done, errors = [], []
+        for line in map(json.loads, self._files[sent["input_file_id"]].splitlines()):
+            reply = self._respond(Asked(line["body"], {}), anthropic=False)
+            entry = {"custom_id": line["custom_id"], "response": None}
+            if reply is None:
+                errors.append(entry | {"error": {"code": "batch_expired", "message": "expired"}})
+            elif isinstance(reply, Failure):
+                errors.append(
+                    entry | {"response": {"status_code": reply.status, "body": reply.body}}
+                )
+            else:
+                done.append(entry | {"response": {"status_code": 200, "body": reply}})
+        state = sent | {"id": name, "object": "batch", "created_at": 1}
+        files = {
+            "output_file_id": self._keep(f"{name}-out", done),
+            "error_file_id": self._keep(f"{name}-err", errors),
+        }
+        return {
+            "under way": state | {"status": "in_progress"},
+            "ended": state | files | {"status": "expired" if errors else "completed"},
+        }
+
+    def _anthropic_job(self, name, sent):
+        lines = []
+        for entry in sent["requests"]:
+            reply = self._respond(Asked(entry["params"], {}), anthropic=True)
+            result = (
+                {"type": "expired"} if reply is None else {"type": "succeeded", "message": reply}
+            )
+            if isinstance(reply, Failure):
+                error = {"type": "error", "error": {"type": "api_error", "message": "broke"}}
+                result = {"type": "errored", "error": error}
+            lines.append({"custom_id": entry["custom_id"], "result": result})
+        self._keep(name, lines)
+        counts = dict.fromkeys(("canceled", "errored", "expired", "processing", "succeeded"), 0)
+        times = dict.fromkeys(("created_at", "expires_at"), "2026-01-01T00:00:00Z")
+        state = times | {"id": name, "type": "message_batch", "request_counts": counts}
+        return {
+            "under way": state | {"processing_status": "in_progress"},
+            "ended": state | {"processing_status": "ended"},
+            "lines": lines,
+        }
+
+    async def _job_state(self, request):
+        job = self.jobs.get(request.match_info["id"])
+        if job is None:
+            raise web.HTTPNotFound
+        return web.json_response(job["ended" if self.jobs_end else "under way"])
