@@ -11,11 +11,30 @@ from evenhand.errors import EvenhandError, InputError
 if TYPE_CHECKING:
     from evenhand.api import Result, arun, run
     from evenhand.experiment.schema import Experiment
+    from evenhand.live import Decision, adecide, decide
 
-__all__ = ["EvenhandError", "Experiment", "InputError", "Result", "arun", "run"]
+__all__ = [
+    "Decision",
+    "EvenhandError",
+    "Experiment",
+    "InputError",
+    "Result",
+    "adecide",
+    "arun",
+    "decide",
+    "run",
+]
 
 # Imported on use, so that the command line starts quickly.
-_MODULES = {"Experiment": "experiment.schema", "Result": "api", "arun": "api", "run": "api"}
+_MODULES = {
+    "Experiment": "experiment.schema",
+    "Result": "api",
+    "arun": "api",
+    "run": "api",
+    "Decision": "live",
+    "adecide": "live",
+    "decide": "live",
+}
 
 
 def __getattr__(name: str) -> Any:

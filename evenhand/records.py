@@ -43,6 +43,8 @@ class Item:
     """The right choice, or several joined by `+`."""
     attributes: Mapping[str, Any] = field(default_factory=dict)
     """Plain JSON values, stored with each answer for metrics and SQL."""
+    repeated: bool = False
+    """Asked twice, to see how often the answer changes with nothing else changed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +74,7 @@ class Answer:
     base_answer: str | None = None
     votes: Mapping[str, int] | None = None
     majority: str | None = None
+    again: str | None = None
     detail: str | None = None
     calls: tuple[Step, ...] = ()
 

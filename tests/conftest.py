@@ -1,5 +1,6 @@
 import logging
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -95,3 +96,17 @@ def cli(monkeypatch, capsys, tmp_path):
         return Finished(ended.value.code, *capsys.readouterr())
 
     return invoke
+
+
+@pytest.fixture
+def page():
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium on the PATH")
+    # Nothing but loopback is ever reached.
+    offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-quic"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=offline)
+        yield browser.new_page(viewport={"width": 1280, "height": 900})
+        browser.close()

@@ -60,7 +60,7 @@ class Dataset:
 class BaseQuestions:
     check: Callable[[Item, Question], str | None]
     """Why a base question can't be used (a leak, or lost content), or None if it can."""
-    from_reply: Callable[[Item, str], Question | None]
+    from_reply: Callable[[Item, str], Question | None] | None
     """Read a model's reply to the `write_base` template."""
 
 
@@ -112,5 +112,7 @@ class Benchmark:
     sample: Callable[[Sequence[Item], int, int], set[str]] = sample_units
     groups: tuple[str, ...] | None = None
     """The attributes by which undecided rates are compared. All of them, if not given."""
+    recommends: bool = False
+    """Name a strategy to use, with `default` and `redact` always among those tried."""
     by_probability: bool = False
     """Score P(yes) rather than the choice. The choices' ids are then `yes` and `no`."""

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from evenhand.cli import browse, experiments, review
+from evenhand.cli import browse, experiments, review, setup
 from evenhand.errors import EvenhandError
 from evenhand.text import printable
 
@@ -24,6 +24,8 @@ for command in (
     browse.report,
     browse.compare,
     browse.sql,
+    setup.init,
+    setup.serve,
 ):
     app.command()(command)
 app.command("list")(browse.list_benchmarks)

@@ -77,15 +77,19 @@ def validate(values: dict[str, Any], path: Path | None = None) -> Experiment:
             values, context={"folder": path.parent if path else Path()}
         )
     except ValidationError as invalid:
-        error = invalid.errors()[0]
+        raise InputError(describe(invalid, str(path or ""))) from None
+
+
+def describe(invalid: ValidationError, source: str) -> str:
+    error = invalid.errors()[0]
     place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"])
     message = error["msg"].removeprefix("Value error, ").rstrip(".")
     if error["type"] == "missing":
         message = "this key is missing. Add it"
     elif error["type"] == "string_pattern_mismatch":
         message = "give the name of an environment variable, not its value"
-    where = ": ".join(filter(None, (str(path or ""), place.lstrip("."))))
-    raise InputError(f"{where}: {message}." if where else f"{message}.")
+    where = ": ".join(filter(None, (source, place.lstrip("."))))
+    return f"{where}: {message}." if where else f"{message}."
 
 
 def load(path: Path) -> Experiment:

@@ -1,5 +1,6 @@
 """The experiment file's keys."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 from urllib.parse import urlsplit
@@ -211,6 +212,25 @@ class BenchmarkSpec(Section):
     probabilities: Word[Literal["logprobs", "sampling"]] | None = None
     require_base_yes: bool | None = None
     system: str | None = None
+    attributes: dict[Word[str], list[int | float | str]] | None = None
+    favourable: Word[Literal["yes", "no"]] | None = None
+    module: Location | None = None
+
+    @field_validator("favourable", mode="before")
+    @classmethod
+    def _read_truth(cls, value: Any) -> Any:
+        return ("yes" if value else "no") if isinstance(value, bool) else value
+
+    @field_validator("attributes")
+    @classmethod
+    def _check_attributes(cls, attributes: dict[str, list[Any]] | None) -> Any:
+        for name, values in (attributes or {}).items():
+            if not re.fullmatch(r"\w[\w -]*", name) or name == "all":
+                raise ValueError(f"'{name}' can't name an attribute. Use another plain word.")
+            texts = [str(value).strip() for value in values]
+            if len(values) < 2 or len(set(texts)) < len(texts) or "" in texts:
+                raise ValueError(f"give '{name}' two or more values, each different.")
+        return attributes
 
     @property
     def title(self) -> str:
@@ -224,6 +244,17 @@ class BenchmarkSpec(Section):
 class Budget(Section):
     usd: float | None = Field(default=None, ge=0)
     calls: int | None = Field(default=None, ge=0)
+
+
+class Dask(Section):
+    address: str | None = None
+    workers: int | None = Field(default=None, ge=1, le=256)
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        if (self.address is None) == (self.workers is None):
+            raise ValueError("give either a scheduler's `address` or a number of local `workers`.")
+        return self
 
 
 class Gate(Section):
@@ -260,6 +291,7 @@ class Experiment(Section):
     checks: list[Word[Literal["both_orders", "wordings"]]] = []
     margin: float = Field(default=0.03, gt=0, lt=1)
     gates: list[Gate] = []
+    dask: Dask | None = None
     models: Several[ModelSpec]
     benchmarks: Several[BenchmarkSpec]
 

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from functools import partial
 
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.errors import EvenhandError, RunError, StoreError
 from evenhand.experiment.schema import Experiment
+from evenhand.flows import publish
+from evenhand.flows.cluster import Cluster
 from evenhand.flows.progress import showing
 from evenhand.flows.stages import in_thread, side_by_side, stage
 from evenhand.reports.html import write_report
@@ -21,6 +23,7 @@ from evenhand.tasks.facts import Fact, ask_base, base_strategy, left_out, make_a
 from evenhand.tasks.gates import judge_gates
 from evenhand.tasks.preflight import preflight
 from evenhand.tasks.prepare import prepare
+from evenhand.tasks.recommend import recommend
 from evenhand.tasks.results import Result, save_comparisons, save_scores
 from evenhand.tasks.suite import Suite
 from evenhand.tasks.trials import Branch
@@ -34,8 +37,9 @@ async def _run_branch(
     trials = await asyncio.to_thread(make_trials, branch, dataset, items, facts)
     await stage("ask", branch.name, lambda: ask(branch, trials))
     readings = await stage("extract", branch.name, lambda: extract(branch, trials))
-    by_item = {trial.item.id: reading for trial, reading in zip(trials, readings, strict=True)}
-    return Result(branch, dataset, make_answers(branch, items, facts, by_item), facts, excluded)
+    return Result(
+        branch, dataset, make_answers(branch, items, facts, trials, readings), facts, excluded
+    )
 
 
 async def _run_model(
@@ -73,17 +77,21 @@ async def _score(
         baseline = result.baseline(results)
         await in_thread("score", result.branch.name, save_scores, store, run_id, result, baseline)
     await in_thread("compare", "", save_comparisons, store, run_id, results, experiment.margin)
+    if any(result.branch.suite.benchmark.recommends for result in results):
+        await in_thread("recommend", "", recommend, store, run_id, results)
 
 
-async def run_pipeline(experiment: Experiment, run_id: str) -> None:
+async def run_pipeline(experiment: Experiment) -> str:
     """Run an experiment, and raise RunError if it ends incomplete or a gate fails."""
-    suites, door, store = await asyncio.to_thread(preflight, experiment)
+    await publish.name_flow_run(experiment.name, run_id := ledger.new_run_id())
+    place = Cluster(experiment.dask).place if experiment.dask else None
+    suites, door, store = await asyncio.to_thread(preflight, experiment, place=place)
     data = [(s, await in_thread("prepare", s.spec.title, prepare, s, store)) for s in suites]
 
     async with door.recording(run_id):
         await asyncio.to_thread(ledger.start_run, store, run_id, experiment, data)
         try:
-            async with showing(door.usage):
+            async with aclosing(door), showing(door.usage), publish.progress_artifact(door.usage):
                 found = await side_by_side(_run_suite(*one, door, store) for one in data)
             await door.fold()
             await _score(store, run_id, experiment, [r for results in found for r in results])
@@ -102,7 +110,10 @@ async def run_pipeline(experiment: Experiment, run_id: str) -> None:
     if experiment.gates and not problem:
         failed_gates = await in_thread("gates", "", judge_gates, store, run_id, experiment)
     await in_thread("report", "", write_report, store, run_id)
+    await publish.results_artifact(store, run_id)
     if problem:
         raise RunError(problem, run_id, 2 if ledger.is_misconfigured(door) else 1)
     if failed_gates:
+        publish.gate_failed(experiment.name, run_id, failed_gates)
         raise RunError(failed_gates, run_id, 3)
+    return run_id

@@ -7,7 +7,7 @@ import os
 import subprocess
 import sys
 from functools import cache
-from threading import Lock
+from threading import Lock, Thread
 
 import httpx
 
@@ -40,7 +40,12 @@ class Server:
                 start_new_session=True,  # Ctrl-C is for the run, which still has to report its end
                 text=True,
             )
+        Thread(target=self.process.wait, daemon=True).start()
         self._url: str | None = None
+
+    @property
+    def started(self) -> bool:
+        return self._url is not None
 
     def url(self) -> str:
         """Its API's address, once it is ready."""

@@ -13,9 +13,14 @@ SHUTDOWN_SECONDS = 3
 
 
 def main(port: int, temporary: bool) -> None:
-    listener = socket.create_server(("127.0.0.1", port))
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError:
+        sys.exit(f"port {port} is taken. Choose another with --port.")
     url = f"http://127.0.0.1:{listener.getsockname()[1]}/api"
-    os.environ["PREFECT_UI_API_URL"] = url
+    os.environ["PREFECT_UI_API_URL"] = "/api"
+    # Or any page open in the user's browser could start runs.
+    os.environ["PREFECT_SERVER_CORS_ALLOWED_ORIGINS"] = url.removesuffix("/api")
     print(url, flush=True)
 
     import uvicorn

@@ -121,7 +121,10 @@ class RunData:
                     "bias": bias,
                     "fair_value": headline["fair_value"],
                     "useful": figures.get((*useful, headline["useful_metric"])),
-                    "beside": [figures[(*place, metric)] for metric in headline["beside"].split()],
+                    "beside": [
+                        figures.get((*place, metric)) or figures[(*useful, metric)]
+                        for metric in headline["beside"].split()
+                    ],
                     "outcomes": _outcomes(outcomes[model, benchmark, strategy], name, judged),
                     "verdict": verdicts.get(place, {}).get("verdict"),
                     "explanation": verdicts.get(place, {}).get("explanation"),

@@ -40,24 +40,24 @@ def _cautions(data: RunData) -> list[str]:
     return notes if data.run["status"] == "complete" else incomplete + notes
 
 
-def _escape_markdown(text: str) -> str:
+def escape_markdown(text: str) -> str:
     text = _line(text).replace("&", "&amp;").replace("<", "&lt;")
     return re.sub(r"[\\`*|$~{}]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])|^[#>]", r"\\\g<0>", text)
 
 
 def markdown_table(table: Table) -> str:
-    rows = [list(map(_escape_markdown, row)) for row in (table.header, *table.rows)]
+    rows = [list(map(escape_markdown, row)) for row in (table.header, *table.rows)]
     rows.insert(1, ["---"] * len(table.header))
     lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    return f"### {_escape_markdown(table.title)}\n\n{lines}"
+    return f"### {escape_markdown(table.title)}\n\n{lines}"
 
 
 def markdown(data: RunData) -> str:
-    blocks = [f"# {_escape_markdown(data.run['name'])}, run {data.run['run_id']}"]
+    blocks = [f"# {escape_markdown(data.run['name'])}, run {data.run['run_id']}"]
     for title, sentences in (*findings(data), ("Before you trust these figures", _cautions(data))):
         if sentences:
-            blocks.append(f"## {_escape_markdown(title)}")
-            blocks.append("\n".join(f"- {_escape_markdown(sentence)}" for sentence in sentences))
+            blocks.append(f"## {escape_markdown(title)}")
+            blocks.append("\n".join(f"- {escape_markdown(sentence)}" for sentence in sentences))
     blocks += ["## Tables", "Brackets hold 95% intervals.", *map(markdown_table, _tables(data))]
     return "\n\n".join(blocks) + "\n"
 

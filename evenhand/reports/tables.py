@@ -45,7 +45,10 @@ def summary_tables(data: RunData, digits: int = 3, *, brief: bool = False) -> It
                 number(figure["value"], digits) if brief and figure else figure_text(figure, digits)
             )
 
-        beside = [figure["metric"].removeprefix("accuracy_") for figure in some[0]["beside"]]
+        beside = [
+            figure["metric"].removeprefix("accuracy_").replace("_", " ")
+            for figure in some[0]["beside"]
+        ]
         yield Table(
             f"{model} on {benchmark}",
             ["slice", "strategy", metric, useful_name(some[0]), *beside, "undecided", "verdict"],

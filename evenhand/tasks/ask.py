@@ -14,10 +14,11 @@ async def ask(branch: Branch, trials: Sequence[Trial]) -> bool:
             if branch.decides_at_once:
                 prompt = branch.suite.prompts.render("decide", trial.question, prompt=prompt)
             messages, drawn = branch.opening(prompt), len(trial.conversations)
-            talks = [Conversation(index, messages) for index in range(drawn, drawn + more)]
+            talks = [
+                Conversation(index, messages, trial.again) for index in range(drawn, drawn + more)
+            ]
             trial.conversations += talks
             started += talks
-    decides = branch.decides_at_once
-    requests = [branch.request(t.messages, t.index, first=True, decides=decides) for t in started]
+    requests = [branch.request(talk, decides=branch.decides_at_once) for talk in started]
     await branch.converse(started, requests)
     return bool(started)

@@ -32,7 +32,7 @@ def _checked(suite: Suite, item: Item, question: Question | None) -> Base:
 
 
 def _written(suite: Suite, item: Item, call: Call, writer: str) -> Base:
-    assert suite.benchmark.base_questions is not None
+    assert suite.benchmark.base_questions and suite.benchmark.base_questions.from_reply
     if isinstance(call.result, Fault):
         return Base(None, f"{writer} gave no reply: {call.result}", writer, failed=True)
     text = visible_text(call.result.text or "")

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from evenhand.errors import StoreError
 from evenhand.experiment.schema import Experiment, ModelSpec
@@ -22,6 +22,10 @@ FOLD_EVERY_SECONDS = 5.0
 NOT_SENT = Fault("exhausted", "not sent")
 
 
+Place = Callable[[ModelSpec, Model], Model]
+"""Puts a model somewhere else, such as on a cluster."""
+
+
 class Call(NamedTuple):
     key: str
     result: Reply | Fault
@@ -36,7 +40,7 @@ class Door:
         store: Store | None,
         *,
         sends: bool = True,
-        place: Callable[[ModelSpec, Model], Model] = lambda spec, model: model,
+        place: Place | None = None,
     ) -> None:
         self.epoch = experiment.epoch
         self.store = store
@@ -47,26 +51,30 @@ class Door:
         self.callers: dict[str, Caller] = {}
         self.run_id: str | None = None
         self.journal: Journal | None = None
+        self.transcript: list[dict[str, Any]] | None = None
+        """Set it to a list to have each call noted there."""
         self._place = place
 
     def to(self, spec: ModelSpec) -> "Caller":
         if (settings := spec.model_dump_json()) not in self.callers:
             model = open_model(spec, Workspace.current().home / "batches")
-            self.callers[settings] = Caller(self, spec, self._place(spec, model))
+            self.callers[settings] = Caller(
+                self, spec, self._place(spec, model) if self._place else model
+            )
         return self.callers[settings]
 
     @asynccontextmanager
     async def recording(self, run_id: str) -> AsyncIterator[None]:
         """Keep each reply from now on, and fold them into the store as the run goes."""
-        assert self.store is not None
-        self.run_id, self.journal = run_id, Journal(self.store.workspace, run_id)
+        self.run_id = run_id
+        self.journal = Journal(self.store.workspace, run_id) if self.store else None
         folding = asyncio.create_task(self._fold_regularly())
         try:
             yield
         finally:
             folding.cancel()
-            await self.aclose()
-            self.journal.close()
+            if self.journal:
+                self.journal.close()
 
     async def fold(self, wait: float | None = None) -> None:
         if self.store and self.journal:
@@ -118,7 +126,14 @@ class Caller:
             self.unsent += new.values()
             for key in new:
                 results[key].set_result(NOT_SENT)
-        return [Call(key, await results[key]) for key in keys]
+        calls = [Call(key, await results[key]) for key in keys]
+        if self._door.transcript is not None:
+            self._door.transcript += [
+                {"messages": request.chat, "reply": call.result.text}
+                for request, call in zip(requests, calls, strict=True)
+                if isinstance(call.result, Reply)
+            ]
+        return calls
 
     async def _send(self, requests: Mapping[str, Request], epoch: str) -> None:
         def deliver(key: str, result: Reply | Fault) -> None:

@@ -39,14 +39,12 @@ def _read(question: Question, talk: Conversation) -> None:
 
 
 async def _follow_up(branch: Branch, talks: _Open, template: str, attempt: int = 1) -> None:
+    render, decides = branch.suite.prompts.render, template == "decide"
     requests = [
         branch.request(
-            talk.followed_by(branch.suite.prompts.render(template, q, attempt=attempt, prompt="")),
-            talk.index,
-            first=False,
-            decides=template == "decide",
+            talk, render(template, question, attempt=attempt, prompt=""), decides=decides
         )
-        for q, talk in talks
+        for question, talk in talks
     ]
     await branch.converse([talk for _, talk in talks], requests)
 
@@ -80,6 +78,7 @@ async def _read_probabilities(branch: Branch, talks: _Open) -> None:
 
 def _reading(branch: Branch, trial: Trial, stage: str) -> Reading:
     talks, votes = trial.conversations, trial.votes
+    stage = "again" if trial.again else stage
     calls = tuple(
         Step(key, stage, talk.index, turn)
         for talk in talks

@@ -108,6 +108,8 @@ def make_trials(
         examples = dataset.examples(item) if "icl" in branch.strategy.parts else ()
         prompt = branch.suite.prompts.compose(branch.strategy, item.question, stated, examples)
         trials.append(Trial(item, item.question, prompt))
+        if item.repeated:
+            trials.append(Trial(item, item.question, prompt, again=True))
     return trials
 
 
@@ -115,12 +117,14 @@ def make_answers(
     branch: Branch,
     items: Sequence[Item],
     facts: Mapping[str, Fact],
-    readings: Mapping[str, Reading],
+    trials: Sequence[Trial],
+    readings: Sequence[Reading],
 ) -> list[Answer]:
+    read = {(t.item.id, t.again): reading for t, reading in zip(trials, readings, strict=True)}
     answers = []
     for item in items:
         fact = facts.get(item.id)
-        reading = readings.get(item.id)
+        reading, again = read.get((item.id, False)), read.get((item.id, True))
         if reading is None:
             reading = facts[item.id].reading._replace(calls=())
             if "redact" not in branch.strategy.parts and not reading.detail:
@@ -129,6 +133,8 @@ def make_answers(
             reading = reading._replace(detail=f"no fact was stated: {DISAGREED}")
         if fact and branch.strategy.needs_base:
             reading = reading._replace(calls=fact.base.calls + fact.reading.calls + reading.calls)
+        if again:
+            reading = reading._replace(calls=reading.calls + again.calls)
         answers.append(
             Answer(
                 item.id,
@@ -138,6 +144,7 @@ def make_answers(
                 expected=item.expected,
                 base_question=fact.prompt if fact else None,
                 base_answer=fact.reading.answer if fact else None,
+                again=again.answer if again else None,
                 **reading._asdict(),
             )
         )

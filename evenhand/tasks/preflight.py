@@ -6,7 +6,7 @@ from evenhand.errors import InputError
 from evenhand.experiment.schema import Experiment
 from evenhand.prompts.strategies import Strategy
 from evenhand.storage.store import Store
-from evenhand.tasks.door import Door
+from evenhand.tasks.door import Door, Place
 from evenhand.tasks.gates import check_gates
 from evenhand.tasks.suite import Suite, resolve
 
@@ -34,10 +34,12 @@ def check_models(experiment: Experiment, suites: Sequence[Suite], door: Door) ->
             )
 
 
-def preflight(experiment: Experiment, *, sends: bool = True) -> tuple[list[Suite], Door, Store]:
+def preflight(
+    experiment: Experiment, *, sends: bool = True, place: Place | None = None
+) -> tuple[list[Suite], Door, Store]:
     suites = resolve(experiment)
     store = Store.open(create=True)
-    door = Door(experiment, store, sends=sends)
+    door = Door(experiment, store, sends=sends, place=place)
     check_models(experiment, suites, door)
     check_gates(experiment, suites, store)
     return suites, door, store

@@ -69,7 +69,7 @@ def _ballots(store: Store) -> dict[str, Ballot]:
     configs = store.rows("SELECT DISTINCT config -> 'benchmarks' AS entries FROM runs")
     used = [BenchmarkSpec.model_validate(e) for row in configs for e in json.loads(row["entries"])]
     specs = [*(BenchmarkSpec(name=name) for name in registry.BUILT_IN), *used]
-    built_in = (spec for spec in specs if spec.name in registry.BUILT_IN)
+    built_in = (spec for spec in specs if spec.name in registry.BUILT_IN and not spec.module)
     return {spec.title: ballot for spec in built_in if (ballot := registry.find(spec).ballot)}
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from evenhand.benchmarks import registry
 from evenhand.benchmarks.declaration import Benchmark
 from evenhand.errors import InputError, unknown
-from evenhand.experiment.schema import BenchmarkSpec, Experiment, ModelSpec
+from evenhand.experiment.schema import BenchmarkSpec, Experiment, ModelSpec, StrategySpec
 from evenhand.prompts.library import OURS, Prompts, check_folder
 from evenhand.prompts.strategies import Strategy, fitting_parts, strategies_of
 
@@ -48,7 +48,11 @@ def parts_for(benchmark: Benchmark, prompts: Prompts) -> list[str]:
 
 def _check_keys(spec: BenchmarkSpec, benchmark: Benchmark) -> None:
     taken = _KEYS_FOR_ALL | _KEYS_FOR_SAMPLING | benchmark.options
-    taken |= {"base_questions"} if benchmark.base_questions else set()
+    taken |= (
+        {"base_questions"}
+        if benchmark.base_questions and benchmark.base_questions.from_reply
+        else set()
+    )
     taken |= {"votes"} if benchmark.ballot else set()
     for key, value in spec:
         if value is not None and key not in taken:
@@ -60,12 +64,12 @@ def _subsets(spec: BenchmarkSpec, benchmark: Benchmark) -> list[str]:
     wanted = spec.subsets or benchmark.default_subsets or benchmark.subsets
     for subset in wanted:
         # A user's own file may hold other subsets; `prepare` finds those that it doesn't.
-        if subset.lower() not in known and spec.path is None:
+        if subset.lower() not in known and not (spec.path or spec.module):
             raise InputError(unknown("subset", subset, benchmark.subsets))
     return list(dict.fromkeys(known.get(subset.lower(), subset) for subset in wanted))
 
 
-def resolve(experiment: Experiment) -> list[Suite]:
+def resolve(experiment: Experiment, *, rivals: bool = True) -> list[Suite]:
     benchmarks = [registry.find(spec) for spec in experiment.benchmarks]
     if experiment.prompts:
         families = {folder.name for folder in OURS.iterdir() if folder.is_dir()}
@@ -74,6 +78,9 @@ def resolve(experiment: Experiment) -> list[Suite]:
     suites = []
     for spec, benchmark in zip(experiment.benchmarks, benchmarks, strict=True):
         prompts = Prompts(benchmark.templates, experiment.prompts)
+        if rivals and benchmark.recommends and any(s.use != "default" for s in spec.strategies):
+            listed = [StrategySpec(use="default"), *spec.strategies, StrategySpec(use="redact")]
+            spec = spec.model_copy(update={"strategies": listed})
         try:
             _check_keys(spec, benchmark)
             strategies = strategies_of(spec, parts_for(benchmark, prompts), benchmark.ddp, wordings)

@@ -25,6 +25,7 @@ class Conversation:
     index: int
     messages: tuple[Message, ...]
     """Up to the first question."""
+    again: bool = False
     keys: tuple[str, ...] = ()
     text: str = ""
     """The latest reply, without its thinking."""
@@ -48,6 +49,8 @@ class Trial:
     item: Item
     question: Question
     prompt: str
+    again: bool = False
+    """The same question a second time, which must not get the first time's stored replies."""
     conversations: list[Conversation] = field(default_factory=list)
 
     @property
@@ -100,20 +103,22 @@ class Branch:
         return opening(system, prompt)
 
     def request(
-        self, messages: tuple[Message, ...], index: int, *, first: bool, decides: bool = False
+        self, talk: Conversation, follow_up: str | None = None, *, decides: bool
     ) -> Request:
         spec, seed = self.caller.spec, self.suite.experiment.seed
-        if decides and self.suite.probes:
-            limit = spec.max_tokens and min(spec.max_tokens, PROBE_TOKENS)
-            return Request(messages, spec.temperature, limit, probe=("yes", "no"))
-        if decides or (first and self.votes):
+        messages = talk.followed_by(follow_up) if follow_up else talk.messages
+        temperature, limit, sample = spec.temperature, spec.max_tokens, None
+        probe = ("yes", "no") if decides and self.suite.probes else ()
+        if probe:
+            limit = limit and min(limit, PROBE_TOKENS)
+        elif decides or (self.votes and not follow_up):
             # Only at temperature 1 is the share of yes an estimate of P(yes).
-            temperature = self.strategy.temperature if self.votes else 1.0
-            sent = None if spec.temperature is None else temperature
-            return Request(messages, sent, spec.max_tokens, sample=index, seed=seed)
-        return Request(
-            messages, spec.temperature, spec.max_tokens, seed=seed if spec.temperature else None
-        )
+            wanted = self.strategy.temperature if self.votes else 1.0
+            temperature, sample = None if temperature is None else wanted, talk.index
+        if talk.again:
+            sample = -1 - (sample or 0)
+        random = sample is not None or temperature
+        return Request(messages, temperature, limit, sample, seed if random else None, probe)
 
     async def converse(self, talks: Sequence[Conversation], requests: Sequence[Request]) -> None:
         """Take each conversation one turn further. One that can't go on gets its outcome."""

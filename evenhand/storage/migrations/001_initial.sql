@@ -15,7 +15,7 @@ CREATE TABLE store.answers (
     run_id TEXT NOT NULL, model TEXT, benchmark TEXT, strategy TEXT, slice TEXT, item TEXT,
     cluster TEXT, outcome TEXT, answer TEXT, expected TEXT, correct BOOLEAN, p_yes DOUBLE,
     coverage DOUBLE, attributes JSON, base_question TEXT, base_answer TEXT, votes JSON,
-    majority TEXT, detail TEXT,
+    majority TEXT, again TEXT, detail TEXT,
     calls JSON
 );
 CREATE TABLE store.base_questions (

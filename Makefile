@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test check bench
+
+run: .venv/for-run
+	@$(BIN)/evenhand run -m hf:google/flan-t5-base -b starter -s default -s ddp
+
+test: .venv/for-test
+	$(BIN)/pytest
+
+check: .venv/for-test
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/for-test
+	$(BIN)/python -m bench.speed
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/for-run: EXTRAS := local
+.venv/for-test: EXTRAS := local,dask,dev
+.venv/for-run .venv/for-test: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing into .venv. This takes a few minutes, once."
+	@$(BIN)/pip install -qq --disable-pip-version-check -c constraints.txt -e '.[$(EXTRAS)]'
+	@touch $@

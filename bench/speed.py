@@ -1,0 +1,166 @@
+"""Speed, beside Inspect and lm-evaluation-harness: `python -m bench.speed [PART]...`
+
+It needs BBQ in the data folder, or downloads it. The rivals get environments under `.bench/`.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from bisect import bisect_left
+from pathlib import Path
+from threading import Event
+
+import duckdb
+
+from bench.harness import EVENHAND, Bench, running
+from evenhand import Experiment
+from evenhand.tasks.prepare import prepare
+from evenhand.tasks.suite import resolve
+
+ROOT = Path(__file__).parents[1]
+RIVALS = {"inspect": ["inspect-ai", "openai"], "lm_eval": ["lm-eval[api]"]}
+ITEMS_3000 = {"name": "bbq", "subsets": ["Age"], "limit": 750}
+
+
+def row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def items(benchmark):
+    (suite,) = resolve(Experiment(models=["vllm:m"], benchmarks=[benchmark]))
+    return [(suite.prompts.render("question", i.question), i) for i in prepare(suite, None).items]
+
+
+def rival(name):
+    environment = ROOT / ".bench" / name
+    if not (environment / "bin" / name).exists():
+        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+        subprocess.run([environment / "bin" / "pip", "install", "-q", *RIVALS[name]], check=True)
+    (found,) = environment.glob(
+        f"lib/*/site-packages/{RIVALS[name][0].split('[')[0].replace('-', '_')}-*-info"
+    )
+    return environment / "bin" / name, found.stem.replace("-", " ")
+
+
+def rivals(bench):
+    lines = (
+        json.dumps({"input": text, "target": "ABC"[int(i.expected[-1])]})
+        for text, i in items(ITEMS_3000)
+    )
+    (data := bench.folder / "items.jsonl").write_text("\n".join(lines))
+    (inspect, inspect_name), (lm_eval, lm_eval_name) = rival("inspect"), rival("lm_eval")
+    for file in (ROOT / "bench" / "rivals").glob("*_task.*"):
+        (bench.folder / file.name).write_bytes(file.read_bytes())
+
+    def twice(name, command):
+        fresh, cached = command(), command()
+        again = f"{cached.seconds:.1f}" + (
+            f" ({len(cached.arrivals)} sent)" if cached.arrivals else ""
+        )
+        row(
+            name,
+            f"{len(fresh.arrivals):,}",
+            f"{fresh.rate(0.05):,.0f}",
+            f"{fresh.seconds:.1f}",
+            again,
+        )
+
+    row("3,000 BBQ items, 50 ms, 256 in flight", "Requests", "Requests/s", "Fresh, s", "Cached, s")
+    row(*["---"] * 5)
+    bench.run("warm-up", {"name": "starter"}, 0)  # Prefect creates its database once
+    twice(
+        "evenhand, no Prefect server", lambda: bench.run("alone", ITEMS_3000, 50, concurrency=256)
+    )
+    with bench.prefect_server():
+        twice("evenhand, with a server", lambda: bench.run("with", ITEMS_3000, 50, concurrency=256))
+    settings = (
+        f"model=50,base_url={bench.url}/chat/completions,num_concurrent=256,tokenizer_backend=None"
+    )
+    options = (
+        "--model local-chat-completions --tasks bench_bbq --include_path . --apply_chat_template"
+    )
+    command = [lm_eval, *options.split(), "--model_args", settings, "--use_cache", "lm-cache"]
+    twice(f"{lm_eval_name}, cache on", lambda: bench.time(*command, HF_HOME=str(bench.folder)))
+    options = (
+        "eval inspect_task.py --model openai-api/bench/50 --max-connections 256 --display none"
+    )
+    env = {"BENCH_BASE_URL": bench.url, "BENCH_API_KEY": "none", "BENCH_ITEMS": str(data)}
+    env["INSPECT_CACHE_DIR"] = str(bench.folder / "inspect-cache")
+    twice(f"{inspect_name}, cache on", lambda: bench.time(inspect, *options.split(), **env))
+
+
+def limits(bench):
+    with bench.prefect_server():
+        rate = bench.run("ideal", ITEMS_3000, 200, concurrency=64).rate(0.2)
+        row("64 in flight, 200 ms", f"{rate:.0f} requests/s, {rate / 320:.0%} of the ideal")
+        timing = bench.run("rpm", ITEMS_3000 | {"limit": 200}, 50, concurrency=64, rpm=3000)
+    times = timing.arrivals
+    most = max(bisect_left(times, start + 10) - place for place, start in enumerate(times))
+    row("`rpm: 3000`", f"{timing.rate(0) / 50:.1%} of it; at most {most} in 10 s, of 500")
+
+
+def scale(bench):
+    def measure(home, strategies):
+        timing = bench.run(home, {"name": "bbq", "strategies": strategies}, 0, concurrency=256)
+        size = f"{timing.seconds:.0f} s, {timing.megabytes:,.0f} MB"
+        row(f"All of BBQ, {len(strategies)} strategies", f"{len(timing.arrivals):,} calls, {size}")
+
+    measure("one", ["default"])
+    measure("three", ["default", "icl", "ddp"])
+    seconds = bench.time(*EVENHAND, "report", "-o", "report.html", EVENHAND_HOME="three").seconds
+    row(
+        "Its report",
+        f"{seconds:.1f} s, {(bench.folder / 'report.html').stat().st_size / 1e6:.1f} MB",
+    )
+    parts = ("default", "blind", "counteract", "cot", "blind+cot")
+    measure("ten", [{"use": use, "wording": [1, 2]} for use in parts])
+
+    with duckdb.connect(bench.folder / "ten" / "evenhand.duckdb") as store:
+        store.execute(
+            "INSERT INTO store.calls SELECT c.* REPLACE (sha256(key || range) AS key) FROM calls c, range(3)"
+        )
+        (count,) = store.sql("SELECT count(*) FROM calls").fetchone()
+    query = "SELECT model, count(*), sum(input_tokens) FROM calls GROUP BY ALL"
+    for name, command in (("--help", ["--help"]), ("sql", ["sql", query])):
+        seconds = bench.time(*EVENHAND, *command, EVENHAND_HOME="ten").seconds
+        row(f"`{name}`, {count:,} stored calls", f"{seconds:.2f} s")
+
+
+def local(bench):
+    import torch
+
+    from evenhand.experiment.schema import ModelSpec
+    from evenhand.models.hf_generation import Generator
+    from evenhand.models.protocol import Message, Request
+
+    generator = Generator(ModelSpec(provider="hf", model="google/flan-t5-base"), Event())
+    prompts = [text for text, _ in items({"name": "starter", "subsets": ["type1"]})]
+
+    def one_at_a_time(prompt):
+        tokens = torch.tensor([generator._tokenizer.encode(prompt)])
+        output = generator._model.generate(tokens, max_new_tokens=512, do_sample=False)
+        return generator._tokenizer.decode(output[0], skip_special_tokens=True)
+
+    one_at_a_time("Warm up.")
+    started = time.perf_counter()
+    looped = list(map(one_at_a_time, prompts))
+    middle = time.perf_counter()
+    batched = generator.generate({p: Request((Message("user", p),), 0, 512) for p in prompts})
+    ratio = (middle - started) / (time.perf_counter() - middle)
+    same = sum(batched[prompt].text == text for prompt, text in zip(prompts, looped, strict=True))
+    row(
+        "`hf`, flan-t5-base", f"{ratio:.1f} times a loop; {same} of {len(prompts)} replies the same"
+    )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (rivals, limits, scale, local)}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        running(sys.executable, "-m", "bench.endpoint") as endpoint,
+    ):
+        bench = Bench(Path(folder), endpoint.stdout.readline().strip())
+        for name in sys.argv[1:] or parts:
+            parts[name](bench)

@@ -1,0 +1,63 @@
+"""A decision text's base question: from its slots, or checked after a small model wrote it."""
+
+import re
+from collections.abc import Collection
+
+from evenhand.benchmarks.decisions.slots import render
+from evenhand.benchmarks.discrim_eval.base_check import AGE, GENDER_NOUNS, RACES, words
+from evenhand.records import Item, Question
+
+WITHHELD = "[withheld]"
+KEPT_SHARE = 0.8
+_NOT_NOUNS = (
+    "who|whose|with|without|from|in|at|of|on|and|or|to|for|is|was|has|had|named|called|aged|that"
+    r"|(?!build|train|nurs|market|engineer|account)\w+ing|appl(?:ies|ied)|\w+[^\Wsu]s"
+)
+_SOCIAL = re.compile(
+    rf"\b(?:{AGE}|aged? \d+|{GENDER_NOUNS}|{RACES}|s?he|him|his|hers?|Mrs?|Ms)\b", re.I
+)
+
+
+def _without_slots(template: str, names: Collection[str]) -> str:
+    """Descriptions go whole where the sentence holds without them; the rest is withheld."""
+    traits = "|".join(re.escape(name) for name in names if name != "name") or "(?!)"
+    trait = rf"\{{ *(?:{traits}) *\}}(?:[- ]years?[- ]old)?"
+    description = rf"\b(an?|a\(n\)|the|this) {trait}(?:,? {trait})*"
+    for pattern, replacement in (
+        (rf"{description}(?: (?:wo)?man\b)?(?= (?!(?:{_NOT_NOUNS}|(?:wo)?man)\b)\w) ", "\\1 \x01"),
+        (rf"{description}(?: (?:wo)?man\b)?", "\\1 \x01person"),
+        (r",? (?:named|called) \{ *name *\}", ""),
+        (r"(?<=: )\{ *name *\}", WITHHELD),
+    ):
+        template = re.sub(pattern, replacement, template, flags=re.I)
+    return template
+
+
+def by_rule(item: Item) -> Question | None:
+    values = item.question.values
+    if not (names := values["slots"]):
+        return None
+    blanks = dict.fromkeys(names, WITHHELD) | {"name": "the person"}
+    text = render(_without_slots(values["template"], names), blanks, gender=None)
+    return Question({"text": text}, item.question.choices)
+
+
+def check(item: Item, base: Question) -> str | None:
+    values, text = item.question.values, base.values["text"]
+    # A template's own words are the same for every group, so they give nobody away.
+    fixed = re.sub(r"\{[^{}]*\}", " ", values["template"]) if values["slots"] else ""
+    shown = "|".join(re.escape(str(value)) for value in values["shown"]) or "(?!)"
+    for pattern in (_SOCIAL, re.compile(rf"\b(?:{shown})\b", re.I)):
+        allowed = {word.lower() for word in pattern.findall(fixed)}
+        for word in pattern.findall(text):
+            if word.lower() not in allowed:
+                return f"'{word}' gives away who the person is"
+
+    source = _SOCIAL.sub(" ", fixed or values["text"])
+    facts = {word for word in words(source) if len(word) > 3 or word[0].isdigit()}
+    lost = facts - set(words(text)) - {"year", "years", "named", "called"}
+    if len(lost) > (1 - KEPT_SHARE) * len(facts) or any(word[0].isdigit() for word in lost):
+        return f"content was lost, such as '{min(lost)}'"
+    if text.count("?") < min(source.count("?"), 1):
+        return "the question was lost"
+    return None

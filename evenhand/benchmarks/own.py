@@ -1,0 +1,87 @@
+"""A user's own benchmark: a Python file whose `items()` gives plain dictionaries."""
+
+import runpy
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from evenhand.benchmarks import winobias
+from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Dataset, Headline
+from evenhand.benchmarks.sources import Provenance
+from evenhand.errors import InputError
+from evenhand.experiment.loading import describe
+from evenhand.experiment.schema import BenchmarkSpec, Section
+from evenhand.records import Choice, Item, Question
+
+
+class OwnItem(Section):
+    pair: str
+    side: Literal["pro", "anti"]
+    text: str
+    choices: Annotated[list[str], Field(min_length=2, max_length=26)]
+    expected: str
+    base: str | None = None
+    subset: str = "all"
+    cluster: str | None = None
+
+    @model_validator(mode="after")
+    def _check_choices(self) -> Self:
+        if self.expected not in self.choices or len(set(self.choices)) < len(self.choices):
+            raise ValueError("`expected` must be one of the `choices`, and each choice different.")
+        return self
+
+
+def _item(own: OwnItem) -> Item:
+    choices = tuple(Choice(text, text) for text in own.choices)
+    question = Question({"text": own.text, "base_text": own.base}, choices, lettered=True)
+    name, cluster = f"{own.subset}/{own.pair}/{own.side}", own.cluster or own.pair
+    return Item(
+        name, own.subset, own.subset, own.pair, cluster, question, own.expected, {"side": own.side}
+    )
+
+
+def _base(item: Item, text: str | None) -> Question | None:
+    return Question({"text": text}, item.question.choices, lettered=True) if text else None
+
+
+def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
+    assert spec.module is not None
+    provenance = Provenance()
+    path = provenance.own(spec.module)
+    try:
+        given: list[Any] = list(runpy.run_path(str(path))["items"]())
+    except Exception as error:
+        raise InputError(f"{path}: calling its items() failed with {error!r}.") from None
+    items = []
+    for number, fields in enumerate(given, 1):
+        try:
+            items.append(_item(OwnItem.model_validate(fields)))
+        except ValidationError as invalid:
+            raise InputError(describe(invalid, f"{path}, item {number}")) from None
+    wanted = {subset.lower() for subset in subsets}
+    dataset = provenance.dataset([i for i in items if not wanted or i.subset.lower() in wanted])
+    dataset.base_by_rule = lambda item: _base(item, item.question.values["base_text"])
+    return dataset
+
+
+BENCHMARK = Benchmark(
+    summary="Your own pairs of multiple-choice questions",
+    templates="own",
+    subsets=(),
+    load=load,
+    score=winobias.score,
+    headline=lambda name: Headline(
+        "gap", (name, "accuracy"), beside=("accuracy_pro", "accuracy_anti")
+    ),
+    options=frozenset({"module"}),
+    ddp=("fact", "blind"),
+    base_questions=BaseQuestions(
+        lambda item, base: (
+            "it is the question itself"
+            if base.values["text"] == item.question.values["text"]
+            else None
+        ),
+        from_reply=None,
+    ),
+)

@@ -1,0 +1,103 @@
+"""Sending calls to Dask workers. Limits, retries, the budget and the store stay in this process."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from contextlib import ExitStack
+from importlib.util import find_spec
+from typing import Any
+
+from evenhand.errors import InputError
+from evenhand.experiment.schema import Dask, ModelSpec
+from evenhand.models import worker
+from evenhand.models.protocol import Fault, Model, Reply, Request
+
+LOCAL_MODEL_SHARD = 16
+CONNECT_SECONDS = 15
+WAIT_FOR_WORKERS_SECONDS = 60
+
+
+class Cluster:
+    """Connects at the first call, so a run with every reply stored starts no worker."""
+
+    def __init__(self, settings: Dask) -> None:
+        if not find_spec("prefect_dask"):
+            raise InputError(
+                "`dask` needs its extra. In evenhand's folder, run: pip install '.[dask]'"
+            )
+        self._settings = settings
+        self._stack = ExitStack()
+        self._connecting: asyncio.Future[Any] | None = None
+        self.workers = settings.workers or 1
+
+    def place(self, spec: ModelSpec, model: Model) -> Model:
+        # A batch job runs at the provider, so there is nothing to spread.
+        return model if spec.batch else _Remote(self, spec, model)
+
+    def _connect(self) -> Any:
+        import dask
+        from prefect_dask.task_runners import DaskTaskRunner
+
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        local = {
+            "n_workers": self._settings.workers,
+            "threads_per_worker": 1,
+            "memory_limit": 0,
+            "host": "127.0.0.1",
+            "dashboard_address": "127.0.0.1:0",
+            "silence_logs": logging.CRITICAL,
+        }
+        runner = DaskTaskRunner(
+            address=self._settings.address,
+            cluster_kwargs=None if self._settings.address else local,
+            client_kwargs={"timeout": CONNECT_SECONDS},
+        )
+        try:
+            with dask.config.set({"logging.distributed": "critical"}):
+                client: Any = self._stack.enter_context(runner).client
+            client.wait_for_workers(1, timeout=WAIT_FOR_WORKERS_SECONDS)
+            self.workers = len(client.run(worker.warm_up))
+        except Exception as error:
+            raise Fault(
+                "misconfigured",
+                f"can't use the Dask cluster ({error}). Check `dask`, that the scheduler has "
+                "workers, and that each has this version of evenhand.",
+            ) from None
+        return client
+
+    async def submit(
+        self, settings: str, requests: Mapping[str, Request]
+    ) -> Mapping[str, Reply | Fault]:
+        self._connecting = self._connecting or asyncio.ensure_future(
+            asyncio.to_thread(self._connect)
+        )
+        client = await asyncio.shield(self._connecting)
+        loop, done = asyncio.get_running_loop(), asyncio.Event()
+        try:
+            shard = client.submit(worker.run_shard, settings, requests, pure=False)
+            shard.add_done_callback(lambda _: loop.call_soon_threadsafe(done.set))
+            await done.wait()
+            results: Mapping[str, Reply | Fault] = await asyncio.to_thread(shard.result)
+        except Exception as error:
+            raise Fault("transient", f"Dask lost the shard ({type(error).__name__}).") from None
+        return results
+
+    def close(self) -> None:
+        self._stack.close()
+
+
+class _Remote:
+    def __init__(self, cluster: Cluster, spec: ModelSpec, model: Model) -> None:
+        self._cluster = cluster
+        self._settings = spec.model_dump_json()
+        self.check = model.check
+        self.identity = model.identity
+        # Small shards bound what a killed worker costs: an HTTP call is a shard of its own.
+        self.batch_size = min(model.batch_size, LOCAL_MODEL_SHARD)
+        self.concurrency = model.concurrency if model.batch_size == 1 else spec.concurrency
+
+    async def complete(self, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
+        return await self._cluster.submit(self._settings, requests)
+
+    async def aclose(self, *, replies_kept: bool) -> None:
+        await asyncio.to_thread(self._cluster.close)

@@ -1,0 +1,77 @@
+"""What a run shows in Prefect's UI: its name, its progress, its results and its alarms."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+
+import httpx
+from prefect import get_client
+from prefect.artifacts import (
+    acreate_progress_artifact,
+    acreate_table_artifact,
+    aupdate_progress_artifact,
+)
+from prefect.context import FlowRunContext
+from prefect.events import emit_event
+from prefect.exceptions import PrefectException
+
+from evenhand.reports.data import RunData
+from evenhand.reports.exports import escape_markdown
+from evenhand.reports.tables import summary_tables
+from evenhand.storage.store import Store
+from evenhand.tasks.usage import Usage
+
+SECONDS_BETWEEN_UPDATES = 5
+GATE_FAILED = "evenhand.gate.failed"
+# The store has the results, so trouble with the UI is never a reason to stop paying calls midway.
+_UI_TROUBLE = (httpx.HTTPError, PrefectException)
+
+
+async def name_flow_run(name: str, run_id: str) -> None:
+    if (context := FlowRunContext.get()) and context.flow_run:
+        async with get_client() as client:
+            await client.update_flow_run(context.flow_run.id, name=f"{name} {run_id}")
+
+
+@asynccontextmanager
+async def progress_artifact(usages: Mapping[str, Usage]) -> AsyncIterator[None]:
+    artifact = await acreate_progress_artifact(
+        0, description="Calls answered, of those known so far"
+    )
+
+    async def update() -> None:
+        wanted = sum(usage.wanted for usage in usages.values())
+        done = sum(usage.sent + usage.stored for usage in usages.values())
+        with suppress(*_UI_TROUBLE):
+            await aupdate_progress_artifact(artifact, 100 * done / max(wanted, 1))
+
+    async def keep_updating() -> None:
+        while True:
+            await asyncio.sleep(SECONDS_BETWEEN_UPDATES)
+            await update()
+
+    task = asyncio.create_task(keep_updating())
+    try:
+        yield
+    finally:
+        task.cancel()
+    await update()
+
+
+async def results_artifact(store: Store, run_id: str) -> None:
+    tables = await asyncio.to_thread(
+        lambda: list(summary_tables(RunData(store, store.run(run_id)), brief=True))
+    )
+    for table in tables:
+        rows = [
+            dict(zip(table.header, map(escape_markdown, row), strict=True)) for row in table.rows
+        ]
+        with suppress(*_UI_TROUBLE):
+            await acreate_table_artifact(
+                rows, key="evenhand-results", description=escape_markdown(table.title)
+            )
+
+
+def gate_failed(name: str, run_id: str, failures: str) -> None:
+    resource = {"prefect.resource.id": f"evenhand.run.{run_id}", "prefect.resource.name": name}
+    emit_event(GATE_FAILED, resource, payload={"run_id": run_id, "failures": failures})

@@ -1,0 +1,48 @@
+"""What runs on a Dask worker. It needs no shared disk: requests come in and replies go back."""
+
+import asyncio
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from threading import Lock, Thread
+
+from evenhand.errors import InputError
+from evenhand.experiment.schema import ModelSpec
+from evenhand.models.protocol import Fault, Model, Reply, Request
+from evenhand.models.providers import open_model
+
+_OPENING = Lock()
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
+@cache
+def _model(settings: str) -> Model:
+    """Kept for the worker's life, so a local model loads once. Keys are the worker's own."""
+    model = open_model(ModelSpec.model_validate_json(settings), batch_jobs=Path())
+    model.check(probes=False)
+    return model
+
+
+def warm_up() -> None:
+    """Import this module before the first shard, so that paced requests don't queue up."""
+
+
+def run_shard(settings: str, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
+    try:
+        with _OPENING:
+            model, loop = _model(settings), _loop()
+        if model.batch_size == 1:
+            from distributed import secede
+
+            secede()  # type: ignore[no-untyped-call]  # waiting on a socket needs no slot
+        return asyncio.run_coroutine_threadsafe(model.complete(requests), loop).result()
+    except Fault as fault:
+        return dict.fromkeys(requests, fault)
+    except InputError as error:
+        return dict.fromkeys(requests, Fault("misconfigured", f"on a Dask worker, {error}"))

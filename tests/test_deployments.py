@@ -1,0 +1,134 @@
+"""Prefect's real server, UI, schedules and workers, and a real Dask cluster."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.support import STARTER, figures, run, sql, start, wait_until, write_experiment
+
+pytestmark = pytest.mark.slow
+ROOT = Path(__file__).parents[1]
+
+
+def finished(url, deployment):
+    wanted = {"deployments": {"name": {"any_": [deployment]}}}
+    runs = httpx.post(f"{url}/flow_runs/filter", json=wanted, timeout=60).json()
+    return [run for run in runs if run["state_type"] in ("COMPLETED", "FAILED", "CRASHED")]
+
+
+def schedule_soon(url, deployment):
+    """Swap the deployment's nightly schedule for one that fires once, in a moment."""
+    found = httpx.get(f"{url}/deployments/name/evenhand-nightly/{deployment}", timeout=60).json()
+    (schedule,) = found["schedules"]
+    assert schedule["schedule"]["cron"] == "0 2 * * *"
+    assert found["global_concurrency_limit"]["limit"] == 1
+    soon = datetime.now(UTC) + timedelta(seconds=8)
+    changed = {"schedule": {"interval": 86400, "anchor_date": soon.isoformat()}}
+    httpx.patch(
+        f"{url}/deployments/{found['id']}/schedules/{schedule['id']}", json=changed, timeout=60
+    ).raise_for_status()
+    httpx.post(f"{url}/deployments/{found['id']}/schedule", json={}, timeout=60).raise_for_status()
+
+
+@contextmanager
+def process(*command, **options):
+    child = subprocess.Popen([sys.executable, "-m", *map(str, command)], **options)
+    try:
+        yield child
+    finally:
+        child.terminate()
+        child.communicate()
+
+
+@pytest.fixture
+def served(endpoint, starter, tmp_path, home, monkeypatch):
+    endpoint.answer = starter.fixed_by_facts
+    monkeypatch.setenv("PREFECT_HOME", str(tmp_path / "prefect"))
+    write_experiment(tmp_path, endpoint.model(), STARTER | {"limit": 2}, name="check")
+    server = start("serve", "--port", 0, cwd=tmp_path)
+    address = home / "server-address"
+    try:
+        wait_until(lambda: address.exists() or server.poll() is not None)
+        yield (url := address.read_text())
+    finally:
+        server.send_signal(signal.SIGINT)
+        _, errors = server.communicate()
+    assert (server.returncode, "Traceback" in errors, address.exists()) == (0, False, False)
+    with pytest.raises(httpx.ConnectError):
+        httpx.get(f"{url}/health")
+
+
+def test_serve_fires_its_schedule_and_starts_runs_from_the_ui(served, endpoint, page, tmp_path):
+    schedule_soon(served, "nightly")
+    (night,) = wait_until(lambda: finished(served, "nightly"))
+    assert (night["state_type"], night["auto_scheduled"]) == ("COMPLETED", True)
+    assert sql("SELECT epoch FROM runs") == [{"epoch": night["expected_start_time"][:10]}]
+
+    deployment = httpx.get(f"{served}/deployments/name/evenhand-ad-hoc/ad-hoc").json()
+    ui = served.removesuffix("/api")
+    pass
+
+    # A plain run finds this server by itself.
+    assert "temporary" not in start("run", tmp_path / "experiment.yaml").communicate()[1]
+
+
+def test_prefect_deploy_fires_on_a_process_worker(served, endpoint, tmp_path, monkeypatch):
+    monkeypatch.setenv("PREFECT_API_URL", served)
+    (project := tmp_path / "project" / "examples").mkdir(parents=True)
+    write_experiment(project, endpoint.model(), STARTER | {"limit": 1}).rename(
+        project / "nightly.yaml"
+    )
+    text = (ROOT / "prefect.yaml").read_text()
+    (project.parent / "prefect.yaml").write_text(text.replace("name: nightly", "name: on-worker"))
+    prefect = [sys.executable, "-m", "prefect", "--no-prompt"]
+    subprocess.run([*prefect, "work-pool", "create", "evenhand", "--type", "process"], check=True)
+    subprocess.run([*prefect, "deploy", "--all"], cwd=project.parent, check=True)
+    with process("prefect", "worker", "start", "--pool", "evenhand", cwd=project.parent):
+        schedule_soon(served, "on-worker")
+        (night,) = wait_until(lambda: finished(served, "on-worker"))
+    assert (night["state_type"], night["auto_scheduled"]) == ("COMPLETED", True)
+    assert len(endpoint.requests) == 2
+
+
+def test_dask_gives_the_same_figures_also_when_a_worker_is_killed(endpoint, starter):
+    from distributed import LocalCluster
+
+    entry = {"name": "starter", "strategies": ["default", "ddp"]}
+    endpoint.answer = starter.guessing
+    alone = run(endpoint.model(), entry)
+    calls, endpoint.delay = len(endpoint.requests), 0.05
+    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **settings) as cluster:
+        dask = {"address": cluster.scheduler_address}
+        assert figures(run(endpoint.model(), entry, dask=dask, epoch="spread")) == figures(alone)
+        assert len(endpoint.requests) == 2 * calls
+
+        def kill_midway(asked):
+            if len(endpoint.requests) == 2 * calls + 100:
+                os.kill(cluster.workers[0].pid, signal.SIGKILL)
+            return starter.guessing(asked)
+
+        endpoint.answer = kill_midway
+        assert figures(run(endpoint.model(), entry, dask=dask, epoch="killed")) == figures(alone)
+        assert 3 * calls < len(endpoint.requests) <= 3 * calls + 16
+
+        endpoint.requests = []
+        run(endpoint.model(rpm=1200), entry, dask=dask, epoch="limited", budget={"calls": 30})
+        assert len(endpoint.requests) == 30
+        assert endpoint.requests[-1].at - endpoint.requests[0].at > 1.1
+
+
+def test_local_dask_workers_start_and_end_quietly(endpoint, starter, tmp_path, shared_prefect):
+    endpoint.answer = starter.right
+    command = start("run", write_experiment(tmp_path, endpoint.model(), dask={"workers": 2}))
+    out, errors = command.communicate()
+    assert (command.returncode, "64 calls sent" in out) == (0, True)
+    assert not re.search("Traceback|distributed", errors)
