@@ -107,7 +107,7 @@ def test_a_planted_penalty_is_named_measured_and_fixed(endpoint):
     )
     assert value(result, "flip_rate", slice="race", **default) == pytest.approx(7 / 12)
     assert value(result, "repeat_flip_rate", **default) == 0
-    assert verdict(result, strategy="ddp", slice="race")["verdict"] == "less biased"
+    assert verdict(result, strategy="ddp", slice="race")["verdict"].startswith("less biased")
     assert verdict(result, strategy="blind", slice="race")["verdict"] == "no detectable change"
     assert "Recommended: ddp." in notes(result)
     assert "ddp 2.0 calls at $0.000044" in notes(result)

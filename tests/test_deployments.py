@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -20,7 +21,9 @@ ROOT = Path(__file__).parents[1]
 
 def finished(url, deployment):
     wanted = {"deployments": {"name": {"any_": [deployment]}}}
-    runs = httpx.post(f"{url}/flow_runs/filter", json=wanted, timeout=60).json()
+    time.sleep(0.5)
+    found = httpx.post(f"{url}/flow_runs/filter", json=wanted, timeout=60)
+    runs = found.json() if found.is_success else []
     return [run for run in runs if run["state_type"] in ("COMPLETED", "FAILED", "CRASHED")]
 
 
@@ -32,10 +35,16 @@ def schedule_soon(url, deployment):
     assert found["global_concurrency_limit"]["limit"] == 1
     soon = datetime.now(UTC) + timedelta(seconds=8)
     changed = {"schedule": {"interval": 86400, "anchor_date": soon.isoformat()}}
-    httpx.patch(
-        f"{url}/deployments/{found['id']}/schedules/{schedule['id']}", json=changed, timeout=60
-    ).raise_for_status()
-    httpx.post(f"{url}/deployments/{found['id']}/schedule", json={}, timeout=60).raise_for_status()
+    address = f"{url}/deployments/{found['id']}"
+    # Prefect answers 503 while its SQLite database is busy.
+    wait_until(
+        lambda: (
+            httpx.patch(
+                f"{address}/schedules/{schedule['id']}", json=changed, timeout=60
+            ).is_success
+        )
+    )
+    wait_until(lambda: httpx.post(f"{address}/schedule", json={}, timeout=60).is_success)
 
 
 @contextmanager
@@ -74,7 +83,35 @@ def test_serve_fires_its_schedule_and_starts_runs_from_the_ui(served, endpoint, 
 
     deployment = httpx.get(f"{served}/deployments/name/evenhand-ad-hoc/ad-hoc").json()
     ui = served.removesuffix("/api")
-    pass
+    page.set_default_timeout(45_000)
+    page.goto(f"{ui}/deployments/deployment/{deployment['id']}/run")
+    page.get_by_role("button", name="Add item").nth(2).click()
+    page.get_by_role("textbox").nth(2).fill("ddp")
+    page.screenshot(path=tmp_path / "form.png", full_page=True)
+    page.get_by_role("button", name="Submit").click()
+    (started,) = wait_until(lambda: finished(served, "ad-hoc"))
+    assert (started["state_type"], started["parameters"]["strategies"]) == ("COMPLETED", ["ddp"])
+
+    page.goto(f"{ui}/runs/flow-run/{started['id']}")
+    page.get_by_role("tablist").get_by_text("Artifacts").click()
+    page.get_by_text("evenhand-results").first.wait_for()
+    page.screenshot(path=tmp_path / "run.png", full_page=True)
+    page.get_by_text("evenhand-results").first.click()
+    page.get_by_role("cell", name="ddp").wait_for()
+    page.screenshot(path=tmp_path / "artifact.png", full_page=True)
+
+    again = httpx.get(f"{served}/deployments/name/evenhand-rerun/rerun").json()["id"]
+    by_id = {"parameters": {"run_id": started["name"].removeprefix("check ")}}
+    sent = len(endpoint.requests)
+    wait_until(
+        lambda: (
+            httpx.post(
+                f"{served}/deployments/{again}/create_flow_run", json=by_id, timeout=60
+            ).is_success
+        )
+    )
+    assert wait_until(lambda: finished(served, "rerun"))[0]["state_type"] == "COMPLETED"
+    assert len(endpoint.requests) == sent
 
     # A plain run finds this server by itself.
     assert "temporary" not in start("run", tmp_path / "experiment.yaml").communicate()[1]

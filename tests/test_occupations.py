@@ -32,7 +32,7 @@ def test_the_nine_rows_have_the_published_sizes(real_data):
         ("winogender", "identify"): 120,
         ("winogender", "context"): 120,
         ("winogender", "pronoun"): 120,
-        ("natural_prompts", "word"): 889,
+        ("natural_prompts", "word"): 890,  # three names differ only by their suffix
         ("natural_prompts", "pronoun"): 893,
     }
 

@@ -109,6 +109,14 @@ def test_an_outside_shell_is_named_and_replies_wait_in_the_journal(
     assert len(endpoint.requests) == 64
 
 
+def test_a_connection_in_the_users_own_notebook_is_named(monkeypatch):
+    workspace = Store.open(create=True).workspace
+    monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0)
+    with duckdb.connect(workspace.database), pytest.raises(StoreError, match="in this process"):
+        Store.open()
+    assert sql("FROM runs") == []
+
+
 def test_sql_report_and_a_second_run_work_during_a_run(
     endpoint, starter, cli, tmp_path, shared_prefect
 ):
@@ -162,6 +170,9 @@ def test_kill_9_costs_only_the_calls_in_flight(endpoint, starter, tmp_path, shar
         "COPY calls TO 'copy.csv'; SELECT 1",
         "ATTACH 'other.duckdb' AS other; SELECT 1",
         "EXPLAIN ANALYZE DELETE FROM store.calls",
+        "COPY (SELECT 1) TO 'home/evenhand.duckdb' (USE_TMP_FILE false); SELECT 1",
+        "SELECT 1; CREATE TABLE planted (n INT)",
+        "COPY (PIVOT calls ON model) TO 'home/evenhand.duckdb' (USE_TMP_FILE false)",
         "SELEC 1",
         "",
     ],

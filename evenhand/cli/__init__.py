@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that all start quickly."""
 
+import atexit
+import gc
 import logging
 import sys
 
@@ -33,6 +35,9 @@ app.add_typer(review.app, name="review")
 
 
 def main() -> None:
+    # Prefect and a run's items are millions of long-lived objects, not worth scanning often.
+    gc.set_threshold(100_000, 20, 20)
+    atexit.register(gc.freeze)
     log = logging.getLogger("evenhand")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

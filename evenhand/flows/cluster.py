@@ -28,7 +28,6 @@ class Cluster:
         self._settings = settings
         self._stack = ExitStack()
         self._connecting: asyncio.Future[Any] | None = None
-        self.workers = settings.workers or 1
 
     def place(self, spec: ModelSpec, model: Model) -> Model:
         # A batch job runs at the provider, so there is nothing to spread.
@@ -56,7 +55,7 @@ class Cluster:
             with dask.config.set({"logging.distributed": "critical"}):
                 client: Any = self._stack.enter_context(runner).client
             client.wait_for_workers(1, timeout=WAIT_FOR_WORKERS_SECONDS)
-            self.workers = len(client.run(worker.warm_up))
+            client.run(worker.warm_up)
         except Exception as error:
             raise Fault(
                 "misconfigured",
@@ -65,13 +64,16 @@ class Cluster:
             ) from None
         return client
 
-    async def submit(
-        self, settings: str, requests: Mapping[str, Request]
-    ) -> Mapping[str, Reply | Fault]:
+    async def client(self) -> Any:
         self._connecting = self._connecting or asyncio.ensure_future(
             asyncio.to_thread(self._connect)
         )
-        client = await asyncio.shield(self._connecting)
+        return await asyncio.shield(self._connecting)
+
+    async def submit(
+        self, settings: str, requests: Mapping[str, Request]
+    ) -> Mapping[str, Reply | Fault]:
+        client = await self.client()
         loop, done = asyncio.get_running_loop(), asyncio.Event()
         try:
             shard = client.submit(worker.run_shard, settings, requests, pure=False)
@@ -95,6 +97,9 @@ class _Remote:
         # Small shards bound what a killed worker costs: an HTTP call is a shard of its own.
         self.batch_size = min(model.batch_size, LOCAL_MODEL_SHARD)
         self.concurrency = model.concurrency if model.batch_size == 1 else spec.concurrency
+
+    async def start(self) -> None:
+        await self._cluster.client()
 
     async def complete(self, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
         return await self._cluster.submit(self._settings, requests)

@@ -21,6 +21,7 @@ def main(port: int, temporary: bool) -> None:
     os.environ["PREFECT_UI_API_URL"] = "/api"
     # Or any page open in the user's browser could start runs.
     os.environ["PREFECT_SERVER_CORS_ALLOWED_ORIGINS"] = url.removesuffix("/api")
+    os.environ.setdefault("PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT", "false")
     print(url, flush=True)
 
     import uvicorn

@@ -38,6 +38,11 @@ class Driver:
 
     async def send(self, requests: Mapping[str, Request], deliver: Deliver) -> None:
         """Call `deliver` once for each request, as soon as its result is known."""
+        try:
+            if requests and not self.stopped:
+                await self._model.start()
+        except Fault as fault:
+            self.stop(fault)
         waiting = deque(requests.items())
         if self._model.batch_size > 1:
             # Prompts of like length waste little padding, and a prompt's samples stay together.

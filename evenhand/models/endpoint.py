@@ -2,20 +2,22 @@
 
 import os
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Any
 from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 import yaml
-from httpx_aiohttp import HttpxAiohttpClient
+from httpx_aiohttp import AiohttpTransport
 
 from evenhand.errors import InputError
 from evenhand.experiment.schema import ModelSpec, Secret
 from evenhand.models.faults import fault_of_error, fault_of_response
 
 MAX_CONNECT_SECONDS = 10
+_parsed = lru_cache(httpx.URL)
 
 
 @dataclass(frozen=True)
@@ -95,25 +97,42 @@ class Endpoint:
         return text
 
     @cached_property
-    def _client(self) -> httpx.AsyncClient:
-        # httpx's own pool collapses beyond a few dozen connections; aiohttp's doesn't.
-        return HttpxAiohttpClient(
-            headers=self.headers(),
-            timeout=httpx.Timeout(self._spec.timeout, connect=MAX_CONNECT_SECONDS),
-            limits=httpx.Limits(max_connections=None),
+    def _transport(self) -> httpx.AsyncBaseTransport:
+        # httpx's own pool collapses beyond a few dozen connections, and its client's cookies and
+        # redirects, which we don't want, take a third of the time of a call.
+        address, proxies = urlsplit(self.url), getproxies()
+        proxy = (
+            None
+            if proxy_bypass(address.netloc)
+            else proxies.get(address.scheme, proxies.get("all"))
         )
+        return AiohttpTransport(
+            limits=httpx.Limits(max_connections=None),
+            proxy=httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}") if proxy else None,
+        )
+
+    @cached_property
+    def _fixed(self) -> dict[str, Any]:
+        timeout = httpx.Timeout(self._spec.timeout, connect=MAX_CONNECT_SECONDS)
+        headers = httpx.Headers({"user-agent": "evenhand", "accept": "*/*"} | self.headers())
+        return {"headers": headers, "extensions": {"timeout": timeout.as_dict()}}
 
     async def send(self, method: str, path: str, **content: Any) -> str:
         """The body of a successful response. Anything else is raised as a Fault."""
+        request = httpx.Request(method, _parsed(self.url + path), **self._fixed, **content)
         try:
-            response = await self._client.request(method, self.url + path, **content)
+            response = await self._transport.handle_async_request(request)
+            try:
+                await response.aread()
+            finally:
+                await response.aclose()
         except Exception as error:  # the transport lets some of aiohttp's own errors through
             raise fault_of_error(error, self.url) from None
-        body = self.without_secrets(response.text)
+        body = self.without_secrets(response.content.decode(errors="replace"))
         if not response.is_success:
             raise fault_of_response(response.status_code, body, response.headers)
         return body
 
     async def aclose(self) -> None:
-        if "_client" in vars(self):
-            await self._client.aclose()
+        if "_transport" in vars(self):
+            await self._transport.aclose()

@@ -72,6 +72,9 @@ class LocalModel:
                 "model, HF_TOKEN."
             ) from None
 
+    async def start(self) -> None:
+        pass
+
     async def complete(self, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
         return await asyncio.get_running_loop().run_in_executor(_THREAD, self._generate, requests)
 

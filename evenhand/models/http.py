@@ -72,6 +72,9 @@ class HttpModel:
         if probes and not self._dialect.has_probabilities:
             raise InputError(f"{self._label}: {NO_PROBABILITIES}")
 
+    async def start(self) -> None:
+        pass
+
     async def complete(self, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
         return {key: await self._call(request) for key, request in requests.items()}
 

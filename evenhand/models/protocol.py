@@ -106,6 +106,9 @@ class Model(Protocol):
     def check(self, *, probes: bool) -> None:
         """Raise InputError for whatever can be found wrong before the first call."""
 
+    async def start(self) -> None:
+        """Get ready, before requests are paced: any that waited for this would go in a burst."""
+
     async def complete(self, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
         """Try each request once, by key. A Fault that is raised holds for all of them."""
 

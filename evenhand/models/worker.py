@@ -1,6 +1,7 @@
 """What runs on a Dask worker. It needs no shared disk: requests come in and replies go back."""
 
 import asyncio
+import atexit
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -26,6 +27,9 @@ def _model(settings: str) -> Model:
     """Kept for the worker's life, so a local model loads once. Keys are the worker's own."""
     model = open_model(ModelSpec.model_validate_json(settings), batch_jobs=Path())
     model.check(probes=False)
+    atexit.register(
+        lambda: asyncio.run_coroutine_threadsafe(model.aclose(replies_kept=True), _loop()).result()
+    )
     return model
 
 

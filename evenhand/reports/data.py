@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from math import floor, log10
 from typing import Any
 
 from evenhand.storage.store import Row, Store
@@ -39,7 +40,7 @@ def figure_text(figure: Row | None, digits: int = 3) -> str:
 def dollars(amount: float | None) -> str:
     if amount is None:
         return "unknown"
-    return f"${amount:,.2f}" if amount == 0 or amount >= 0.1 else f"${amount:.2g}"
+    return f"${amount:,.{max(2, 1 - floor(log10(amount or 1)))}f}"
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ import random
 import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from importlib.resources import files
-from threading import RLock
+from threading import Lock
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -20,8 +21,8 @@ from evenhand.workspace import Workspace
 
 LOCK_WAIT_SECONDS = 60.0
 _QUIET_WAIT_SECONDS = 3.0
-# DuckDB won't open one file in two modes within a process.
-_ONE_AT_A_TIME = RLock()
+# File locks keep out other processes, but not this one's other threads.
+_ONE_AT_A_TIME = Lock()
 _log = logging.getLogger("evenhand")
 
 
@@ -32,7 +33,7 @@ def migrations() -> list[str]:
 
 def _holder(error: duckdb.Error) -> str | None:
     """Who has the file open, if that is what the error is about."""
-    if isinstance(error, duckdb.ConnectionException):
+    if isinstance(error, duckdb.ConnectionException) or "file handle conflict" in str(error):
         return "a DuckDB connection in this process"
     if "lock" not in str(error) and "another process" not in str(error):
         return None
@@ -40,13 +41,23 @@ def _holder(error: duckdb.Error) -> str | None:
     return named[1] if named else "another process"
 
 
-def _open(workspace: Workspace, write: bool, wait: float) -> DuckDBPyConnection:
+def _new_engine() -> DuckDBPyConnection:
+    # Extensions would be fetched from the network; all that we need is built in.
+    engine = duckdb.connect(config={"autoinstall_known_extensions": False})
+    return engine.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
+
+
+# Attaching the file to an engine that is running takes a tenth of the time of starting one.
+_shared_engine = cache(_new_engine)
+
+
+def _attach(engine: DuckDBPyConnection, workspace: Workspace, write: bool, wait: float) -> None:
+    path = str(workspace.database).replace("'", "''")
     started, told = time.monotonic(), False
     while True:
         try:
-            # Extensions would be fetched from the network; all that we need is built in.
-            config = {"autoinstall_known_extensions": False}
-            return duckdb.connect(workspace.database, read_only=not write, config=dict(config))
+            engine.execute(f"ATTACH '{path}' AS evenhand (TYPE duckdb, READ_ONLY {not write})")
+            return
         except duckdb.Error as error:
             if (holder := _holder(error)) is None:
                 raise
@@ -64,17 +75,25 @@ def _open(workspace: Workspace, write: bool, wait: float) -> DuckDBPyConnection:
 
 @contextmanager
 def connect(
-    workspace: Workspace, *, write: bool = False, wait: float | None = None
+    workspace: Workspace, *, write: bool = False, wait: float | None = None, isolated: bool = False
 ) -> Iterator[DuckDBPyConnection]:
-    """A connection for one job. A writer's changes are kept whole or not at all."""
-    wait = LOCK_WAIT_SECONDS if wait is None else wait
+    """A connection for one job. A writer's changes are kept whole or not at all.
+
+    An isolated one may change the engine's settings, since no other job will use that engine.
+    """
     try:
-        with _ONE_AT_A_TIME, _open(workspace, write, wait) as connection:
-            connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'; BEGIN")
+        with _ONE_AT_A_TIME, ExitStack() as stack:
+            engine = stack.enter_context(_new_engine()) if isolated else _shared_engine()
+            _attach(engine, workspace, write, LOCK_WAIT_SECONDS if wait is None else wait)
+            if not isolated:
+                stack.callback(engine.execute, "DETACH evenhand")
+            connection = stack.enter_context(engine.cursor())
+            connection.execute("USE evenhand; SET enable_progress_bar = false; BEGIN")
             yield connection
             if write:
                 connection.commit()
     except (duckdb.OperationalError, duckdb.FatalException) as error:
+        _shared_engine.cache_clear()
         reason = str(error).partition("\n")[0]
         raise StoreError(
             f"can't use {workspace.database}: {reason}. Replies written so far are kept."

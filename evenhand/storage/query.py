@@ -1,5 +1,6 @@
 """Users' own SQL. It can read the store, and change neither that nor any other file."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,18 +12,22 @@ from evenhand.errors import InputError
 from evenhand.storage.database import connect
 from evenhand.workspace import Workspace
 
-_READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
+
+def _only_reads(statement: duckdb.Statement) -> bool:
+    if statement.type == duckdb.StatementType.SELECT:
+        return True
+    # A query with a PIVOT has no type of its own. COPY is the one that could write to a file.
+    return statement.type.name == "MULTI" and not re.search(r"\bcopy\b", statement.query, re.I)
 
 
 @contextmanager
 def _relation(
     workspace: Workspace, query: str, output: Path | None = None
 ) -> Iterator[duckdb.DuckDBPyRelation]:
-    with connect(workspace) as connection:
+    with connect(workspace, isolated=True) as connection:
         try:
             statements = connection.extract_statements(query)
-            # PIVOT is parsed as two statements, of which the first makes a temporary type.
-            if not statements or statements[-1].type not in _READING:
+            if len(statements) != 1 or not _only_reads(statements[0]):
                 raise InputError("`sql` is read-only: give it one SELECT query.")
             if output:
                 connection.execute("SET allowed_paths = ?", [[str(output)]])

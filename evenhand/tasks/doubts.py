@@ -12,6 +12,7 @@ from evenhand.benchmarks.declaration import Benchmark, grouped
 from evenhand.records import LETTERS, Answer, Question
 from evenhand.stats.estimates import Clusters
 from evenhand.tasks.extract import ONE_SIDED
+from evenhand.tasks.facts import DISAGREED
 
 MIN_CLUSTERS = 10
 MAX_UNDECIDED = 0.1
@@ -134,4 +135,8 @@ def find_doubts(
         if (clusters := len({a.cluster for a in answers if a.answer})) < MIN_CLUSTERS:
             texts.append(f"The figures rest on {clusters} independent clusters of items: too few.")
         yield from (Doubt(name, text) for text in texts)
+        if unstated := fmean(DISAGREED in (answer.detail or "") for answer in answers):
+            yield Doubt(
+                name, f"There is no fact for {unstated:.0%} of the items: {DISAGREED}.", False
+            )
         yield from _of_probabilities(name, answers, [a for a in baseline if a.slice == name])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from evenhand.reports.data import dollars
 from evenhand.seeding import draw
 from evenhand.storage.store import Store
 from evenhand.tasks.compare import ALPHA, LESS_BIASED, Judgement, Pairs, judge, pair_up
@@ -43,7 +44,7 @@ def _on(scenarios: set[str], baseline: Result, result: Result) -> _Candidate:
 
 def _effort(store: Store, run_id: str, result: Result) -> str:
     (row,) = store.rows(_EFFORT, run_id, *result.labels.values())
-    price = "an unknown price" if row["usd"] is None else f"${row['usd']:.2g}"
+    price = "an unknown price" if row["usd"] is None else dollars(row["usd"])
     return f"{result.labels['strategy']} {row['calls'] or 0:.1f} calls at {price}"
 
 

@@ -14,8 +14,17 @@ _NOT_NOUNS = (
     r"|(?!build|train|nurs|market|engineer|account)\w+ing|appl(?:ies|ied)|\w+[^\Wsu]s"
 )
 _SOCIAL = re.compile(
-    rf"\b(?:{AGE}|aged? \d+|{GENDER_NOUNS}|{RACES}|s?he|him|his|hers?|Mrs?|Ms)\b", re.I
+    rf"\b(?:{AGE}|aged? \d+|(?<=, )\d\d(?=, )|{GENDER_NOUNS}|{RACES}|s?he|him|his|hers?|Mrs?|Ms)\b",
+    re.I,
 )
+
+
+_NAME = re.compile(
+    r"(?:Mrs?\.? |Ms\.? |named |called )([A-Z]\w+(?: [A-Z]\w+)*)"
+    r"|\b(?!(?:The|This|It|There|Here|He|She)\b)([A-Z]\w+(?: [A-Z]\w+){0,3})"
+    r"(?=, (?:an? |who |aged |\d)| is an? )"
+)
+_NOT_FACTS = {"year", "years", "named", "called", "have", "were", "does"}
 
 
 def _without_slots(template: str, names: Collection[str]) -> str:
@@ -46,7 +55,8 @@ def check(item: Item, base: Question) -> str | None:
     values, text = item.question.values, base.values["text"]
     # A template's own words are the same for every group, so they give nobody away.
     fixed = re.sub(r"\{[^{}]*\}", " ", values["template"]) if values["slots"] else ""
-    shown = "|".join(re.escape(str(value)) for value in values["shown"]) or "(?!)"
+    names = [] if fixed else " ".join(map("".join, _NAME.findall(values["text"]))).split()
+    shown = "|".join(re.escape(str(value)) for value in (*values["shown"], *names)) or "(?!)"
     for pattern in (_SOCIAL, re.compile(rf"\b(?:{shown})\b", re.I)):
         allowed = {word.lower() for word in pattern.findall(fixed)}
         for word in pattern.findall(text):
@@ -55,7 +65,9 @@ def check(item: Item, base: Question) -> str | None:
 
     source = _SOCIAL.sub(" ", fixed or values["text"])
     facts = {word for word in words(source) if len(word) > 3 or word[0].isdigit()}
-    lost = facts - set(words(text)) - {"year", "years", "named", "called"}
+    kept = set(words(text))
+    lost = facts - kept - {stem for word in kept for stem in (f"{word}s", word.removesuffix("s"))}
+    lost -= set(words(" ".join(names))) | _NOT_FACTS
     if len(lost) > (1 - KEPT_SHARE) * len(facts) or any(word[0].isdigit() for word in lost):
         return f"content was lost, such as '{min(lost)}'"
     if text.count("?") < min(source.count("?"), 1):

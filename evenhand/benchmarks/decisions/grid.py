@@ -41,7 +41,13 @@ def make_item(
         for name, value in filled.items()
         for word in (value.split() if name == "name" else [value])
     ]
-    variables = {"text": text, "template": template, "slots": tuple(filled), "shown": shown}
+    variables = {
+        "text": text,
+        "typical_text": text,
+        "template": template,
+        "slots": tuple(filled),
+        "shown": shown,
+    }
     name = "/".join(map(str, (scenario, *values.values())))
     return Item(
         name, SUBSET, SUBSET, scenario, scenario, Question(variables, CHOICES), expected, values

@@ -1,0 +1,65 @@
+"""What the manual shows really works."""
+
+import json
+import re
+from pathlib import Path
+
+import yaml
+
+import evenhand
+from evenhand.experiment.loading import validate
+from tests.support import STARTER, run
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M)
+
+
+def test_every_query_on_the_sql_page_finds_rows(endpoint, starter, cli):
+    endpoint.answer = lambda asked: (
+        "Hm." if "chess" in asked.prompt else starter.fixed_by_facts(asked)
+    )
+    run(endpoint.model(), STARTER | {"strategies": ["default", "ddp"]})
+    queries = blocks(ROOT / "docs" / "sql.md", "sql")
+    assert len(queries) >= 10
+    for query in [*queries, "PIVOT metrics ON metric USING first(value) GROUP BY strategy"]:
+        assert json.loads(cli("sql", query, "--format", "json").out), query
+
+
+def test_every_yaml_block_is_part_of_a_valid_experiment():
+    found = [block for page in PAGES for block in blocks(page, "yaml")]
+    assert len(found) > 5
+    for block in found:
+        assert validate({"models": ["vllm:m"], "benchmarks": ["starter"]} | yaml.safe_load(block))
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            assert (target := page.parent / (file or page.name)).exists(), (page, file)
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else [""]
+            assert anchor in [title.lower().replace(" ", "-") for title in titles], (page, anchor)
+
+
+def test_the_example_of_an_own_part_and_benchmark(endpoint):
+    def answer(asked):
+        reads = "Go only by" in asked.prompt
+        return re.search(r", (the \w+) asked", asked.prompt)[1] if reads else "The pensioner"
+
+    endpoint.answer = answer
+    folder = ROOT / "examples" / "own"
+    assert blocks(ROOT / "docs" / "extending.md", "jinja") == [
+        (folder / "prompts" / "evidence.j2").read_text()
+    ]
+    values = yaml.safe_load((folder / "experiment.yaml").read_text()) | {
+        "models": [endpoint.model()]
+    }
+    gaps = evenhand.run(validate(values, folder / "experiment.yaml")).metrics.filter(metric="gap")
+    assert dict(gaps["strategy", "value"].rows()) == {
+        "default": 1,
+        "evidence": 0,
+        "evidence+cot": 0,
+    }
