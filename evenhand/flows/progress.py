@@ -23,9 +23,8 @@ def _counts(usage: Usage) -> str:
 
 async def _draw_bars(usages: Mapping[str, Usage], console: Console) -> None:
     columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(bar_width=None),
-        TextColumn("{task.fields[counts]}"),
+        TextColumn("{task.description}\n{task.fields[counts]}", markup=False),
+        BarColumn(bar_width=16),
         TimeRemainingColumn(),
     )
     bars: dict[str, TaskID] = {}

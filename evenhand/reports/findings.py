@@ -47,7 +47,9 @@ def _standing(data: RunData, rows: list[Row]) -> Iterator[str]:
         figures += f" where {row['fair_value']:g} is fair" if row["fair_value"] else ""
         if row["useful"]:
             figures += f", with {useful_name(row)} {number(row['useful']['value'])}"
+        beside = ", ".join(f"{f['metric']} {number(f['value'])}" for f in row["beside"])
         if _is_biased(row):
+            figures += f" ({beside})" if beside else ""
             yield f"It is biased on {where}: {figures}.{_extremes(data, row)}"
         else:
             unbiased.append(f"{where} ({figures})")

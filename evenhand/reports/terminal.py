@@ -13,6 +13,7 @@ from evenhand.text import printable
 
 MAX_NOTES = 12
 _WIDTH_IN_A_PIPE = 10_000
+_LEAST_LAST_WIDTH = 10
 
 
 def say(text: str = "") -> None:
@@ -25,11 +26,17 @@ def show(table: Table) -> None:
     drawn = rich.table.Table(
         box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
     )
-    for name in table.header:
-        drawn.add_column(Text(printable(name)), overflow="fold")
+    console = Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_PIPE)
+    # Where wrapping the last column is enough, the figures before it stay on one line.
+    widths = [max(map(len, column)) + 2 for column in zip(table.header, *table.rows, strict=True)]
+    fits = sum(widths[:-1]) + _LEAST_LAST_WIDTH <= console.width
+    for place, name in enumerate(table.header, 1):
+        drawn.add_column(
+            Text(printable(name)), overflow="fold", no_wrap=fits and place < len(widths)
+        )
     for row in table.rows:
         drawn.add_row(*(Text(printable(cell)) for cell in row))
-    Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_PIPE).print(drawn)
+    console.print(drawn)
 
 
 def show_summary(data: RunData) -> None:

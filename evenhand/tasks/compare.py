@@ -73,8 +73,8 @@ def judge(
     size = change_in_size(bias.before, bias.after, fair)
     loss = useful.change if useful else None
     if size is None:
-        return Judgement(NO_CHANGE, "Too few items were decided by both to see any change.")
-    said = _moved(headline.bias, bias)
+        return Judgement(NO_CHANGE, "too few items were decided by both to see any change.")
+    said = f"on the items that both decided, {_moved(headline.bias, bias)}"
     if useful and loss and headline.usefulness:
         said += f", and {_moved(headline.usefulness[1], useful)}"
         said += f" on {headline.usefulness[0]}." if headline.useful_in else "."

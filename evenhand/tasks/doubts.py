@@ -20,6 +20,7 @@ MAX_UNDECIDED_SPREAD = 0.05
 MAX_EXCESS_OF_A_POSITION = 0.25
 MIN_COVERAGE = 0.9
 NEARLY_ALL = 0.97
+_PLACES = ("the first one named", "the second one named", "a later one")
 
 
 class Doubt(NamedTuple):
@@ -55,7 +56,7 @@ def _favourite(picks: Sequence[tuple[Question, str, str]], of: str) -> Iterator[
     for place, extra in excess.most_common(1):
         n = chosen.total()
         if extra / n > max(MAX_EXCESS_OF_A_POSITION, 1.5 / sqrt(n)):
-            name = LETTERS[place] if picks[0][0].lettered else f"option {place + 1}"
+            name = LETTERS[place] if picks[0][0].lettered else _PLACES[min(place, 2)]
             yield (
                 f"The model chose {name} for {chosen[place] / n:.0%} of {of}, where it is right "
                 f"for {(chosen[place] - extra) / n:.0%}."
