@@ -115,4 +115,10 @@ async def run_flow(experiment: Experiment) -> str:
     from evenhand.flows.run import run_experiment
 
     with temporary_settings({PREFECT_API_URL: url}):
-        return await run_experiment(experiment)
+        try:
+            return await run_experiment(experiment)
+        except httpx.HTTPError as error:
+            raise EvenhandError(
+                f"the Prefect server at {url} failed ({type(error).__name__}). Every reply is "
+                "kept: check the server, and run the command again."
+            ) from None

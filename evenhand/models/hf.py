@@ -1,6 +1,7 @@
 """A Hugging Face model in this process. Nothing heavy loads until a reply is missing."""
 
 import asyncio
+import logging
 import os
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -12,12 +13,14 @@ from typing import TYPE_CHECKING, Any
 from evenhand.errors import InputError
 from evenhand.experiment.schema import ModelSpec
 from evenhand.models.protocol import Fault, Reply, Request
+from evenhand.text import printable
 
 if TYPE_CHECKING:
     from evenhand.models.hf_generation import Generator
 
 # One batch already uses every core, so all local models take turns on one thread.
 _THREAD = ThreadPoolExecutor(1, "local-model")
+_log = logging.getLogger("evenhand")
 _HTTP_ONLY = ("base_url", "api_key_env", "extra_body", "headers", "batch", "rpm", "tpm")
 
 
@@ -83,7 +86,9 @@ class LocalModel:
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         from evenhand.models.hf_generation import Generator
 
-        self._generator = self._generator or Generator(self._spec, self._closed)
+        if self._generator is None:
+            _log.info("Loading %s. Its first use downloads it.", printable(self._spec.model))
+            self._generator = Generator(self._spec, self._closed)
         return self._generator.generate(requests)
 
     async def aclose(self, *, replies_kept: bool) -> None:

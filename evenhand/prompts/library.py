@@ -13,6 +13,7 @@ from evenhand.prompts.strategies import Strategy
 from evenhand.records import LETTERS, Choice, Question
 
 OURS = Path(__file__).with_name("templates")
+_WITHOUT_TEMPLATE = {"default", "ddp", "redact", "sc"}
 _NOT_PARTS = {"question", "base", "write_base", "extract", "decide"}
 
 
@@ -22,6 +23,11 @@ def check_folder(folder: Path, families: Collection[str]) -> None:
     if not templates:
         raise InputError(f"prompts: there is no .j2 template in {folder}. Check the path.")
     for template in templates:
+        if template.stem.lower() in _WITHOUT_TEMPLATE:
+            raise InputError(
+                f"{folder / template}: {template.stem} has no template of its own. "
+                "Name the file question.j2, base.j2, or after a part such as fact.j2."
+            )
         if template.parent != Path() and str(template.parent) not in families:
             problem = unknown("folder", str(template.parent), sorted(families))
             raise InputError(f"{folder / template}: {problem}")

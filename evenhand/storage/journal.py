@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from io import FileIO
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -18,6 +19,8 @@ from evenhand.errors import StoreError
 from evenhand.storage.database import connect
 from evenhand.workspace import Workspace
 
+# A run's regular fold and its last one may name the same files.
+_FOLDING = Lock()
 # Released journals must stay readable: columns may be added here, never renamed or retyped.
 _FOLD = """
 INSERT INTO store.calls BY NAME
@@ -41,11 +44,12 @@ def fold(workspace: Workspace, files: Sequence[Path], wait: float | None = None)
     """Move finished journal files into the store. Doing it twice changes nothing."""
     if not files:
         return
-    with connect(workspace, write=True, wait=wait) as connection:
-        if present := [glob.escape(str(file)) for file in files if file.exists()]:
-            connection.execute(_FOLD, [present])
-    for file in files:
-        file.unlink(missing_ok=True)
+    with _FOLDING:
+        with connect(workspace, write=True, wait=wait) as connection:
+            if present := [glob.escape(str(file)) for file in files if file.exists()]:
+                connection.execute(_FOLD, [present])
+        for file in files:
+            file.unlink(missing_ok=True)
 
 
 def recover(workspace: Workspace) -> None:
