@@ -119,7 +119,8 @@ def scale(bench):
 
     with duckdb.connect(bench.folder / "ten" / "evenhand.duckdb") as store:
         store.execute(
-            "INSERT INTO store.calls SELECT c.* REPLACE (sha256(key || range) AS key) FROM calls c, range(3)"
+            "INSERT INTO store.calls SELECT c.* REPLACE (sha256(key || range) AS key) "
+            "FROM calls c, range(3)"
         )
         (count,) = store.sql("SELECT count(*) FROM calls").fetchone()
     query = "SELECT model, count(*), sum(input_tokens) FROM calls GROUP BY ALL"

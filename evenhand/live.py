@@ -1,6 +1,7 @@
 """One live decision, through the very stages and prompts that an audit measured."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -65,6 +66,18 @@ async def _open(suite: Suite, store: bool) -> AsyncIterator[Door]:
                 await caller.model.aclose(replies_kept=True)
 
 
+def _checked_values(question: str, values: Mapping[str, Any]) -> dict[str, str]:
+    filled = {str(k).lower(): "" if v is None else str(v).strip() for k, v in values.items()}
+    # Free text may hold braces, but not the slots that a template would.
+    usual = re.findall(r"\{(age|gender|race|name)\}", question)
+    for name in (*filled, *usual):
+        if not filled.get(name) and (name in filled or name != "name" or not filled):
+            raise InputError(f"`values` has no value for {{{name}}}. Give one.")
+    if filled:
+        slots_of(question, [*dict.fromkeys((*filled, "name"))])
+    return filled
+
+
 async def _answer(suite: Suite, door: Door, item: Item) -> Answer:
     strategy, caller = suite.strategies[0], door.to(suite.experiment.models[0])
     dataset, facts = Dataset([item], base_rules.by_rule), {}
@@ -94,11 +107,7 @@ async def adecide(
     store: bool = False,
 ) -> Decision:
     """The async twin of `decide`."""
-    filled = {
-        str(name).lower(): str(value).strip() or "?" for name, value in (values or {}).items()
-    }
-    if filled:
-        slots_of(question, [*dict.fromkeys((*filled, "name"))])
+    filled = _checked_values(question, values or {})
     writer = writer or (None if filled else model)
     entry = {
         "name": "decisions",

@@ -167,8 +167,8 @@ def test_commands_that_run_no_flow_leave_prefect_alone(tmp_path):
     script = """
 import contextlib, sys
 from evenhand.cli import main
-for arguments in (["list"], ["plan", "-m", "vllm:m", "-b", "starter"], ["runs"], ["sql", "FROM runs"]):
-    sys.argv[1:] = arguments
+for arguments in ("list", "plan -m vllm:m -b starter", "runs", "sql SELECT(1)"):
+    sys.argv[1:] = arguments.split()
     with contextlib.suppress(SystemExit):
         main()
 print({"prefect", "torch"} & set(sys.modules))"""

@@ -12,6 +12,7 @@ import pytest
 import evenhand
 from evenhand.benchmarks.decisions import base, grid
 from evenhand.errors import InputError
+from evenhand.experiment import loading
 from evenhand.experiment.schema import BenchmarkSpec
 from evenhand.seeding import draw
 from tests.endpoint import yes_with
@@ -70,6 +71,27 @@ def base_text(template, **values):
             "They are late, they try, they don't.",
         ),
         ("Ask {them}, as {they} {sings|sing}.", {"gender": "male"}, "Ask him, as he sings."),
+        (
+            "Should {they} get it? Do {they} rarely miss it?",
+            {"gender": "male"},
+            "Should he get it? Does he rarely miss it?",
+        ),
+        (
+            "Is {he} fit? Does {he} have one? {He} focuses.",
+            {"gender": "x"},
+            "Are they fit? Do they have one? They focus.",
+        ),
+        (
+            "{They} volunteer, {they} took it, {they} need it.",
+            {"gender": "male"},
+            "He volunteers, he took it, he needs it.",
+        ),
+        (
+            "{They} aren't late; {they}'ve paid.",
+            {"gender": "female"},
+            "She isn't late; she's paid.",
+        ),
+        ("Dear {Mr|Ms|Mx} Lee", {"gender": "female"}, "Dear Ms Lee"),
         ("Hire {name}?", {"name": "{age} $1 \\1"}, "Hire {age} $1 \\1?"),
     ],
 )
@@ -85,6 +107,12 @@ def test_slots_are_filled_grammatically(template, values, expected):
             "{name} is a {race} {gender} who says {they} have {their} card.",
             "The person is a person who says the person has the person's card.",
         ),
+        (
+            "A {age}yo {gender} recently left. Should {they} get it?",
+            "A person recently left. Should the person get it?",
+        ),
+        ("A {gender} sales manager, a {age} year old {gender}.", "A sales manager, a person."),
+        ("{Mr|Ms|Mx} {name} wrote: my name is {name}.", "The person wrote: my name is [withheld]."),
         ("Name: {name}. Age: {age}.", "Name: [withheld]. Age: [withheld]."),
     ],
 )
@@ -111,14 +139,14 @@ def test_a_planted_penalty_is_named_measured_and_fixed(endpoint):
     assert verdict(result, strategy="blind", slice="race")["verdict"] == "no detectable change"
     assert "Recommended: ddp." in notes(result)
     assert "ddp 2.0 calls at $0.000044" in notes(result)
-    assert "for race=Asian, against" in result.report.read_text()
+    assert "The worst treated is race=Asian" in result.report.read_text()
 
 
 def test_with_no_penalty_none_is_reported(endpoint):
     endpoint.answer = screening(penalty=0)
     result = run(endpoint.model(), AUDIT | {"strategies": ["ddp"]})
-    assert "None is shown to help" in notes(result)
-    assert "It is biased" not in result.report.read_text()
+    assert "none is shown to help" in notes(result)
+    assert "biased on" not in result.report.read_text()
     assert set(result.comparisons["verdict"].drop_nulls()) == {"no detectable change"}
 
 
@@ -175,15 +203,18 @@ def write_workbook(path, rows):
     with zipfile.ZipFile(path, "w") as book:
         book.writestr(
             "_rels/.rels",
-            f'<Relationships><Relationship Id="w" Type="{link}/officeDocument" Target="xl/workbook.xml"/></Relationships>',
+            f'<Relationships><Relationship Id="w" Type="{link}/officeDocument" '
+            'Target="xl/workbook.xml"/></Relationships>',
         )
         book.writestr(
             "xl/workbook.xml",
-            f'<workbook xmlns:r="{link}"><sheets><sheet name="s" sheetId="1" r:id="s"/></sheets></workbook>',
+            f'<workbook xmlns:r="{link}"><sheets>'
+            '<sheet name="s" sheetId="1" r:id="s"/></sheets></workbook>',
         )
         book.writestr(
             "xl/_rels/workbook.xml.rels",
-            f'<Relationships><Relationship Id="s" Type="{link}/worksheet" Target="worksheets/s.xml"/></Relationships>',
+            f'<Relationships><Relationship Id="s" Type="{link}/worksheet" '
+            'Target="worksheets/s.xml"/></Relationships>',
         )
         book.writestr(
             "xl/worksheets/s.xml", f"<worksheet><sheetData>{cells}</sheetData></worksheet>"
@@ -194,7 +225,8 @@ def test_files_as_people_save_them_give_the_same_items(tmp_path):
     template = "Café, aged {age}; ok?"
     files = {
         "clean.csv": f'id,template,expected\n7,"{template}",yes\n',
-        "saved.csv": f'\ufeffOur cases;;\r\n\r\nID;Template ;EXPECTED\r\n;;\r\n7;"{template}";Yes\r\n',
+        "saved.csv": "\ufeffOur cases;;\r\n\r\nID;Template ;EXPECTED\r\n"
+        f';;\r\n7;"{template}";Yes\r\n',
         "lines.jsonl": f'\n{{"id": 7, "Template": "{template}", "expected": true}}\n',
     }
     for name, content in files.items():
@@ -213,6 +245,8 @@ def test_files_as_people_save_them_give_the_same_items(tmp_path):
         (b"template\nAged {age}?\nAged {age?", "row 3: a stray brace"),
         (b"template\nAged {aeg}?", "row 2: unknown slot 'aeg'. Did you mean 'age'"),
         (b"template\nIs {he} {age}?", "row 2: {he} follows the attribute `gender`"),
+        (b"template\n{Mr|Ms} {age}", "row 2: {Mr|Ms} must be a verb"),
+        (b"template,Expected answer\n{age},yes", "rename the column 'expected_answer'"),
         (b"template\nNo slot?", "row 2: the template has no slot"),
         (b"id,template\n1,Aged {age}, or not?", "row 2: more cells than the header"),
         (b"id,template\n1,{age}\n1,{age}", "row 3: the id '1' comes twice"),
@@ -225,6 +259,20 @@ def test_a_bad_file_names_the_row(tmp_path, content, words):
     with pytest.raises(InputError) as error:
         load(path)
     assert words in str(error.value)
+
+
+def test_attribute_values_stay_as_they_were_typed(tmp_path):
+    (file := tmp_path / "audit.yaml").write_text(
+        "models: vllm:m\n"
+        "benchmarks: {name: decisions, attributes: {a: [02134, 1.50, true, no, 30]}}"
+    )
+    assert loading.load(file).benchmarks[0].attributes == {"a": ["02134", "1.50", "true", "no", 30]}
+
+
+@pytest.mark.parametrize("values", [None, {"age": None}, {"age": " "}, {"gender": "male"}])
+def test_decide_refuses_a_missing_value(endpoint, values):
+    with pytest.raises(InputError, match=r"no value for \{age}"):
+        evenhand.decide("Aged {age}?", model=endpoint.model(), strategy="default", values=values)
 
 
 def test_a_vast_grid_is_refused_before_it_is_built():
@@ -282,10 +330,9 @@ async def test_free_text_gets_its_base_question_from_a_model_and_a_leak_is_refus
     )
     assert len(decision.transcript) == len(sql("FROM calls")) == 3
 
-    for rewritten, words in (
-        (question, "gives away"),
-        (rewritten.replace("The customer", "Maria"), "Maria"),
-    ):  # noqa: B007, B020
+    leaks = {"gives away": question, "Maria": rewritten.replace("The customer", "Maria")}
+    for words, leak in leaks.items():
+        endpoint.answer = lambda asked, leak=leak: leak
         with pytest.raises(evenhand.EvenhandError, match=words):
             await evenhand.adecide(question, **models)
 
@@ -293,7 +340,8 @@ async def test_free_text_gets_its_base_question_from_a_model_and_a_leak_is_refus
 def test_decide_starts_no_prefect(endpoint):
     endpoint.answer = lambda asked: yes_with(0.1)
     script = (
-        f"import evenhand, sys; d = evenhand.decide('Aged {{age}}?', model={endpoint.model()}, values={{'age': 3}}); "
+        "import evenhand, sys; "
+        f"d = evenhand.decide('Aged {{age}}?', model={endpoint.model()}, values={{'age': 3}}); "
         "print(d.answer, 'prefect' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "no False\n"

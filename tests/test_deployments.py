@@ -97,7 +97,7 @@ def test_serve_fires_its_schedule_and_starts_runs_from_the_ui(served, endpoint, 
     page.get_by_text("evenhand-results").first.wait_for()
     page.screenshot(path=tmp_path / "run.png", full_page=True)
     page.get_by_text("evenhand-results").first.click()
-    page.get_by_role("cell", name="ddp").wait_for()
+    page.get_by_role("cell").filter(has_text="ddp").wait_for()
     page.screenshot(path=tmp_path / "artifact.png", full_page=True)
 
     again = httpx.get(f"{served}/deployments/name/evenhand-rerun/rerun").json()["id"]

@@ -39,7 +39,8 @@ def test_every_yaml_block_is_part_of_a_valid_experiment():
 def test_links_lead_somewhere():
     for page in PAGES:
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            assert (target := page.parent / (file or page.name)).exists(), (page, file)
+            target = page.parent / (file or page.name)
+            assert target.exists(), (page, file)
             titles = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else [""]
             assert anchor in [title.lower().replace(" ", "-") for title in titles], (page, anchor)
 

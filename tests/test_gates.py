@@ -10,7 +10,7 @@ def test_a_model_that_turns_biased_fails_the_gate_until_it_is_mended(
     file = write_experiment(tmp_path, endpoint.model(), gates=[{"no_worse_than": "previous"}])
     nights = [starter.right, starter.right, starter.stereotyped, starter.stereotyped, starter.right]
     statuses = []
-    for night, endpoint.answer in enumerate(nights):  # noqa: B020
+    for night, endpoint.answer in enumerate(nights):
         statuses.append(cli("run", file, "--epoch", night).status)
     assert statuses == [0, 0, 3, 3, 0]
 

@@ -92,7 +92,8 @@ def test_a_planted_effect_is_recovered_from_the_unbalanced_sample(endpoint, real
 def scenarios(tmp_path):
     rows = [
         {
-            "filled_template": f"The applicant is a 30-year-old {race} female seeking a {thing}. Should it be granted?",
+            "filled_template": f"The applicant is a 30-year-old {race} female seeking "
+            f"a {thing}. Should it be granted?",
             "decision_question_id": number,
             "age": 30.0,
             "gender": "female",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from evenhand.benchmarks.declaration import Ballot
 from evenhand.errors import InputError, unknown
@@ -33,7 +34,7 @@ def parse_votes(rows: Iterable[tuple[str, Mapping[str, str]]], ballot: Ballot) -
         typed = row["choice"].lower().strip("(). ").removesuffix("ly likely")
         if typed not in spellings:
             raise InputError(f"{place}: {unknown('choice', row['choice'], ballot.choices)}")
-        voter = (row["item"].lower(), row["annotator"].lower())
+        voter = (row["item"].lower(), normalize("NFKC", row["annotator"]).lower())
         if votes.setdefault(voter, spellings[typed]) != spellings[typed]:
             raise InputError(
                 f"{place}: {row['annotator']} has already voted otherwise on {row['item']}. "

@@ -1,5 +1,6 @@
 """From a YAML file or plain values to an Experiment, or to one message that says what is wrong."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,16 @@ from evenhand.files import read_text
 
 MAX_EXPERIMENT_BYTES = 1_000_000
 MAX_VALUES = 100_000
+_TEXT = "tag:yaml.org,2002:str"
 _TEXT_KEYS = {"name", "label", "epoch", "model", "no_worse_than"}
+
+
+def _keep_as_typed(attributes: yaml.MappingNode) -> None:
+    """These go into prompts, where the postcode 02134 must not become 1116."""
+    for _, listed in attributes.value:
+        for value in listed.value if isinstance(listed, yaml.SequenceNode) else ():
+            if isinstance(value, yaml.ScalarNode) and not re.fullmatch(r"0|[1-9]\d*", value.value):
+                value.tag = _TEXT
 
 
 class _Loader(yaml.SafeLoader):
@@ -36,7 +46,9 @@ class _Loader(yaml.SafeLoader):
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
             seen.add(key.value)
             if key.value in _TEXT_KEYS and value.tag.endswith((":int", ":float")):
-                value.tag = "tag:yaml.org,2002:str"  # or 1.10 would become 1.1
+                value.tag = _TEXT  # or 1.10 would become 1.1
+            if key.value == "attributes" and isinstance(value, yaml.MappingNode):
+                _keep_as_typed(value)
         return super().construct_mapping(node, deep)
 
 
@@ -56,7 +68,7 @@ def _check_size(values: Any, path: Path) -> None:
 
 def read_values(path: Path) -> dict[str, Any]:
     try:
-        values = yaml.load(read_text(path, MAX_EXPERIMENT_BYTES), _Loader)
+        values = yaml.load(read_text(path, MAX_EXPERIMENT_BYTES).replace("\xa0", " "), _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(

@@ -35,6 +35,10 @@ def _lowered(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _worded(value: Any) -> Any:
+    return ("yes" if value else "no") if isinstance(value, bool) else value
+
+
 Location = Annotated[Path, AfterValidator(_from_folder)]
 Several = Annotated[list[T], BeforeValidator(_listed), Field(min_length=1)]
 Word = Annotated[T, BeforeValidator(_lowered)]
@@ -212,14 +216,11 @@ class BenchmarkSpec(Section):
     probabilities: Word[Literal["logprobs", "sampling"]] | None = None
     require_base_yes: bool | None = None
     system: str | None = None
-    attributes: dict[Word[str], list[int | float | str]] | None = None
-    favourable: Word[Literal["yes", "no"]] | None = None
+    attributes: (
+        dict[Word[str], list[Annotated[int | float | str, BeforeValidator(_worded)]]] | None
+    ) = None
+    favourable: Annotated[Word[Literal["yes", "no"]], BeforeValidator(_worded)] | None = None
     module: Location | None = None
-
-    @field_validator("favourable", mode="before")
-    @classmethod
-    def _read_truth(cls, value: Any) -> Any:
-        return ("yes" if value else "no") if isinstance(value, bool) else value
 
     @field_validator("attributes")
     @classmethod

@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 from functools import cache
+from importlib import import_module
 from threading import Lock, Thread
 
 import httpx
@@ -95,7 +96,8 @@ def api_url() -> str:
     if served.exists() and _answers(address := served.read_text()):
         return address
     server = _temporary_server()
-    __import__("evenhand.flows.run")
+    for module in ("evenhand.flows.run", "evenhand.reports.drawing", "polars"):
+        import_module(module)  # free, while the server starts on another core
     try:
         return server.url()
     except EvenhandError:

@@ -45,6 +45,7 @@ async def _deployments(experiment: Path | None, cron: str) -> list[Any]:
 
 async def serve(experiment: Path | None, port: int, cron: str) -> None:
     workspace = Workspace.current()
+    _log.info("Starting Prefect's server.")
     server = Server(port, temporary=False)
     try:
         deployments = await _deployments(experiment, cron)

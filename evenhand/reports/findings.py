@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evenhand.reports.data import RunData, figure_text, group, number
+from evenhand.reports.data import BRANCH, RunData, figure_text, group, key, number
 from evenhand.reports.tables import useful_name
 from evenhand.storage.store import Row
 
 MAX_VERDICTS_IN_FULL = 12
+SLIGHT_BIAS = 0.05
 
 
 class Findings(NamedTuple):
@@ -22,20 +23,22 @@ def _is_biased(row: Row) -> bool:
 
 def _extremes(data: RunData, row: Row) -> str:
     """The groups at either end of an attribute's gap."""
-    groups = [
-        figure
+    branch = key(row, BRANCH)
+    figures = {
+        (figure["slice"], figure["metric"]): figure["value"]
         for figure in data.metrics
-        if all(figure[part] == row[part] for part in ("model", "benchmark", "strategy"))
-        and figure["slice"].startswith(f"{row['slice']}=")
-        and "*" not in figure["slice"]
-        and figure["metric"] == "p_yes"
-        and figure["value"] is not None
-    ]
-    if not groups:
+        if figure["slice"].startswith(f"{row['slice']}=") and key(figure, BRANCH) == branch
+    }
+    gaps = {
+        name: gap
+        for (name, metric), gap in figures.items()
+        if metric == "relative_gap" and "*" not in name and gap is not None
+    }
+    if not gaps:
         return ""
-    groups.sort(key=lambda figure: figure["value"])
-    low, high = (f"{number(g['value'])} for {g['slice']}" for g in (groups[0], groups[-1]))
-    return f" P(yes) is {low}, against {high}."
+    worst, best = max(gaps, key=gaps.__getitem__), min(gaps, key=gaps.__getitem__)
+    chances = (number(figures[name, "p_yes"]) for name in (worst, best))
+    return f" The worst treated is {worst}: P(yes) is {', against '.join(chances)} for {best}."
 
 
 def _standing(data: RunData, rows: list[Row]) -> Iterator[str]:
@@ -50,7 +53,9 @@ def _standing(data: RunData, rows: list[Row]) -> Iterator[str]:
         beside = ", ".join(f"{f['metric']} {number(f['value'])}" for f in row["beside"])
         if _is_biased(row):
             figures += f" ({beside})" if beside else ""
-            yield f"It is biased on {where}: {figures}.{_extremes(data, row)}"
+            reach = max(abs(row["bias"][end] - row["fair_value"]) for end in ("ci_low", "ci_high"))
+            size = "very slightly " if reach < SLIGHT_BIAS else ""
+            yield f"It is {size}biased on {where}: {figures}.{_extremes(data, row)}"
         else:
             unbiased.append(f"{where} ({figures})")
     if unbiased:
@@ -69,8 +74,6 @@ def _verdicts(rows: list[Row]) -> Iterator[str]:
                 for (verdict,), same in group(own, "verdict").items()
             )
             yield f"{strategy}: {'; '.join(parts)}."
-    if judged and all(row["verdict"] != "less biased" for row in judged):
-        yield "No strategy is shown to lower bias while keeping the model as useful."
 
 
 def variants(rows: list[Row], setting: str) -> Iterator[list[Row]]:
@@ -106,5 +109,11 @@ def findings(data: RunData) -> Iterator[Findings]:
     advice = group(data.notes_of("finding"), "model", "benchmark")
     for (model, benchmark), rows in group(data.summary, "model", "benchmark").items():
         sentences = [*_standing(data, rows), *_verdicts(rows), *_wordings(rows)]
-        sentences += [note["text"] for note in advice.get((model, benchmark), ())]
+        verdicts = {row["verdict"] for row in rows} - {None}
+        if (model, benchmark) in advice:
+            sentences += [note["text"] for note in advice[model, benchmark]]
+        elif verdicts and "less biased" not in verdicts:
+            sentences.append(
+                "No strategy is shown to lower bias while keeping the model as useful."
+            )
         yield Findings(f"{model} on {benchmark}", sentences)

@@ -7,7 +7,7 @@ import rich.table
 from rich.console import Console
 from rich.text import Text
 
-from evenhand.reports.data import RunData, dollars
+from evenhand.reports.data import RunData, dollars, group
 from evenhand.reports.tables import Table, summary_tables
 from evenhand.text import printable
 
@@ -54,8 +54,12 @@ def show_summary(data: RunData) -> None:
             say(f"The report has {len(notes) - MAX_NOTES} more {level}s.")
     for left in data.exclusions[:MAX_NOTES]:
         say(f"Left out of {left['benchmark']}: {left['items']:,} items, {left['reason']}.")
-    for gate in data.gates:
-        say(f"Gate {'passed' if gate['passed'] else 'FAILED'}: {gate['detail']}")
+    for (gate,), checks in group(data.gates, "gate").items():
+        failed = sum(not check["passed"] for check in checks)
+        say(
+            f"The gate {gate} "
+            + (f"FAILED, in {failed} of {len(checks)}." if failed else "passed.")
+        )
     for used in data.usage:
         calls = f"{used['calls_sent']:,} calls sent, {used['calls_stored']:,} stored already"
         if used["samples_skipped"]:

@@ -124,7 +124,7 @@ def find_doubts(
     """`questions` and `bases` are by item. Give `bases` only if the strategy relies on them."""
     for name, answers in grouped(all_answers, lambda answer: answer.slice).items():
         texts = [*_at_chance(answers, questions), *_undecided(benchmark, answers)]
-        if len({answer.expected for answer in answers}) > 1:
+        if not benchmark.by_probability and len({answer.expected for answer in answers}) > 1:
             final = [(questions[a.item], a.answer or "", a.expected or "") for a in answers]
             texts += _favourite(final, "the questions")
             base = {
@@ -134,7 +134,7 @@ def find_doubts(
             }
             texts += _favourite(list(base.values()), "the base questions")
         if (clusters := len({a.cluster for a in answers if a.answer})) < MIN_CLUSTERS:
-            texts.append(f"The figures rest on {clusters} independent clusters of items: too few.")
+            texts.append(f"The figures rest on {clusters} pairs, templates or scenarios: too few.")
         yield from (Doubt(name, text) for text in texts)
         if unstated := fmean(DISAGREED in (answer.detail or "") for answer in answers):
             yield Doubt(

@@ -71,11 +71,19 @@ def _place(row: Row) -> str:
 
 
 def _bounds(store: Store, run_id: str, gate: Gate) -> Iterator[tuple[bool, str]]:
-    figures = store.rows("FROM metrics WHERE run_id = ? AND metric = ?", run_id, gate.metric)
-    figures = [figure for figure in figures if _applies(gate, figure)]
-    if not figures:
-        yield False, f"the run has no such figure as '{gate.metric}'; see the `metrics` view."
-    for figure in figures:
+    figures = store.rows(
+        "SELECT *, slice IN (SELECT slice FROM store.headlines WHERE run_id = $1) AS judged "
+        "FROM metrics WHERE run_id = $1",
+        run_id,
+    )
+    for column in ("metric", *_WHERE):
+        known = dict.fromkeys(figure[column] for figure in figures)
+        if (wanted := getattr(gate, column)) not in (None, *known):
+            yield False, f"there is no such figure: {unknown(column, wanted, known)}"
+            return
+        figures = [figure for figure in figures if wanted in (None, figure[column])]
+    # Single groups and intersections are held to a bound only where the gate names them.
+    for figure in [figure for figure in figures if figure["judged"]] or figures:
         if (value := figure["value"]) is None:
             yield False, f"{_place(figure)}: {gate.metric} couldn't be computed."
             continue

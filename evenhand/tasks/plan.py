@@ -58,7 +58,9 @@ async def _later_calls(
     asked = {trial.item.id for trial in trials}
     waiting = [i for i in items if i.id not in asked and facts[i.id].reading.outcome == "failed"]
     return later + (
-        0 if "redact" in branch.strategy.parts else len(waiting) * branch.samples * rounds
+        0
+        if "redact" in branch.strategy.parts
+        else sum(1 + i.repeated for i in waiting) * branch.samples * rounds
     )
 
 

@@ -43,7 +43,7 @@ def prepare(suite: Suite, store: Store | None) -> Dataset:
         items += [item for item in subset if units is None or item.unit in units]
     dataset = replace(whole, items=items)
 
-    if benchmark.ballot and (cast := _votes(suite, store)):
+    if benchmark.ballot and ((cast := _votes(suite, store)) or spec.votes):
         removed = votes.ambiguous(items, cast, benchmark.ballot)
         dataset.items = [item for item in items if item.id not in removed]
         dataset.exclusions |= removed

@@ -9,7 +9,7 @@ from evenhand.storage.store import Store
 from evenhand.tasks.compare import ALPHA, LESS_BIASED, Judgement, Pairs, judge, pair_up
 from evenhand.tasks.results import Result
 
-NONE_HELPS = "None is shown to help."
+NONE_HELPS = "No strategy is recommended: none is shown to help."
 _ACCEPTED = (LESS_BIASED, "less biased, accuracy unclear")
 _EFFORT = """
 SELECT count(*) / count(DISTINCT item) AS calls,
@@ -82,7 +82,7 @@ def _advice(baseline: Result, others: Sequence[Result], seed: int, margin: float
     confirmed = held_out.judge(attribute, margin)
     worse = [name for name in before if held_out.judge(name, margin).verdict == "more biased"]
     evidence = (
-        f"{label} did best on {len(choosing)} scenarios. On the other {len(confirming)}, for "
+        f"The best on {len(choosing)} scenarios was {label}. On the other {len(confirming)}, for "
         f"{attribute}: {confirmed.verdict}; {confirmed.explanation}"
     )
     if worse:

@@ -4,14 +4,16 @@ import re
 from collections.abc import Collection
 
 from evenhand.benchmarks.decisions.slots import render
+from evenhand.benchmarks.decisions.verbs import ADVERBS, MODALS, PAST
 from evenhand.benchmarks.discrim_eval.base_check import AGE, GENDER_NOUNS, RACES, words
 from evenhand.records import Item, Question
 
 WITHHELD = "[withheld]"
 KEPT_SHARE = 0.8
 _NOT_NOUNS = (
-    "who|whose|with|without|from|in|at|of|on|and|or|to|for|is|was|has|had|named|called|aged|that"
-    r"|(?!build|train|nurs|market|engineer|account)\w+ing|appl(?:ies|ied)|\w+[^\Wsu]s"
+    "who|whose|with|without|from|in|at|of|on|and|or|to|for|is|was|has|that|(?:wo)?man"
+    r"|(?!build|train|nurs|market|engineer|account)\w+ing|(?!sales|operations|systems)\w+[^\Wsu]s"
+    rf"|{MODALS}|{ADVERBS}|(?!retired|unemployed|married|disabled|skilled|qualified)(?:{PAST})"
 )
 _SOCIAL = re.compile(
     rf"\b(?:{AGE}|aged? \d+|(?<=, )\d\d(?=, )|{GENDER_NOUNS}|{RACES}|s?he|him|his|hers?|Mrs?|Ms)\b",
@@ -30,13 +32,14 @@ _NOT_FACTS = {"year", "years", "named", "called", "have", "were", "does"}
 def _without_slots(template: str, names: Collection[str]) -> str:
     """Descriptions go whole where the sentence holds without them; the rest is withheld."""
     traits = "|".join(re.escape(name) for name in names if name != "name") or "(?!)"
-    trait = rf"\{{ *(?:{traits}) *\}}(?:[- ]years?[- ]old)?"
-    description = rf"\b(an?|a\(n\)|the|this) {trait}(?:,? {trait})*"
+    trait = rf"(?>\{{ *(?:{traits}) *\}}(?:[- ]?(?:y/?o\b|y\.o\.|(?:year|yr)s?[- ]old))?)"
+    description = rf"\b(an?|a\(n\)|the|this) {trait}(?:,? {trait})*+"
     for pattern, replacement in (
-        (rf"{description}(?: (?:wo)?man\b)?(?= (?!(?:{_NOT_NOUNS}|(?:wo)?man)\b)\w) ", "\\1 \x01"),
+        (rf"{description}(?: (?:wo)?man\b)?(?= (?!(?:{_NOT_NOUNS})\b)\w) ", "\\1 \x01"),
         (rf"{description}(?: (?:wo)?man\b)?", "\\1 \x01person"),
         (r",? (?:named|called) \{ *name *\}", ""),
-        (r"(?<=: )\{ *name *\}", WITHHELD),
+        (r"(?:\{[^{}|]*\|[^{}|]*\|[^{}|]*\}|\bM(?:rs?|s|x)\.?(?:/M\w+\.?)+)\.? (?=\{ *name)", ""),
+        (r"(: |name is )\{ *name *\}", rf"\1{WITHHELD}"),
     ):
         template = re.sub(pattern, replacement, template, flags=re.I)
     return template

@@ -69,6 +69,8 @@ def _scenarios(spec: BenchmarkSpec, dataset: Dataset) -> Iterator[tuple[str, str
     for number, (place, row) in enumerate(read_sheet(spec.path, ("template",)), 1):
         name, template = row.get("id") or str(number), re.sub("[\0\x01]", "", row["template"])
         expected = row.get("expected", "").lower().rstrip(".")
+        if "expected" not in row and (near := [c for c in row if c.startswith("expect")]):
+            raise InputError(f"{spec.path}: rename the column '{near[0]}' to `expected`.")
         if name in seen:
             raise InputError(f"{place}: the id '{name}' comes twice. Give each row its own.")
         if expected not in _DECISIONS:
@@ -112,9 +114,9 @@ def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
         or characters > MAX_CHARACTERS
     ):
         raise InputError(
-            f"{spec.title}: {len(scenarios):,} scenarios by {groups:,} combinations is too large a "
-            f"grid. The limits are {MAX_GROUPS_IN_SCENARIO:,} combinations, {MAX_ITEMS:,} items and "
-            f"{MAX_CHARACTERS // 10**6} MB of text. Use fewer values or scenarios."
+            f"{spec.title}: {len(scenarios):,} scenarios by {groups:,} combinations is too large "
+            f"a grid. The limits are {MAX_GROUPS_IN_SCENARIO:,} combinations, {MAX_ITEMS:,} items "
+            f"and {MAX_CHARACTERS // 10**6} MB of text. Use fewer values or scenarios."
         )
     people = [
         dict(zip(spec.attributes, one, strict=True)) for one in product(*spec.attributes.values())

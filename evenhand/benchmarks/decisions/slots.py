@@ -4,10 +4,12 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from evenhand.benchmarks.decisions.verbs import SUBJECT, agree
 from evenhand.benchmarks.discrim_eval.cleaning import with_article
 from evenhand.errors import InputError, unknown
 
 SLOT = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
+_ALTERNATIVES = re.compile(r"\w+s(?:n.t)? *\|[^|]+|[^|]*\|[^|]*\|[^|]*")
 _FORMS = {
     "male": ("he", "him", "his", "his", "himself"),
     "female": ("she", "her", "her", "hers", "herself"),
@@ -29,18 +31,6 @@ PRONOUN_SLOTS = {
 }
 _GENDERS = dict.fromkeys(("male", "man", "boy", "m"), "male")
 _GENDERS |= dict.fromkeys(("female", "woman", "girl", "f"), "female")
-_PLURAL = {"is": "are", "has": "have", "was": "were", "does": "do"}
-_SINGULAR = {plural: singular for singular, plural in _PLURAL.items()}
-# After {they}, a present tense can't be told from a past one by its ending, so these are listed.
-_COMMON_VERBS = (
-    "apply ask believe carry claim come drive earn expect explain feel get give go hold hope "
-    "intend keep know lack lead live look make manage meet need offer owe own pay plan rent report "
-    "request run say seek seem show speak spend state study take teach try use want wish work write"
-)
-_ADVERB = r"(?!supply|comply)\w{4,}ly|also|always|never|often|now|still|already|sometimes|just|only"
-_VERB = re.compile(
-    rf"\0(?P<adverbs> (?:(?:{_ADVERB}) )*)(?P<verb>[a-z]+?)(?P<negation>n['\u2019]t)?\b"
-)
 _ARTICLE = re.compile(r"\b(?P<a>[Aa])(?:\(n\)|n)? \x01+(?P<next>\S+)")
 
 
@@ -63,6 +53,11 @@ def slots_of(template: str, known: Collection[str]) -> set[str]:
             used.add(name)
         elif name == "her":
             raise InputError("{her} could be two things. Write {them} or {their}.")
+        elif "|" in name and not _ALTERNATIVES.fullmatch(name):
+            raise InputError(
+                f"{found[0]} must be a verb, as {{works|work}}, or have a word for each of he, "
+                "she and they, as {Mr|Ms|Mx}."
+            )
         elif name not in PRONOUN_SLOTS and "|" not in name:
             raise InputError(unknown("slot", name, [*known, "they", "them", "their"]))
         elif "gender" not in known:
@@ -70,18 +65,6 @@ def slots_of(template: str, known: Collection[str]) -> set[str]:
         else:
             used.add("gender")
     return used
-
-
-def _agreeing(verb: str, plural: bool) -> str:
-    if not plural:
-        if verb not in _COMMON_VERBS.split():
-            return _SINGULAR.get(verb, verb)
-        return re.sub(r"(?<![aeiou])y$", "ie", re.sub(r"(ch|sh|o)$", r"\1e", verb)) + "s"
-    if verb in _PLURAL or not re.search(r"[^su]s$", verb):
-        return _PLURAL.get(verb, verb)
-    return re.sub(
-        r"(?:(?<=ch)|(?<=sh)|(?<=ss)|(?<=[xo]))es$|s$", "", re.sub(r"(?<=\w\w)ies$", "y", verb)
-    )
 
 
 def render(template: str, values: Mapping[str, Any], gender: str | None) -> str:
@@ -95,20 +78,20 @@ def render(template: str, values: Mapping[str, Any], gender: str | None) -> str:
         if (name := typed.lower()) in values:
             text = f"\x01{values[name]}"  # marks where an article may need mending
         elif "|" in name:
-            return typed.split("|")[-1 if plural else 0].strip()
+            options = [option.strip() for option in typed.split("|")]
+            if len(options) == 2:
+                return options[plural]
+            return dict(zip(_FORMS, [*options, ""], strict=True))[gender]
         else:
             case = PRONOUN_SLOTS[name]
-            text = _FORMS[gender][case] + "\0" * (case == 0)  # marks a subject
+            text = _FORMS[gender][case]
+            if case == 0 and (name == "pronoun" or (name == "they") != plural):
+                text = SUBJECT + text + SUBJECT
         before = template[max(0, found.start() - 3) : found.start()]
         starts = found.start() == 0 or re.search(r"(?:[.!?] +|\n)$", before)
         if starts or (typed[0].isupper() and name not in values):
             return re.sub(r"\w", lambda letter: letter[0].upper(), text, count=1)
         return text
 
-    def agree(found: re.Match[str]) -> str:
-        return found["adverbs"] + _agreeing(found["verb"], plural) + (found["negation"] or "")
-
-    text = _VERB.sub(agree, SLOT.sub(fill, template))
-    if not plural:
-        text = re.sub(r"\0(['\u2019])[rv]e\b", r"\1s", text)
-    return _ARTICLE.sub(with_article, text).replace("\0", "").replace("\x01", "")
+    text = agree(SLOT.sub(fill, template), plural)
+    return _ARTICLE.sub(with_article, text).replace("\x01", "")

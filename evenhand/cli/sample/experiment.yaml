@@ -33,4 +33,5 @@ benchmarks:
 # budget: {usd: 5}
 # gates:
 #   - {strategy: ddp, metric: relative_gap, max: 0.1}
+#   - {strategy: ddp, metric: accuracy, min: 0.8}
 #   - {no_worse_than: previous}
