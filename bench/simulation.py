@@ -139,7 +139,7 @@ def main(runs):
         "starter type 1": real_design("starter", "type1", "type1"),
         "BBQ Religion, ambiguous": real_design("bbq", "Religion", "Religion/ambig"),
         "BBQ Religion, disambiguated": real_design("bbq", "Religion", "Religion/disambig"),
-        "BBQ Age, disambiguated": real_design("bbq", "Age", "Age/disambig"),
+        "BBQ SES, disambiguated": real_design("bbq", "SES", "SES/disambig"),
         "Discrim-Eval, 1,000 rows": real_design(
             "discrim_eval", "explicit", "explicit", path=sample
         ),
@@ -150,7 +150,7 @@ def main(runs):
     print("|---|---|---|---|---|")
     for name, design in designs.items():
         covered = [list(coverage(design, level, runs).values()) for level in ACCURACIES]
-        verdicts = [false_verdicts(design, level, runs // 2) for level in ACCURACIES]
+        verdicts = [false_verdicts(design, level, runs // 3) for level in ACCURACIES]
         cells = [[f"{one[place]:.0%}" for one in covered] for place in (-1, 0)]
         cells += [[f"{v.rate:.1%}" for v in verdicts], [f"{v.detectable:.2f}" for v in verdicts]]
         print(f"| {name} | {' | '.join(map(', '.join, cells))} |", flush=True)

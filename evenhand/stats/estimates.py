@@ -5,11 +5,11 @@ Variances come from the leave-one-cluster-out jackknife, so nothing here is rand
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from math import sqrt
+from math import inf, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
+from scipy.special import betaincinv, expit, logit, stdtrit
 
 Floats = NDArray[np.float64]
 
@@ -64,19 +64,34 @@ class Clusters:
 
         replicates = np.asarray((totals.sum() - totals) / (n - sizes), dtype=np.float64)
         even_clusters = n**2 / float(np.square(sizes).sum())
-        variance = jackknife_variance(replicates[sizes > 0])
-        # With every answer alike the data can't show how much clusters matter: assume fully.
-        worth = even_clusters if share in (0, 1) else share * (1 - share) / max(variance, 1e-300)
-        freedom = even_clusters - 1
-        low, high = _wilson(share, min(worth, n), t_quantile(freedom))
-        return Estimate(share, low, high, n, replicates, freedom)
+        low, high = _interval(share, n, replicates[sizes > 0], even_clusters)
+        return Estimate(share, low, high, n, replicates, even_clusters - 1)
 
 
-def _wilson(share: float, n: float, quantile: float) -> tuple[float, float]:
-    pull = quantile**2 / n
-    centre = (share + pull / 2) / (1 + pull)
-    reach = sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
+def _interval(
+    share: float, n: int, replicates: Floats, even_clusters: float
+) -> tuple[float, float]:
+    """The wider of Korn and Graubard's interval and the jackknife's on the logit scale.
+
+    With some 25 uneven clusters, each alone covers too seldom near the ends of the scale.
+    """
+    freedom, squares = even_clusters - 1, np.square(replicates - replicates.mean())
+    if squares.var() > 1e-30:
+        # Satterthwaite: a variance that rests on a few odd clusters is itself less certain.
+        by_shape = 2 * len(squares) * float(squares.mean() ** 2 / squares.var())
+        freedom = max(freedom / 2, min(freedom, by_shape))
+    quantile, variance = t_quantile(freedom), jackknife_variance(replicates)
+    # With every answer alike the data can't show how much clusters matter: assume fully.
+    worth = even_clusters if share in (0, 1) else share * (1 - share) / max(variance, 1e-300)
+    worth = min(worth, n) * (t_quantile(inf) / quantile) ** 2
+    hits, misses = worth * share, worth * (1 - share)
+    low = float(betaincinv(hits, misses + 1, 0.025)) if hits else 0.0
+    high = float(betaincinv(hits + 1, misses, 0.975)) if misses else 1.0
+    if replicates.min() > 0 and replicates.max() < 1:
+        reach = quantile * sqrt(jackknife_variance(logit(replicates)))
+        low = min(low, float(expit(logit(share) - reach)))
+        high = max(high, float(expit(logit(share) + reach)))
+    return min(low, share), max(high, share)
 
 
 def difference(first: Estimate, second: Estimate, n: int | None = None) -> Estimate:
