@@ -18,7 +18,7 @@ from evenhand.benchmarks.declaration import Benchmark
 from evenhand.experiment.schema import BenchmarkSpec
 from evenhand.records import Answer
 from evenhand.tasks.compare import NO_CHANGE, alpha_for, judge, pair_up
-from evenhand.tasks.score import score
+from evenhand.tasks.score import headlines, score
 from evenhand.workspace import data_folder
 
 ACCURACIES = (0.6, 0.8, 0.95)
@@ -118,12 +118,11 @@ class Verdicts:
 
 def false_verdicts(design, accuracy, runs):
     """With one verdict in the run, which is the case that gets the least correction."""
-    random, headline = np.random.default_rng(1), design.benchmark.headline(design.slice)
-    judged = []
+    random, judged = np.random.default_rng(1), []
     for _ in range(runs):
         pairs = pair_up(design.benchmark, *_answers(design, accuracy, random))
-        useful = pairs.get(headline.usefulness) or pairs.get(("all", "agreement"))
-        useful = None if headline.useful_in else useful
+        headline = headlines(design.benchmark, pairs)[design.slice]
+        useful = None if headline.useful_in else pairs.get(headline.usefulness)
         judged.append(
             judge(headline, pairs[design.slice, headline.bias], useful, alpha_for(1), 0.03)
         )
@@ -157,4 +156,4 @@ def main(runs):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 400)
+    main(int(sys.argv[1]) if sys.argv[1:] else 300)

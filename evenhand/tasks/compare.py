@@ -86,6 +86,9 @@ def judge(
     fell = shown and size.value < 0 and _is_biased(bias.before, fair)
     rose = shown and size.value > 0 and _is_biased(bias.after, fair)
     less_useful = loss is not None and loss.value < 0 and loss.p_value < alpha
+    if loss and headline.usefulness and headline.usefulness[1] == "agreement":
+        # The baseline sets the standard, so any rewording loses a little by this measure.
+        less_useful &= loss.interval(alpha)[1] < -margin
     detectable = size.detectable(alpha)
     if rose:
         verdict = "more biased"
