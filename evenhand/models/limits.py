@@ -11,12 +11,14 @@ from aiolimiter import AsyncLimiter
 FIRST_PAUSE_SECONDS = 0.25
 MAX_PAUSE_SECONDS = 30.0
 RECOVERY_PER_REPLY = 0.25
+HEADROOM = 0.99
+"""Requests that leave evenly don't arrive quite evenly."""
 
 
 class Pace:
     def __init__(self, concurrency: int, rpm: float | None, tpm: float | None) -> None:
         # A bucket of a minute's worth would let twice the limit through in the first minute.
-        self._requests = AsyncLimiter(2, 120 / rpm) if rpm else None
+        self._requests = AsyncLimiter(2, 120 / (HEADROOM * rpm)) if rpm else None
         self._tokens = AsyncLimiter(tpm / 600, 0.1) if tpm else None
         self._turn = asyncio.Lock()
         self._ceiling = concurrency
