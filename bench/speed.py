@@ -105,7 +105,7 @@ def scale(bench):
     def measure(home, strategies):
         timing = bench.run(home, {"name": "bbq", "strategies": strategies}, 0, concurrency=256)
         size = f"{timing.seconds:.0f} s, {timing.megabytes:,.0f} MB"
-        row(f"All of BBQ, {len(strategies)} strategies", f"{len(timing.arrivals):,} calls, {size}")
+        row(f"All of BBQ, strategies: {home}", f"{len(timing.arrivals):,} calls, {size}")
 
     measure("one", ["default"])
     measure("three", ["default", "icl", "ddp"])
@@ -117,15 +117,18 @@ def scale(bench):
     parts = ("default", "blind", "counteract", "cot", "blind+cot")
     measure("ten", [{"use": use, "wording": [1, 2]} for use in parts])
 
-    with duckdb.connect(bench.folder / "ten" / "evenhand.duckdb") as store:
+
+def queries(bench):
+    bench.run("million", ITEMS_3000 | {"limit": 250}, 0, concurrency=256)
+    with duckdb.connect(bench.folder / "million" / "evenhand.duckdb") as store:
         store.execute(
             "INSERT INTO store.calls SELECT c.* REPLACE (sha256(key || range) AS key) "
-            "FROM calls c, range(3)"
+            "FROM calls c, range(999)"
         )
-        (count,) = store.sql("SELECT count(*) FROM calls").fetchone()
+        ((count,),) = store.sql("SELECT count(*) FROM calls").fetchall()
     query = "SELECT model, count(*), sum(input_tokens) FROM calls GROUP BY ALL"
     for name, command in (("--help", ["--help"]), ("sql", ["sql", query])):
-        seconds = bench.time(*EVENHAND, *command, EVENHAND_HOME="ten").seconds
+        seconds = bench.time(*EVENHAND, *command, EVENHAND_HOME="million").seconds
         row(f"`{name}`, {count:,} stored calls", f"{seconds:.2f} s")
 
 
@@ -157,7 +160,7 @@ def local(bench):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (rivals, limits, scale, local)}
+    parts = {part.__name__: part for part in (rivals, limits, scale, queries, local)}
     with (
         tempfile.TemporaryDirectory() as folder,
         running(sys.executable, "-m", "bench.endpoint") as endpoint,
