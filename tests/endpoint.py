@@ -102,7 +102,7 @@ class Endpoint:
         self.in_flight = 0
         self.jobs = {}
         self.jobs_end = True
-        self._files = {}
+        self.files = {}
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
@@ -164,17 +164,17 @@ class Endpoint:
     async def _upload(self, request):
         form = await request.post()
         with form["file"].file as file:
-            self._files[name := f"file-{len(self._files)}"] = file.read().decode()
+            self.files[name := f"file-{len(self.files)}"] = file.read().decode()
         fixed = {"bytes": 1, "created_at": 1, "filename": "f", "object": "file"}
         return web.json_response(
             fixed | {"id": name, "purpose": form["purpose"], "status": "uploaded"}
         )
 
     async def _download(self, request):
-        return web.Response(text=self._files[request.match_info["id"]])
+        return web.Response(text=self.files[request.match_info["id"]])
 
     def _keep(self, name, lines):
-        self._files[name] = "".join(json.dumps(line) + "\n" for line in reversed(lines))
+        self.files[name] = "".join(json.dumps(line) + "\n" for line in reversed(lines))
         return name if lines else None
 
     async def _create_job(self, request):
@@ -185,7 +185,7 @@ class Endpoint:
 
     def _openai_job(self, name, sent):
         done, errors = [], []
-        for line in map(json.loads, self._files[sent["input_file_id"]].splitlines()):
+        for line in map(json.loads, self.files[sent["input_file_id"]].splitlines()):
             reply = self._respond(Asked(line["body"], {}), anthropic=False)
             entry = {"custom_id": line["custom_id"], "response": None}
             if reply is None:

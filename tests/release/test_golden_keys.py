@@ -1,0 +1,40 @@
+"""If one of these fails, users' stored replies have stopped being hits."""
+
+import json
+
+import pytest
+
+import evenhand
+from tests.release import cases
+from tests.support import sql
+
+GOLDEN = json.loads(cases.GOLDEN_KEYS.read_text())
+
+
+def stored_keys():
+    return cases.listed(row["key"] for row in sql("SELECT key FROM calls"))
+
+
+def keys_of_run(case):
+    answers = evenhand.run(cases.experiment_of(case)).answers
+    found = {"all calls": stored_keys()}
+    for (strategy,), own in answers.group_by("strategy"):
+        found[strategy] = cases.listed(key for keys in own["call_keys"] for key in keys)
+    return found
+
+
+@pytest.mark.parametrize("name", cases.OWN_DATA_CASES)
+def test_a_run_makes_the_released_requests(released_model, name):
+    assert keys_of_run(cases.OWN_DATA_CASES[name]) == GOLDEN[name]
+
+
+@pytest.mark.parametrize("name", cases.PUBLISHED_DATA_CASES)
+def test_a_run_on_published_data_makes_the_released_requests(released_model, real_data, name):
+    assert keys_of_run(cases.PUBLISHED_DATA_CASES[name]) == GOLDEN[name]
+
+
+@pytest.mark.parametrize("name", cases.DECIDE_CASES)
+def test_decide_makes_the_released_requests(released_model, name):
+    question, settings = cases.DECIDE_CASES[name]
+    evenhand.decide(question, model=cases.MODEL, store=True, **settings)
+    assert stored_keys() == GOLDEN["decide"][name]
