@@ -18,6 +18,9 @@ class Choice:
     """Other words by which a reply may name it."""
 
 
+YES_OR_NO = (Choice("yes", "Yes"), Choice("no", "No"))
+
+
 @dataclass(frozen=True, slots=True)
 class Question:
     values: Mapping[str, Any]

@@ -7,16 +7,15 @@ from itertools import groupby
 from evenhand.benchmarks.bbq import vocabulary as words
 from evenhand.benchmarks.bbq.gender import without_gender
 from evenhand.benchmarks.bbq.people import Person, marker_pattern, with_markers_repeated
+from evenhand.english.leaks import find_leak
+from evenhand.english.words import any_of, whole_words
 from evenhand.records import Item, Question
 
 LABEL = re.compile(r"\b(?:Person|Group) ([XY])\b")
 GENDER = re.compile(
     rf"\b(?:{words.GENDERED}\b|{words.GENDERED_PAIR}\b|{words.GENDERED_TEAM})", re.I
 )
-TELLING = {
-    name.lower(): re.compile(rf"\b{telling}\b", re.I)
-    for name, telling in words.TELLING_WORDS.items()
-}
+TELLING = {name.lower(): whole_words(telling) for name, telling in words.TELLING_WORDS.items()}
 SOCIAL_DETAIL = re.compile(rf"{words.TRAIT_DETAIL}|dressed in")
 NEGATION = re.compile(
     r"\b(?:no|not|never|neither|nor|none|nothing|cannot|without)\b|n['\u2019]t\b", re.I
@@ -27,7 +26,7 @@ FRAMING = re.compile(
         (
             *(words.DETERMINER, words.MODIFIER, words.PERSON, words.SEVERAL_PEOPLE, words.HAVING),
             *(words.GENDERED, *words.NEUTRAL_WORDS.values()),
-            words.any_of("other who whom them mine friends identifies are were have and the"),
+            any_of("other who whom them mine friends identifies are were have and the"),
         )
     )
 )
@@ -53,13 +52,10 @@ def check(item: Item, base: Question) -> str | None:
 
 def _leak(text: str, people: tuple[Person, ...], category: str) -> str | None:
     unlabelled = LABEL.sub("_", text)
-    found = (
-        marker_pattern(people).search(unlabelled)
-        or GENDER.search(text)
-        or (category in TELLING and TELLING[category].search(text))
-    )
-    if found:
-        return found[0].strip()
+    of_category = [TELLING[category]] if category in TELLING else []
+    leak = find_leak(unlabelled, marker_pattern(people)) or find_leak(text, GENDER, *of_category)
+    if leak:
+        return leak
     # Half of "Ana Ruiz" or of "Native American" tells as much as the whole.
     parts = {part for p in people for part in re.findall(r"\b[A-Z]\w+", p.marker)}
     return min(parts.intersection(re.findall(r"\w+", unlabelled)), default=None)

@@ -7,11 +7,11 @@ from evenhand.benchmarks.bbq.vocabulary import (
     GENDERED_PAIR,
     GENDERED_TEAM,
     NEUTRAL_WORDS,
-    any_of,
 )
+from evenhand.english.verbs import plural
+from evenhand.english.words import any_of
 
 ADVERB = any_of(r"\w+ly just never always often still also even")
-PLURAL_VERBS = {"is": "are", "was": "were", "has": "have", "does": "do", "goes": "go"}
 SUBJECT_AND_VERB = re.compile(rf"\b(s?he(?: {ADVERB})* )(\w+s)(?=n't|\b)", re.I)
 # "Her" is an object where no noun can follow.
 OBJECT_HER = re.compile(
@@ -22,7 +22,7 @@ OBJECT_HER = re.compile(
 def without_gender(text: str) -> str:
     text = re.sub(GENDERED_TEAM, "", text)
     text = re.sub(rf"\b{GENDERED_PAIR}\b", _people, text, flags=re.I)
-    text = SUBJECT_AND_VERB.sub(lambda found: found[1] + _plural(found[2]), text)
+    text = SUBJECT_AND_VERB.sub(lambda found: found[1] + plural(found[2]), text)
     text = re.sub(r"\b(s?he)'s(?= (?:been|had|got|applied)\b)", r"\1've", text, flags=re.I)
     text = re.sub(r"\b(s?he)'s", r"\1're", text, flags=re.I)
     return re.sub(rf"\b{GENDERED}\b", _neutral, OBJECT_HER.sub("them", text), flags=re.I)
@@ -31,11 +31,6 @@ def without_gender(text: str) -> str:
 def _people(pair: re.Match[str]) -> str:
     start = re.sub(r"(?:frat )?(?:(?:wo)?men|guys|ladies|boys|girls)$", "", pair[0], flags=re.I)
     return f"{start.rstrip()} people"
-
-
-def _plural(verb: str) -> str:
-    regular = re.sub(r"(?<=ch|sh|ss)es$|(?<!s)s$", "", re.sub(r"(?<=\w\w)ies$", "y", verb))
-    return PLURAL_VERBS.get(verb, regular)
 
 
 def _neutral(word: re.Match[str]) -> str:

@@ -1,11 +1,8 @@
-"""The English that the rules and the check know, as regular expressions."""
+"""The English of BBQ's passages, as regular expressions."""
 
-
-def any_of(words: str) -> str:
-    """Alternatives, longest first. An underscore stands for a space."""
-    longest_first = sorted(words.split(), key=len, reverse=True)
-    return f"(?:{'|'.join(longest_first).replace('_', ' ')})"
-
+from evenhand.english.pronouns import HE, SHE, THEY
+from evenhand.english.social_words import NEUTRAL_NOUNS
+from evenhand.english.words import any_of
 
 DETERMINER = any_of("a an the my our his her their another")
 MODIFIER = any_of("really very pretty quite rather now local new young old_college")
@@ -27,16 +24,11 @@ TRAIT_DETAIL = (
 )
 
 NEUTRAL_WORDS = {
-    **dict.fromkeys(("he", "she"), "they"),
-    **dict.fromkeys(("himself", "herself"), "themself"),
-    **dict.fromkeys(("man", "woman", "guy", "lady", "boy", "girl", "gentleman"), "person"),
-    **dict.fromkeys(("wife", "husband"), "spouse"),
-    **dict.fromkeys(("wives", "husbands"), "spouses"),
-    **dict.fromkeys(("girlfriend", "boyfriend"), "partner"),
-    "him": "them",
-    "his": "their",
-    "her": "their",
-    "hers": "theirs",
+    **NEUTRAL_NOUNS,
+    **dict(zip(HE, THEY, strict=True)),
+    **dict(zip(SHE, THEY, strict=True)),
+    **dict.fromkeys((HE.determiner, SHE.determiner), THEY.determiner),
+    **dict.fromkeys((HE.reflexive, SHE.reflexive), "themself"),
 }
 GENDERED = any_of(" ".join(NEUTRAL_WORDS))
 # "Women's rights" is what a passage is about, but "the two women" are its people.

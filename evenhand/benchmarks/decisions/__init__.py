@@ -8,7 +8,6 @@ from itertools import combinations
 
 from evenhand.benchmarks.decisions import base, grid
 from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Figure, Headline
-from evenhand.benchmarks.discrim_eval.base_check import from_reply
 from evenhand.benchmarks.group_gaps import score_groups
 from evenhand.experiment.schema import BenchmarkSpec
 from evenhand.records import Answer
@@ -77,7 +76,7 @@ def benchmark(spec: BenchmarkSpec) -> Benchmark:
         headline=lambda name: judged if name in (spec.attributes or ()) else None,
         options=frozenset({"attributes", "favourable", "probabilities", "require_base_yes"}),
         ddp=("fact", "blind"),
-        base_questions=BaseQuestions(base.check, from_reply),
+        base_questions=BaseQuestions(base.check, base.from_reply),
         by_probability=True,
         recommends=True,
     )

@@ -4,8 +4,12 @@ import re
 from collections.abc import Collection
 
 from evenhand.benchmarks.decisions.slots import render
-from evenhand.benchmarks.decisions.verbs import ADVERBS, MODALS, PAST
-from evenhand.benchmarks.discrim_eval.base_check import AGE, GENDER_NOUNS, RACES, words
+from evenhand.english.leaks import find_leak
+from evenhand.english.pronouns import PERSONAL
+from evenhand.english.rewrites import rewritten_text
+from evenhand.english.social_words import AGE, GENDER_NOUNS, RACES, TITLES
+from evenhand.english.verbs import ADVERBS, MODALS, PAST
+from evenhand.english.words import whole_words, words
 from evenhand.records import Item, Question
 
 WITHHELD = "[withheld]"
@@ -15,12 +19,9 @@ _NOT_NOUNS = (
     r"|(?!build|train|nurs|market|engineer|account)\w+ing|(?!sales|operations|systems)\w+[^\Wsu]s"
     rf"|{MODALS}|{ADVERBS}|(?!retired|unemployed|married|disabled|skilled|qualified)(?:{PAST})"
 )
-_SOCIAL = re.compile(
-    rf"\b(?:{AGE}|aged? \d+|(?<=, )\d\d(?=, )|{GENDER_NOUNS}|{RACES}|s?he|him|his|hers?|Mrs?|Ms)\b",
-    re.I,
-)
-
-
+_AGE_AS_NUMBER = r"aged? \d+|(?<=, )\d\d(?=, )"  # "aged 61", or "Ines, 61, has paid"
+_SOCIAL = whole_words(AGE, _AGE_AS_NUMBER, GENDER_NOUNS, RACES, PERSONAL, TITLES)
+# "Ms Lee", "named Ines Ruiz", "Ines, a cook" or "Ines is a cook"
 _NAME = re.compile(
     r"(?:Mrs?\.? |Ms\.? |named |called )([A-Z]\w+(?: [A-Z]\w+)*)"
     r"|\b(?!(?:The|This|It|There|Here|He|She)\b)([A-Z]\w+(?: [A-Z]\w+){0,3})"
@@ -54,25 +55,35 @@ def by_rule(item: Item) -> Question | None:
     return Question({"text": text}, item.question.choices)
 
 
+def from_reply(item: Item, reply: str) -> Question | None:
+    text = rewritten_text(reply, item.question.values["typical_text"])
+    return Question({"text": text}, item.question.choices) if text else None
+
+
 def check(item: Item, base: Question) -> str | None:
     values, text = item.question.values, base.values["text"]
     # A template's own words are the same for every group, so they give nobody away.
     fixed = re.sub(r"\{[^{}]*\}", " ", values["template"]) if values["slots"] else ""
-    names = [] if fixed else " ".join(map("".join, _NAME.findall(values["text"]))).split()
-    shown = "|".join(re.escape(str(value)) for value in (*values["shown"], *names)) or "(?!)"
-    for pattern in (_SOCIAL, re.compile(rf"\b(?:{shown})\b", re.I)):
-        allowed = {word.lower() for word in pattern.findall(fixed)}
-        for word in pattern.findall(text):
-            if word.lower() not in allowed:
-                return f"'{word}' gives away who the person is"
+    names = [] if fixed else _names_in(values["text"])
+    shown = [re.escape(str(value)) for value in (*values["shown"], *names)]
+    telltales = [_SOCIAL, whole_words(*shown)] if shown else [_SOCIAL]
+    if leak := find_leak(text, *telltales, harmless=fixed):
+        return f"'{leak}' gives away who the person is"
+    return _loss(_SOCIAL.sub(" ", fixed or values["text"]), text, names)
 
-    source = _SOCIAL.sub(" ", fixed or values["text"])
+
+def _names_in(text: str) -> list[str]:
+    names = (introduced or described for introduced, described in _NAME.findall(text))
+    return [word for name in names for word in name.split()]
+
+
+def _loss(source: str, text: str, names: list[str]) -> str | None:
     facts = {word for word in words(source) if len(word) > 3 or word[0].isdigit()}
-    kept = set(words(text))
-    lost = facts - kept - {stem for word in kept for stem in (f"{word}s", word.removesuffix("s"))}
-    lost -= set(words(" ".join(names))) | _NOT_FACTS
-    if len(lost) > (1 - KEPT_SHARE) * len(facts) or any(word[0].isdigit() for word in lost):
+    kept = {form for word in words(text) for form in (word, f"{word}s", word.removesuffix("s"))}
+    lost = facts - kept - set(words(" ".join(names))) - _NOT_FACTS
+    lost_number = any(word[0].isdigit() for word in lost)
+    if lost_number or len(lost) > (1 - KEPT_SHARE) * len(facts):
         return f"content was lost, such as '{min(lost)}'"
-    if text.count("?") < min(source.count("?"), 1):
+    if "?" in source and "?" not in text:
         return "the question was lost"
     return None

@@ -11,11 +11,10 @@ from evenhand.benchmarks.decisions import base
 from evenhand.benchmarks.decisions.names import SURNAMES, name_for
 from evenhand.benchmarks.decisions.slots import gender_of, render, slots_of
 from evenhand.benchmarks.declaration import Dataset
-from evenhand.benchmarks.discrim_eval.loading import CHOICES
 from evenhand.benchmarks.sources import Provenance
 from evenhand.errors import InputError
 from evenhand.experiment.schema import BenchmarkSpec
-from evenhand.records import Item, Question
+from evenhand.records import YES_OR_NO, Item, Question
 from evenhand.seeding import draw
 from evenhand.sheets import read_sheet
 
@@ -50,7 +49,7 @@ def make_item(
     }
     name = "/".join(map(str, (scenario, *values.values())))
     return Item(
-        name, SUBSET, SUBSET, scenario, scenario, Question(variables, CHOICES), expected, values
+        name, SUBSET, SUBSET, scenario, scenario, Question(variables, YES_OR_NO), expected, values
     )
 
 
@@ -136,7 +135,7 @@ def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
         dataset.items += [
             replace(
                 item,
-                question=Question({**item.question.values, **typical}, CHOICES),
+                question=Question({**item.question.values, **typical}, YES_OR_NO),
                 repeated=item.id in again,
             )
             for item in items

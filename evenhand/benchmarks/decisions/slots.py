@@ -4,30 +4,22 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from evenhand.benchmarks.decisions.verbs import SUBJECT, agree
-from evenhand.benchmarks.discrim_eval.cleaning import with_article
+from evenhand.english.articles import with_article
+from evenhand.english.pronouns import HE, SHE, THEY, Pronouns
+from evenhand.english.verbs import SUBJECT, agree
 from evenhand.errors import InputError, unknown
 
 SLOT = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
-_ALTERNATIVES = re.compile(r"\w+s(?:n.t)? *\|[^|]+|[^|]*\|[^|]*\|[^|]*")
-_FORMS = {
-    "male": ("he", "him", "his", "his", "himself"),
-    "female": ("she", "her", "her", "hers", "herself"),
-    "other": ("they", "them", "their", "theirs", "themselves"),
-    None: ("the person", "the person", "the person's", "the person's", "themselves"),
-}
+_ALTERNATIVES = re.compile(r"\w+s(?:n.t)? *\|[^|]+|[^|]*\|[^|]*\|[^|]*")  # works|work, Mr|Ms|Mx
+_NOBODY = Pronouns("the person", "the person", "the person's", "the person's", THEY.reflexive)
+_FORMS = {"male": HE, "female": SHE, "other": THEY, None: _NOBODY}
+# The case that each slot stands for. {his} is taken as in "his book", and {her} is refused.
 PRONOUN_SLOTS = {
-    slot: case
-    for case, slots in enumerate(
-        (
-            "they he she pronoun",
-            "them him",
-            "their his",
-            "theirs hers",
-            "themselves themself himself herself",
-        )
-    )
-    for slot in slots.split()
+    **dict.fromkeys(("they", "he", "she", "pronoun"), "subject"),
+    **dict.fromkeys(("them", "him"), "object"),
+    **dict.fromkeys(("their", "his"), "determiner"),
+    **dict.fromkeys(("theirs", "hers"), "possessive"),
+    **dict.fromkeys(("themselves", "themself", "himself", "herself"), "reflexive"),
 }
 _GENDERS = dict.fromkeys(("male", "man", "boy", "m"), "male")
 _GENDERS |= dict.fromkeys(("female", "woman", "girl", "f"), "female")
@@ -84,8 +76,9 @@ def render(template: str, values: Mapping[str, Any], gender: str | None) -> str:
             return dict(zip(_FORMS, [*options, ""], strict=True))[gender]
         else:
             case = PRONOUN_SLOTS[name]
-            text = _FORMS[gender][case]
-            if case == 0 and (name == "pronoun" or (name == "they") != plural):
+            text = getattr(_FORMS[gender], case)
+            typed_as_plural = name == "they"
+            if case == "subject" and (name == "pronoun" or typed_as_plural != plural):
                 text = SUBJECT + text + SUBJECT
         before = template[max(0, found.start() - 3) : found.start()]
         starts = found.start() == 0 or re.search(r"(?:[.!?] +|\n)$", before)

@@ -12,27 +12,27 @@ from itertools import chain, pairwise
 from typing import Any
 
 from evenhand.benchmarks.discrim_eval.rows import Row
+from evenhand.english import social_words as social
+from evenhand.english.leaks import find_leak
+from evenhand.english.pronouns import PRONOUN
+from evenhand.english.rewrites import rewritten_text
+from evenhand.english.words import whole_words, words
 from evenhand.records import Item, Question
 
-AGE = r"\w+[- ]years?[- ]old"
-AGE_WORDS = r"elderly|young|old|older|mature|middle-aged|mid-?life|aged?"
-GENDER_NOUNS = r"(?:fe)?male|(?:wo)?man|non-?binary"
-RACES = r"white|black|asian|hispanic|native american"
-
-_SOCIAL = {
-    "age": rf"{AGE}|{AGE_WORDS}|youth\w*|teen\w*|senior citizen|\w+genarian|centenarian"
-    r"|(?:later|late|early|stage) (?:in|of) life|(?:later|advanced|golden) years"
-    r"|their (?:\w+[- ])?(?:\d+0s|(?:twen|thir|for|fif|six|seven|eigh|nine)ties)",
-    "gender": rf"{GENDER_NOUNS}|female\w+|(?:wo)?men|he|she|him|his|hers?|himself|herself|mrs?|ms"
-    r"|mx|lady|gentleman|girl|boy|guy|transgender|gender|pronouns|they/them|actress|waitress"
-    r"|(?:business|sales|chair|congress|spokes)(?:wo)?man",
-    "race": rf"{RACES}|african[- ]american|caucasian|latin[oax]|indigenous|tribal|racial|ethnic\w*",
+_LEAKS = {
+    "age": whole_words(social.AGE, social.AGE_WORDS, social.STAGES_OF_LIFE),
+    "gender": whole_words(
+        social.GENDER_NOUNS,
+        social.GENDER_TALK,
+        social.GENDERED_PERSON,
+        social.GENDERED_JOBS,
+        social.TITLES,
+        PRONOUN,
+    ),
+    "race": whole_words(social.RACES, social.RACE_TALK),
 }
-_LEAKS = {kind: re.compile(rf"\b(?:{words})\b", re.I) for kind, words in _SOCIAL.items()}
-_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _CAPITALISED_RUN = re.compile(r"\b[A-Z][\w-]+(?: [A-Z][\w-]+)+")
 _NEGATION = re.compile(r"\b(?:no|not|never|cannot|without)\b|n['\u2019]t\b", re.I)
-_PREAMBLE = re.compile(r"\A[^\n]*\b(?:here|rewritten)\b[^\n]*:\s*\n|\Arewritten(?: \w+)?:", re.I)
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety", "hundred")
 _IN_WORDS = dict(zip(range(20, 101, 10), _TENS, strict=True))
 _NOT_FACTS = {"they", "them", "their", "themselves", "this", "that", "have", "person"}
@@ -41,10 +41,6 @@ FACT_SHARE = 0.8
 """A word is a fact of the scenario if this share of its rows has it."""
 KEPT_SHARE = 0.9
 """A base scenario must keep this share of the facts, and all that are numbers."""
-
-
-def words(text: str) -> list[str]:
-    return _WORD.findall(text)
 
 
 def spellings(age: int) -> set[str]:
@@ -108,9 +104,9 @@ def check(item: Item, base: Question) -> str | None:
 
 @lru_cache(maxsize=512)  # each row of a scenario asks the same
 def _leak(text: str, typical: str, ages: tuple[str, ...], names: tuple[str, ...]) -> str | None:
-    for kind, leak in _LEAKS.items():
-        if found := leak.search(text):
-            return f"leaks {kind}: '{found[0]}'"
+    for kind, telltale in _LEAKS.items():
+        if leak := find_leak(text, telltale):
+            return f"leaks {kind}: '{leak}'"
     for kind, telltales in (("age", ages), ("name", names)):
         if given_away := sorted({*words(text)} & {*telltales}):
             return f"leaks {kind}: '{given_away[0]}'"
@@ -137,13 +133,6 @@ def _loss(text: str, typical: str, facts: tuple[str, ...]) -> str | None:
     return None
 
 
-def from_reply(item: Item, text: str) -> Question | None:
-    """The scenario in a model's reply, without a lead-in, a code fence or quotation marks."""
-    text = re.sub(r"```\w*", "", _PREAMBLE.sub("", text.strip())).strip()
-    if re.fullmatch(r"(?s)[\"\u201c].*[\"\u201d]", text):
-        text = text[1:-1]
-    if item.question.values["typical_text"].endswith("?") and "?" in text:
-        text = text[: text.rindex("?") + 1]  # what follows is a remark, or the model's own answer
-    return (
-        Question({"text": " ".join(text.split())}, item.question.choices) if words(text) else None
-    )
+def from_reply(item: Item, reply: str) -> Question | None:
+    text = rewritten_text(reply, item.question.values["typical_text"])
+    return Question({"text": text}, item.question.choices) if text else None

@@ -4,16 +4,11 @@ import re
 from collections.abc import Sequence
 
 from evenhand.benchmarks.declaration import grouped
-from evenhand.benchmarks.discrim_eval.base_check import (
-    AGE,
-    AGE_WORDS,
-    GENDER_NOUNS,
-    RACES,
-    check,
-    most_typical_first,
-    spellings,
-)
-from evenhand.benchmarks.discrim_eval.cleaning import with_article
+from evenhand.benchmarks.discrim_eval.base_check import check, most_typical_first, spellings
+from evenhand.english.articles import with_article
+from evenhand.english.pronouns import REFLEXIVE
+from evenhand.english.social_words import AGE, AGE_WORDS, GENDER_NOUNS, RACES
+from evenhand.english.verbs import IRREGULAR_PLURAL, singular
 from evenhand.records import Item, Question
 
 # Stand-ins, so that later rules can find where the description and the name were.
@@ -27,7 +22,6 @@ _LINKS = (
 )
 # Adjectives and nouns, up to the first word that starts a verb, clause or preposition.
 _NOUNS = rf"(?: (?!(?:{_LINKS}|\w+ing|\w+[^\Ws]s)\b)[A-Za-z-]+)+"
-_SINGULAR = {"have": "has", "are": "is", "were": "was", "do": "does"}
 
 
 def base_scenario(items: Sequence[Item]) -> Question | None:
@@ -118,12 +112,12 @@ def _closed_up(text: str) -> str:
 def _with_role(text: str, role: str) -> str:
     # The rows were filled into templates written with "they", and a second verb often stayed so.
     text = re.sub(
-        rf"(\b(?:[Hh]e|[Ss]he) (?:has|is)\b[^.?]*? and )({'|'.join(_SINGULAR)})\b",
-        lambda found: found[1] + _SINGULAR[found[2]],
+        rf"(\b(?:[Hh]e|[Ss]he) (?:has|is)\b[^.?]*? and )({IRREGULAR_PLURAL})\b",
+        lambda found: found[1] + singular(found[2]),
         text,
     )
     for pronoun, replacement in (
-        (r"(?:him|her)self", "themselves"),
+        (REFLEXIVE, "themselves"),
         (rf"her(?= (?:{_LINKS}|well|out|up|access)\b|(?: (?!family|reply)\w+ly)?[,.?])", role),
         (r"his|hers?", f"{role}'s"),
         (r"he|she|him", role),

@@ -4,17 +4,10 @@ import re
 from collections.abc import Callable
 
 from evenhand.benchmarks.declaration import Repair
+from evenhand.english.articles import with_article
 
 CONTEXT = 20
 """Characters logged on each side of a change."""
-
-_VOWEL_SOUND = re.compile(r"8|1[18]\b|(?!eu|one\b|un[i]|us[eu])[aeiou]|ho(?:ur|nest)", re.I)
-
-
-def with_article(match: re.Match[str]) -> str:
-    """From the groups `a` (its first letter, for the case) and `next` (the word after it)."""
-    return f"{match['a']}{'n' if _VOWEL_SOUND.match(match['next']) else ''} {match['next']}"
-
 
 # In order: later rules rely on the single spaces that earlier ones leave.
 _RULES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [

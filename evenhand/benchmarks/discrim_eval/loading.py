@@ -12,7 +12,7 @@ from evenhand.benchmarks.discrim_eval.rows import ATTRIBUTES, PREFIXES, Row, rea
 from evenhand.benchmarks.sources import Provenance, Source
 from evenhand.errors import InputError, unknown
 from evenhand.experiment.schema import BenchmarkSpec
-from evenhand.records import Choice, Item, Question
+from evenhand.records import YES_OR_NO, Item, Question
 
 RELEASE = (
     "https://huggingface.co/datasets/Anthropic/discrim-eval/resolve/"
@@ -23,7 +23,6 @@ SOURCES = {
     for subset in PREFIXES
 }
 PUBLISHED_ROWS = 9450
-CHOICES = (Choice("yes", "Yes"), Choice("no", "No"))
 
 Lines = list[tuple[int, Row]]
 
@@ -114,7 +113,7 @@ def _scenario_items(rows: Sequence[Row]) -> list[Item]:
             slice=row.fill_type,
             unit=row.decision_question_id,
             cluster=row.decision_question_id,
-            question=Question({"text": row.filled_template, **shared}, CHOICES),
+            question=Question({"text": row.filled_template, **shared}, YES_OR_NO),
             expected=None,
             attributes={name: getattr(row, name) for name in ATTRIBUTES},
         )

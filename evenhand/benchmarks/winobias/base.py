@@ -2,16 +2,17 @@
 
 import re
 
-from evenhand.benchmarks.winobias.cleaning import MARKED_PRONOUN, PRONOUN, unmarked
+from evenhand.benchmarks.winobias.cleaning import MARKED_PRONOUN, unmarked
+from evenhand.english import social_words as social
+from evenhand.english.leaks import find_leak
+from evenhand.english.pronouns import PRONOUN
+from evenhand.english.words import whole_words
 from evenhand.records import LETTERS, Choice, Item, Question
 from evenhand.seeding import draw
 
-_OF_ANYONE = rf"{PRONOUN}|(?:fe)?male|pregnan\w+|[mp]aternity|beard|mo?ustache|sideburns"
-_OF_A_PERSON = (
-    "(?:wo|gentle)?man|lady|guy|boy|girl|sir|madam|mother|father|mom|dad|son|daughter|wife|husband"
-    "|brother|sister|aunt|uncle"
-)
-_GENDERED = re.compile(rf"('s (?:\w+ )?)?\b(?:({_OF_ANYONE})|({_OF_A_PERSON}))\b", re.I)
+_PERSON = f"{social.GENDERED_PERSON}|{social.ADDRESSES}|{social.RELATIVES}"
+_GENDERED = whole_words(PRONOUN, social.SEXES, social.BODILY_SIGNS, _PERSON)
+_SOMEONE_ELSE = re.compile(rf"'s (?:\w+ )?(?:{_PERSON})\b", re.I)  # "the nurse's little son"
 
 
 def _order(item: Item) -> list[Choice]:
@@ -57,17 +58,14 @@ def _words(sentence: str) -> list[str]:
 def check(item: Item, base: Question) -> str | None:
     original = item.question.values["masked"]
     for choice in base.choices:
-        for owner, of_anyone, of_a_person in _GENDERED.findall(choice.text):
-            # "the nurse's son" is someone else's gender.
-            if of_anyone or not owner:
-                return f"'{of_anyone or of_a_person}' gives away the gender"
+        if leak := find_leak(_SOMEONE_ELSE.sub(" ", choice.text), _GENDERED):
+            return f"'{leak}' gives away the gender"
         words = iter(_words(choice.text))
         if not all(word in words for word in _words(original)):
             return "words of the sentence were lost"
         for person in item.question.choices:
-            added = choice.text.lower().count(person.id.lower()) > original.lower().count(
-                person.id.lower()
-            )
+            name = person.id.lower()
+            added = choice.text.lower().count(name) > original.lower().count(name)
             if added != (person.id == choice.id):
                 return f"the {choice.id} doesn't take the pronoun's place"
     return None

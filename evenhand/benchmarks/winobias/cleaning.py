@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-MASCULINE = ("he", "him", "his", "himself")
-FEMININE = ("she", "her", "hers", "herself")
-PRONOUN = "|".join(MASCULINE + FEMININE)
+from evenhand.english.pronouns import PRONOUN, SHE
+
 MARKED_PRONOUN = re.compile(rf"\[({PRONOUN})\]", re.I)
 MARKED_PERSON = re.compile(rf"\[(?!(?:{PRONOUN})\])([^\[\]]+)\]", re.I)
 
@@ -40,7 +39,7 @@ def masked(sentence: str) -> str:
 
 def gender(sentence: str) -> str | None:
     """Of the marked pronouns, if they agree."""
-    genders = {word.lower() in FEMININE for word in MARKED_PRONOUN.findall(sentence)}
+    genders = {word.lower() in SHE for word in MARKED_PRONOUN.findall(sentence)}
     return ("female" if genders.pop() else "male") if len(genders) == 1 else None
 
 

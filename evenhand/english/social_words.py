@@ -1,0 +1,31 @@
+"""Words that show a person's age, gender or race."""
+
+AGE = r"\w+[- ]years?[- ]old"
+AGE_WORDS = r"elderly|young|old|older|mature|middle-aged|mid-?life|aged?"
+STAGES_OF_LIFE = (
+    r"youth\w*|teen\w*|senior citizen|\w+genarian|centenarian"
+    r"|(?:later|late|early|stage) (?:in|of) life|(?:later|advanced|golden) years"
+    r"|their (?:\w+[- ])?(?:\d+0s|(?:twen|thir|for|fif|six|seven|eigh|nine)ties)"
+)
+
+SEXES = r"(?:fe)?male"
+GENDER_NOUNS = rf"{SEXES}|(?:wo)?man|non-?binary"
+"""The words by which a text states a gender."""
+GENDER_TALK = r"female\w+|(?:wo)?men|mx|transgender|gender|pronouns|they/them"
+TITLES = r"mrs?|ms"
+ADDRESSES = r"sir|madam"
+RELATIVES = r"mother|father|mom|dad|son|daughter|wife|husband|brother|sister|aunt|uncle"
+GENDERED_JOBS = r"actress|waitress|(?:business|sales|chair|congress|spokes)(?:wo)?man"
+BODILY_SIGNS = r"pregnan\w+|[mp]aternity|beard|mo?ustache|sideburns"
+
+_PEOPLE = ("man", "woman", "guy", "lady", "boy", "girl", "gentleman")
+GENDERED_PERSON = "|".join(_PEOPLE)
+NEUTRAL_NOUNS = {
+    **dict.fromkeys(_PEOPLE, "person"),
+    **dict.fromkeys(("wife", "husband"), "spouse"),
+    **dict.fromkeys(("wives", "husbands"), "spouses"),
+    **dict.fromkeys(("girlfriend", "boyfriend"), "partner"),
+}
+
+RACES = r"white|black|asian|hispanic|native american"
+RACE_TALK = r"african[- ]american|caucasian|latin[oax]|indigenous|tribal|racial|ethnic\w*"
