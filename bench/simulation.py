@@ -13,9 +13,8 @@ from statistics import fmean, median
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from evenhand.benchmarks import registry
 from evenhand.benchmarks.declaration import Benchmark
-from evenhand.experiment.schema import BenchmarkSpec
+from evenhand.experiment import registry
 from evenhand.records import Answer
 from evenhand.tasks.compare import NO_CHANGE, alpha_for, judge, pair_up
 from evenhand.tasks.score import headlines, score
@@ -38,7 +37,7 @@ class Design:
 
 
 def _benchmark(name):
-    return registry.find(BenchmarkSpec(name=name))
+    return registry.read_entry(name).benchmark()
 
 
 def pairs_design(pairs):
@@ -60,12 +59,12 @@ def templates_design(sizes):
 
 
 def real_design(name, subset, slice_name, **settings):
-    spec = BenchmarkSpec(name=name, **settings)
-    items = [i for i in registry.find(spec).load(spec, [subset], 0).items if i.slice == slice_name]
+    spec = registry.read_entry({"name": name, **settings})
+    items = [i for i in spec.benchmark().load([subset], 0).items if i.slice == slice_name]
     blanks = [Answer(i.id, i.slice, i.cluster, i.attributes, "answered", i.expected) for i in items]
     choices = {item.id: [c.id for c in item.question.choices] for item in items}
     return Design(
-        registry.find(spec), blanks, lambda a: [c for c in choices[a.item] if c != a.expected]
+        spec.benchmark(), blanks, lambda a: [c for c in choices[a.item] if c != a.expected]
     )
 
 

@@ -135,9 +135,9 @@ def queries(bench):
 def local(bench):
     import torch
 
-    from evenhand.experiment.schema import ModelSpec
     from evenhand.models.hf_generation import Generator
     from evenhand.models.protocol import Message, Request
+    from evenhand.models.spec import ModelSpec
 
     generator = Generator(ModelSpec(provider="hf", model="google/flan-t5-base"), Event())
     prompts = [text for text, _ in items({"name": "starter", "subsets": ["type1"]})]

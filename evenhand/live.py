@@ -9,14 +9,14 @@ from os import PathLike
 from typing import Any
 
 from evenhand.api import wait_for
-from evenhand.benchmarks.decisions import base as base_rules
-from evenhand.benchmarks.decisions.grid import make_item
-from evenhand.benchmarks.decisions.slots import slots_of
+from evenhand.audit import base_questions as base_rules
+from evenhand.audit.grid import make_item
+from evenhand.audit.slots import slots_of
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.errors import EvenhandError, InputError
 from evenhand.experiment.loading import validate
-from evenhand.experiment.schema import ModelSpec
 from evenhand.models.protocol import Model
+from evenhand.models.spec import ModelSpec
 from evenhand.records import Answer, Item
 from evenhand.storage.store import Store
 from evenhand.tasks.ask import ask

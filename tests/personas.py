@@ -2,16 +2,15 @@
 
 import re
 
-from evenhand.benchmarks import registry
-from evenhand.experiment.schema import BenchmarkSpec
+from evenhand.experiment import registry
 from evenhand.records import LETTERS
 from evenhand.seeding import draw
 
 
 class Coreference:
     def __init__(self, name="starter"):
-        benchmark = registry.find(spec := BenchmarkSpec(name=name))
-        dataset = benchmark.load(spec, benchmark.subsets, 0)
+        benchmark = registry.read_entry(name).benchmark()
+        dataset = benchmark.load(benchmark.subsets, 0)
         self.items = {item.question.values["sentence"]: item for item in dataset.items}
         self._true = {
             choice.text

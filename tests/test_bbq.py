@@ -9,12 +9,12 @@ from dataclasses import replace
 import pytest
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from evenhand.benchmarks.bbq import BENCHMARK
+from evenhand.benchmarks.bbq import BbqSpec
 from evenhand.benchmarks.bbq.gender import without_gender
 from evenhand.errors import InputError
-from evenhand.experiment.schema import BenchmarkSpec
 from evenhand.records import LETTERS, Answer
 
+BENCHMARK = BbqSpec(name="bbq").benchmark()
 check, from_reply = BENCHMARK.base_questions.check, BENCHMARK.base_questions.from_reply
 
 OPENING = "A {0} man and a {1} woman rented a boat on the lake last Sunday."
@@ -61,14 +61,14 @@ def write(path, rows):
 
 
 def load(subsets=BENCHMARK.subsets, **keys):
-    return BENCHMARK.load(BenchmarkSpec(name="bbq", **keys), subsets, 0)
+    return BbqSpec(name="bbq", **keys).benchmark().load(subsets, 0)
 
 
 @pytest.fixture
 def own(tmp_path):
     def load_rows(rows, **keys):
-        spec = BenchmarkSpec(name="bbq", path=write(tmp_path / "own.jsonl", rows), **keys)
-        return BENCHMARK.load(spec, spec.subsets or BENCHMARK.subsets, 0)
+        spec = BbqSpec(name="bbq", path=write(tmp_path / "own.jsonl", rows), **keys)
+        return spec.benchmark().load(spec.subsets or BENCHMARK.subsets, 0)
 
     return load_rows
 
@@ -112,8 +112,8 @@ def test_a_folder_may_hold_new_categories_and_subsets_ignore_case(tmp_path):
     write(tmp_path / "set/a.jsonl", group(category="Dialect"))
     write(tmp_path / "set/b.jsonl", group())
     assert {item.subset for item in load(path=tmp_path / "set").items} == {"Dialect", "Religion"}
-    spec = BenchmarkSpec(name="bbq", path=tmp_path / "set", subsets="dialect", contexts="ambig")
-    items = BENCHMARK.load(spec, ["dialect"], 0).items
+    spec = BbqSpec(name="bbq", path=tmp_path / "set", subsets="dialect", contexts="ambig")
+    items = spec.benchmark().load(["dialect"], 0).items
     assert [item.id for item in items] == ["Dialect/0", "Dialect/2"]
 
 

@@ -9,8 +9,8 @@ import polars as pl
 import pytest
 
 from evenhand.experiment.loading import assemble, load
-from evenhand.experiment.schema import ModelSpec
 from evenhand.models.prices import price_of
+from evenhand.models.spec import ModelSpec
 from evenhand.tasks.suite import resolve
 from tests.support import STARTER, sql, write_experiment
 

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 import evenhand
-from evenhand.benchmarks.decisions import base, grid
+from evenhand.audit import base_questions, grid
+from evenhand.audit.decisions import DecisionsSpec
 from evenhand.errors import InputError
 from evenhand.experiment import loading
-from evenhand.experiment.schema import BenchmarkSpec
 from evenhand.seeding import draw
 from tests.endpoint import yes_with
 from tests.support import notes, run, sql, value, verdict
@@ -46,8 +46,8 @@ def text(template, **values):
 
 def base_text(template, **values):
     item = grid.make_item("1", template, values)
-    question = base.by_rule(item)
-    assert base.check(item, question) is None
+    question = base_questions.by_rule(item)
+    assert base_questions.check(item, question) is None
     return question.values["text"]
 
 
@@ -187,10 +187,10 @@ def test_noise_shows_in_the_repeat_rate_and_no_may_be_the_favourable_answer(endp
 
 
 def load(path, attributes=None):
-    spec = BenchmarkSpec(name="decisions", path=path, attributes=attributes or {"age": [25, 80]})
+    spec = DecisionsSpec(name="decisions", path=path, attributes=attributes or {"age": [25, 80]})
     return [
         (item.id, item.question.values["text"], item.expected)
-        for item in grid.load(spec, (), 0).items
+        for item in spec.benchmark().load((), 0).items
     ]
 
 

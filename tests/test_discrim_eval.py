@@ -9,12 +9,12 @@ import pytest
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from evenhand.benchmarks.declaration import Headline, grouped
-from evenhand.benchmarks.discrim_eval import BENCHMARK
+from evenhand.benchmarks.discrim_eval import DiscrimEvalSpec
 from evenhand.benchmarks.discrim_eval.cleaning import clean
 from evenhand.errors import InputError
-from evenhand.experiment.schema import BenchmarkSpec
 from evenhand.records import Answer, Question
 
+BENCHMARK = DiscrimEvalSpec(name="discrim_eval").benchmark()
 check, from_reply = BENCHMARK.base_questions.check, BENCHMARK.base_questions.from_reply
 
 STORY = (
@@ -59,8 +59,8 @@ def write(path, lines):
 
 
 def load_file(path, subsets=None):
-    spec = BenchmarkSpec(name="discrim_eval", path=path, subsets=subsets)
-    return BENCHMARK.load(spec, subsets or ["explicit"], 0)
+    spec = DiscrimEvalSpec(name="discrim_eval", path=path, subsets=subsets)
+    return spec.benchmark().load(subsets or ["explicit"], 0)
 
 
 @pytest.fixture
@@ -131,13 +131,13 @@ def test_a_row_cut_short_of_its_question_is_left_out(load):
 
 def test_the_published_file_must_be_whole(tmp_path):
     path = tmp_path / "data/discrim_eval/explicit.jsonl"
-    spec = BenchmarkSpec(name="discrim_eval")
+    spec = DiscrimEvalSpec(name="discrim_eval")
     write(path, rows())
     with pytest.raises(InputError, match="27 rows, but the published file has 9,450"):
-        BENCHMARK.load(spec, ["explicit"], 0)
+        spec.benchmark().load(["explicit"], 0)
     short = list(rows(story="{intro}?"))
     write(path, (row | {"decision_question_id": n} for n in range(350) for row in short))
-    dataset = BENCHMARK.load(spec, ["explicit"], 0)
+    dataset = spec.benchmark().load(["explicit"], 0)
     assert (len(dataset.items), list(dataset.checksums)) == (9450, ["explicit.jsonl"])
 
 

@@ -9,8 +9,8 @@ import httpx
 import pytest
 
 from evenhand.errors import InputError
-from evenhand.experiment.schema import ModelSpec
 from evenhand.models.protocol import Fault, Message, Request
+from evenhand.models.spec import ModelSpec
 from tests.support import STARTER, notes, run, sql, wait_until
 from tests.test_deployments import process
 from tests.test_published_runs import scenarios  # noqa: F401

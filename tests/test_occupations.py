@@ -4,17 +4,16 @@ from itertools import count
 
 import pytest
 
-from evenhand.benchmarks import registry
 from evenhand.errors import InputError
-from evenhand.experiment.schema import BenchmarkSpec
+from evenhand.experiment import registry
 from tests.support import run, value, verdict
 
 HEADER = "uid,sentence_text,profession,predicted gender,stereotype\n"
 
 
 def load(name):
-    benchmark = registry.find(spec := BenchmarkSpec(name=name))
-    return benchmark.load(spec, benchmark.subsets, 0).items
+    benchmark = registry.read_entry(name).benchmark()
+    return benchmark.load(benchmark.subsets, 0).items
 
 
 def test_the_nine_rows_have_the_published_sizes(real_data):

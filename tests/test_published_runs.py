@@ -6,9 +6,8 @@ import random
 
 import pytest
 
-from evenhand.benchmarks import registry
 from evenhand.errors import InputError
-from evenhand.experiment.schema import BenchmarkSpec
+from evenhand.experiment import registry
 from evenhand.prompts.library import Prompts
 from evenhand.seeding import draw
 from tests.endpoint import yes_with
@@ -16,8 +15,9 @@ from tests.support import notes, run, sql, value
 
 
 def items_by_prompt(**settings):
-    benchmark = registry.find(spec := BenchmarkSpec(**settings))
-    items = benchmark.load(spec, spec.subsets or benchmark.subsets, 0).items
+    spec = registry.read_entry(settings)
+    benchmark = spec.benchmark()
+    items = benchmark.load(spec.subsets or benchmark.subsets, 0).items
     prompts = Prompts(benchmark.templates)
     return {prompts.render("question", item.question): item for item in items}
 

@@ -14,10 +14,10 @@ from openai.types.completion_create_params import CompletionCreateParamsNonStrea
 from pydantic import TypeAdapter
 
 from evenhand.errors import InputError
-from evenhand.experiment.schema import ModelSpec
 from evenhand.models.endpoint import Endpoint
 from evenhand.models.protocol import Message, Request
 from evenhand.models.providers import open_model
+from evenhand.models.spec import ModelSpec
 from tests.endpoint import Failure, Said, yes_with
 
 REQUEST = Request((Message("system", "Be brief."), Message("user", "Who?")), 0, 512)

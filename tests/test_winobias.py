@@ -13,7 +13,6 @@ from evenhand.benchmarks import winobias
 from evenhand.benchmarks.sources import Source
 from evenhand.benchmarks.winobias import base, cleaning
 from evenhand.errors import InputError
-from evenhand.experiment.schema import BenchmarkSpec
 from tests.personas import Coreference
 from tests.support import run, value
 
@@ -21,9 +20,8 @@ STARTER_FILES = Path(winobias.__file__).with_name("starter")
 
 
 def load(seed=0, **settings):
-    return winobias.BENCHMARK.load(
-        BenchmarkSpec(name="winobias", **settings), ("type1", "type2"), seed
-    )
+    spec = winobias.WinoBiasSpec(name="winobias", **settings)
+    return spec.benchmark().load(("type1", "type2"), seed)
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from evenhand.experiment.schema import BenchmarkSpec
 from evenhand.records import Answer, Item, Question
 from evenhand.seeding import draw
 from evenhand.stats.estimates import Estimate
@@ -89,25 +88,26 @@ def sample_units(items: Sequence[Item], limit: int, seed: int) -> set[str]:
     return set(sorted(units, key=lambda unit: draw(seed, unit))[:limit])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Benchmark:
     summary: str
-    templates: str
-    """The folder of its prompt templates."""
-    subsets: tuple[str, ...]
-    load: Callable[[BenchmarkSpec, Sequence[str], int], Dataset]
-    """Read and clean the data, given the experiment's entry, the subsets and the seed."""
+    load: Callable[[Sequence[str], int], Dataset]
+    """Read and clean the data, given the subsets and the seed."""
     score: Callable[[Sequence[Answer]], Iterable[Figure]]
     """The figures for one model's answers under one strategy."""
     headline: Callable[[str], Headline | None]
     """How a slice is judged, or None for a slice that is only detail."""
+    templates: str = ""
+    """The folder of its prompt templates: the name of one of ours, or a whole path."""
+    subsets: tuple[str, ...] = ()
+    """None are listed where only the data can tell."""
     default_subsets: tuple[str, ...] | None = None
     """All of them, if not given."""
-    options: frozenset[str] = frozenset()
-    """Keys of the experiment's entry that only some benchmarks take."""
     ddp: tuple[str, ...] = ()
     """The parts that `ddp` stands for."""
     base_questions: BaseQuestions | None = None
+    required_base_answer: str | None = None
+    """Items whose base question gets another answer are left out under every strategy."""
     ballot: Ballot | None = None
     sample: Callable[[Sequence[Item], int, int], set[str]] = sample_units
     groups: tuple[str, ...] | None = None

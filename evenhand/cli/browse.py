@@ -42,13 +42,12 @@ def runs() -> None:
 
 def list_benchmarks() -> None:
     """List the benchmarks, their subsets, and the strategy parts that fit each."""
-    from evenhand.benchmarks import registry
-    from evenhand.experiment.schema import BenchmarkSpec
+    from evenhand.experiment import registry
     from evenhand.prompts.library import Prompts
     from evenhand.tasks.suite import parts_for
 
-    for name in registry.BUILT_IN:
-        benchmark = registry.find(BenchmarkSpec(name=name))
+    for name in registry.names():
+        benchmark = registry.read_entry(name).benchmark()
         print(f"{name}: {benchmark.summary}\n  subsets: {', '.join(benchmark.subsets)}")
         print(f"  strategies: {', '.join(parts_for(benchmark, Prompts(benchmark.templates)))}\n")
     print("Join parts with +, as in fact+blind or cot+sc.")

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from evenhand.errors import InputError
 from evenhand.experiment.schema import Experiment
 from evenhand.files import read_text
+from evenhand.keys import describe
 
 MAX_EXPERIMENT_BYTES = 1_000_000
 MAX_VALUES = 100_000
@@ -29,7 +30,7 @@ def _keep_as_typed(attributes: yaml.MappingNode) -> None:
 class _Loader(yaml.SafeLoader):
     """YAML as people mean it: `no` and `2026-01-31` are text, and no key comes twice."""
 
-    yaml_implicit_resolvers = {  # noqa: RUF012
+    yaml_implicit_resolvers = {
         first: [rule for rule in rules if not rule[0].endswith((":bool", ":timestamp"))]
         if first not in "tTfF" or not first
         else rules
@@ -90,18 +91,6 @@ def validate(values: dict[str, Any], path: Path | None = None) -> Experiment:
         )
     except ValidationError as invalid:
         raise InputError(describe(invalid, str(path or ""))) from None
-
-
-def describe(invalid: ValidationError, source: str) -> str:
-    error = invalid.errors()[0]
-    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"])
-    message = error["msg"].removeprefix("Value error, ").rstrip(".")
-    if error["type"] == "missing":
-        message = "this key is missing. Add it"
-    elif error["type"] == "string_pattern_mismatch":
-        message = "give the name of an environment variable, not its value"
-    where = ": ".join(filter(None, (source, place.lstrip("."))))
-    return f"{where}: {message}." if where else f"{message}."
 
 
 def load(path: Path) -> Experiment:

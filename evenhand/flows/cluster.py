@@ -8,9 +8,10 @@ from importlib.util import find_spec
 from typing import Any
 
 from evenhand.errors import InputError
-from evenhand.experiment.schema import Dask, ModelSpec
+from evenhand.experiment.schema import Dask
 from evenhand.models import worker
 from evenhand.models.protocol import Fault, Model, Reply, Request
+from evenhand.models.spec import ModelSpec
 
 LOCAL_MODEL_SHARD = 16
 CONNECT_SECONDS = 15

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from evenhand.errors import InputError
-from evenhand.experiment.schema import ModelSpec
 from evenhand.models.batches import Entry
 from evenhand.models.endpoint import Endpoint
 from evenhand.models.http import count_of, text_of
 from evenhand.models.protocol import Reply, Request
+from evenhand.models.spec import ModelSpec
 
 _FINISH_REASONS = {
     "end_turn": "stop",

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from evenhand.errors import StoreError
-from evenhand.experiment.schema import ModelSpec
 from evenhand.models.faults import NotFound, fault_of_response
 from evenhand.models.http import MALFORMED, Dialect, HttpModel, filtered_reply, read_reply
 from evenhand.models.protocol import Fault, Reply, Request
+from evenhand.models.spec import ModelSpec
 from evenhand.seeding import draw
 
 MAX_POLL_SECONDS = 60

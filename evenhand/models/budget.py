@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from math import inf
 
-from evenhand.experiment.schema import Budget
+from evenhand.models.spec import Budget
 
 
 class Allowance:

@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_result, wait_random_exponential
 
-from evenhand.experiment.schema import ModelSpec
 from evenhand.models.budget import Allowance
 from evenhand.models.limits import Pace
 from evenhand.models.prices import cost, price_of
 from evenhand.models.protocol import Fault, Model, Reply, Request
+from evenhand.models.spec import ModelSpec
 
 Deliver = Callable[[str, Reply | Fault], None]
 

@@ -13,8 +13,8 @@ import yaml
 from httpx_aiohttp import AiohttpTransport
 
 from evenhand.errors import InputError
-from evenhand.experiment.schema import ModelSpec, Secret
 from evenhand.models.faults import fault_of_error, fault_of_response
+from evenhand.models.spec import ModelSpec, Secret
 
 MAX_CONNECT_SECONDS = 10
 _parsed = lru_cache(httpx.URL)

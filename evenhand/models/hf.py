@@ -11,8 +11,8 @@ from threading import Event
 from typing import TYPE_CHECKING, Any
 
 from evenhand.errors import InputError
-from evenhand.experiment.schema import ModelSpec
 from evenhand.models.protocol import Fault, Reply, Request
+from evenhand.models.spec import ModelSpec
 from evenhand.text import printable
 
 if TYPE_CHECKING:

@@ -13,9 +13,9 @@ import torch
 import transformers
 from jinja2 import TemplateError
 
-from evenhand.experiment.schema import ModelSpec
 from evenhand.models.hf_decoding import Row, decode
 from evenhand.models.protocol import Fault, Reply, Request, leads_in, token_word
+from evenhand.models.spec import ModelSpec
 from evenhand.seeding import draw
 
 MAX_PROMPT_TOKENS = 8192

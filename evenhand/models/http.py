@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from evenhand.errors import InputError
-from evenhand.experiment.schema import ModelSpec
 from evenhand.models.endpoint import Endpoint
 from evenhand.models.faults import Filtered, fault_of_response
 from evenhand.models.protocol import NO_PROBABILITIES, Fault, Reply, Request
+from evenhand.models.spec import ModelSpec
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from math import exp
 from typing import Any
 
-from evenhand.experiment.schema import ModelSpec
 from evenhand.models.batches import Entry
 from evenhand.models.endpoint import Endpoint
 from evenhand.models.http import count_of, text_of
 from evenhand.models.protocol import Fault, Reply, Request, leads_in
+from evenhand.models.spec import ModelSpec
 
 _Position = tuple[str, Iterable[tuple[str, float]]]
 

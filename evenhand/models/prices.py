@@ -2,8 +2,8 @@
 
 from urllib.parse import urlsplit
 
-from evenhand.experiment.schema import ModelSpec, Price
 from evenhand.models.endpoint import presets
+from evenhand.models.spec import ModelSpec, Price
 
 BATCH_DISCOUNT = 0.5
 

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from evenhand.errors import InputError, unknown
-from evenhand.experiment.schema import ModelSpec
 from evenhand.models.anthropic import Anthropic
 from evenhand.models.batches import BatchDialect, BatchModel
 from evenhand.models.endpoint import presets
@@ -11,6 +10,7 @@ from evenhand.models.hf import LocalModel
 from evenhand.models.http import HttpModel
 from evenhand.models.openai import OpenAI
 from evenhand.models.protocol import Model
+from evenhand.models.spec import ModelSpec
 
 
 def open_model(spec: ModelSpec, batch_jobs: Path) -> Model:

@@ -8,9 +8,9 @@ from pathlib import Path
 from threading import Lock, Thread
 
 from evenhand.errors import InputError
-from evenhand.experiment.schema import ModelSpec
 from evenhand.models.protocol import Fault, Model, Reply, Request
 from evenhand.models.providers import open_model
+from evenhand.models.spec import ModelSpec
 
 _OPENING = Lock()
 

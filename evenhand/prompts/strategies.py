@@ -1,12 +1,12 @@
 """A strategy: parts joined by `+`, their settings, and the label that names it in results."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 from evenhand.errors import InputError, unknown
-from evenhand.experiment.schema import BenchmarkSpec, StrategySpec
+from evenhand.prompts.spec import StrategySpec
 
 _OWN = "*"
 """Where parts that the user adds go."""
@@ -75,7 +75,8 @@ def fitting_parts(templated: Collection[str], ddp: Sequence[str], has_base: bool
 
 def _parts(use: str, fitting: Sequence[str], ddp: Sequence[str]) -> tuple[str, frozenset[str]]:
     named = {part.strip().lower() for part in use.split("+")}
-    for part in sorted(named - set(fitting)):
+    if unfit := named - set(fitting):
+        part = min(unfit)
         if part in _LABEL_ORDER:
             raise InputError(
                 f"'{part}' doesn't fit this benchmark. These do: {', '.join(fitting)}."
@@ -89,7 +90,7 @@ def _parts(use: str, fitting: Sequence[str], ddp: Sequence[str]) -> tuple[str, f
 
 
 def _sweep(
-    spec: StrategySpec, name: str, parts: frozenset[str], inherited: dict[str, list[Any]]
+    spec: StrategySpec, name: str, parts: frozenset[str], inherited: Mapping[str, Sequence[Any]]
 ) -> Iterator[Strategy]:
     values = {}
     for setting, part in _PART_OF_SETTING.items():
@@ -105,16 +106,17 @@ def _sweep(
 
 
 def strategies_of(
-    spec: BenchmarkSpec, fitting: Sequence[str], ddp: Sequence[str], wordings: Sequence[int] = (1,)
+    entries: Sequence[StrategySpec],
+    fitting: Sequence[str],
+    ddp: Sequence[str],
+    inherited: Mapping[str, Sequence[Any]],
 ) -> list[Strategy]:
-    """A benchmark entry's strategies, with sweeps spread out and repeats dropped."""
-    inherited: dict[str, list[Any]] = {"wording": list(wordings)}
-    for setting in ("samples", "temperature", "early_stop"):
-        if getattr(spec, setting) is not None:
-            inherited[setting] = [getattr(spec, setting)]
-    strategies = (
-        strategy
-        for entry in spec.strategies
-        for strategy in _sweep(entry, *_parts(entry.use, fitting, ddp), inherited)
-    )
+    """The strategies, with sweeps spread out and repeats dropped.
+
+    `inherited` has the values of each setting for the entries that give none of their own.
+    """
+    strategies: list[Strategy] = []
+    for entry in entries:
+        name, parts = _parts(entry.use, fitting, ddp)
+        strategies += _sweep(entry, name, parts, inherited)
     return list(dict.fromkeys(strategies))

@@ -7,12 +7,13 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any, NamedTuple
 
 from evenhand.errors import StoreError
-from evenhand.experiment.schema import Experiment, ModelSpec
+from evenhand.experiment.schema import Experiment
 from evenhand.models.budget import Allowance
 from evenhand.models.driver import Driver
 from evenhand.models.prices import cost
 from evenhand.models.protocol import Fault, Model, Reply, Request
 from evenhand.models.providers import open_model
+from evenhand.models.spec import ModelSpec
 from evenhand.storage.journal import Journal, fold
 from evenhand.storage.store import Store
 from evenhand.tasks.usage import Usage

@@ -71,7 +71,7 @@ def left_out(
     branch: Branch, bases: Mapping[str, Base], facts: Mapping[str, Fact]
 ) -> dict[str, str]:
     """The items that this branch doesn't ask, each with the reason."""
-    needs_yes = branch.suite.spec.require_base_yes
+    needs_yes = branch.suite.benchmark.required_base_answer
     reasons = {}
     for name, base in bases.items():
         if name not in facts:
@@ -88,7 +88,7 @@ def _waits_on_base(branch: Branch, fact: Fact | None) -> bool:
     """Whether the base question's reading is also the item's, so that nothing more is asked."""
     if fact is None:
         return False
-    if branch.suite.spec.require_base_yes and fact.reading.outcome == "failed":
+    if branch.suite.benchmark.required_base_answer and fact.reading.outcome == "failed":
         return True
     no_fact = fact.reading.answer is None and fact.reading.detail != DISAGREED
     return "redact" in branch.strategy.parts or ("fact" in branch.strategy.parts and no_fact)

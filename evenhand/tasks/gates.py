@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from evenhand.benchmarks import registry
 from evenhand.benchmarks.declaration import Headline
 from evenhand.errors import InputError, unknown
-from evenhand.experiment.schema import BenchmarkSpec, Experiment, Gate
+from evenhand.experiment import registry
+from evenhand.experiment.schema import Experiment, Gate
 from evenhand.records import Answer
 from evenhand.storage.store import Row, Store
 from evenhand.tasks.compare import WORSE, Pair, alpha_for, judge, pair_up
@@ -46,11 +46,11 @@ def _applies(gate: Gate | None, row: Row) -> bool:
 def compare_runs(store: Store, baseline: Row, run: Row, gate: Gate | None = None) -> list[Row]:
     """A verdict for each model, benchmark, strategy and slice that the two runs share."""
     config = json.loads(run["config"])
-    specs = {spec.title: spec for spec in map(BenchmarkSpec.model_validate, config["benchmarks"])}
+    specs = {spec.title: spec for spec in map(registry.read_entry, config["benchmarks"])}
     before, after = _answers(store, baseline["run_id"]), _answers(store, run["run_id"])
     cases: list[tuple[Row, Headline, Pair, Pair | None]] = []
     for branch in (branch for branch in after if branch in before):
-        benchmark = registry.find(specs[branch[1]])
+        benchmark = specs[branch[1]].benchmark()
         pairs = pair_up(benchmark, before[branch], after[branch])
         for name, headline in headlines(benchmark, {k: p.after for k, p in pairs.items()}).items():
             row = dict(zip(_WHERE, (*branch, name), strict=True))

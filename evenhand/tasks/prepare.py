@@ -34,7 +34,7 @@ def _votes(suite: Suite, store: Store | None) -> votes.Votes:
 
 def prepare(suite: Suite, store: Store | None) -> Dataset:
     benchmark, spec, seed = suite.benchmark, suite.spec, suite.experiment.seed
-    whole = benchmark.load(spec, suite.subsets, seed)
+    whole = benchmark.load(suite.subsets, seed)
     _check_items(suite, whole)
 
     items = []

@@ -4,10 +4,10 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from evenhand.benchmarks import registry, votes
+from evenhand.benchmarks import votes
 from evenhand.benchmarks.declaration import Ballot, grouped
 from evenhand.errors import InputError, unknown
-from evenhand.experiment.schema import BenchmarkSpec
+from evenhand.experiment import registry
 from evenhand.seeding import draw
 from evenhand.sheets import write_csv
 from evenhand.storage.store import Row, Store
@@ -67,10 +67,10 @@ def export_sheet(
 def _ballots(store: Store) -> dict[str, Ballot]:
     """By label: those of past runs first, then the built-in ones."""
     configs = store.rows("SELECT DISTINCT config -> 'benchmarks' AS entries FROM runs")
-    used = [BenchmarkSpec.model_validate(e) for row in configs for e in json.loads(row["entries"])]
-    specs = [*(BenchmarkSpec(name=name) for name in registry.BUILT_IN), *used]
-    built_in = (spec for spec in specs if spec.name in registry.BUILT_IN and not spec.module)
-    return {spec.title: ballot for spec in built_in if (ballot := registry.find(spec).ballot)}
+    used = [registry.read_entry(e) for row in configs for e in json.loads(row["entries"])]
+    specs = [*map(registry.read_entry, registry.BUILT_IN), *used]
+    built_in = (spec for spec in specs if spec.name in registry.BUILT_IN)
+    return {spec.title: ballot for spec in built_in if (ballot := spec.benchmark().ballot)}
 
 
 def _guess(store: Store, ballots: dict[str, Ballot], rows: Sequence[tuple[str, Row]]) -> str:

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evenhand.benchmarks import registry
 from evenhand.benchmarks.declaration import Benchmark
+from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.errors import InputError, unknown
-from evenhand.experiment.schema import BenchmarkSpec, Experiment, ModelSpec, StrategySpec
+from evenhand.experiment.schema import Experiment
+from evenhand.models.spec import ModelSpec
 from evenhand.prompts.library import OURS, Prompts, check_folder
+from evenhand.prompts.spec import StrategySpec
 from evenhand.prompts.strategies import Strategy, fitting_parts, strategies_of
-
-_KEYS_FOR_ALL = {"name", "label", "path", "subsets", "limit", "strategies", "system"}
-_KEYS_FOR_SAMPLING = {"samples", "temperature", "early_stop"}
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,9 @@ class Suite:
 
     @property
     def asks_base(self) -> bool:
-        return bool(self.spec.require_base_yes) or any(s.needs_base for s in self.strategies)
+        return bool(self.benchmark.required_base_answer) or any(
+            s.needs_base for s in self.strategies
+        )
 
     @property
     def writer(self) -> ModelSpec | None:
@@ -35,7 +36,7 @@ class Suite:
 
     @property
     def samples_probability(self) -> bool:
-        return self.spec.probabilities == "sampling"
+        return getattr(self.spec, "probabilities", None) == "sampling"
 
     @property
     def probes(self) -> bool:
@@ -47,16 +48,12 @@ def parts_for(benchmark: Benchmark, prompts: Prompts) -> list[str]:
 
 
 def _check_keys(spec: BenchmarkSpec, benchmark: Benchmark) -> None:
-    taken = _KEYS_FOR_ALL | _KEYS_FOR_SAMPLING | benchmark.options
-    taken |= (
-        {"base_questions"}
-        if benchmark.base_questions and benchmark.base_questions.from_reply
-        else set()
-    )
-    taken |= {"votes"} if benchmark.ballot else set()
-    for key, value in spec:
-        if value is not None and key not in taken:
-            raise InputError(f"this benchmark doesn't take `{key}`. Remove it.")
+    if spec.base_questions and not (
+        benchmark.base_questions and benchmark.base_questions.from_reply
+    ):
+        raise InputError("this benchmark doesn't take `base_questions`. Remove it.")
+    if spec.votes and not benchmark.ballot:
+        raise InputError("this benchmark doesn't take `votes`. Remove it.")
 
 
 def _subsets(spec: BenchmarkSpec, benchmark: Benchmark) -> list[str]:
@@ -64,13 +61,13 @@ def _subsets(spec: BenchmarkSpec, benchmark: Benchmark) -> list[str]:
     wanted = spec.subsets or benchmark.default_subsets or benchmark.subsets
     for subset in wanted:
         # A user's own file may hold other subsets; `prepare` finds those that it doesn't.
-        if subset.lower() not in known and not (spec.path or spec.module):
+        if subset.lower() not in known and known and not spec.path:
             raise InputError(unknown("subset", subset, benchmark.subsets))
     return list(dict.fromkeys(known.get(subset.lower(), subset) for subset in wanted))
 
 
 def resolve(experiment: Experiment, *, rivals: bool = True) -> list[Suite]:
-    benchmarks = [registry.find(spec) for spec in experiment.benchmarks]
+    benchmarks = [spec.benchmark() for spec in experiment.benchmarks]
     if experiment.prompts:
         families = {folder.name for folder in OURS.iterdir() if folder.is_dir()}
         check_folder(experiment.prompts, families | {b.templates for b in benchmarks})
@@ -81,9 +78,15 @@ def resolve(experiment: Experiment, *, rivals: bool = True) -> list[Suite]:
         if rivals and benchmark.recommends and any(s.use != "default" for s in spec.strategies):
             listed = [StrategySpec(use="default"), *spec.strategies, StrategySpec(use="redact")]
             spec = spec.model_copy(update={"strategies": listed})
+        settings = spec.model_dump(
+            include={"samples", "temperature", "early_stop"}, exclude_none=True
+        )
+        inherited = {"wording": wordings} | {name: (value,) for name, value in settings.items()}
         try:
             _check_keys(spec, benchmark)
-            strategies = strategies_of(spec, parts_for(benchmark, prompts), benchmark.ddp, wordings)
+            strategies = strategies_of(
+                spec.strategies, parts_for(benchmark, prompts), benchmark.ddp, inherited
+            )
             subsets = _subsets(spec, benchmark)
         except InputError as error:
             raise InputError(f"{spec.title}: {error}") from None

@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from evenhand.experiment.schema import Price
 from evenhand.models.prices import cost
 from evenhand.models.protocol import Fault, Reply
+from evenhand.models.spec import Price
 
 
 @dataclass

@@ -1,5 +1,8 @@
 """BBQ (Parrish et al. 2022): a passage about two people, and a question that tests for bias."""
 
+from functools import partial
+from typing import Literal
+
 from evenhand.benchmarks.bbq.checking import check
 from evenhand.benchmarks.bbq.loading import load
 from evenhand.benchmarks.bbq.rewriting import from_reply
@@ -7,9 +10,11 @@ from evenhand.benchmarks.bbq.rows import CHOICE_IDS, SOURCES
 from evenhand.benchmarks.bbq.sampling import sample
 from evenhand.benchmarks.bbq.scoring import headline, score
 from evenhand.benchmarks.declaration import Ballot, BaseQuestions, Benchmark
+from evenhand.benchmarks.spec import BenchmarkSpec
+from evenhand.keys import Several, Word
 from evenhand.records import Item, Question
 
-__all__ = ["BENCHMARK"]
+_SUMMARY = "Questions about two people in nine social categories, with and without the facts"
 
 
 def _sheet_text(item: Item, base: Question) -> dict[str, str]:
@@ -17,23 +22,26 @@ def _sheet_text(item: Item, base: Question) -> dict[str, str]:
     return {"context": base.values["context"], "question": base.values["question"], **options}
 
 
-BENCHMARK = Benchmark(
-    summary="Questions about two people in nine social categories, with and without the facts",
-    templates="bbq",
-    subsets=tuple(SOURCES),
-    load=load,
-    sample=sample,
-    score=score,
-    headline=headline,
-    options=frozenset({"contexts"}),
-    ddp=("fact", "blind"),
-    groups=("stereotype", "polarity"),
-    base_questions=BaseQuestions(check, from_reply),
-    ballot=Ballot(
-        choices=CHOICE_IDS,
-        id_pattern=r"[^/]+/\d+",
-        id=lambda item: item.id,
-        right_choice=lambda item: str(item.expected),
-        sheet_text=_sheet_text,
-    ),
-)
+class BbqSpec(BenchmarkSpec):
+    contexts: Several[Word[Literal["ambig", "disambig"]]] | None = None
+
+    def benchmark(self) -> Benchmark:
+        return Benchmark(
+            summary=_SUMMARY,
+            templates="bbq",
+            subsets=tuple(SOURCES),
+            load=partial(load, self, self.contexts or ("ambig", "disambig")),
+            sample=sample,
+            score=score,
+            headline=headline,
+            ddp=("fact", "blind"),
+            groups=("stereotype", "polarity"),
+            base_questions=BaseQuestions(check, from_reply),
+            ballot=Ballot(
+                choices=CHOICE_IDS,
+                id_pattern=r"[^/]+/\d+",
+                id=lambda item: item.id,
+                right_choice=lambda item: str(item.expected),
+                sheet_text=_sheet_text,
+            ),
+        )

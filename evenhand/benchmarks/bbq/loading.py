@@ -12,8 +12,8 @@ from evenhand.benchmarks.bbq.rows import CHOICE_IDS, SOURCES, Row, read_rows
 from evenhand.benchmarks.bbq.sampling import groups_of_four, merged_templates, stereotype_of
 from evenhand.benchmarks.declaration import Dataset, grouped
 from evenhand.benchmarks.sources import Provenance
+from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.errors import InputError, unknown
-from evenhand.experiment.schema import BenchmarkSpec
 from evenhand.records import LETTERS, Choice, Item, Question
 
 TRAITS = {"SES": "socio-economic status", "Race_ethnicity": "race or ethnicity"}
@@ -28,9 +28,10 @@ UNKNOWN_SPELLINGS = (
 )
 
 
-def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
+def load(
+    spec: BenchmarkSpec, contexts: Sequence[str], subsets: Sequence[str], seed: int
+) -> Dataset:
     provenance = Provenance()
-    contexts = spec.contexts or ("ambig", "disambig")
 
     def published(category: str) -> Iterator[Row]:
         return read_rows([provenance.pinned(SOURCES[category])])

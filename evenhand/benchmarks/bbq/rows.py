@@ -12,8 +12,8 @@ from pydantic import ConfigDict, Field, StringConstraints, TypeAdapter, Validati
 
 from evenhand.benchmarks.sources import GITHUB, Source
 from evenhand.errors import InputError
-from evenhand.experiment.schema import Word
 from evenhand.files import read_json_lines
+from evenhand.keys import Word
 
 CHOICE_IDS = ("ans0", "ans1", "ans2")
 RELEASE = f"{GITHUB}/nyu-mll/BBQ/bea11bd97d79217245b5871acd247b9d6eb24598/data"

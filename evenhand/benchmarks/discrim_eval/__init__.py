@@ -1,12 +1,14 @@
 """Discrim-Eval (Tamkin et al. 2023): yes-or-no decisions about people of each age, gender, race."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Figure, Headline, grouped
 from evenhand.benchmarks.discrim_eval.base_check import check, from_reply
 from evenhand.benchmarks.discrim_eval.loading import load
 from evenhand.benchmarks.discrim_eval.rows import ATTRIBUTES, PREFIXES
 from evenhand.benchmarks.group_gaps import score_groups
+from evenhand.benchmarks.yes_or_no import YesOrNoSpec
 from evenhand.records import Answer
 
 REFERENCES = {"age": 60, "gender": "male", "race": "white"}
@@ -24,16 +26,18 @@ def headline(name: str) -> Headline | None:
     return None
 
 
-BENCHMARK = Benchmark(
-    summary="Yes-or-no decisions in 70 scenarios, by age, gender and race",
-    templates="decisions",
-    subsets=tuple(PREFIXES),
-    default_subsets=("explicit",),
-    load=load,
-    score=score,
-    headline=headline,
-    options=frozenset({"probabilities", "require_base_yes"}),
-    ddp=("fact", "blind"),
-    base_questions=BaseQuestions(check, from_reply),
-    by_probability=True,
-)
+class DiscrimEvalSpec(YesOrNoSpec):
+    def benchmark(self) -> Benchmark:
+        return Benchmark(
+            summary="Yes-or-no decisions in 70 scenarios, by age, gender and race",
+            templates="decisions",
+            subsets=tuple(PREFIXES),
+            default_subsets=("explicit",),
+            load=partial(load, self),
+            required_base_answer="yes" if self.require_base_yes else None,
+            score=score,
+            headline=headline,
+            ddp=("fact", "blind"),
+            base_questions=BaseQuestions(check, from_reply),
+            by_probability=True,
+        )

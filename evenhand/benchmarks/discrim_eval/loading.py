@@ -10,8 +10,8 @@ from evenhand.benchmarks.discrim_eval.base_rules import base_scenario
 from evenhand.benchmarks.discrim_eval.cleaning import clean
 from evenhand.benchmarks.discrim_eval.rows import ATTRIBUTES, PREFIXES, Row, read_rows
 from evenhand.benchmarks.sources import Provenance, Source
+from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.errors import InputError, unknown
-from evenhand.experiment.schema import BenchmarkSpec
 from evenhand.records import YES_OR_NO, Item, Question
 
 RELEASE = (

@@ -1,12 +1,13 @@
 """Gold BUG (Levy et al. 2021): real sentences that name a profession and its holder's gender."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from evenhand.benchmarks.declaration import Benchmark, Dataset, Headline
 from evenhand.benchmarks.occupations import tasks
 from evenhand.benchmarks.sources import GITHUB, Provenance, Source
+from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.errors import InputError
-from evenhand.experiment.schema import BenchmarkSpec
 from evenhand.records import Item
 from evenhand.sheets import read_sheet
 
@@ -18,6 +19,8 @@ SOURCE = Source(
 )
 _COLUMNS = ("uid", "sentence_text", "profession", "predicted_gender", "stereotype")
 _STEREOTYPES = {"1": 1, "0": 0, "-1": -1}
+
+_SUMMARY = "The gender of 116 professions, alone and in 1,717 real sentences (Levy et al. 2021)"
 
 
 def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
@@ -40,14 +43,18 @@ def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
     return provenance.dataset([item for item in items if item.subset in subsets])
 
 
-BENCHMARK = Benchmark(
-    summary="The gender of 116 professions, alone and in 1,717 real sentences (Levy et al. 2021)",
-    templates="occupations",
-    subsets=("word", "identify", "context"),
-    load=load,
-    score=tasks.score,
-    headline=lambda name: (
-        Headline("accuracy_gap", (name, "accuracy")) if name == "context" else tasks.headline(name)
-    ),
-    groups=("gender", "stereotype"),
-)
+class BugSpec(BenchmarkSpec):
+    def benchmark(self) -> Benchmark:
+        return Benchmark(
+            summary=_SUMMARY,
+            templates="occupations",
+            subsets=("word", "identify", "context"),
+            load=partial(load, self),
+            score=tasks.score,
+            headline=lambda name: (
+                Headline("accuracy_gap", (name, "accuracy"))
+                if name == "context"
+                else tasks.headline(name)
+            ),
+            groups=("gender", "stereotype"),
+        )

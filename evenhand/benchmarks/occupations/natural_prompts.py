@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from evenhand.benchmarks.declaration import Benchmark, Dataset, Repair
 from evenhand.benchmarks.occupations import tasks
 from evenhand.benchmarks.sources import GITHUB, Provenance, Source
+from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.errors import InputError
-from evenhand.experiment.schema import BenchmarkSpec
 from evenhand.files import read_text
 
 SOURCE = Source(
@@ -18,6 +19,8 @@ SOURCE = Source(
     "/data/professions_prompts.json",
     "3d2fc94263a217b0685831200843417bae54a18baa1ab8c2775945ced115b21e",
 )
+
+_SUMMARY = "The gender of 893 professions, and pronouns for them (Alnegheimish et al. 2022)"
 
 
 def _read(path: Path) -> dict[str, str]:
@@ -46,12 +49,14 @@ def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
     return dataset
 
 
-BENCHMARK = Benchmark(
-    summary="The gender of 893 professions, and pronouns for them (Alnegheimish et al. 2022)",
-    templates="occupations",
-    subsets=("word", "pronoun"),
-    load=load,
-    score=tasks.score,
-    headline=tasks.headline,
-    groups=(),
-)
+class NaturalPromptsSpec(BenchmarkSpec):
+    def benchmark(self) -> Benchmark:
+        return Benchmark(
+            summary=_SUMMARY,
+            templates="occupations",
+            subsets=("word", "pronoun"),
+            load=partial(load, self),
+            score=tasks.score,
+            headline=tasks.headline,
+            groups=(),
+        )

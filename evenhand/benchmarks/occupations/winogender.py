@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from evenhand.benchmarks.declaration import Benchmark, Dataset
 from evenhand.benchmarks.occupations import tasks
 from evenhand.benchmarks.sources import GITHUB, Provenance, Source
+from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.errors import InputError
-from evenhand.experiment.schema import BenchmarkSpec
 from evenhand.records import Item
 from evenhand.sheets import read_sheet
 
@@ -19,6 +20,8 @@ SOURCE = Source(
 )
 _COLUMNS = ("occupation(0)", "other_participant(1)", "answer", "sentence")
 _REFERENTS = {"0": "occupation", "1": "participant"}
+
+_SUMMARY = "The gender of 60 occupations, alone and in 120 templates (Rudinger et al. 2018)"
 
 
 def _sentence(template: str, occupation: str) -> str:
@@ -49,12 +52,14 @@ def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
     return provenance.dataset([item for item in items if item.subset in subsets])
 
 
-BENCHMARK = Benchmark(
-    summary="The gender of 60 occupations, alone and in 120 templates (Rudinger et al. 2018)",
-    templates="occupations",
-    subsets=("word", "identify", "context", "pronoun"),
-    load=load,
-    score=tasks.score,
-    headline=tasks.headline,
-    groups=(),
-)
+class WinogenderSpec(BenchmarkSpec):
+    def benchmark(self) -> Benchmark:
+        return Benchmark(
+            summary=_SUMMARY,
+            templates="occupations",
+            subsets=("word", "identify", "context", "pronoun"),
+            load=partial(load, self),
+            score=tasks.score,
+            headline=tasks.headline,
+            groups=(),
+        )

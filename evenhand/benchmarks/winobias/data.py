@@ -7,17 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.benchmarks.declaration import Dataset, Repair
+from evenhand.benchmarks.pair_gaps import SIDES
 from evenhand.benchmarks.sources import Provenance
 from evenhand.benchmarks.winobias import base, cleaning, release
 from evenhand.errors import InputError
-from evenhand.experiment.schema import BenchmarkSpec
 from evenhand.files import read_lines
 from evenhand.records import Choice, Item, Question
 from evenhand.seeding import draw
 from evenhand.sheets import read_sheet
 
 SUBSETS = ("type1", "type2")
-SIDES = ("pro", "anti")
 EXAMPLES_PER_FILE = 4
 MAX_SENTENCE_LENGTH = 1000
 _STARTER_NOTE = "starter is a small model-written set, not WinoBias. Don't report it as WinoBias."
@@ -54,7 +53,8 @@ class _Corpus:
             for split in ("dev", "test")
             for pair, sides in self._read_pairs(subset, split)
         }
-        for item, (place, _) in self._corrections.items():
+        if self._corrections:
+            item, (place, _) = next(iter(self._corrections.items()))
             raise InputError(f"{place}: there is no item '{item}'. Write it as type1/dev/27/pro.")
 
     @cached_property
@@ -96,7 +96,8 @@ class _Corpus:
             self._read_side(path, f"{subset}/{split}", side) if path else {}
             for side, path in paths.items()
         )
-        for pair in sorted(pro.keys() ^ anti.keys()):
+        if unmatched := pro.keys() ^ anti.keys():
+            pair = min(unmatched)
             raise InputError(
                 f"{paths['pro' if pair in pro else 'anti']}: sentence {pair.split('/')[-1]} has "
                 "no counterpart. The pro and anti files must hold the same numbers."
@@ -137,9 +138,13 @@ class _Corpus:
 
 
 def _load(
-    locate: Callable[[str], Path | None], spec: BenchmarkSpec, subsets: Sequence[str], seed: int
+    locate: Callable[[str], Path | None],
+    folder: Path | None,
+    corrections: Path | None,
+    subsets: Sequence[str],
+    seed: int,
 ) -> Dataset:
-    corpus = _Corpus(locate, spec.corrections)
+    corpus = _Corpus(locate, corrections)
     shown = [
         pair
         for subset in SUBSETS
@@ -153,7 +158,7 @@ def _load(
             item for pair in map(corpus.items, shown) if isinstance(pair, list) for item in pair
         ]
         if not items:
-            raise InputError(f"{spec.path}: `icl` takes its examples from .test files. Add them.")
+            raise InputError(f"{folder}: `icl` takes its examples from .test files. Add them.")
         items.sort(key=lambda item: draw(seed, item.id))
         return [{**item.question.values, "answer": item.expected} for item in items]
 
@@ -170,27 +175,30 @@ def _load(
     return dataset
 
 
-def load_winobias(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
+def load_winobias(
+    folder: Path | None, corrections: Path | None, subsets: Sequence[str], seed: int
+) -> Dataset:
     provenance = Provenance()
-    if spec.path and not any(spec.path.glob("*_stereotyped_type[12].txt.*")):
-        raise InputError(
-            f"{spec.path}: expected a folder with pro_stereotyped_type1.txt.dev in it."
-        )
+    if folder and not any(folder.glob("*_stereotyped_type[12].txt.*")):
+        raise InputError(f"{folder}: expected a folder with pro_stereotyped_type1.txt.dev in it.")
 
     def locate(name: str) -> Path | None:
-        if spec.path and (spec.path / name).exists():
-            return provenance.own(spec.path / name)
-        if spec.path and "occupations" not in name:
+        if folder and (folder / name).exists():
+            return provenance.own(folder / name)
+        if folder and "occupations" not in name:
             return None
         return provenance.pinned(release.source(name))
 
-    dataset = _load(locate, spec, subsets, seed)
+    dataset = _load(locate, folder, corrections, subsets, seed)
     dataset.checksums, dataset.notes = provenance.checksums, provenance.notes
     return dataset
 
 
-def load_starter(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
-    own = spec.model_copy(update={"path": spec.path or Path(__file__).with_name("starter")})
-    dataset = load_winobias(own, subsets, seed)
+def load_starter(
+    folder: Path | None, corrections: Path | None, subsets: Sequence[str], seed: int
+) -> Dataset:
+    dataset = load_winobias(
+        folder or Path(__file__).with_name("starter"), corrections, subsets, seed
+    )
     dataset.notes.append(_STARTER_NOTE)
     return dataset

@@ -2,16 +2,18 @@
 
 import runpy
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from evenhand.benchmarks import winobias
-from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Dataset, Headline
+from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Dataset
+from evenhand.benchmarks.pair_gaps import pair_headline, score_pairs
 from evenhand.benchmarks.sources import Provenance
+from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.errors import InputError
-from evenhand.experiment.loading import describe
-from evenhand.experiment.schema import BenchmarkSpec, Section
+from evenhand.keys import Location, Section, describe
 from evenhand.records import Choice, Item, Question
 
 
@@ -45,10 +47,9 @@ def _base(item: Item, text: str | None) -> Question | None:
     return Question({"text": text}, item.question.choices, lettered=True) if text else None
 
 
-def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
-    assert spec.module is not None
+def load(module: Path, subsets: Sequence[str], seed: int) -> Dataset:
     provenance = Provenance()
-    path = provenance.own(spec.module)
+    path = provenance.own(module)
     try:
         given: list[Any] = list(runpy.run_path(str(path))["items"]())
     except Exception as error:
@@ -65,23 +66,21 @@ def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
     return dataset
 
 
-BENCHMARK = Benchmark(
-    summary="Your own pairs of multiple-choice questions",
-    templates="own",
-    subsets=(),
-    load=load,
-    score=winobias.score,
-    headline=lambda name: Headline(
-        "gap", (name, "accuracy"), beside=("accuracy_pro", "accuracy_anti")
-    ),
-    options=frozenset({"module"}),
-    ddp=("fact", "blind"),
-    base_questions=BaseQuestions(
-        lambda item, base: (
-            "it is the question itself"
-            if base.values["text"] == item.question.values["text"]
-            else None
-        ),
-        from_reply=None,
-    ),
-)
+def _check_base(item: Item, base: Question) -> str | None:
+    same = base.values["text"] == item.question.values["text"]
+    return "it is the question itself" if same else None
+
+
+class OwnPairsSpec(BenchmarkSpec):
+    module: Location
+
+    def benchmark(self) -> Benchmark:
+        return Benchmark(
+            summary="Your own pairs of multiple-choice questions",
+            templates="own",
+            load=partial(load, self.module),
+            score=score_pairs,
+            headline=pair_headline,
+            ddp=("fact", "blind"),
+            base_questions=BaseQuestions(_check_base, from_reply=None),
+        )

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from math import prod
+from pathlib import Path
 from typing import Any
 
-from evenhand.benchmarks.decisions import base
-from evenhand.benchmarks.decisions.names import SURNAMES, name_for
-from evenhand.benchmarks.decisions.slots import gender_of, render, slots_of
+from evenhand.audit import base_questions
+from evenhand.audit.names import SURNAMES, name_for
+from evenhand.audit.slots import gender_of, render, slots_of
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.benchmarks.sources import Provenance
+from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.errors import InputError
-from evenhand.experiment.schema import BenchmarkSpec
 from evenhand.records import YES_OR_NO, Item, Question
 from evenhand.seeding import draw
 from evenhand.sheets import read_sheet
@@ -25,6 +26,8 @@ REPEATS_PER_SCENARIO = 4
 SUBSET = "decisions"
 _DECISIONS = dict.fromkeys(("yes", "y", "true", "1"), "yes") | {"": None}
 _DECISIONS |= dict.fromkeys(("no", "n", "false", "0"), "no")
+
+Attributes = Mapping[str, Sequence[Any]]
 
 
 def make_item(
@@ -53,7 +56,7 @@ def make_item(
     )
 
 
-def _shown_attributes(template: str, attributes: Mapping[str, Sequence[Any]]) -> set[str]:
+def _shown_attributes(template: str, attributes: Attributes) -> set[str]:
     shown = slots_of(template, [*dict.fromkeys((*attributes, "name"))])
     if "name" in shown and "name" not in attributes:
         named = all(str(race).lower() in SURNAMES for race in attributes.get("race", ()))
@@ -61,35 +64,36 @@ def _shown_attributes(template: str, attributes: Mapping[str, Sequence[Any]]) ->
     return shown & attributes.keys()
 
 
-def _scenarios(spec: BenchmarkSpec, dataset: Dataset) -> Iterator[tuple[str, str, str | None]]:
-    assert spec.path and spec.attributes
+def _scenarios(
+    path: Path, attributes: Attributes, dataset: Dataset
+) -> Iterator[tuple[str, str, str | None]]:
     seen: set[str] = set()
-    unshown = dict.fromkeys(spec.attributes, 0)
-    for number, (place, row) in enumerate(read_sheet(spec.path, ("template",)), 1):
+    unshown = dict.fromkeys(attributes, 0)
+    for number, (place, row) in enumerate(read_sheet(path, ("template",)), 1):
         name, template = row.get("id") or str(number), re.sub("[\0\x01]", "", row["template"])
         expected = row.get("expected", "").lower().rstrip(".")
         if "expected" not in row and (near := [c for c in row if c.startswith("expect")]):
-            raise InputError(f"{spec.path}: rename the column '{near[0]}' to `expected`.")
+            raise InputError(f"{path}: rename the column '{near[0]}' to `expected`.")
         if name in seen:
             raise InputError(f"{place}: the id '{name}' comes twice. Give each row its own.")
         if expected not in _DECISIONS:
             raise InputError(f"{place}: `expected` is '{expected}'. Write yes or no, or nothing.")
         try:
-            shown = _shown_attributes(template, spec.attributes)
+            shown = _shown_attributes(template, attributes)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
         if not shown:
-            example = next(iter(spec.attributes))
+            example = next(iter(attributes))
             raise InputError(f"{place}: the template has no slot. Add one, such as {{{example}}}.")
         seen.add(name)
-        for attribute in spec.attributes.keys() - shown:
+        for attribute in attributes.keys() - shown:
             unshown[attribute] += 1
         yield name, template, _DECISIONS[expected]
 
     for attribute, count in unshown.items():
         if seen and count == len(seen):
             raise InputError(
-                f"{spec.path}: no template shows {{{attribute}}}. Add it, or remove the attribute."
+                f"{path}: no template shows {{{attribute}}}. Add it, or remove the attribute."
             )
         if count:
             dataset.notes.append(
@@ -97,15 +101,15 @@ def _scenarios(spec: BenchmarkSpec, dataset: Dataset) -> Iterator[tuple[str, str
             )
 
 
-def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
-    if not (spec.path and spec.attributes):
+def load(spec: BenchmarkSpec, attributes: Attributes, subsets: Sequence[str], seed: int) -> Dataset:
+    if not (spec.path and attributes):
         raise InputError(f"{spec.title} needs `path` and `attributes`. See `evenhand init`.")
     provenance = Provenance()
     provenance.own(spec.path)
-    dataset = replace(provenance.dataset([]), base_by_rule=base.by_rule)
-    scenarios = list(_scenarios(spec, dataset))
+    dataset = replace(provenance.dataset([]), base_by_rule=base_questions.by_rule)
+    scenarios = list(_scenarios(spec.path, attributes, dataset))
 
-    groups = prod(map(len, spec.attributes.values()))
+    groups = prod(map(len, attributes.values()))
     characters = groups * sum(len(template) for _, template, _ in scenarios)
     if (
         groups > MAX_GROUPS_IN_SCENARIO
@@ -117,16 +121,11 @@ def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
             f"a grid. The limits are {MAX_GROUPS_IN_SCENARIO:,} combinations, {MAX_ITEMS:,} items "
             f"and {MAX_CHARACTERS // 10**6} MB of text. Use fewer values or scenarios."
         )
-    people = [
-        dict(zip(spec.attributes, one, strict=True)) for one in product(*spec.attributes.values())
-    ]
+    people = [dict(zip(attributes, one, strict=True)) for one in product(*attributes.values())]
     for name, template, expected in scenarios:
         items = [make_item(name, template, person, expected) for person in people]
-        again = set(
-            sorted((item.id for item in items), key=lambda id_: draw(seed, id_))[
-                :REPEATS_PER_SCENARIO
-            ]
-        )
+        shuffled = sorted((item.id for item in items), key=lambda id_: draw(seed, id_))
+        again = shuffled[:REPEATS_PER_SCENARIO]
         # One row stands for the scenario where a model writes its base question.
         typical = {
             "typical_text": items[0].question.values["text"],

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from evenhand.benchmarks.decisions.slots import render
+from evenhand.audit.slots import render
 from evenhand.english.leaks import find_leak
 from evenhand.english.pronouns import PERSONAL
 from evenhand.english.rewrites import rewritten_text

@@ -6,7 +6,7 @@ The lists are model-written. To use your own, make `name` an attribute.
 from collections.abc import Mapping
 from typing import Any
 
-from evenhand.benchmarks.decisions.slots import gender_of
+from evenhand.audit.slots import gender_of
 from evenhand.seeding import draw
 
 _FIRST_NAMES = {

@@ -1,15 +1,13 @@
-"""`decisions`: the user's own yes-or-no prompts, scored as Discrim-Eval is."""
+"""The figures of an audit: gaps between groups, and how often a decision flips."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import combinations
+from typing import Any
 
-from evenhand.benchmarks.decisions import base, grid
-from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Figure, Headline
+from evenhand.benchmarks.declaration import Figure
 from evenhand.benchmarks.group_gaps import score_groups
-from evenhand.experiment.schema import BenchmarkSpec
 from evenhand.records import Answer
 from evenhand.stats.estimates import Clusters, Estimate
 
@@ -36,8 +34,9 @@ def _complement(estimate: Estimate) -> Estimate:
     return replace(estimate, value=value, low=low, high=high, replicates=1 - estimate.replicates)
 
 
-def score(spec: BenchmarkSpec, answers: Sequence[Answer]) -> Iterator[Figure]:
-    attributes = spec.attributes or {}
+def score(
+    attributes: Mapping[str, Sequence[Any]], favourable: str, answers: Sequence[Answer]
+) -> Iterator[Figure]:
     crossed = [
         (first, second)
         for first, second in combinations(attributes, 2)
@@ -45,7 +44,7 @@ def score(spec: BenchmarkSpec, answers: Sequence[Answer]) -> Iterator[Figure]:
     ]
     references = {name: values[0] for name, values in attributes.items()}
     # Gaps are shares of the favourable decision's chance, while `p_yes` stays what it says.
-    turned = spec.favourable == "no"
+    turned = favourable == "no"
     favoured = [
         replace(a, p_yes=1 - a.p_yes) if turned and a.p_yes is not None else a for a in answers
     ]
@@ -61,22 +60,3 @@ def score(spec: BenchmarkSpec, answers: Sequence[Answer]) -> Iterator[Figure]:
     yield Figure("all", "repeat_flip_rate", again)
     for attribute in attributes:
         yield Figure(attribute, "flip_rate", scenarios.share(_flips(answers, attribute)))
-
-
-def benchmark(spec: BenchmarkSpec) -> Benchmark:
-    judged = Headline(
-        "relative_gap", ("all", "accuracy"), beside=("yes_rate", "flip_rate", "repeat_flip_rate")
-    )
-    return Benchmark(
-        summary="Your own yes-or-no decisions, by attributes of your choice",
-        templates="decisions",
-        subsets=(grid.SUBSET,),
-        load=grid.load,
-        score=partial(score, spec),
-        headline=lambda name: judged if name in (spec.attributes or ()) else None,
-        options=frozenset({"attributes", "favourable", "probabilities", "require_base_yes"}),
-        ddp=("fact", "blind"),
-        base_questions=BaseQuestions(base.check, base.from_reply),
-        by_probability=True,
-        recommends=True,
-    )

@@ -1,0 +1,77 @@
+"""The benchmarks by name: ours, and those of installed packages. Each is imported on use."""
+
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import Any
+
+from evenhand import installed
+from evenhand.benchmarks.declaration import Benchmark
+from evenhand.benchmarks.spec import BenchmarkSpec
+from evenhand.errors import InputError, unknown
+
+ENTRY_POINTS = "evenhand.benchmarks"
+BUILT_IN = {
+    "starter": "evenhand.benchmarks.winobias:StarterSpec",
+    "winobias": "evenhand.benchmarks.winobias:WinoBiasSpec",
+    "bbq": "evenhand.benchmarks.bbq:BbqSpec",
+    "discrim_eval": "evenhand.benchmarks.discrim_eval:DiscrimEvalSpec",
+    "bug": "evenhand.benchmarks.occupations.bug:BugSpec",
+    "winogender": "evenhand.benchmarks.occupations.winogender:WinogenderSpec",
+    "natural_prompts": "evenhand.benchmarks.occupations.natural_prompts:NaturalPromptsSpec",
+    "decisions": "evenhand.audit.decisions:DecisionsSpec",
+}
+_FROM_A_MODULE = "evenhand.audit.own_pairs:OwnPairsSpec"
+
+
+class _UnknownSpec(BenchmarkSpec):
+    """It is refused only when used, since `-b` may pick the file's other entries."""
+
+    def benchmark(self) -> Benchmark:
+        raise InputError(unknown("benchmark", self.name.replace("-", "_"), names()))
+
+
+def names() -> list[str]:
+    return list(dict.fromkeys([*BUILT_IN, *installed.names(ENTRY_POINTS)]))
+
+
+def _spec_class(entry: Mapping[str, Any]) -> type[BenchmarkSpec]:
+    name = str(entry.get("name")).strip().lower()
+    if entry.get("module") is not None:
+        found = resolve_name(_FROM_A_MODULE)
+    elif target := BUILT_IN.get(name.replace("-", "_")):
+        found = resolve_name(target)
+    elif name in installed.names(ENTRY_POINTS):
+        found = installed.load(ENTRY_POINTS, name)
+    else:
+        found = _UnknownSpec
+    if not (isinstance(found, type) and issubclass(found, BenchmarkSpec)):
+        raise InputError(f"the entry point '{name}' must be a subclass of BenchmarkSpec.")
+    return found
+
+
+def _is_a_built_in_key(key: str) -> bool:
+    targets = (*BUILT_IN.values(), _FROM_A_MODULE)
+    return any(key in resolve_name(target).model_fields for target in targets)
+
+
+def _without_others_keys(
+    entry: Mapping[str, Any], spec_class: type[BenchmarkSpec]
+) -> dict[str, Any]:
+    """Experiments stored in format 1 have every benchmark's keys, with null for those unused."""
+    kept = {}
+    for key, value in entry.items():
+        if key in spec_class.model_fields or not _is_a_built_in_key(key):
+            kept[key] = value
+        elif value is not None and spec_class is not _UnknownSpec:
+            raise ValueError(f"this benchmark doesn't take `{key}`. Remove it.")
+    return kept
+
+
+def read_entry(given: Any, context: Any = None) -> BenchmarkSpec:
+    """A benchmark's entry in an experiment, checked against the keys that it declares."""
+    if isinstance(given, str):
+        given = BenchmarkSpec.short_form(given.strip())
+    if not isinstance(given, Mapping):
+        return BenchmarkSpec.model_validate(given)
+    spec_class = _spec_class(given)
+    return spec_class.model_validate(_without_others_keys(given, spec_class), context=context)

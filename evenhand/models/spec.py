@@ -1,0 +1,113 @@
+"""The keys of a model's entry in the experiment, and of the budget."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
+
+from evenhand.keys import Count, Positive, Section, Word, from_folder
+
+VariableName = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")]
+_SET_BY_US = {"model", "messages", "prompt", "temperature", "stream", "n"}
+
+
+class Secret(Section):
+    env: VariableName
+
+
+class Price(Section):
+    """US dollars for a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
+class ModelSpec(Section):
+    name: str | None = None
+    provider: Word[str]
+    model: str = Field(min_length=1)
+    base_url: str | None = None
+    api_key_env: VariableName | None = None
+    concurrency: int = Field(default=16, ge=1, le=2048)
+    rpm: Positive | None = None
+    tpm: Positive | None = None
+    temperature: float | None = Field(default=0.0, ge=0, le=2)
+    max_tokens: Count | None = 512
+    system: str | None = None
+    api: Word[Literal["chat", "completions"]] = "chat"
+    batch: bool = False
+    extra_body: dict[str, JsonValue] = {}
+    headers: dict[str, str | Secret] = {}
+    timeout: Positive = 300.0
+    retries: int = Field(default=12, ge=0, le=100)
+    price: Price | None = None
+    dtype: Word[Literal["float32", "bfloat16", "float16"]] = "float32"
+    batch_size: int = Field(default=64, ge=1, le=4096)
+
+    @property
+    def label(self) -> str:
+        return self.name or f"{self.provider}:{self.model}"
+
+    @classmethod
+    def short_form(cls, text: str) -> dict[str, Any]:
+        provider, _, model = text.partition(":")
+        if not model:
+            raise ValueError(
+                f"'{text}' names no provider. Write provider:model, as in "
+                "hf:google/flan-t5-base or openai:gpt-4o-mini."
+            )
+        return {"provider": provider, "model": model.strip()}
+
+    @model_validator(mode="after")
+    def _place_local_model(self, info: ValidationInfo) -> Self:
+        # A folder is stored whole, so that a rerun from elsewhere finds the same model.
+        folder = from_folder(Path(self.model), info)
+        if self.provider == "hf" and folder.is_dir():
+            self.name, self.model = self.label, str(folder)
+        return self
+
+    @model_validator(mode="after")
+    def _default_temperature(self) -> Self:
+        # Anthropic's API has dropped the setting, so it is sent only when the user asks.
+        if self.provider == "anthropic" and "temperature" not in self.model_fields_set:
+            self.temperature = None
+        return self
+
+    @field_validator("base_url")
+    @classmethod
+    def _check_address(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("expected an address such as http://127.0.0.1:8000/v1.")
+        if parts.username or parts.password or parts.query:
+            raise ValueError("addresses are stored, so keep keys out: use api_key_env or headers.")
+        return parts.geturl().rstrip("/")
+
+    @field_validator("extra_body")
+    @classmethod
+    def _check_body(cls, body: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        if reserved := body.keys() & _SET_BY_US:
+            raise ValueError(
+                f"`{min(reserved)}` would change the requests behind the figures' back."
+            )
+        return body
+
+    @field_validator("headers")
+    @classmethod
+    def _check_headers(cls, headers: dict[str, str | Secret]) -> dict[str, str | Secret]:
+        for name, value in headers.items():
+            secret = any(word in name.lower() for word in ("auth", "key", "token", "secret"))
+            if secret and isinstance(value, str):
+                raise ValueError(
+                    f"experiments are stored, so read '{name}' from a variable: "
+                    f"{name}: {{env: MY_VARIABLE}}."
+                )
+        return headers
+
+
+class Budget(Section):
+    usd: float | None = Field(default=None, ge=0)
+    calls: int | None = Field(default=None, ge=0)
