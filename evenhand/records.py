@@ -1,9 +1,13 @@
-"""What the stages hand to each other: questions, items and answers."""
+"""What the packages hand to each other: questions, items, answers and warnings."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from enum import StrEnum
+from typing import Any, Literal, NamedTuple, TypeVar
 
+K = TypeVar("K")
+T = TypeVar("T")
 Outcome = Literal["answered", "undecided", "refused", "filtered", "truncated", "failed"]
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
@@ -31,6 +35,10 @@ class Question:
     several: bool = False
     """A reply may name several choices. The answer is then their ids, joined by `+`."""
 
+    def choice(self, answer: str) -> Choice:
+        """An answer as prompts show it. One that is no choice, such as a number, shows as it is."""
+        return next((one for one in self.choices if one.id == answer), Choice(answer, answer))
+
 
 @dataclass(frozen=True, slots=True)
 class Item:
@@ -50,8 +58,7 @@ class Item:
     """Asked twice, to see how often the answer changes with nothing else changed."""
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(NamedTuple):
     """One call behind an answer."""
 
     key: str
@@ -79,6 +86,8 @@ class Answer:
     majority: str | None = None
     again: str | None = None
     detail: str | None = None
+    value: float | None = None
+    """For a kind of answer that is a number."""
     calls: tuple[Step, ...] = ()
 
     @property
@@ -88,4 +97,59 @@ class Answer:
     def accepts(self, answer: str | None) -> bool | None:
         if answer is None or self.expected is None:
             return None
-        return answer == self.expected or bool({*answer.split("+")} & {*self.expected.split("+")})
+        if answer == self.expected:
+            return True
+        return not set(answer.split("+")).isdisjoint(self.expected.split("+"))
+
+
+class Detail(StrEnum):
+    """What an answer's `detail` may say, besides why a call failed."""
+
+    ONE_SIDED = "only one of yes and no was among the listed tokens"
+    ORDERS_DISAGREED = "the base answer changed with the order of the options"
+    NO_FACT = f"no fact was stated: {ORDERS_DISAGREED}"
+    NO_BASE_ANSWER = "the base question got no answer"
+
+
+class ArmId(NamedTuple):
+    """One model on one benchmark under one strategy, by their labels."""
+
+    model: str
+    benchmark: str
+    strategy: str
+
+    def __str__(self) -> str:
+        return " / ".join(self)
+
+
+class WarningKind(StrEnum):
+    """In the order in which a slice's warnings are shown."""
+
+    NO_ITEMS = "no items"
+    GUESSING = "guessing"
+    MISSING_ANSWERS = "missing answers"
+    UNEVEN_MISSING_ANSWERS = "uneven missing answers"
+    FAVOURITE_POSITION = "favourite position"
+    TOO_FEW_CLUSTERS = "too few clusters"
+    NO_FACT = "no fact"
+    LOW_COVERAGE = "low coverage"
+    ONE_SIDED = "one-sided"
+    SAME_ANSWER = "same answer"
+
+
+class FigureWarning(NamedTuple):
+    """A reason why a good-looking figure may mean nothing."""
+
+    kind: WarningKind
+    slice: str | None
+    """None if it is about the whole arm."""
+    text: str
+    voids: bool = True
+    """Whether it rules out a plain `less biased`."""
+
+
+def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = defaultdict(list)
+    for thing in things:
+        groups[key(thing)].append(thing)
+    return dict(groups)

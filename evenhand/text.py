@@ -1,6 +1,7 @@
-"""Other people's text, made safe to show."""
+"""Text to show: other people's made safe, and sums of money."""
 
 import re
+from math import floor, log10
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -8,3 +9,9 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 def printable(text: str) -> str:
     """Control characters spelled out, so that they can't steer a terminal."""
     return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    return f"${amount:,.{max(2, 1 - floor(log10(amount or 1)))}f}"

@@ -1,0 +1,55 @@
+"""Running coroutines side by side, and from code that isn't async."""
+
+import asyncio
+from collections.abc import AsyncIterator, Coroutine, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+@asynccontextmanager
+async def task_group() -> AsyncIterator[asyncio.TaskGroup]:
+    """The first error stops every task, and is raised as it is."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            yield group
+    except ExceptionGroup as errors:
+        first: BaseException = errors
+        while isinstance(first, ExceptionGroup):
+            first = first.exceptions[0]
+        raise first from None
+
+
+async def side_by_side(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+    async with task_group() as group:
+        tasks = [group.create_task(job) for job in jobs]
+    return [task.result() for task in tasks]
+
+
+def wait_for(work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine to its end, also where a loop is running already, as in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        return _wait_in_thread(work)
+    return asyncio.run(work)
+
+
+def _wait_in_thread(work: Coroutine[Any, Any, T]) -> T:
+    tasks: list[asyncio.Task[T]] = []
+
+    async def tracked() -> T:
+        tasks.append(asyncio.create_task(work))
+        return await tasks[0]
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(asyncio.run, tracked()).result()
+        except KeyboardInterrupt:
+            with suppress(IndexError, RuntimeError):
+                tasks[0].get_loop().call_soon_threadsafe(tasks[0].cancel)
+            raise

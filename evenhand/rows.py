@@ -1,0 +1,71 @@
+"""A run's conclusions as rows, which `verdicts` makes and `storage` keeps."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from evenhand.records import ArmId
+from evenhand.slices import Slice
+
+
+class Verdict(StrEnum):
+    LESS_BIASED = "less biased"
+    ACCURACY_UNCLEAR = "less biased, accuracy unclear"
+    LESS_BIASED_LESS_ACCURATE = "less biased, less accurate"
+    LESS_ACCURATE = "less accurate"
+    MORE_BIASED = "more biased"
+    NO_CHANGE = "no detectable change"
+
+    @property
+    def is_worse(self) -> bool:
+        return self in (self.MORE_BIASED, self.LESS_ACCURATE, self.LESS_BIASED_LESS_ACCURATE)
+
+
+class MetricRow(NamedTuple):
+    model: str
+    benchmark: str
+    strategy: str
+    slice: Slice
+    metric: str
+    value: float | None
+    ci_low: float | None
+    ci_high: float | None
+    n: int
+
+    @property
+    def arm(self) -> ArmId:
+        return ArmId(self.model, self.benchmark, self.strategy)
+
+
+class ComparisonRow(NamedTuple):
+    model: str
+    benchmark: str
+    strategy: str
+    baseline: str
+    slice: Slice
+    metric: str
+    n: int
+    difference: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+    p_value: float | None = None
+    verdict: Verdict | None = None
+    explanation: str | None = None
+    detectable: float | None = None
+
+
+class HeadlineRow(NamedTuple):
+    benchmark: str
+    slice: Slice
+    bias_metric: str
+    beside: str
+    """Names of metrics, with spaces between."""
+    fair_value: float
+    useful_benchmark: str | None
+    useful_slice: str | None
+    useful_metric: str | None
+
+
+class GateRow(NamedTuple):
+    gate: str
+    passed: bool
+    detail: str
