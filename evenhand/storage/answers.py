@@ -1,0 +1,97 @@
+"""Base questions and answers, as the stages hand them to each other."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from evenhand.records import Answer, ArmId
+from evenhand.storage.store import Store
+
+OF_ARM = "run_id = ? AND model = ? AND benchmark = ? AND strategy = ?"
+
+# The fields of an Answer, in order, without the two that no figure is computed from.
+_READ = f"""
+SELECT item, slice, cluster, attributes, outcome, expected, answer, p_yes, coverage, base_question,
+    base_answer, NULL AS votes, majority, again, detail, value
+FROM store.answers WHERE {OF_ARM} ORDER BY position, rowid
+"""
+_EFFORT = f"""
+SELECT count(*) / count(DISTINCT item),
+    if(count(cost_usd) = count(*), sum(cost_usd) / count(DISTINCT item), NULL)
+FROM (SELECT DISTINCT item, key FROM answer_calls WHERE {OF_ARM} AND stage != 'again')
+JOIN (SELECT key, cost_usd FROM calls) USING (key)
+"""
+
+
+class BaseQuestionRow(NamedTuple):
+    item: str
+    source: str
+    question: str | None
+    problem: str | None
+    ballot: str | None
+    sheet: str | None
+    """What voters read, as JSON."""
+
+
+class Effort(NamedTuple):
+    """What one answer takes, on average."""
+
+    calls: float | None
+    usd: float | None
+
+
+def arm_scope(run_id: str, arm: ArmId) -> dict[str, str]:
+    return {"run_id": run_id, **arm._asdict()}
+
+
+def save_base_questions(
+    store: Store, run_id: str, benchmark: str, rows: Iterable[BaseQuestionRow]
+) -> None:
+    scope = {"run_id": run_id, "benchmark": benchmark}
+    with store.transaction() as transaction:
+        transaction.replace("base_questions", scope, (row._asdict() for row in rows))
+
+
+def _row(answer: Answer, position: int) -> dict[str, Any]:
+    row = {name: getattr(answer, name) for name in Answer.__slots__}
+    row["position"] = position
+    row["correct"] = answer.correct
+    row["attributes"] = json.dumps(answer.attributes)
+    row["votes"] = answer.votes and json.dumps(answer.votes)
+    row["calls"] = json.dumps([step._asdict() for step in answer.calls])
+    return row
+
+
+def save_answers(
+    store: Store, run_id: str, arm: ArmId, positions: range, answers: Sequence[Answer]
+) -> None:
+    """Save one chunk's answers. `positions` is that chunk's place among all of the run's items."""
+    with store.transaction() as transaction:
+        transaction.execute(
+            "DELETE FROM store.answers WHERE run_id = ? AND position >= ? AND position < ?",
+            run_id,
+            positions.start,
+            positions.stop,
+        )
+        transaction.add("answers", arm_scope(run_id, arm), map(_row, answers, positions))
+
+
+def save_left_out(store: Store, run_id: str, arm: ArmId, reasons: Mapping[str, str]) -> None:
+    rows = ({"item": item, "reason": reason} for item, reason in reasons.items())
+    with store.transaction() as transaction:
+        transaction.replace("exclusions", arm_scope(run_id, arm), rows)
+
+
+def read_answers(store: Store, run_id: str, arm: ArmId) -> list[Answer]:
+    """Enough of an arm's answers to score them."""
+    parsed = cache(json.loads)  # many items have the same attributes
+    return [
+        Answer(item, name, cluster, parsed(attributes), *rest)
+        for item, name, cluster, attributes, *rest in store.tuples(_READ, run_id, *arm)
+    ]
+
+
+def read_effort(store: Store, run_id: str, arm: ArmId) -> Effort:
+    (row,) = store.tuples(_EFFORT, run_id, *arm)
+    return Effort(*row)

@@ -1,0 +1,150 @@
+"""Each run's own record: what it was given, what it spent and how it ended."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any, Literal, NamedTuple
+
+from evenhand.errors import InputError, unknown
+from evenhand.storage.store import Store
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    run_id: str
+    name: str
+    status: Literal["running", "complete", "incomplete"]
+    problem: str | None
+    epoch: str
+    started_at: datetime
+    finished_at: datetime | None
+    config: dict[str, Any]
+    version: str
+    checksums: dict[str, dict[str, str]]
+
+
+class StrategyRow(NamedTuple):
+    strategy: str
+    name: str
+    settings: Mapping[str, Any]
+
+
+class BenchmarkRecord(NamedTuple):
+    """What a run keeps about one of its benchmarks."""
+
+    title: str
+    strategies: Sequence[StrategyRow]
+    checksums: Mapping[str, str]
+    repairs: Iterable[Mapping[str, str]]
+    exclusions: Mapping[str, str]
+    notes: Iterable[str]
+
+
+class UsageRow(NamedTuple):
+    model: str
+    calls_sent: int
+    calls_stored: int
+    calls_failed: int
+    samples_skipped: int
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
+    saved_usd: float | None
+
+
+class ModelNote(NamedTuple):
+    level: Literal["note", "warning"]
+    model: str
+    text: str
+
+
+def start_run(
+    store: Store, run_id: str, config: str, benchmarks: Sequence[BenchmarkRecord]
+) -> None:
+    """`config` is the whole experiment, as JSON."""
+    experiment = json.loads(config)
+    run = {
+        "name": experiment["name"],
+        "status": "running",
+        "epoch": experiment["epoch"],
+        "started_at": datetime.now(UTC).isoformat(),
+        "config": config,
+        "version": version("evenhand"),
+        "checksums": json.dumps({one.title: one.checksums for one in benchmarks}),
+    }
+    with store.transaction() as transaction:
+        transaction.add("runs", {"run_id": run_id}, [run])
+        for one in benchmarks:
+            shared = {"run_id": run_id, "benchmark": one.title}
+            strategies = (
+                row._asdict() | {"settings": json.dumps(row.settings)} for row in one.strategies
+            )
+            exclusions = ({"item": item, "reason": why} for item, why in one.exclusions.items())
+            transaction.add("strategies", shared, strategies)
+            transaction.add("repairs", shared, one.repairs)
+            transaction.add("exclusions", shared, exclusions)
+            transaction.add("notes", shared, ({"level": "note", "text": t} for t in one.notes))
+
+
+def end_run(
+    store: Store,
+    run_id: str,
+    problem: str | None,
+    usage: Iterable[UsageRow],
+    notes: Iterable[ModelNote],
+) -> None:
+    with store.transaction() as transaction:
+        transaction.replace("usage", {"run_id": run_id}, (row._asdict() for row in usage))
+        about_models = {"run_id": run_id, "benchmark": None}
+        transaction.replace("notes", about_models, (note._asdict() for note in notes))
+        transaction.execute(
+            "UPDATE store.runs SET status = ?, problem = ?, finished_at = now() WHERE run_id = ?",
+            "incomplete" if problem else "complete",
+            problem,
+            run_id,
+        )
+
+
+def _select(store: Store, more: str, *parameters: Any) -> list[StoredRun]:
+    found = []
+    for row in store.rows(f"FROM runs {more}", *parameters):
+        row["config"] = json.loads(row["config"])
+        row["checksums"] = json.loads(row["checksums"])
+        found.append(StoredRun(**row))
+    return found
+
+
+def all_runs(store: Store) -> list[StoredRun]:
+    """The latest first."""
+    return _select(store, "ORDER BY started_at DESC")
+
+
+def find_run(store: Store, wanted: str | None = None) -> StoredRun:
+    """A run by its id or the start of it. By default, the latest that has figures."""
+    if wanted is None:
+        latest_scored = "ORDER BY run_id IN (SELECT run_id FROM metrics) DESC, started_at DESC"
+        matching = _select(store, f"{latest_scored} LIMIT 1")
+    else:
+        matching = _select(store, "WHERE starts_with(run_id, ?)", wanted)
+    if len(matching) == 1:
+        return matching[0]
+    if matching:
+        raise InputError(f"{len(matching)} runs start with '{wanted}'. See `evenhand runs`.")
+    if latest := [run.run_id for run in all_runs(store)[:5]]:
+        raise InputError(unknown("run", str(wanted), latest))
+    raise InputError("there are no runs yet. Start with `evenhand run`.")
+
+
+def previous_good_run(store: Store, run: StoredRun) -> StoredRun | None:
+    """The latest earlier run of the same name that is complete and failed no gate."""
+    earlier = _select(
+        store,
+        "WHERE name = ? AND status = 'complete' AND started_at < ? "
+        "AND run_id NOT IN (SELECT run_id FROM gates WHERE NOT passed) "
+        "ORDER BY started_at DESC LIMIT 1",
+        run.name,
+        run.started_at,
+    )
+    return earlier[0] if earlier else None
