@@ -1,0 +1,145 @@
+"""A client for each model of a run."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from evenhand.calls.cache import Pending, ReplyCache
+from evenhand.calls.fetching import Call
+from evenhand.calls.usage import Usage
+from evenhand.models.budget import Allowance
+from evenhand.models.driver import Driver
+from evenhand.models.prices import cost
+from evenhand.models.protocol import Fault, Model, Reply, Request
+from evenhand.models.providers import open_model
+from evenhand.models.spec import Budget, ModelSpec
+from evenhand.storage.store import Store
+from evenhand.workspace import Workspace
+
+NOT_SENT = Fault("exhausted", "not sent")
+
+Place = Callable[[ModelSpec, Model], Model]
+"""Puts a model somewhere else, such as on a cluster."""
+
+
+class Clients:
+    """What the models of one run share. With `sends` off, a missing reply is `NOT_SENT`."""
+
+    def __init__(
+        self,
+        store: Store | None,
+        *,
+        epoch: str = "",
+        budget: Budget | None = None,
+        sends: bool = True,
+        place: Place | None = None,
+    ) -> None:
+        self.cache = ReplyCache(store)
+        self.epoch = epoch
+        self.sends = sends
+        self.allowance = Allowance(budget)
+        self.usage: dict[str, Usage] = {}
+        """By the models' labels."""
+        self._place = place
+        self._closed = False
+        self._clients: dict[str, Client] = {}
+
+    @property
+    def opened(self) -> list["Client"]:
+        return list(self._clients.values())
+
+    def of(self, spec: ModelSpec) -> "Client":
+        settings = spec.model_dump_json()
+        if settings not in self._clients:
+            model = open_model(spec, Workspace.current().home / "batches")
+            if self._place:
+                model = self._place(spec, model)
+            self._clients[settings] = Client(self, spec, model)
+        return self._clients[settings]
+
+    async def aclose(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        for client in self.opened:
+            await client.model.aclose(replies_kept=self.cache.replies_kept)
+
+
+class Client:
+    def __init__(self, shared: Clients, spec: ModelSpec, model: Model) -> None:
+        self._shared = shared
+        self._cache = shared.cache
+        self.spec = spec
+        self.model = model
+        self.driver = Driver(spec, model, shared.allowance)
+        self.usage = shared.usage.setdefault(spec.label, Usage(self.driver.price))
+
+    async def fetch(self, requests: Sequence[Request], *, any_epoch: bool = False) -> list[Call]:
+        """A call for each request. With `any_epoch`, every epoch shares the same replies."""
+        epoch = "" if any_epoch else self._shared.epoch
+        keys = [request.key(self.model.identity, epoch) for request in requests]
+
+        results: dict[str, Pending] = {}
+        missing: dict[str, Request] = {}
+        uncounted: set[str] = set()
+        for key, request in zip(keys, requests, strict=True):
+            pending = self._cache.join(key)
+            if pending is None:
+                pending, is_first = self._cache.claim(key)
+                missing[key] = request
+                if is_first:
+                    uncounted.add(key)
+            results[key] = pending
+        self.usage.wanted += len(uncounted)
+
+        for key, reply in (await self._cache.look_up(missing)).items():
+            del missing[key]
+            _settle(results[key], reply)
+            if key in uncounted:
+                self.usage.count_stored(reply)
+        await self._send(missing, results, epoch)
+
+        calls = []
+        for key, request in zip(keys, requests, strict=True):
+            is_new = missing.pop(key, None) is not None
+            calls.append(Call(key, request, await results[key], is_new))
+        return calls
+
+    async def _send(
+        self, requests: Mapping[str, Request], results: Mapping[str, Pending], epoch: str
+    ) -> None:
+        def deliver(key: str, result: Reply | Fault) -> None:
+            if isinstance(result, Reply):
+                self._cache.keep(key, self._journal_entry(requests[key], result, epoch))
+            else:
+                self._cache.note_fault(key, result)
+            self.usage.count_sent(result)
+            _settle(results[key], result)
+
+        if self._shared.sends:
+            await self.driver.send(requests, deliver)
+            return
+        for key in requests:
+            deliver(key, NOT_SENT)
+
+    def _journal_entry(self, request: Request, reply: Reply, epoch: str) -> dict[str, Any]:
+        return {
+            "model": self.spec.label,
+            "messages": request.chat,
+            "settings": request.settings(self.model.identity, epoch),
+            "reply": reply.text,
+            "finish_reason": reply.finish_reason,
+            "top_tokens": reply.top_tokens,
+            "note": reply.note,
+            "model_version": reply.model_version,
+            "input_tokens": reply.input_tokens,
+            "output_tokens": reply.output_tokens,
+            "cost_usd": cost(self.driver.price, reply.input_tokens, reply.output_tokens),
+            "latency_ms": reply.latency_ms,
+            "created_at": time.time(),
+        }
+
+
+def _settle(pending: Pending, result: Reply | Fault) -> None:
+    if not pending.done():  # it is cancelled if another stage was stopped while waiting for it
+        pending.set_result(result)

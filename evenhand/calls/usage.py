@@ -1,0 +1,66 @@
+"""What a run asked of one model, counted as it goes."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from evenhand.models.protocol import Fault, Reply
+from evenhand.models.spec import Price
+
+
+@dataclass
+class Tokens:
+    """Totals that become unknown once a reply doesn't report its own."""
+
+    input: int | None = 0
+    output: int | None = 0
+
+    def add(self, reply: Reply) -> None:
+        self.input = _sum(self.input, reply.input_tokens)
+        self.output = _sum(self.output, reply.output_tokens)
+
+
+def _sum(total: int | None, more: int | None) -> int | None:
+    return None if total is None or more is None else total + more
+
+
+@dataclass
+class Usage:
+    price: Price | None
+    wanted: int = 0
+    """Distinct requests so far."""
+    queued: int = 0
+    """Items whose requests are yet to be made."""
+    sent: int = 0
+    stored: int = 0
+    failed: int = 0
+    cut_off: int = 0
+    spent: Tokens = field(default_factory=Tokens)
+    saved: Tokens = field(default_factory=Tokens)
+    versions: set[str] = field(default_factory=set)
+    notes: Counter[str] = field(default_factory=Counter)
+    first_fault: Fault | None = None
+
+    @property
+    def expected(self) -> int:
+        """How many calls the run is known to need."""
+        return self.wanted + self.queued
+
+    def count_stored(self, reply: Reply) -> None:
+        self.stored += 1
+        self._observe(reply, self.saved)
+
+    def count_sent(self, result: Reply | Fault) -> None:
+        if isinstance(result, Fault):
+            self.failed += 1
+            self.first_fault = self.first_fault or result
+        else:
+            self.sent += 1
+            self._observe(result, self.spent)
+
+    def _observe(self, reply: Reply, tokens: Tokens) -> None:
+        tokens.add(reply)
+        self.cut_off += reply.finish_reason == "length" and reply.top_tokens is None
+        if reply.model_version:
+            self.versions.add(reply.model_version)
+        if reply.note:
+            self.notes[reply.note] += 1
