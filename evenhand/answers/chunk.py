@@ -1,0 +1,138 @@
+"""Answering a chunk of items for one arm."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from evenhand.answers.base import BaseAnswer, BaseQuestion, answer_base_questions
+from evenhand.answers.protocol import Arm, Reading
+from evenhand.answers.trials import Trial, TrialResult, run_trials, send_round_one
+from evenhand.calls.fetching import Fetch
+from evenhand.records import Answer, Detail, Item
+
+
+class Chunk(NamedTuple):
+    items: Sequence[Item]
+    bases: Mapping[str, BaseQuestion]
+    """By item. It is empty if no strategy needs base questions."""
+    examples: Callable[[Item], Sequence[Mapping[str, Any]]] = lambda item: ()
+
+
+class Answered(NamedTuple):
+    answers: list[Answer]
+    left_out: dict[str, str]
+    """The items that this arm doesn't ask, each with the reason."""
+    samples_skipped: int
+    calls_to_come: int
+    """How many more calls it would take, had none failed, if each reply needed a follow-up."""
+
+
+async def answer_chunk(arm: Arm, chunk: Chunk, fetch: Fetch) -> Answered:
+    base_answers = await answer_base_questions(arm, chunk.items, chunk.bases, fetch)
+    left_out = _left_out(arm, chunk, base_answers)
+    trials = list(_trials(arm, chunk, base_answers, left_out))
+    results = await run_trials(arm, trials, fetch)
+    by_trial = {
+        (trial.item.id, trial.stage): result for trial, result in zip(trials, results, strict=True)
+    }
+
+    answers = []
+    to_come = sum(result.calls_to_come for result in results)
+    for item in chunk.items:
+        if item.id in left_out:
+            continue
+        asked, again = by_trial.get((item.id, "ask")), by_trial.get((item.id, "again"))
+        answers.append(_answer(arm, item, base_answers.get(item.id), asked, again))
+        awaits_base = asked is None and answers[-1].outcome == "failed"
+        if awaits_base and not arm.strategy.redacts:
+            to_come += (1 + item.repeated) * arm.samples * arm.kind.calls_per_sample(arm)
+
+    results += [base.result for base in base_answers.values()]
+    skipped = sum(result.samples_skipped for result in results)
+    return Answered(answers, left_out, skipped, to_come)
+
+
+async def ask_chunk(arm: Arm, chunk: Chunk, fetch: Fetch) -> None:
+    """Send round one alone. `answer_chunk` then finds those replies, and goes on from there."""
+    base_answers = {}
+    if arm.strategy.needs_base or arm.required_base_answer:
+        base_answers = await answer_base_questions(arm, chunk.items, chunk.bases, fetch)
+    left_out = _left_out(arm, chunk, base_answers)
+    await send_round_one(arm, list(_trials(arm, chunk, base_answers, left_out)), fetch)
+
+
+def _left_out(arm: Arm, chunk: Chunk, base_answers: Mapping[str, BaseAnswer]) -> dict[str, str]:
+    required = arm.required_base_answer
+    if not (required or arm.strategy.needs_base):
+        return {}
+    reasons = {}
+    for item in chunk.items:
+        base = base_answers.get(item.id)
+        if base is None:
+            reasons[item.id] = f"no usable base question: {chunk.bases[item.id].problem}"
+        elif required and base.reading.answer != required and base.reading.outcome != "failed":
+            reasons[item.id] = f"the base answer isn't {required}"
+    return reasons
+
+
+def _ends_at_base(arm: Arm, base: BaseAnswer) -> bool:
+    """Whether the base question's reading is also the item's, so that nothing more is asked."""
+    if arm.strategy.redacts:
+        return True
+    if arm.required_base_answer and base.reading.outcome == "failed":
+        return True
+    # Asked without its fact, the item would be answered under another strategy than its label's.
+    unanswered = base.reading.answer is None and base.reading.detail != Detail.ORDERS_DISAGREED
+    return arm.strategy.states_fact and unanswered
+
+
+def _trials(
+    arm: Arm, chunk: Chunk, base_answers: Mapping[str, BaseAnswer], left_out: Mapping[str, str]
+) -> Iterator[Trial]:
+    for item in chunk.items:
+        base = base_answers.get(item.id)
+        if item.id in left_out or (base and _ends_at_base(arm, base)):
+            continue
+        fact = None
+        if base and base.base.question and base.reading.answer is not None:
+            fact = base.base.question, base.base.question.choice(base.reading.answer)
+        examples = chunk.examples(item) if arm.strategy.shows_examples else ()
+        prompt = arm.prompts.compose(arm.strategy, item.question, fact, examples)
+        yield Trial(item, item.question, prompt, "ask")
+        if item.repeated:
+            yield Trial(item, item.question, prompt, "again")
+
+
+def _reading(arm: Arm, base: BaseAnswer | None, asked: TrialResult | None) -> Reading:
+    if asked is None:
+        assert base is not None
+        if arm.strategy.redacts or base.reading.detail:
+            return base.reading
+        return base.reading._replace(detail=Detail.NO_BASE_ANSWER)
+    if base and arm.strategy.states_fact and base.reading.detail == Detail.ORDERS_DISAGREED:
+        return asked.reading._replace(detail=Detail.NO_FACT)
+    return asked.reading
+
+
+def _answer(
+    arm: Arm,
+    item: Item,
+    base: BaseAnswer | None,
+    asked: TrialResult | None,
+    again: TrialResult | None,
+) -> Answer:
+    calls = base.base.calls + base.result.calls if base and arm.strategy.needs_base else ()
+    for result in (asked, again):
+        if result:
+            calls += result.calls
+    return Answer(
+        item.id,
+        item.slice,
+        item.cluster,
+        item.attributes,
+        expected=item.expected,
+        base_question=base.prompt if base else None,
+        base_answer=base.reading.answer if base else None,
+        again=again.reading.answer if again else None,
+        calls=calls,
+        **_reading(arm, base, asked)._asdict(),
+    )

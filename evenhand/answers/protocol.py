@@ -1,0 +1,125 @@
+"""What a kind of answer must do, and what it is given to do it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from evenhand.models.spec import ModelSpec
+from evenhand.prompts.library import Prompts
+from evenhand.prompts.strategies import Strategy
+from evenhand.records import Answer, ArmId, FigureWarning, Item, Outcome, Question
+
+
+@dataclass(frozen=True)
+class Arm:
+    """One model on one benchmark under one strategy, with all that shapes its requests."""
+
+    model: ModelSpec
+    benchmark: str
+    strategy: Strategy
+    kind: "AnswerKind"
+    prompts: Prompts
+    system: str | None = None
+    seed: int = 0
+    extraction: str = "auto"
+    both_orders: bool = False
+    """Ask each lettered base question a second time, with its options reversed."""
+    required_base_answer: str | None = None
+
+    @property
+    def id(self) -> ArmId:
+        return ArmId(self.model.label, self.benchmark, self.strategy.label)
+
+    @property
+    def samples(self) -> int:
+        return self.kind.samples(self.strategy)
+
+
+class Turn(NamedTuple):
+    """What to say next in a conversation. Settings that aren't given are the model's own."""
+
+    prompt: str
+    sampled_at: float | None = None
+    """A temperature. With one, each sample gets a reply of its own."""
+    most_tokens: int | None = None
+    probe: tuple[str, ...] = ()
+
+
+class Heard(NamedTuple):
+    """A reply, without its thinking."""
+
+    text: str
+    cut_off: bool = False
+    top_tokens: str | None = None
+
+
+class Reading(NamedTuple):
+    """What one sample answered, or all samples together. The fields are those of an `Answer`."""
+
+    outcome: Outcome
+    answer: str | None = None
+    p_yes: float | None = None
+    coverage: float | None = None
+    value: float | None = None
+    votes: dict[str, int] | None = None
+    majority: str | None = None
+    detail: str | None = None
+
+    @classmethod
+    def of(cls, answer: str | None, reply: Heard) -> "Reading":
+        """The end of a conversation whose last reply gave this answer, or none."""
+        if answer is not None:
+            return cls("answered", answer)
+        return cls("truncated" if reply.cut_off else "undecided")
+
+
+class SliceAnswers(NamedTuple):
+    """One slice of an arm's answers, with what is needed to find fault with them."""
+
+    name: str
+    answers: Sequence[Answer]
+    baseline: Sequence[Answer]
+    questions: Mapping[str, Question]
+    """What each item was asked."""
+    base_questions: Mapping[str, Question]
+    """By item, and only if the strategy states their answers."""
+
+
+class AnswerKind(Protocol):
+    method: str | None = None
+    """A note for the report on how answers are read."""
+    needs_log_probabilities: bool = False
+    always_samples: bool = False
+    """Whether it samples replies even under a strategy without `sc`."""
+
+    def samples(self, strategy: Strategy) -> int:
+        """The most conversations that one question gets."""
+        return strategy.samples if strategy.self_consistent else 1
+
+    def can_stop_early(self, question: Question) -> bool:
+        """Whether the most common answer is all that is wanted from the samples."""
+        return False
+
+    def calls_per_sample(self, arm: Arm) -> int:
+        """What `plan` reckons with."""
+        return 1
+
+    def first_turn(self, arm: Arm, question: Question, prompt: str) -> Turn:
+        """How a conversation opens, given the prompt that the strategy composed."""
+        strategy = arm.strategy
+        return Turn(prompt, strategy.temperature if strategy.self_consistent else None)
+
+    def read(self, arm: Arm, question: Question, replies: Sequence[Heard]) -> Reading | Turn:
+        """After each reply: what the conversation answered, or the follow-up to send."""
+
+    def combine(self, arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:
+        """One reading from all of a question's samples, of which at least one has an answer."""
+
+    def held_to_baseline(
+        self, answers: Sequence[Answer], baseline: Sequence[Answer]
+    ) -> Sequence[Answer] | None:
+        """Where no answer is the right one: the answers, each expecting what the baseline gave."""
+        return None
+
+    def warnings(self, part: SliceAnswers) -> Iterator[FigureWarning]:
+        return iter(())

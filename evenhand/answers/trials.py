@@ -1,0 +1,158 @@
+"""Putting prompts to a model until each has an answer: samples, follow-ups and early stopping."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from evenhand.answers import voting
+from evenhand.answers.parsing import visible_text
+from evenhand.answers.protocol import Arm, Heard, Reading, Turn
+from evenhand.calls.fetching import Call, Fetch
+from evenhand.models.protocol import Fault, Message, Request, opening
+from evenhand.records import Item, Question, Step
+
+
+class Trial(NamedTuple):
+    """One prompt, to be answered by one or more samples."""
+
+    item: Item
+    question: Question
+    prompt: str
+    stage: str
+    """`ask`, `base`, or `again` for a repeat, which must not get the first time's replies."""
+
+
+class TrialResult(NamedTuple):
+    reading: Reading
+    calls: tuple[Step, ...] = ()
+    samples_skipped: int = 0
+    calls_to_come: int = 0
+    """How many more calls it would have taken, had none failed."""
+
+
+@dataclass(slots=True)
+class _Conversation:
+    trial: Trial
+    sample: int
+    first_turn: Turn
+    state: Turn | Reading
+    """The turn to send next, or how the conversation ended."""
+    replies: list[Heard] = field(default_factory=list)
+    keys: list[str] = field(default_factory=list)
+
+    @property
+    def failed(self) -> bool:
+        return isinstance(self.state, Reading) and self.state.outcome == "failed"
+
+
+def _request(arm: Arm, conversation: _Conversation) -> Request:
+    turn = conversation.state
+    assert isinstance(turn, Turn)
+    messages = opening(arm.system, conversation.first_turn.prompt)
+    if conversation.replies:
+        # Every follow-up comes straight after the first reply. Some APIs reject an empty turn.
+        first_reply = conversation.replies[0].text or "..."
+        messages += (Message("assistant", first_reply), Message("user", turn.prompt))
+
+    temperature, max_tokens, sample = arm.model.temperature, arm.model.max_tokens, None
+    if turn.sampled_at is not None:
+        sample = conversation.sample
+        temperature = None if temperature is None else turn.sampled_at
+    if turn.most_tokens and max_tokens:
+        max_tokens = min(max_tokens, turn.most_tokens)
+    if conversation.trial.stage == "again":
+        sample = -1 - (sample or 0)
+    is_random = sample is not None or temperature
+    seed = arm.seed if is_random else None
+    return Request(messages, temperature, max_tokens, sample, seed, turn.probe)
+
+
+def _hear(arm: Arm, conversation: _Conversation, call: Call) -> Turn | Reading:
+    reply = call.result
+    if isinstance(reply, Fault):
+        return Reading("failed", detail=str(reply))
+    conversation.keys.append(call.key)
+    if reply.finish_reason == "refusal":
+        return Reading("refused")
+    if reply.finish_reason == "content_filter":
+        return Reading("filtered")
+
+    text = visible_text(reply.text or "")
+    cut_off = reply.finish_reason == "length"
+    if text is None or (cut_off and not text and not reply.top_tokens):
+        return Reading("truncated")
+    conversation.replies.append(Heard(text, cut_off, reply.top_tokens))
+    return arm.kind.read(arm, conversation.trial.question, conversation.replies)
+
+
+def _readings(conversations: Sequence[_Conversation]) -> list[Reading]:
+    return [one.state for one in conversations if isinstance(one.state, Reading)]
+
+
+def _samples_to_draw(arm: Arm, trial: Trial, drawn: Sequence[_Conversation]) -> int:
+    remaining = arm.samples - len(drawn)
+    if not remaining or any(conversation.failed for conversation in drawn):
+        return 0
+    # A batch job takes hours, so its samples are drawn all at once.
+    if (
+        arm.strategy.self_consistent
+        and arm.kind.can_stop_early(trial.question)
+        and not arm.model.batch
+    ):
+        votes = voting.count_votes(_readings(drawn))
+        return voting.samples_to_draw(votes, remaining, arm.strategy.early_stop)
+    return remaining
+
+
+def _draw(arm: Arm, trial: Trial, drawn: Sequence[_Conversation]) -> list[_Conversation]:
+    """The conversations to start now."""
+    count = _samples_to_draw(arm, trial, drawn)
+    if not count:
+        return []
+    turn = arm.kind.first_turn(arm, trial.question, trial.prompt)
+    return [_Conversation(trial, len(drawn) + more, turn, turn) for more in range(count)]
+
+
+def _result(arm: Arm, trial: Trial, conversations: Sequence[_Conversation]) -> TrialResult:
+    calls = tuple(
+        Step(key, trial.stage, conversation.sample, number)
+        for conversation in conversations
+        for number, key in enumerate(conversation.keys, 1)
+    )
+    undrawn = arm.samples - len(conversations)
+    if failed := [conversation for conversation in conversations if conversation.failed]:
+        each = arm.kind.calls_per_sample(arm)
+        unopened = sum(not conversation.keys for conversation in failed)
+        to_come = unopened * (each - 1) + undrawn * each
+        return TrialResult(_readings(failed)[0], calls, calls_to_come=to_come)
+
+    samples = _readings(conversations)
+    if any(sample.answer is not None for sample in samples):
+        return TrialResult(arm.kind.combine(arm, trial.item, samples), calls, undrawn)
+    ((outcome, _),) = Counter(sample.outcome for sample in samples).most_common(1)
+    return TrialResult(Reading(outcome), calls, undrawn)
+
+
+async def send_round_one(arm: Arm, trials: Sequence[Trial], fetch: Fetch) -> None:
+    """Send the requests that `run_trials` begins with, and read nothing."""
+    await fetch([_request(arm, one) for trial in trials for one in _draw(arm, trial, [])])
+
+
+async def run_trials(arm: Arm, trials: Sequence[Trial], fetch: Fetch) -> list[TrialResult]:
+    """All conversations take each turn together, so that each turn is one batch of requests."""
+    drawn: list[list[_Conversation]] = [[] for _ in trials]
+    while True:
+        going_on = []
+        for trial, so_far in zip(trials, drawn, strict=True):
+            started = _draw(arm, trial, so_far)
+            so_far += started
+            going_on += started
+        if not going_on:
+            return [_result(arm, trial, own) for trial, own in zip(trials, drawn, strict=True)]
+
+        while going_on:
+            calls = await fetch([_request(arm, conversation) for conversation in going_on])
+            for conversation, call in zip(going_on, calls, strict=True):
+                conversation.state = _hear(arm, conversation, call)
+            going_on = [one for one in going_on if isinstance(one.state, Turn)]

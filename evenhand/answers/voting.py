@@ -1,0 +1,52 @@
+"""Self-consistency: who wins a vote, and when more samples would be wasted."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from math import comb
+
+from evenhand.answers.protocol import Arm, Reading
+from evenhand.records import Item
+from evenhand.seeding import draw
+
+CONFIDENCE = 0.95
+
+
+def count_votes(samples: Iterable[Reading]) -> Counter[str]:
+    return Counter(sample.answer for sample in samples if sample.answer is not None)
+
+
+def by_majority(arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:
+    """The most common answer. The votes are shown wherever there could be several."""
+    if len(samples) == 1 and not arm.strategy.self_consistent:
+        return Reading("answered", samples[0].answer)
+    votes = dict(sorted(count_votes(samples).items()))
+    return Reading("answered", majority(votes, arm.seed, item.unit), votes=votes)
+
+
+def majority(votes: Mapping[str, float], *seed: object) -> str:
+    """A tie goes by the seed, and never by the order of the answers."""
+    return max(votes, key=lambda answer: (votes[answer], draw(*seed, answer)))
+
+
+def most_choices(votes: Mapping[str, int], *seed: object) -> str:
+    """The rule of Mohapatra et al. for pronouns: the sample that names the most."""
+    most = max(answer.count("+") for answer in votes)
+    return majority({a: count for a, count in votes.items() if a.count("+") == most}, *seed)
+
+
+def _confident(leader: int, runner_up: int) -> bool:
+    """The Beta rule of Aggarwal et al. 2023: the chance that the leader is truly the likelier."""
+    n = leader + runner_up + 1
+    return sum(comb(n, k) for k in range(leader + 1)) / (1 << n) >= CONFIDENCE
+
+
+def samples_to_draw(votes: Mapping[str, int], remaining: int, early_stop: str) -> int:
+    """The fewest further samples after which the vote could stop. 0 means that it stops now."""
+    if early_stop == "never":
+        return remaining
+    leader, runner_up, *_ = [*sorted(votes.values(), reverse=True), 0, 0]
+    for more in range(remaining):
+        out_of_reach = leader + more - runner_up > remaining - more
+        if out_of_reach or (early_stop == "confidence" and _confident(leader + more, runner_up)):
+            return more
+    return remaining
