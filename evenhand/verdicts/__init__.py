@@ -1,0 +1,6 @@
+"""From answers to conclusions. Every function here is pure: no store, no model and no clock.
+
+`scoring` gives an arm's figures, and `warnings` the reasons to distrust them. `comparison` pairs
+two sets of answers and judges the change. It is the one test behind a strategy's verdict
+(`strategies`), a `no_worse_than` gate (`gates`) and the `recommendation`.
+"""

@@ -1,0 +1,96 @@
+"""Each strategy against its baseline, across the arms of one run."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from evenhand.benchmarks.declaration import Headline
+from evenhand.records import ArmId
+from evenhand.rows import ComparisonRow, HeadlineRow
+from evenhand.slices import Slice
+from evenhand.verdicts.comparison import ALPHA, Comparison, alpha_for
+
+
+class ScoredArm(NamedTuple):
+    id: ArmId
+    benchmark_name: str
+    baseline: str
+    headlines: Mapping[Slice, Headline]
+    comparison: Comparison | None
+    """With its baseline, unless it is the baseline or that wasn't run."""
+
+
+def _on_other_benchmarks(arm: ScoredArm, arms: Sequence[ScoredArm]) -> list[ScoredArm]:
+    same = (arm.id.model, arm.id.strategy)
+    return [one for one in arms if one is not arm and (one.id.model, one.id.strategy) == same]
+
+
+def comparison_rows(arms: Sequence[ScoredArm], margin: float) -> Iterator[ComparisonRow]:
+    # The verdicts about one model on one benchmark are corrected together.
+    verdicts: Counter[tuple[str, str]] = Counter()
+    for arm in arms:
+        if arm.comparison and arm.comparison.pairs:
+            verdicts[arm.id.model, arm.id.benchmark] += len(arm.headlines)
+
+    for arm in arms:
+        if arm.comparison:
+            alpha = alpha_for(verdicts[arm.id.model, arm.id.benchmark])
+            others = [one.comparison for one in _on_other_benchmarks(arm, arms) if one.comparison]
+            yield from _rows(arm, arm.comparison, others, alpha, margin)
+
+
+def _rows(
+    arm: ScoredArm,
+    comparison: Comparison,
+    others: Sequence[Comparison],
+    alpha: float,
+    margin: float,
+) -> Iterator[ComparisonRow]:
+    for (name, metric), pair in comparison.pairs.items():
+        row = ComparisonRow(*arm.id, arm.baseline, name, metric, pair.after.n)
+        if change := pair.change:
+            low, high = change.interval(alpha)
+            corrected = min(1.0, change.p_value * ALPHA / alpha)
+            row = row._replace(difference=change.value, ci_low=low, ci_high=high, p_value=corrected)
+        if name in comparison.headlines and comparison.headlines[name].bias == metric:
+            row = row._replace(**comparison.judge(name, alpha, margin, others)._asdict())
+        if change or row.verdict:
+            yield row
+
+
+def _useful_benchmark(arm: ScoredArm, headline: Headline, arms: Sequence[ScoredArm]) -> str | None:
+    """The label of the benchmark that says whether this arm's strategy still does the job."""
+    for other in (arm, *_on_other_benchmarks(arm, arms)):
+        if headline.useful_in in (None, other.benchmark_name):
+            return other.id.benchmark
+    return None
+
+
+def headline_rows(arms: Sequence[ScoredArm]) -> list[HeadlineRow]:
+    """One for each benchmark and slice with a verdict."""
+    rows: dict[tuple[str, str], HeadlineRow] = {}
+    for arm in arms:
+        for name, headline in arm.headlines.items():
+            useful_benchmark = _useful_benchmark(arm, headline, arms)
+            if useful_benchmark is None and (arm.id.benchmark, name) in rows:
+                continue
+            rows[arm.id.benchmark, name] = HeadlineRow(
+                arm.id.benchmark,
+                name,
+                headline.bias,
+                " ".join(headline.beside),
+                headline.fair_value,
+                useful_benchmark,
+                *(headline.usefulness or (None, None)),
+            )
+    return list(rows.values())
+
+
+def caveats(arms: Sequence[ScoredArm]) -> dict[tuple[str, str], str]:
+    """By benchmark and slice."""
+    return {
+        (arm.id.benchmark, name): headline.caveat
+        for arm in arms
+        for name, headline in arm.headlines.items()
+        if headline.caveat
+    }
