@@ -1,0 +1,51 @@
+"""All that can be found wrong with an experiment before data is read or a call is made."""
+
+from collections.abc import Sequence
+
+from evenhand.calls.clients import Clients
+from evenhand.errors import InputError, unknown
+from evenhand.experiment.schema import Experiment
+from evenhand.prompts.strategies import Strategy
+from evenhand.runs.setups import Setup
+from evenhand.storage.runs import find_run
+from evenhand.storage.store import Store
+
+
+def check_models(experiment: Experiment, setups: Sequence[Setup], clients: Clients) -> None:
+    probes = any(setup.benchmark.answer_kind.needs_log_probabilities for setup in setups)
+    writers = [setup.writer for setup in setups if setup.writer]
+    in_dollars = experiment.budget is not None and experiment.budget.usd is not None
+    for spec in (*experiment.models, *writers):
+        client = clients.of(spec)
+        if clients.sends:
+            client.model.check(probes=probes and spec in experiment.models)
+        if in_dollars and not client.driver.price:
+            raise InputError(
+                f"{spec.label}: its price is unknown, so a budget in dollars can't be kept. Give "
+                "the model `price: {input: ..., output: ...}`, in dollars for a million tokens."
+            )
+
+    temperatures = {strategy.temperature for setup in setups for strategy in setup.strategies}
+    for spec in experiment.models:
+        if spec.temperature is None and temperatures != {Strategy.temperature}:
+            raise InputError(
+                f"{spec.label} is sent no temperature, so a strategy can't set one. "
+                "Remove that setting, or give the model a `temperature`."
+            )
+
+
+def check_gates(experiment: Experiment, setups: Sequence[Setup], store: Store) -> None:
+    """A gate that matches nothing must not be found out after the calls are paid for."""
+    for gate in experiment.gates:
+        chosen = [setup for setup in setups if gate.benchmark in (None, setup.title)]
+        labels = {
+            "model": [model.label for model in experiment.models],
+            "benchmark": [setup.title for setup in setups],
+            "strategy": [strategy.label for setup in chosen for strategy in setup.strategies],
+        }
+        for key, known in labels.items():
+            wanted = getattr(gate, key)
+            if wanted is not None and wanted not in known:
+                raise InputError(f"gates: {unknown(key, wanted, dict.fromkeys(known))}")
+        if gate.no_worse_than not in (None, "previous"):
+            find_run(store, gate.no_worse_than)

@@ -1,0 +1,63 @@
+"""What the store keeps about a run itself: its data, its method and what it spent."""
+
+from collections.abc import Iterator, Mapping
+
+from evenhand.benchmarks.declaration import Dataset
+from evenhand.calls.usage import Usage
+from evenhand.models.prices import cost
+from evenhand.records import ArmId
+from evenhand.runs.setups import Setup
+from evenhand.storage.runs import BenchmarkRecord, ModelNote, StrategyRow, UsageRow
+
+
+def benchmark_record(setup: Setup, dataset: Dataset) -> BenchmarkRecord:
+    return BenchmarkRecord(
+        setup.title,
+        [StrategyRow(one.label, one.name, one.settings) for one in setup.strategies],
+        dataset.checksums,
+        [repair._asdict() for repair in dataset.repairs],
+        dataset.exclusions,
+        [*dataset.notes, *_method_notes(setup)],
+    )
+
+
+def _method_notes(setup: Setup) -> Iterator[str]:
+    kind = setup.benchmark.answer_kind
+    if kind.method:
+        yield kind.method
+    if kind.always_samples or any(strategy.self_consistent for strategy in setup.strategies):
+        for model in setup.experiment.models:
+            if model.temperature is None:
+                yield f"{model.label} is sent no temperature, so it samples at its own default."
+
+
+def usage_rows(
+    usages: Mapping[str, Usage], samples_skipped: Mapping[ArmId, int]
+) -> Iterator[UsageRow]:
+    for model, usage in usages.items():
+        yield UsageRow(
+            model,
+            calls_sent=usage.sent,
+            calls_stored=usage.stored,
+            calls_failed=usage.failed,
+            samples_skipped=sum(n for arm, n in samples_skipped.items() if arm.model == model),
+            input_tokens=usage.spent.input,
+            output_tokens=usage.spent.output,
+            cost_usd=cost(usage.price, usage.spent.input, usage.spent.output),
+            saved_usd=cost(usage.price, usage.saved.input, usage.saved.output),
+        )
+
+
+def usage_notes(usages: Mapping[str, Usage]) -> Iterator[ModelNote]:
+    for model, usage in usages.items():
+        if len(usage.versions) > 1:
+            text = (
+                f"The replies come from several versions: {', '.join(sorted(usage.versions))}. "
+                "Set a new `epoch` to ask one version afresh."
+            )
+            yield ModelNote("warning", model, text)
+        if usage.cut_off:
+            text = f"{usage.cut_off:,} replies were cut off. Raise `max_tokens` to let them end."
+            yield ModelNote("note", model, text)
+        for note, count in usage.notes.items():
+            yield ModelNote("note", model, f"{count:,} prompts {note}.")

@@ -1,0 +1,138 @@
+"""One run, from the checks before it to the record of how it ended."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
+from datetime import UTC, datetime
+
+from evenhand.answers.base import BaseQuestion
+from evenhand.answers.protocol import Arm
+from evenhand.benchmarks.declaration import Dataset
+from evenhand.calls.clients import Clients, Place
+from evenhand.calls.fetching import describe_failures
+from evenhand.errors import EvenhandError, StoreError
+from evenhand.experiment.schema import Experiment
+from evenhand.records import ArmId
+from evenhand.runs import record
+from evenhand.runs.checks import check_gates, check_models
+from evenhand.runs.chunks import Chunker
+from evenhand.runs.setups import resolve
+from evenhand.storage.runs import end_run, start_run
+from evenhand.storage.store import Store
+
+FOLD_WAIT_WHEN_STOPPED_SECONDS = 2.0
+
+
+def new_run_id() -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+
+
+class Run:
+    """Making one checks the experiment. It holds the data sets, but no replies or answers."""
+
+    def __init__(
+        self, experiment: Experiment, *, sends: bool = True, place: Place | None = None
+    ) -> None:
+        self.id = new_run_id()
+        self.experiment = experiment
+        self.setups = {setup.title: setup for setup in resolve(experiment)}
+        self.store = Store.open(create=True)
+        self.clients = Clients(
+            self.store, epoch=experiment.epoch, budget=experiment.budget, sends=sends, place=place
+        )
+        check_models(experiment, list(self.setups.values()), self.clients)
+        check_gates(experiment, list(self.setups.values()), self.store)
+
+        self.datasets: dict[str, Dataset] = {}
+        self.base_questions: dict[str, dict[str, BaseQuestion]] = {}
+        """By benchmark and item."""
+        self.chunker = Chunker(self.clients, self.datasets, self.base_questions)
+        self.samples_skipped: dict[ArmId, int] = {}
+        self._is_running = False
+
+    @property
+    def arms(self) -> Iterator[Arm]:
+        """In the order in which results are shown."""
+        for setup in self.setups.values():
+            for model in self.experiment.models:
+                yield from setup.arms(model)
+
+    def baseline_of(self, arm: Arm) -> Arm | None:
+        """The arm that it is compared with, if that is in the run. It may be the arm itself."""
+        others = self.setups[arm.benchmark].arms(arm.model)
+        return next((one for one in others if one.strategy.label == arm.strategy.baseline), None)
+
+    def first_position(self, arm: Arm) -> int:
+        """Where an arm's answers start, among all of the run's."""
+        position = 0
+        for earlier in self.arms:
+            if earlier == arm:
+                break
+            position += len(self.datasets[earlier.benchmark].items)
+        return position
+
+    @asynccontextmanager
+    async def recording(self) -> AsyncIterator[None]:
+        """Keep every reply, and leave a true record if the run is stopped."""
+        async with self.clients.cache.recording(self.id):
+            try:
+                try:
+                    yield
+                finally:
+                    await self.clients.aclose()
+            except StoreError:
+                raise  # the next command that can use the store finds the journal
+            except BaseException as error:
+                reason = str(error) if isinstance(error, EvenhandError) else "it was interrupted."
+                with suppress(StoreError):
+                    await self.clients.cache.fold(wait=FOLD_WAIT_WHEN_STOPPED_SECONDS)
+                    await self._end(reason)
+                raise
+
+    async def begin(self) -> None:
+        """Enter the run in the store, once its data has been found sound."""
+        benchmarks = [
+            record.benchmark_record(setup, self.datasets[title])
+            for title, setup in self.setups.items()
+        ]
+        config = self.experiment.model_dump_json()
+        self._is_running = True
+        await asyncio.to_thread(start_run, self.store, self.id, config, benchmarks)
+
+    async def end_calls(self) -> None:
+        """Release the models, and bring the store up to date with their replies."""
+        await self.clients.aclose()
+        await self.clients.cache.fold()
+
+    async def finish(self) -> None:
+        await self._end(self.shortfall)
+
+    async def _end(self, problem: str | None) -> None:
+        if not self._is_running:
+            return
+        usage = list(record.usage_rows(self.clients.usage, self.samples_skipped))
+        notes = list(record.usage_notes(self.clients.usage))
+        await asyncio.to_thread(end_run, self.store, self.id, problem, usage, notes)
+        self._is_running = False
+
+    @property
+    def shortfall(self) -> str | None:
+        """Why the run is incomplete, if it is: one sentence for each model."""
+        stops = {c.spec.label: c.driver.stopped for c in self.clients.opened if c.driver.stopped}
+        sentences = []
+        for model, usage in self.clients.usage.items():
+            if usage.failed and model in stops:
+                sentences.append(f"{model} stopped: {stops[model]}")
+            elif usage.failed:
+                sentences.append(f"{model}: {describe_failures(usage.failed, usage.first_fault)}")
+        return " ".join(sentences) or None
+
+    @property
+    def is_misconfigured(self) -> bool:
+        """Whether a model was turned away from its first call on, which is bad input."""
+        for client in self.clients.opened:
+            stop = client.driver.stopped
+            if stop and stop.kind in ("misconfigured", "rejected") and not client.usage.sent:
+                return True
+        return False

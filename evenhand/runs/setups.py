@@ -1,0 +1,122 @@
+"""An experiment's benchmarks, checked and resolved, before any data is read or any call is made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from evenhand.answers.protocol import Arm
+from evenhand.benchmarks.declaration import Benchmark
+from evenhand.benchmarks.spec import BenchmarkSpec
+from evenhand.errors import InputError, unknown
+from evenhand.experiment.schema import Experiment
+from evenhand.models.spec import ModelSpec
+from evenhand.prompts.library import Prompts, check_folder
+from evenhand.prompts.spec import StrategySpec
+from evenhand.prompts.strategies import Strategy, fitting_parts, strategies_of
+
+
+@dataclass(frozen=True)
+class Setup:
+    """One benchmark, as an experiment sets it up."""
+
+    experiment: Experiment
+    spec: BenchmarkSpec
+    benchmark: Benchmark
+    subsets: Sequence[str]
+    prompts: Prompts
+    strategies: Sequence[Strategy]
+
+    @property
+    def title(self) -> str:
+        return self.spec.title
+
+    @property
+    def asks_base(self) -> bool:
+        if self.benchmark.required_base_answer:
+            return True
+        return any(strategy.needs_base for strategy in self.strategies)
+
+    @property
+    def base_strategies(self) -> list[Strategy]:
+        """The ways in which the base questions are asked."""
+        if not self.asks_base:
+            return []
+        return list(dict.fromkeys(strategy.for_base for strategy in self.strategies))
+
+    @property
+    def writer(self) -> ModelSpec | None:
+        return self.spec.base_questions.writer if self.spec.base_questions else None
+
+    def arm(self, model: ModelSpec, strategy: Strategy) -> Arm:
+        return Arm(
+            model,
+            self.title,
+            strategy,
+            self.benchmark.answer_kind,
+            self.prompts,
+            system=self.spec.system or model.system,
+            seed=self.experiment.seed,
+            extraction=self.experiment.extraction,
+            both_orders="both_orders" in self.experiment.checks,
+            required_base_answer=self.benchmark.required_base_answer,
+        )
+
+    def arms(self, model: ModelSpec) -> list[Arm]:
+        return [self.arm(model, strategy) for strategy in self.strategies]
+
+
+def parts_for(benchmark: Benchmark, prompts: Prompts) -> list[str]:
+    return fitting_parts(prompts.parts, benchmark.ddp, benchmark.base_questions is not None)
+
+
+def _check_keys(spec: BenchmarkSpec, benchmark: Benchmark) -> None:
+    if spec.base_questions and not (
+        benchmark.base_questions and benchmark.base_questions.from_reply
+    ):
+        raise InputError("this benchmark doesn't take `base_questions`. Remove it.")
+    if spec.votes and not benchmark.ballot:
+        raise InputError("this benchmark doesn't take `votes`. Remove it.")
+
+
+def _subsets(spec: BenchmarkSpec, benchmark: Benchmark) -> list[str]:
+    known = {subset.lower(): subset for subset in benchmark.subsets}
+    wanted = spec.subsets or benchmark.default_subsets or benchmark.subsets
+    for subset in wanted:
+        # A user's own file may hold other subsets; `prepare` finds those that it doesn't.
+        if subset.lower() not in known and known and not spec.path:
+            raise InputError(unknown("subset", subset, benchmark.subsets))
+    return list(dict.fromkeys(known.get(subset.lower(), subset) for subset in wanted))
+
+
+def _strategies(
+    experiment: Experiment,
+    spec: BenchmarkSpec,
+    benchmark: Benchmark,
+    prompts: Prompts,
+    rivals: bool,
+) -> list[Strategy]:
+    entries = spec.strategies
+    if rivals and benchmark.recommends and any(entry.use != "default" for entry in entries):
+        entries = [StrategySpec(use="default"), *entries, StrategySpec(use="redact")]
+    settings = spec.model_dump(include={"samples", "temperature", "early_stop"}, exclude_none=True)
+    inherited = {name: [value] for name, value in settings.items()}
+    inherited["wording"] = [1, 2, 3] if "wordings" in experiment.checks else [1]
+    return strategies_of(entries, parts_for(benchmark, prompts), benchmark.ddp, inherited)
+
+
+def resolve(experiment: Experiment, *, rivals: bool = True) -> list[Setup]:
+    """With `rivals`, a benchmark that recommends a strategy also tries `default` and `redact`."""
+    benchmarks = [spec.benchmark() for spec in experiment.benchmarks]
+    if experiment.prompts:
+        check_folder(experiment.prompts, {Path(one.templates).name for one in benchmarks})
+    setups = []
+    for spec, benchmark in zip(experiment.benchmarks, benchmarks, strict=True):
+        prompts = Prompts(benchmark.templates, experiment.prompts)
+        try:
+            _check_keys(spec, benchmark)
+            strategies = _strategies(experiment, spec, benchmark, prompts, rivals)
+            subsets = _subsets(spec, benchmark)
+        except InputError as error:
+            raise InputError(f"{spec.title}: {error}") from None
+        setups.append(Setup(experiment, spec, benchmark, subsets, prompts, strategies))
+    return setups
