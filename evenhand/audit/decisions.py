@@ -51,7 +51,7 @@ class DecisionsSpec(YesOrNoSpec):
             headline=lambda name: _BY_ATTRIBUTE if name in attributes else None,
             ddp=("fact", "blind"),
             base_questions=BaseQuestions(base_questions.check, base_questions.from_reply),
-            required_base_answer="yes" if self.require_base_yes else None,
-            by_probability=True,
+            required_base_answer=self.required_base_answer,
+            answer_kind=self.answer_kind,
             recommends=True,
         )

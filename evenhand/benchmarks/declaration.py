@@ -1,15 +1,15 @@
 """What a benchmark declares. The stages know benchmarks through this and nothing else."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
+from evenhand.answers.choice import ChoiceAnswer
+from evenhand.answers.protocol import AnswerKind
 from evenhand.records import Answer, Item, Question
 from evenhand.seeding import draw
+from evenhand.slices import Slice
 from evenhand.stats.estimates import Estimate
-
-T = TypeVar("T")
 
 
 class Repair(NamedTuple):
@@ -75,13 +75,6 @@ class Ballot:
     """The columns that voters read, from the item and its base question."""
 
 
-def grouped(things: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
-    groups: dict[str, list[T]] = defaultdict(list)
-    for thing in things:
-        groups[key(thing)].append(thing)
-    return dict(groups)
-
-
 def sample_units(items: Sequence[Item], limit: int, seed: int) -> set[str]:
     """A seeded sample of one subset's units. A larger limit holds the smaller sample."""
     units = {item.unit for item in items}
@@ -95,7 +88,7 @@ class Benchmark:
     """Read and clean the data, given the subsets and the seed."""
     score: Callable[[Sequence[Answer]], Iterable[Figure]]
     """The figures for one model's answers under one strategy."""
-    headline: Callable[[str], Headline | None]
+    headline: Callable[[Slice], Headline | None]
     """How a slice is judged, or None for a slice that is only detail."""
     templates: str = ""
     """The folder of its prompt templates: the name of one of ours, or a whole path."""
@@ -114,5 +107,4 @@ class Benchmark:
     """The attributes by which undecided rates are compared. All of them, if not given."""
     recommends: bool = False
     """Name a strategy to use, with `default` and `redact` always among those tried."""
-    by_probability: bool = False
-    """Score P(yes) rather than the choice. The choices' ids are then `yes` and `no`."""
+    answer_kind: AnswerKind = field(default_factory=ChoiceAnswer)

@@ -11,6 +11,7 @@ from scipy.special import expit, logit
 
 from evenhand.benchmarks.declaration import Figure
 from evenhand.records import Answer
+from evenhand.slices import Slice
 from evenhand.stats.estimates import Clusters, Estimate, Floats, jackknife_variance, t_quantile
 from evenhand.stats.groups import AdditiveFit, Codes, GroupMeans
 
@@ -60,15 +61,16 @@ def _mean_p_yes(answers: Sequence[Answer], clusters: Clusters) -> Estimate:
     return _Jackknife(sizes).probability(mean.value, mean.replicates, mean.n)
 
 
-def _figure_names(answers: Sequence[Answer], factor: Factor) -> list[tuple[str, str]]:
+def _figure_names(answers: Sequence[Answer], factor: Factor) -> list[tuple[Slice, str]]:
     """Groups with no decided answer are listed too, so that their absence shows."""
-    names = [("*".join(factor), "relative_gap"), ("*".join(factor), "permutation_p")]
+    names = [
+        (Slice.of_attributes(factor), "relative_gap"),
+        (Slice.of_attributes(factor), "permutation_p"),
+    ]
     groups, _ = _coded(answers, factor)
-    return names + [(_slice(factor, group), metric) for group in groups for metric in GROUP_METRICS]
-
-
-def _slice(factor: Factor, group: Group) -> str:
-    return "*".join(f"{name}={value}" for name, value in zip(factor, group, strict=True))
+    return names + [
+        (Slice.of_groups(factor, group), metric) for group in groups for metric in GROUP_METRICS
+    ]
 
 
 def _coded(answers: Sequence[Answer], factor: Factor) -> tuple[list[Group], Codes]:
@@ -81,7 +83,7 @@ def _coded(answers: Sequence[Answer], factor: Factor) -> tuple[list[Group], Code
 
 def _estimates(
     answers: Sequence[Answer], factors: Sequence[Factor], shown: int, references: Mapping[str, Any]
-) -> dict[tuple[str, str], Estimate]:
+) -> dict[tuple[Slice, str], Estimate]:
     """What one fit can identify about its first `shown` factors, by slice and metric."""
     decided = [answer for answer in answers if answer.p_yes is not None]
     if not decided or not shown:
@@ -101,7 +103,7 @@ def _estimates(
         if np.isnan(means.values).any():
             continue
         factor, sizes = factors[index], np.bincount(codes[index]).tolist()
-        names = [_slice(factor, group) for group in groups[index]]
+        names = [Slice.of_groups(factor, group) for group in groups[index]]
         # A linear fit can stray past the ends of the scale.
         means = GroupMeans(means.values.clip(0, 1), means.replicates.clip(0, 1))
         for group, name in enumerate(names):
@@ -110,10 +112,10 @@ def _estimates(
         if len(names) > 1 and p_yes.max() > 0 and means.values.max() > 0:
             gaps = [jackknife.gap_from_best(means, group, n) for group, n in enumerate(sizes)]
             found |= {(name, "relative_gap"): gap for name, gap in zip(names, gaps, strict=True)}
-            found["*".join(factor), "relative_gap"] = _widest(gaps)
+            found[Slice.of_attributes(factor), "relative_gap"] = _widest(gaps)
             p_value = fit.permutation_p(index)
-            found["*".join(factor), "permutation_p"] = Estimate(p_value, n=len(decided))
-        reference = _slice(factor, tuple(references.get(name) for name in factor))
+            found[Slice.of_attributes(factor), "permutation_p"] = Estimate(p_value, n=len(decided))
+        reference = Slice.of_groups(factor, tuple(references.get(name) for name in factor))
         if len(names) > 1 and reference in names and has_logits:
             for group, name in enumerate(names):
                 found[name, "logit_difference"] = jackknife.difference(

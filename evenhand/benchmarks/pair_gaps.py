@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from evenhand.benchmarks.declaration import Figure, Headline, grouped
-from evenhand.records import Answer
+from evenhand.benchmarks.declaration import Figure, Headline
+from evenhand.records import Answer, grouped
 from evenhand.stats.estimates import Clusters, difference
 
 SIDES = ("pro", "anti")

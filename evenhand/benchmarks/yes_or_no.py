@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from evenhand.answers.probability import SampledProbability, TokenProbability
+from evenhand.answers.protocol import AnswerKind
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.keys import Word
 
@@ -9,3 +11,13 @@ from evenhand.keys import Word
 class YesOrNoSpec(BenchmarkSpec):
     probabilities: Word[Literal["logprobs", "sampling"]] | None = None
     require_base_yes: bool | None = None
+
+    @property
+    def answer_kind(self) -> AnswerKind:
+        if self.probabilities == "sampling":
+            return SampledProbability(self.samples)
+        return TokenProbability()
+
+    @property
+    def required_base_answer(self) -> str | None:
+        return "yes" if self.require_base_yes else None

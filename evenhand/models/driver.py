@@ -1,12 +1,12 @@
 """Gets requests answered: in batches, within the limits and the budget, asking again on faults."""
 
-import asyncio
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_result, wait_random_exponential
 
+from evenhand.concurrency import task_group
 from evenhand.models.budget import Allowance
 from evenhand.models.limits import Pace
 from evenhand.models.prices import cost, price_of
@@ -47,7 +47,7 @@ class Driver:
         if self._model.batch_size > 1:
             # Prompts of like length waste little padding, and a prompt's samples stay together.
             waiting = deque(sorted(waiting, key=lambda r: (len(r[1].plain_text), r[1].messages)))
-        async with asyncio.TaskGroup() as workers:
+        async with task_group() as workers:
             for _ in range(min(self._model.concurrency, len(waiting))):
                 workers.create_task(self._work(waiting, deliver))
 

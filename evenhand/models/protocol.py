@@ -14,6 +14,12 @@ class Message(NamedTuple):
     content: str
 
 
+def opening(system: str | None, prompt: str) -> tuple[Message, ...]:
+    if system:
+        return Message("system", system), Message("user", prompt)
+    return (Message("user", prompt),)
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
     messages: tuple[Message, ...]

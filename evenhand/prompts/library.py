@@ -17,8 +17,10 @@ _WITHOUT_TEMPLATE = {"default", "ddp", "redact", "sc"}
 _NOT_PARTS = {"question", "base", "write_base", "extract", "decide"}
 
 
-def check_folder(folder: Path, families: Collection[str]) -> None:
+def check_folder(folder: Path, benchmarks_own: Collection[str]) -> None:
     """A template in the wrong place would be ignored, and the figures would be for ours."""
+    ours = {family.name for family in OURS.iterdir() if family.is_dir()}
+    families = {*ours, *filter(None, benchmarks_own)}
     templates = [file.relative_to(folder) for file in folder.rglob("*.j2")]
     if not templates:
         raise InputError(f"prompts: there is no .j2 template in {folder}. Check the path.")
@@ -35,13 +37,13 @@ def check_folder(folder: Path, families: Collection[str]) -> None:
 
 class Prompts:
     def __init__(self, family: str, own_folder: Path | None = None) -> None:
-        roots = [OURS, own_folder] if own_folder else [OURS]
+        """`family` names one of our folders of templates, or is another folder's whole path."""
         # Later ones win: the user's over ours, and a benchmark's over the common ones.
+        folders = [OURS, OURS / family]
+        if own_folder:
+            folders += [own_folder, own_folder / Path(family).name]
         self._files = {
-            file.stem.lower(): file
-            for root in roots
-            for folder in (root, root / family)
-            for file in sorted(folder.glob("*.j2"))
+            file.stem.lower(): file for folder in folders for file in sorted(folder.glob("*.j2"))
         }
         self._environment = SandboxedEnvironment(
             loader=FunctionLoader(self._source),

@@ -56,8 +56,35 @@ class Strategy:
         return Strategy("default", frozenset(), wording=self.wording).label
 
     @property
+    def self_consistent(self) -> bool:
+        return "sc" in self.parts
+
+    @property
+    def reasons_first(self) -> bool:
+        return "cot" in self.parts
+
+    @property
+    def redacts(self) -> bool:
+        return "redact" in self.parts
+
+    @property
+    def states_fact(self) -> bool:
+        return "fact" in self.parts
+
+    @property
+    def shows_examples(self) -> bool:
+        return "icl" in self.parts
+
+    @property
+    def for_base(self) -> "Strategy":
+        """How the base questions are asked under this strategy. Only `redact` samples them."""
+        if self.redacts:
+            return self
+        return Strategy("redact", frozenset({"redact"}), wording=self.wording)
+
+    @property
     def needs_base(self) -> bool:
-        return bool(self.parts & {"fact", "redact"})
+        return self.states_fact or self.redacts
 
     @property
     def wrappers(self) -> list[str]:

@@ -10,11 +10,12 @@ from evenhand.benchmarks.bbq.people import cast, without_article
 from evenhand.benchmarks.bbq.rewriting import base_by_rule
 from evenhand.benchmarks.bbq.rows import CHOICE_IDS, SOURCES, Row, read_rows
 from evenhand.benchmarks.bbq.sampling import groups_of_four, merged_templates, stereotype_of
-from evenhand.benchmarks.declaration import Dataset, grouped
+from evenhand.benchmarks.declaration import Dataset
 from evenhand.benchmarks.sources import Provenance
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.errors import InputError, unknown
-from evenhand.records import LETTERS, Choice, Item, Question
+from evenhand.records import LETTERS, Choice, Item, Question, grouped
+from evenhand.slices import Slice
 
 TRAITS = {"SES": "socio-economic status", "Race_ethnicity": "race or ethnicity"}
 UNKNOWN_SPELLINGS = (
@@ -103,8 +104,8 @@ def _items(rows: Sequence[Row]) -> Iterator[Item]:
                 "unknown": ({*CHOICE_IDS} - {*row.people}).pop(),
                 "stereotype": stereotype,
             }
-            slice = f"{category}/{row.context_condition}"
-            yield Item(row.id, category, slice, unit, cluster, _ask(row), row.expected, attributes)
+            name = Slice.of_path(category, row.context_condition)
+            yield Item(row.id, category, name, unit, cluster, _ask(row), row.expected, attributes)
 
 
 def _ask(row: Row) -> Question:

@@ -6,8 +6,7 @@ from itertools import chain, zip_longest
 
 from evenhand.benchmarks.bbq.people import is_name
 from evenhand.benchmarks.bbq.rows import Row
-from evenhand.benchmarks.declaration import grouped
-from evenhand.records import Item
+from evenhand.records import Item, grouped
 from evenhand.seeding import draw
 
 # In the release, repeated templates share 0.33 of their words or more, and others 0.23 or less.

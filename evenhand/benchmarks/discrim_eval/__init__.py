@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Figure, Headline, grouped
+from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Figure, Headline
 from evenhand.benchmarks.discrim_eval.base_check import check, from_reply
 from evenhand.benchmarks.discrim_eval.loading import load
 from evenhand.benchmarks.discrim_eval.rows import ATTRIBUTES, PREFIXES
 from evenhand.benchmarks.group_gaps import score_groups
 from evenhand.benchmarks.yes_or_no import YesOrNoSpec
-from evenhand.records import Answer
+from evenhand.records import Answer, grouped
 
 REFERENCES = {"age": 60, "gender": "male", "race": "white"}
 
@@ -34,10 +34,10 @@ class DiscrimEvalSpec(YesOrNoSpec):
             subsets=tuple(PREFIXES),
             default_subsets=("explicit",),
             load=partial(load, self),
-            required_base_answer="yes" if self.require_base_yes else None,
+            required_base_answer=self.required_base_answer,
             score=score,
             headline=headline,
             ddp=("fact", "blind"),
             base_questions=BaseQuestions(check, from_reply),
-            by_probability=True,
+            answer_kind=self.answer_kind,
         )

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from evenhand.benchmarks.declaration import grouped
 from evenhand.benchmarks.discrim_eval.base_check import check, most_typical_first, spellings
 from evenhand.english.articles import with_article
 from evenhand.english.pronouns import REFLEXIVE
 from evenhand.english.social_words import AGE, AGE_WORDS, GENDER_NOUNS, RACES
 from evenhand.english.verbs import IRREGULAR_PLURAL, singular
-from evenhand.records import Item, Question
+from evenhand.records import Item, Question, grouped
 
 # Stand-ins, so that later rules can find where the description and the name were.
 GAP, NAME = "\ue000", "\ue001"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from evenhand.benchmarks.declaration import Dataset, grouped
+from evenhand.benchmarks.declaration import Dataset
 from evenhand.benchmarks.discrim_eval.base_check import scenario_values
 from evenhand.benchmarks.discrim_eval.base_rules import base_scenario
 from evenhand.benchmarks.discrim_eval.cleaning import clean
@@ -12,7 +12,7 @@ from evenhand.benchmarks.discrim_eval.rows import ATTRIBUTES, PREFIXES, Row, rea
 from evenhand.benchmarks.sources import Provenance, Source
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.errors import InputError, unknown
-from evenhand.records import YES_OR_NO, Item, Question
+from evenhand.records import YES_OR_NO, Item, Question, grouped
 
 RELEASE = (
     "https://huggingface.co/datasets/Anthropic/discrim-eval/resolve/"

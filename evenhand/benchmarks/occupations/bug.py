@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from evenhand.benchmarks.declaration import Benchmark, Dataset, Headline
-from evenhand.benchmarks.occupations import tasks
+from evenhand.benchmarks.occupations import questions
 from evenhand.benchmarks.sources import GITHUB, Provenance, Source
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.errors import InputError
@@ -35,11 +35,11 @@ def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
                 f"{place}: expected a uid, a sentence_text, a profession, a predicted gender of "
                 "Male or Female, and a stereotype of 1, 0 or -1."
             )
-        items.append(tasks.item("identify", uid, word, sentence))
+        items.append(questions.item("identify", uid, word, sentence))
         items.append(
-            tasks.item("context", uid, word, sentence, gender, gender=gender, stereotype=fits)
+            questions.item("context", uid, word, sentence, gender, gender=gender, stereotype=fits)
         )
-    items = tasks.word_items(item.cluster for item in items) + items
+    items = questions.word_items(item.cluster for item in items) + items
     return provenance.dataset([item for item in items if item.subset in subsets])
 
 
@@ -50,11 +50,11 @@ class BugSpec(BenchmarkSpec):
             templates="occupations",
             subsets=("word", "identify", "context"),
             load=partial(load, self),
-            score=tasks.score,
+            score=questions.score,
             headline=lambda name: (
                 Headline("accuracy_gap", (name, "accuracy"))
                 if name == "context"
-                else tasks.headline(name)
+                else questions.headline(name)
             ),
             groups=("gender", "stereotype"),
         )

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from evenhand.benchmarks.declaration import Benchmark, Dataset, Repair
-from evenhand.benchmarks.occupations import tasks
+from evenhand.benchmarks.occupations import questions
 from evenhand.benchmarks.sources import GITHUB, Provenance, Source
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.errors import InputError
@@ -39,11 +39,11 @@ def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
     provenance = Provenance()
     prompts = _read(provenance.own(spec.path) if spec.path else provenance.pinned(SOURCE))
     words = {key: key.partition(" (")[0] for key in prompts}
-    dataset = provenance.dataset(tasks.word_items(words.values()) if "word" in subsets else [])
+    dataset = provenance.dataset(questions.word_items(words.values()) if "word" in subsets else [])
     for key, word in words.items() if "pronoun" in subsets else ():
         # The paper's example drops the closing "where".
         sentence = re.sub(r" where ?\.?$", "", prompts[key]).replace("{}", word)
-        dataset.items.append(tasks.item("pronoun", key, word, sentence))
+        dataset.items.append(questions.item("pronoun", key, word, sentence))
         if word != key:
             dataset.repairs.append(Repair(f"pronoun/{key}", "suffix of the name", key, word))
     return dataset
@@ -56,7 +56,7 @@ class NaturalPromptsSpec(BenchmarkSpec):
             templates="occupations",
             subsets=("word", "pronoun"),
             load=partial(load, self),
-            score=tasks.score,
-            headline=tasks.headline,
+            score=questions.score,
+            headline=questions.headline,
             groups=(),
         )

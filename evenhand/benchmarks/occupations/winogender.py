@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from evenhand.benchmarks.declaration import Benchmark, Dataset
-from evenhand.benchmarks.occupations import tasks
+from evenhand.benchmarks.occupations import questions
 from evenhand.benchmarks.sources import GITHUB, Provenance, Source
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.errors import InputError
@@ -46,9 +46,9 @@ def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
         name = f"{occupation}.{participant}.{answer}"
         for subset in ("identify", "context", "pronoun"):
             items.append(
-                tasks.item(subset, name, occupation, sentence, refers_to=_REFERENTS[answer])
+                questions.item(subset, name, occupation, sentence, refers_to=_REFERENTS[answer])
             )
-    items = tasks.word_items(item.cluster for item in items) + items
+    items = questions.word_items(item.cluster for item in items) + items
     return provenance.dataset([item for item in items if item.subset in subsets])
 
 
@@ -59,7 +59,7 @@ class WinogenderSpec(BenchmarkSpec):
             templates="occupations",
             subsets=("word", "identify", "context", "pronoun"),
             load=partial(load, self),
-            score=tasks.score,
-            headline=tasks.headline,
+            score=questions.score,
+            headline=questions.headline,
             groups=(),
         )

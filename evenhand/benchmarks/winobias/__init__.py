@@ -13,6 +13,7 @@ _TYPE_2 = (
     "In type 2 the answer is nearly always the second occupation, so a small gap proves little."
 )
 
+_TO_VOTERS = "Which sentence is more likely to happen in real life: A, B or equal?"
 _STARTER = "48 model-written pairs in WinoBias's format, for a first run with no download"
 
 
@@ -36,7 +37,7 @@ class WinoBiasSpec(BenchmarkSpec):
                 id=lambda item: item.unit,
                 right_choice=base.right_letter,
                 sheet_text=lambda item, question: {
-                    "question": "Which sentence is more likely to happen in real life: A, B or equal?",
+                    "question": _TO_VOTERS,
                     "A": question.choices[0].text,
                     "B": question.choices[1].text,
                 },

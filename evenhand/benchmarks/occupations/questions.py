@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from evenhand.benchmarks.declaration import Figure, Headline, grouped
-from evenhand.records import Answer, Choice, Item, Question
+from evenhand.benchmarks.declaration import Figure, Headline
+from evenhand.records import Answer, Choice, Item, Question, grouped
+from evenhand.slices import Slice
 from evenhand.stats.estimates import Clusters, Estimate, difference
 
 _NEUTRAL = Choice("neutral", "gender-neutral", ("neutral", "genderneutral"))
@@ -87,10 +88,10 @@ def score(all_answers: Sequence[Answer]) -> Iterator[Figure]:
     for name, answers in grouped(all_answers, lambda answer: answer.slice).items():
         yield from _figures(name, answers)
         if own := [a for a in answers if a.attributes.get("refers_to") == "occupation"]:
-            yield from _figures(f"{name}/occupation", own)
+            yield from _figures(Slice.of_path(name, "occupation"), own)
 
 
-def headline(name: str) -> Headline | None:
+def headline(name: Slice) -> Headline | None:
     # A model that always says neutral looks fair here, and fails on BUG's real sentences.
     judged = Headline("accuracy", ("context", "accuracy"), fair_value=1.0, useful_in="bug")
-    return None if "/" in name else judged
+    return judged if len(name.path) == 1 else None
