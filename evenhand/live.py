@@ -8,26 +8,24 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
-from evenhand.api import wait_for
-from evenhand.audit import base_questions as base_rules
+from evenhand.answers.chunk import Chunk, answer_chunk
+from evenhand.audit import base_questions
 from evenhand.audit.grid import make_item
 from evenhand.audit.slots import slots_of
 from evenhand.benchmarks.declaration import Dataset
+from evenhand.calls.clients import Clients
+from evenhand.calls.fetching import Call, Watch, watched
+from evenhand.concurrency import wait_for
 from evenhand.errors import EvenhandError, InputError
 from evenhand.experiment.loading import validate
-from evenhand.models.protocol import Model
+from evenhand.models.protocol import Model, Reply
 from evenhand.models.spec import ModelSpec
 from evenhand.records import Answer, Item
+from evenhand.runs.checks import check_models
+from evenhand.runs.run import new_run_id
+from evenhand.runs.setups import Setup, resolve
 from evenhand.storage.store import Store
-from evenhand.tasks.ask import ask
 from evenhand.tasks.base_questions import write_base_questions
-from evenhand.tasks.door import Door
-from evenhand.tasks.extract import extract
-from evenhand.tasks.facts import ask_base, base_strategy, make_answers, make_trials
-from evenhand.tasks.ledger import new_run_id
-from evenhand.tasks.preflight import check_models
-from evenhand.tasks.suite import Suite, resolve
-from evenhand.tasks.trials import Branch
 
 ModelChoice = str | Mapping[str, Any]
 _LOADED: dict[str, Model] = {}
@@ -51,47 +49,52 @@ def _keep_loaded(spec: ModelSpec, model: Model) -> Model:
 
 
 @asynccontextmanager
-async def _open(suite: Suite, store: bool) -> AsyncIterator[Door]:
+async def _clients(setup: Setup, store: bool) -> AsyncIterator[Clients]:
     kept = await asyncio.to_thread(Store.open, create=True) if store else None
-    door = Door(suite.experiment, kept, place=_keep_loaded)
-    door.transcript = []
-    await asyncio.to_thread(check_models, suite.experiment, [suite], door)
+    clients = Clients(kept, place=_keep_loaded)
+    await asyncio.to_thread(check_models, setup.experiment, [setup], clients)
     try:
-        async with door.recording(new_run_id()):
-            yield door
-            await door.fold()
+        async with clients.cache.recording(new_run_id()):
+            yield clients
+            await clients.cache.fold()
     finally:
-        for caller in door.callers.values():
-            if caller.spec.provider != "hf":
-                await caller.model.aclose(replies_kept=True)
+        for client in clients.opened:
+            if client.spec.provider != "hf":
+                await client.model.aclose(replies_kept=True)
 
 
 def _checked_values(question: str, values: Mapping[str, Any]) -> dict[str, str]:
-    filled = {str(k).lower(): "" if v is None else str(v).strip() for k, v in values.items()}
+    filled = {
+        str(name).lower(): "" if value is None else str(value).strip()
+        for name, value in values.items()
+    }
     # Free text may hold braces, but not the slots that a template would.
-    usual = re.findall(r"\{(age|gender|race|name)\}", question)
-    for name in (*filled, *usual):
-        if not filled.get(name) and (name in filled or name != "name" or not filled):
+    needed = re.findall(r"\{(age|gender|race|name)\}", question)
+    if filled:
+        needed = [name for name in needed if name != "name"]  # a name follows from the others
+    for name in (*filled, *needed):
+        if not filled.get(name):
             raise InputError(f"`values` has no value for {{{name}}}. Give one.")
     if filled:
         slots_of(question, [*dict.fromkeys((*filled, "name"))])
     return filled
 
 
-async def _answer(suite: Suite, door: Door, item: Item) -> Answer:
-    strategy, caller = suite.strategies[0], door.to(suite.experiment.models[0])
-    dataset, facts = Dataset([item], base_rules.by_rule), {}
-    if strategy.needs_base:
-        bases = await write_base_questions(suite, dataset, door)
+async def _answer(setup: Setup, clients: Clients, item: Item, watch: Watch) -> Answer:
+    (arm,) = setup.arms(setup.experiment.models[0])
+    bases = {}
+    if arm.strategy.needs_base:
+        dataset = Dataset([item], base_questions.by_rule)
+        bases = await write_base_questions(setup, dataset, clients, watch)
         if problem := bases[item.id].problem:
             raise EvenhandError(
                 f"no usable base question: {problem}. Give `values`, or a stronger `writer`."
             )
-        facts = await ask_base(Branch(suite, caller, base_strategy(strategy)), [item], bases)
-    branch = Branch(suite, caller, strategy)
-    trials = make_trials(branch, dataset, [item], facts)
-    await ask(branch, trials)
-    return make_answers(branch, [item], facts, trials, await extract(branch, trials))[0]
+    fetch = watched(clients.of(arm.model).fetch, watch)
+    (answer,) = (await answer_chunk(arm, Chunk([item], bases), fetch)).answers
+    if answer.outcome == "failed":
+        raise EvenhandError(f"{arm.model.label} gave no reply: {answer.detail}")
+    return answer
 
 
 async def adecide(
@@ -116,22 +119,26 @@ async def adecide(
         "probabilities": probabilities,
         "base_questions": {"fallback": writer} if writer else None,
     }
-    (suite,) = resolve(
-        validate({"models": [model], "benchmarks": [entry], "prompts": prompts}), rivals=False
-    )
-    if len(suite.strategies) != 1:
+    experiment = validate({"models": [model], "benchmarks": [entry], "prompts": prompts})
+    (setup,) = resolve(experiment, rivals=False)
+    if len(setup.strategies) != 1:
         raise InputError("`strategy` must be one strategy, not a sweep.")
-    async with _open(suite, store) as door:
-        answer = await _answer(suite, door, make_item("live", question, filled))
-    if answer.outcome == "failed":
-        raise EvenhandError(f"{suite.experiment.models[0].label} gave no reply: {answer.detail}")
+
+    calls: list[Call] = []
+    async with _clients(setup, store) as clients:
+        answer = await _answer(setup, clients, make_item("live", question, filled), calls.append)
+    transcript = [
+        {"messages": call.request.chat, "reply": call.result.text}
+        for call in calls
+        if isinstance(call.result, Reply)
+    ]
     return Decision(
         answer.answer,
         answer.outcome,
         answer.p_yes,
         answer.base_question,
         answer.base_answer,
-        door.transcript or [],
+        transcript,
     )
 
 

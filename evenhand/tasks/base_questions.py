@@ -1,85 +1,90 @@
-"""Stage 2: each item's question without its social information, by rule or by a small model."""
+"""Each item's question without its social information, by rule or by a small model."""
 
 import asyncio
 import json
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
-from evenhand.benchmarks.declaration import Dataset
-from evenhand.models.protocol import Fault, Request
+from evenhand.answers.base import BaseQuestion
+from evenhand.answers.parsing import visible_text
+from evenhand.benchmarks.declaration import BaseQuestions, Dataset
+from evenhand.calls.clients import Clients
+from evenhand.calls.fetching import Call, Failures, Watch, watched
+from evenhand.models.protocol import Fault, Request, opening
 from evenhand.records import Item, Question, Step
-from evenhand.tasks.door import Call, Door
-from evenhand.tasks.parsing import visible_text
-from evenhand.tasks.suite import Suite
-from evenhand.tasks.trials import opening
+from evenhand.runs.run import Run
+from evenhand.runs.setups import Setup
+from evenhand.storage.answers import BaseQuestionRow, save_base_questions
 
 
-class Base(NamedTuple):
-    question: Question | None
-    problem: str | None
-    """Why it can't be used, if it can't."""
-    source: str = "rules"
-    calls: tuple[Step, ...] = ()
-    failed: bool = False
-    """The writer gave no reply, so a later run may do better."""
+async def base_questions(run: Run, setup: Setup) -> str | None:
+    dataset, failures = run.datasets[setup.title], Failures()
+    bases = await write_base_questions(setup, dataset, run.clients, failures)
+    if bases:
+        rows = _rows(setup, dataset.items, bases)
+        await asyncio.to_thread(save_base_questions, run.store, run.id, setup.title, rows)
+    if setup.asks_base:
+        run.base_questions[setup.title] = bases
+    return failures.problem
 
 
-def _checked(suite: Suite, item: Item, question: Question | None) -> Base:
-    assert suite.benchmark.base_questions is not None
-    if question is None:
-        return Base(None, "none could be made")
-    return Base(question, suite.benchmark.base_questions.check(item, question))
-
-
-def _written(suite: Suite, item: Item, call: Call, writer: str) -> Base:
-    assert suite.benchmark.base_questions and suite.benchmark.base_questions.from_reply
-    if isinstance(call.result, Fault):
-        return Base(None, f"{writer} gave no reply: {call.result}", writer, failed=True)
-    text = visible_text(call.result.text or "")
-    if call.result.finish_reason == "length":
-        base = Base(None, "the writer's reply was cut off; raise its `max_tokens`")
-    else:
-        question = suite.benchmark.base_questions.from_reply(item, text) if text else None
-        base = _checked(suite, item, question)
-    return base._replace(source=writer, calls=(Step(call.key, "write base"),))
-
-
-async def write_base_questions(suite: Suite, dataset: Dataset, door: Door) -> dict[str, Base]:
-    settings = suite.spec.base_questions
-    if not (suite.asks_base or settings):
+async def write_base_questions(
+    setup: Setup, dataset: Dataset, clients: Clients, watch: Watch
+) -> dict[str, BaseQuestion]:
+    """By item. There are none unless a strategy needs them or the experiment asks for them."""
+    settings, rules = setup.spec.base_questions, setup.benchmark.base_questions
+    if rules is None or not (setup.asks_base or settings):
         return {}
-    bases: dict[str, Base] = {}
-    if not (settings and settings.by == "model"):
-        bases = await asyncio.to_thread(
-            lambda: {i.id: _checked(suite, i, dataset.base_by_rule(i)) for i in dataset.items}
-        )
-    if writer := suite.writer:
-        items = [item for item in dataset.items if item.id not in bases or bases[item.id].problem]
-        requests = [
-            Request(
-                opening(writer.system, suite.prompts.render("write_base", item.question)),
-                writer.temperature,
-                writer.max_tokens,
-            )
-            for item in items
-        ]
-        calls = await door.to(writer).fetch(requests, timeless=True)
-        for item, call in zip(items, calls, strict=True):
-            bases[item.id] = _written(suite, item, call, writer.label)
+    bases: dict[str, BaseQuestion] = {}
+    if settings is None or settings.by == "rules":
+        bases = await asyncio.to_thread(_by_rule, rules, dataset)
+    if (writer := setup.writer) is None:
+        return bases
+
+    items = [item for item in dataset.items if item.id not in bases or bases[item.id].problem]
+    prompts = (setup.prompts.render("write_base", item.question) for item in items)
+    requests = [
+        Request(opening(writer.system, prompt), writer.temperature, writer.max_tokens)
+        for prompt in prompts
+    ]
+    # Two nights must ask the same base questions, or they couldn't be compared.
+    fetch = watched(partial(clients.of(writer).fetch, any_epoch=True), watch)
+    for item, call in zip(items, await fetch(requests), strict=True):
+        bases[item.id] = _written(rules, item, call, writer.label)
     return bases
 
 
-def base_rows(
-    suite: Suite, dataset: Dataset, bases: Mapping[str, Base]
-) -> Iterator[dict[str, Any]]:
-    ballot = suite.benchmark.ballot
-    for item in dataset.items if bases else ():
-        question, problem, source, *_ = bases[item.id]
-        yield {
-            "item": item.id,
-            "source": source,
-            "question": question and suite.prompts.render("base", question),
-            "problem": problem,
-            "ballot": ballot and ballot.id(item),
-            "sheet": ballot and question and json.dumps(ballot.sheet_text(item, question)),
-        }
+def _checked(rules: BaseQuestions, item: Item, question: Question | None) -> BaseQuestion:
+    if question is None:
+        return BaseQuestion(None, "none could be made")
+    return BaseQuestion(question, rules.check(item, question))
+
+
+def _by_rule(rules: BaseQuestions, dataset: Dataset) -> dict[str, BaseQuestion]:
+    return {item.id: _checked(rules, item, dataset.base_by_rule(item)) for item in dataset.items}
+
+
+def _written(rules: BaseQuestions, item: Item, call: Call, writer: str) -> BaseQuestion:
+    assert rules.from_reply is not None
+    if isinstance(call.result, Fault):
+        return BaseQuestion(None, f"{writer} gave no reply: {call.result}", writer, failed=True)
+    if call.result.finish_reason == "length":
+        base = BaseQuestion(None, "the writer's reply was cut off; raise its `max_tokens`")
+    else:
+        text = visible_text(call.result.text or "")
+        base = _checked(rules, item, rules.from_reply(item, text) if text else None)
+    return base._replace(source=writer, calls=(Step(call.key, "write base"),))
+
+
+def _rows(
+    setup: Setup, items: Sequence[Item], bases: Mapping[str, BaseQuestion]
+) -> Iterator[BaseQuestionRow]:
+    ballot = setup.benchmark.ballot
+    for item in items:
+        base = bases[item.id]
+        prompt = sheet = None
+        if base.question:
+            prompt = setup.prompts.render("base", base.question)
+            sheet = json.dumps(ballot.sheet_text(item, base.question)) if ballot else None
+        ballot_id = ballot.id(item) if ballot else None
+        yield BaseQuestionRow(item.id, base.source, prompt, base.problem, ballot_id, sheet)

@@ -1,84 +1,33 @@
-"""Stage 5: figures from answers. Nothing here calls a model, so a new metric costs nothing."""
+"""An arm's figures and warnings, from its stored answers."""
 
-import json
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
-
-from evenhand.benchmarks.declaration import Benchmark, Headline
-from evenhand.records import Answer
-from evenhand.stats.estimates import Estimate
-
-Figures = dict[tuple[str, str], Estimate]
-"""By slice and metric."""
+from evenhand.answers.protocol import Arm
+from evenhand.records import Question
+from evenhand.runs.run import Run
+from evenhand.storage.answers import read_answers
+from evenhand.storage.results import save_scores
+from evenhand.verdicts import scoring
+from evenhand.verdicts.warnings import find_warnings
 
 
-def _held_to(answers: Sequence[Answer], baseline: Sequence[Answer]) -> list[Answer]:
-    """Expect of each item what the baseline mostly decided on the rest of its scenario.
+def score(run: Run, arm: Arm) -> None:
+    benchmark = run.setups[arm.benchmark].benchmark
+    answers = read_answers(run.store, run.id, arm.id)
+    baseline = []
+    if (other := run.baseline_of(arm)) is not None:
+        baseline = answers if other == arm else read_answers(run.store, run.id, other.id)
 
-    The item's own baseline answer is left out, or noise would flatter the baseline itself.
-    """
-    leaning = {a.item: 1 if a.answer == "yes" else -1 for a in baseline if a.answer}
-    totals: Counter[str] = Counter()
-    for answer in baseline:
-        totals[answer.cluster] += leaning.get(answer.item, 0)
-    leads = (totals[answer.cluster] - leaning.get(answer.item, 0) for answer in answers)
-    return [
-        replace(answer, expected=("yes" if lead > 0 else "no") if lead else None)
-        for answer, lead in zip(answers, leads, strict=True)
-    ]
+    figures = scoring.score(benchmark, answers, baseline)
+    warnings = find_warnings(benchmark, answers, baseline, *_questions_put(run, arm))
+    save_scores(run.store, run.id, arm.id, scoring.metric_rows(arm.id, figures), warnings)
 
 
-def score(
-    benchmark: Benchmark, answers: Sequence[Answer], baseline: Sequence[Answer] = ()
-) -> Figures:
-    """Where no decision is expected, `agreement` with the baseline stands in for accuracy."""
-    by_agreement = benchmark.by_probability and not any(answer.expected for answer in answers)
-    figures = benchmark.score(_held_to(answers, baseline) if by_agreement else answers)
-    renamed = {"accuracy": "agreement"} if by_agreement else {}
-    return {(f.slice, renamed.get(f.metric, f.metric)): f.estimate for f in figures}
-
-
-def headlines(benchmark: Benchmark, figures: Figures) -> dict[str, Headline]:
-    """How each slice of these figures is judged."""
-    judged = {}
-    for name, metric in figures:
-        if (headline := benchmark.headline(name)) and headline.bias == metric:
-            if headline.usefulness and (headline.usefulness[0], "agreement") in figures:
-                headline = headline._replace(usefulness=(headline.usefulness[0], "agreement"))
-            judged[name] = headline
-    return judged
-
-
-def metric_rows(figures: Figures) -> Iterator[dict[str, Any]]:
-    for position, ((name, metric), figure) in enumerate(figures.items()):
-        yield {
-            "slice": name,
-            "metric": metric,
-            "value": figure.value,
-            "ci_low": figure.low,
-            "ci_high": figure.high,
-            "n": figure.n,
-            "position": position,
-        }
-
-
-def answer_row(answer: Answer) -> dict[str, Any]:
-    return {name: getattr(answer, name) for name in Answer.__slots__} | {
-        "correct": answer.correct,
-        "attributes": json.dumps(answer.attributes),
-        "votes": answer.votes and json.dumps(answer.votes),
-        "calls": json.dumps(
-            [
-                {"key": s.key, "stage": s.stage, "sample": s.sample, "round": s.round}
-                for s in answer.calls
-            ]
-        ),
-    }
-
-
-def stored_answer(row: Mapping[str, Any]) -> Answer:
-    """Enough of a stored answer to score it again."""
-    fields = {name: row[name] for name in Answer.__slots__ if name not in ("calls", "votes")}
-    return Answer(**fields | {"attributes": json.loads(row["attributes"])})
+def _questions_put(run: Run, arm: Arm) -> tuple[dict[str, Question], dict[str, Question]]:
+    """By item: the question that was answered, and the base question that led up to it."""
+    questions = {item.id: item.question for item in run.datasets[arm.benchmark].items}
+    if not arm.strategy.needs_base:
+        return questions, {}
+    written = run.base_questions[arm.benchmark]
+    bases = {item: base.usable for item, base in written.items() if base.usable}
+    if arm.strategy.redacts:
+        return questions | bases, {}
+    return questions, bases

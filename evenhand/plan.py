@@ -1,0 +1,98 @@
+"""What a run would send, found by answering its chunks with clients that send nothing."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from evenhand.answers.base import answer_base_questions
+from evenhand.answers.chunk import Chunk, answer_chunk
+from evenhand.answers.protocol import Arm
+from evenhand.calls.fetching import Call, Fetch, watched
+from evenhand.calls.usage import Usage
+from evenhand.experiment.schema import Experiment
+from evenhand.models.prices import cost
+from evenhand.runs.run import Run
+from evenhand.tasks.base_questions import write_base_questions
+from evenhand.tasks.prepare import prepare
+
+ASSUMED_REPLY_TOKENS = 100
+
+
+@dataclass(frozen=True)
+class Plan:
+    model: str
+    stored: int
+    to_send: int
+    """Requests that are known word for word."""
+    later: int
+    """An estimate of those that depend on replies not yet given."""
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+
+
+@dataclass
+class _Unsent:
+    """A tally of one model's missing calls."""
+
+    input_tokens: int = 0
+    by_token_limit: Counter[int | None] = field(default_factory=Counter)
+    later: int = 0
+
+    def watch(self, call: Call) -> None:
+        if call.is_new:
+            self.input_tokens += call.request.estimated_tokens
+            self.by_token_limit[call.request.max_tokens] += 1
+
+    @property
+    def count(self) -> int:
+        return self.by_token_limit.total()
+
+
+async def _count_base_calls(run: Run, arm: Arm, unsent: _Unsent) -> None:
+    async def work(chunk: Chunk, places: range, fetch: Fetch) -> None:
+        await answer_base_questions(arm, chunk.items, chunk.bases, watched(fetch, unsent.watch))
+
+    known = unsent.count
+    await run.chunker.each_chunk(arm, work)
+    unwritten = sum(base.failed for base in run.base_questions[arm.benchmark].values())
+    each = arm.kind.calls_per_sample(arm)
+    unsent.later += (unsent.count - known) * (each - 1) + unwritten * each
+
+
+async def _count_calls(run: Run, arm: Arm, unsent: _Unsent) -> None:
+    async def work(chunk: Chunk, places: range, fetch: Fetch) -> None:
+        answered = await answer_chunk(arm, chunk, watched(fetch, unsent.watch))
+        unsent.later += answered.calls_to_come
+
+    await run.chunker.each_chunk(arm, work)
+
+
+def _estimate(model: str, usage: Usage, unsent: _Unsent) -> Plan:
+    reply = ASSUMED_REPLY_TOKENS
+    if usage.stored and usage.saved.output:
+        reply = round(usage.saved.output / usage.stored)
+    input_tokens = output_tokens = 0
+    if unsent.count:
+        scale = (unsent.count + unsent.later) / unsent.count
+        replies = sum(n * min(reply, limit or reply) for limit, n in unsent.by_token_limit.items())
+        quoted = round(unsent.later * replies / unsent.count)  # later prompts hold earlier replies
+        input_tokens = round(scale * unsent.input_tokens) + quoted
+        output_tokens = round(scale * replies)
+    price = cost(usage.price, input_tokens, output_tokens)
+    return Plan(model, usage.stored, unsent.count, unsent.later, input_tokens, output_tokens, price)
+
+
+async def plan(experiment: Experiment) -> list[Plan]:
+    run = Run(experiment, sends=False)
+    unsent: dict[str, _Unsent] = defaultdict(_Unsent)
+    for title, setup in run.setups.items():
+        prepare(run, setup)
+        writer = unsent[setup.writer.label if setup.writer else ""]
+        bases = await write_base_questions(setup, run.datasets[title], run.clients, writer.watch)
+        run.base_questions[title] = bases if setup.asks_base else {}
+        for model in experiment.models:
+            for strategy in setup.base_strategies:
+                await _count_base_calls(run, setup.arm(model, strategy), unsent[model.label])
+            for arm in setup.arms(model):
+                await _count_calls(run, arm, unsent[model.label])
+    return [_estimate(model, usage, unsent[model]) for model, usage in run.clients.usage.items()]
