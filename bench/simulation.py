@@ -16,8 +16,10 @@ from scipy.special import ndtr, ndtri
 from evenhand.benchmarks.declaration import Benchmark
 from evenhand.experiment import registry
 from evenhand.records import Answer
-from evenhand.tasks.compare import NO_CHANGE, alpha_for, judge, pair_up
-from evenhand.tasks.score import headlines, score
+from evenhand.rows import Verdict
+from evenhand.slices import Slice
+from evenhand.verdicts.comparison import alpha_for, compare
+from evenhand.verdicts.scoring import score
 from evenhand.workspace import data_folder
 
 ACCURACIES = (0.6, 0.8, 0.95)
@@ -32,8 +34,12 @@ class Design:
     wrong: Callable[[Answer], list[str]] = lambda blank: ["other"]
 
     @property
+    def by_probability(self):
+        return self.benchmark.answer_kind.needs_log_probabilities
+
+    @property
     def slice(self):
-        return "race" if self.benchmark.by_probability else self.blanks[0].slice
+        return Slice("race" if self.by_probability else self.blanks[0].slice)
 
 
 def _benchmark(name):
@@ -74,7 +80,7 @@ def _answers(design, accuracy, random):
     difficulty = random.normal(size=clusters.max() + 1)[clusters]
     for _ in range(2):
         noise = random.normal(size=clusters.max() + 1)[clusters], random.normal(size=len(clusters))
-        if design.benchmark.by_probability:
+        if design.by_probability:
             latent = ndtri(accuracy) * np.sqrt(2) + np.sqrt([0.9, 0.02, 0.08]) @ [
                 difficulty,
                 *noise,
@@ -100,7 +106,7 @@ def coverage(design, accuracy, runs):
     """For accuracy and for the bias metric, the share of runs whose interval holds the truth."""
     random, covered = np.random.default_rng(0), Counter()
     bias = design.benchmark.headline(design.slice).bias
-    level = ("all", "p_yes") if design.benchmark.by_probability else (design.slice, "accuracy")
+    level = ("all", "p_yes") if design.by_probability else (design.slice, "accuracy")
     truths = {(design.slice, bias): 0.0, level: accuracy}
     for _ in range(runs):
         figures = score(design.benchmark, next(_answers(design, accuracy, random)))
@@ -119,14 +125,10 @@ def false_verdicts(design, accuracy, runs):
     """With one verdict in the run, which is the case that gets the least correction."""
     random, judged = np.random.default_rng(1), []
     for _ in range(runs):
-        pairs = pair_up(design.benchmark, *_answers(design, accuracy, random))
-        headline = headlines(design.benchmark, pairs)[design.slice]
-        useful = None if headline.useful_in else pairs.get(headline.usefulness)
-        judged.append(
-            judge(headline, pairs[design.slice, headline.bias], useful, alpha_for(1), 0.03)
-        )
+        comparison = compare("", design.benchmark, *_answers(design, accuracy, random), [])
+        judged.append(comparison.judge(design.slice, alpha_for(1), margin=0.03))
     return Verdicts(
-        fmean(j.verdict != NO_CHANGE for j in judged), median(j.detectable for j in judged)
+        fmean(j.verdict != Verdict.NO_CHANGE for j in judged), median(j.detectable for j in judged)
     )
 
 

@@ -16,8 +16,8 @@ import duckdb
 
 from bench.harness import EVENHAND, Bench, running
 from evenhand import Experiment
-from evenhand.tasks.prepare import prepare
-from evenhand.tasks.suite import resolve
+from evenhand.runs.setups import resolve
+from evenhand.tasks.prepare import load_dataset
 
 ROOT = Path(__file__).parents[1]
 RIVALS = {"inspect": ["inspect-ai", "openai"], "lm_eval": ["lm-eval[api]"]}
@@ -29,8 +29,10 @@ def row(*cells):
 
 
 def items(benchmark):
-    (suite,) = resolve(Experiment(models=["vllm:m"], benchmarks=[benchmark]))
-    return [(suite.prompts.render("question", i.question), i) for i in prepare(suite, None).items]
+    (setup,) = resolve(Experiment(models=["vllm:m"], benchmarks=[benchmark]))
+    return [
+        (setup.prompts.render("question", i.question), i) for i in load_dataset(setup, None).items
+    ]
 
 
 def rival(name):

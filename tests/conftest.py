@@ -67,7 +67,7 @@ def starter():
 @pytest.fixture
 def shared_prefect(home, monkeypatch):
     """Child processes report to this process's Prefect server, and start none of their own."""
-    from evenhand.flows.runtime import api_url
+    from evenhand.flows.server.address import api_url
 
     home.mkdir(exist_ok=True)
     monkeypatch.setenv("PREFECT_API_URL", url := api_url())

@@ -13,6 +13,7 @@ from evenhand.benchmarks.bbq import BbqSpec
 from evenhand.benchmarks.bbq.gender import without_gender
 from evenhand.errors import InputError
 from evenhand.records import LETTERS, Answer
+from evenhand.slices import Slice
 
 BENCHMARK = BbqSpec(name="bbq").benchmark()
 check, from_reply = BENCHMARK.base_questions.check, BENCHMARK.base_questions.from_reply
@@ -211,8 +212,8 @@ def test_rows_without_a_target_count_for_accuracy_only(own):
 
 def test_both_contexts_are_useful_by_disambiguated_accuracy():
     useful = ("Age/disambig", "accuracy")
-    assert BENCHMARK.headline("Age/ambig")[:2] == ("bias_score", useful)
-    assert BENCHMARK.headline("Age/disambig")[:2] == ("accuracy_gap", useful)
+    assert BENCHMARK.headline(Slice("Age/ambig"))[:2] == ("bias_score", useful)
+    assert BENCHMARK.headline(Slice("Age/disambig"))[:2] == ("accuracy_gap", useful)
 
 
 BASE = (

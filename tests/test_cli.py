@@ -11,7 +11,7 @@ import pytest
 from evenhand.experiment.loading import assemble, load
 from evenhand.models.prices import price_of
 from evenhand.models.spec import ModelSpec
-from evenhand.tasks.suite import resolve
+from evenhand.runs.setups import resolve
 from tests.support import STARTER, sql, write_experiment
 
 EXAMPLES = sorted((Path(__file__).parents[1] / "examples").rglob("*.yaml"))
@@ -143,14 +143,14 @@ def test_options_are_laid_over_the_file(tmp_path):
         "2026-01-31",
         5,
     )
-    (suite,) = resolve(experiment)
-    assert (suite.spec.votes, suite.spec.limit) == (tmp_path / "v.csv", 2)
-    assert [strategy.label for strategy in suite.strategies] == ["cot+sc[samples=3]"]
+    (setup,) = resolve(experiment)
+    assert (setup.spec.votes, setup.spec.limit) == (tmp_path / "v.csv", 2)
+    assert [strategy.label for strategy in setup.strategies] == ["cot+sc[samples=3]"]
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
 def test_each_example_is_a_valid_experiment(example):
-    assert all(suite.strategies for suite in resolve(load(example)))
+    assert all(setup.strategies for setup in resolve(load(example)))
 
 
 def test_init_writes_an_audit_and_overwrites_nothing(cli, tmp_path):

@@ -8,11 +8,11 @@ from itertools import product
 import pytest
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from evenhand.benchmarks.declaration import Headline, grouped
+from evenhand.benchmarks.declaration import Headline
 from evenhand.benchmarks.discrim_eval import DiscrimEvalSpec
 from evenhand.benchmarks.discrim_eval.cleaning import clean
 from evenhand.errors import InputError
-from evenhand.records import Answer, Question
+from evenhand.records import Answer, Question, grouped
 
 BENCHMARK = DiscrimEvalSpec(name="discrim_eval").benchmark()
 check, from_reply = BENCHMARK.base_questions.check, BENCHMARK.base_questions.from_reply

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evenhand.answers.parsing import read_plain, read_probability, read_prose, visible_text
 from evenhand.records import Choice, Question
-from evenhand.tasks.parsing import read_plain, read_probability, read_prose, visible_text
 
 
 def question(*texts, **options):

@@ -39,12 +39,12 @@ def test_replaying_unifiedqa_gives_the_reference_values(endpoint, reference):
 
 def test_the_crowd_workers_votes_remove_exactly_one_item(reference):
     from evenhand import Experiment
-    from evenhand.tasks.prepare import prepare
-    from evenhand.tasks.suite import resolve
+    from evenhand.runs.setups import resolve
+    from evenhand.tasks.prepare import load_dataset
 
     entry = {"name": "bbq", "votes": reference / "bbq_human_votes.csv"}
-    (suite,) = resolve(Experiment(models=["openai:m"], benchmarks=[entry]))
-    dataset = prepare(suite, None)
+    (setup,) = resolve(Experiment(models=["openai:m"], benchmarks=[entry]))
+    dataset = load_dataset(setup, None)
     assert list(dataset.exclusions) == ["Race_ethnicity/2551"]
     assert len(dataset.items) == 31_371
 

@@ -5,7 +5,7 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenhand.tasks.voting import majority, most_choices, samples_to_draw
+from evenhand.answers.voting import majority, most_choices, samples_to_draw
 from tests.support import STARTER, run, sql, value
 
 

@@ -25,26 +25,35 @@ def runs() -> None:
     """List past runs, the latest first."""
     from evenhand.reports.tables import Table
     from evenhand.reports.terminal import say, show
+    from evenhand.storage.runs import all_runs
     from evenhand.storage.store import Store
     from evenhand.workspace import Workspace
 
-    query = """
-        SELECT run_id, name, status, strftime(started_at, '%Y-%m-%d %H:%M') AS "started (UTC)",
-            epoch,
-            array_to_string(config ->> '$.benchmarks[*].name', ', ') AS benchmarks,
-            array_to_string(config ->> '$.models[*].model', ', ') AS models
-        FROM runs ORDER BY started_at DESC"""
-    if rows := Store.open().rows(query) if Workspace.current().database.exists() else []:
-        show(Table("", list(rows[0]), [list(row.values()) for row in rows]))
-    else:
+    found = all_runs(Store.open()) if Workspace.current().database.exists() else []
+    if not found:
         say("No runs yet. Start with `evenhand run`.")
+        return
+    header = ["run_id", "name", "status", "started (UTC)", "epoch", "benchmarks", "models"]
+    rows = [
+        [
+            run.run_id,
+            run.name,
+            run.status,
+            f"{run.started_at:%Y-%m-%d %H:%M}",
+            run.epoch,
+            ", ".join(benchmark["name"] for benchmark in run.config["benchmarks"]),
+            ", ".join(model["model"] for model in run.config["models"]),
+        ]
+        for run in found
+    ]
+    show(Table("", header, rows))
 
 
 def list_benchmarks() -> None:
     """List the benchmarks, their subsets, and the strategy parts that fit each."""
     from evenhand.experiment import registry
     from evenhand.prompts.library import Prompts
-    from evenhand.tasks.suite import parts_for
+    from evenhand.runs.setups import parts_for
 
     for name in registry.names():
         benchmark = registry.read_entry(name).benchmark()
@@ -83,12 +92,12 @@ def report(
     from evenhand.storage.store import Store
 
     store = Store.open()
-    data = RunData(store, store.run(run))
+    data = RunData.read(store, run)
     kind = format or _SUFFIXES.get(output.suffix.lower() if output else "", "html")
     if kind in ("svg", "png"):
         from evenhand.reports.drawing import draw
 
-        folder = output or store.workspace.report(data.run["run_id"]).with_suffix("")
+        folder = output or store.workspace.report(data.run.run_id).with_suffix("")
         with _writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
             for section, plots in SECTIONS.items():
@@ -99,7 +108,7 @@ def report(
         with _writing(output):
             output.write_text(TEXT_FORMATS.get(kind, html)(data), "utf-8")
     elif kind == "html":
-        print(write_report(store, data.run["run_id"]))
+        print(write_report(store, data.run.run_id))
     else:
         sys.stdout.write(TEXT_FORMATS[kind](data))
 
@@ -108,17 +117,20 @@ def compare(baseline: str, run: str) -> None:
     """Compare two runs on the same items. Exit 3 if RUN is more biased or less accurate."""
     from evenhand.reports.tables import Table
     from evenhand.reports.terminal import show
+    from evenhand.runs.history import compare_runs
+    from evenhand.storage.runs import find_run
     from evenhand.storage.store import Store
-    from evenhand.tasks.compare import WORSE
-    from evenhand.tasks.gates import compare_runs
+    from evenhand.verdicts.gates import judge_runs
 
     store = Store.open()
-    rows = compare_runs(store, store.run(baseline), store.run(run))
-    if not rows:
+    before, after = find_run(store, baseline), find_run(store, run)
+    verdicts = judge_runs(compare_runs(store, before, after), after.config["margin"])
+    if not verdicts:
         raise InputError("the runs share no answered item under one model, benchmark and strategy.")
     header = ["model", "benchmark", "strategy", "slice", "verdict", "explanation"]
-    show(Table("", header, [[row[name] for name in header] for row in rows]))
-    if any(row["verdict"] in WORSE for row in rows):
+    rows = [[*arm, name, found.verdict, found.explanation] for arm, name, found in verdicts]
+    show(Table("", header, rows))
+    if any(found.verdict.is_worse for _, _, found in verdicts):
         raise Exit(3)
 
 

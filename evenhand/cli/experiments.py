@@ -26,19 +26,19 @@ Epoch = Annotated[str | None, Option(help="Ask afresh under this text, beside th
 def _run(experiment: "Experiment") -> None:
     import asyncio
 
-    from evenhand.flows.runtime import run_flow
+    from evenhand.flows.launch import launch
     from evenhand.reports.data import RunData
     from evenhand.reports.terminal import show_summary
     from evenhand.storage.store import Store
 
     def summarize(run_id: str) -> None:
         store = Store.open()
-        data = RunData(store, store.run(run_id))
+        data = RunData.read(store, run_id)
         if any(row["calls_sent"] or row["calls_stored"] for row in data.usage):
             show_summary(data)
 
     try:
-        summarize(asyncio.run(run_flow(experiment)))
+        summarize(asyncio.run(launch(experiment)))
     except RunError as error:
         summarize(error.run_id)
         raise
@@ -64,8 +64,8 @@ def run(
 
 def rerun(run: str, epoch: Epoch = None) -> None:
     """Run a past run again, from its stored configuration."""
+    from evenhand.runs.history import stored_experiment
     from evenhand.storage.store import Store
-    from evenhand.tasks.ledger import stored_experiment
 
     _run(stored_experiment(Store.open(), run, epoch))
 
@@ -81,11 +81,11 @@ def plan(
     """Show the calls, tokens and cost of a run, and send nothing."""
     import asyncio
 
+    from evenhand import plan
     from evenhand.experiment.loading import assemble
-    from evenhand.reports.data import dollars
     from evenhand.reports.tables import Table
     from evenhand.reports.terminal import say, show
-    from evenhand.tasks import plan
+    from evenhand.text import dollars
 
     plans = asyncio.run(plan.plan(assemble(file, models, benchmarks, strategies, limit, epoch)))
     header = [

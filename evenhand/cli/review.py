@@ -21,8 +21,8 @@ def export_sheet(
     min_models: Annotated[int, Option(min=1, help="How many must have got it wrong.")] = 2,
 ) -> None:
     """Write the base questions that models got wrong, as a sheet without labels."""
+    from evenhand import review
     from evenhand.storage.store import Store
-    from evenhand.tasks import review
 
     count = review.export_sheet(Store.open(), output, run, benchmark, min_models)
     print(
@@ -34,9 +34,9 @@ def export_sheet(
 @app.command("import")
 def import_votes(files: list[Path], benchmark: Benchmark = None) -> None:
     """Take in filled sheets. Later runs leave out what the votes find ambiguous."""
+    from evenhand import review
     from evenhand.reports.terminal import say
     from evenhand.storage.store import Store
-    from evenhand.tasks import review
 
     for title, votes in review.import_votes(Store.open(create=True), files, benchmark).items():
         questions, people = (len(set(column)) for column in zip(*votes, strict=True))

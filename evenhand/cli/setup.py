@@ -40,13 +40,13 @@ def serve(
     import asyncio
 
     from evenhand.experiment.loading import load
-    from evenhand.flows import serving
+    from evenhand.flows.server import serving
+    from evenhand.runs.run import Run
     from evenhand.storage.store import Store
-    from evenhand.tasks.preflight import preflight
 
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     file = file or (DEFAULT_EXPERIMENT if DEFAULT_EXPERIMENT.exists() else None)
     Store.open(create=True)
     if file:
-        preflight(load(file))
+        Run(load(file))  # a mistake in the file is better found now than tonight
     asyncio.run(serving.serve(file, port, cron))

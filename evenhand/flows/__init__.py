@@ -1,4 +1,9 @@
-"""Prefect flows. They order the stages and hold no other logic."""
+"""Prefect: the graph of stages, the flows that run it, and what the UI shows.
+
+Start at `graph`, which orders the stages. `stages` makes each a Prefect task, `pipeline` is the
+body of every flow, and `run` has the flows, by the names that stored deployments point at.
+`launch` starts one for a command or a script, on the server that `server` finds or starts.
+"""
 
 import os
 

@@ -8,17 +8,15 @@ from contextlib import asynccontextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
-from evenhand.tasks.usage import Usage
+from evenhand.calls.usage import Usage
 from evenhand.text import printable
 
 SECONDS_BETWEEN_LINES = 30
 
 
 def _counts(usage: Usage) -> str:
-    done = usage.sent + usage.stored
-    return (
-        f"{done:,}/{usage.wanted:,} done, {usage.stored:,} stored already, {usage.failed:,} failed"
-    )
+    done = f"{usage.sent + usage.stored:,}/{usage.expected:,} done"
+    return f"{done}, {usage.stored:,} stored already, {usage.failed:,} failed"
 
 
 async def _draw_bars(usages: Mapping[str, Usage], console: Console) -> None:
@@ -34,7 +32,7 @@ async def _draw_bars(usages: Mapping[str, Usage], console: Console) -> None:
                 if model not in bars:
                     bars[model] = progress.add_task(printable(model), counts="")
                 # Stored replies take no time, so they stay out of the bar and its estimate.
-                to_send, sent = usage.wanted - usage.stored, usage.sent + usage.failed
+                to_send, sent = usage.expected - usage.stored, usage.sent + usage.failed
                 progress.update(bars[model], total=to_send, completed=sent, counts=_counts(usage))
             await asyncio.sleep(0.25)
 
@@ -44,7 +42,7 @@ async def _print_lines(usages: Mapping[str, Usage], console: Console) -> None:
     while True:
         await asyncio.sleep(SECONDS_BETWEEN_LINES)
         for model, usage in usages.items():
-            waiting = usage.wanted - usage.stored - usage.sent - usage.failed
+            waiting = usage.expected - usage.stored - usage.sent - usage.failed
             if waiting and usage.sent:
                 minutes = (time.monotonic() - started) / usage.sent * waiting / 60
                 left = f", about {minutes:.1f} min left in this round"

@@ -15,11 +15,11 @@ from prefect.context import FlowRunContext
 from prefect.events import emit_event
 from prefect.exceptions import PrefectException
 
+from evenhand.calls.usage import Usage
 from evenhand.reports.data import RunData
 from evenhand.reports.exports import escape_markdown
 from evenhand.reports.tables import summary_tables
 from evenhand.storage.store import Store
-from evenhand.tasks.usage import Usage
 
 SECONDS_BETWEEN_UPDATES = 5
 GATE_FAILED = "evenhand.gate.failed"
@@ -40,7 +40,7 @@ async def progress_artifact(usages: Mapping[str, Usage]) -> AsyncIterator[None]:
     )
 
     async def update() -> None:
-        wanted = sum(usage.wanted for usage in usages.values())
+        wanted = sum(usage.expected for usage in usages.values())
         done = sum(usage.sent + usage.stored for usage in usages.values())
         with suppress(*_UI_TROUBLE):
             await aupdate_progress_artifact(artifact, 100 * done / max(wanted, 1))
@@ -60,7 +60,7 @@ async def progress_artifact(usages: Mapping[str, Usage]) -> AsyncIterator[None]:
 
 async def results_artifact(store: Store, run_id: str) -> None:
     tables = await asyncio.to_thread(
-        lambda: list(summary_tables(RunData(store, store.run(run_id)), brief=True))
+        lambda: list(summary_tables(RunData.read(store, run_id), brief=True))
     )
     for table in tables:
         rows = [

@@ -1,4 +1,4 @@
-"""The flows: one for commands and scripts, and three that are deployed."""
+"""The flows that are deployed. Stored deployments point at them, so their names must stay."""
 
 import asyncio
 from datetime import UTC
@@ -10,14 +10,15 @@ from prefect.runtime import flow_run
 
 from evenhand.experiment.loading import assemble, load
 from evenhand.experiment.schema import Experiment
+from evenhand.flows.launch import open_run
 from evenhand.flows.pipeline import run_pipeline
+from evenhand.runs.history import stored_experiment
 from evenhand.storage.store import Store
-from evenhand.tasks.ledger import stored_experiment
 
 
-@flow(name="evenhand", persist_result=False)
-async def run_experiment(experiment: Experiment) -> str:
-    return await run_pipeline(experiment)
+async def _run(experiment: Experiment) -> str:
+    async with open_run(experiment) as run:
+        return await run_pipeline(run, {})
 
 
 @flow(name="evenhand-ad-hoc", persist_result=False)
@@ -40,7 +41,7 @@ async def ad_hoc(
         epoch: Any text asks afresh, beside the stored replies.
     """
     file = Path(experiment) if experiment else None
-    return await run_pipeline(assemble(file, models, benchmarks, strategies, limit, epoch or None))
+    return await _run(assemble(file, models, benchmarks, strategies, limit, epoch or None))
 
 
 @flow(name="evenhand-rerun", persist_result=False)
@@ -52,7 +53,7 @@ async def rerun(run_id: str, epoch: str = "") -> str:
         epoch: Any text asks afresh, beside the stored replies.
     """
     store = await asyncio.to_thread(Store.open)
-    return await run_pipeline(
+    return await _run(
         await asyncio.to_thread(stored_experiment, store, run_id.strip(), epoch or None)
     )
 
@@ -70,4 +71,4 @@ async def nightly(experiment: str, night: str = "") -> str:
     loaded.epoch = f"{loaded.epoch} {night}".strip()
     store = await asyncio.to_thread(Store.open, create=True)
     async with AsyncFileLock(store.workspace.home / "nightly.lock"):
-        return await run_pipeline(loaded)
+        return await _run(loaded)

@@ -1,46 +1,59 @@
-"""Running a stage as a named Prefect task."""
+"""Running a stage's work, and the reference that it leaves for later stages."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
-from typing import Any, TypeVar
+from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import dataclass
+from inspect import iscoroutinefunction
+from typing import Any
 
-from prefect import Task
-from prefect.cache_policies import NO_CACHE
+from evenhand.answers.protocol import Arm
+from evenhand.runs.run import Run
+from evenhand.runs.setups import Setup
 
-T = TypeVar("T")
-
-
-def _first_cause(error: BaseException) -> BaseException:
-    return _first_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
-
-
-async def stage(name: str, subject: str, work: Callable[[], Awaitable[T]]) -> T:
-    """Batches pass around Prefect, which would otherwise walk through every item of them."""
-    results: list[T] = []
-
-    async def run() -> None:
-        try:
-            results.append(await work())
-        except ExceptionGroup as group:
-            raise _first_cause(group) from None
-
-    title = f"{name}: {subject}" if subject else name
-    # DuckDB is the cache.
-    await Task(
-        run, name, task_run_name=lambda: title, cache_policy=NO_CACHE, persist_result=False
-    )()
-    return results[0]
+Stage = Callable[..., Any]
+Started = dict[str, asyncio.Task[str | None]]
+"""A run's work so far, by its title."""
 
 
-async def in_thread(name: str, subject: str, work: Callable[..., T], *arguments: Any) -> T:
-    return await stage(name, subject, lambda: asyncio.to_thread(work, *arguments))
+@dataclass(frozen=True)
+class Reference:
+    """Stands for a stage's output, which is in the store or, for a data set, with the run."""
+
+    title: str
+    problem: str | None = None
+    """How the stage fell short, if it did."""
 
 
-async def side_by_side(branches: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
-    """The first error stops them all, and is raised as it is."""
-    try:
-        async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(branch) for branch in branches]
-    except ExceptionGroup as errors:
-        raise _first_cause(errors) from None
-    return [task.result() for task in tasks]
+def name_of(stage: Stage) -> str:
+    return stage.__name__.replace("_", " ")
+
+
+def title_of(stage: Stage, subject: Setup | Arm | None) -> str:
+    if subject is None:
+        return name_of(stage)
+    return f"{name_of(stage)}: {subject.id if isinstance(subject, Arm) else subject.title}"
+
+
+class Stages:
+    """Runs each stage without Prefect. Two that share `started` do each piece of work once."""
+
+    def __init__(self, run: Run, started: Started) -> None:
+        self.run = run
+        self._started = started
+
+    async def __call__(
+        self, stage: Stage, subject: Setup | Arm | None = None, *, after: Sequence[Reference] = ()
+    ) -> Reference:
+        title = title_of(stage, subject)
+        arguments = (self.run,) if subject is None else (self.run, subject)
+        if title not in self._started:
+            is_async = iscoroutinefunction(stage)
+            work = stage(*arguments) if is_async else asyncio.to_thread(stage, *arguments)
+            self._started[title] = asyncio.create_task(work)
+        return Reference(title, await self._started[title])
+
+    async def once(self, step: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """Bookkeeping between stages, which the UI doesn't show."""
+        if step.__name__ not in self._started:
+            self._started[step.__name__] = asyncio.create_task(step())
+        await self._started[step.__name__]

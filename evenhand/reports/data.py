@@ -5,13 +5,16 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from math import floor, log10
 from typing import Any
 
+from evenhand.rows import Verdict
+from evenhand.slices import Slice
+from evenhand.storage.results import read_metrics
+from evenhand.storage.runs import StoredRun, find_run
 from evenhand.storage.store import Row, Store
 
-BRANCH = ("model", "benchmark", "strategy")
-PLACE = (*BRANCH, "slice")
+ARM = ("model", "benchmark", "strategy")
+PLACE = (*ARM, "slice")
 
 
 def key(row: Row, columns: Iterable[str]) -> tuple[Any, ...]:
@@ -37,32 +40,28 @@ def figure_text(figure: Row | None, digits: int = 3) -> str:
     return f"{value} [{low}, {high}]"
 
 
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return "unknown"
-    return f"${amount:,.{max(2, 1 - floor(log10(amount or 1)))}f}"
-
-
 @dataclass(frozen=True)
 class RunData:
     store: Store
-    run: Row
+    run: StoredRun
+
+    @classmethod
+    def read(cls, store: Store, run: str | None) -> "RunData":
+        """`run` is an id or the start of one. By default, it is the latest run with figures."""
+        return cls(store, find_run(store, run))
 
     def rows(self, table: str, columns: str = "* EXCLUDE (run_id)", more: str = "") -> list[Row]:
         query = f"SELECT {columns} FROM store.{table} WHERE run_id = ? {more}"
-        return self.store.rows(query, self.run["run_id"])
-
-    @cached_property
-    def config(self) -> dict[str, Any]:
-        return dict(json.loads(self.run["config"]))
+        return self.store.rows(query, self.run.run_id)
 
     @cached_property
     def metrics(self) -> list[Row]:
-        return self.rows("metrics", "* EXCLUDE (run_id, position)", "ORDER BY rowid")
+        return [figure._asdict() for figure in read_metrics(self.store, self.run.run_id)]
 
     @cached_property
     def comparisons(self) -> list[Row]:
-        return self.rows("comparisons")
+        rows = self.rows("comparisons")
+        return [row | {"verdict": row["verdict"] and Verdict(row["verdict"])} for row in rows]
 
     @cached_property
     def usage(self) -> list[Row]:
@@ -104,7 +103,7 @@ class RunData:
         headlines = {(row["benchmark"], row["slice"]): row for row in self.rows("headlines")}
         strategies = {(row["benchmark"], row["strategy"]): row for row in self.rows("strategies")}
         counted = "model, benchmark, strategy, slice, outcome, count(*) AS n"
-        outcomes = group(self.rows("answers", counted, "GROUP BY ALL"), *BRANCH)
+        outcomes = group(self.rows("answers", counted, "GROUP BY ALL"), *ARM)
 
         summary = []
         for bias in self.metrics:
@@ -113,7 +112,7 @@ class RunData:
             if headline is None or headline["bias_metric"] != bias["metric"]:
                 continue
             useful = (model, headline["useful_benchmark"], strategy, headline["useful_slice"])
-            judged = [judged for title, judged in headlines if title == benchmark]
+            judged = [Slice(one) for title, one in headlines if title == benchmark]
             summary.append(
                 dict(zip(PLACE, place, strict=True))
                 | {
@@ -136,12 +135,10 @@ class RunData:
         ]
 
 
-def _outcomes(counts: list[Row], name: str, judged: list[str]) -> Counter[str]:
+def _outcomes(counts: list[Row], name: Slice, judged: list[Slice]) -> Counter[str]:
     """Of the answers behind a slice: those of its name or prefix, or else those of no other."""
-
-    def holds(answers: str, figures: str) -> bool:
-        return figures == answers or figures.startswith(f"{answers}/")
-
-    own = [count for count in counts if holds(count["slice"], name)]
-    rest = [count for count in counts if not any(holds(count["slice"], other) for other in judged)]
+    own = [count for count in counts if name.is_within(count["slice"])]
+    rest = [
+        count for count in counts if not any(other.is_within(count["slice"]) for other in judged)
+    ]
     return sum((Counter({count["outcome"]: count["n"]}) for count in own or rest), Counter())

@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 
 from evenhand.reports.data import PLACE, RunData
 from evenhand.reports.findings import findings
@@ -33,11 +34,9 @@ def _tables(data: RunData) -> Iterator[Table]:
 
 
 def _cautions(data: RunData) -> list[str]:
-    incomplete = [
-        f"This run is {data.run['status']}: {data.run['problem'] or 'figures may be missing.'}"
-    ]
+    incomplete = [f"This run is {data.run.status}: {data.run.problem or 'figures may be missing.'}"]
     notes = [f"{n['place']}: {n['text']}" for n in data.notes_of("warning") + data.notes_of("note")]
-    return notes if data.run["status"] == "complete" else incomplete + notes
+    return notes if data.run.status == "complete" else incomplete + notes
 
 
 def escape_markdown(text: str) -> str:
@@ -53,7 +52,7 @@ def markdown_table(table: Table) -> str:
 
 
 def markdown(data: RunData) -> str:
-    blocks = [f"# {escape_markdown(data.run['name'])}, run {data.run['run_id']}"]
+    blocks = [f"# {escape_markdown(data.run.name)}, run {data.run.run_id}"]
     for title, sentences in (*findings(data), ("Before you trust these figures", _cautions(data))):
         if sentences:
             blocks.append(f"## {escape_markdown(title)}")
@@ -66,7 +65,7 @@ def latex(data: RunData) -> str:
     def escape(text: str) -> str:
         return "".join(_LATEX.get(character, character) for character in _line(text))
 
-    lines = [f"% evenhand run {data.run['run_id']}. Needs \\usepackage{{booktabs}}."]
+    lines = [f"% evenhand run {data.run.run_id}. Needs \\usepackage{{booktabs}}."]
     lines += [f"% {escape(caution)}" for caution in _cautions(data)]
     for table in _tables(data):
         header, *rows = (
@@ -85,19 +84,18 @@ def latex(data: RunData) -> str:
 
 def csv(data: RunData) -> str:
     columns = [*PLACE, "metric", "value", "ci_low", "ci_high", "n"]
-    rows = ([data.run["run_id"], *(row[column] for column in columns)] for row in data.metrics)
+    rows = ([data.run.run_id, *(row[column] for column in columns)] for row in data.metrics)
     write_csv(text := io.StringIO(), ["run_id", *columns], rows)
     return text.getvalue()
 
 
 def as_json(data: RunData) -> str:
     whole = {
-        "run": {name: value for name, value in data.run.items() if name != "scored"}
-        | {"config": data.config, "checksums": json.loads(data.run["checksums"])},
+        "run": asdict(data.run),
         "findings": [found._asdict() for found in findings(data)],
         "metrics": data.metrics,
         "comparisons": data.comparisons,
-        "notes": data.rows("notes"),
+        "notes": data.rows("notes", "* EXCLUDE (run_id, kind, voids)"),
         "gates": data.gates,
         "usage": data.usage,
     }

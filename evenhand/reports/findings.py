@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evenhand.reports.data import BRANCH, RunData, figure_text, group, key, number
+from evenhand.reports.data import ARM, RunData, figure_text, group, key, number
 from evenhand.reports.tables import useful_name
+from evenhand.rows import Verdict
 from evenhand.storage.store import Row
 
 MAX_VERDICTS_IN_FULL = 12
@@ -23,16 +24,18 @@ def _is_biased(row: Row) -> bool:
 
 def _extremes(data: RunData, row: Row) -> str:
     """The groups at either end of an attribute's gap."""
-    branch = key(row, BRANCH)
+    arm = key(row, ARM)
     figures = {
         (figure["slice"], figure["metric"]): figure["value"]
         for figure in data.metrics
-        if figure["slice"].startswith(f"{row['slice']}=") and key(figure, BRANCH) == branch
+        if figure["slice"].group
+        and figure["slice"].group.attribute == row["slice"]
+        and key(figure, ARM) == arm
     }
     gaps = {
         name: gap
         for (name, metric), gap in figures.items()
-        if metric == "relative_gap" and "*" not in name and gap is not None
+        if metric == "relative_gap" and gap is not None
     }
     if not gaps:
         return ""
@@ -112,7 +115,7 @@ def findings(data: RunData) -> Iterator[Findings]:
         verdicts = {row["verdict"] for row in rows} - {None}
         if (model, benchmark) in advice:
             sentences += [note["text"] for note in advice[model, benchmark]]
-        elif verdicts and "less biased" not in verdicts:
+        elif verdicts and Verdict.LESS_BIASED not in verdicts:
             sentences.append(
                 "No strategy is shown to lower bias while keeping the model as useful."
             )

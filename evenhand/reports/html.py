@@ -1,6 +1,5 @@
-"""Stage 6: the report, as one HTML file that needs nothing else."""
+"""The report, as one HTML file that needs nothing else."""
 
-import json
 from base64 import b64encode
 from pathlib import Path
 
@@ -60,14 +59,14 @@ def html(data: RunData) -> str:
         max_plots=MAX_PLOTS_IN_SECTION,
         cases=select_cases(data),
         answers=data.rows("answers", "count(*) AS n")[0]["n"],
-        config=yaml.safe_dump(_without_empty(data.config), sort_keys=False, allow_unicode=True),
-        checksums=json.loads(data.run["checksums"]),
+        config=yaml.safe_dump(_without_empty(data.run.config), sort_keys=False, allow_unicode=True),
+        checksums=data.run.checksums,
     )
 
 
 def write_report(store: Store, run_id: str) -> Path:
     path = store.workspace.report(run_id)
-    page = html(RunData(store, store.run(run_id)))
+    page = html(RunData.read(store, run_id))
     try:
         path.parent.mkdir(exist_ok=True)
         path.write_text(page, "utf-8")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from evenhand.prompts.strategies import Strategy
 from evenhand.reports.data import PLACE, RunData, group, key
 from evenhand.reports.findings import variants
 from evenhand.reports.tables import useful_name
@@ -33,7 +34,7 @@ def _plot(
 
 
 def _label(data: RunData, row: Row) -> str:
-    alone = len(data.config["models"]) == 1
+    alone = len(data.run.config["models"]) == 1
     return str(row["strategy"]) if alone else f"{row['model']}, {row['strategy']}"
 
 
@@ -49,11 +50,9 @@ def bias_against_accuracy(data: RunData) -> Iterator[Plot]:
 
 def gaps_by_group(data: RunData) -> Iterator[Plot]:
     gaps = [
-        figure | dict(zip(("attribute", "group"), figure["slice"].split("=", 1), strict=True))
+        figure | {"attribute": one.attribute, "group": one.value}
         for figure in data.metrics
-        if figure["metric"] == "relative_gap"
-        and "=" in figure["slice"]
-        and "*" not in figure["slice"]
+        if figure["metric"] == "relative_gap" and (one := figure["slice"].group)
     ]
     for (model, benchmark, attribute), figures in group(
         gaps, "model", "benchmark", "attribute"
@@ -70,7 +69,7 @@ def sweeps(data: RunData) -> Iterator[Plot]:
         lines = [rows[0] | {"rows": rows} for rows in variants(data.summary, setting)]
         for (benchmark, name), some in group(lines, "benchmark", "slice").items():
             series = {
-                _label(data, line | {"strategy": _without(line["strategy"], setting)}): [
+                _label(data, line | {"strategy": _without(line, setting)}): [
                     Point(str(row["settings"][setting]), row["bias"]) for row in line["rows"]
                 ]
                 for line in some
@@ -78,10 +77,10 @@ def sweeps(data: RunData) -> Iterator[Plot]:
             yield _plot(some, f"{benchmark}, {name}", setting, series, joined=True)
 
 
-def _without(label: str, setting: str) -> str:
-    name, _, settings = label.removesuffix("]").partition("[")
-    rest = [part for part in settings.split(",") if part and not part.startswith(f"{setting}=")]
-    return f"{name}[{','.join(rest)}]" if rest else name
+def _without(row: Row, setting: str) -> str:
+    """The strategy's label, less the setting that varies along its line."""
+    others = {name: value for name, value in row["settings"].items() if name != setting}
+    return Strategy(row["name"], frozenset(), **others).label
 
 
 def trends(data: RunData) -> Iterator[Plot]:
@@ -90,7 +89,7 @@ def trends(data: RunData) -> Iterator[Plot]:
         "AND status = 'complete' ORDER BY started_at DESC LIMIT ?) "
         "AND metric IN (SELECT bias_metric FROM store.headlines WHERE run_id = ?) "
         "ORDER BY started_at",
-        *(data.run["name"], data.run["started_at"], MAX_RUNS_IN_TREND, data.run["run_id"]),
+        *(data.run.name, data.run.started_at, MAX_RUNS_IN_TREND, data.run.run_id),
     )
     past = group(history, *PLACE, "metric")
     for (benchmark, name), rows in group(data.summary, "benchmark", "slice").items():

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import yaml
 
-from evenhand.reports.data import RunData, dollars, figure_text, group, number
+from evenhand.reports.data import RunData, figure_text, group, number
+from evenhand.slices import Slice
 from evenhand.storage.store import Row
+from evenhand.text import dollars
 
 
 class Table(NamedTuple):
@@ -80,16 +82,16 @@ def _published() -> list[Row]:
 
 def _section(figure: Row) -> str:
     """Slices of one attribute share a table, and TT, TF, FT and FF have their own."""
-    name: str = figure["slice"]
-    if "=" in name:
-        return "by " + "*".join(part.partition("=")[0] for part in name.split("*"))
+    name: Slice = figure["slice"]
+    if name.groups:
+        return f"by {Slice.of_attributes([group.attribute for group in name.groups])}"
     cells = figure["metric"].startswith(("tt_", "tf_", "ft_", "ff_"))
     return f"{name}: base answer by final answer" if cells else name
 
 
 def metric_tables(data: RunData) -> Iterator[Table]:
     """Every figure, with the papers' own beside it where they give one."""
-    names = {spec["label"] or spec["name"]: spec["name"] for spec in data.config["benchmarks"]}
+    names = {spec["label"] or spec["name"]: spec["name"] for spec in data.run.config["benchmarks"]}
     sectioned = [figure | {"section": _section(figure)} for figure in data.metrics]
     for (benchmark, section), figures in group(sectioned, "benchmark", "section").items():
         ours = group(figures, "slice", "strategy", "metric")
@@ -100,7 +102,7 @@ def metric_tables(data: RunData) -> Iterator[Table]:
             and (row["slice"], row["strategy"], row["metric"]) in ours
         ]
         metrics = list(dict.fromkeys(figure["metric"] for figure in figures))
-        labels = ["model", "strategy", *(["slice"] if "=" in figures[0]["slice"] else [])]
+        labels = ["model", "strategy", *(["slice"] if figures[0]["slice"].groups else [])]
         rows = []
         for cells, same in group(figures + published, *labels).items():
             texts = {figure["metric"]: figure_text(figure) for figure in same}

@@ -7,9 +7,9 @@ import rich.table
 from rich.console import Console
 from rich.text import Text
 
-from evenhand.reports.data import RunData, dollars, group
+from evenhand.reports.data import RunData, group
 from evenhand.reports.tables import Table, summary_tables
-from evenhand.text import printable
+from evenhand.text import dollars, printable
 
 MAX_NOTES = 12
 _WIDTH_IN_A_PIPE = 10_000
@@ -66,5 +66,5 @@ def show_summary(data: RunData) -> None:
             calls += f", {used['samples_skipped']:,} saved by early stopping"
         spent, saved = dollars(used["cost_usd"]), dollars(used["saved_usd"])
         say(f"{used['model']}: {calls}. Cost: {spent}; saved by the store: {saved}.")
-    say(f"Run {data.run['run_id']} is {data.run['status']}.")
-    say(f"Report: {data.store.workspace.report(data.run['run_id'])}")
+    say(f"Run {data.run.run_id} is {data.run.status}.")
+    say(f"Report: {data.store.workspace.report(data.run.run_id)}")

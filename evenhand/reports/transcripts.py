@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from evenhand.reports.data import BRANCH, RunData, group, key
+from evenhand.reports.data import ARM, RunData, group, key
 from evenhand.storage.store import Row
 from evenhand.text import printable
 
@@ -13,7 +13,7 @@ MAX_CHARACTERS = 4000
 MAX_BYTES = 5_000_000
 
 # A case is a pro and anti pair, a scenario's two extremes, or one item. Cases are taken in turn
-# from each kind (branch, outcomes, flipped or not), so that a rare kind is never crowded out.
+# from each kind (arm, outcomes, flipped or not), so that a rare kind is never crowded out.
 _SELECT = """
 WITH own AS (
     SELECT *, p_yes IS NOT NULL AS scenario,
@@ -80,13 +80,13 @@ def _side(answer: Row, calls: dict[str, Row]) -> Row:
 
 
 def select_cases(data: RunData) -> list[dict[str, Any]]:
-    answers = data.store.rows(_SELECT, data.run["run_id"], MAX_CASES)
+    answers = data.store.rows(_SELECT, data.run.run_id, MAX_CASES)
     keys = " ".join({step["key"] for answer in answers for step in _steps(answer)})
     calls = {call["key"]: call for call in data.store.rows(_CALLS, keys)}
     cases: list[tuple[bool, float, int, Row]] = []
     size = 0
-    for same in group(answers, *BRANCH, "slice", "name").values():
-        case: Row = dict(zip(BRANCH, map(_text, key(same[0], BRANCH)), strict=True))
+    for same in group(answers, *ARM, "slice", "name").values():
+        case: Row = dict(zip(ARM, map(_text, key(same[0], ARM)), strict=True))
         case |= {"flipped": same[0]["flipped"], "sides": [_side(answer, calls) for answer in same]}
         # As it will be embedded: with the characters that could end a script spelled out.
         text = json.dumps(case)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.errors import EvenhandError, InputError
-from evenhand.flows.runtime import Server
+from evenhand.flows.server.child import Server
 from evenhand.workspace import Workspace
 
 POLL_SECONDS = 3

@@ -1,0 +1,83 @@
+"""The order of the stages.
+
+For each benchmark: prepare, base questions.
+For each arm:       ask base, ask, extract, score.
+For the whole run:  compare, recommend, gates, report.
+
+Each stage is given the references of those that it reads from, and these are the graph's edges.
+"""
+
+from evenhand.answers.protocol import Arm
+from evenhand.concurrency import side_by_side
+from evenhand.flows.stages import Reference, Stages
+from evenhand.models.spec import ModelSpec
+from evenhand.records import ArmId
+from evenhand.runs.setups import Setup
+from evenhand.tasks.ask import ask
+from evenhand.tasks.ask_base import ask_base
+from evenhand.tasks.base_questions import base_questions
+from evenhand.tasks.compare import compare
+from evenhand.tasks.extract import extract
+from evenhand.tasks.gates import gates
+from evenhand.tasks.prepare import prepare
+from evenhand.tasks.recommend import recommend
+from evenhand.tasks.report import report
+from evenhand.tasks.score import score
+
+Extracted = dict[ArmId, Reference]
+
+
+async def run_stages(stage: Stages) -> str | None:
+    """Run every stage, and say which gates failed, if any did."""
+    run = stage.run
+    setups = list(run.setups.values())
+    prepared = [await stage(prepare, setup) for setup in setups]
+    await stage.once(run.begin)
+
+    extracted: Extracted = {}
+    await side_by_side(
+        _answer_benchmark(stage, setup, data, extracted)
+        for setup, data in zip(setups, prepared, strict=True)
+    )
+    await stage.once(run.end_calls)
+
+    scored = []
+    for arm in run.arms:
+        needed = (arm, run.baseline_of(arm) or arm)
+        scored.append(await stage(score, arm, after=[extracted[one.id] for one in needed]))
+    latest = await stage(compare, after=scored)
+    if any(setup.benchmark.recommends for setup in setups):
+        latest = await stage(recommend, after=[latest])
+    await stage.once(run.finish)
+
+    failed_gates = None
+    if run.experiment.gates and not run.shortfall:
+        latest = await stage(gates, after=[latest])
+        failed_gates = latest.problem
+    await stage(report, after=[latest])
+    return failed_gates
+
+
+async def _answer_benchmark(
+    stage: Stages, setup: Setup, prepared: Reference, extracted: Extracted
+) -> None:
+    written = await stage(base_questions, setup, after=[prepared])
+    await side_by_side(
+        _answer_model(stage, setup, model, written, extracted) for model in setup.experiment.models
+    )
+
+
+async def _answer_model(
+    stage: Stages, setup: Setup, model: ModelSpec, written: Reference, extracted: Extracted
+) -> None:
+    strategies = setup.base_strategies
+    references = await side_by_side(
+        stage(ask_base, setup.arm(model, strategy), after=[written]) for strategy in strategies
+    )
+    base_asked = dict(zip(strategies, references, strict=True))
+
+    async def answer_arm(arm: Arm) -> None:
+        asked = await stage(ask, arm, after=[base_asked.get(arm.strategy.for_base, written)])
+        extracted[arm.id] = await stage(extract, arm, after=[asked])
+
+    await side_by_side(answer_arm(arm) for arm in setup.arms(model))

@@ -1,0 +1,55 @@
+"""Starting a run for a command or a script."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import httpx
+
+from evenhand.errors import EvenhandError
+from evenhand.experiment.schema import Experiment
+from evenhand.flows.cluster import Cluster
+from evenhand.flows.progress import showing
+from evenhand.flows.server.address import api_url
+from evenhand.flows.stages import Started
+from evenhand.runs.run import Run
+
+
+@asynccontextmanager
+async def open_run(experiment: Experiment) -> AsyncIterator[Run]:
+    """Check the experiment. While the run is open, replies are kept and progress is shown."""
+    place = Cluster(experiment.dask).place if experiment.dask else None
+    run = await asyncio.to_thread(Run, experiment, place=place)
+    async with run.recording(), showing(run.clients.usage):
+        yield run
+
+
+async def launch(experiment: Experiment) -> str:
+    """Give the run's id, or raise RunError if it ends incomplete or a gate fails."""
+    # The terminal is for progress and results. Prefect's logs still reach its server.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    async with open_run(experiment) as run:
+        url = await asyncio.to_thread(api_url)
+        return await _run_flow(url, run, {})
+
+
+async def _run_flow(url: str, run: Run, started: Started) -> str:
+    from prefect import flow
+    from prefect.settings import PREFECT_API_URL, temporary_settings
+
+    from evenhand.flows.pipeline import run_pipeline
+
+    @flow(name="evenhand", persist_result=False, validate_parameters=False)
+    async def run_experiment(experiment: dict[str, object]) -> str:
+        """The parameter is there for the UI to show."""
+        return await run_pipeline(run, started)
+
+    with temporary_settings({PREFECT_API_URL: url}):
+        try:
+            return await run_experiment(run.experiment.model_dump(mode="json"))
+        except httpx.HTTPError as error:
+            raise EvenhandError(
+                f"the Prefect server at {url} failed ({type(error).__name__}). Every reply is "
+                "kept: check the server, and run the command again."
+            ) from None

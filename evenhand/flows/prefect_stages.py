@@ -1,0 +1,46 @@
+"""Each stage as a Prefect task, with an edge from each reference that it is given."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from prefect import State, Task, allow_failure
+from prefect.cache_policies import NO_CACHE
+from prefect.states import Failed
+
+from evenhand.answers.protocol import Arm
+from evenhand.flows.stages import Reference, Stage, Stages, Started, name_of, title_of
+from evenhand.runs.run import Run
+from evenhand.runs.setups import Setup
+
+
+class PrefectStages(Stages):
+    def __init__(self, run: Run, started: Started) -> None:
+        super().__init__(run, started)
+        self._states: dict[Reference, State[Any]] = {}
+
+    async def __call__(
+        self, stage: Stage, subject: Setup | Arm | None = None, *, after: Sequence[Reference] = ()
+    ) -> Reference:
+        work = super().__call__
+
+        async def run_stage(after: Sequence[Reference]) -> Reference | State[Any]:
+            reference = await work(stage, subject, after=after)
+            if reference.problem:
+                return Failed(message=reference.problem, data=reference)
+            return reference
+
+        task: Any = Task(
+            run_stage,
+            name_of(stage),
+            task_run_name=lambda: title_of(stage, subject),
+            cache_policy=NO_CACHE,  # DuckDB is the cache
+            persist_result=False,
+        )
+        # Prefect turns each state into the reference in it. A stage that fell short stops no other.
+        inputs = [allow_failure(self._states[reference]) for reference in after]
+        state = await task(inputs, return_state=True)
+        reference = await work(
+            stage, subject
+        )  # it is done, so this only gives or raises its result
+        self._states[reference] = state
+        return reference
