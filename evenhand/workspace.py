@@ -28,6 +28,10 @@ class Workspace:
         """Written by `evenhand serve` while it runs."""
         return self.home / "server-address"
 
+    @property
+    def server_log(self) -> Path:
+        return self.home / "prefect-server.log"
+
     def report(self, run_id: str) -> Path:
         return self.home / "reports" / f"{run_id}.html"
 

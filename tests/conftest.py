@@ -67,10 +67,10 @@ def starter():
 @pytest.fixture
 def shared_prefect(home, monkeypatch):
     """Child processes report to this process's Prefect server, and start none of their own."""
-    from evenhand.flows.server.address import api_url
+    from evenhand.flows.server.address import temporary_url
 
     home.mkdir(exist_ok=True)
-    monkeypatch.setenv("PREFECT_API_URL", url := api_url())
+    monkeypatch.setenv("PREFECT_API_URL", url := temporary_url())
     return url
 
 

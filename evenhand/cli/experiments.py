@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from evenhand.errors import EvenhandError, RunError
+from evenhand.flows.server.child import start_early
 
 if TYPE_CHECKING:
     from evenhand.experiment.schema import Experiment
@@ -57,6 +58,8 @@ def run(
     epoch: Epoch = None,
 ) -> None:
     """Run an experiment. Options can be repeated, and replace what the file says."""
+    start_early()
+
     from evenhand.experiment.loading import assemble
 
     _run(assemble(file, models, benchmarks, strategies, limit, epoch))
@@ -64,6 +67,8 @@ def run(
 
 def rerun(run: str, epoch: Epoch = None) -> None:
     """Run a past run again, from its stored configuration."""
+    start_early()
+
     from evenhand.runs.history import stored_experiment
     from evenhand.storage.store import Store
 

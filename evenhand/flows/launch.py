@@ -4,15 +4,18 @@ import asyncio
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 
 import httpx
 
 from evenhand.errors import EvenhandError
 from evenhand.experiment.schema import Experiment
 from evenhand.flows.cluster import Cluster
+from evenhand.flows.graph import run_stages
 from evenhand.flows.progress import showing
-from evenhand.flows.server.address import api_url
-from evenhand.flows.stages import Started
+from evenhand.flows.server.address import lasting_url, temporary_url
+from evenhand.flows.server.child import temporary_server
+from evenhand.flows.stages import Stages, Started
 from evenhand.runs.run import Run
 
 
@@ -30,8 +33,26 @@ async def launch(experiment: Experiment) -> str:
     # The terminal is for progress and results. Prefect's logs still reach its server.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     async with open_run(experiment) as run:
-        url = await asyncio.to_thread(api_url)
-        return await _run_flow(url, run, {})
+        started: Started = {}
+        if url := await asyncio.to_thread(lasting_url):
+            return await _run_flow(url, run, started)
+        temporary_server()
+        # Two threads that import Prefect at once may each find the other's modules half made.
+        import_module("evenhand.flows.pipeline")
+        async with _head_start(run, started):
+            url = await asyncio.to_thread(temporary_url)
+            return await _run_flow(url, run, started)
+
+
+@asynccontextmanager
+async def _head_start(run: Run, started: Started) -> AsyncIterator[None]:
+    """Work while a temporary server starts. The flow's tasks then take over what was started."""
+    work = asyncio.create_task(run_stages(Stages(run, started)))
+    try:
+        yield
+    finally:
+        work.cancel()
+        await asyncio.gather(work, return_exceptions=True)  # the flow meets the same errors
 
 
 async def _run_flow(url: str, run: Run, started: Started) -> str:

@@ -39,8 +39,7 @@ class PrefectStages(Stages):
         # Prefect turns each state into the reference in it. A stage that fell short stops no other.
         inputs = [allow_failure(self._states[reference]) for reference in after]
         state = await task(inputs, return_state=True)
-        reference = await work(
-            stage, subject
-        )  # it is done, so this only gives or raises its result
+        # The work is done, so this only gives its reference or raises its error.
+        reference = await work(stage, subject)
         self._states[reference] = state
         return reference

@@ -1,36 +1,32 @@
 """Which Prefect server a run reports to: the user's, `evenhand serve`'s, or a temporary one."""
 
-import atexit
 import logging
-from functools import cache
-from importlib import import_module
 
 import httpx
 
 from evenhand.errors import EvenhandError, InputError
-from evenhand.flows.server.child import Server
+from evenhand.flows.server.child import temporary_server
 from evenhand.workspace import Workspace
 
+HEALTH_SECONDS = 5
 _log = logging.getLogger("evenhand")
-
-
-@cache
-def _temporary_server() -> Server:
-    _log.info("Starting a temporary Prefect server. `evenhand serve` would save this wait.")
-    server = Server()
-    atexit.register(server.stop)
-    return server
 
 
 def _answers(url: str) -> bool:
     try:
-        httpx.get(f"{url}/health", timeout=5, trust_env="127.0.0.1" not in url)
+        httpx.get(
+            f"{url}/health",
+            timeout=HEALTH_SECONDS,
+            trust_env="127.0.0.1" not in url,
+            verify=url.startswith("https"),  # loading the certificates takes 40 ms
+        )
     except httpx.HTTPError:
         return False
     return True
 
 
-def api_url() -> str:
+def lasting_url() -> str | None:
+    """The API of the user's own server or else of `evenhand serve`, if either is there."""
     from prefect.settings import get_current_settings
 
     if url := get_current_settings().api.url:
@@ -43,11 +39,16 @@ def api_url() -> str:
     served = Workspace.current().server_address
     if served.exists() and _answers(address := served.read_text()):
         return address
-    server = _temporary_server()
-    for module in ("evenhand.flows.pipeline", "evenhand.reports.drawing"):
-        import_module(module)  # free, while the server starts on another core
+    return None
+
+
+def temporary_url() -> str:
+    """The API of this process's temporary server, once that is ready."""
+    server = temporary_server()
+    if not server.started:
+        _log.info("Starting a temporary Prefect server. `evenhand serve` would save this wait.")
     try:
         return server.url()
     except EvenhandError:
-        _temporary_server.cache_clear()
+        temporary_server.cache_clear()
         raise

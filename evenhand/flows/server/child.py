@@ -1,9 +1,13 @@
-"""A Prefect server in a child process."""
+"""A Prefect server in a child process. This module imports little, so that one can start early."""
 
+import atexit
 import os
 import subprocess
 import sys
+from functools import cache
+from tempfile import TemporaryFile
 from threading import Lock, Thread
+from typing import IO
 
 from evenhand.errors import EvenhandError
 from evenhand.workspace import Workspace
@@ -12,25 +16,25 @@ _STARTING = Lock()
 _TEMPORARY_SETTINGS = {
     "PREFECT_SERVER_UI_ENABLED": "false",
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+    "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
 }
 
 
 class Server:
-    """A server in a child process. It starts in the background, while the parent imports."""
+    """It starts in the background, and ends when it is stopped or when this process does."""
 
-    def __init__(self, port: int = 0, *, temporary: bool = True) -> None:
-        self._log_file = Workspace.current().home / "prefect-server.log"
+    def __init__(self, log: IO[str], port: int = 0, *, temporary: bool = True) -> None:
         kind = "temporary" if temporary else "lasting"
-        with self._log_file.open("w") as log:
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "evenhand.flows.server.main", str(port), kind],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                env=os.environ | (_TEMPORARY_SETTINGS if temporary else {}),
-                start_new_session=True,  # Ctrl-C is for the run, which still has to report its end
-                text=True,
-            )
+        self._log = log
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "evenhand.flows.server.main", str(port), kind],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            env=os.environ | (_TEMPORARY_SETTINGS if temporary else {}),
+            start_new_session=True,  # Ctrl-C is for the run, which still has to report its end
+            text=True,
+        )
         Thread(target=self.process.wait, daemon=True).start()
         self._url: str | None = None
 
@@ -45,12 +49,29 @@ class Server:
             if self._url is None:
                 url = self.process.stdout.readline().strip()
                 if "ready\n" not in iter(self.process.stdout.readline, ""):
-                    reason = self._log_file.read_text(errors="replace").strip().rpartition("\n")[2]
-                    raise EvenhandError(f"Prefect's server didn't start: {reason[:300]}")
+                    raise EvenhandError(f"Prefect's server didn't start: {self._last_words()}")
                 self._url = url
         return self._url
 
+    def _last_words(self) -> str:
+        self._log.seek(0)
+        last_line = self._log.read().strip().rpartition("\n")[2]
+        return last_line[:300]
+
     def stop(self) -> None:
-        for pipe in (self.process.stdin, self.process.stdout):
-            if pipe:
-                pipe.close()
+        for file in (self.process.stdin, self.process.stdout, self._log):
+            if file:
+                file.close()
+
+
+@cache
+def temporary_server() -> Server:
+    server = Server(TemporaryFile("w+", errors="replace"))  # noqa: SIM115
+    atexit.register(server.stop)
+    return server
+
+
+def start_early() -> None:
+    """Start the temporary server now if a run will probably need it, since it takes seconds."""
+    if not (os.environ.get("PREFECT_API_URL") or Workspace.current().server_address.exists()):
+        temporary_server()

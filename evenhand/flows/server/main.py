@@ -4,55 +4,79 @@ Prefect's own temporary server writes tracebacks to the user's terminal and outl
 """
 
 import asyncio
+import gc
 import os
 import socket
 import sys
-import threading
+import time
+from threading import Event, Lock, Thread
+from typing import Any
 
 SHUTDOWN_SECONDS = 3
 
+_migrating = Lock()
+_serving = Event()
+_orphaned = Event()
 
-def main(port: int, temporary: bool) -> None:
+
+def _end_with_parent() -> None:
+    sys.stdin.read()
+    _orphaned.set()
+    with _migrating:
+        if _serving.is_set():
+            time.sleep(SHUTDOWN_SECONDS)
+        os._exit(0)
+
+
+def _listen(port: int) -> socket.socket:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError:
         sys.exit(f"port {port} is taken. Choose another with --port.")
-    url = f"http://127.0.0.1:{listener.getsockname()[1]}/api"
+    origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
     os.environ["PREFECT_UI_API_URL"] = "/api"
     # Or any page open in the user's browser could start runs.
-    os.environ["PREFECT_SERVER_CORS_ALLOWED_ORIGINS"] = url.removesuffix("/api")
+    os.environ["PREFECT_SERVER_CORS_ALLOWED_ORIGINS"] = origin
     os.environ.setdefault("PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT", "false")
-    print(url, flush=True)
+    print(f"{origin}/api", flush=True)
+    return listener
 
+
+async def _serve(app: Any, listener: socket.socket) -> None:
     import uvicorn
     from filelock import FileLock
-    from prefect.server.api.server import create_app
     from prefect.settings import get_current_settings
 
-    app = create_app(ephemeral=temporary, final=True)
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=1))
+    # Two servers that start together would both migrate Prefect's database.
+    with FileLock(get_current_settings().home / "evenhand-start.lock"), _migrating:
+        serving = asyncio.create_task(server.serve([listener]))
+        while not (server.started or serving.done()):
+            await asyncio.sleep(0.01)
+        _serving.set()
+    gc.freeze()
+    gc.enable()
+    if server.started:
+        os.write(sys.stdout.fileno(), b"ready\n")
+    while not serving.done():
+        server.should_exit |= _orphaned.is_set()
+        await asyncio.wait([serving], timeout=0.1)
+    await serving
 
-    def end_with_parent() -> None:
-        sys.stdin.read()
-        server.should_exit = True
-        ready.wait()  # never in the middle of a migration
-        threading.Event().wait(SHUTDOWN_SECONDS)
-        os._exit(0)
 
-    async def serve() -> None:
-        # Two servers that start together would both migrate Prefect's database.
-        with FileLock(get_current_settings().home / "evenhand-start.lock"):
-            serving = asyncio.create_task(server.serve([listener]))
-            while not (server.started or serving.done()):
-                await asyncio.sleep(0.02)
-        ready.set()
-        if server.started:
-            os.write(sys.stdout.fileno(), b"ready\n")
-        await serving
+def main(port: int, temporary: bool) -> None:
+    gc.disable()  # what is made from here until it serves is all kept
+    listener = _listen(port)
+    Thread(target=_end_with_parent, daemon=True).start()
 
-    ready = threading.Event()
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    asyncio.run(serve())
+    from prefect.settings import get_current_settings
+
+    if temporary and get_current_settings().api.url:
+        sys.exit("the user's Prefect profile names another.")
+
+    from prefect.server.api.server import create_app
+
+    asyncio.run(_serve(create_app(ephemeral=temporary), listener))
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ async def _deployments(experiment: Path | None, cron: str) -> list[Any]:
 async def serve(experiment: Path | None, port: int, cron: str) -> None:
     workspace = Workspace.current()
     _log.info("Starting Prefect's server.")
-    server = Server(port, temporary=False)
+    server = Server(workspace.server_log.open("w+", errors="replace"), port, temporary=False)
     try:
         deployments = await _deployments(experiment, cron)
         url = await asyncio.to_thread(server.url)
@@ -92,6 +92,4 @@ async def _until_stopped(runner: Any, server: Server) -> None:
         running.cancel()
     await asyncio.wait([running])
     if not stop.is_set():
-        raise EvenhandError(
-            f"Prefect stopped. See {Workspace.current().home / 'prefect-server.log'}."
-        )
+        raise EvenhandError(f"Prefect stopped. See {Workspace.current().server_log}.")
