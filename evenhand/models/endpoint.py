@@ -1,23 +1,20 @@
-"""Where an HTTP model is, which key it gets, and the client that reaches it."""
+"""Where an HTTP model is, which key it gets, and what its responses mean."""
 
 import os
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
 
-import httpx
 import yaml
-from httpx_aiohttp import AiohttpTransport
 
 from evenhand.errors import InputError
-from evenhand.models.faults import fault_of_error, fault_of_response
+from evenhand.models.faults import fault_of_response
 from evenhand.models.spec import ModelSpec, Secret
 
-MAX_CONNECT_SECONDS = 10
-_parsed = lru_cache(httpx.URL)
+if TYPE_CHECKING:
+    from evenhand.models.connection import Connection
 
 
 @dataclass(frozen=True)
@@ -41,6 +38,7 @@ class Endpoint:
     def __init__(self, spec: ModelSpec, headers: dict[str, str]) -> None:
         self._spec = spec
         self._protocol_headers = headers
+        self._connection: Connection | None = None
         self.preset = presets()[spec.provider]
         url = spec.base_url or self.preset.base_url
         if url is None:
@@ -96,43 +94,22 @@ class Endpoint:
             text = text.replace(secret, "[key]")
         return text
 
-    @cached_property
-    def _transport(self) -> httpx.AsyncBaseTransport:
-        # httpx's own pool collapses beyond a few dozen connections, and its client's cookies and
-        # redirects, which we don't want, take a third of the time of a call.
-        address, proxies = urlsplit(self.url), getproxies()
-        proxy = (
-            None
-            if proxy_bypass(address.netloc)
-            else proxies.get(address.scheme, proxies.get("all"))
-        )
-        return AiohttpTransport(
-            limits=httpx.Limits(max_connections=None),
-            proxy=httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}") if proxy else None,
-        )
+    def connect(self) -> "Connection":
+        # aiohttp is slow to import, and a run whose replies are all stored has no use for it.
+        if self._connection is None:
+            from evenhand.models.connection import Connection
 
-    @cached_property
-    def _fixed(self) -> dict[str, Any]:
-        timeout = httpx.Timeout(self._spec.timeout, connect=MAX_CONNECT_SECONDS)
-        headers = httpx.Headers({"user-agent": "evenhand", "accept": "*/*"} | self.headers())
-        return {"headers": headers, "extensions": {"timeout": timeout.as_dict()}}
+            self._connection = Connection(self.url, self.headers(), self._spec.timeout)
+        return self._connection
 
     async def send(self, method: str, path: str, **content: Any) -> str:
         """The body of a successful response. Anything else is raised as a Fault."""
-        request = httpx.Request(method, _parsed(self.url + path), **self._fixed, **content)
-        try:
-            response = await self._transport.handle_async_request(request)
-            try:
-                await response.aread()
-            finally:
-                await response.aclose()
-        except Exception as error:  # the transport lets some of aiohttp's own errors through
-            raise fault_of_error(error, self.url) from None
-        body = self.without_secrets(response.content.decode(errors="replace"))
-        if not response.is_success:
-            raise fault_of_response(response.status_code, body, response.headers)
+        response = await self.connect().request(method, path, **content)
+        body = self.without_secrets(response.body)
+        if not 200 <= response.status < 300:
+            raise fault_of_response(response.status, body, response.headers)
         return body
 
     async def aclose(self) -> None:
-        if "_transport" in vars(self):
-            await self._transport.aclose()
+        if self._connection:
+            await self._connection.aclose()

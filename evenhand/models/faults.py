@@ -6,9 +6,6 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-import aiohttp
-import httpx
-
 from evenhand.models.protocol import NO_PROBABILITIES, Fault
 
 _SPENT = re.compile(r"insufficient_quota|spend_limit|credit balance|per[ _-]?day|daily", re.I)
@@ -81,16 +78,3 @@ def fault_of_response(status: int, body: str, headers: Mapping[str, str]) -> Fau
         if setting in said.lower():
             return Fault("misconfigured", f"{said} {fix[0].upper()}{fix[1:]}")
     return Fault("rejected", said)
-
-
-def fault_of_error(error: Exception, url: str) -> Fault:
-    cause = error.__cause__
-    if isinstance(cause, aiohttp.ClientSSLError):
-        fix = "Check `base_url`; for a private authority, set SSL_CERT_FILE."
-        return Fault("misconfigured", f"no secure connection to {url}. {fix}")
-    if isinstance(cause, aiohttp.ClientConnectorError) or isinstance(error, httpx.ConnectTimeout):
-        fix = "Check that the server is running, and `base_url`."
-        return Fault("unreachable", f"can't connect to {url}. {fix}")
-    if isinstance(error, httpx.TimeoutException):
-        return Fault("transient", f"no reply from {url} in time. Raise the model's `timeout`.")
-    return Fault("transient", f"the connection to {url} broke ({type(cause or error).__name__}).")

@@ -73,7 +73,7 @@ class HttpModel:
             raise InputError(f"{self._label}: {NO_PROBABILITIES}")
 
     async def start(self) -> None:
-        pass
+        self._dialect.endpoint.connect()
 
     async def complete(self, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
         return {key: await self._call(request) for key, request in requests.items()}

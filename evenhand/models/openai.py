@@ -87,13 +87,15 @@ class OpenAI:
         )
 
     async def submit(self, bodies: Mapping[str, dict[str, Any]]) -> str:
+        from evenhand.models.connection import file_form
+
         url = f"/v1{self.path}"
         lines = "".join(
             json.dumps({"custom_id": key, "method": "POST", "url": url, "body": body}) + "\n"
             for key, body in bodies.items()
         )
-        upload = {"file": ("requests.jsonl", lines.encode(), "application/jsonl")}
-        stored = await self.endpoint.send("POST", "/files", data={"purpose": "batch"}, files=upload)
+        form = file_form("requests.jsonl", lines, "application/jsonl", purpose="batch")
+        stored = await self.endpoint.send("POST", "/files", data=form)
         job = {"input_file_id": json.loads(stored)["id"], "endpoint": url}
         created = await self.endpoint.send(
             "POST", "/batches", json=job | {"completion_window": "24h"}

@@ -4,6 +4,7 @@ import asyncio
 import atexit
 from collections.abc import Mapping
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from threading import Lock, Thread
 
@@ -34,7 +35,8 @@ def _model(settings: str) -> Model:
 
 
 def warm_up() -> None:
-    """Import this module before the first shard, so that paced requests don't queue up."""
+    """Do the imports before the first shard, so that paced requests don't queue up."""
+    import_module("evenhand.models.connection")
 
 
 def run_shard(settings: str, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:

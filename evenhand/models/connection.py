@@ -1,0 +1,90 @@
+"""HTTP requests to one address, with no cookies and no redirects."""
+
+from collections.abc import Mapping
+from io import BytesIO
+from ssl import SSLContext
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+from httpx import create_ssl_context
+
+from evenhand.models.protocol import Fault
+
+MAX_CONNECT_SECONDS = 10
+KEEP_ALIVE_SECONDS = 5
+
+
+class Response(NamedTuple):
+    status: int
+    body: str
+    headers: Mapping[str, str]
+
+
+def _proxy_for(url: str) -> str | None:
+    address, proxies = urlsplit(url), getproxies()
+    proxy = proxies.get(address.scheme, proxies.get("all"))
+    if not proxy or proxy_bypass(address.netloc):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _authorities() -> SSLContext:
+    """certifi's, or those in SSL_CERT_FILE."""
+    try:
+        return create_ssl_context()
+    except OSError as error:
+        raise Fault("misconfigured", f"can't read SSL_CERT_FILE: {error.strerror}.") from None
+
+
+class Connection:
+    """On aiohttp itself: a layer of httpx over it makes each call a third slower."""
+
+    def __init__(self, url: str, headers: Mapping[str, str], timeout: float) -> None:
+        self._url = url
+        self._proxy = _proxy_for(url)
+        is_secure = "https" in (urlsplit(url).scheme, urlsplit(self._proxy or "").scheme)
+        connector = aiohttp.TCPConnector(
+            limit=0,
+            keepalive_timeout=KEEP_ALIVE_SECONDS,
+            ssl=_authorities() if is_secure else True,
+        )
+        self._session = aiohttp.ClientSession(
+            connector=connector,
+            headers={"user-agent": "evenhand", "accept-encoding": "identity", **headers},
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=aiohttp.ClientTimeout(connect=MAX_CONNECT_SECONDS, sock_read=timeout),
+        )
+
+    async def request(self, method: str, path: str, **content: Any) -> Response:
+        """Raises a Fault if no whole response comes."""
+        try:
+            async with self._session.request(
+                method, self._url + path, proxy=self._proxy, allow_redirects=False, **content
+            ) as response:
+                body = await response.read()
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            raise _fault_of(error, self._url) from None
+        return Response(response.status, body.decode(errors="replace"), response.headers)
+
+    async def aclose(self) -> None:
+        await self._session.close()
+
+
+def file_form(name: str, content: str, content_type: str, **fields: str) -> aiohttp.FormData:
+    form = aiohttp.FormData(fields)
+    form.add_field("file", BytesIO(content.encode()), filename=name, content_type=content_type)
+    return form
+
+
+def _fault_of(error: Exception, url: str) -> Fault:
+    if isinstance(error, aiohttp.ClientSSLError):
+        fix = "Check `base_url`; for a private authority, set SSL_CERT_FILE."
+        return Fault("misconfigured", f"no secure connection to {url}. {fix}")
+    if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
+        fix = "Check that the server is running, and `base_url`."
+        return Fault("unreachable", f"can't connect to {url}. {fix}")
+    if isinstance(error, TimeoutError):
+        return Fault("transient", f"no reply from {url} in time. Raise the model's `timeout`.")
+    return Fault("transient", f"the connection to {url} broke ({type(error).__name__}).")
