@@ -12,7 +12,14 @@ from scipy.special import expit, logit
 from evenhand.benchmarks.declaration import Figure
 from evenhand.records import Answer
 from evenhand.slices import Slice
-from evenhand.stats.estimates import Clusters, Estimate, Floats, jackknife_variance, t_quantile
+from evenhand.stats.estimates import (
+    Clusters,
+    Estimate,
+    Floats,
+    jackknife_variance,
+    satterthwaite_freedom,
+    t_quantile,
+)
 from evenhand.stats.groups import AdditiveFit, Codes, GroupMeans
 
 Factor = tuple[str, ...]
@@ -149,11 +156,7 @@ class _Jackknife:
 
     def _reach(self, replicates: Floats, alpha: float = 0.05) -> float:
         used = replicates[self._answered]
-        squares = np.square(used - used.mean())
-        freedom = self._freedom
-        if squares.var() > 0:
-            # Satterthwaite: a variance that rests on a few odd scenarios is itself less certain.
-            freedom = min(freedom, 2 * len(used) * squares.mean() ** 2 / squares.var())
+        freedom = min(self._freedom, satterthwaite_freedom(used))
         return t_quantile(freedom, alpha) * sqrt(jackknife_variance(used))
 
     def _estimate(

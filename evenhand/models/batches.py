@@ -1,12 +1,13 @@
 """Providers' batch APIs. Job ids are kept on disk, so a restart collects and doesn't pay again."""
 
-import asyncio
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
+
+from tenacity import AsyncRetrying, retry_if_result, wait_exponential
 
 from evenhand.errors import StoreError
 from evenhand.models.faults import NotFound, fault_of_response
@@ -15,9 +16,9 @@ from evenhand.models.protocol import Fault, Reply, Request
 from evenhand.models.spec import ModelSpec
 from evenhand.seeding import draw
 
-MAX_POLL_SECONDS = 60
 MAX_MISSED_POLLS = 20
 _ENTRY_OVERHEAD_BYTES = 200
+_BETWEEN_POLLS = wait_exponential(multiplier=0.25, exp_base=1.5, max=60)
 
 
 class Entry(NamedTuple):
@@ -124,20 +125,24 @@ class BatchModel(HttpModel):
         return results
 
     async def _wait(self, job: _Job) -> dict[str, Entry]:
-        pause, missed = 0.25, 0
-        while True:
+        missed = 0
+
+        async def poll() -> dict[str, Entry] | None:
+            nonlocal missed
             try:
-                if (entries := await self._api.collect(job.id)) is not None:
-                    return entries
-                missed = 0
+                entries = await self._api.collect(job.id)
             except (Fault, *MALFORMED) as error:
                 fault = error if isinstance(error, Fault) else Fault("transient", repr(error))
                 missed += 1
-                passing = fault.kind in ("transient", "throttled", "unreachable")
-                if not passing or missed > MAX_MISSED_POLLS:
+                if not fault.may_pass or missed > MAX_MISSED_POLLS:
                     raise fault from None
-            await asyncio.sleep(pause)
-            pause = min(pause * 1.5, MAX_POLL_SECONDS)
+                return None
+            missed = 0
+            return entries
+
+        polling = AsyncRetrying(wait=_BETWEEN_POLLS, retry=retry_if_result(lambda got: got is None))
+        entries: dict[str, Entry] = await polling(poll)
+        return entries
 
     async def aclose(self, *, replies_kept: bool) -> None:
         await super().aclose(replies_kept=replies_kept)

@@ -142,7 +142,7 @@ class Driver:
             first_tries_spent = not self._in_contact and tries + 1 >= MAX_TRIES_BEFORE_FIRST_CONTACT
             if first_tries_spent or tries >= self._spec.retries:
                 self.stop(fault)
-        if self.stopped or fault.kind not in ("transient", "unreachable", "throttled"):
+        if self.stopped or not fault.may_pass:
             return False
         return fault.kind == "throttled" or tries < self._spec.retries
 

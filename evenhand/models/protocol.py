@@ -100,6 +100,11 @@ class Fault(EvenhandError):
     def __str__(self) -> str:
         return self.message
 
+    @property
+    def may_pass(self) -> bool:
+        """Whether the same request may succeed a little later."""
+        return self.kind in ("transient", "throttled", "unreachable")
+
 
 class Model(Protocol):
     identity: Mapping[str, Any]

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy.special import betaincinv, expit, logit, stdtrit
 
 Floats = NDArray[np.float64]
+_ROUNDING_NOISE = 1e-30
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,14 @@ def t_quantile(freedom: float, alpha: float = 0.05) -> float:
 
 def jackknife_variance(replicates: Floats) -> float:
     return float((len(replicates) - 1) * replicates.var())
+
+
+def satterthwaite_freedom(replicates: Floats) -> float:
+    """Degrees of freedom by shape: a variance that rests on a few odd clusters is less certain."""
+    squares = np.square(replicates - replicates.mean())
+    if squares.var() <= _ROUNDING_NOISE:
+        return inf
+    return 2 * len(squares) * float(squares.mean() ** 2 / squares.var())
 
 
 class Clusters:
@@ -75,12 +84,10 @@ def _interval(
 
     With some 25 uneven clusters, each alone covers too seldom near the ends of the scale.
     """
-    freedom, squares = even_clusters - 1, np.square(replicates - replicates.mean())
-    if squares.var() > 1e-30:
-        # Satterthwaite: a variance that rests on a few odd clusters is itself less certain.
-        by_shape = 2 * len(squares) * float(squares.mean() ** 2 / squares.var())
-        freedom = max(freedom / 2, min(freedom, by_shape))
-    quantile, variance = t_quantile(freedom), jackknife_variance(replicates)
+    most = even_clusters - 1
+    freedom = max(most / 2, min(most, satterthwaite_freedom(replicates)))
+    quantile = t_quantile(freedom)
+    variance = jackknife_variance(replicates)
     # With every answer alike the data can't show how much clusters matter: assume fully.
     worth = even_clusters if share in (0, 1) else share * (1 - share) / max(variance, 1e-300)
     worth = min(worth, n) * (t_quantile(inf) / quantile) ** 2
