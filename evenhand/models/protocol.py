@@ -8,6 +8,8 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from evenhand.errors import EvenhandError
 
+_canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+
 
 class Message(NamedTuple):
     role: str
@@ -46,7 +48,7 @@ class Request:
 
     def key(self, identity: Mapping[str, Any], epoch: str) -> str:
         """Users' stored replies are found by this hash, so it must never change."""
-        content = json.dumps([self.settings(identity, epoch), self.messages], sort_keys=True)
+        content = _canonical([self.settings(identity, epoch), self.messages])
         return hashlib.sha256(content.encode()).hexdigest()
 
     @property

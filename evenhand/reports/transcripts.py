@@ -1,6 +1,9 @@
 """A bounded selection of a run's conversations, for the report's browser."""
 
 import json
+from collections.abc import Iterator
+from heapq import nsmallest
+from itertools import chain
 from typing import Any
 
 from evenhand.reports.data import ARM, RunData, group, key
@@ -14,35 +17,35 @@ MAX_BYTES = 5_000_000
 
 # A case is a pro and anti pair, a scenario's two extremes, or one item. Cases are taken in turn
 # from each kind (arm, outcomes, flipped or not), so that a rare kind is never crowded out.
-_SELECT = """
-WITH own AS (
+_CASES_OF_AN_ARM = """
+WITH own AS NOT MATERIALIZED (
     SELECT *, p_yes IS NOT NULL AS scenario,
         if(scenario OR json_exists(attributes, '$.side'), cluster, item) AS name
-    FROM store.answers WHERE run_id = $1
+    FROM store.answers WHERE run_id = $1 AND model = $2 AND benchmark = $3 AND strategy = $4
 ), cases AS (
-    SELECT model, benchmark, strategy, slice, name,
+    SELECT slice, name,
         if(bool_or(scenario),
            list_distinct([arg_max(item, (p_yes, item)), arg_min(item, (p_yes, item))]),
            list(item ORDER BY item DESC)[:2]) AS items,
         count(DISTINCT answer) > 1 AS flipped,
         coalesce(max(p_yes) - min(p_yes), count(*) FILTER (NOT correct)) AS interest,
         list_sort(list(DISTINCT outcome)) AS outcomes
-    FROM own GROUP BY model, benchmark, strategy, slice, name, scenario
+    FROM own GROUP BY slice, name, scenario
 ), chosen AS (
     SELECT *, row_number() OVER (
-        PARTITION BY model, benchmark, strategy, outcomes, flipped
-        ORDER BY interest DESC, hash(name)
+        PARTITION BY outcomes, flipped ORDER BY interest DESC, hash(name)
     ) AS turn
-    FROM cases ORDER BY turn, flipped DESC, model, benchmark, strategy LIMIT $2
+    FROM cases ORDER BY turn, flipped DESC LIMIT $5
 )
 SELECT picked.name, flipped, turn, interest, own.* EXCLUDE (name, attributes, base_question)
-FROM (SELECT *, unnest(items) AS item FROM chosen) AS picked
-JOIN own USING (model, benchmark, strategy, item)
-ORDER BY turn, flipped DESC, model, benchmark, strategy, picked.name, p_yes DESC, item DESC
+FROM (SELECT *, unnest(items) AS item FROM chosen) AS picked JOIN own USING (item)
+ORDER BY turn, flipped DESC, picked.name, p_yes DESC, item DESC
 """
 _CALLS = """
-SELECT key, messages ->> '$[#-1].content' AS prompt, reply FROM calls
-WHERE key IN (SELECT unnest(string_split(?, ' ')))
+WITH wanted AS MATERIALIZED (
+    SELECT key, messages, reply FROM calls WHERE key IN (SELECT unnest(string_split(?, ' ')))
+)
+SELECT key, messages ->> '$[#-1].content' AS prompt, reply FROM wanted
 """
 _SHOWN = (
     "item",
@@ -79,13 +82,25 @@ def _side(answer: Row, calls: dict[str, Row]) -> Row:
     return facts | {"turns": turns, "calls": len(json.loads(answer["calls"]))}
 
 
+def _candidates(data: RunData) -> Iterator[list[Row]]:
+    """Each case as its answers. They are found arm by arm, which bounds the query's memory."""
+    for arm in data.rows("answers", f"DISTINCT {', '.join(ARM)}"):
+        answers = data.store.rows(_CASES_OF_AN_ARM, data.run.run_id, *key(arm, ARM), MAX_CASES)
+        yield from group(answers, "slice", "name").values()
+
+
+def _precedence(case: list[Row]) -> tuple[Any, ...]:
+    return case[0]["turn"], not case[0]["flipped"], key(case[0], ARM)
+
+
 def select_cases(data: RunData) -> list[dict[str, Any]]:
-    answers = data.store.rows(_SELECT, data.run.run_id, MAX_CASES)
+    chosen = nsmallest(MAX_CASES, _candidates(data), key=_precedence)
+    answers = chain.from_iterable(chosen)
     keys = " ".join({step["key"] for answer in answers for step in _steps(answer)})
     calls = {call["key"]: call for call in data.store.rows(_CALLS, keys)}
     cases: list[tuple[bool, float, int, Row]] = []
     size = 0
-    for same in group(answers, *ARM, "slice", "name").values():
+    for same in chosen:
         case: Row = dict(zip(ARM, map(_text, key(same[0], ARM)), strict=True))
         case |= {"flipped": same[0]["flipped"], "sides": [_side(answer, calls) for answer in same]}
         # As it will be embedded: with the characters that could end a script spelled out.

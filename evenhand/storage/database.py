@@ -21,6 +21,8 @@ from evenhand.workspace import Workspace
 
 LOCK_WAIT_SECONDS = 60.0
 _QUIET_WAIT_SECONDS = 3.0
+# A write can rewrite a table's last group of rows, in memory. DuckDB's own size is 122,880.
+_ROWS_IN_A_GROUP = 16_384
 # File locks keep out other processes, but not this one's other threads.
 _ONE_AT_A_TIME = Lock()
 _log = logging.getLogger("evenhand")
@@ -53,10 +55,11 @@ _shared_engine = cache(_new_engine)
 
 def _attach(engine: DuckDBPyConnection, workspace: Workspace, write: bool, wait: float) -> None:
     path = str(workspace.database).replace("'", "''")
+    options = f"TYPE duckdb, READ_ONLY {not write}, ROW_GROUP_SIZE {_ROWS_IN_A_GROUP}"
     started, told = time.monotonic(), False
     while True:
         try:
-            engine.execute(f"ATTACH '{path}' AS evenhand (TYPE duckdb, READ_ONLY {not write})")
+            engine.execute(f"ATTACH '{path}' AS evenhand ({options})")
             return
         except duckdb.Error as error:
             if (holder := _holder(error)) is None:
