@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_result, wait_random_exponential
 
@@ -105,7 +105,14 @@ class Driver:
                 self._count_failures(results)
             return again
 
-        await AsyncRetrying(self._pace.sleep, wait=_wait, retry=retry_if_result(bool))(attempt)
+        if fault := await attempt():
+            await self._retry(attempt, fault)
+
+    async def _retry(self, attempt: Callable[[], Awaitable[Fault | None]], first: Fault) -> None:
+        """The first try is made outside, since tenacity would add a fifth to every call's work."""
+        async for turn in AsyncRetrying(self._pace.sleep, wait=_wait, retry=retry_if_result(bool)):
+            state = turn.retry_state
+            state.set_result(first if state.attempt_number == 1 else await attempt())
 
     async def _try(self, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
         tokens = 0
