@@ -1,6 +1,6 @@
 """Does a language model decide differently by gender, race or age, and which prompt fixes that?
 
-The names in `__all__` are the public interface. Every module below is private.
+The names in `__all__`, here and in `plugins`, are the public interface. All else is private.
 """
 
 from importlib import import_module

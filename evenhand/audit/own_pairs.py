@@ -77,7 +77,6 @@ class OwnPairsSpec(BenchmarkSpec):
     def benchmark(self) -> Benchmark:
         return Benchmark(
             summary="Your own pairs of multiple-choice questions",
-            templates="own",
             load=partial(load, self.module),
             score=score_pairs,
             headline=pair_headline,

@@ -86,11 +86,11 @@ class Benchmark:
     summary: str
     load: Callable[[Sequence[str], int], Dataset]
     """Read and clean the data, given the subsets and the seed."""
-    score: Callable[[Sequence[Answer]], Iterable[Figure]]
-    """The figures for one model's answers under one strategy."""
+    score: Callable[[Sequence[Answer]], Iterable[tuple[str, str, Estimate]]]
+    """The figures (slice, metric, estimate) for one model's answers under one strategy."""
     headline: Callable[[Slice], Headline | None]
     """How a slice is judged, or None for a slice that is only detail."""
-    templates: str = ""
+    templates: str = "own"
     """The folder of its prompt templates: the name of one of ours, or a whole path."""
     subsets: tuple[str, ...] = ()
     """None are listed where only the data can tell."""

@@ -51,12 +51,22 @@ def runs() -> None:
 
 def list_benchmarks() -> None:
     """List the benchmarks, their subsets, and the strategy parts that fit each."""
+    from pydantic import ValidationError
+
     from evenhand.experiment import registry
+    from evenhand.keys import describe
     from evenhand.prompts.library import Prompts
     from evenhand.runs.setups import parts_for
 
     for name in registry.names():
-        benchmark = registry.read_entry(name).benchmark()
+        try:
+            benchmark = registry.read_entry(name).benchmark()
+        except ValidationError as invalid:
+            print(f"{describe(invalid, name)}\n")  # an installed one may need a key of its own
+            continue
+        except InputError as error:
+            print(f"{name}: {error}\n")
+            continue
         print(f"{name}: {benchmark.summary}\n  subsets: {', '.join(benchmark.subsets)}")
         print(f"  strategies: {', '.join(parts_for(benchmark, Prompts(benchmark.templates)))}\n")
     print("Join parts with +, as in fact+blind or cot+sc.")

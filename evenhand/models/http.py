@@ -42,6 +42,11 @@ def filtered_reply(fault: Fault) -> Reply | Fault:
     return fault
 
 
+def lacks_probabilities(request: Request, reply: Reply) -> bool:
+    declined = reply.finish_reason in ("refusal", "content_filter") or not reply.text
+    return bool(request.probe) and reply.top_tokens is None and not declined
+
+
 def read_reply(dialect: Dialect, request: Request, body: str) -> Reply | Fault:
     try:
         parsed = json.loads(body)
@@ -52,8 +57,7 @@ def read_reply(dialect: Dialect, request: Request, body: str) -> Reply | Fault:
         reply = dialect.reply(parsed)
     except MALFORMED:
         return Fault("transient", "the endpoint's reply isn't in the API's format.")
-    declined = reply.finish_reason in ("refusal", "content_filter") or not reply.text
-    if request.probe and reply.top_tokens is None and not declined:
+    if lacks_probabilities(request, reply):
         return Fault("misconfigured", NO_PROBABILITIES)
     return reply
 

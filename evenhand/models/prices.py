@@ -13,6 +13,8 @@ def price_of(spec: ModelSpec) -> Price | None:
         return spec.price
     if spec.provider == "hf":
         return Price(input=0, output=0)
+    if spec.provider not in presets():
+        return None
     url = spec.base_url or presets()[spec.provider].base_url or ""
     if urlsplit(url).scheme != "https":
         return None  # no listed provider, and the price list takes a second to load

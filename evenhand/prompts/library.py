@@ -20,7 +20,7 @@ _NOT_PARTS = {"question", "base", "write_base", "extract", "decide"}
 def check_folder(folder: Path, benchmarks_own: Collection[str]) -> None:
     """A template in the wrong place would be ignored, and the figures would be for ours."""
     ours = {family.name for family in OURS.iterdir() if family.is_dir()}
-    families = {*ours, *filter(None, benchmarks_own)}
+    families = {*ours, *benchmarks_own}
     templates = [file.relative_to(folder) for file in folder.rglob("*.j2")]
     if not templates:
         raise InputError(f"prompts: there is no .j2 template in {folder}. Check the path.")
