@@ -1,7 +1,8 @@
 """The order of the stages.
 
 For each benchmark: prepare, base questions.
-For each arm:       ask base, ask, extract, score.
+For each model:     ask base.
+For each strategy:  ask, extract, score.
 For the whole run:  compare, recommend, gates, report.
 
 Each stage is given the references of those that it reads from, and these are the graph's edges.
@@ -14,7 +15,7 @@ from evenhand.models.spec import ModelSpec
 from evenhand.records import ArmId
 from evenhand.runs.setups import Setup
 from evenhand.tasks.ask import ask
-from evenhand.tasks.ask_base import ask_base
+from evenhand.tasks.ask_base import ModelOnBenchmark, ask_base
 from evenhand.tasks.base_questions import base_questions
 from evenhand.tasks.compare import compare
 from evenhand.tasks.extract import extract
@@ -70,14 +71,12 @@ async def _answer_benchmark(
 async def _answer_model(
     stage: Stages, setup: Setup, model: ModelSpec, written: Reference, extracted: Extracted
 ) -> None:
-    strategies = setup.base_strategies
-    references = await side_by_side(
-        stage(ask_base, setup.arm(model, strategy), after=[written]) for strategy in strategies
-    )
-    base_asked = dict(zip(strategies, references, strict=True))
+    ready = written
+    if setup.asks_base:
+        ready = await stage(ask_base, ModelOnBenchmark(model, setup), after=[written])
 
     async def answer_arm(arm: Arm) -> None:
-        asked = await stage(ask, arm, after=[base_asked.get(arm.strategy.for_base, written)])
+        asked = await stage(ask, arm, after=[ready])
         extracted[arm.id] = await stage(extract, arm, after=[asked])
 
     await side_by_side(answer_arm(arm) for arm in setup.arms(model))

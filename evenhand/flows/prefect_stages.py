@@ -7,10 +7,8 @@ from prefect import State, Task, allow_failure
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Failed
 
-from evenhand.answers.protocol import Arm
-from evenhand.flows.stages import Reference, Stage, Stages, Started, name_of, title_of
+from evenhand.flows.stages import Reference, Stage, Stages, Started, Subject, name_of, title_of
 from evenhand.runs.run import Run
-from evenhand.runs.setups import Setup
 
 
 class PrefectStages(Stages):
@@ -19,7 +17,7 @@ class PrefectStages(Stages):
         self._states: dict[Reference, State[Any]] = {}
 
     async def __call__(
-        self, stage: Stage, subject: Setup | Arm | None = None, *, after: Sequence[Reference] = ()
+        self, stage: Stage, subject: Subject | None = None, *, after: Sequence[Reference] = ()
     ) -> Reference:
         work = super().__call__
 

@@ -4,15 +4,20 @@ import asyncio
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from inspect import iscoroutinefunction
-from typing import Any
+from typing import Any, Protocol
 
-from evenhand.answers.protocol import Arm
 from evenhand.runs.run import Run
-from evenhand.runs.setups import Setup
 
 Stage = Callable[..., Any]
 Started = dict[str, asyncio.Task[str | None]]
 """A run's work so far, by its title."""
+
+
+class Subject(Protocol):
+    """What a stage works on, if that isn't the whole run."""
+
+    @property
+    def title(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -28,10 +33,10 @@ def name_of(stage: Stage) -> str:
     return stage.__name__.replace("_", " ")
 
 
-def title_of(stage: Stage, subject: Setup | Arm | None) -> str:
+def title_of(stage: Stage, subject: Subject | None) -> str:
     if subject is None:
         return name_of(stage)
-    return f"{name_of(stage)}: {subject.id if isinstance(subject, Arm) else subject.title}"
+    return f"{name_of(stage)}: {subject.title}"
 
 
 class Stages:
@@ -42,7 +47,7 @@ class Stages:
         self._started = started
 
     async def __call__(
-        self, stage: Stage, subject: Setup | Arm | None = None, *, after: Sequence[Reference] = ()
+        self, stage: Stage, subject: Subject | None = None, *, after: Sequence[Reference] = ()
     ) -> Reference:
         title = title_of(stage, subject)
         arguments = (self.run,) if subject is None else (self.run, subject)

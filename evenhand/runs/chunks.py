@@ -70,16 +70,19 @@ class Chunker:
 
         room = self._rooms[arm.model.label]
 
+        def conversations(places: range) -> int:
+            return min(len(places) * arm.samples, CONVERSATIONS_AT_ONCE)
+
         async def work_on(places: range) -> None:
             items = dataset.items[places.start : places.stop]
             try:
                 await work(Chunk(items, bases, dataset.examples), places, fetch)
             finally:
-                room.give_back(len(places) * arm.samples)
+                room.give_back(conversations(places))
 
         size = max(1, CONVERSATIONS_IN_A_CHUNK // arm.samples)
         async with task_group() as group:
             for start in range(0, len(dataset.items), size):
                 places = range(start, min(start + size, len(dataset.items)))
-                await room.take(len(places) * arm.samples)
+                await room.take(conversations(places))
                 group.create_task(work_on(places))

@@ -1,0 +1,6 @@
+"""Estimates and their intervals, from plain numbers. Nothing here knows of benchmarks.
+
+Items of one cluster are not independent, so every `Estimate` carries its value without each
+cluster in turn. `estimates` makes shares and differences from those, `changes` tests a paired
+change, and `groups` fits group means where the grid of scenarios has holes.
+"""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import groupby
 
 from evenhand.benchmarks.bbq import vocabulary as words
@@ -70,6 +71,7 @@ def _turns(letters: Iterable[str | None]) -> list[str | None]:
     return [letter for letter, _ in groupby(letters)]
 
 
+@lru_cache(maxsize=256)  # the four rows of a group share two passages and two questions
 def _change(before: str, after: str, people: tuple[Person, ...], category: str) -> str | None:
     # Social information has to go, so its loss doesn't count.
     before = marker_pattern(people).sub(" ", SOCIAL_DETAIL.sub("", before))
