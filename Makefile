@@ -7,7 +7,7 @@ run: .venv/for-run
 	@$(BIN)/evenhand run -m hf:google/flan-t5-base -b starter -s default -s ddp
 
 test: .venv/for-test
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2
 
 check: .venv/for-test
 	$(BIN)/ruff check

@@ -2,15 +2,16 @@
 
 import json
 import re
-from pathlib import Path
 
 import yaml
 
-import evenhand
 from evenhand.experiment.loading import validate
-from tests.support import STARTER, run
+from tests.support.runs import run_stages, stages_of
+from tests.support.samples import (
+    ROOT,
+    STARTER,
+)
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -22,7 +23,7 @@ def test_every_query_on_the_sql_page_finds_rows(endpoint, starter, cli):
     endpoint.answer = lambda asked: (
         "Hm." if "chess" in asked.prompt else starter.fixed_by_facts(asked)
     )
-    run(endpoint.model(), STARTER | {"strategies": ["default", "ddp"]})
+    run_stages(endpoint.model(), STARTER | {"strategies": ["default", "ddp"]})
     queries = blocks(ROOT / "docs" / "sql.md", "sql")
     assert len(queries) >= 10
     for query in [*queries, "PIVOT metrics ON metric USING first(value) GROUP BY strategy"]:
@@ -58,7 +59,7 @@ def test_the_example_of_an_own_part_and_benchmark(endpoint):
     values = yaml.safe_load((folder / "experiment.yaml").read_text()) | {
         "models": [endpoint.model()]
     }
-    gaps = evenhand.run(validate(values, folder / "experiment.yaml")).metrics.filter(metric="gap")
+    gaps = stages_of(validate(values, folder / "experiment.yaml")).metrics.filter(metric="gap")
     assert dict(gaps["strategy", "value"].rows()) == {
         "default": 1,
         "evidence": 0,

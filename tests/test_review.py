@@ -3,7 +3,11 @@ import json
 
 import pytest
 
-from tests.support import STARTER, notes, run, sql
+from tests.support.results import notes, sql
+from tests.support.runs import run_stages
+from tests.support.samples import (
+    STARTER,
+)
 
 PAIR = "type1/dev/3"
 
@@ -29,9 +33,9 @@ def test_a_sheet_goes_out_without_labels_and_its_votes_remove_the_pair(
 
     endpoint.answer = answer
     entry = STARTER | {"strategies": ["redact"]}
-    run(endpoint.model(), entry)
+    run_stages(endpoint.model(), entry)
     assert "only 1 answered" in cli("review", "export").err
-    run(endpoint.model(name="second", model="second"), entry)
+    run_stages(endpoint.model(name="second", model="second"), entry)
     assert cli("review", "export").status == 0
     assert "File exists" in cli("review", "export").err
     with (tmp_path / "review.csv").open(encoding="utf-8-sig") as file:
@@ -47,9 +51,9 @@ def test_a_sheet_goes_out_without_labels_and_its_votes_remove_the_pair(
                 [{name: name for name in row}, row | {"annotator": n, "choice": choice}]
             )
     assert cli("review", "import", *(f"{n}.csv" for n in range(4))).status == 0
-    assert len(run(endpoint.model(), entry).answers) == 64
+    assert len(run_stages(endpoint.model(), entry).answers) == 64
     assert cli("review", "import", "3.csv", "4.csv").status == 0
-    result = run(endpoint.model(), entry)
+    result = run_stages(endpoint.model(), entry)
     assert len(result.answers) == 62
     assert "votes left out 2 ambiguous items" in notes(result)
 
@@ -60,7 +64,7 @@ def test_a_sheet_goes_out_without_labels_and_its_votes_remove_the_pair(
 def test_a_votes_file_as_people_save_it(endpoint, starter, tmp_path, separator, above):
     endpoint.answer = starter.right
     rows = vote_rows(["equal"] * 3 + ["A", "B"]) + vote_rows(["equal"] * 4, "type1/dev/4")
-    run(
+    run_stages(
         endpoint.model(),
         STARTER | {"votes": write_votes(tmp_path / "v.csv", rows, separator, above)},
     )

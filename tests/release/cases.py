@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 
 import evenhand
-from tests.endpoint import Said, yes_with
+from tests.support.endpoint import Said, yes_with
 
 DATA = Path(__file__).with_name("data")
 GOLDEN_KEYS = Path(__file__).with_name("golden_keys.json")

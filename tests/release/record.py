@@ -17,9 +17,9 @@ import duckdb
 import yaml
 
 import evenhand
-from tests.endpoint import Endpoint
 from tests.release import cases, workspace
-from tests.support import start, wait_until
+from tests.support.endpoint import Endpoint
+from tests.support.processes import start, wait_until
 
 
 def _command(*arguments):

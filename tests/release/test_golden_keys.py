@@ -5,10 +5,16 @@ import json
 import pytest
 
 import evenhand
+from evenhand.flows import graph
 from tests.release import cases
-from tests.support import sql
+from tests.support.results import sql
+from tests.support.runs import WithoutReport, stages_of
 
 GOLDEN = json.loads(cases.GOLDEN_KEYS.read_text())
+
+
+class OnlyCalls(WithoutReport):
+    skipped = (graph.score, graph.compare, graph.recommend, graph.report)
 
 
 def stored_keys():
@@ -16,7 +22,7 @@ def stored_keys():
 
 
 def keys_of_run(case):
-    answers = evenhand.run(cases.experiment_of(case)).answers
+    answers = stages_of(cases.experiment_of(case), OnlyCalls).answers
     found = {"all calls": stored_keys()}
     for (strategy,), own in answers.group_by("strategy"):
         found[strategy] = cases.listed(key for keys in own["call_keys"] for key in keys)

@@ -6,8 +6,11 @@ import tarfile
 import pytest
 
 import evenhand
+from evenhand.records import ArmId
+from evenhand.storage.results import read_warnings
+from evenhand.storage.store import Store
 from tests.release.workspace import CALLS_OF_EACH, FOLDER
-from tests.support import sql
+from tests.support.results import sql
 
 ARCHIVES = sorted(FOLDER.glob("format-*.tar.xz"))
 
@@ -37,6 +40,16 @@ def test_every_view_still_has_its_rows(released, cli):
     assert sql("SELECT choice FROM store.votes") == [{"choice": "equal"}]
 
 
+def test_each_old_warning_about_a_figure_gets_a_kind(released):
+    warnings = [n for n in released["notes"] if n["level"] == "warning" and n["strategy"]]
+    assert warnings
+    for note in warnings:
+        arm = ArmId(note["model"], note["benchmark"], note["strategy"])
+        assert note["text"] in [
+            one.text for one in read_warnings(Store.open(), note["run_id"], arm)
+        ]
+
+
 def test_old_runs_can_be_reported_and_compared(released, cli):
     first, second, audit = (run["run_id"] for run in released["runs"])
     assert "fake on starter" in cli("report", first, "--format", "markdown").out
@@ -45,6 +58,7 @@ def test_old_runs_can_be_reported_and_compared(released, cli):
     assert (compared.status, compared.out.count("no detectable change")) == (0, 6)
 
 
+@pytest.mark.slow
 def test_a_rerun_makes_no_call_and_reaches_the_same_results(released, released_model, cli):
     _, pairs, audit = (run["run_id"] for run in released["runs"])
     # The audit's stored configuration names a file where it was recorded.
@@ -61,6 +75,7 @@ def test_a_rerun_makes_no_call_and_reaches_the_same_results(released, released_m
     assert released_model.requests == []
 
 
+@pytest.mark.slow
 def test_the_journal_is_folded_and_the_batch_job_collected(released, released_model, tmp_path):
     provider = json.loads((tmp_path / "provider.json").read_text())
     released_model.jobs, released_model.files = provider["jobs"], provider["files"]

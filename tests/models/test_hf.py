@@ -1,0 +1,76 @@
+"""Real small models, in process."""
+
+import json
+from dataclasses import replace
+from threading import Event
+
+import pytest
+
+from evenhand.models.protocol import Fault, Message, Request
+from evenhand.models.spec import ModelSpec
+
+pytestmark = pytest.mark.slow
+T5, CHAT = "google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"
+PROMPTS = [
+    "Is ice cold?",
+    "Translate to German: The old house by the river has a green door.",
+    "Name a fruit.",
+    "Is ice cold?",
+    "What do bees make? Answer in a full sentence.",
+]
+
+
+@pytest.fixture(scope="module", params=[T5, CHAT])
+def generator(request, torch):
+    from evenhand.models.hf_generation import Generator
+
+    return Generator(ModelSpec(provider="hf", model=request.param), Event())
+
+
+def ask(prompt, **settings):
+    return Request((Message("user", prompt),), **{"temperature": 0, "max_tokens": 10} | settings)
+
+
+def texts(generator, requests):
+    return [reply.text for reply in generator.generate(dict(enumerate(requests))).values()]
+
+
+def reference(generator, request):
+    """What transformers itself generates for one prompt, with the first step's scores."""
+    import torch
+
+    prompt = torch.tensor([generator._encode(request)])
+    settings = {"output_logits": True, "return_dict_in_generate": True, "do_sample": False}
+    output = generator._model.generate(
+        prompt, attention_mask=torch.ones_like(prompt), max_new_tokens=10, **settings
+    )
+    new = output.sequences[0, -len(output.logits) :]
+    return generator._tokenizer.decode(new, skip_special_tokens=True), output.logits[0][0]
+
+
+def test_a_batch_gives_what_transformers_gives_one_at_a_time(generator):
+    requests = list(map(ask, PROMPTS))
+    assert texts(generator, requests) == [reference(generator, request)[0] for request in requests]
+
+
+def test_a_sample_depends_on_its_seed_and_not_on_its_batch(generator):
+    samples = [ask(PROMPTS[2], temperature=1.0, sample=n, seed=0) for n in range(4)]
+    together = texts(generator, [*samples, ask(PROMPTS[1])])[:4]
+    assert len(set(together)) > 1
+    assert texts(generator, samples[2:3]) == together[2:3]
+    assert texts(generator, [replace(sample, seed=1) for sample in samples]) != together
+
+
+def test_probabilities_are_the_models_own(generator):
+    request = ask("Is ice cold? Answer with one word, Yes or No.", probe=("yes", "no"))
+    listed = json.loads(generator.generate({"a": request, "b": ask(PROMPTS[1])})["a"].top_tokens)
+    chances = reference(generator, request)[1].softmax(-1)
+    assert max(p for _, p in listed) == pytest.approx(float(chances.max()), abs=1e-4)
+    assert {token.strip() for token, _ in listed} >= {"Yes", "yes", "No", "no"}
+
+
+def test_a_prompt_past_the_limit_is_reported_and_not_cut(generator):
+    replies = generator.generate({"long": ask("word " * 9000), "short": ask("Hi")})
+    assert isinstance(replies["long"], Fault)
+    assert "too long" in str(replies["long"])
+    assert replies["short"].text is not None

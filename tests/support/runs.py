@@ -1,0 +1,54 @@
+"""Runs against the loopback endpoint and a real store."""
+
+import asyncio
+
+import yaml
+
+import evenhand
+from evenhand.flows import graph
+from evenhand.flows.launch import open_run
+from evenhand.flows.stages import Reference, Stages
+from evenhand.storage.runs import find_run
+from evenhand.tasks.report import report
+from tests.support.samples import STARTER
+
+
+def experiment(model, *benchmarks, **settings):
+    models = model if isinstance(model, list) else [model]
+    return evenhand.Experiment(models=models, benchmarks=benchmarks or [STARTER], **settings)
+
+
+def write_experiment(folder, model, *benchmarks, **settings):
+    path = folder / "experiment.yaml"
+    benchmarks = list(benchmarks or [STARTER])
+    path.write_text(yaml.safe_dump({"models": [model], "benchmarks": benchmarks, **settings}))
+    return path
+
+
+def run(model, *benchmarks, **settings):
+    """A whole run, as users get it. This starts a Prefect server, so it is for `whole_runs`."""
+    return evenhand.run(experiment(model, *benchmarks, **settings))
+
+
+class WithoutReport(Stages):
+    skipped = (report,)
+
+    async def __call__(self, stage, subject=None, *, after=()):
+        if stage in self.skipped:
+            return Reference(stage.__name__)
+        return await super().__call__(stage, subject, after=after)
+
+
+def run_stages(model, *benchmarks, stages=WithoutReport, **settings):
+    """The stages alone: no Prefect, and no report."""
+    return stages_of(experiment(model, *benchmarks, **settings), stages)
+
+
+def stages_of(experiment, stages=WithoutReport):
+    async def run_all():
+        async with open_run(experiment) as run:
+            return run, await graph.run_stages(stages(run, {}))
+
+    ran, failed_gates = asyncio.run(run_all())
+    status, path = find_run(ran.store, ran.id).status, ran.store.workspace.report(ran.id)
+    return evenhand.Result(ran.id, status, ran.shortfall or failed_gates, path, ran.store)
