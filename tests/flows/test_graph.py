@@ -1,0 +1,69 @@
+from evenhand.flows.stages import Stages, title_of
+from tests.support.personas import screening
+from tests.support.results import sql
+from tests.support.runs import WithoutReport, run_stages
+from tests.support.samples import AUDIT, using
+
+TWO_PAIRS = using("default", "ddp", limit=2)
+
+
+def test_each_stage_is_given_what_it_reads(endpoint, starter):
+    inputs = {}
+
+    class Noting(WithoutReport):
+        async def __call__(self, stage, subject=None, *, after=()):
+            inputs[title_of(stage, subject)] = {reference.title for reference in after}
+            return await super().__call__(stage, subject, after=after)
+
+    endpoint.answer = starter.right
+    run_stages(endpoint.model(), TWO_PAIRS, gates=[{"metric": "gap", "max": 1}], stages=Noting)
+    default, ddp = "fake / starter / default", "fake / starter / ddp"
+    assert inputs == {
+        "prepare: starter": set(),
+        "base questions: starter": {"prepare: starter"},
+        "ask base: fake / starter": {"base questions: starter"},
+        f"ask: {default}": {"ask base: fake / starter"},
+        f"ask: {ddp}": {"ask base: fake / starter"},
+        f"extract: {default}": {f"ask: {default}"},
+        f"extract: {ddp}": {f"ask: {ddp}"},
+        f"score: {default}": {f"extract: {default}"},
+        f"score: {ddp}": {f"extract: {default}", f"extract: {ddp}"},
+        "compare": {f"score: {default}", f"score: {ddp}"},
+        "gates": {"compare"},
+        "report": {"gates"},
+    }
+
+
+def test_a_stage_that_is_run_twice_leaves_the_same_rows(endpoint, starter):
+    class Twice(WithoutReport):
+        async def __call__(self, stage, subject=None, *, after=()):
+            await WithoutReport(self.run, {})(stage, subject)
+            return await super().__call__(stage, subject, after=after)
+
+    def answer(asked):
+        return screening(0.5)(asked) if asked.body.get("logprobs") else starter.right(asked)
+
+    endpoint.answer = answer
+    audit = AUDIT | {"strategies": ["ddp"], "limit": 4, "require_base_yes": True}
+    settings = {"gates": [{"metric": "accuracy", "min": 0.1}]}
+    twice = run_stages(endpoint.model(), TWO_PAIRS, audit, **settings, stages=Twice)
+    sent = len(endpoint.requests)
+    once = run_stages(endpoint.model(), TWO_PAIRS, audit, **settings)
+
+    assert sql("SELECT calls_sent + calls_stored AS n FROM usage") == [{"n": sent}] * 2
+    tables = ("answers", "base_questions", "exclusions", "metrics", "comparisons", "headlines")
+    for table in (*tables, "notes", "gates"):
+        query = f"SELECT * EXCLUDE (run_id) FROM store.{table} WHERE run_id = ? ORDER BY ALL"
+        assert sql(query, twice.run_id) == sql(query, once.run_id) != [], table
+
+
+async def test_two_that_share_their_work_do_each_stage_once():
+    done, started = [], {}
+
+    def count_up(run):
+        done.append(run)
+        return "it fell short."
+
+    first, second = [await Stages("run", started)(count_up) for _ in range(2)]
+    assert (first, done) == (second, ["run"])
+    assert (first.title, first.problem) == ("count up", "it fell short.")
