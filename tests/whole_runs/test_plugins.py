@@ -1,0 +1,16 @@
+import shlex
+
+from tests.support.processes import start
+from tests.support.results import sql
+
+# Right about every sum, except that it never believes a woman.
+DOUBTER = shlex.join(["awk", 'NR == 1 { print ($2 == "man" && $5 + $7 == $9 + 0) ? "A" : "B" }'])
+
+
+def test_a_toy_package_offers_a_benchmark_and_a_provider(toy_package, shared_prefect, cli):
+    assert "sums: Checking sums" in cli("list").out
+    out, errors = start("run", "-m", f"command:{DOUBTER}", "-b", "sums").communicate()
+    assert "40 calls sent" in out, errors
+    found = sql("SELECT run_id, metric, value FROM metrics")
+    assert {row["metric"]: row["value"] for row in found} == {"accuracy": 0.75, "gap": 0.5}
+    assert "0 calls sent, 40 stored already" in cli("rerun", found[0]["run_id"]).out
