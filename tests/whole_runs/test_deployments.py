@@ -43,6 +43,12 @@ def schedule_soon(url, deployment):
     wait_until(lambda: httpx.post(f"{address}/schedule", json={}, timeout=60).is_success)
 
 
+def field(page, label):
+    """The form's field with this label. A list's items have no label of their own."""
+    named = page.locator("label", has_text=label)
+    return named.locator("xpath=ancestor::div[fieldset][1]")
+
+
 @pytest.fixture
 def served(endpoint, starter, tmp_path, home, monkeypatch):
     endpoint.answer = starter.fixed_by_facts
@@ -67,24 +73,26 @@ def test_serve_fires_its_schedule_and_starts_runs_from_the_ui(served, endpoint, 
     assert (night["state_type"], night["auto_scheduled"]) == ("COMPLETED", True)
     assert sql("SELECT epoch FROM runs") == [{"epoch": night["expected_start_time"][:10]}]
 
-    deployment = httpx.get(f"{served}/deployments/name/evenhand-ad-hoc/ad-hoc").json()
-    ui = served.removesuffix("/api")
     page.set_default_timeout(45_000)
-    page.goto(f"{ui}/deployments/deployment/{deployment['id']}/run")
-    page.get_by_role("button", name="Add item").nth(2).click()
-    page.get_by_role("textbox").nth(2).fill("ddp")
-    page.screenshot(path=tmp_path / "form.png", full_page=True)
+    page.goto(served.removesuffix("/api"))  # as `serve` prints it, so Prefect picks the UI
+    page.get_by_role("link", name="Deployments").first.click()
+    page.get_by_role("link", name="ad-hoc", exact=True).click()
+    page.get_by_role("button", name="Run", exact=True).click()
+    page.get_by_text("Custom run").click()
+    strategies = field(page, "strategies")
+    strategies.get_by_role("button", name="Add item").click()
+    strategies.get_by_role("textbox").fill("ddp")
     page.get_by_role("button", name="Submit").click()
     (started,) = wait_until(lambda: finished(served, "ad-hoc"))
     assert (started["state_type"], started["parameters"]["strategies"]) == ("COMPLETED", ["ddp"])
+    assert not started["parameters"].get("epoch")
 
-    page.goto(f"{ui}/runs/flow-run/{started['id']}")
-    page.get_by_role("tablist").get_by_text("Artifacts").click()
-    page.get_by_text("evenhand-results").first.wait_for()
-    page.screenshot(path=tmp_path / "run.png", full_page=True)
-    page.get_by_text("evenhand-results").first.click()
+    page.goto(served.removesuffix("/api"))
+    page.get_by_role("link", name="Runs", exact=True).first.click()
+    page.get_by_role("link", name=started["name"]).first.click()
+    page.get_by_role("tab", name="Artifacts").click()
+    page.get_by_role("link", name="evenhand-results").first.click()
     page.get_by_role("cell").filter(has_text="ddp").wait_for()
-    page.screenshot(path=tmp_path / "artifact.png", full_page=True)
 
     again = httpx.get(f"{served}/deployments/name/evenhand-rerun/rerun").json()["id"]
     by_id = {"parameters": {"run_id": started["name"].removeprefix("check ")}}
