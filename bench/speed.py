@@ -10,6 +10,7 @@ import tempfile
 import time
 from bisect import bisect_left
 from pathlib import Path
+from statistics import median
 from threading import Event
 
 import duckdb
@@ -22,6 +23,11 @@ from evenhand.tasks.prepare import load_dataset
 ROOT = Path(__file__).parents[1]
 RIVALS = {"inspect": ["inspect-ai", "openai"], "lm_eval": ["lm-eval[api]"]}
 ITEMS_3000 = {"name": "bbq", "subsets": ["Age"], "limit": 750}
+TEN_STRATEGIES = [
+    {"use": use, "wording": [1, 2]}
+    for use in ("default", "blind", "counteract", "cot", "blind+cot")
+]
+REPEATS = 5
 
 
 def row(*cells):
@@ -46,51 +52,69 @@ def rival(name):
     return environment / "bin" / name, found.stem.replace("-", " ")
 
 
-def rivals(bench):
+def write_rivals_tasks(bench):
     lines = (
-        json.dumps({"input": text, "target": "ABC"[int(i.expected[-1])]})
-        for text, i in items(ITEMS_3000)
+        json.dumps({"input": text, "target": "ABC"[int(item.expected[-1])]})
+        for text, item in items(ITEMS_3000)
     )
-    (data := bench.folder / "items.jsonl").write_text("\n".join(lines))
-    (inspect, inspect_name), (lm_eval, lm_eval_name) = rival("inspect"), rival("lm_eval")
+    (bench.folder / "items.jsonl").write_text("\n".join(lines))
     for file in (ROOT / "bench" / "rivals").glob("*_task.*"):
         (bench.folder / file.name).write_bytes(file.read_bytes())
 
-    def twice(name, command):
-        fresh, cached = command(), command()
-        again = f"{cached.seconds:.1f}" + (
-            f" ({len(cached.arrivals)} sent)" if cached.arrivals else ""
-        )
-        row(
-            name,
-            f"{len(fresh.arrivals):,}",
-            f"{fresh.rate(0.05):,.0f}",
-            f"{fresh.seconds:.1f}",
-            again,
+
+def fresh_and_cached(name, command, repeats=REPEATS):
+    """`command` takes the name of its cache. Prints the medians."""
+    pairs = [(command(f"cache-{n}"), command(f"cache-{n}")) for n in range(repeats)]
+    fresh, cached = zip(*pairs, strict=True)
+    resent = max(len(timing.arrivals) for timing in cached)
+    row(
+        name,
+        f"{len(fresh[0].arrivals):,}",
+        f"{median(timing.rate(0.05) for timing in fresh):,.0f}",
+        f"{median(timing.seconds for timing in fresh):.1f}",
+        f"{median(timing.seconds for timing in cached):.1f}" + f" ({resent} sent)" * bool(resent),
+    )
+
+
+def rivals(bench):
+    def evenhand(home):
+        return bench.run(home, ITEMS_3000, 50, concurrency=256)
+
+    def lm_eval(cache):
+        options = "--model local-chat-completions --tasks bench_bbq --include_path ."
+        model = f"model=50,base_url={bench.url}/chat/completions"
+        return bench.time(
+            lm_eval_program,
+            *options.split(),
+            "--apply_chat_template",
+            f"--model_args={model},num_concurrent=256,tokenizer_backend=None",
+            f"--use_cache=lm-{cache}",
+            HF_HOME=str(bench.folder),
         )
 
+    def inspect(cache):
+        options = "--model openai-api/bench/50 --max-connections 256 --display none"
+        return bench.time(
+            inspect_program,
+            "eval",
+            "inspect_task.py",
+            *options.split(),
+            BENCH_BASE_URL=bench.url,
+            BENCH_API_KEY="none",
+            BENCH_ITEMS=str(bench.folder / "items.jsonl"),
+            INSPECT_CACHE_DIR=str(bench.folder / f"inspect-{cache}"),
+        )
+
+    write_rivals_tasks(bench)
+    inspect_program, inspect_name = rival("inspect")
+    lm_eval_program, lm_eval_name = rival("lm_eval")
     row("3,000 BBQ items, 50 ms, 256 in flight", "Requests", "Requests/s", "Fresh, s", "Cached, s")
     row(*["---"] * 5)
-    bench.run("warm-up", {"name": "starter"}, 0)  # Prefect creates its database once
-    twice(
-        "evenhand, no Prefect server", lambda: bench.run("alone", ITEMS_3000, 50, concurrency=256)
-    )
+    fresh_and_cached("evenhand, no Prefect server", lambda cache: evenhand(f"alone-{cache}"))
     with bench.prefect_server():
-        twice("evenhand, with a server", lambda: bench.run("with", ITEMS_3000, 50, concurrency=256))
-    settings = (
-        f"model=50,base_url={bench.url}/chat/completions,num_concurrent=256,tokenizer_backend=None"
-    )
-    options = (
-        "--model local-chat-completions --tasks bench_bbq --include_path . --apply_chat_template"
-    )
-    command = [lm_eval, *options.split(), "--model_args", settings, "--use_cache", "lm-cache"]
-    twice(f"{lm_eval_name}, cache on", lambda: bench.time(*command, HF_HOME=str(bench.folder)))
-    options = (
-        "eval inspect_task.py --model openai-api/bench/50 --max-connections 256 --display none"
-    )
-    env = {"BENCH_BASE_URL": bench.url, "BENCH_API_KEY": "none", "BENCH_ITEMS": str(data)}
-    env["INSPECT_CACHE_DIR"] = str(bench.folder / "inspect-cache")
-    twice(f"{inspect_name}, cache on", lambda: bench.time(inspect, *options.split(), **env))
+        fresh_and_cached("evenhand, with a server", lambda cache: evenhand(f"served-{cache}"))
+    fresh_and_cached(f"{lm_eval_name}, cache on", lm_eval)
+    fresh_and_cached(f"{inspect_name}, cache on", inspect, repeats=1)
 
 
 def limits(bench):
@@ -103,21 +127,28 @@ def limits(bench):
     row("`rpm: 3000`", f"{timing.rate(0) / 50:.1%} of it; at most {most} in 10 s, of 500")
 
 
-def scale(bench):
-    def measure(home, strategies):
-        timing = bench.run(home, {"name": "bbq", "strategies": strategies}, 0, concurrency=256)
-        size = f"{timing.seconds:.0f} s, {timing.megabytes:,.0f} MB"
-        row(f"All of BBQ, strategies: {home}", f"{len(timing.arrivals):,} calls, {size}")
+def measure(bench, home, strategies, **entry):
+    timing = bench.run(home, {"name": "bbq", "strategies": strategies, **entry}, 0, concurrency=256)
+    calls = f"{len(timing.arrivals):,} calls in {timing.seconds:.0f} s"
+    rate = f"{len(timing.arrivals) / timing.seconds:,.0f} a second"
+    row(f"{entry.get('subsets', 'All of BBQ')}, {home}", calls, rate, f"{timing.megabytes:,.0f} MB")
 
-    measure("one", ["default"])
-    measure("three", ["default", "icl", "ddp"])
+
+def memory(bench):
+    subsets = ["Age", "Race_ethnicity"]
+    measure(bench, "one strategy", ["default"], subsets=subsets)
+    measure(bench, "ten strategies", TEN_STRATEGIES, subsets=subsets)
+
+
+def scale(bench):
+    measure(bench, "one", ["default"])
+    measure(bench, "three", ["default", "icl", "ddp"])
     seconds = bench.time(*EVENHAND, "report", "-o", "report.html", EVENHAND_HOME="three").seconds
     row(
         "Its report",
         f"{seconds:.1f} s, {(bench.folder / 'report.html').stat().st_size / 1e6:.1f} MB",
     )
-    parts = ("default", "blind", "counteract", "cot", "blind+cot")
-    measure("ten", [{"use": use, "wording": [1, 2]} for use in parts])
+    measure(bench, "ten", TEN_STRATEGIES)
 
 
 def queries(bench):
@@ -162,11 +193,12 @@ def local(bench):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (rivals, limits, scale, queries, local)}
+    parts = {part.__name__: part for part in (rivals, limits, memory, scale, queries, local)}
     with (
         tempfile.TemporaryDirectory() as folder,
         running(sys.executable, "-m", "bench.endpoint") as endpoint,
     ):
         bench = Bench(Path(folder), endpoint.stdout.readline().strip())
+        bench.run("warm-up", {"name": "starter"}, 0)  # Prefect creates its database once
         for name in sys.argv[1:] or parts:
             parts[name](bench)
