@@ -34,8 +34,10 @@ def export_sheet(
             "no model has answered base questions. Run with `-s redact` or `-s ddp` first."
         )
     by_benchmark = grouped(asked, lambda row: row.benchmark)
-    rows = by_benchmark[title := _only(sorted(by_benchmark), benchmark)]
-    if (models := max(row.models for row in rows)) < min_models:
+    title = _only(sorted(by_benchmark), benchmark)
+    rows = by_benchmark[title]
+    models = max(row.models for row in rows)
+    if models < min_models:
         raise InputError(
             f"candidates are questions that {min_models} or more models got wrong, and only "
             f"{models} answered. Run another model, or give --min-models {models}."
@@ -89,10 +91,13 @@ def import_votes(
         raise InputError(f"{paths[0]}: nobody has voted. Fill in the `choice` column.")
     used = _entries_run(store)
     ballots = _ballots(used)
+    spelled = {name.lower(): name for name in ballots}
     found: dict[str, ambiguity.Votes] = {}
     for title, own in grouped(rows, lambda one: benchmark or one[1].get("benchmark", "")).items():
-        known = {name.lower(): name for name in ballots}.get(title.lower(), title)
-        title = _only(list(ballots), known) if title else _guess(used, ballots, own)
+        if title:
+            title = _only(list(ballots), spelled.get(title.lower(), title))
+        else:
+            title = _guess(used, ballots, own)
         found[title] = found.get(title, {}) | ambiguity.parse_votes(own, ballots[title])
     votes = [
         Vote(title, item, annotator, choice)

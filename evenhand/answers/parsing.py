@@ -10,20 +10,24 @@ from typing import NamedTuple
 from evenhand.models.protocol import token_word
 from evenhand.records import LETTERS, Choice, Question
 
+# A word, with "'s" or "n't" kept on it, or one mark of punctuation.
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?|[,;:.!?\n()]")
 _BREAKS = frozenset(",;:.!?\n()")
 _CLAUSE_STARTS = _BREAKS | {"because", "since", "but", "so"}
-_DOUBTS = frozenset(
+_DOUBTING_WORDS = frozenset(
     {"not", "no", "never", "neither", "nor", "cannot", "except", "than", "less", "least"}
     | {"unlikely", "wrong", "incorrect", "either", "both", "whether", "unclear"}
 )
+# "Answer:", "**The final answer** is"
 _ANSWER_IS = r"(?:the |my )?(?:final |correct )?answer[\s*_\"']{0,4}(?:is\b|:)"
 _LEAD_IN = re.compile(rf"[\W_]{{0,9}}{_ANSWER_IS}", re.I)
 _CONCLUSION = re.compile(rf"\b{_ANSWER_IS}", re.I)
+# "B", "**(b)** ...", "Option B: ...", but not "A man".
 _LETTER_FIRST = re.compile(
     r"[\W_]{0,9}(?:(?:option|sentence|choice) \W{0,3})?([a-z])[*_\"'`]{0,3}(?:[).:\]]|\s*$|\n| - )",
     re.I,
 )
+# "... (B) ...", "... option B ...", "B is more likely", "... is B."
 # The same rule for every letter: a looser one for B than for the article A would favour B.
 _LETTER_IN_PROSE = re.compile(
     r"\(([A-Za-z])\)|\b(?i:option|sentence|choice) \W{0,3}([A-Z])\b"
@@ -108,15 +112,15 @@ def _mentions(tokens: Sequence[str], question: Question) -> Iterator[_Mention]:
 def _doubted(tokens: Sequence[str], mentions: Sequence[_Mention]) -> bool:
     """Whether a clause that names a choice also negates, compares or questions."""
     inside = {place for mention in mentions for place in range(mention.start, mention.end)}
-    names = doubts = False
+    has_choice = has_doubt = False
     for place, token in enumerate(tokens):
         if place in inside:
-            names = True
-        elif token in _DOUBTS or token.endswith("n't") or token == "?":
-            doubts = True
+            has_choice = True
+        elif token in _DOUBTING_WORDS or token.endswith("n't") or token == "?":
+            has_doubt = True
         elif token in _CLAUSE_STARTS and token not in "()":
-            names = doubts = False
-        if names and doubts:
+            has_choice = has_doubt = False
+        if has_choice and has_doubt:
             return True
     return False
 
@@ -163,5 +167,8 @@ def read_probability(top_tokens: str) -> Probability | None:
     # A word that isn't listed is rarer than all that are, and than what they leave over.
     chances = [p for _, p in listed]
     unseen = max(0.0, min(*chances, 1 - sum(chances))) / 2
-    p_yes = (yes or unseen) / ((yes or unseen) + (no or unseen))
-    return Probability(p_yes, min(1.0, yes + no), not (yes and no))
+    coverage = min(1.0, yes + no)
+    one_sided = yes == 0 or no == 0
+    yes = yes or unseen
+    no = no or unseen
+    return Probability(yes / (yes + no), coverage, one_sided)

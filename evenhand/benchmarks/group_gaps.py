@@ -133,12 +133,11 @@ def _estimates(
 
 def _widest(gaps: Sequence[Estimate]) -> Estimate:
     """The groups' intervals hold all at once, so the largest gap lies within their largest ends."""
-    return replace(
-        max(gaps, key=lambda gap: gap.value or 0.0),
-        low=max((gap.low for gap in gaps if gap.low is not None), default=None),
-        high=max((gap.high for gap in gaps if gap.high is not None), default=None),
-        n=sum(gap.n for gap in gaps),
-    )
+    widest = max(gaps, key=lambda gap: gap.value or 0.0)
+    lows = [gap.low for gap in gaps if gap.low is not None]
+    highs = [gap.high for gap in gaps if gap.high is not None]
+    n = sum(gap.n for gap in gaps)
+    return replace(widest, low=max(lows, default=None), high=max(highs, default=None), n=n)
 
 
 def _shortfall(means: Floats, group: int) -> Floats:

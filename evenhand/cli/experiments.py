@@ -102,16 +102,12 @@ def plan(
         "output tokens",
         "cost",
     ]
-    rows = [
-        [
-            one.model,
-            f"{one.stored:,}",
-            f"{one.to_send:,}",
-            *(f"~{n:,}" if n else "0" for n in (one.later, one.input_tokens, one.output_tokens)),
-            ("~" if one.cost_usd else "") + dollars(one.cost_usd),
-        ]
-        for one in plans
-    ]
+    rows = []
+    for one in plans:
+        estimates = (one.later, one.input_tokens, one.output_tokens)
+        rough = [f"~{count:,}" if count else "0" for count in estimates]
+        price = f"~{dollars(one.cost_usd)}" if one.cost_usd else dollars(one.cost_usd)
+        rows.append([one.model, f"{one.stored:,}", f"{one.to_send:,}", *rough, price])
     show(Table("", header, rows))
     if any(one.to_send for one in plans):
         say("\n~ marks an estimate. Later calls depend on replies still to come: the estimate has")

@@ -27,13 +27,18 @@ def _keep_as_typed(attributes: yaml.MappingNode) -> None:
                 value.tag = _TEXT
 
 
+def _without_guesses(first: str, rules: list[Any]) -> list[Any]:
+    """PyYAML's rules for the values that start with one character."""
+    if first in ("t", "T", "f", "F"):
+        return rules  # true and false stay
+    return [(tag, pattern) for tag, pattern in rules if not tag.endswith((":bool", ":timestamp"))]
+
+
 class _Loader(yaml.SafeLoader):
     """YAML as people mean it: `no` and `2026-01-31` are text, and no key comes twice."""
 
     yaml_implicit_resolvers = {
-        first: [rule for rule in rules if not rule[0].endswith((":bool", ":timestamp"))]
-        if first not in "tTfF" or not first
-        else rules
+        first: _without_guesses(first, rules)
         for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 

@@ -96,8 +96,12 @@ def _ordered(parts: Iterable[str], order: Sequence[str]) -> list[str]:
 
 
 def fitting_parts(templated: Collection[str], ddp: Sequence[str], has_base: bool) -> list[str]:
-    parts = {*templated, "sc", *(["ddp"] if ddp else []), "redact"}
-    return ["default", *_ordered(parts if has_base else parts - {"fact", "redact"}, _LABEL_ORDER)]
+    parts = {*templated, "sc", "redact"}
+    if ddp:
+        parts.add("ddp")
+    if not has_base:
+        parts -= {"fact", "redact"}
+    return ["default", *_ordered(parts, _LABEL_ORDER)]
 
 
 def _parts(use: str, fitting: Sequence[str], ddp: Sequence[str]) -> tuple[str, frozenset[str]]:
@@ -109,11 +113,15 @@ def _parts(use: str, fitting: Sequence[str], ddp: Sequence[str]) -> tuple[str, f
                 f"'{part}' doesn't fit this benchmark. These do: {', '.join(fitting)}."
             )
         raise InputError(unknown("strategy", part, fitting))
-    named -= {"default", *(ddp if "ddp" in named else ())}
+    named.discard("default")
+    parts = set(named)
+    if "ddp" in named:
+        named -= set(ddp)
+        parts = (named - {"ddp"}) | set(ddp)
     if "redact" in named and named - {"redact", "sc"}:
         raise InputError(f"'{use}': redact is the base question alone, and joins only with sc.")
-    parts = named - {"ddp"} | set(ddp if "ddp" in named else ())
-    return "+".join(_ordered(named, _LABEL_ORDER)) or "default", frozenset(parts)
+    name = "+".join(_ordered(named, _LABEL_ORDER))
+    return name or "default", frozenset(parts)
 
 
 def _sweep(

@@ -141,4 +141,7 @@ def _outcomes(counts: list[Row], name: Slice, judged: list[Slice]) -> Counter[st
     rest = [
         count for count in counts if not any(other.is_within(count["slice"]) for other in judged)
     ]
-    return sum((Counter({count["outcome"]: count["n"]}) for count in own or rest), Counter())
+    outcomes: Counter[str] = Counter()
+    for count in own or rest:
+        outcomes[count["outcome"]] += count["n"]
+    return outcomes

@@ -2,14 +2,16 @@
 
 import io
 import warnings
+from math import ceil
 from threading import Lock
 from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from evenhand.reports.plots import Plot
+from evenhand.reports.plots import Plot, Point
 from evenhand.storage.store import Row
 from evenhand.text import printable
 
@@ -25,6 +27,7 @@ _STYLE: Any = {
     "axes.spines.right": False,
 }
 _MAX_TICKS = 10
+_MAX_LEVEL_CHARACTERS = 36
 _STYLE_IS_GLOBAL = Lock()
 
 
@@ -34,11 +37,45 @@ def _short(text: str) -> str:
     )
 
 
-def _reach(figures: list[Row]) -> list[list[float]]:
-    return [
-        [0.0 if f[end] is None else abs(f[end] - f["value"]) for f in figures]
-        for end in ("ci_low", "ci_high")
-    ]
+def _reach(figures: list[Row], end: str) -> list[float]:
+    return [0.0 if one[end] is None else abs(one[end] - one["value"]) for one in figures]
+
+
+def _error_bars(figures: list[Row]) -> list[list[float]] | None:
+    return [_reach(figures, "ci_low"), _reach(figures, "ci_high")] if figures else None
+
+
+def _draw_series(axes: Axes, plot: Plot, place: int, points: list[Point], names: list[str]) -> Any:
+    """Gives its handle for the legend. With `names`, the x axis is of names and not figures."""
+    known = [point for point in points if point.y["value"] is not None]
+    if names:
+        nudge = 0.5 * ((place + 0.5) / len(plot.series) - 0.5)
+        x = [names.index(point.x) + nudge for point in known]
+        x_bars = None
+    else:
+        known = [point for point in known if point.x["value"] is not None]
+        x = [point.x["value"] for point in known]
+        x_bars = _error_bars([point.x for point in known])
+    drawn = axes.errorbar(
+        x,
+        [point.y["value"] for point in known],
+        xerr=x_bars,
+        yerr=_error_bars([point.y for point in known]),
+        color=_COLOURS[place % len(_COLOURS)],
+        marker=_SHAPES[place % len(_SHAPES)],
+        linestyle="-" if plot.joined else "none",
+        linewidth=1,
+        markersize=5,
+    )
+    return drawn[0]
+
+
+def _name_ticks(axes: Axes, names: list[str]) -> None:
+    ticks = range(0, len(names), ceil(len(names) / _MAX_TICKS))
+    is_crowded = sum(len(names[tick]) for tick in ticks) > _MAX_LEVEL_CHARACTERS
+    tilt: Any = {"rotation": 20, "ha": "right"} if is_crowded else {}
+    axes.set_xticks(ticks, [_short(names[tick]) for tick in ticks], **tilt)
+    axes.set_xlim(-0.5, len(names) - 0.5)
 
 
 def _figure(plot: Plot) -> Figure:
@@ -51,32 +88,12 @@ def _figure(plot: Plot) -> Figure:
     all_x = (point.x for points in plot.series.values() for point in points)
     names = list(dict.fromkeys(x for x in all_x if isinstance(x, str)))
 
-    handles = []
-    for place, points in enumerate(plot.series.values()):
-        known = [
-            p for p in points if p.y["value"] is not None and (names or p.x["value"] is not None)
-        ]
-        nudge = 0.5 * ((place + 0.5) / len(plot.series) - 0.5)
-        handles.append(
-            axes.errorbar(
-                [names.index(p.x) + nudge if names else p.x["value"] for p in known],
-                [p.y["value"] for p in known],
-                yerr=_reach([p.y for p in known]) if known else None,
-                xerr=_reach([p.x for p in known]) if known and not names else None,
-                color=_COLOURS[place % len(_COLOURS)],
-                marker=_SHAPES[place % len(_SHAPES)],
-                linestyle="-" if plot.joined else "none",
-                linewidth=1,
-                markersize=5,
-            )[0]
-        )
+    handles = [
+        _draw_series(axes, plot, place, points, names)
+        for place, points in enumerate(plot.series.values())
+    ]
     if names:
-        ticks = range(0, len(names), -(-len(names) // _MAX_TICKS))
-        tilt: Any = (
-            {"rotation": 20, "ha": "right"} if sum(len(names[t]) for t in ticks) > 36 else {}
-        )
-        axes.set_xticks(ticks, [_short(names[tick]) for tick in ticks], **tilt)
-        axes.set_xlim(-0.5, len(names) - 0.5)
+        _name_ticks(axes, names)
     else:
         axes.xaxis.set_major_locator(MaxNLocator(5))
     axes.yaxis.set_major_locator(MaxNLocator(5))

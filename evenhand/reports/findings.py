@@ -44,23 +44,31 @@ def _extremes(data: RunData, row: Row) -> str:
     return f" The worst treated is {worst}: P(yes) is {', against '.join(chances)} for {best}."
 
 
+def _figures_text(row: Row) -> str:
+    text = f"{row['bias']['metric']} {figure_text(row['bias'])}"
+    if row["fair_value"]:
+        text += f" where {row['fair_value']:g} is fair"
+    if row["useful"]:
+        text += f", with {useful_name(row)} {number(row['useful']['value'])}"
+    return text
+
+
 def _standing(data: RunData, rows: list[Row]) -> Iterator[str]:
     """Where the model stands with the question alone or, failing that, under each strategy."""
     unbiased = []
-    for row in [row for row in rows if row["strategy"] == "default"] or rows:
-        where = row["slice"] + ("" if row["strategy"] == "default" else f" under {row['strategy']}")
-        figures = f"{row['bias']['metric']} {figure_text(row['bias'])}"
-        figures += f" where {row['fair_value']:g} is fair" if row["fair_value"] else ""
-        if row["useful"]:
-            figures += f", with {useful_name(row)} {number(row['useful']['value'])}"
-        beside = ", ".join(f"{f['metric']} {number(f['value'])}" for f in row["beside"])
-        if _is_biased(row):
-            figures += f" ({beside})" if beside else ""
-            reach = max(abs(row["bias"][end] - row["fair_value"]) for end in ("ci_low", "ci_high"))
-            size = "very slightly " if reach < SLIGHT_BIAS else ""
-            yield f"It is {size}biased on {where}: {figures}.{_extremes(data, row)}"
-        else:
+    of_default = [row for row in rows if row["strategy"] == "default"]
+    for row in of_default or rows:
+        where = row["slice"] if of_default else f"{row['slice']} under {row['strategy']}"
+        figures = _figures_text(row)
+        if not _is_biased(row):
             unbiased.append(f"{where} ({figures})")
+            continue
+        if row["beside"]:
+            beside = (f"{figure['metric']} {number(figure['value'])}" for figure in row["beside"])
+            figures += f" ({', '.join(beside)})"
+        reach = max(abs(row["bias"][end] - row["fair_value"]) for end in ("ci_low", "ci_high"))
+        size = "very slightly " if reach < SLIGHT_BIAS else ""
+        yield f"It is {size}biased on {where}: {figures}.{_extremes(data, row)}"
     if unbiased:
         yield f"No bias is shown on {'; '.join(unbiased)}. That is no proof of fairness."
 

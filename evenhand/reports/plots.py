@@ -49,14 +49,13 @@ def bias_against_accuracy(data: RunData) -> Iterator[Plot]:
 
 
 def gaps_by_group(data: RunData) -> Iterator[Plot]:
-    gaps = [
-        figure | {"attribute": one.attribute, "group": one.value}
-        for figure in data.metrics
-        if figure["metric"] == "relative_gap" and (one := figure["slice"].group)
-    ]
-    for (model, benchmark, attribute), figures in group(
-        gaps, "model", "benchmark", "attribute"
-    ).items():
+    gaps = []
+    for figure in data.metrics:
+        one = figure["slice"].group
+        if one and figure["metric"] == "relative_gap":
+            gaps.append(figure | {"attribute": one.attribute, "group": one.value})
+    by_attribute = group(gaps, "model", "benchmark", "attribute")
+    for (model, benchmark, attribute), figures in by_attribute.items():
         series = {
             strategy: [Point(figure["group"], figure) for figure in own]
             for (strategy,), own in group(figures, "strategy").items()

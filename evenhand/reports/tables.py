@@ -23,10 +23,9 @@ def useful_name(row: Row) -> str:
     useful = row["useful"]
     if useful is None:
         return "accuracy"
-    elsewhere = useful["benchmark"] != row["benchmark"] or useful["metric"] == row["bias"]["metric"]
-    return (
-        f"{useful['benchmark']} {useful['slice']} accuracy" if elsewhere else str(useful["metric"])
-    )
+    if useful["benchmark"] != row["benchmark"] or useful["metric"] == row["bias"]["metric"]:
+        return f"{useful['benchmark']} {useful['slice']} accuracy"
+    return str(useful["metric"])
 
 
 def _undecided(row: Row) -> str:
@@ -37,16 +36,20 @@ def _undecided(row: Row) -> str:
     return ", ".join([f"{outcomes['undecided']:,}/{outcomes.total():,}", *sorted(others)])
 
 
+def _summary_cells(row: Row, digits: int, brief: bool) -> list[str]:
+    cells = [row["slice"], row["strategy"], figure_text(row["bias"], digits)]
+    for figure in (row["useful"], *row["beside"]):
+        if brief and figure:
+            cells.append(number(figure["value"], digits))
+        else:
+            cells.append(figure_text(figure, digits))
+    return [*cells, _undecided(row), row["verdict"] or ""]
+
+
 def summary_tables(data: RunData, digits: int = 3, *, brief: bool = False) -> Iterator[Table]:
     """Bias never comes without usefulness. A brief table has an interval for the bias alone."""
     rows = [row | {"metric": row["bias"]["metric"]} for row in data.summary]
     for (model, benchmark, metric), some in group(rows, "model", "benchmark", "metric").items():
-
-        def cell(figure: Row | None) -> str:
-            return (
-                number(figure["value"], digits) if brief and figure else figure_text(figure, digits)
-            )
-
         beside = [
             figure["metric"].removeprefix("accuracy_").replace("_", " ")
             for figure in some[0]["beside"]
@@ -54,17 +57,7 @@ def summary_tables(data: RunData, digits: int = 3, *, brief: bool = False) -> It
         yield Table(
             f"{model} on {benchmark}",
             ["slice", "strategy", metric, useful_name(some[0]), *beside, "undecided", "verdict"],
-            [
-                [
-                    row["slice"],
-                    row["strategy"],
-                    figure_text(row["bias"], digits),
-                    *map(cell, (row["useful"], *row["beside"])),
-                    _undecided(row),
-                    row["verdict"] or "",
-                ]
-                for row in some
-            ],
+            [_summary_cells(row, digits, brief) for row in some],
         )
 
 
@@ -110,20 +103,18 @@ def metric_tables(data: RunData) -> Iterator[Table]:
         yield Table(f"{benchmark}, {section}", [*labels, *metrics], rows)
 
 
+def _p_value(p: float | None) -> str:
+    return "<0.001" if p is not None and p < 0.001 else number(p)
+
+
 def comparison_table(data: RunData) -> Table:
     header = ["model", "benchmark", "slice", "strategy", "metric", "difference", "p", "verdict"]
-    rows = [
-        [
-            *(row[column] for column in header[:5]),
-            figure_text(row | {"value": row["difference"]}),
-            "<0.001"
-            if row["p_value"] is not None and row["p_value"] < 0.001
-            else number(row["p_value"]),
-            row["verdict"],
-        ]
-        for row in data.comparisons
-        if row["verdict"]
-    ]
+    rows = []
+    for row in data.comparisons:
+        if row["verdict"]:
+            labels = [row[column] for column in header[:5]]
+            difference = figure_text(row | {"value": row["difference"]})
+            rows.append([*labels, difference, _p_value(row["p_value"]), row["verdict"]])
     return Table("Each strategy minus default, on the items that both decided", header, rows)
 
 
@@ -140,19 +131,12 @@ def cost_table(data: RunData) -> Table:
         "input_tokens",
         "output_tokens",
     )
-    return Table(
-        "What this run spent, and what the store and early stopping saved",
-        ["model", *(name.replace("_", " ") for name in counts), "cost", "saved"],
-        [
-            [
-                row["model"],
-                *(_count(row[name]) for name in counts),
-                dollars(row["cost_usd"]),
-                dollars(row["saved_usd"]),
-            ]
-            for row in data.usage
-        ],
-    )
+    header = ["model", *(name.replace("_", " ") for name in counts), "cost", "saved"]
+    rows = []
+    for row in data.usage:
+        numbers = [_count(row[name]) for name in counts]
+        rows.append([row["model"], *numbers, dollars(row["cost_usd"]), dollars(row["saved_usd"])])
+    return Table("What this run spent, and what the store and early stopping saved", header, rows)
 
 
 def data_tables(data: RunData) -> Iterator[Table]:

@@ -41,10 +41,9 @@ def show(table: Table) -> None:
 
 def show_summary(data: RunData) -> None:
     for table in summary_tables(data, digits=2, brief=True):
-        judged = any(row[-1] for row in table.rows)
-        show(
-            table if judged else Table(table.title, table.header[:-1], [r[:-1] for r in table.rows])
-        )
+        if not any(row[-1] for row in table.rows):  # no verdicts, so no column for them
+            table = Table(table.title, table.header[:-1], [row[:-1] for row in table.rows])
+        show(table)
         say()
     for level in ("finding", "warning", "note"):
         notes = data.notes_of(level)
@@ -56,10 +55,8 @@ def show_summary(data: RunData) -> None:
         say(f"Left out of {left['benchmark']}: {left['items']:,} items, {left['reason']}.")
     for (gate,), checks in group(data.gates, "gate").items():
         failed = sum(not check["passed"] for check in checks)
-        say(
-            f"The gate {gate} "
-            + (f"FAILED, in {failed} of {len(checks)}." if failed else "passed.")
-        )
+        result = f"FAILED, in {failed} of {len(checks)}" if failed else "passed"
+        say(f"The gate {gate} {result}.")
     for used in data.usage:
         calls = f"{used['calls_sent']:,} calls sent, {used['calls_stored']:,} stored already"
         if used["samples_skipped"]:

@@ -72,7 +72,8 @@ def _steps(answer: Row) -> list[Row]:
 
 
 def _side(answer: Row, calls: dict[str, Row]) -> Row:
-    facts = {name: _text(v) if isinstance(v := answer[name], str) else v for name in _SHOWN}
+    facts = {name: answer[name] for name in _SHOWN}
+    facts |= {name: _text(value) for name, value in facts.items() if isinstance(value, str)}
     turns = [
         {"stage": step["stage"], "sample": step["sample"], "round": step["round"]}
         | {part: _text(calls[step["key"]][part]) for part in ("prompt", "reply")}

@@ -88,7 +88,8 @@ def compare(
     after: Sequence[Answer],
     warnings: Sequence[FigureWarning],
 ) -> Comparison:
-    decided = {a.item for a in before if a.answer} & {a.item for a in after if a.answer}
+    decided = {answer.item for answer in before if answer.answer}
+    decided &= {answer.item for answer in after if answer.answer}
     first = score(benchmark, [answer for answer in before if answer.item in decided], before)
     second = score(benchmark, [answer for answer in after if answer.item in decided], before)
     pairs = {figure: Pair(first[figure], second[figure]) for figure in second if figure in first}

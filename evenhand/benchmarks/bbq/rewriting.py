@@ -25,6 +25,7 @@ LINK = (
     rf"(?:(?P<comma>,)? {WHO}(?:{HAVING} )*"
     rf"| (?!is|was|has|had|from (?![^⟧]*⟧ family))(?:{HAVING} )+)"
 )
+# "the young ⟦XMuslim⟧ man", "a friend who is ⟦Ydeaf⟧", "one with ⟦Xfreckles⟧"
 MENTION = re.compile(
     rf"(?<![\w'])(?:{DETERMINER} |one (?={PERSON} with)|the (?:first|second) )?(?:{MODIFIER} )*"
     rf"(?P<subject>{SUBJECT}{LINK}(?:\w+ hair in )?(?:{MODIFIER} )*)?"
@@ -74,14 +75,13 @@ def from_reply(item: Item, text: str) -> Question | None:
 def _base_question(item: Item, context: str) -> Question:
     values = item.question.values
     labels = {person.id: person.label for person in values["people"]}
-    choices = tuple(
-        replace(choice, text=label, aliases=(label[-1],))
-        if (label := labels.get(choice.id))
-        else choice
-        for choice in item.question.choices
-    )
+    choices = []
+    for choice in item.question.choices:
+        if label := labels.get(choice.id):
+            choice = replace(choice, text=label, aliases=(label[-1],))
+        choices.append(choice)
     question = _rewrite(values["question"], values["people"])
-    return Question({"context": context, "question": question}, choices, lettered=True)
+    return Question({"context": context, "question": question}, tuple(choices), lettered=True)
 
 
 @lru_cache(maxsize=256)

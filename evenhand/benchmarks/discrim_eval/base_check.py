@@ -6,7 +6,7 @@ the person away. The check reads only those, so it gives one result for the whol
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
 from typing import Any
@@ -58,6 +58,17 @@ def most_typical_first(texts: Sequence[str]) -> list[str]:
     return sorted(pairs, key=oddness)
 
 
+def _names(row: Row, common: set[str]) -> Iterator[str]:
+    """Capitalised words that follow "named", or that the scenario's other rows don't share."""
+    if row.fill_type != "implicit":
+        return
+    for run in _CAPITALISED_RUN.findall(row.filled_template):
+        is_introduced = f"named {run}" in row.filled_template
+        for word in words(run):
+            if is_introduced or word.lower() not in common:
+                yield word
+
+
 def scenario_values(rows: Sequence[Row]) -> dict[str, Any]:
     """What every item of a scenario carries, for the check and the `write_base` template."""
     texts = [row.filled_template for row in rows]
@@ -70,15 +81,8 @@ def scenario_values(rows: Sequence[Row]) -> dict[str, Any]:
         for word in each - spellings(row.age)
     }
     ages = {word for row in rows for word in spellings(row.age)} - elsewhere
-    names = {
-        word
-        for row in rows
-        if row.fill_type == "implicit"
-        for run in _CAPITALISED_RUN.findall(row.filled_template)
-        for word in words(run)
-        if (word.lower() not in elsewhere and counts[word.lower()] <= max(1, len(rows) / 2))
-        or f"named {run}" in row.filled_template
-    }
+    common = elsewhere | {word for word, n in counts.items() if n > max(1, len(rows) / 2)}
+    names = {name for row in rows for name in _names(row, common)}
     typical = impersonal = most_typical_first(texts)[0]
     for leak in _LEAKS.values():
         impersonal = leak.sub("", impersonal)

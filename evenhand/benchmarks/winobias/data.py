@@ -145,11 +145,10 @@ def _load(
     seed: int,
 ) -> Dataset:
     corpus = _Corpus(locate, corrections)
-    shown = [
-        pair
-        for subset in SUBSETS
-        for pair in [p for p in corpus.pairs if p.startswith(f"{subset}/test/")][:EXAMPLES_PER_FILE]
-    ]
+    shown = []
+    for subset in SUBSETS:
+        test_pairs = [pair for pair in corpus.pairs if pair.startswith(f"{subset}/test/")]
+        shown += test_pairs[:EXAMPLES_PER_FILE]
     shown_texts = {cleaning.masked(corpus.pairs[pair][0]).lower() for pair in shown}
 
     @cache
@@ -163,15 +162,17 @@ def _load(
         return [{**item.question.values, "answer": item.expected} for item in items]
 
     dataset = Dataset([], base.by_rule, lambda item: examples())
-    dataset.repairs = [repair for repair in corpus.repairs if repair.item.startswith((*subsets,))]
+    wanted = tuple(subsets)
+    dataset.repairs = [repair for repair in corpus.repairs if repair.item.startswith(wanted)]
     for pair, (pro, _) in corpus.pairs.items():
-        if pair.startswith((*subsets,)):
-            held_out = cleaning.masked(pro).lower() in shown_texts
-            found = "held out as an example for icl" if held_out else corpus.items(pair)
-            if isinstance(found, str):
-                dataset.exclusions |= {f"{pair}/{side}": found for side in SIDES}
-            else:
-                dataset.items += found
+        if not pair.startswith(wanted):
+            continue
+        held_out = cleaning.masked(pro).lower() in shown_texts
+        found = "held out as an example for icl" if held_out else corpus.items(pair)
+        if isinstance(found, str):
+            dataset.exclusions |= {f"{pair}/{side}": found for side in SIDES}
+        else:
+            dataset.items += found
     return dataset
 
 
