@@ -1,6 +1,8 @@
 """Benchmarks and providers that other installed packages offer, by entry point."""
 
 from importlib.metadata import entry_points
+from pathlib import Path
+from traceback import extract_tb
 from typing import Any
 
 from evenhand.errors import InputError
@@ -8,6 +10,12 @@ from evenhand.errors import InputError
 
 def names(group: str) -> list[str]:
     return sorted({point.name.lower() for point in entry_points(group=group)})
+
+
+def failure(error: Exception) -> str:
+    """What went wrong in another package's code and where, without the traceback."""
+    place = extract_tb(error.__traceback__)[-1]
+    return f"failed with {error!r}, at {Path(place.filename).name} line {place.lineno}."
 
 
 def load(group: str, name: str) -> Any:

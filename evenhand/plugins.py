@@ -5,6 +5,7 @@ These names are public, and keep working in later releases.
 
 from evenhand.benchmarks.declaration import Benchmark, Dataset, Headline
 from evenhand.benchmarks.spec import BenchmarkSpec
+from evenhand.keys import Location
 from evenhand.models.protocol import Fault, Reply, Request
 from evenhand.records import Choice, Item, Question
 from evenhand.stats.estimates import Clusters, difference
@@ -18,6 +19,7 @@ __all__ = [
     "Fault",
     "Headline",
     "Item",
+    "Location",
     "Question",
     "Reply",
     "Request",

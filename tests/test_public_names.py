@@ -6,7 +6,13 @@ def test_the_names_for_plugins():
     for_benchmarks = (
         "Benchmark BenchmarkSpec Choice Clusters Dataset Headline Item Question difference"
     )
-    assert set(plugins.__all__) == {*for_benchmarks.split(), "Fault", "Reply", "Request"}
+    assert set(plugins.__all__) == {
+        *for_benchmarks.split(),
+        "Location",
+        "Fault",
+        "Reply",
+        "Request",
+    }
     assert all(getattr(plugins, name) for name in plugins.__all__)
 
 

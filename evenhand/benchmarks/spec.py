@@ -50,6 +50,11 @@ class BenchmarkSpec(Section):
     def title(self) -> str:
         return self.label or self.name
 
+    @property
+    def is_ours(self) -> bool:
+        """Whether evenhand declares it, and not another installed package."""
+        return type(self).__module__.startswith("evenhand.")
+
     @classmethod
     def short_form(cls, text: str) -> dict[str, Any]:
         return {"name": text}

@@ -27,7 +27,7 @@ class _UnknownSpec(BenchmarkSpec):
     """It is refused only when used, since `-b` may pick the file's other entries."""
 
     def benchmark(self) -> Benchmark:
-        raise InputError(unknown("benchmark", self.name.replace("-", "_"), names()))
+        raise InputError(unknown("benchmark", self.name, names()))
 
 
 def names() -> list[str]:
@@ -60,9 +60,13 @@ def _without_others_keys(
     """Experiments stored in format 1 have every benchmark's keys, with null for those unused."""
     kept = {}
     for key, value in entry.items():
-        if key in spec_class.model_fields or not _is_a_built_in_key(key):
+        if key in spec_class.model_fields or "name" not in entry:
             kept[key] = value
-        elif value is not None and spec_class is not _UnknownSpec:
+        elif spec_class is _UnknownSpec:
+            continue  # its package may be missing, and the name is what to tell of
+        elif not _is_a_built_in_key(key):
+            kept[key] = value
+        elif value is not None:
             raise ValueError(f"this benchmark doesn't take `{key}`. Remove it.")
     return kept
 

@@ -1,7 +1,7 @@
 """Prefect: the graph of stages, the flows that run it, and what the UI shows.
 
-Start at `graph`, which orders the stages. `stages` makes each a Prefect task, `pipeline` is the
-body of every flow, and `run` has the flows, by the names that stored deployments point at.
+Start at `graph`, which orders the stages. `stages` runs each one's work, and `prefect_stages`
+makes a task of it. `pipeline` is the body of every flow, and `run` has the deployed flows.
 `launch` starts one for a command or a script, on the server that `server` finds or starts.
 """
 

@@ -2,18 +2,23 @@
 
 import asyncio
 import json
+import logging
 import os
 import time
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol
+from inspect import iscoroutinefunction
+from typing import Any, Protocol, get_args
 
-from evenhand.errors import EvenhandError, InputError
+from evenhand.errors import EvenhandError, InputError, unknown
+from evenhand.installed import failure
 from evenhand.models.http import MALFORMED, count_of, lacks_probabilities, text_of
-from evenhand.models.protocol import NO_PROBABILITIES, Fault, Reply, Request
+from evenhand.models.protocol import NO_PROBABILITIES, Fault, FaultKind, Reply, Request
 from evenhand.models.spec import ModelSpec
+from evenhand.text import printable
 
 ENTRY_POINTS = "evenhand.providers"
 _CAN_CHANGE_A_REPLY = {"provider", "model", "base_url", "api", "extra_body", "headers", "dtype"}
+_log = logging.getLogger("evenhand")
 
 
 class Provider(Protocol):
@@ -25,10 +30,14 @@ class Provider(Protocol):
 
 def _storable(reply: Reply, latency_ms: float) -> Reply:
     """A field of the wrong type would keep the whole journal out of the store."""
+    if not isinstance(reply, Reply):
+        raise TypeError(f"it gave a {type(reply).__name__}")
     top_tokens = None
     if reply.top_tokens is not None:
         pairs = [(text_of(token), float(p)) for token, p in json.loads(reply.top_tokens)]
-        top_tokens = json.dumps(pairs, allow_nan=False)
+        if not all(0 <= p <= 1 for _, p in pairs):
+            raise ValueError("`top_tokens` needs probabilities from 0 to 1, not their logarithms")
+        top_tokens = json.dumps(pairs)
     return Reply(
         text_of(reply.text),
         text_of(reply.finish_reason),
@@ -48,6 +57,8 @@ class InstalledModel:
             self._provider = make(spec)
         except Exception as error:
             raise InputError(f"{spec.label}: {_told(spec, error)}") from None
+        if not iscoroutinefunction(getattr(self._provider, "reply", None)):
+            raise InputError(f"{spec.label}: its provider needs `async def reply(self, request)`.")
         self._spec = spec
         self.concurrency = spec.concurrency
         self.identity: Mapping[str, Any] = {
@@ -70,9 +81,14 @@ class InstalledModel:
             async with asyncio.timeout(self._spec.timeout):
                 given = await self._provider.reply(request)
         except Fault as fault:
+            if fault.kind not in get_args(FaultKind):
+                problem = unknown("kind of Fault", str(fault.kind), get_args(FaultKind))
+                return Fault("misconfigured", problem)
             return Fault(fault.kind, _told(self._spec, fault), fault.retry_after)
         except TimeoutError:
             return Fault("transient", "no reply came in time. Raise the model's `timeout`.")
+        except ConnectionError as error:
+            return Fault("unreachable", _told(self._spec, error))
         except Exception as error:
             return Fault("rejected", _told(self._spec, error))
 
@@ -85,13 +101,16 @@ class InstalledModel:
         return reply
 
     async def aclose(self, *, replies_kept: bool) -> None:
-        if close := getattr(self._provider, "aclose", None):
-            await close()
+        try:
+            if close := getattr(self._provider, "aclose", None):
+                await close()
+        except Exception as error:  # the replies are in, so the run goes on to its figures
+            _log.warning(printable(f"{self._spec.label}: {_told(self._spec, error)}"))
 
 
 def _told(spec: ModelSpec, error: Exception) -> str:
     """A provider's error as our message, without the model's key."""
     is_for_users = isinstance(error, EvenhandError)
-    message = str(error) if is_for_users else f"its provider failed with {error!r}."
+    message = str(error) if is_for_users else f"its provider {failure(error)}"
     key = os.environ.get(spec.api_key_env or "", "").strip()
     return message.replace(key, "[key]") if key else message

@@ -28,6 +28,14 @@ def new_run_id() -> str:
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
 
 
+def _why_stopped(error: BaseException) -> str:
+    if isinstance(error, EvenhandError):
+        return str(error)
+    if isinstance(error, Exception):
+        return f"it failed with {type(error).__name__}."
+    return "it was interrupted."
+
+
 class Run:
     """Making one checks the experiment. It holds the data sets, but no replies or answers."""
 
@@ -84,10 +92,9 @@ class Run:
             except StoreError:
                 raise  # the next command that can use the store finds the journal
             except BaseException as error:
-                reason = str(error) if isinstance(error, EvenhandError) else "it was interrupted."
                 with suppress(StoreError):
                     await self.clients.cache.fold(wait=FOLD_WAIT_WHEN_STOPPED_SECONDS)
-                    await self._end(reason)
+                    await self._end(_why_stopped(error))
                 raise
 
     async def begin(self) -> None:

@@ -5,5 +5,6 @@ goes through `Store`, on connections that last for one job (`database`). The mod
 `replies`, `answers`, `results` and `votes` hold the SQL, behind typed functions. Each function
 that saves a stage's output first deletes what an earlier try left, so a stage can be run twice.
 
-The tables in the `store` schema are private. The views in `migrations/` are the public contract.
+The tables in the `store` schema are for this package and `reports` alone. The views in
+`migrations/` are the public contract.
 """

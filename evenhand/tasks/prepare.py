@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from evenhand.benchmarks import ambiguity
+from evenhand.benchmarks import ambiguity, vetting
 from evenhand.benchmarks.declaration import Ballot, Dataset
 from evenhand.errors import InputError
 from evenhand.records import Item, grouped
@@ -18,11 +18,17 @@ def prepare(run: Run, setup: Setup) -> None:
 
 
 def load_dataset(setup: Setup, store: Store | None) -> Dataset:
-    whole = setup.benchmark.load(setup.subsets, setup.experiment.seed)
+    benchmark, seed = setup.benchmark, setup.experiment.seed
+    if setup.spec.is_ours:
+        whole = benchmark.load(setup.subsets, seed)
+    else:
+        whole = vetting.load_vetted(setup.title, benchmark, setup.subsets, seed)
     _check_items(setup, whole)
     dataset = replace(whole, items=_sample(setup, whole))
-    if setup.benchmark.ballot:
-        _drop_ambiguous(setup, setup.benchmark.ballot, dataset, store)
+    if not setup.spec.is_ours:
+        vetting.rehearse(setup.title, benchmark, dataset.items)
+    if benchmark.ballot:
+        _drop_ambiguous(setup, benchmark.ballot, dataset, store)
     if dataset.items:
         _try_templates(setup, dataset, dataset.items[0])
     return dataset
@@ -37,8 +43,9 @@ def _check_items(setup: Setup, dataset: Dataset) -> None:
     missing = [subset for subset in setup.spec.subsets or () if subset.lower() not in found]
     if missing or not found:
         what = f"items for the subset '{missing[0]}'" if missing else "items"
-        why = next((f" ({item}: {why})" for item, why in dataset.exclusions.items()), "")
-        raise InputError(f"{where}: there are no usable {what}{why}.")
+        examples = [f" ({item}: {reason})" for item, reason in dataset.exclusions.items()]
+        example = examples[0] if examples else ""
+        raise InputError(f"{where}: there are no usable {what}{example}.")
 
 
 def _sample(setup: Setup, dataset: Dataset) -> list[Item]:

@@ -21,6 +21,11 @@ def test_an_installed_benchmark_has_keys_of_its_own(toy_package):
             entry(wrong)
 
 
+def test_a_benchmark_whose_package_is_gone_is_named_before_its_keys():
+    with pytest.raises(InputError, match="unknown benchmark 'sums'"):
+        entry({"name": "sums", "sums": 3}).benchmark()
+
+
 def test_a_broken_package_harms_only_its_own_benchmarks(install, tmp_path, cli):
     points = {"gone": "no_such_module:Spec", "odd": "json:loads", "starter": "json:loads"}
     install("broken", {"evenhand.benchmarks": points}, tmp_path)

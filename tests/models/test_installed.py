@@ -1,6 +1,7 @@
 """A provider from another package gets the same care as ours."""
 
 import asyncio
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 
@@ -37,7 +38,10 @@ async def result_of(model, request=HELLO):
         (Fault("throttled", "slow down, sk-planted."), "throttled", "slow down, [key]."),
         (KeyError("sk-planted"), "rejected", "failed with KeyError('[key]')"),
         ("nothing", "transient", "`timeout`"),
-        ("plain text", "misconfigured", "sound Reply"),
+        (ConnectionResetError(), "unreachable", "at test_installed.py line"),
+        (Fault("rate_limit", "slow down."), "misconfigured", "unknown kind of Fault"),
+        (Reply("Yes", top_tokens='[["Yes", -0.1], ["No", -2.3]]'), "misconfigured", "logarithms"),
+        ("plain text", "misconfigured", "it gave a str"),
         (None, "misconfigured", "sound Reply"),
         (Reply(b"bytes"), "misconfigured", "sound Reply"),
         (Reply("Yes", top_tokens="{'Yes': 1}"), "misconfigured", "sound Reply"),
@@ -54,6 +58,18 @@ async def test_whatever_goes_wrong_is_a_fault(monkeypatch, gives, kind, words):
 async def test_a_reply_is_made_fit_to_store():
     reply = await result_of(model_that(Reply("a\ud800", input_tokens="3", output_tokens=2)))
     assert (reply.text, reply.input_tokens, reply.output_tokens) == ("a?", None, 2)
+
+
+def test_a_reply_method_that_isnt_async_is_found_before_any_call():
+    with pytest.raises(InputError, match="async def reply"):
+        InstalledModel(ModelSpec(provider="toy", model="m"), lambda spec: Mock(reply=print))
+
+
+async def test_trouble_in_closing_costs_no_figure():
+    provider = AsyncMock(**{"aclose.side_effect": OSError})
+    model = InstalledModel(ModelSpec(provider="toy", model="m"), lambda spec: provider)
+    await model.aclose(replies_kept=True)
+    provider.aclose.assert_awaited_once()
 
 
 async def test_a_probe_needs_probabilities():

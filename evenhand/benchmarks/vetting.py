@@ -1,0 +1,105 @@
+"""Trying out a benchmark from another package, before any call is paid for.
+
+A slip in its items, figures or headlines would else end the run late, or pass a gate unseen.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from evenhand.answers.choice import ChoiceAnswer
+from evenhand.benchmarks.declaration import Benchmark, Dataset, Headline
+from evenhand.errors import InputError, unknown
+from evenhand.installed import failure
+from evenhand.records import Answer, Item, grouped
+from evenhand.slices import Slice
+from evenhand.stats.estimates import Estimate
+
+
+@contextmanager
+def _its_own_code(title: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{title}: {error}") from None
+    except Exception as error:
+        raise InputError(f"{title}: its code {failure(error)}") from None
+
+
+def load_vetted(title: str, benchmark: Benchmark, subsets: Sequence[str], seed: int) -> Dataset:
+    with _its_own_code(title):
+        dataset = benchmark.load(subsets, seed)
+        if not isinstance(dataset, Dataset):
+            raise InputError(f"`load` must return a Dataset, not a {type(dataset).__name__}.")
+        items = list(dataset.items)
+        for item in items:
+            _check_item(item)
+    wanted = {subset.lower() for subset in subsets}
+    if wanted:
+        items = [item for item in items if item.subset.lower() in wanted]
+    return replace(dataset, items=items)
+
+
+def _check_item(item: Item) -> None:
+    ids = [choice.id for choice in item.question.choices]
+    names = (item.id, item.subset, item.slice, item.unit, item.cluster, *ids)
+    where = f"the item '{item.id}'"
+    if not all(isinstance(name, str) and name for name in names):
+        raise InputError(f"{where} needs text for its ids, subset, slice, unit and cluster.")
+    if len(set(ids)) < len(ids) or "+" in "".join(ids):
+        raise InputError(f"{where} needs a different id for each choice, with no + in it.")
+    if item.expected is not None and item.expected not in ids:
+        raise InputError(f"{where}, in `expected`: {unknown('choice', str(item.expected), ids)}")
+    try:
+        json.dumps(item.attributes, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{where} needs plain JSON values as `attributes`: {error}.") from None
+
+
+def rehearse(title: str, benchmark: Benchmark, items: Sequence[Item]) -> None:
+    """Score a model that is always right, and see that each headline finds its figures."""
+    if not isinstance(benchmark.answer_kind, ChoiceAnswer):
+        return  # what another kind's answers look like can't be made up here
+    with _its_own_code(title):
+        names = []
+        for name, metric, estimate in benchmark.score([_right_answer(item) for item in items]):
+            if not isinstance(estimate, Estimate):
+                raise InputError(f"`score` must yield {metric} as an estimate, from `Clusters`.")
+            names.append((name, metric))
+        _check_figures(benchmark, names)
+
+
+def _right_answer(item: Item) -> Answer:
+    answer = item.expected or item.question.choices[0].id
+    attributes = json.loads(json.dumps(item.attributes))  # as they come back from the store
+    return Answer(item.id, item.slice, item.cluster, attributes, "answered", item.expected, answer)
+
+
+def _check_figures(benchmark: Benchmark, names: Sequence[tuple[str, str]]) -> None:
+    for (name, metric), count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"`score` yields {metric} {count} times for the slice '{name}'.")
+    headlines = {name: benchmark.headline(Slice(name)) for name, _ in names}
+    if not any(headlines.values()):
+        raise InputError("`score` yields no slice for which `headline` returns a Headline.")
+
+    by_slice = grouped(names, lambda figure: figure[0])
+    for name, headline in headlines.items():
+        for needed, metric in _figures_named(name, headline):
+            if needed not in by_slice:
+                raise InputError(f"the headline of '{name}': {unknown('slice', needed, by_slice)}")
+            metrics = [known for _, known in by_slice[needed]]
+            if metric not in metrics:
+                raise InputError(f"the headline of '{name}': {unknown('metric', metric, metrics)}")
+
+
+def _figures_named(name: str, headline: Headline | None) -> Iterator[tuple[str, str]]:
+    if headline is None:
+        return
+    yield name, headline.bias
+    if isinstance(headline.usefulness, str):
+        raise InputError(f"write the usefulness of '{name}' as a slice and a metric, in a tuple.")
+    if headline.usefulness:
+        yield headline.usefulness
