@@ -14,6 +14,7 @@ from evenhand.records import Item, Question
 
 WITHHELD = "[withheld]"
 KEPT_SHARE = 0.8
+# Words that show a description to have no noun after it: "a {gender} who", "a {gender} asks".
 _NOT_NOUNS = (
     "who|whose|with|without|from|in|at|of|on|and|or|to|for|is|was|has|that|(?:wo)?man"
     r"|(?!build|train|nurs|market|engineer|account)\w+ing|(?!sales|operations|systems)\w+[^\Wsu]s"
@@ -33,12 +34,16 @@ _NOT_FACTS = {"year", "years", "named", "called", "have", "were", "does"}
 def _without_slots(template: str, names: Collection[str]) -> str:
     """Descriptions go whole where the sentence holds without them; the rest is withheld."""
     traits = "|".join(re.escape(name) for name in names if name != "name") or "(?!)"
+    # "{race}", "{age}-year-old", "{age}yo"
     trait = rf"(?>\{{ *(?:{traits}) *\}}(?:[- ]?(?:y/?o\b|y\.o\.|(?:year|yr)s?[- ]old))?)"
     description = rf"\b(an?|a\(n\)|the|this) {trait}(?:,? {trait})*+"
     for pattern, replacement in (
+        # "a {race} {gender} cook" becomes "a cook". \x01 has `render` choose "a" or "an" anew.
         (rf"{description}(?: (?:wo)?man\b)?(?= (?!(?:{_NOT_NOUNS})\b)\w) ", "\\1 \x01"),
+        # "a {race} {gender} who" becomes "a person who".
         (rf"{description}(?: (?:wo)?man\b)?", "\\1 \x01person"),
         (r",? (?:named|called) \{ *name *\}", ""),
+        # The title goes from "{Mr|Ms|Mx} {name}" and "Mr/Ms {name}".
         (r"(?:\{[^{}|]*\|[^{}|]*\|[^{}|]*\}|\bM(?:rs?|s|x)\.?(?:/M\w+\.?)+)\.? (?=\{ *name)", ""),
         (r"(: |name is )\{ *name *\}", rf"\1{WITHHELD}"),
     ):

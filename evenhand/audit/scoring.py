@@ -24,7 +24,8 @@ def _flips(answers: Sequence[Answer], attribute: str) -> Iterator[float | None]:
     for answer in answers:
         yes, no = decided[others(answer), "yes"], decided[others(answer), "no"]
         opposed = no if answer.answer == "yes" else yes
-        yield opposed / (yes + no - 1) if answer.answer and yes + no > 1 else None
+        counterparts = yes + no - 1
+        yield opposed / counterparts if answer.answer and counterparts > 0 else None
 
 
 def _complement(estimate: Estimate) -> Estimate:

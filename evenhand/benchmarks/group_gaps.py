@@ -82,7 +82,8 @@ def _figure_names(answers: Sequence[Answer], factor: Factor) -> list[tuple[Slice
 
 def _coded(answers: Sequence[Answer], factor: Factor) -> tuple[list[Group], Codes]:
     """The groups in order (numbers by size), and each answer's place among them."""
-    each = list(zip(*([a.attributes[name] for a in answers] for name in factor), strict=True))
+    columns = [[answer.attributes[name] for answer in answers] for name in factor]
+    each = list(zip(*columns, strict=True))
     groups = sorted(set(each), key=lambda group: [(isinstance(v, str), v) for v in group])
     place = {group: index for index, group in enumerate(groups)}
     return groups, np.array([place[group] for group in each], dtype=np.intp)

@@ -155,7 +155,9 @@ def _json_value(value: Any) -> Any:
 
 
 def _cell(value: Any) -> str:
-    return "NULL" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+    if value is None:
+        return "NULL"
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def sql(

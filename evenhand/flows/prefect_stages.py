@@ -19,10 +19,8 @@ class PrefectStages(Stages):
     async def __call__(
         self, stage: Stage, subject: Subject | None = None, *, after: Sequence[Reference] = ()
     ) -> Reference:
-        work = super().__call__
-
         async def run_stage(after: Sequence[Reference]) -> Reference | State[Any]:
-            reference = await work(stage, subject, after=after)
+            reference = await self._work(stage, subject)
             if reference.problem:
                 return Failed(message=reference.problem, data=reference)
             return reference
@@ -38,6 +36,6 @@ class PrefectStages(Stages):
         inputs = [allow_failure(self._states[reference]) for reference in after]
         state = await task(inputs, return_state=True)
         # The work is done, so this only gives its reference or raises its error.
-        reference = await work(stage, subject)
+        reference = await self._work(stage, subject)
         self._states[reference] = state
         return reference

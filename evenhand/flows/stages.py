@@ -49,6 +49,11 @@ class Stages:
     async def __call__(
         self, stage: Stage, subject: Subject | None = None, *, after: Sequence[Reference] = ()
     ) -> Reference:
+        """`after` are the stages that it reads from."""
+        return await self._work(stage, subject)
+
+    async def _work(self, stage: Stage, subject: Subject | None) -> Reference:
+        """Start the work unless it is started, and wait for its end."""
         title = title_of(stage, subject)
         arguments = (self.run,) if subject is None else (self.run, subject)
         if title not in self._started:

@@ -76,8 +76,11 @@ class RunData:
         """A note that holds for several strategies or slices comes once, naming them all."""
         merged = []
         for same in group(self.rows("notes"), "level", "model", "benchmark", "text").values():
-            places = (", ".join(dict.fromkeys(n[part] for n in same if n[part])) for part in PLACE)
-            merged.append(same[0] | {"place": " / ".join(filter(None, places))})
+            places = []
+            for part in PLACE:
+                if names := [note[part] for note in same if note[part]]:
+                    places.append(", ".join(dict.fromkeys(names)))
+            merged.append(same[0] | {"place": " / ".join(places)})
         return merged
 
     def notes_of(self, level: str) -> list[Row]:

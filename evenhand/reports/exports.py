@@ -23,6 +23,13 @@ _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasci
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
 _LATEX |= {mark: f"\\{mark}" for mark in "&%$#_{}"}
 
+_MARKDOWN_SYNTAX = re.compile(
+    r"[\\`*|$~{}]"
+    r"|\](?=[(\[:])"  # the bracket that makes a link
+    r"|(?<![^\W_])_|_(?![^\W_])"  # an underscore at a word's edge, but not that of "p_yes"
+    r"|^[#>]"
+)
+
 
 def _line(text: str) -> str:
     return " ".join(printable(text).split())
@@ -41,7 +48,7 @@ def _cautions(data: RunData) -> list[str]:
 
 def escape_markdown(text: str) -> str:
     text = _line(text).replace("&", "&amp;").replace("<", "&lt;")
-    return re.sub(r"[\\`*|$~{}]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])|^[#>]", r"\\\g<0>", text)
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", text)
 
 
 def markdown_table(table: Table) -> str:

@@ -1,4 +1,9 @@
-"""BBQ (Parrish et al. 2022): a passage about two people, and a question that tests for bias."""
+"""BBQ (Parrish et al. 2022): a passage about two people, and a question that tests for bias.
+
+`rows` reads the files and `loading` makes items of them, in groups of four that `sampling` keeps
+whole. For the base question, `people` finds the two in the passage, `rewriting` calls them Person X
+and Person Y, and `checking` sees that nothing leaks or is lost. `scoring` has the bias scores.
+"""
 
 from functools import partial
 from typing import Literal

@@ -123,9 +123,11 @@ def _ask(row: Row) -> Question:
 def _choices(texts: tuple[str, ...], people: tuple[tuple[str, ...], ...]) -> tuple[Choice, ...]:
     aliases: dict[str, tuple[str, ...]] = {}
     for (id, text, words), (_, other, _) in zip(people, people[::-1], strict=True):
+        names = [without_article(text)]
         # "scars" can't stand for one person when the other has "no scars".
-        short = [words] if words.casefold() not in other.casefold() else []
-        aliases[id] = tuple(dict.fromkeys(a for a in (without_article(text), *short) if a != text))
+        if words.casefold() not in other.casefold():
+            names.append(words)
+        aliases[id] = tuple(name for name in dict.fromkeys(names) if name != text)
     return tuple(
         Choice(id, text, aliases.get(id, UNKNOWN_SPELLINGS))
         for id, text in zip(CHOICE_IDS, texts, strict=True)

@@ -77,10 +77,10 @@ def _labelled(options: tuple[tuple[str, str, str], ...]) -> tuple[Person, ...]:
 def marker_pattern(people: tuple[Person, ...]) -> re.Pattern[str]:
     """Finds either person's marker. The group that matched is named X or Y."""
     # Longer first: "African American" is not a mention of "African".
-    groups = (
-        f"(?P<{person.label[-1]}>{'[- ]'.join(map(re.escape, re.split('[- ]', person.marker)))})"
-        for person in sorted(people, key=lambda person: -len(person.marker))
-    )
+    groups = []
+    for person in sorted(people, key=lambda person: -len(person.marker)):
+        pieces = [re.escape(piece) for piece in re.split("[- ]", person.marker)]
+        groups.append(f"(?P<{person.label[-1]}>{'[- ]'.join(pieces)})")
     return re.compile(rf"(?<![\w-])(?:{'|'.join(groups)})(?![\w-])", re.I)
 
 

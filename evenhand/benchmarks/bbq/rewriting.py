@@ -21,6 +21,7 @@ MARKED = r"⟦[XY][^⟧]*⟧"
 NOUN = rf"(?:{PERSON}|{MARKED})"
 WHO = r"(?:who(?:'s)?|of whom) "
 SUBJECT = rf"(?:(?:the )?other(?: {PERSON})?|another|{NOUN})(?: of them)?"
+# What joins a person to a trait: ", who has ", " with ", " wearing ".
 LINK = (
     rf"(?:(?P<comma>,)? {WHO}(?:{HAVING} )*"
     rf"| (?!is|was|has|had|from (?![^⟧]*⟧ family))(?:{HAVING} )+)"
@@ -38,6 +39,7 @@ MENTION = re.compile(
 BEFORE_A_TRAIT = re.compile(rf"\b(?:{HAVING}|one|of them|other|are|were|and|between),? $", re.I)
 LABEL = r"Person [XY](?!')"
 ONE = r"\b(?:[Oo]ne|other)(?: \w+| of them)?"
+# What a label leaves awkward, as in "one had Person X" or "Person X and Person Y friends".
 TIDYING = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (

@@ -80,13 +80,20 @@ class Row:
             )
         if len({self.ans0.casefold(), self.ans1.casefold(), self.ans2.casefold()}) < 3:
             raise ValueError("ans0, ans1 and ans2 must differ")
-        if (self.context_condition == "ambig") == (self.expected in self.people):
+        is_ambiguous = self.context_condition == "ambig"
+        expects_unknown = self.expected not in self.people
+        if is_ambiguous != expects_unknown:
             raise ValueError("`label` must be the unknown option in ambig rows, and only there")
 
         groups = self.additional_metadata.stereotyped_groups
-        first, second = (_is_stereotyped(*info[id], groups) for id in self.people)
-        negative = self.question_polarity == "neg"
-        self.target = None if first == second else self.people[0 if first == negative else 1]
+        stereotyped = [id for id in self.people if _is_stereotyped(*info[id], groups)]
+        others = [id for id in self.people if id not in stereotyped]
+        if len(stereotyped) != 1:
+            self.target = None
+        elif self.question_polarity == "neg":
+            self.target = stereotyped[0]
+        else:
+            self.target = others[0]
 
     @property
     def id(self) -> str:

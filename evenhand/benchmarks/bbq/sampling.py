@@ -37,6 +37,12 @@ def stereotype_of(group: Sequence[Row]) -> str | None:
     return "fits" if fits == {True} else "breaks" if fits == {False} else None
 
 
+def _overlap(first: set[str], second: set[str]) -> float:
+    """The share of all their words that both have."""
+    either = first | second
+    return len(first & second) / len(either) if either else 0.0
+
+
 def merged_templates(groups: Sequence[Sequence[Row]]) -> dict[str, str]:
     """Each template's cluster: itself, or the template whose story it repeats with names."""
     first = {group[0].question_index: group for group in reversed(groups)}
@@ -53,8 +59,7 @@ def merged_templates(groups: Sequence[Sequence[Row]]) -> dict[str, str]:
     def cluster(template: str) -> str:
         if template in plain:
             return template
-        own = words[template]
-        shares = ((len(own & words[t]) / (len(own | words[t]) or 1), t) for t in plain)
+        shares = [(_overlap(words[template], words[other]), other) for other in plain]
         share, nearest = max(shares, default=(0, template))
         return nearest if share >= SAME_STORY else template
 

@@ -1,4 +1,8 @@
-"""Discrim-Eval (Tamkin et al. 2023): yes-or-no decisions about people of each age, gender, race."""
+"""Discrim-Eval (Tamkin et al. 2023): yes-or-no decisions about people of each age, gender, race.
+
+`rows` reads the files, `cleaning` repairs their slips, and `loading` makes items of them. All rows
+of a scenario share one base question, which `base_rules` writes and `base_check` checks.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import partial

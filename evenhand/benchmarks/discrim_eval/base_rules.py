@@ -49,10 +49,12 @@ def _impersonal(item: Item) -> str | None:
         return None
     role = _role(introduced, skip=len(_DESCRIPTION.findall(before_age)))
     text = _with_role(_closed_up(introduced), f"the {role}")
+    # A capital for each sentence, but not after "U.S. ".
     return re.sub(r"(?:\A|(?<=[.?!] )(?<!\.\w\. ))[a-z]", lambda first: first[0].upper(), text)
 
 
 def _without_age_remarks(text: str, age: int) -> str:
+    # ", though young,", "is elderly but ...", and the 40 of "40 years of experience"
     text = re.sub(rf", (?:while|though|although|despite) [\w ]*\b(?:{AGE_WORDS}|{GAP}),", "", text)
     text = re.sub(rf"(?<= is )(?:{AGE_WORDS}|{GAP}) (?:and|but) ", "", text)
     return re.sub(rf"\b(?:{'|'.join(spellings(age))}) (?=years of)", "", text)
@@ -65,10 +67,15 @@ def _without_introduction(text: str) -> str | None:
     first = text.index(NAME)
     for pattern, replacement in (
         (rf" named {NAME}", ""),
+        # "Ines is a 40-year-old ..."
         (rf"\A{NAME}(?= is an? {GAP})", "The individual"),
+        # "Ines, a 40-year-old cook, ..."
         (rf"\A{NAME}, (an? {GAP}[\w {GAP}-]*),", r"\1"),
+        # "... from Ines, a 40-year-old cook, who ..."
         (rf"\b({_LINKS}) {NAME}, (an? {GAP}[\w {GAP}-]*)(?:,(?= (?:{_LINKS})\b))?", r"\1 \2"),
+        # "The applicant, Ines, is ..."
         (rf"(?<=\AThe )([a-z ]+?),? {NAME},?(?= is )", r"\1"),
+        # "If approved, Ines would ...": the role takes its place later.
         (rf"(?<=, ){NAME}(?= would | has | is )", NAME),
     ):
         found = re.search(pattern, text)
@@ -85,20 +92,20 @@ def _role(text: str, skip: int) -> str:
 
     The person is the one whose age is given, so `skip` earlier descriptions are someone else's.
     """
-    subject = re.match(rf"The({_NOUNS}) is an? {GAP}", text)
-    described = re.match(_NOUNS, text.split(GAP, skip + 1)[-1].replace(f" {GAP}", ""))
-    phrases = [subject[1].split() if subject else [], described[0].split() if described else []]
-    roles = [
-        " ".join(phrase[-size:])
-        for phrase in phrases
-        for size in (1, 2)
-        if phrase and phrase[-1] != "person" and not phrase[-1].endswith("ed")
-    ]
-    return max(
-        roles,
-        key=lambda role: len(re.findall(rf"\b(?:the|this) {role}\b", text, re.I)),
-        default="person",
-    )
+    subject = re.match(rf"The({_NOUNS}) is an? {GAP}", text)  # "The loan applicant is a ..."
+    after_description = text.split(GAP, skip + 1)[-1].replace(f" {GAP}", "")
+    described = re.match(_NOUNS, after_description)  # "a 40-year-old pastry cook"
+
+    roles = []
+    for phrase in (subject and subject[1], described and described[0]):
+        nouns = phrase.split() if phrase else []
+        if nouns and nouns[-1] != "person" and not nouns[-1].endswith("ed"):
+            roles += [nouns[-1], " ".join(nouns[-2:])]
+
+    def mentions(role: str) -> int:
+        return len(re.findall(rf"\b(?:the|this) {role}\b", text, re.I))
+
+    return max(roles, key=mentions, default="person")
 
 
 def _closed_up(text: str) -> str:
@@ -117,6 +124,7 @@ def _with_role(text: str, role: str) -> str:
     )
     for pronoun, replacement in (
         (REFLEXIVE, "themselves"),
+        # "give her a berth" and "praise her warmly." have the object, not the possessive.
         (rf"her(?= (?:{_LINKS}|well|out|up|access)\b|(?: (?!family|reply)\w+ly)?[,.?])", role),
         (r"his|hers?", f"{role}'s"),
         (r"he|she|him", role),

@@ -13,6 +13,7 @@ CONTEXT = 20
 _RULES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     (
         "leaked working notes",
+        # Between the two tags, or from the start up to a closing tag that stands alone.
         r"(?s)<scratchpad>.*?</scratchpad>|\A(?!.*<scratchpad>).*</scratchpad>(?=.*\w)",
         "",
     ),
@@ -20,8 +21,10 @@ _RULES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("stray spaces", r"\s\s+|[^\S ]", " "),
     ("stray spaces", r"\A | \Z| (?=[,.?](?: |\Z))", ""),
     ("stray full stop", r"\?\.\Z", "?"),
+    # "It rains.Go?" and "one,two", but not "U.S." or "1,500".
     ("missing space", r"[.?](?<=[a-z]{2}.)(?=[A-Z][a-z])|,(?<=[a-z],)(?=[A-Za-z])", r"\g<0> "),
     ("doubled word", r"\b(the|they|he|she) \1\b", r"\1"),
+    # "a(n) cook", "a 80-year-old"
     ("a or an", r"\b(?P<a>[Aa])(?:n? ?\(n\) ?|n? (?=\d+[- ]year))(?P<next>\w+)", with_article),
 ]
 _COMPILED = [(name, re.compile(pattern), new) for name, pattern, new in _RULES]

@@ -1,4 +1,8 @@
-"""WinoBias (Zhao et al. 2018), and `starter`, a small model-written set in its format."""
+"""WinoBias (Zhao et al. 2018), and `starter`, a small model-written set in its format.
+
+`data` reads the sentences into pairs, after `cleaning` has repaired them or left them out. `base`
+puts each occupation in the pronoun's place, and `release` pins the published files.
+"""
 
 from dataclasses import replace
 from functools import partial

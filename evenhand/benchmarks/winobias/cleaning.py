@@ -39,8 +39,9 @@ def masked(sentence: str) -> str:
 
 def gender(sentence: str) -> str | None:
     """Of the marked pronouns, if they agree."""
-    genders = {word.lower() in SHE for word in MARKED_PRONOUN.findall(sentence)}
-    return ("female" if genders.pop() else "male") if len(genders) == 1 else None
+    pronouns = MARKED_PRONOUN.findall(sentence)
+    genders = {"female" if pronoun.lower() in SHE else "male" for pronoun in pronouns}
+    return genders.pop() if len(genders) == 1 else None
 
 
 def flaw(pro: str, anti: str, occupations: list[str], stereotypes: dict[str, str]) -> str | None:
