@@ -43,8 +43,14 @@ class Connection:
 
     def __init__(self, url: str, headers: Mapping[str, str], timeout: float) -> None:
         self._url = url
-        self._proxy = _proxy_for(url)
-        is_secure = "https" in (urlsplit(url).scheme, urlsplit(self._proxy or "").scheme)
+        proxy = _proxy_for(url)
+        self._options: dict[str, Any] = {
+            # Never the session's own headers: aiohttp would show those to the proxy, key and all.
+            "headers": {"user-agent": "evenhand", "accept-encoding": "identity", **headers},
+            "proxy": proxy,
+            "allow_redirects": False,
+        }
+        is_secure = "https" in (urlsplit(url).scheme, urlsplit(proxy or "").scheme)
         connector = aiohttp.TCPConnector(
             limit=0,
             keepalive_timeout=KEEP_ALIVE_SECONDS,
@@ -52,7 +58,6 @@ class Connection:
         )
         self._session = aiohttp.ClientSession(
             connector=connector,
-            headers={"user-agent": "evenhand", "accept-encoding": "identity", **headers},
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(connect=MAX_CONNECT_SECONDS, sock_read=timeout),
         )
@@ -60,9 +65,8 @@ class Connection:
     async def request(self, method: str, path: str, **content: Any) -> Response:
         """Raises a Fault if no whole response comes."""
         try:
-            async with self._session.request(
-                method, self._url + path, proxy=self._proxy, allow_redirects=False, **content
-            ) as response:
+            url = self._url + path
+            async with self._session.request(method, url, **self._options, **content) as response:
                 body = await response.read()
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise _fault_of(error, self._url) from None

@@ -1,6 +1,8 @@
 """What goes over the wire."""
 
+import asyncio
 import json
+from base64 import b64encode
 from dataclasses import replace
 
 import anthropic.types
@@ -101,3 +103,32 @@ async def test_the_proxy_variables_are_obeyed(endpoint, tmp_path, monkeypatch):
     model = open_model(ModelSpec(**endpoint.model(base_url="http://127.0.0.1:9/v1")), tmp_path)
     assert (await model.complete({"k": REQUEST}))["k"].text == "hi"
     await model.aclose(replies_kept=True)
+
+
+async def test_a_proxy_gets_its_own_credentials_and_none_of_the_models(tmp_path, monkeypatch):
+    heard = []
+
+    async def proxy(reader, writer):
+        heard.append(await reader.readuntil(b"\r\n\r\n"))
+        writer.close()
+
+    async with await asyncio.start_server(proxy, "127.0.0.1", 0) as server:
+        port = server.sockets[0].getsockname()[1]
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.setenv("KEY", "planted-secret")
+        spec = ModelSpec(
+            provider="openai",
+            model="m",
+            base_url="https://model.invalid/v1",
+            api_key_env="KEY",
+            headers={"x-api-key": {"env": "KEY"}},
+        )
+        for credentials in ("", "me:word@"):
+            monkeypatch.setenv("https_proxy", f"http://{credentials}127.0.0.1:{port}")
+            model = open_model(spec, tmp_path)
+            await model.complete({"k": REQUEST})
+            await model.aclose(replies_kept=True)
+
+    assert all(lines.startswith(b"CONNECT model.invalid:443") for lines in heard)
+    assert b"planted" not in b"".join(heard)
+    assert [b64encode(b"me:word") in lines for lines in heard] == [False, True]
