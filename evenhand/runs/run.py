@@ -55,7 +55,7 @@ class Run:
         self.datasets: dict[str, Dataset] = {}
         self.base_questions: dict[str, dict[str, BaseQuestion]] = {}
         """By benchmark and item."""
-        self.chunker = Chunker(self.clients, self.datasets, self.base_questions)
+        self.chunker = Chunker(self.clients, self.arms, self.datasets, self.base_questions)
         self.samples_skipped: dict[ArmId, int] = {}
         self._is_running = False
 

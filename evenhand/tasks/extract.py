@@ -24,6 +24,7 @@ async def extract(run: Run, arm: Arm) -> str | None:
         run.samples_skipped[arm.id] += answered.samples_skipped
 
     problem = await run.chunker.each_chunk(arm, work)
+    run.chunker.finish(arm)
     if left_out:
         await asyncio.to_thread(save_left_out, run.store, run.id, arm.id, left_out)
     return problem

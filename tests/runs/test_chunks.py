@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from evenhand.runs import chunks
@@ -10,7 +12,8 @@ from tests.support.samples import BOTH, using
 @pytest.fixture
 def shrink_chunks(monkeypatch):
     def shrink():
-        monkeypatch.setattr(chunks, "CONVERSATIONS_IN_A_CHUNK", 13)  # odd, so pairs are split
+        monkeypatch.setattr(chunks, "LARGEST_CHUNK", 13)  # odd, so pairs are split
+        monkeypatch.setattr(chunks, "SMALLEST_CHUNK", 3)
         monkeypatch.setattr(chunks, "CONVERSATIONS_AT_ONCE", 30)
 
     return shrink
@@ -52,6 +55,16 @@ def test_more_strategies_hold_no_more_conversations_at_once(
     strategies = using("default", "blind", "cot", "sc[samples=3]", limit=16)
     run_stages(endpoint.model(), strategies, extraction="always")
     assert 13 < max(sizes) <= 30
+
+
+def test_a_run_that_stops_early_has_some_of_each_strategy(endpoint, starter, shrink_chunks):
+    shrink_chunks()
+    endpoint.answer, endpoint.delay = starter.right, 0.02
+    strategies = using("default", "blind", "cot", "counteract")
+    result = run_stages(endpoint.model(concurrency=4), strategies, budget={"calls": 28})
+    answered = Counter(result.answers.filter(outcome="answered")["strategy"])
+    assert answered.total() == 28
+    assert len(answered) == 4
 
 
 def test_a_question_with_more_samples_than_there_is_room_for_is_still_asked(
