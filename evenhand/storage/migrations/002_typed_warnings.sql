@@ -35,3 +35,10 @@ CREATE OR REPLACE VIEW answers AS
     SELECT * EXCLUDE (calls, position, value), json_extract_string(calls, '$[*].key') AS call_keys
     FROM store.answers ORDER BY run_id, coalesce(position, rowid);
 COMMENT ON VIEW answers IS 'One row for each run, model, strategy and item';
+
+CREATE OR REPLACE VIEW answer_calls AS
+    SELECT run_id, model, benchmark, strategy, item, unnest(
+        calls::STRUCT(key TEXT, stage TEXT, sample INTEGER, round INTEGER)[], recursive := true
+    )
+    FROM (FROM store.answers ORDER BY run_id, coalesce(position, rowid));
+COMMENT ON VIEW answer_calls IS 'One row for each call behind an answer; join calls using (key)';
