@@ -6,9 +6,9 @@ import pytest
 from evenhand.errors import EvenhandError, StoreError
 from evenhand.flows import launch
 from tests.support.endpoint import Failure
-from tests.support.processes import wait_until
+from tests.support.processes import start, wait_until
 from tests.support.results import sql
-from tests.support.runs import run
+from tests.support.runs import run, write_experiment
 from tests.support.samples import using
 
 ONE_PAIR = using("ddp", limit=1)
@@ -101,3 +101,15 @@ def test_calls_dont_wait_for_the_server_and_are_kept_if_it_never_starts(
     with pytest.raises(EvenhandError, match="didn't start"):
         run(endpoint.model())
     assert len(sql("FROM calls")) == len(endpoint.requests) == 64
+
+
+def test_a_server_that_cant_start_is_named_with_its_log(endpoint, tmp_path, home, monkeypatch):
+    (blocked := tmp_path / "a file").touch()
+    monkeypatch.setenv(
+        "PREFECT_SERVER_DATABASE_CONNECTION_URL", f"sqlite+aiosqlite:///{blocked}/db"
+    )
+    command = start("run", write_experiment(tmp_path, endpoint.model(), ONE_PAIR))
+    _, errors = command.communicate()
+    assert command.returncode == 1
+    assert "Application startup failed" in errors.splitlines()[-1]
+    assert "unable to open database file" in (home / "prefect-server.log").read_text()

@@ -49,6 +49,6 @@ def temporary_url() -> str:
         _log.info("Starting a temporary Prefect server. `evenhand serve` would save this wait.")
     try:
         return server.url()
-    except EvenhandError:
+    except EvenhandError as error:
         temporary_server.cache_clear()
-        raise
+        raise EvenhandError(f"{error} Replies that came meanwhile are kept.") from None

@@ -55,8 +55,11 @@ class Server:
 
     def _last_words(self) -> str:
         self._log.seek(0)
-        last_line = self._log.read().strip().rpartition("\n")[2]
-        return last_line[:300]
+        log = self._log.read()
+        path = Workspace.current().server_log
+        path.write_text(log)  # a temporary server's log has no file until now
+        last_line = log.strip().rpartition("\n")[2]
+        return f"{last_line[:300]} See {path}."
 
     def stop(self) -> None:
         for file in (self.process.stdin, self.process.stdout, self._log):

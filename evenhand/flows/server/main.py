@@ -9,6 +9,7 @@ import os
 import socket
 import sys
 import time
+from contextlib import suppress
 from threading import Event, Lock, Thread
 from typing import Any
 
@@ -48,9 +49,14 @@ async def _serve(app: Any, listener: socket.socket) -> None:
     from prefect.settings import get_current_settings
 
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=1))
+
+    async def serve() -> None:
+        with suppress(SystemExit):  # uvicorn has logged why it can't start
+            await server.serve([listener])
+
     # Two servers that start together would both migrate Prefect's database.
     with FileLock(get_current_settings().home / "evenhand-start.lock"), _migrating:
-        serving = asyncio.create_task(server.serve([listener]))
+        serving = asyncio.create_task(serve())
         while not (server.started or serving.done()):
             await asyncio.sleep(0.01)
         _serving.set()
