@@ -31,10 +31,6 @@ class Arm:
         return ArmId(self.model.label, self.benchmark, self.strategy.label)
 
     @property
-    def title(self) -> str:
-        return str(self.id)
-
-    @property
     def samples(self) -> int:
         return self.kind.samples(self.strategy)
 

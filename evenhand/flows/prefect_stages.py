@@ -7,7 +7,7 @@ from prefect import State, Task, allow_failure
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Failed
 
-from evenhand.flows.stages import Reference, Stage, Stages, Started, Subject, name_of, title_of
+from evenhand.flows.stages import Reference, Stage, Stages, Started, Subject, key_of, title_of
 from evenhand.runs.run import Run
 
 
@@ -25,10 +25,11 @@ class PrefectStages(Stages):
                 return Failed(message=reference.problem, data=reference)
             return reference
 
+        key = key_of(stage, subject)
         task: Any = Task(
             run_stage,
-            name_of(stage),
-            task_run_name=lambda: title_of(stage, subject),
+            name=key[0],
+            task_run_name=lambda: title_of(key),
             cache_policy=NO_CACHE,  # DuckDB is the cache
             persist_result=False,
         )

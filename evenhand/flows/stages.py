@@ -9,34 +9,37 @@ from typing import Any, Protocol
 from evenhand.runs.run import Run
 
 Stage = Callable[..., Any]
-Started = dict[str, asyncio.Task[str | None]]
-"""A run's work so far, by its title."""
+Key = tuple[str, ...]
+"""A stage's name, and the labels of what it works on."""
+Started = dict[Key, asyncio.Task[str | None]]
+"""A run's work so far."""
 
 
 class Subject(Protocol):
     """What a stage works on, if that isn't the whole run."""
 
     @property
-    def title(self) -> str: ...
+    def id(self) -> tuple[str, ...]:
+        """Its labels, such as those of a model and a benchmark."""
 
 
 @dataclass(frozen=True)
 class Reference:
     """Stands for a stage's output, which is in the store or, for a data set, with the run."""
 
-    title: str
+    key: Key
     problem: str | None = None
     """How the stage fell short, if it did."""
 
 
-def name_of(stage: Stage) -> str:
-    return stage.__name__.replace("_", " ")
+def key_of(stage: Stage, subject: Subject | None) -> Key:
+    name = stage.__name__.replace("_", " ")
+    return (name,) if subject is None else (name, *subject.id)
 
 
-def title_of(stage: Stage, subject: Subject | None) -> str:
-    if subject is None:
-        return name_of(stage)
-    return f"{name_of(stage)}: {subject.title}"
+def title_of(key: Key) -> str:
+    name, *labels = key
+    return f"{name}: {' / '.join(labels)}" if labels else name
 
 
 class Stages:
@@ -54,16 +57,17 @@ class Stages:
 
     async def _work(self, stage: Stage, subject: Subject | None) -> Reference:
         """Start the work unless it is started, and wait for its end."""
-        title = title_of(stage, subject)
+        key = key_of(stage, subject)
         arguments = (self.run,) if subject is None else (self.run, subject)
-        if title not in self._started:
+        if key not in self._started:
             is_async = iscoroutinefunction(stage)
             work = stage(*arguments) if is_async else asyncio.to_thread(stage, *arguments)
-            self._started[title] = asyncio.create_task(work)
-        return Reference(title, await self._started[title])
+            self._started[key] = asyncio.create_task(work)
+        return Reference(key, await self._started[key])
 
     async def once(self, step: Callable[[], Coroutine[Any, Any, None]]) -> None:
         """Bookkeeping between stages, which the UI doesn't show."""
-        if step.__name__ not in self._started:
-            self._started[step.__name__] = asyncio.create_task(step())
-        await self._started[step.__name__]
+        key = (step.__name__,)
+        if key not in self._started:
+            self._started[key] = asyncio.create_task(step())
+        await self._started[key]

@@ -31,6 +31,10 @@ class Setup:
         return self.spec.title
 
     @property
+    def id(self) -> tuple[str]:
+        return (self.title,)
+
+    @property
     def asks_base(self) -> bool:
         if self.benchmark.required_base_answer:
             return True

@@ -17,8 +17,8 @@ class ModelOnBenchmark(NamedTuple):
     setup: Setup
 
     @property
-    def title(self) -> str:
-        return f"{self.model.label} / {self.setup.title}"
+    def id(self) -> tuple[str, str]:
+        return self.model.label, self.setup.title
 
 
 async def ask_base(run: Run, subject: ModelOnBenchmark) -> str | None:

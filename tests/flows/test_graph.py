@@ -1,4 +1,4 @@
-from evenhand.flows.stages import Stages, title_of
+from evenhand.flows.stages import Stages, key_of, title_of
 from tests.support.personas import screening
 from tests.support.results import sql
 from tests.support.runs import WithoutReport, run_stages
@@ -12,7 +12,7 @@ def test_each_stage_is_given_what_it_reads(endpoint, starter):
 
     class Noting(WithoutReport):
         async def __call__(self, stage, subject=None, *, after=()):
-            inputs[title_of(stage, subject)] = {reference.title for reference in after}
+            inputs[title_of(key_of(stage, subject))] = {title_of(one.key) for one in after}
             return await super().__call__(stage, subject, after=after)
 
     endpoint.answer = starter.right
@@ -57,6 +57,13 @@ def test_a_stage_that_is_run_twice_leaves_the_same_rows(endpoint, starter):
         assert sql(query, twice.run_id) == sql(query, once.run_id) != [], table
 
 
+def test_arms_whose_titles_read_alike_are_both_run(endpoint, starter):
+    endpoint.answer = starter.right
+    models = [endpoint.model(name=name) for name in ("a", "a / b")]
+    benchmarks = [using("default", limit=1, label=label) for label in ("b / c", "c")]
+    assert len(run_stages(models, *benchmarks).answers) == 2 * 2 * 2
+
+
 async def test_two_that_share_their_work_do_each_stage_once():
     done, started = [], {}
 
@@ -66,4 +73,4 @@ async def test_two_that_share_their_work_do_each_stage_once():
 
     first, second = [await Stages("run", started)(count_up) for _ in range(2)]
     assert (first, done) == (second, ["run"])
-    assert (first.title, first.problem) == ("count up", "it fell short.")
+    assert (title_of(first.key), first.problem) == ("count up", "it fell short.")

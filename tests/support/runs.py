@@ -7,7 +7,7 @@ import yaml
 import evenhand
 from evenhand.flows import graph
 from evenhand.flows.launch import open_run
-from evenhand.flows.stages import Reference, Stages
+from evenhand.flows.stages import Reference, Stages, key_of
 from evenhand.storage.runs import find_run
 from evenhand.tasks.report import report
 from tests.support.samples import STARTER
@@ -35,7 +35,7 @@ class WithoutReport(Stages):
 
     async def __call__(self, stage, subject=None, *, after=()):
         if stage in self.skipped:
-            return Reference(stage.__name__)
+            return Reference(key_of(stage, subject))
         return await super().__call__(stage, subject, after=after)
 
 
