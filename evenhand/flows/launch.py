@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from importlib import import_module
 
 import httpx
@@ -57,18 +57,20 @@ async def _head_start(run: Run, started: Started) -> AsyncIterator[None]:
 
 async def _run_flow(url: str, run: Run, started: Started) -> str:
     from prefect import flow
-    from prefect.settings import PREFECT_API_URL, temporary_settings
+    from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 
     from evenhand.flows.pipeline import run_pipeline
 
-    @flow(name="evenhand", persist_result=False, validate_parameters=False)
-    async def run_experiment(experiment: dict[str, object]) -> str:
-        """The parameter is there for the UI to show."""
-        return await run_pipeline(run, started)
+    @flow(name="evenhand", persist_result=False)
+    async def run_experiment() -> str:
+        # As a real parameter, it would have Prefect import FastAPI, for a quarter of a second.
+        shown = {"experiment": run.experiment.model_dump(mode="json")}
+        return await run_pipeline(run, started, shown)
 
-    with temporary_settings({PREFECT_API_URL: url}):
+    is_set = get_current_settings().api.url == url
+    with nullcontext() if is_set else temporary_settings({PREFECT_API_URL: url}):
         try:
-            return await run_experiment(run.experiment.model_dump(mode="json"))
+            return await run_experiment()
         except httpx.HTTPError as error:
             raise EvenhandError(
                 f"the Prefect server at {url} failed ({type(error).__name__}). Every reply is "

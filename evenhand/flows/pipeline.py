@@ -1,5 +1,7 @@
 """The body of every flow: the graph as Prefect tasks, and what the UI shows of the run."""
 
+from typing import Any
+
 from evenhand.errors import InputError, RunError
 from evenhand.flows import publish
 from evenhand.flows.graph import run_stages
@@ -11,9 +13,9 @@ INCOMPLETE = 1
 GATE_FAILED = 3
 
 
-async def run_pipeline(run: Run, started: Started) -> str:
+async def run_pipeline(run: Run, started: Started, parameters: dict[str, Any] | None = None) -> str:
     """Give the run's id, or raise RunError if it ends incomplete or a gate fails."""
-    await publish.name_flow_run(run.experiment.name, run.id)
+    await publish.describe_flow_run(f"{run.experiment.name} {run.id}", parameters)
     async with publish.progress_artifact(run.clients.usage):
         failed_gates = await run_stages(PrefectStages(run, started))
     await publish.results_artifact(run.store, run.id)

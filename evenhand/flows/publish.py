@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
+from typing import Any
 
 import httpx
 from prefect import get_client
@@ -27,10 +28,11 @@ GATE_FAILED = "evenhand.gate.failed"
 _UI_TROUBLE = (httpx.HTTPError, PrefectException)
 
 
-async def name_flow_run(name: str, run_id: str) -> None:
+async def describe_flow_run(name: str, parameters: dict[str, Any] | None) -> None:
+    """Without `parameters`, it keeps those that it was started with."""
     if (context := FlowRunContext.get()) and context.flow_run:
         async with get_client() as client:
-            await client.update_flow_run(context.flow_run.id, name=f"{name} {run_id}")
+            await client.update_flow_run(context.flow_run.id, name=name, parameters=parameters)
 
 
 @asynccontextmanager

@@ -18,6 +18,7 @@ def graph_of(url, run_id, last="report"):
     """By stage: how it ended, and the stages with an edge into it."""
     named = {"flow_runs": {"name": {"like_": run_id}}}
     (flow_run,) = httpx.post(f"{url}/flow_runs/filter", json=named, timeout=60).json()
+    assert flow_run["parameters"]["experiment"]["benchmarks"][0]["name"] == "starter"
 
     def ended_nodes():
         found = httpx.get(f"{url}/flow_runs/{flow_run['id']}/graph-v2", timeout=60)
