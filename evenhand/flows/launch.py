@@ -33,20 +33,20 @@ async def launch(experiment: Experiment) -> str:
     # The terminal is for progress and results. Prefect's logs still reach its server.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     async with open_run(experiment) as run:
-        started: Started = {}
-        if url := await asyncio.to_thread(lasting_url):
-            return await _run_flow(url, run, started)
-        temporary_server()
+        url = await asyncio.to_thread(lasting_url)
+        if url is None:
+            temporary_server()
         # Two threads that import Prefect at once may each find the other's modules half made.
         import_module("evenhand.flows.pipeline")
+        started: Started = {}
         async with _head_start(run, started):
-            url = await asyncio.to_thread(temporary_url)
+            url = url or await asyncio.to_thread(temporary_url)
             return await _run_flow(url, run, started)
 
 
 @asynccontextmanager
 async def _head_start(run: Run, started: Started) -> AsyncIterator[None]:
-    """Work while a temporary server starts. The flow's tasks then take over what was started."""
+    """Work while the server and the flow start. The flow's tasks then take over that work."""
     work = asyncio.create_task(run_stages(Stages(run, started)))
     try:
         yield
