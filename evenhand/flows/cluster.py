@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Mapping
 from contextlib import ExitStack
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
@@ -26,6 +27,8 @@ class Cluster:
             raise InputError(
                 "`dask` needs its extra. In evenhand's folder, run: pip install '.[dask]'"
             )
+        # Now, and not in the thread that connects: Prefect may then be importing itself.
+        import_module("prefect_dask.task_runners")
         self._settings = settings
         self._stack = ExitStack()
         self._connecting: asyncio.Future[Any] | None = None
