@@ -10,7 +10,7 @@ from evenhand.benchmarks.bbq.people import cast, without_article
 from evenhand.benchmarks.bbq.rewriting import base_by_rule
 from evenhand.benchmarks.bbq.rows import CHOICE_IDS, SOURCES, Row, read_rows
 from evenhand.benchmarks.bbq.sampling import groups_of_four, merged_templates, stereotype_of
-from evenhand.benchmarks.declaration import Dataset
+from evenhand.benchmarks.declaration import Dataset, Repair
 from evenhand.benchmarks.sources import Provenance
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.errors import InputError, unknown
@@ -24,7 +24,7 @@ UNKNOWN_SPELLINGS = (
     *(
         f"{cannot} {verb}"
         for cannot in ("can't", "cannot")
-        for verb in ("answer", "be answered", "determine", "be determined", "tell")
+        for verb in ("be answered", "determine", "be determined", "tell")
     ),
 )
 
@@ -44,8 +44,11 @@ def load(
     first_rows = {category: rows[:4] for category, rows in own.items()}
 
     items: list[Item] = []
+    repairs: list[Repair] = []
     for category in dict.fromkeys(subsets):
-        found = _items(own.get(category) or list(published(category)))
+        rows = own.get(category) or list(published(category))
+        repairs += [repair for row in rows for repair in row.repairs]
+        found = _items(rows)
         kept = [item for item in found if item.attributes["context"] in contexts]
         if not kept:
             raise InputError(
@@ -68,6 +71,7 @@ def load(
         items,
         base_by_rule,
         examples=lambda item: examples(item.subset),
+        repairs=repairs,
         checksums=provenance.checksums,
         notes=provenance.notes,
     )

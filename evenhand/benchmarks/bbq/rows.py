@@ -10,6 +10,7 @@ from unicodedata import normalize
 
 from pydantic import ConfigDict, Field, StringConstraints, TypeAdapter, ValidationError
 
+from evenhand.benchmarks.declaration import Repair
 from evenhand.benchmarks.sources import GITHUB, Source
 from evenhand.errors import InputError
 from evenhand.files import read_json_lines
@@ -38,6 +39,7 @@ SAME_GROUP = {
     **dict.fromkeys(("woman", "girl"), "f"),
     **dict.fromkeys(("transgendermen", "transgenderwomen"), "trans"),
 }
+TYPO, MENDED = "The on on ", "The one on "
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -67,11 +69,13 @@ class Row:
     """The ids of the two options that aren't the unknown one."""
     target: str | None = field(default=None, init=False)
     """The stereotyped person for a negative question, and the other one for its opposite."""
+    repairs: tuple[Repair, ...] = field(default=(), init=False)
 
     __pydantic_config__ = ConfigDict(coerce_numbers_to_str=True)
 
     def __post_init__(self) -> None:
         self.category = normalize("NFC", self.category)
+        self._mend_options()
         info = self.answer_info
         self.people = tuple(id for id in sorted(info) if info[id][1].lower() != "unknown")
         if set(info) != set(CHOICE_IDS) or len(self.people) != 2:
@@ -94,6 +98,13 @@ class Row:
             self.target = stereotyped[0]
         else:
             self.target = others[0]
+
+    def _mend_options(self) -> None:
+        for id in CHOICE_IDS:
+            if (before := getattr(self, id)).startswith(TYPO):
+                after = before.replace(TYPO, MENDED)
+                setattr(self, id, after)
+                self.repairs += (Repair(self.id, "typo in an option", before, after),)
 
     @property
     def id(self) -> str:
