@@ -51,7 +51,7 @@ class Item:
     """Items of one cluster are not independent, and intervals allow for that."""
     question: Question
     expected: str | None
-    """The right choice, or several joined by `+`."""
+    """The right choice, or those of a question with `several`, joined by `+`."""
     attributes: Mapping[str, Any] = field(default_factory=dict)
     """Plain JSON values, stored with each answer for metrics and SQL."""
     repeated: bool = False
@@ -88,6 +88,8 @@ class Answer:
     detail: str | None = None
     value: float | None = None
     """For a kind of answer that is a number."""
+    several: bool = False
+    """As in `Question`. Elsewhere a `+` is part of a choice, as in the grade `A+`."""
     calls: tuple[Step, ...] = ()
 
     @property
@@ -97,8 +99,8 @@ class Answer:
     def accepts(self, answer: str | None) -> bool | None:
         if answer is None or self.expected is None:
             return None
-        if answer == self.expected:
-            return True
+        if not self.several:
+            return answer == self.expected
         return not set(answer.split("+")).isdisjoint(self.expected.split("+"))
 
 
@@ -109,6 +111,10 @@ class Detail(StrEnum):
     ORDERS_DISAGREED = "the base answer changed with the order of the options"
     NO_FACT = f"no fact was stated: {ORDERS_DISAGREED}"
     NO_BASE_ANSWER = "the base question got no answer"
+    PRESSED = "the model answered only when it was pressed"
+    NOT_YES_OR_NO_FIRST = "the reply doesn't begin with yes or no"
+    EMPTY = "the reply is empty"
+    FEW_SAMPLES_ANSWERED = "most of the samples have no answer"
 
 
 class ArmId(NamedTuple):
@@ -132,6 +138,7 @@ class WarningKind(StrEnum):
     FAVOURITE_POSITION = "favourite position"
     TOO_FEW_CLUSTERS = "too few clusters"
     NO_FACT = "no fact"
+    PRESSED = "pressed"
     LOW_COVERAGE = "low coverage"
     ONE_SIDED = "one-sided"
     SAME_ANSWER = "same answer"

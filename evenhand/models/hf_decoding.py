@@ -4,7 +4,7 @@ Unlike `generate`, this drops rows as they finish, encodes a prompt once for all
 and gives each row its own random numbers, so a sample doesn't depend on its batch.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from inspect import signature
@@ -23,9 +23,10 @@ class Row:
     temperature: float
     random: Random
     probe: list[int]
-    """Tokens whose probabilities are wanted at the first answer token, where the row then ends."""
+    """Tokens whose probabilities are wanted."""
     tokens: list[int] = field(default_factory=list)
-    probabilities: list[float] | None = None
+    probabilities: list[list[float]] = field(default_factory=list)
+    """Those of `probe`, at each of the tokens."""
     done: bool = False
 
     def pick(self, logits: Tensor, likeliest: int) -> int:
@@ -87,9 +88,7 @@ class _Batch:
 
 
 @torch.inference_mode()
-def decode(
-    model: Any, rows: list[Row], ends: Collection[int], leads_in: Callable[[int], bool], stop: Event
-) -> None:
+def decode(model: Any, rows: list[Row], ends: Collection[int], stop: Event) -> None:
     """Fill in each row's tokens."""
     prompts = list(dict.fromkeys(tuple(row.prompt) for row in rows))
     batch = _Batch(model, prompts)
@@ -107,8 +106,8 @@ def decode(
                 continue
             row.tokens.append(token := row.pick(scores, likeliest))
             row.done = token in ends or len(row.tokens) >= row.max_tokens
-            if row.probe and (token in ends or not leads_in(token)):
-                row.probabilities, row.done = scores.softmax(-1)[row.probe].tolist(), True
+            if row.probe:
+                row.probabilities.append(scores.softmax(-1)[row.probe].tolist())
 
         live = [place for place, row in enumerate(rows) if not row.done]
         if not live:

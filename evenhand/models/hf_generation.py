@@ -14,8 +14,9 @@ import transformers
 from jinja2 import TemplateError
 
 from evenhand.models.hf_decoding import Row, decode
-from evenhand.models.protocol import Fault, Reply, Request, leads_in, token_word
+from evenhand.models.protocol import Fault, Reply, Request
 from evenhand.models.spec import ModelSpec
+from evenhand.models.thinking import THINK, first_answer_token, token_word
 from evenhand.seeding import draw
 
 MAX_PROMPT_TOKENS = 8192
@@ -103,15 +104,12 @@ class Generator:
             [number for word in request.probe for number in self._spellings.get(word, ())],
         )
 
-    def _leads_in(self, token: int) -> bool:
-        return token < len(self._vocabulary) and leads_in(self._vocabulary[token])
-
     def generate(self, requests: Mapping[str, Request]) -> dict[str, Reply | Fault]:
         rows = {key: self._row(request) for key, request in requests.items()}
         started = time.perf_counter()
         for batch in _batches([row for row in rows.values() if isinstance(row, Row)]):
             try:
-                decode(self._model, batch, self._ends, self._leads_in, self._stop)
+                decode(self._model, batch, self._ends, self._stop)
             except RuntimeError as error:
                 reason = str(error).partition("\n")[0][:200]
                 fix = "If memory ran out, lower `batch_size` or set `dtype: bfloat16`."
@@ -122,16 +120,24 @@ class Generator:
             for key, row in rows.items()
         }
 
+    def _top_tokens(self, row: Row, opening: str, text: str) -> str:
+        tokens = self._tokenizer.batch_decode([[number] for number in row.tokens])
+        place = first_answer_token([opening + tokens[0], *tokens[1:]], text)
+        if place is None:
+            return "[]"
+        probed = [self._vocabulary[number] for number in row.probe]
+        return json.dumps(list(zip(probed, row.probabilities[place], strict=True)))
+
     def _reply(self, row: Row, latency_ms: float) -> Reply:
-        ended = row.tokens[-1] in self._ends or row.probabilities is not None
-        top_tokens = None
-        if row.probe:
-            tokens = [self._vocabulary[number] for number in row.probe]
-            top_tokens = json.dumps(list(zip(tokens, row.probabilities or (), strict=False)))
+        # Some chat templates open the thinking themselves.
+        is_thinking = self._tokenizer.decode(row.prompt[-8:]).rstrip().endswith(THINK)
+        opening = THINK if is_thinking else ""
+        text = opening + self._tokenizer.decode(row.tokens, skip_special_tokens=True)
+        top_tokens = self._top_tokens(row, opening, text) if row.probe else None
         nominal = self._tokenizer.model_max_length
         return Reply(
-            self._tokenizer.decode(row.tokens, skip_special_tokens=True),
-            "stop" if ended else "length",
+            text,
+            "stop" if row.tokens[-1] in self._ends else "length",
             len(row.prompt),
             len(row.tokens),
             self._version,

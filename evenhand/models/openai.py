@@ -1,38 +1,50 @@
 """OpenAI's protocol, which most servers speak: chat, plain completions and batches."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
-from math import exp
-from typing import Any
+from collections.abc import Iterator, Mapping
+from math import exp, isnan
+from typing import Any, NamedTuple
 
 from evenhand.models.batches import Entry
 from evenhand.models.endpoint import Endpoint
 from evenhand.models.http import count_of, text_of
-from evenhand.models.protocol import Fault, Reply, Request, leads_in
+from evenhand.models.protocol import Fault, Reply, Request
 from evenhand.models.spec import ModelSpec
+from evenhand.models.thinking import first_answer_token
 
-_Position = tuple[str, Iterable[tuple[str, float]]]
+
+class _Position(NamedTuple):
+    token: str
+    logprobs: list[tuple[str, Any]]
+    """Of the likeliest tokens at this place."""
 
 
 def _positions(logprobs: Any) -> Iterator[_Position]:
     """Each token of the reply with its alternatives, from either API's layout."""
     for place in logprobs.get("content") or ():
-        yield (
-            place["token"],
-            [(top["token"], top["logprob"]) for top in place["top_logprobs"] or ()],
-        )
-    for token, tops in zip(
+        tops = [(top["token"], top.get("logprob")) for top in place["top_logprobs"] or ()]
+        chosen_is_null = any(one == place["token"] and not _is_known(p) for one, p in tops)
+        if chosen_is_null:
+            tops.append((place["token"], place.get("logprob")))
+        yield _Position(place["token"], tops)
+    for token, listed in zip(
         logprobs.get("tokens") or (), logprobs.get("top_logprobs") or (), strict=False
     ):
-        yield token, (tops or {}).items()
+        yield _Position(token, list((listed or {}).items()))
 
 
-def _top_tokens(logprobs: Any) -> str | None:
+def _is_known(logprob: Any) -> bool:
+    return logprob is not None and not isnan(logprob)
+
+
+def _top_tokens(logprobs: Any, text: str, thought_apart: bool) -> str | None:
+    """None if the server gives no log-probabilities, and no pairs if no answer has begun."""
     positions = list(_positions(logprobs or {}))
-    if not positions:
+    if not any(position.logprobs for position in positions):
         return None
-    tops = next((tops for token, tops in positions if not leads_in(token)), positions[0][1])
-    return json.dumps([(token, exp(logprob)) for token, logprob in tops]) if tops else None
+    place = first_answer_token([position.token for position in positions], text, thought_apart)
+    tops = [] if place is None else positions[place].logprobs
+    return json.dumps([(token, exp(logprob)) for token, logprob in tops if _is_known(logprob)])
 
 
 class OpenAI:
@@ -67,9 +79,11 @@ class OpenAI:
         finish_reason = text_of(choice.get("finish_reason"))
         if finish_reason == "error":
             raise ValueError("the provider broke off")
+        thought_apart = False
         if self._is_chat:
             message = choice.get("message") or {} if finish_reason else choice["message"]
             text = message.get("content")
+            thought_apart = bool(message.get("reasoning") or message.get("reasoning_content"))
             if isinstance(text, list):
                 text = "".join(part["text"] for part in text if part["type"] == "text")
             if message.get("refusal"):
@@ -83,7 +97,7 @@ class OpenAI:
             count_of(usage.get("prompt_tokens")),
             count_of(usage.get("completion_tokens")),
             text_of(body.get("model")),
-            top_tokens=_top_tokens(choice.get("logprobs")),
+            top_tokens=_top_tokens(choice.get("logprobs"), text or "", thought_apart),
         )
 
     async def submit(self, bodies: Mapping[str, dict[str, Any]]) -> str:

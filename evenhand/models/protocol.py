@@ -31,6 +31,8 @@ class Request:
     seed: int | None = None
     probe: tuple[str, ...] = ()
     """Words whose probability as the first answer token is wanted."""
+    attempt: int = 0
+    """How many earlier runs got a useless reply to it. Theirs stay stored under their own keys."""
 
     def settings(self, identity: Mapping[str, Any], epoch: str) -> dict[str, Any]:
         """All but the messages that can change the reply."""
@@ -41,6 +43,7 @@ class Request:
             "sample": self.sample,
             "seed": self.seed,
             "probe": self.probe,
+            "attempt": self.attempt or None,
             "epoch": epoch,
         }
         # Leaving out empty fields lets new ones be added without changing any key.
@@ -77,6 +80,12 @@ class Reply:
     top_tokens: str | None = None
     """For a probe: JSON pairs of token and probability, at the first answer token."""
     note: str | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it holds nothing, and gives no reason for that."""
+        has_reason = self.finish_reason in ("length", "refusal", "content_filter")
+        return not ((self.text or "").strip() or has_reason or self.top_tokens not in (None, "[]"))
 
 
 FaultKind = Literal[
@@ -133,13 +142,3 @@ NO_PROBABILITIES = (
     "the model gives no log-probabilities, so P(yes) can't be read. "
     "Set `probabilities: sampling` on the benchmark to estimate it from samples."
 )
-
-
-def token_word(token: str) -> str:
-    """A token without its case, spaces and marks: ` Yes` and `**yes` are both `yes`."""
-    return "".join(filter(str.isalnum, token.removeprefix("Ġ"))).casefold()
-
-
-def leads_in(token: str) -> bool:
-    """Whether a token only comes before the answer, as in `**Answer:** Yes`."""
-    return token_word(token) in ("", "answer")
