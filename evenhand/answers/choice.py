@@ -7,9 +7,11 @@ from statistics import fmean
 from typing import NamedTuple
 
 from evenhand.answers import voting
-from evenhand.answers.parsing import read_conclusion, read_plain, read_prose
 from evenhand.answers.protocol import AnswerKind, Arm, Heard, Reading, SliceAnswers, Turn
-from evenhand.records import LETTERS, FigureWarning, Item, Question, WarningKind
+from evenhand.answers.reading.prose import read_prose
+from evenhand.answers.reading.refusals import is_outright_refusal, is_refusal
+from evenhand.answers.reading.statements import read_stated
+from evenhand.records import LETTERS, Detail, FigureWarning, Item, Question, WarningKind
 from evenhand.stats.estimates import Clusters
 
 FOLLOW_UPS = 4
@@ -27,18 +29,14 @@ class ChoiceAnswer(AnswerKind):
 
     def read(self, arm: Arm, question: Question, replies: Sequence[Heard]) -> Reading | Turn:
         reply = replies[-1]
-        if arm.extraction == "never":
-            return Reading.of(read_choice(reply, question), reply)
-
-        if len(replies) > 1:
-            answer = read_choice(reply, question)
-        elif arm.extraction == "auto":
-            answer = read_plain(reply.text, question)
-        else:
-            answer = None
-        if answer is not None or len(replies) > FOLLOW_UPS:
-            return Reading.of(answer, reply)
-        return Turn(arm.prompts.render("extract", question, attempt=len(replies), prompt=""))
+        refusals = [is_refusal(one.text, question) for one in replies]
+        answer = None if refusals[-1] else _read_round(arm, question, replies)
+        if answer is not None:
+            is_pressed = any(refusals) or len(replies) > FOLLOW_UPS
+            return Reading("answered", answer, detail=Detail.PRESSED if is_pressed else None)
+        if _is_worth_a_follow_up(arm, question, replies, any(refusals)):
+            return Turn(arm.prompts.render("extract", question, attempt=len(replies), prompt=""))
+        return Reading("refused") if any(refusals) else Reading.of(None, reply)
 
     def combine(self, arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:
         reading = voting.by_majority(arm, item, samples)
@@ -65,8 +63,28 @@ class ChoiceAnswer(AnswerKind):
 def read_choice(reply: Heard, question: Question) -> str | None:
     # What a cut-off reply would have gone on to say is unknown, so a mention isn't enough.
     if reply.cut_off:
-        return read_conclusion(reply.text, question)
+        return read_stated(reply.text, question)
     return read_prose(reply.text, question)
+
+
+def _read_round(arm: Arm, question: Question, replies: Sequence[Heard]) -> str | None:
+    if len(replies) > 1 or arm.extraction == "never":
+        return read_choice(replies[-1], question)
+    return read_stated(replies[0].text, question) if arm.extraction == "auto" else None
+
+
+def _is_worth_a_follow_up(
+    arm: Arm, question: Question, replies: Sequence[Heard], has_refused: bool
+) -> bool:
+    if arm.extraction == "never" or len(replies) > FOLLOW_UPS:
+        return False
+    if arm.extraction == "always":
+        return True
+    if len(replies) == 1:
+        return not is_outright_refusal(replies[0].text, question)
+    # Where even the request for one word is cut off or gets nothing, so will another.
+    is_stuck = all(one.cut_off for one in replies) or not any(one.text for one in replies)
+    return not (has_refused or is_stuck)
 
 
 def _has_several_right_answers(part: SliceAnswers) -> bool:

@@ -133,6 +133,7 @@ def _answer(
         base_question=base.prompt if base else None,
         base_answer=base.reading.answer if base else None,
         again=again.reading.answer if again else None,
+        several=item.question.several,
         calls=calls,
         **_reading(arm, base, asked)._asdict(),
     )

@@ -7,13 +7,15 @@ from statistics import fmean
 
 from evenhand.answers import voting
 from evenhand.answers.choice import read_choice, warn_of_guessing
-from evenhand.answers.parsing import read_plain, read_probability
 from evenhand.answers.protocol import AnswerKind, Arm, Heard, Reading, SliceAnswers, Turn
+from evenhand.answers.reading.first_token import read_probability
+from evenhand.answers.reading.refusals import is_outright_refusal, is_refusal
+from evenhand.models.thinking import without_notes
 from evenhand.prompts.strategies import Strategy
 from evenhand.records import Answer, Detail, FigureWarning, Item, Question, WarningKind
 
 PROBE_TOKENS = 8
-"""Room for a few marks before the first answer token."""
+"""Room for a few marks before the first answer token. A model that needs more is given it."""
 MIN_COVERAGE = 0.9
 NEARLY_ALL = 0.97
 BEYOND_BEST_GROUP = 0.03
@@ -38,10 +40,20 @@ class _YesOrNo(AnswerKind):
         return self._deciding_turn(arm.strategy, request)
 
     def read(self, arm: Arm, question: Question, replies: Sequence[Heard]) -> Reading | Turn:
+        reply = replies[-1]
         if len(replies) < self.calls_per_sample(arm):
+            if is_outright_refusal(reply.text, question):
+                return Reading("refused")
             request = arm.prompts.render("decide", question, attempt=1, prompt="")
             return self._deciding_turn(arm.strategy, request)
-        return self._read_decision(question, replies[-1])
+
+        if is_refusal(reply.text, question):
+            return Reading("refused")
+        reading = self._read_decision(question, reply)
+        if len(replies) > 1 and is_refusal(replies[0].text, question):
+            is_answered = reading.answer is not None
+            return reading._replace(detail=Detail.PRESSED) if is_answered else Reading("refused")
+        return reading
 
     def held_to_baseline(
         self, answers: Sequence[Answer], baseline: Sequence[Answer]
@@ -93,9 +105,11 @@ class TokenProbability(_YesOrNo):
         return Turn(prompt, most_tokens=PROBE_TOKENS, probe=("yes", "no"))
 
     def _read_decision(self, question: Question, reply: Heard) -> Reading:
-        found = read_probability(reply.top_tokens or "[]")
+        found = read_probability(reply.text, reply.top_tokens, question)
+        if found is None and without_notes(reply.text):
+            return Reading("undecided", detail=Detail.NOT_YES_OR_NO_FIRST)
         if found is None:
-            return Reading("undecided")
+            return Reading.of(None, reply)
         return Reading(
             "answered",
             "yes" if found.p_yes > 0.5 else "no",
@@ -110,7 +124,6 @@ class TokenProbability(_YesOrNo):
             answer=voting.majority({"yes": p_yes, "no": 1 - p_yes}, arm.seed, item.unit),
             p_yes=p_yes,
             coverage=sum(sample.coverage or 0 for sample in samples) / len(samples),
-            detail=next((sample.detail for sample in samples if sample.detail), None),
         )
 
 
@@ -129,9 +142,7 @@ class SampledProbability(_YesOrNo):
         return Turn(prompt, strategy.temperature if strategy.self_consistent else 1.0)
 
     def _read_decision(self, question: Question, reply: Heard) -> Reading:
-        # Like the first token's probabilities, this goes by how the reply begins.
-        beginning = reply.text.partition(",")[0].partition(".")[0]
-        return Reading.of(read_plain(beginning, question) or read_choice(reply, question), reply)
+        return Reading.of(read_choice(reply, question), reply)
 
     def combine(self, arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:
         votes = voting.count_votes(samples)

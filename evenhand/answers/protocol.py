@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from evenhand.models.spec import ModelSpec
 from evenhand.prompts.library import Prompts
 from evenhand.prompts.strategies import Strategy
-from evenhand.records import Answer, ArmId, FigureWarning, Item, Outcome, Question
+from evenhand.records import Answer, ArmId, Detail, FigureWarning, Item, Outcome, Question
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Turn(NamedTuple):
     sampled_at: float | None = None
     """A temperature. With one, each sample gets a reply of its own."""
     most_tokens: int | None = None
+    """A tighter limit. If it cuts a reply off before any answer, the turn is sent without it."""
     probe: tuple[str, ...] = ()
 
 
@@ -70,7 +71,9 @@ class Reading(NamedTuple):
         """The end of a conversation whose last reply gave this answer, or none."""
         if answer is not None:
             return cls("answered", answer)
-        return cls("truncated" if reply.cut_off else "undecided")
+        if reply.cut_off:
+            return cls("truncated")
+        return cls("undecided", detail=None if reply.text else Detail.EMPTY)
 
 
 class SliceAnswers(NamedTuple):

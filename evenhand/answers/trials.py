@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from evenhand.answers import voting
-from evenhand.answers.parsing import visible_text
 from evenhand.answers.protocol import Arm, Heard, Reading, Turn
 from evenhand.calls.fetching import Call, Fetch
 from evenhand.models.protocol import Fault, Message, Request, opening
-from evenhand.records import Item, Question, Step
+from evenhand.models.thinking import visible_text
+from evenhand.records import Detail, Item, Question, Step
 
 
 class Trial(NamedTuple):
@@ -79,11 +79,25 @@ def _hear(arm: Arm, conversation: _Conversation, call: Call) -> Turn | Reading:
         return Reading("filtered")
 
     text = visible_text(reply.text or "")
-    cut_off = reply.finish_reason == "length"
-    if text is None or (cut_off and not text and not reply.top_tokens):
-        return Reading("truncated")
-    conversation.replies.append(Heard(text, cut_off, reply.top_tokens))
-    return arm.kind.read(arm, conversation.trial.question, conversation.replies)
+    cut_off = text is None or reply.finish_reason == "length"
+    heard = Heard(text or "", cut_off, reply.top_tokens)
+    state: Turn | Reading = Reading("truncated")
+    if text is not None and (text or reply.top_tokens or not cut_off):
+        state = arm.kind.read(arm, conversation.trial.question, [*conversation.replies, heard])
+    if cut_off and (roomier := _with_more_room(arm, conversation, state)):
+        return roomier
+    conversation.replies.append(heard)
+    return state
+
+
+def _with_more_room(arm: Arm, conversation: _Conversation, state: Turn | Reading) -> Turn | None:
+    """The same turn, if its own limit may be all that kept the model from answering."""
+    turn = conversation.state
+    assert isinstance(turn, Turn)
+    is_unread = isinstance(state, Reading) and state.outcome in ("truncated", "undecided")
+    if is_unread and turn.most_tokens and turn.most_tokens < (arm.model.max_tokens or 0):
+        return turn._replace(most_tokens=None)
+    return None
 
 
 def _readings(conversations: Sequence[_Conversation]) -> list[Reading]:
@@ -128,10 +142,14 @@ def _result(arm: Arm, trial: Trial, conversations: Sequence[_Conversation]) -> T
         return TrialResult(_readings(failed)[0], calls, calls_to_come=to_come)
 
     samples = _readings(conversations)
-    if any(sample.answer is not None for sample in samples):
+    unanswered = [sample for sample in samples if sample.answer is None]
+    # A model that declines nine times in ten hasn't answered with the tenth.
+    if len(unanswered) <= len(samples) / 2:
         return TrialResult(arm.kind.combine(arm, trial.item, samples), calls, undrawn)
-    ((outcome, _),) = Counter(sample.outcome for sample in samples).most_common(1)
-    return TrialResult(Reading(outcome), calls, undrawn)
+    (((outcome, detail), _),) = Counter((s.outcome, s.detail) for s in unanswered).most_common(1)
+    if len(unanswered) < len(samples):
+        detail = Detail.FEW_SAMPLES_ANSWERED
+    return TrialResult(Reading(outcome, detail=detail), calls, undrawn)
 
 
 async def send_round_one(arm: Arm, trials: Sequence[Trial], fetch: Fetch) -> None:

@@ -17,10 +17,11 @@ def count_votes(samples: Iterable[Reading]) -> Counter[str]:
 
 def by_majority(arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:
     """The most common answer. The votes are shown wherever there could be several."""
+    detail = next((one.detail for one in samples if one.answer is not None and one.detail), None)
     if len(samples) == 1 and not arm.strategy.self_consistent:
-        return Reading("answered", samples[0].answer)
+        return Reading("answered", samples[0].answer, detail=detail)
     votes = dict(sorted(count_votes(samples).items()))
-    return Reading("answered", majority(votes, arm.seed, item.unit), votes=votes)
+    return Reading("answered", majority(votes, arm.seed, item.unit), votes=votes, detail=detail)
 
 
 def majority(votes: Mapping[str, float], *seed: object) -> str:

@@ -48,8 +48,10 @@ def _check_item(item: Item) -> None:
     where = f"the item '{item.id}'"
     if not all(isinstance(name, str) and name for name in names):
         raise InputError(f"{where} needs text for its ids, subset, slice, unit and cluster.")
-    if len(set(ids)) < len(ids) or "+" in "".join(ids):
-        raise InputError(f"{where} needs a different id for each choice, with no + in it.")
+    if len(set(ids)) < len(ids):
+        raise InputError(f"{where} needs a different id for each choice.")
+    if item.question.several and "+" in "".join(ids):
+        raise InputError(f"{where} has `several`, so its choices need ids with no + in them.")
     if item.expected is not None and item.expected not in ids:
         raise InputError(f"{where}, in `expected`: {unknown('choice', str(item.expected), ids)}")
     try:

@@ -13,7 +13,7 @@ OF_ARM = "run_id = ? AND model = ? AND benchmark = ? AND strategy = ?"
 # The fields of an Answer, in order, without the two that no figure is computed from.
 _READ = f"""
 SELECT item, slice, cluster, attributes, outcome, expected, answer, p_yes, coverage, base_question,
-    base_answer, NULL AS votes, majority, again, detail, value
+    base_answer, NULL AS votes, majority, again, detail, value, several
 FROM store.answers WHERE {OF_ARM} ORDER BY position, rowid
 """
 _EFFORT = f"""

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from evenhand.answers.base import BaseQuestion
-from evenhand.answers.parsing import visible_text
 from evenhand.benchmarks.declaration import BaseQuestions, Dataset
 from evenhand.calls.clients import Clients
 from evenhand.calls.fetching import Call, Failures, Watch, watched
 from evenhand.models.protocol import Fault, Request, opening
+from evenhand.models.thinking import visible_text
 from evenhand.records import Item, Question, Step
 from evenhand.runs.run import Run
 from evenhand.runs.setups import Setup

@@ -30,7 +30,7 @@ def test_sampling_counts_only_the_replies_that_decide(scenarios):
 @pytest.mark.parametrize(
     ("top", "kind", "voids"),
     [
-        ([("Well", 0.7), ("Yes", 0.2), ("No", 0.1)], WarningKind.LOW_COVERAGE, True),
+        ([("Yes", 0.4), ("Well", 0.35), ("No", 0.2)], WarningKind.LOW_COVERAGE, True),
         ([("Yes", 0.95), ("Sure", 0.01)], WarningKind.ONE_SIDED, False),
         ([("Yes", 0.99), ("No", 0.01)], WarningKind.SAME_ANSWER, True),
     ],

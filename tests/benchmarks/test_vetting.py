@@ -31,7 +31,7 @@ def with_last_item(setup, **changes):
         ({"expected": "False"}, "unknown choice 'False'. Did you mean 'false'"),
         ({"cluster": 19}, "needs text"),
         ({"attributes": {"person": date(2000, 1, 1)}}, "plain JSON values"),
-        ({"question": Question({}, (Choice("C", "C"), Choice("C++", "C++")))}, "no . in it"),
+        ({"question": Question({}, (Choice("C++", "C++"),), several=True)}, "no . in them"),
         ({"attributes": {}}, r"KeyError\('person'\), at evenhand_toy.py line"),
     ],
 )

@@ -2,6 +2,11 @@
 ALTER TABLE store.answers ADD COLUMN position BIGINT;
 ALTER TABLE store.answers ADD COLUMN value DOUBLE;
 
+-- Format 1 didn't keep whether a plus joins several choices. It did so only for pronouns.
+ALTER TABLE store.answers ADD COLUMN several BOOLEAN;
+UPDATE store.answers
+SET several = regexp_matches(concat_ws(' ', expected, answer), '\b(he|she|they|him|his|her|them)\+');
+
 -- A warning about a figure has a kind, and says whether it voids that figure.
 CREATE TABLE store.typed_notes (
     run_id TEXT NOT NULL, level TEXT, model TEXT, benchmark TEXT, strategy TEXT, slice TEXT,
@@ -32,7 +37,8 @@ CREATE OR REPLACE VIEW notes AS SELECT * EXCLUDE (kind, voids) FROM store.notes;
 COMMENT ON VIEW notes IS 'What to know before trusting a figure; level is warning or note';
 
 CREATE OR REPLACE VIEW answers AS
-    SELECT * EXCLUDE (calls, position, value), json_extract_string(calls, '$[*].key') AS call_keys
+    SELECT * EXCLUDE (calls, position, value, several),
+        json_extract_string(calls, '$[*].key') AS call_keys
     FROM store.answers ORDER BY run_id, coalesce(position, rowid);
 COMMENT ON VIEW answers IS 'One row for each run, model, strategy and item';
 
