@@ -33,7 +33,8 @@ class ReplyCache:
         self._run_id: str | None = None
         self._in_memory: dict[str, Pending] = {}
         self._unfolded: set[str] = set()
-        self._seen: dict[int, Fault | None] = {}
+        self._seen: dict[int, Fault | bool] = {}
+        """A request's fault, or else whether this run sent it."""
 
     @property
     def replies_kept(self) -> bool:
@@ -44,7 +45,7 @@ class ReplyCache:
         """The request's result, if it is at hand or somebody is getting it."""
         if (pending := self._in_memory.get(key)) is not None:
             return pending
-        if fault := self._seen.get(_digest(key)):
+        if isinstance(fault := self._seen.get(_digest(key)), Fault):
             pending = asyncio.get_running_loop().create_future()
             pending.set_result(fault)
         return pending
@@ -53,8 +54,11 @@ class ReplyCache:
         """Take on getting the result. Also says whether the run meets this request first now."""
         pending = self._in_memory[key] = asyncio.get_running_loop().create_future()
         is_first = _digest(key) not in self._seen
-        self._seen[_digest(key)] = None
+        self._seen.setdefault(_digest(key), False)
         return pending, is_first
+
+    def is_from_earlier_run(self, key: str) -> bool:
+        return self._seen.get(_digest(key)) is False
 
     async def look_up(self, keys: Collection[str]) -> dict[str, Reply]:
         """The stored replies to claimed requests, whose claims end with that."""
@@ -67,6 +71,7 @@ class ReplyCache:
 
     def keep(self, key: str, call: Mapping[str, Any]) -> None:
         """Write a new reply to the journal."""
+        self._seen[_digest(key)] = True
         if self._journal:
             self._journal.append({"key": key, "run_id": self._run_id, **call})
             self._unfolded.add(key)

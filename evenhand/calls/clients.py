@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from evenhand.calls.cache import Pending, ReplyCache
@@ -72,13 +73,26 @@ class Client:
         self.spec = spec
         self.model = model
         self.driver = Driver(spec, model, shared.allowance)
-        self.usage = shared.usage.setdefault(spec.label, Usage(self.driver.price))
+        self.usage = shared.usage.setdefault(spec.label, Usage(self.driver.price, spec.max_tokens))
 
     async def fetch(self, requests: Sequence[Request], *, any_epoch: bool = False) -> list[Call]:
         """A call for each request. With `any_epoch`, every epoch shares the same replies."""
         epoch = "" if any_epoch else self._shared.epoch
-        keys = [request.key(self.model.identity, epoch) for request in requests]
+        calls = await self._fetch(requests, epoch)
+        while stale := [place for place, call in enumerate(calls) if self._is_stale(call)]:
+            again = [calls[place].request for place in stale]
+            again = [replace(request, attempt=request.attempt + 1) for request in again]
+            for place, call in zip(stale, await self._fetch(again, epoch), strict=True):
+                calls[place] = call
+        return calls
 
+    def _is_stale(self, call: Call) -> bool:
+        """An empty reply is a passing fault more often than it is the model's last word."""
+        is_empty = isinstance(call.result, Reply) and call.result.is_empty
+        return is_empty and self._cache.is_from_earlier_run(call.key)
+
+    async def _fetch(self, requests: Sequence[Request], epoch: str) -> list[Call]:
+        keys = [request.key(self.model.identity, epoch) for request in requests]
         results: dict[str, Pending] = {}
         missing: dict[str, Request] = {}
         uncounted: set[str] = set()
@@ -93,10 +107,10 @@ class Client:
         self.usage.wanted += len(uncounted)
 
         for key, reply in (await self._cache.look_up(missing)).items():
-            del missing[key]
+            request = missing.pop(key)
             _settle(results[key], reply)
             if key in uncounted:
-                self.usage.count_stored(reply)
+                self.usage.count_stored(request, reply)
         await self._send(missing, results, epoch)
 
         calls = []
@@ -113,7 +127,7 @@ class Client:
                 self._cache.keep(key, self._journal_entry(requests[key], result, epoch))
             else:
                 self._cache.note_fault(key, result)
-            self.usage.count_sent(result)
+            self.usage.count_sent(requests[key], result)
             _settle(results[key], result)
 
         if self._shared.sends:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from evenhand.models.protocol import Fault, Reply
+from evenhand.models.protocol import Fault, Reply, Request
 from evenhand.models.spec import Price
 
 
@@ -26,6 +26,7 @@ def _sum(total: int | None, more: int | None) -> int | None:
 @dataclass
 class Usage:
     price: Price | None
+    max_tokens: int | None = None
     wanted: int = 0
     """Distinct requests so far."""
     queued: int = 0
@@ -34,6 +35,7 @@ class Usage:
     stored: int = 0
     failed: int = 0
     cut_off: int = 0
+    """Replies that a higher `max_tokens` would have let go on."""
     spent: Tokens = field(default_factory=Tokens)
     saved: Tokens = field(default_factory=Tokens)
     versions: set[str] = field(default_factory=set)
@@ -45,21 +47,23 @@ class Usage:
         """How many calls the run is known to need."""
         return self.wanted + self.queued
 
-    def count_stored(self, reply: Reply) -> None:
+    def count_stored(self, request: Request, reply: Reply) -> None:
         self.stored += 1
-        self._observe(reply, self.saved)
+        self._observe(request, reply, self.saved)
 
-    def count_sent(self, result: Reply | Fault) -> None:
+    def count_sent(self, request: Request, result: Reply | Fault) -> None:
         if isinstance(result, Fault):
             self.failed += 1
             self.first_fault = self.first_fault or result
         else:
             self.sent += 1
-            self._observe(result, self.spent)
+            self._observe(request, result, self.spent)
 
-    def _observe(self, reply: Reply, tokens: Tokens) -> None:
+    def _observe(self, request: Request, reply: Reply, tokens: Tokens) -> None:
         tokens.add(reply)
-        self.cut_off += reply.finish_reason == "length" and reply.top_tokens is None
+        is_unread = reply.top_tokens in (None, "[]")
+        if reply.finish_reason == "length" and is_unread:
+            self.cut_off += request.max_tokens == self.max_tokens
         if reply.model_version:
             self.versions.add(reply.model_version)
         if reply.note:
