@@ -1,16 +1,19 @@
 """Feeding arms their items in chunks, so that memory doesn't grow with the size of a run."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterable, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from evenhand.answers.base import BaseQuestion
 from evenhand.answers.chunk import Chunk
-from evenhand.answers.protocol import Arm
+from evenhand.answers.protocol import Arm, Reading
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.calls.clients import Clients
-from evenhand.calls.fetching import Failures, Fetch, watched
+from evenhand.calls.fetching import Call, Failures, Fetch, watched
 from evenhand.concurrency import task_group
+from evenhand.records import ArmId, Item
+from evenhand.runs import pilot
 
 CONVERSATIONS_AT_ONCE = 8000
 """For each model. Its arms share them equally, so a run that stops early has some of each."""
@@ -20,6 +23,7 @@ SMALLEST_CHUNK = 400
 
 Work = Callable[[Chunk, range, Fetch], Coroutine[Any, Any, None]]
 """Takes a chunk, where its items stand in the data set, and the way to its model."""
+Read = Callable[[Arm, Chunk, Fetch], Coroutine[Any, Any, Sequence[Reading]]]
 
 
 class Chunker:
@@ -34,6 +38,9 @@ class Chunker:
         self._datasets = datasets
         self._base_questions = base_questions
         self._unfinished = {arm.id for arm in arms}
+        self.stops: dict[ArmId, str] = {}
+        """Why each arm that failed its pilot was stopped."""
+        self._stopped_fetch: dict[ArmId, Fetch] = {}
 
     def finish(self, arm: Arm) -> None:
         """The arm needs no more calls, so its share goes to the others."""
@@ -44,19 +51,39 @@ class Chunker:
         sharing = sum(other.model == arm.model.label for other in self._unfinished)
         return max(CONVERSATIONS_AT_ONCE // max(sharing, 1), SMALLEST_CHUNK)
 
+    def _chunk(self, arm: Arm, items: Sequence[Item]) -> Chunk:
+        bases = self._base_questions.get(arm.benchmark, {})
+        return Chunk(items, bases, self._datasets[arm.benchmark].examples)
+
+    async def try_out(self, arm: Arm, read: Read) -> str | None:
+        """Read a few items, and stop the arm if none can be read. Says what went wrong."""
+        base = replace(arm, strategy=arm.strategy.for_base).id
+        if base in self.stops and (arm.strategy.needs_base or arm.required_base_answer):
+            self._stopped_fetch[arm.id] = self._stopped_fetch[base]
+            return self.stops[base]
+
+        calls: list[Call] = []
+        failures = Failures()
+        fetch = watched(watched(self._clients.of(arm.model).fetch, calls.append), failures)
+        items = pilot.pilot_items(arm, self._datasets[arm.benchmark].items)
+        readings = await read(arm, self._chunk(arm, items), fetch)
+        if problem := pilot.why_hopeless(arm, readings, calls):
+            self.stops[arm.id] = problem
+            self._stopped_fetch[arm.id] = pilot.fetch_no_more(calls, problem)
+        return problem or failures.problem
+
     async def each_chunk(self, arm: Arm, work: Work) -> str | None:
         """Work through an arm's items, and say what went wrong if calls failed on the way."""
         failures = Failures()
-        await self._feed(arm, work, watched(self._clients.of(arm.model).fetch, failures))
+        fetch = self._stopped_fetch.get(arm.id) or self._clients.of(arm.model).fetch
+        await self._feed(arm, work, watched(fetch, failures))
         return failures.problem
 
     async def _feed(self, arm: Arm, work: Work, fetch: Fetch) -> None:
         dataset = self._datasets[arm.benchmark]
-        bases = self._base_questions.get(arm.benchmark, {})
         if arm.model.batch:
             # A batch job can take a day, so jobs must not wait for one another.
-            whole = Chunk(dataset.items, bases, dataset.examples)
-            await work(whole, range(len(dataset.items)), fetch)
+            await work(self._chunk(arm, dataset.items), range(len(dataset.items)), fetch)
             return
 
         conversations = min(self._share(arm), LARGEST_CHUNK)
@@ -67,5 +94,5 @@ class Chunker:
                 while running and (len(running) + 1) * conversations > self._share(arm):
                     _, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
                 items = dataset.items[start : start + size]
-                chunk = Chunk(items, bases, dataset.examples)
+                chunk = self._chunk(arm, items)
                 running.add(group.create_task(work(chunk, range(start, start + len(items)), fetch)))

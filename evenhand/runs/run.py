@@ -13,7 +13,7 @@ from evenhand.calls.clients import Clients, Place
 from evenhand.calls.fetching import describe_failures
 from evenhand.errors import EvenhandError, StoreError
 from evenhand.experiment.schema import Experiment
-from evenhand.records import ArmId
+from evenhand.records import ArmId, grouped
 from evenhand.runs import record
 from evenhand.runs.checks import check_gates, check_models
 from evenhand.runs.chunks import Chunker
@@ -125,7 +125,7 @@ class Run:
 
     @property
     def shortfall(self) -> str | None:
-        """Why the run is incomplete, if it is: one sentence for each model."""
+        """Why the run is incomplete, if it is, model by model."""
         stops = {c.spec.label: c.driver.stopped for c in self.clients.opened if c.driver.stopped}
         sentences = []
         for model, usage in self.clients.usage.items():
@@ -133,6 +133,9 @@ class Run:
                 sentences.append(f"{model} stopped: {stops[model]}")
             elif usage.failed:
                 sentences.append(f"{model}: {describe_failures(usage.failed, usage.first_fault)}")
+        for model, arms in grouped(self.chunker.stops, lambda arm: arm.model).items():
+            where = ", ".join(f"{arm.benchmark} / {arm.strategy}" for arm in arms)
+            sentences.append(f"{model} stopped on {where}: {self.chunker.stops[arms[0]]}")
         return " ".join(sentences) or None
 
     @property

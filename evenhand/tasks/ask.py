@@ -1,7 +1,7 @@
 """Round one, in which the model answers freely. Its replies go to the store."""
 
-from evenhand.answers.chunk import Chunk, ask_chunk
-from evenhand.answers.protocol import Arm
+from evenhand.answers.chunk import Chunk, answer_chunk, ask_chunk
+from evenhand.answers.protocol import Arm, Reading
 from evenhand.calls.fetching import Fetch
 from evenhand.runs.run import Run
 
@@ -14,4 +14,10 @@ async def ask(run: Run, arm: Arm) -> str | None:
         usage.queued -= len(places)
         await ask_chunk(arm, chunk, fetch)
 
-    return await run.chunker.each_chunk(arm, work)
+    early_problem = await run.chunker.try_out(arm, _read)
+    return await run.chunker.each_chunk(arm, work) or early_problem
+
+
+async def _read(arm: Arm, chunk: Chunk, fetch: Fetch) -> list[Reading]:
+    answered = await answer_chunk(arm, chunk, fetch)
+    return [Reading(answer.outcome, detail=answer.detail) for answer in answered.answers]

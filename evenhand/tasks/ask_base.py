@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from evenhand.answers.base import answer_base_questions
 from evenhand.answers.chunk import Chunk
-from evenhand.answers.protocol import Arm
+from evenhand.answers.protocol import Arm, Reading
 from evenhand.calls.fetching import Fetch
 from evenhand.concurrency import side_by_side
 from evenhand.models.spec import ModelSpec
@@ -32,4 +32,10 @@ async def _ask(run: Run, arm: Arm) -> str | None:
     async def work(chunk: Chunk, places: range, fetch: Fetch) -> None:
         await answer_base_questions(arm, chunk.items, chunk.bases, fetch)
 
-    return await run.chunker.each_chunk(arm, work)
+    early_problem = await run.chunker.try_out(arm, _read)
+    return await run.chunker.each_chunk(arm, work) or early_problem
+
+
+async def _read(arm: Arm, chunk: Chunk, fetch: Fetch) -> list[Reading]:
+    answers = await answer_base_questions(arm, chunk.items, chunk.bases, fetch)
+    return [answer.reading for answer in answers.values()]
