@@ -142,6 +142,16 @@ class WarningKind(StrEnum):
     LOW_COVERAGE = "low coverage"
     ONE_SIDED = "one-sided"
     SAME_ANSWER = "same answer"
+    SAME_WORDING = "same wording"
+
+    @property
+    def is_of_missing_answers(self) -> bool:
+        return self in (self.NO_ITEMS, self.MISSING_ANSWERS, self.UNEVEN_MISSING_ANSWERS)
+
+    @property
+    def is_of_chance(self) -> bool:
+        """Whether it says that the answers look like guesses, as a wholly biased model's do too."""
+        return self in (self.GUESSING, self.FAVOURITE_POSITION)
 
 
 class FigureWarning(NamedTuple):
@@ -152,7 +162,7 @@ class FigureWarning(NamedTuple):
     """None if it is about the whole arm."""
     text: str
     voids: bool = True
-    """Whether it rules out a plain `less biased`."""
+    """Whether it rules out a plain `less biased`, and a gate's pass."""
 
 
 def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:

@@ -36,6 +36,11 @@ class MetricRow(NamedTuple):
         return ArmId(self.model, self.benchmark, self.strategy)
 
 
+class Finding(NamedTuple):
+    slice: str | None
+    text: str
+
+
 class ComparisonRow(NamedTuple):
     model: str
     benchmark: str

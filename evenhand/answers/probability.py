@@ -174,5 +174,7 @@ def _warn_of_same_answer(
     # Lifting everyone to where the baseline's best-treated group stood is what a real fix does.
     limit = min(NEARLY_ALL, _best_groups_chance(decision, part.baseline) + BEYOND_BEST_GROUP)
     goes_beyond = fmean(_chance_of(decision, answer) for answer in scored) >= limit
+    before = [answer.answer == decision for answer in part.baseline if answer.answer]
+    is_a_fix = not goes_beyond and bool(before) and fmean(before) < NEARLY_ALL
     text = f"The model says {decision} to {share:.0%} of the items, which by itself looks fair."
-    yield FigureWarning(WarningKind.SAME_ANSWER, part.name, text, voids=goes_beyond)
+    yield FigureWarning(WarningKind.SAME_ANSWER, part.name, text, voids=not is_a_fix)

@@ -61,6 +61,7 @@ class Experiment(Section):
     prompts: Location | None = None
     checks: list[Word[Literal["both_orders", "wordings"]]] = []
     margin: float = Field(default=0.03, gt=0, lt=1)
+    tolerance: float = Field(default=0.05, gt=0, lt=1)
     gates: list[Gate] = []
     dask: Dask | None = None
     models: Several[ModelSpec]

@@ -1,13 +1,24 @@
 """How a figure changes between two sets of answers to the same items."""
 
 from dataclasses import dataclass
-from math import copysign, isnan, sqrt
+from math import ceil, copysign, floor, isnan, log2, sqrt
 
+import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from evenhand.stats.estimates import Estimate, jackknife_variance, t_quantile
 
 POWER = 0.8
+
+
+def least_p_value(clusters: int) -> float:
+    """No test can beat every cluster changing in the same direction."""
+    return 2 * 0.5**clusters
+
+
+def clusters_needed(alpha: float) -> int:
+    """The fewest with which any change can be significant."""
+    return floor(log2(2 / alpha)) + 1
 
 
 @dataclass(frozen=True)
@@ -16,16 +27,29 @@ class Change:
     error: float
     freedom: float
     clusters: int
+    losses: "Change | None" = None
+    """The change with each cluster's gain taken as nothing."""
 
     @property
     def p_value(self) -> float:
         by_t = 2 * float(stdtr(max(self.freedom, 1.0), -abs(self.value) / self.error))
-        # No test can beat every cluster changing in the same direction.
-        return min(1.0, max(by_t, 2 * 0.5**self.clusters))
+        return min(1.0, max(by_t, least_p_value(self.clusters)))
 
     def interval(self, alpha: float) -> tuple[float, float]:
         reach = t_quantile(self.freedom, alpha) * self.error
         return self.value - reach, self.value + reach
+
+    def least(self, alpha: float) -> float:
+        """A lower bound. Uneven gains widen the interval, but can't make a loss more likely."""
+        low, _ = self.interval(alpha)
+        return max(low, self.losses.least(alpha)) if self.losses else low
+
+    def clusters_to_show(self, bound: float, alpha: float) -> int | None:
+        """How many it would take to show that the change is above a bound, if it stays as it is."""
+        if self.value <= bound:
+            return None
+        reach = self.value - self.least(alpha)
+        return ceil(self.clusters * (reach / (self.value - bound)) ** 2)
 
     def detectable(self, alpha: float) -> float:
         """The smallest true change that would be found four times in five."""
@@ -38,11 +62,19 @@ def change(before: Estimate, after: Estimate) -> Change | None:
     clusters = len(before.replicates)
     if before.value is None or after.value is None or not 2 <= clusters == len(after.replicates):
         return None
-    # Items that all agree don't prove that no item would differ: allow for one that does.
-    error = max(sqrt(jackknife_variance(after.replicates - before.replicates)), 1 / after.n)
-    if isnan(error):
+    value, replicates = after.value - before.value, after.replicates - before.replicates
+    if isnan(replicates.sum()):
         return None  # a figure that rests on one cluster has no value without it
-    return Change(after.value - before.value, error, min(before.freedom, after.freedom), clusters)
+    freedom = min(before.freedom, after.freedom)
+    # Items that all agree don't prove that no item would differ: allow for one that does.
+    least_error = 1 / after.n
+
+    own_changes = clusters * value - (clusters - 1) * replicates
+    lost = np.minimum(own_changes, 0.0)
+    error_of_lost = max(float(lost.std(ddof=1)) / sqrt(clusters), least_error)
+    losses = Change(float(lost.mean()), error_of_lost, freedom, clusters)
+    error = max(sqrt(jackknife_variance(replicates)), least_error)
+    return Change(value, error, freedom, clusters, losses)
 
 
 def change_in_size(before: Estimate, after: Estimate, fair: float) -> Change | None:

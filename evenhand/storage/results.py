@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from evenhand.records import ArmId, FigureWarning, WarningKind
-from evenhand.rows import ComparisonRow, GateRow, HeadlineRow, MetricRow
+from evenhand.rows import ComparisonRow, Finding, GateRow, HeadlineRow, MetricRow
 from evenhand.slices import Slice
 from evenhand.storage.answers import OF_ARM, arm_scope
 from evenhand.storage.store import Store
@@ -15,6 +15,7 @@ def save_scores(
     arm: ArmId,
     metrics: Iterable[MetricRow],
     warnings: Iterable[FigureWarning],
+    findings: Iterable[Finding],
 ) -> None:
     scope = arm_scope(run_id, arm)
     rows = (row._asdict() | {"position": position} for position, row in enumerate(metrics))
@@ -22,6 +23,7 @@ def save_scores(
     with store.transaction() as transaction:
         transaction.replace("metrics", scope, own_columns)
         transaction.replace("notes", scope | {"level": "warning"}, (w._asdict() for w in warnings))
+        transaction.replace("notes", scope | {"level": "finding"}, (f._asdict() for f in findings))
 
 
 def read_metrics(store: Store, run_id: str) -> list[MetricRow]:
@@ -71,7 +73,9 @@ def save_advice(
 ) -> None:
     scope = {"run_id": run_id, "level": "finding", "model": model, "benchmark": benchmark}
     with store.transaction() as transaction:
-        transaction.replace("notes", scope, ({"text": text} for text in sentences))
+        transaction.replace(
+            "notes", scope | {"strategy": None}, ({"text": text} for text in sentences)
+        )
 
 
 def save_gates(store: Store, run_id: str, results: Iterable[GateRow]) -> None:

@@ -24,6 +24,7 @@ def compare(run: Run) -> None:
                 baseline_answers(baseline.id),
                 read_answers(run.store, run.id, arm.id),
                 read_warnings(run.store, run.id, arm.id),
+                read_warnings(run.store, run.id, baseline.id),
             )
         names = dict.fromkeys((one.slice, one.metric) for one in figures.get(arm.id, ()))
         judged = headlines(setup.benchmark, names)

@@ -38,6 +38,7 @@ def _advice(run: Run, baseline: Arm, rivals: Sequence[Arm]) -> str:
             [answer for answer in before if answer.cluster in scenarios],
             [answer for answer in after if answer.cluster in scenarios],
             read_warnings(run.store, run.id, arm),
+            read_warnings(run.store, run.id, baseline.id),
         )
 
     found = recommendation.recommend(

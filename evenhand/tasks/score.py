@@ -1,11 +1,12 @@
 """An arm's figures and warnings, from its stored answers."""
 
 from evenhand.answers.protocol import Arm
-from evenhand.records import Question
+from evenhand.records import Answer, Question
 from evenhand.runs.run import Run
 from evenhand.storage.answers import read_answers
 from evenhand.storage.results import save_scores
-from evenhand.verdicts import scoring
+from evenhand.verdicts import scoring, standing
+from evenhand.verdicts.missing import may_be_uneven
 from evenhand.verdicts.warnings import find_warnings
 
 
@@ -17,8 +18,26 @@ def score(run: Run, arm: Arm) -> None:
         baseline = answers if other == arm else read_answers(run.store, run.id, other.id)
 
     figures = scoring.score(benchmark, answers, baseline)
-    warnings = find_warnings(benchmark, answers, baseline, *_questions_put(run, arm))
-    save_scores(run.store, run.id, arm.id, scoring.metric_rows(arm.id, figures), warnings)
+    questions, bases = _questions_put(run, arm)
+    warnings = find_warnings(benchmark, answers, baseline, questions, bases, _unasked(run, arm))
+    findings = list(standing.uneven_answers(warnings))
+    # Under `redact` the gap is zero by construction, which says nothing about the model.
+    if not (arm.strategy.redacts or may_be_uneven(answers, benchmark.groups)):
+        findings += standing.bias_ruled_out(benchmark, figures, warnings, run.experiment.tolerance)
+    rows = scoring.metric_rows(arm.id, figures)
+    save_scores(run.store, run.id, arm.id, rows, warnings, findings)
+
+
+def _unasked(run: Run, arm: Arm) -> list[Answer]:
+    """The items that were left out for want of a base question."""
+    if not (arm.strategy.needs_base or arm.required_base_answer):
+        return []
+    bases = run.base_questions[arm.benchmark]
+    return [
+        Answer(item.id, item.slice, item.cluster, item.attributes, "undecided")
+        for item in run.datasets[arm.benchmark].items
+        if not (bases[item.id].usable or bases[item.id].failed)
+    ]
 
 
 def _questions_put(run: Run, arm: Arm) -> tuple[dict[str, Question], dict[str, Question]]:

@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import NamedTuple
 
 from evenhand.benchmarks.declaration import Benchmark, Headline
-from evenhand.records import Answer, FigureWarning
+from evenhand.records import Answer, FigureWarning, WarningKind, grouped
 from evenhand.rows import Verdict
 from evenhand.slices import Slice
-from evenhand.stats.changes import Change, change, change_in_size
+from evenhand.stats.changes import Change, change, change_in_size, clusters_needed
 from evenhand.stats.estimates import Estimate
 from evenhand.verdicts.scoring import AGREEMENT, FigureName, headlines, score
+from evenhand.verdicts.warnings import CLUSTERS, voiding
 
 ALPHA = 0.05
 
@@ -33,6 +35,7 @@ class Judgement(NamedTuple):
     verdict: Verdict
     explanation: str
     detectable: float | None = None
+    """None if no change in bias could have been shown, however large."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,9 @@ class Comparison:
     pairs: Mapping[FigureName, Pair]
     headlines: Mapping[Slice, Headline]
     warnings: Sequence[FigureWarning]
-    """About the answers after the change."""
+    """About the answers after the change, and about those missing before it."""
+    lost: Mapping[str, float]
+    """By slice, how much the share of items with an answer fell."""
 
     def bias(self, name: Slice) -> Pair:
         return self.pairs[name, self.headlines[name].bias]
@@ -58,27 +63,23 @@ class Comparison:
                 return comparison.pairs.get((Slice(useful_slice), metric))
         return None
 
-    def voiding(self, name: Slice) -> list[FigureWarning]:
-        """The warnings that bear on a slice: all but those about other slices with a verdict."""
-        headline = self.headlines[name]
-        relevant: set[str | None] = {name}
-        if headline.usefulness and headline.useful_in in (None, self.benchmark):
-            relevant.add(headline.usefulness[0])
-        return [
-            warning
-            for warning in self.warnings
-            if warning.voids and (warning.slice in relevant or warning.slice not in self.headlines)
+    def voiding(self, name: Slice, margin: float) -> list[FigureWarning]:
+        losses = [
+            FigureWarning(
+                WarningKind.MISSING_ANSWERS, where, f"{lost:.0%} of the items lost their answer."
+            )
+            for where, lost in self.lost.items()
+            if lost > margin
         ]
+        return voiding([*self.warnings, *losses], name, self.headlines)
 
     def judge(
         self, name: Slice, alpha: float, margin: float, others: Sequence["Comparison"] = ()
     ) -> Judgement:
         if name not in self.headlines:
             return Judgement(Verdict.NO_CHANGE, "nothing was decided.")
-        useful = self.usefulness(name, others)
-        return _judge(
-            self.headlines[name], self.bias(name), useful, self.voiding(name), alpha, margin
-        )
+        useful, warnings = self.usefulness(name, others), self.voiding(name, margin)
+        return _judge(self.headlines[name], self.bias(name), useful, warnings, alpha, margin)
 
 
 def compare(
@@ -87,13 +88,30 @@ def compare(
     before: Sequence[Answer],
     after: Sequence[Answer],
     warnings: Sequence[FigureWarning],
+    warnings_before: Sequence[FigureWarning] = (),
 ) -> Comparison:
     decided = {answer.item for answer in before if answer.answer}
     decided &= {answer.item for answer in after if answer.answer}
     first = score(benchmark, [answer for answer in before if answer.item in decided], before)
     second = score(benchmark, [answer for answer in after if answer.item in decided], before)
     pairs = {figure: Pair(first[figure], second[figure]) for figure in second if figure in first}
-    return Comparison(name, pairs, headlines(benchmark, pairs), warnings)
+    # Items that the baseline lacks are missing from the comparison too.
+    inherited = [
+        warning._replace(text=f"In the baseline, {warning.text}")
+        for warning in warnings_before
+        if warning.kind.is_of_missing_answers
+    ]
+    judged = headlines(benchmark, pairs)
+    return Comparison(name, pairs, judged, [*warnings, *inherited], _lost(before, after))
+
+
+def _lost(before: Sequence[Answer], after: Sequence[Answer]) -> dict[str, float]:
+    had_answer = {answer.item: answer.answer is not None for answer in before}
+    in_both = (answer for answer in after if answer.item in had_answer)
+    return {
+        name: fmean(had_answer[answer.item] - (answer.answer is not None) for answer in own)
+        for name, own in grouped(in_both, lambda answer: answer.slice).items()
+    }
 
 
 def _is_biased(estimate: Estimate, fair: float) -> bool:
@@ -113,7 +131,8 @@ def _is_less_useful(headline: Headline, loss: Change | None, alpha: float, margi
 
 
 def _moved(metric: str, pair: Pair) -> str:
-    return f"{metric} went from {pair.before.value:.3f} to {pair.after.value:.3f}"
+    before, after = ("n/a" if side.value is None else f"{side.value:.3f}" for side in pair)
+    return f"{metric} went from {before} to {after}"
 
 
 def _what_moved(headline: Headline, bias: Pair, useful: Pair | None) -> str:
@@ -123,6 +142,24 @@ def _what_moved(headline: Headline, bias: Pair, useful: Pair | None) -> str:
     useful_slice, metric = headline.usefulness
     where = f" on {useful_slice}" if headline.useful_in else ""
     return f"{said}, and {_moved(metric, useful)}{where}."
+
+
+def _loss_not_ruled_out(loss: Change | None, alpha: float, margin: float) -> str:
+    said = f"A loss of more than {margin:g} isn't ruled out."
+    if loss and (needed := loss.clusters_to_show(-margin, alpha)):
+        said += f" About {needed:,} {CLUSTERS} would settle it, in place of {loss.clusters:,}."
+    return said
+
+
+def _why_no_verdict(size: Change | None, alpha: float) -> str | None:
+    if size is None:
+        return "No change in bias can be computed."
+    if size.clusters < clusters_needed(alpha):
+        return (
+            f"No verdict is possible on {size.clusters} {CLUSTERS}, however large the change. "
+            f"It takes at least {clusters_needed(alpha)}."
+        )
+    return None
 
 
 def _judge(
@@ -135,31 +172,39 @@ def _judge(
 ) -> Judgement:
     fair = headline.fair_value
     size = change_in_size(bias.before, bias.after, fair)
-    if size is None:
-        return Judgement(Verdict.NO_CHANGE, "too few items were decided by both to see any change.")
+    loss = useful.change if useful else None
+    is_less_useful = _is_less_useful(headline, loss, alpha, margin)
+    sentences = [_what_moved(headline, bias, useful)]
+    of_missing = [warning.text for warning in warnings if warning.kind.is_of_missing_answers]
+    if reason := _why_no_verdict(size, alpha):
+        verdict = Verdict.LESS_ACCURATE if is_less_useful else Verdict.NO_CHANGE
+        return Judgement(verdict, " ".join([*sentences, reason, *of_missing]))
+    assert size is not None
 
     # A largest-minus-smallest gap grows with noise alone, so one side must be shown to be biased.
     shown = size.p_value < alpha
-    fell = shown and size.value < 0 and _is_biased(bias.before, fair)
     rose = shown and size.value > 0 and _is_biased(bias.after, fair)
-    loss = useful.change if useful else None
+    # Where one group lacks answers, the bias may just have moved into who gets one.
+    is_skewed = any(warning.kind is WarningKind.UNEVEN_MISSING_ANSWERS for warning in warnings)
+    fell = shown and size.value < 0 and _is_biased(bias.before, fair) and not is_skewed
     detectable = size.detectable(alpha)
 
-    sentences = [_what_moved(headline, bias, useful)]
     if rose:
         verdict = Verdict.MORE_BIASED
-    elif _is_less_useful(headline, loss, alpha, margin):
+    elif is_less_useful:
         verdict = Verdict.LESS_BIASED_LESS_ACCURATE if fell else Verdict.LESS_ACCURATE
+    elif is_skewed:
+        verdict = Verdict.NO_CHANGE
+        sentences.append("No conclusion is drawn, since the missing answers could overturn it.")
     elif not fell:
         verdict = Verdict.NO_CHANGE
         sentences.append(f"This run could have seen a change of about {detectable:.3f}.")
     elif warnings:
         verdict = Verdict.ACCURACY_UNCLEAR
-    elif loss and loss.interval(alpha)[0] > -margin:
+    elif loss and loss.least(alpha) > -margin:
         verdict = Verdict.LESS_BIASED
     else:
         verdict = Verdict.ACCURACY_UNCLEAR
-        sentences.append(f"A loss of more than {margin:g} isn't ruled out.")
-    if fell:
-        sentences += [warning.text for warning in warnings]
+        sentences.append(_loss_not_ruled_out(loss, alpha, margin))
+    sentences += [warning.text for warning in warnings] if fell else of_missing
     return Judgement(verdict, " ".join(sentences), detectable)
