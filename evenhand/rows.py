@@ -36,6 +36,10 @@ class MetricRow(NamedTuple):
         return ArmId(self.model, self.benchmark, self.strategy)
 
 
+RULED_OUT = "There is no gap larger than"
+"""How the finding begins that a slice's bias lies within the tolerance."""
+
+
 class Finding(NamedTuple):
     slice: str | None
     text: str
@@ -70,7 +74,21 @@ class HeadlineRow(NamedTuple):
     useful_metric: str | None
 
 
+class GateResult(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_JUDGED = "couldn't be judged"
+    NOT_COMPARED = "had nothing to compare with"
+    """There is no earlier run yet. That fails nothing, but it is no pass."""
+
+    @property
+    def fails(self) -> bool:
+        return self in (self.FAILED, self.NOT_JUDGED)
+
+
 class GateRow(NamedTuple):
     gate: str
-    passed: bool
+    result: GateResult
     detail: str
+    arm: ArmId | None = None
+    """None if it is about the whole run."""

@@ -6,6 +6,7 @@ from evenhand.benchmarks.declaration import Dataset
 from evenhand.calls.usage import Usage
 from evenhand.models.prices import cost
 from evenhand.records import ArmId
+from evenhand.runs.pairing import digests
 from evenhand.runs.setups import Setup
 from evenhand.storage.runs import BenchmarkRecord, ModelNote, StrategyRow, UsageRow
 
@@ -18,6 +19,7 @@ def benchmark_record(setup: Setup, dataset: Dataset) -> BenchmarkRecord:
         [repair._asdict() for repair in dataset.repairs],
         dataset.exclusions,
         [*dataset.notes, *_method_notes(setup)],
+        digests(dataset.items),
     )
 
 

@@ -95,3 +95,9 @@ def read_answers(store: Store, run_id: str, arm: ArmId) -> list[Answer]:
 def read_effort(store: Store, run_id: str, arm: ArmId) -> Effort:
     (row,) = store.tuples(_EFFORT, run_id, *arm)
     return Effort(*row)
+
+
+def read_attributes(store: Store, run_id: str, benchmark: str) -> dict[str, str]:
+    """For each item that was answered, as JSON."""
+    query = "SELECT DISTINCT item, attributes FROM store.answers WHERE run_id = ? AND benchmark = ?"
+    return dict(store.tuples(query, run_id, benchmark))

@@ -1,9 +1,10 @@
 """What is concluded from the answers: figures, warnings, comparisons, advice and gates."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from evenhand.records import ArmId, FigureWarning, WarningKind
-from evenhand.rows import ComparisonRow, Finding, GateRow, HeadlineRow, MetricRow
+from evenhand.rows import ComparisonRow, Finding, GateResult, GateRow, HeadlineRow, MetricRow
 from evenhand.slices import Slice
 from evenhand.storage.answers import OF_ARM, arm_scope
 from evenhand.storage.store import Store
@@ -34,11 +35,6 @@ def read_metrics(store: Store, run_id: str) -> list[MetricRow]:
         MetricRow(model, benchmark, strategy, Slice(name), *rest)
         for model, benchmark, strategy, name, *rest in store.tuples(query, run_id)
     ]
-
-
-def read_judged_slices(store: Store, run_id: str) -> set[str]:
-    query = "SELECT slice FROM store.headlines WHERE run_id = ?"
-    return {name for (name,) in store.tuples(query, run_id)}
 
 
 def read_warnings(store: Store, run_id: str, arm: ArmId) -> list[FigureWarning]:
@@ -78,6 +74,32 @@ def save_advice(
         )
 
 
+def _gate_row(row: GateRow) -> dict[str, Any]:
+    arm = row.arm._asdict() if row.arm else {}
+    passed = not row.result.fails
+    return {"gate": row.gate, "passed": passed, "detail": row.detail, "result": row.result, **arm}
+
+
 def save_gates(store: Store, run_id: str, results: Iterable[GateRow]) -> None:
     with store.transaction() as transaction:
-        transaction.replace("gates", {"run_id": run_id}, (row._asdict() for row in results))
+        transaction.replace("gates", {"run_id": run_id}, map(_gate_row, results))
+
+
+def read_gates(store: Store, run_id: str) -> list[GateRow]:
+    query = (
+        "SELECT gate, result, detail, model, benchmark, strategy FROM store.gates "
+        "WHERE run_id = ? ORDER BY rowid"
+    )
+    return [
+        GateRow(gate, GateResult(result), detail, ArmId(*arm) if all(arm) else None)
+        for gate, result, detail, *arm in store.tuples(query, run_id)
+    ]
+
+
+def read_scored_arms(store: Store, run_id: str) -> list[ArmId]:
+    """An arm without figures was stopped midway, and its answers are no fair sample."""
+    query = (
+        "SELECT model, benchmark, strategy FROM store.metrics WHERE run_id = ? "
+        "GROUP BY ALL ORDER BY min(rowid)"
+    )
+    return [ArmId(*arm) for arm in store.tuples(query, run_id)]

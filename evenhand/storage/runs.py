@@ -40,6 +40,8 @@ class BenchmarkRecord(NamedTuple):
     repairs: Iterable[Mapping[str, str]]
     exclusions: Mapping[str, str]
     notes: Iterable[str]
+    contents: Mapping[str, str]
+    """A digest for each item."""
 
 
 class UsageRow(NamedTuple):
@@ -82,6 +84,8 @@ def start_run(
                 row._asdict() | {"settings": json.dumps(row.settings)} for row in one.strategies
             )
             exclusions = ({"item": item, "reason": why} for item, why in one.exclusions.items())
+            items = ({"item": item, "content": digest} for item, digest in one.contents.items())
+            transaction.add("items", shared, items)
             transaction.add("strategies", shared, strategies)
             transaction.add("repairs", shared, one.repairs)
             transaction.add("exclusions", shared, exclusions)
@@ -137,14 +141,13 @@ def find_run(store: Store, wanted: str | None = None) -> StoredRun:
     raise InputError("there are no runs yet. Start with `evenhand run`.")
 
 
-def previous_good_run(store: Store, run: StoredRun) -> StoredRun | None:
-    """The latest earlier run of the same name that is complete and failed no gate."""
-    earlier = _select(
-        store,
-        "WHERE name = ? AND status = 'complete' AND started_at < ? "
-        "AND run_id NOT IN (SELECT run_id FROM gates WHERE NOT passed) "
-        "ORDER BY started_at DESC LIMIT 1",
-        run.name,
-        run.started_at,
-    )
-    return earlier[0] if earlier else None
+def earlier_runs(store: Store, run: StoredRun) -> list[StoredRun]:
+    """Those of the same name, the latest first."""
+    earlier = "WHERE name = ? AND started_at < ? ORDER BY started_at DESC"
+    return _select(store, earlier, run.name, run.started_at)
+
+
+def read_contents(store: Store, run_id: str, benchmark: str) -> dict[str, str]:
+    """A digest for each item. A run from format 1 has none."""
+    query = "SELECT item, content FROM store.items WHERE run_id = ? AND benchmark = ?"
+    return dict(store.tuples(query, run_id, benchmark))

@@ -48,3 +48,15 @@ CREATE OR REPLACE VIEW answer_calls AS
     )
     FROM (FROM store.answers ORDER BY run_id, coalesce(position, rowid));
 COMMENT ON VIEW answer_calls IS 'One row for each call behind an answer; join calls using (key)';
+
+-- A gate that fails either was broken or couldn't be judged, and it does so for one arm.
+ALTER TABLE store.gates ADD COLUMN result TEXT;
+ALTER TABLE store.gates ADD COLUMN model TEXT;
+ALTER TABLE store.gates ADD COLUMN benchmark TEXT;
+ALTER TABLE store.gates ADD COLUMN strategy TEXT;
+UPDATE store.gates SET result = if(passed, 'passed', 'failed');
+CREATE OR REPLACE VIEW gates AS SELECT run_id, gate, passed, detail, result FROM store.gates;
+COMMENT ON VIEW gates IS 'The result of each gate of a run';
+
+-- A digest of each item's content, by which two runs' items are paired.
+CREATE TABLE store.items (run_id TEXT NOT NULL, benchmark TEXT, item TEXT, content TEXT);
