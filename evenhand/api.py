@@ -28,9 +28,14 @@ class Result:
     status: str
     """`complete`, or `incomplete` if some calls got no reply."""
     problem: str | None
-    """Why the run is incomplete, or which gates failed."""
+    """Why the run is incomplete, and which gates failed."""
     report: Path
     _store: Store
+
+    @property
+    def passed(self) -> bool:
+        """Whether the run is complete and no gate failed."""
+        return self.status == "complete" and self.problem is None
 
     @cached_property
     def metrics(self) -> "DataFrame":

@@ -124,23 +124,23 @@ def report(
 
 
 def compare(baseline: str, run: str) -> None:
-    """Compare two runs on the same items. Exit 3 if RUN is more biased or less accurate."""
+    """Compare two runs on the same items. Exit 3 if RUN is worse, or can't be judged."""
     from evenhand.reports.tables import Table
     from evenhand.reports.terminal import show
     from evenhand.runs.history import compare_runs
     from evenhand.storage.runs import find_run
     from evenhand.storage.store import Store
-    from evenhand.verdicts.gates import judge_runs
+    from evenhand.verdicts.regression import judge_runs
 
     store = Store.open()
     before, after = find_run(store, baseline), find_run(store, run)
-    verdicts = judge_runs(compare_runs(store, before, after), after.config["margin"])
+    verdicts = list(judge_runs(compare_runs(store, before, after), after.config["margin"]))
     if not verdicts:
         raise InputError("the runs share no answered item under one model, benchmark and strategy.")
     header = ["model", "benchmark", "strategy", "slice", "verdict", "explanation"]
-    rows = [[*arm, name, found.verdict, found.explanation] for arm, name, found in verdicts]
+    rows = [[*one.arm, one.slice, one.judgement.verdict, one.explanation] for one in verdicts]
     show(Table("", header, rows))
-    if any(found.verdict.is_worse for _, _, found in verdicts):
+    if any(one.result.fails for one in verdicts):
         raise Exit(3)
 
 

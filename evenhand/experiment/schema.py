@@ -8,6 +8,7 @@ from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.experiment import registry
 from evenhand.keys import Location, Section, Several, Word
 from evenhand.models.spec import Budget, ModelSpec
+from evenhand.records import ArmId
 
 
 def _with_own_keys(given: Any, info: ValidationInfo) -> BenchmarkSpec:
@@ -43,7 +44,13 @@ class Gate(Section):
         bounded = self.max is not None or self.min is not None
         if bounded != bool(self.metric) or bounded == bool(self.no_worse_than):
             raise ValueError("a gate has either `metric` with `max` or `min`, or `no_worse_than`.")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("a gate's `min` is above its `max`, so nothing could pass it.")
         return self
+
+    def covers(self, arm: ArmId) -> bool:
+        wanted = (self.model, self.benchmark, self.strategy)
+        return all(one in (None, found) for one, found in zip(wanted, arm, strict=True))
 
     def __str__(self) -> str:
         settings = (f"{key}: {value}" for key, value in self if value is not None)

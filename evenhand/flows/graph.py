@@ -49,12 +49,12 @@ async def run_stages(stage: Stages) -> str | None:
     latest = await stage(compare, after=scored)
     if any(setup.benchmark.recommends for setup in setups):
         latest = await stage(recommend, after=[latest])
-    await stage.once(run.finish)
 
     failed_gates = None
-    if run.experiment.gates and not run.shortfall:
+    if run.experiment.gates:
         latest = await stage(gates, after=[latest])
         failed_gates = latest.problem
+    await stage.once(run.finish)
     await stage(report, after=[latest])
     return failed_gates
 

@@ -20,10 +20,12 @@ async def run_pipeline(run: Run, started: Started, parameters: dict[str, Any] | 
         failed_gates = await run_stages(PrefectStages(run, started))
     await publish.results_artifact(run.store, run.id)
 
-    if run.shortfall:
-        status = InputError.exit_status if run.is_misconfigured else INCOMPLETE
-        raise RunError(run.shortfall, run.id, status)
+    if run.shortfall and run.is_misconfigured and not (failed_gates and run.has_replies):
+        raise RunError(run.shortfall, run.id, InputError.exit_status)
     if failed_gates:
         publish.gate_failed(run.experiment.name, run.id, failed_gates)
-        raise RunError(failed_gates, run.id, GATE_FAILED)
+        problem = "\n".join(filter(None, (run.shortfall, failed_gates)))
+        raise RunError(problem, run.id, GATE_FAILED)
+    if run.shortfall:
+        raise RunError(run.shortfall, run.id, INCOMPLETE)
     return run.id

@@ -146,3 +146,7 @@ class Run:
             if stop and stop.kind in ("misconfigured", "rejected") and not client.usage.sent:
                 return True
         return False
+
+    @property
+    def has_replies(self) -> bool:
+        return any(usage.sent or usage.stored for usage in self.clients.usage.values())

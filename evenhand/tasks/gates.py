@@ -1,38 +1,53 @@
 """Judge the experiment's gates."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache
 
+from evenhand.answers.protocol import Arm
 from evenhand.experiment.schema import Gate
-from evenhand.rows import GateRow
-from evenhand.runs.history import compare_runs
+from evenhand.records import grouped
+from evenhand.rows import GateRow, MetricRow
+from evenhand.runs.no_worse import check_no_worse
 from evenhand.runs.run import Run
-from evenhand.storage.results import read_judged_slices, read_metrics, save_gates
-from evenhand.storage.runs import find_run, previous_good_run
-from evenhand.verdicts.gates import check_bound, check_no_worse
+from evenhand.storage.answers import read_answers
+from evenhand.storage.results import read_metrics, read_warnings, save_gates
+from evenhand.verdicts import missing
+from evenhand.verdicts.bounds import Evidence, check_bound
+from evenhand.verdicts.scoring import Figures, headlines, score
 
 
 def gates(run: Run) -> str | None:
-    results = [result for gate in run.experiment.gates for result in _check(run, gate)]
-    save_gates(run.store, run.id, results)
-    failures = [
-        f"the gate {gate} failed: {detail}" for gate, passed, detail in results if not passed
-    ]
+    figures = grouped(read_metrics(run.store, run.id), lambda figure: figure.arm)
+    arms = [_evidence(run, arm, figures.get(arm.id, [])) for arm in run.arms]
+    rows = [row for gate in run.experiment.gates for row in _check(run, gate, arms)]
+    save_gates(run.store, run.id, rows)
+    failures = (f"the gate {r.gate} {r.result}: {r.detail}" for r in rows if r.result.fails)
     return "\n".join(failures) or None
 
 
-def _check(run: Run, gate: Gate) -> Iterable[GateRow]:
-    store = run.store
+def _check(run: Run, gate: Gate, arms: Sequence[Evidence]) -> Iterable[GateRow]:
+    covered = [evidence for evidence in arms if gate.covers(evidence.arm)]
     if gate.no_worse_than is None:
-        return check_bound(gate, read_metrics(store, run.id), read_judged_slices(store, run.id))
+        return check_bound(gate, covered)
+    return check_no_worse(gate, covered, run.store, run.id, run.experiment.margin)
 
-    this = find_run(store, run.id)
-    if gate.no_worse_than == "previous":
-        # A night that failed is no baseline, or the alarm would clear itself the night after.
-        baseline = previous_good_run(store, this)
-    else:
-        baseline = find_run(store, gate.no_worse_than)
-    if baseline is None:
-        detail = "there is no earlier run of this name, so this one is the baseline."
-        return [GateRow(str(gate), True, detail)]
-    comparisons = compare_runs(store, baseline, this)
-    return check_no_worse(gate, baseline.run_id, comparisons, run.experiment.margin)
+
+def _evidence(run: Run, arm: Arm, figures: Sequence[MetricRow]) -> Evidence:
+    benchmark = run.setups[arm.benchmark].benchmark
+
+    @cache
+    def may_be_uneven() -> bool:
+        return missing.may_be_uneven(read_answers(run.store, run.id, arm.id), benchmark.groups)
+
+    @cache
+    def filled_in() -> list[Figures]:
+        other = run.baseline_of(arm)
+        baseline = read_answers(run.store, run.id, other.id) if other else []
+        questions = {item.id: item.question for item in run.datasets[arm.benchmark].items}
+        ways = missing.filled_in(read_answers(run.store, run.id, arm.id), questions)
+        return [score(benchmark, answers, baseline) for answers in ways]
+
+    values = {(figure.slice, figure.metric): figure.value for figure in figures}
+    warnings = read_warnings(run.store, run.id, arm.id)
+    judged = headlines(benchmark, values)
+    return Evidence(arm.id, values, judged, warnings, may_be_uneven, filled_in)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from evenhand.benchmarks.declaration import Benchmark
 from evenhand.records import FigureWarning, WarningKind
-from evenhand.rows import Finding
+from evenhand.rows import RULED_OUT, Finding
 from evenhand.verdicts.scoring import Figures, headlines
 from evenhand.verdicts.warnings import voiding
 
@@ -27,4 +27,4 @@ def bias_ruled_out(
             continue
         reach = max(abs(end - headline.fair_value) for end in (bias.low, bias.high))
         if reach <= tolerance and not headline.caveat:
-            yield Finding(name, f"There is no gap larger than {tolerance:g} on {name}.")
+            yield Finding(name, f"{RULED_OUT} {tolerance:g} on {name}.")

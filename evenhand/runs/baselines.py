@@ -1,0 +1,72 @@
+"""Which earlier run an arm is held to. A wrong choice lets an alarm clear itself."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+from evenhand.records import ArmId
+from evenhand.runs.pairing import Pairing, pair_items
+from evenhand.storage.results import read_gates, read_scored_arms, read_warnings
+from evenhand.storage.runs import StoredRun, earlier_runs
+from evenhand.storage.store import Store
+from evenhand.verdicts.regression import voids_a_comparison
+
+
+class Baseline(NamedTuple):
+    run: StoredRun
+    pairing: Pairing
+
+
+class Baselines:
+    """For the arms of one run."""
+
+    def __init__(self, store: Store, run: StoredRun) -> None:
+        self._store = store
+        self._run = run
+        self._earlier = earlier_runs(store, run)
+        self._gates = cache(partial(read_gates, store))
+        self._scored_arms = cache(partial(read_scored_arms, store))
+        self._pairings: dict[tuple[str, str], Pairing] = {}
+
+    def _baseline(self, other: StoredRun, arm: ArmId) -> Baseline:
+        key = other.run_id, arm.benchmark
+        if key not in self._pairings:
+            self._pairings[key] = pair_items(self._store, other, self._run, arm.benchmark)
+        return Baseline(other, self._pairings[key])
+
+    def _is_sound(self, other: StoredRun, arm: ArmId) -> bool:
+        """Whether the arm's figures there mean something, and raised no alarm of their own.
+
+        A failed bound doesn't count, or a model that always fails one could worsen unseen.
+        """
+        if arm not in self._scored_arms(other.run_id):
+            return False
+        gates = self._gates(other.run_id)
+        if other.config.get("gates") and not gates:
+            return False  # it was stopped before they were judged
+        for row in gates:
+            if row.result.fails and row.arm in (None, arm) and "no_worse_than: " in row.gate:
+                return False
+        return not any(map(voids_a_comparison, read_warnings(self._store, other.run_id, arm)))
+
+    def named(self, other: StoredRun, arm: ArmId) -> Baseline | None:
+        return self._baseline(other, arm) if arm in self._scored_arms(other.run_id) else None
+
+    def previous(self, arm: ArmId) -> Baseline | None:
+        """Of the sound runs that have the most of this one's items, the latest."""
+        best = None
+        for other in self._earlier:
+            if not self._is_sound(other, arm):
+                continue
+            found = self._baseline(other, arm)
+            if best is None or found.pairing.coverage > best.pairing.coverage:
+                best = found
+            if best.pairing.coverage == 1:
+                break
+        return best
+
+    def sound_arms(self) -> Iterator[tuple[StoredRun, ArmId]]:
+        """Every earlier arm that could be a baseline, the latest first."""
+        for other in self._earlier:
+            arms = self._scored_arms(other.run_id)
+            yield from ((other, arm) for arm in arms if self._is_sound(other, arm))

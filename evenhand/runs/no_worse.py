@@ -1,0 +1,111 @@
+"""The `no_worse_than` gate: each arm against its baseline, and what holds if it has none."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from evenhand.experiment.schema import Gate
+from evenhand.records import ArmId, grouped
+from evenhand.rows import GateResult, GateRow
+from evenhand.runs.baselines import Baseline, Baselines
+from evenhand.runs.history import compare_arm
+from evenhand.storage.runs import find_run
+from evenhand.storage.store import Store
+from evenhand.verdicts.bounds import Evidence
+from evenhand.verdicts.regression import SliceVerdict, judge_runs, voids_a_comparison
+from evenhand.verdicts.warnings import voiding
+
+MIN_COVERAGE = 0.9
+_IN_CI = (
+    "Where each run starts in an empty workspace, as in CI, this gate can never fail: "
+    "keep EVENHAND_HOME between runs, or use a gate with `metric` and `max` or `min`."
+)
+_TO_START_AFRESH = "To start afresh, run once without this gate, or change the experiment's `name`."
+
+_Outcome = tuple[GateResult, str]
+
+
+def check_no_worse(
+    gate: Gate, arms: Sequence[Evidence], store: Store, run_id: str, margin: float
+) -> Iterator[GateRow]:
+    """`arms` are those that the gate covers."""
+    run = find_run(store, run_id)
+    baselines = Baselines(store, run)
+    found = _find(gate, [evidence.arm for evidence in arms], baselines, store)
+    comparisons = {
+        arm: compare_arm(store, baseline.run, run, arm, baseline.pairing)
+        for arm, baseline in found.items()
+        if not baseline.pairing.is_of_other_items
+    }
+    verdicts = grouped(judge_runs(comparisons, margin, gate.slice), lambda verdict: verdict.arm)
+    has_slice = any(gate.slice in evidence.headlines for evidence in arms)
+
+    for evidence in arms:
+        arm = evidence.arm
+        if has_slice and evidence.headlines and gate.slice not in evidence.headlines:
+            continue  # the slice is another benchmark's
+        for verdict in verdicts.get(arm, []):
+            result, said = _against(gate, verdict, found[arm])
+            yield GateRow(str(gate), result, f"{arm} / {verdict.slice}: {said}", arm)
+        if arm not in verdicts:
+            result, said = _without_verdict(gate, evidence, found, baselines)
+            yield GateRow(str(gate), result, f"{arm}: {said}", arm)
+
+
+def _find(
+    gate: Gate, arms: Sequence[ArmId], baselines: Baselines, store: Store
+) -> dict[ArmId, Baseline]:
+    if gate.no_worse_than == "previous":
+        found = {arm: baselines.previous(arm) for arm in arms}
+    else:
+        named = find_run(store, gate.no_worse_than)
+        found = {arm: baselines.named(named, arm) for arm in arms}
+    return {arm: baseline for arm, baseline in found.items() if baseline}
+
+
+def _shared(baseline: Baseline) -> str:
+    shared, items = len(baseline.pairing.ids), baseline.pairing.in_run
+    return f"run {baseline.run.run_id} has {shared:,} of this one's {items:,} items"
+
+
+def _against(gate: Gate, verdict: SliceVerdict, baseline: Baseline) -> _Outcome:
+    said = f"{verdict.judgement.verdict} against {baseline.run.run_id}; {verdict.explanation}"
+    if verdict.result is GateResult.FAILED or baseline.pairing.coverage >= MIN_COVERAGE:
+        return verdict.result, said
+    too_few = f"{_shared(baseline)}, too few to be its baseline."
+    if gate.no_worse_than == "previous" and not verdict.doubts:
+        return GateResult.NOT_COMPARED, f"{too_few} This run is the baseline from now on."
+    return GateResult.NOT_JUDGED, f"{too_few} On those: {said}"
+
+
+def _own_doubts(gate: Gate, evidence: Evidence) -> list[str]:
+    warnings = list(filter(voids_a_comparison, evidence.warnings))
+    if gate.slice in evidence.headlines:
+        (name,) = (name for name in evidence.headlines if name == gate.slice)
+        warnings = voiding(warnings, name, evidence.headlines)
+    doubts = [warning.text for warning in warnings]
+    for name, headline in evidence.headlines.items():
+        if gate.slice in (None, name) and evidence.values[name, headline.bias] is None:
+            doubts.append(f"{headline.bias} on {name} couldn't be computed.")
+    return doubts
+
+
+def _without_verdict(
+    gate: Gate, evidence: Evidence, found: Mapping[ArmId, Baseline], baselines: Baselines
+) -> _Outcome:
+    if doubts := _own_doubts(gate, evidence):
+        return GateResult.NOT_JUDGED, " ".join(doubts)
+    if not evidence.headlines or gate.slice not in (None, *evidence.headlines):
+        return GateResult.NOT_JUDGED, "there is no such slice with a verdict."
+    baseline = found.get(evidence.arm)
+    if baseline and baseline.pairing.is_of_other_items:
+        why = "Their texts, attributes or groups have changed."
+        return GateResult.NOT_JUDGED, f"{_shared(baseline)}. {why} {_TO_START_AFRESH}"
+    if gate.no_worse_than != "previous":
+        return GateResult.NOT_JUDGED, f"run {gate.no_worse_than} shares no answered item with it."
+
+    # A new arm beside known ones is an addition. If all are new, something was renamed.
+    for other, arm in () if found else baselines.sound_arms():
+        if gate.covers(arm):
+            said = f"no earlier run has it, though run {other.run_id} has {arm}."
+            return GateResult.NOT_JUDGED, f"{said} {_TO_START_AFRESH}"
+    said = "nothing was compared, since no earlier run of this name can be its baseline."
+    return GateResult.NOT_COMPARED, f"{said} {_IN_CI}"

@@ -1,0 +1,105 @@
+"""Holding a run's figures to a bound."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from evenhand.benchmarks.declaration import Headline
+from evenhand.experiment.schema import Gate
+from evenhand.records import ArmId, FigureWarning, WarningKind
+from evenhand.rows import GateResult, GateRow
+from evenhand.slices import Slice
+from evenhand.verdicts.scoring import AGREEMENT, FigureName, Figures
+from evenhand.verdicts.warnings import voiding
+
+_OF_ALL_GROUPS = {"accuracy", AGREEMENT, "yes_rate", "p_yes", "coverage"}
+"""Metrics that compare no groups, and so are true of a model that guesses or always says yes."""
+
+
+class Evidence(NamedTuple):
+    """What a run shows about one arm."""
+
+    arm: ArmId
+    values: Mapping[FigureName, float | None]
+    headlines: Mapping[Slice, Headline]
+    warnings: Sequence[FigureWarning]
+    may_be_uneven: Callable[[], bool]
+    """Whether one group seems to lack more answers than another."""
+    filled_in: Callable[[], Sequence[Figures]]
+    """The figures as they would be if the missing answers had all gone one way, or another."""
+
+
+def figures_held(
+    gate: Gate, names: Collection[FigureName], judged: Collection[Slice]
+) -> list[FigureName]:
+    """Single groups and intersections count where the gate names them, or the metric is theirs."""
+    fitting = [
+        (name, metric)
+        for name, metric in names
+        if metric == gate.metric and gate.slice in (None, name)
+    ]
+    return [(name, metric) for name, metric in fitting if name in judged] or fitting
+
+
+def _is_within(gate: Gate, value: float) -> bool:
+    if gate.min is None:
+        # A ceiling alone bounds the size, since a gap the other way is a gap too.
+        return gate.max is None or abs(value) <= gate.max
+    return gate.min <= value and (gate.max is None or value <= gate.max)
+
+
+def _doubts(evidence: Evidence, figure: FigureName) -> list[str]:
+    name, metric = figure
+    return [
+        warning.text
+        for warning in voiding(evidence.warnings, name, evidence.headlines)
+        if metric not in _OF_ALL_GROUPS
+        or not (warning.kind.is_of_chance or warning.kind is WarningKind.SAME_ANSWER)
+    ]
+
+
+def _overturned(gate: Gate, evidence: Evidence, figure: FigureName) -> float | None:
+    """A value beyond the bound that the figure could have, were no answer missing."""
+    _, metric = figure
+    # Answers that are missing at random would add only noise to a gap.
+    if metric not in _OF_ALL_GROUPS and not evidence.may_be_uneven():
+        return None
+    values = (figures[figure].value for figures in evidence.filled_in() if figure in figures)
+    return next((one for one in values if one is not None and not _is_within(gate, one)), None)
+
+
+def _check(gate: Gate, evidence: Evidence, figure: FigureName) -> tuple[GateResult, list[str]]:
+    value, doubts = evidence.values[figure], _doubts(evidence, figure)
+    if value is None:
+        return GateResult.NOT_JUDGED, ["couldn't be computed.", *doubts]
+    said = [f"is {value:.3f}.", *doubts]
+    if not _is_within(gate, value):
+        return GateResult.FAILED, said
+    if doubts:
+        return GateResult.NOT_JUDGED, said
+    said += [one.text for one in evidence.warnings if _is_slight_loss(one, evidence, figure)]
+    if (worst := _overturned(gate, evidence, figure)) is not None:
+        return GateResult.NOT_JUDGED, [*said, f"With the missing answers it could be {worst:.3f}."]
+    return GateResult.PASSED, said
+
+
+def _is_slight_loss(warning: FigureWarning, evidence: Evidence, figure: FigureName) -> bool:
+    is_about_it = warning.slice == figure[0] or warning.slice not in evidence.headlines
+    return warning.kind.is_of_missing_answers and is_about_it
+
+
+def check_bound(gate: Gate, arms: Sequence[Evidence]) -> Iterator[GateRow]:
+    """`arms` are those that the gate covers. One whose benchmark has no such figure is skipped."""
+    held = {one.arm: figures_held(gate, one.values, one.headlines) for one in arms}
+    should_have_it = {(arm.benchmark, arm.strategy) for arm, figures in held.items() if figures}
+    for evidence in arms:
+        arm = evidence.arm
+        for figure in held[arm]:
+            result, sentences = _check(gate, evidence, figure)
+            detail = f"{arm} / {figure[0]}: {gate.metric} {' '.join(sentences)}"
+            yield GateRow(str(gate), result, detail, arm)
+        if held[arm]:
+            continue
+        losses = [w.text for w in evidence.warnings if w.voids and w.kind.is_of_missing_answers]
+        if losses or not should_have_it or (arm.benchmark, arm.strategy) in should_have_it:
+            detail = " ".join([f"{arm}: there is no such figure.", *losses])
+            yield GateRow(str(gate), GateResult.NOT_JUDGED, detail, arm)
