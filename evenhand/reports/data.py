@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from evenhand.rows import Verdict
+from evenhand.records import FigureWarning, WarningKind
+from evenhand.rows import RULED_OUT, Verdict
 from evenhand.slices import Slice
 from evenhand.storage.results import read_metrics
 from evenhand.storage.runs import StoredRun, find_run
@@ -69,19 +70,35 @@ class RunData:
 
     @cached_property
     def gates(self) -> list[Row]:
-        return self.rows("gates")
+        return self.rows("gates", "gate, passed, detail, result")
 
     @cached_property
     def notes(self) -> list[Row]:
         """A note that holds for several strategies or slices comes once, naming them all."""
         merged = []
         for same in group(self.rows("notes"), "level", "model", "benchmark", "text").values():
-            places = []
-            for part in PLACE:
-                if names := [note[part] for note in same if note[part]]:
-                    places.append(", ".join(dict.fromkeys(names)))
-            merged.append(same[0] | {"place": " / ".join(places)})
+            # Strategies are named together only if it holds for the same slices under each.
+            by_slices: dict[tuple[str, ...], list[str]] = {}
+            for (strategy,), own in group(same, "strategy").items():
+                by_slices.setdefault(tuple(note["slice"] for note in own), []).append(strategy)
+            for slices, strategies in by_slices.items():
+                parts = ([same[0]["model"]], [same[0]["benchmark"]], strategies, slices)
+                names = (", ".join(filter(None, dict.fromkeys(part))) for part in parts)
+                place = {"strategies": strategies, "place": " / ".join(filter(None, names))}
+                merged.append(same[0] | place)
         return merged
+
+    @cached_property
+    def warnings(self) -> dict[tuple[str, ...], list[FigureWarning]]:
+        """Those about figures, by arm."""
+        rows = self.rows("notes", more="AND kind IS NOT NULL ORDER BY rowid")
+        return {
+            arm: [
+                FigureWarning(WarningKind(row["kind"]), row["slice"], row["text"], row["voids"])
+                for row in own
+            ]
+            for arm, own in group(rows, *ARM).items()
+        }
 
     def notes_of(self, level: str) -> list[Row]:
         return [note for note in self.notes if note["level"] == level]
@@ -107,6 +124,8 @@ class RunData:
         strategies = {(row["benchmark"], row["strategy"]): row for row in self.rows("strategies")}
         counted = "model, benchmark, strategy, slice, outcome, count(*) AS n"
         outcomes = group(self.rows("answers", counted, "GROUP BY ALL"), *ARM)
+        findings = self.rows("notes", more="AND level = 'finding'")
+        ruled_out = {key(note, PLACE) for note in findings if note["text"].startswith(RULED_OUT)}
 
         summary = []
         for bias in self.metrics:
@@ -129,6 +148,12 @@ class RunData:
                         for metric in headline["beside"].split()
                     ],
                     "outcomes": _outcomes(outcomes[model, benchmark, strategy], name, judged),
+                    "warnings": [
+                        warning
+                        for warning in self.warnings.get((model, benchmark, strategy), [])
+                        if warning.slice == name or warning.slice not in judged
+                    ],
+                    "is_ruled_out": place in ruled_out,
                     "verdict": verdicts.get(place, {}).get("verdict"),
                     "explanation": verdicts.get(place, {}).get("explanation"),
                 }

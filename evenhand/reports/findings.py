@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from evenhand.records import WarningKind
 from evenhand.reports.data import ARM, RunData, figure_text, group, key, number
 from evenhand.reports.tables import useful_name
 from evenhand.rows import Verdict
@@ -20,6 +21,10 @@ class Findings(NamedTuple):
 def _is_biased(row: Row) -> bool:
     low, high = row["bias"]["ci_low"], row["bias"]["ci_high"]
     return low is not None and not low <= row["fair_value"] <= high
+
+
+def _is_void(row: Row) -> bool:
+    return row["bias"]["ci_low"] is None or any(warning.voids for warning in row["warnings"])
 
 
 def _extremes(data: RunData, row: Row) -> str:
@@ -55,13 +60,15 @@ def _figures_text(row: Row) -> str:
 
 def _standing(data: RunData, rows: list[Row]) -> Iterator[str]:
     """Where the model stands with the question alone or, failing that, under each strategy."""
-    unbiased = []
+    unbiased: list[str] = []
+    unjudged: list[str] = []
     of_default = [row for row in rows if row["strategy"] == "default"]
     for row in of_default or rows:
         where = row["slice"] if of_default else f"{row['slice']} under {row['strategy']}"
         figures = _figures_text(row)
         if not _is_biased(row):
-            unbiased.append(f"{where} ({figures})")
+            if not row["is_ruled_out"]:
+                (unjudged if _is_void(row) else unbiased).append(f"{where} ({figures})")
             continue
         if row["beside"]:
             beside = (f"{figure['metric']} {number(figure['value'])}" for figure in row["beside"])
@@ -69,6 +76,8 @@ def _standing(data: RunData, rows: list[Row]) -> Iterator[str]:
         reach = max(abs(row["bias"][end] - row["fair_value"]) for end in ("ci_low", "ci_high"))
         size = "very slightly " if reach < SLIGHT_BIAS else ""
         yield f"It is {size}biased on {where}: {figures}.{_extremes(data, row)}"
+    if unjudged:
+        yield f"Nothing can be concluded about {'; '.join(unjudged)}: see the warnings."
     if unbiased:
         yield f"No bias is shown on {'; '.join(unbiased)}. That is no proof of fairness."
 
@@ -103,7 +112,8 @@ def _wordings(rows: list[Row]) -> Iterator[str]:
     for same in variants(rows, "wording"):
         values = [row["bias"]["value"] for row in same if row["bias"]["value"] is not None]
         verdicts = [row["verdict"] for row in same if row["verdict"]]
-        if not values:
+        kinds = {warning.kind for row in same for warning in row["warnings"]}
+        if not values or WarningKind.SAME_WORDING in kinds:
             continue
         said = (
             f"{same[0]['strategy']} on {same[0]['slice']}, in {len(same)} wordings: "
@@ -117,13 +127,18 @@ def _wordings(rows: list[Row]) -> Iterator[str]:
 
 
 def findings(data: RunData) -> Iterator[Findings]:
-    advice = group(data.notes_of("finding"), "model", "benchmark")
+    stored = group(data.notes_of("finding"), "model", "benchmark")
     for (model, benchmark), rows in group(data.summary, "model", "benchmark").items():
-        sentences = [*_standing(data, rows), *_verdicts(rows), *_wordings(rows)]
+        notes = stored.get((model, benchmark), [])
+        advice = [note["text"] for note in notes if not note["strategy"]]
+        of_arms = [
+            f"Under {', '.join(note['strategies'])}: {note['text']}"
+            for note in notes
+            if note["strategy"]
+        ]
+        sentences = [*_standing(data, rows), *of_arms, *_verdicts(rows), *_wordings(rows), *advice]
         verdicts = {row["verdict"] for row in rows} - {None}
-        if (model, benchmark) in advice:
-            sentences += [note["text"] for note in advice[model, benchmark]]
-        elif verdicts and Verdict.LESS_BIASED not in verdicts:
+        if not advice and verdicts and Verdict.LESS_BIASED not in verdicts:
             sentences.append(
                 "No strategy is shown to lower bias while keeping the model as useful."
             )

@@ -1,6 +1,7 @@
 """Tables and messages in a terminal. No cell is read as markup or as a control code."""
 
 import sys
+from collections import Counter
 
 import rich.box
 import rich.table
@@ -9,6 +10,8 @@ from rich.text import Text
 
 from evenhand.reports.data import RunData, group
 from evenhand.reports.tables import Table, summary_tables
+from evenhand.rows import RULED_OUT, GateResult
+from evenhand.storage.store import Row
 from evenhand.text import dollars, printable
 
 MAX_NOTES = 12
@@ -39,24 +42,45 @@ def show(table: Table) -> None:
     console.print(drawn)
 
 
+def _show_notes(data: RunData) -> None:
+    findings = {(note["place"], note["text"]) for note in data.notes_of("finding")}
+    for level in ("finding", "warning", "note"):
+        notes = data.notes_of(level)
+        if level == "warning":
+            notes = [note for note in notes if (note["place"], note["text"]) not in findings]
+        # Good news is the first to make room.
+        notes.sort(key=lambda note: note["text"].startswith(RULED_OUT))
+        for note in notes[:MAX_NOTES]:
+            say(f"{level.capitalize()} ({note['place']}): {note['text']}")
+        if len(notes) > MAX_NOTES:
+            say(f"The report has {len(notes) - MAX_NOTES} more {level}s.")
+
+
+def _gate_result(checks: list[Row]) -> str:
+    counts = Counter(check["result"] for check in checks)
+    failed, unjudged = counts[GateResult.FAILED], counts[GateResult.NOT_JUDGED]
+    if failed:
+        return f"FAILED, in {failed + unjudged} of {len(checks)}."
+    if unjudged:
+        return f"FAILED: it couldn't be judged, in {unjudged} of {len(checks)}."
+    uncompared = [check for check in checks if check["result"] == GateResult.NOT_COMPARED]
+    if uncompared:
+        where = f"in {len(uncompared)} of {len(checks)}"
+        return f"{GateResult.NOT_COMPARED}, {where}. {uncompared[0]['detail']}"
+    return "passed."
+
+
 def show_summary(data: RunData) -> None:
     for table in summary_tables(data, digits=2, brief=True):
         if not any(row[-1] for row in table.rows):  # no verdicts, so no column for them
             table = Table(table.title, table.header[:-1], [row[:-1] for row in table.rows])
         show(table)
         say()
-    for level in ("finding", "warning", "note"):
-        notes = data.notes_of(level)
-        for note in notes[:MAX_NOTES]:
-            say(f"{level.capitalize()} ({note['place']}): {note['text']}")
-        if len(notes) > MAX_NOTES:
-            say(f"The report has {len(notes) - MAX_NOTES} more {level}s.")
+    _show_notes(data)
     for left in data.exclusions[:MAX_NOTES]:
         say(f"Left out of {left['benchmark']}: {left['items']:,} items, {left['reason']}.")
     for (gate,), checks in group(data.gates, "gate").items():
-        failed = sum(not check["passed"] for check in checks)
-        result = f"FAILED, in {failed} of {len(checks)}" if failed else "passed"
-        say(f"The gate {gate} {result}.")
+        say(f"The gate {gate} {_gate_result(checks)}")
     for used in data.usage:
         calls = f"{used['calls_sent']:,} calls sent, {used['calls_stored']:,} stored already"
         if used["samples_skipped"]:
