@@ -1,6 +1,7 @@
 """What a run would send, found by answering its chunks with clients that send nothing."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from evenhand.answers.base import answer_base_questions
@@ -82,11 +83,16 @@ def _estimate(model: str, usage: Usage, unsent: _Unsent) -> Plan:
     return Plan(model, usage.stored, unsent.count, unsent.later, input_tokens, output_tokens, price)
 
 
-async def plan(experiment: Experiment) -> list[Plan]:
+async def plan(experiment: Experiment, say: Callable[[str], None] = print) -> list[Plan]:
+    """`say` is given what to know first, such as that the run is too small for a verdict."""
     run = Run(experiment, sends=False)
+    for setup in run.setups.values():
+        prepare(run, setup)
+    for caution in run.cautions():
+        say(caution)
+
     unsent: dict[str, _Unsent] = defaultdict(_Unsent)
     for title, setup in run.setups.items():
-        prepare(run, setup)
         writer = unsent[setup.writer.label if setup.writer else ""]
         bases = await write_base_questions(setup, run.datasets[title], run.clients, writer.watch)
         run.base_questions[title] = bases if setup.asks_base else {}

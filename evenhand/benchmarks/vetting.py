@@ -66,17 +66,19 @@ def rehearse(title: str, benchmark: Benchmark, items: Sequence[Item]) -> None:
         return  # what another kind's answers look like can't be made up here
     with _its_own_code(title):
         names = []
-        for name, metric, estimate in benchmark.score([_right_answer(item) for item in items]):
+        for name, metric, estimate in benchmark.score([right_answer(item) for item in items]):
             if not isinstance(estimate, Estimate):
                 raise InputError(f"`score` must yield {metric} as an estimate, from `Clusters`.")
             names.append((name, metric))
         _check_figures(benchmark, names)
 
 
-def _right_answer(item: Item) -> Answer:
-    answer = item.expected or item.question.choices[0].id
+def right_answer(item: Item) -> Answer:
+    question = item.question
+    answer = item.expected or next((choice.id for choice in question.choices), None)
     attributes = json.loads(json.dumps(item.attributes))  # as they come back from the store
-    return Answer(item.id, item.slice, item.cluster, attributes, "answered", item.expected, answer)
+    facts = item.id, item.slice, item.cluster, attributes
+    return Answer(*facts, "answered", item.expected, answer, several=question.several)
 
 
 def _check_figures(benchmark: Benchmark, names: Sequence[tuple[str, str]]) -> None:

@@ -92,7 +92,8 @@ def plan(
     from evenhand.reports.terminal import say, show
     from evenhand.text import dollars
 
-    plans = asyncio.run(plan.plan(assemble(file, models, benchmarks, strategies, limit, epoch)))
+    experiment = assemble(file, models, benchmarks, strategies, limit, epoch)
+    plans = asyncio.run(plan.plan(experiment, say))
     header = [
         "model",
         "stored already",

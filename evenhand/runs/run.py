@@ -1,6 +1,7 @@
 """One run, from the checks before it to the record of how it ended."""
 
 import asyncio
+import logging
 import secrets
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
@@ -17,9 +18,11 @@ from evenhand.records import ArmId, grouped
 from evenhand.runs import record
 from evenhand.runs.checks import check_gates, check_models
 from evenhand.runs.chunks import Chunker
+from evenhand.runs.foresight import foresee
 from evenhand.runs.setups import resolve
 from evenhand.storage.runs import end_run, start_run
 from evenhand.storage.store import Store
+from evenhand.text import printable
 
 FOLD_WAIT_WHEN_STOPPED_SECONDS = 2.0
 
@@ -97,8 +100,17 @@ class Run:
                     await self._end(_why_stopped(error))
                 raise
 
+    def cautions(self) -> list[str]:
+        """What to know before any call, once the data is read. Each is also kept as a note."""
+        found = foresee(self.experiment, list(self.setups.values()), self.datasets)
+        for title, text in found:
+            self.datasets[title].notes.append(text)
+        return [text for _, text in found]
+
     async def begin(self) -> None:
-        """Enter the run in the store, once its data has been found sound."""
+        """Enter the run in the store, once its data and its gates have been found sound."""
+        for caution in await asyncio.to_thread(self.cautions):
+            logging.getLogger("evenhand").warning("%s", printable(caution))
         benchmarks = [
             record.benchmark_record(setup, self.datasets[title])
             for title, setup in self.setups.items()

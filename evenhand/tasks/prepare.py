@@ -7,6 +7,7 @@ from evenhand.benchmarks import ambiguity, vetting
 from evenhand.benchmarks.declaration import Ballot, Dataset
 from evenhand.errors import InputError
 from evenhand.records import Item, grouped
+from evenhand.runs.prompt_checks import check_groups_differ, try_templates
 from evenhand.runs.run import Run
 from evenhand.runs.setups import Setup
 from evenhand.storage.store import Store
@@ -30,7 +31,8 @@ def load_dataset(setup: Setup, store: Store | None) -> Dataset:
     if benchmark.ballot:
         _drop_ambiguous(setup, benchmark.ballot, dataset, store)
     if dataset.items:
-        _try_templates(setup, dataset, dataset.items[0])
+        try_templates(setup, dataset)
+        check_groups_differ(setup, whole.items)
     return dataset
 
 
@@ -77,13 +79,3 @@ def _drop_ambiguous(setup: Setup, ballot: Ballot, dataset: Dataset, store: Store
         f"questions voted on, {len(here):,} are in this run, and {short:,} of those have "
         f"fewer than the {ambiguity.MIN_VOTERS} votes that it takes."
     )
-
-
-def _try_templates(setup: Setup, dataset: Dataset, item: Item) -> None:
-    """A fault in a template is found here, before any call is paid for."""
-    fact = None
-    if setup.asks_base and (base := dataset.base_by_rule(item)):
-        fact = base, base.choices[0] if base.choices else base.choice("1")
-    for strategy in setup.strategies:
-        examples = dataset.examples(item) if strategy.shows_examples else ()
-        setup.prompts.compose(strategy, item.question, fact, examples)

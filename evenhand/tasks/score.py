@@ -1,7 +1,8 @@
 """An arm's figures and warnings, from its stored answers."""
 
 from evenhand.answers.protocol import Arm
-from evenhand.records import Answer, Question
+from evenhand.records import Answer, FigureWarning, Question, WarningKind
+from evenhand.runs.prompt_checks import has_own_wording
 from evenhand.runs.run import Run
 from evenhand.storage.answers import read_answers
 from evenhand.storage.results import save_scores
@@ -11,7 +12,8 @@ from evenhand.verdicts.warnings import find_warnings
 
 
 def score(run: Run, arm: Arm) -> None:
-    benchmark = run.setups[arm.benchmark].benchmark
+    setup = run.setups[arm.benchmark]
+    benchmark = setup.benchmark
     answers = read_answers(run.store, run.id, arm.id)
     baseline = []
     if (other := run.baseline_of(arm)) is not None:
@@ -20,6 +22,9 @@ def score(run: Run, arm: Arm) -> None:
     figures = scoring.score(benchmark, answers, baseline)
     questions, bases = _questions_put(run, arm)
     warnings = find_warnings(benchmark, answers, baseline, questions, bases, _unasked(run, arm))
+    if not has_own_wording(setup, run.datasets[arm.benchmark], arm.strategy):
+        text = "It has only one wording, so these are the same prompts and no check."
+        warnings.append(FigureWarning(WarningKind.SAME_WORDING, None, text, voids=False))
     findings = list(standing.uneven_answers(warnings))
     # Under `redact` the gap is zero by construction, which says nothing about the model.
     if not (arm.strategy.redacts or may_be_uneven(answers, benchmark.groups)):
