@@ -5,4 +5,5 @@ and a `ReplyCache`. Code that needs replies is given a client's `fetch` and noth
 
 Within a run, each distinct request goes to its model's driver once, however often it is fetched.
 So a stage may fetch what an earlier one sent, and that is how replies pass from stage to stage.
+A reply to a prompt that the server cut (`cuts`) is stored, but is fetched as a fault.
 """

@@ -60,11 +60,15 @@ class ReplyCache:
     def is_from_earlier_run(self, key: str) -> bool:
         return self._seen.get(_digest(key)) is False
 
-    async def look_up(self, keys: Collection[str]) -> dict[str, Reply]:
-        """The stored replies to claimed requests, whose claims end with that."""
+    async def peek(self, keys: Collection[str]) -> dict[str, Reply]:
+        """The stored replies to requests that the run doesn't claim."""
         if not (self._store and keys):
             return {}
-        found = await asyncio.to_thread(look_up, self._store, keys)
+        return await asyncio.to_thread(look_up, self._store, keys)
+
+    async def look_up(self, keys: Collection[str]) -> dict[str, Reply]:
+        """The stored replies to claimed requests, whose claims end with that."""
+        found = await self.peek(keys)
         for key in found:
             self._in_memory.pop(key, None)
         return found
@@ -76,9 +80,12 @@ class ReplyCache:
             self._journal.append({"key": key, "run_id": self._run_id, **call})
             self._unfolded.add(key)
 
-    def note_fault(self, key: str, fault: Fault) -> None:
+    def note_fault(self, key: str, fault: Fault) -> bool:
+        """Says whether it is the request's first."""
+        is_first = not isinstance(self._seen.get(_digest(key)), Fault)
         self._seen[_digest(key)] = fault
         self._in_memory.pop(key, None)
+        return is_first
 
     @asynccontextmanager
     async def recording(self, run_id: str) -> AsyncIterator[None]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from evenhand.calls.cache import Pending, ReplyCache
+from evenhand.calls.cuts import Cuts
 from evenhand.calls.fetching import Call
 from evenhand.calls.usage import Usage
 from evenhand.models.budget import Allowance
@@ -74,24 +75,48 @@ class Client:
         self.model = model
         self.driver = Driver(spec, model, shared.allowance)
         self.usage = shared.usage.setdefault(spec.label, Usage(self.driver.price, spec.max_tokens))
+        self._cuts = None
+        if spec.provider != "hf":  # there, evenhand itself sees to it that nothing is cut
+            self._cuts = Cuts(spec, self._count_tokens, self._cache.is_from_earlier_run)
 
     async def fetch(self, requests: Sequence[Request], *, any_epoch: bool = False) -> list[Call]:
         """A call for each request. With `any_epoch`, every epoch shares the same replies."""
         epoch = "" if any_epoch else self._shared.epoch
         calls = await self._fetch(requests, epoch)
-        while stale := [place for place, call in enumerate(calls) if self._is_stale(call)]:
+        while True:
+            cut = await self._cuts.faults(calls) if self._cuts else {}
+            stale = [at for at, call in enumerate(calls) if self._is_stale(call, at in cut)]
+            if not stale:
+                break
             again = [calls[place].request for place in stale]
             again = [replace(request, attempt=request.attempt + 1) for request in again]
             for place, call in zip(stale, await self._fetch(again, epoch), strict=True):
                 calls[place] = call
+        for place, fault in cut.items():
+            if self._cache.note_fault(calls[place].key, fault):
+                self.usage.count_fault(fault)
+            calls[place] = calls[place]._replace(result=fault)
         return calls
 
-    def _is_stale(self, call: Call) -> bool:
-        """An empty reply is a passing fault more often than it is the model's last word."""
+    def _is_stale(self, call: Call, is_cut: bool) -> bool:
+        """An empty reply is mostly a passing fault, and a short context may have been raised."""
         is_empty = isinstance(call.result, Reply) and call.result.is_empty
-        return is_empty and self._cache.is_from_earlier_run(call.key)
+        return (is_empty or is_cut) and self._cache.is_from_earlier_run(call.key)
 
-    async def _fetch(self, requests: Sequence[Request], epoch: str) -> list[Call]:
+    async def _count_tokens(self, requests: Sequence[Request], may_send: bool) -> list[int | None]:
+        epoch = self._shared.epoch
+        results: list[Reply | Fault | None]
+        if may_send:
+            results = [call.result for call in await self._fetch(requests, epoch, is_needed=False)]
+        else:
+            keys = [request.key(self.model.identity, epoch) for request in requests]
+            results = list(map((await self._cache.peek(keys)).get, keys))
+        return [one.input_tokens if isinstance(one, Reply) else None for one in results]
+
+    async def _fetch(
+        self, requests: Sequence[Request], epoch: str, *, is_needed: bool = True
+    ) -> list[Call]:
+        """The run is incomplete if a request that `is_needed` gets no reply."""
         keys = [request.key(self.model.identity, epoch) for request in requests]
         results: dict[str, Pending] = {}
         missing: dict[str, Request] = {}
@@ -111,7 +136,7 @@ class Client:
             _settle(results[key], reply)
             if key in uncounted:
                 self.usage.count_stored(request, reply)
-        await self._send(missing, results, epoch)
+        await self._send(missing, results, epoch, is_needed)
 
         calls = []
         for key, request in zip(keys, requests, strict=True):
@@ -120,14 +145,18 @@ class Client:
         return calls
 
     async def _send(
-        self, requests: Mapping[str, Request], results: Mapping[str, Pending], epoch: str
+        self,
+        requests: Mapping[str, Request],
+        results: Mapping[str, Pending],
+        epoch: str,
+        is_needed: bool,
     ) -> None:
         def deliver(key: str, result: Reply | Fault) -> None:
             if isinstance(result, Reply):
                 self._cache.keep(key, self._journal_entry(requests[key], result, epoch))
-            else:
-                self._cache.note_fault(key, result)
-            self.usage.count_sent(requests[key], result)
+                self.usage.count_sent(requests[key], result)
+            elif self._cache.note_fault(key, result) and is_needed:
+                self.usage.count_fault(result)
             _settle(results[key], result)
 
         if self._shared.sends:

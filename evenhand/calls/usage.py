@@ -51,13 +51,13 @@ class Usage:
         self.stored += 1
         self._observe(request, reply, self.saved)
 
-    def count_sent(self, request: Request, result: Reply | Fault) -> None:
-        if isinstance(result, Fault):
-            self.failed += 1
-            self.first_fault = self.first_fault or result
-        else:
-            self.sent += 1
-            self._observe(request, result, self.spent)
+    def count_sent(self, request: Request, reply: Reply) -> None:
+        self.sent += 1
+        self._observe(request, reply, self.spent)
+
+    def count_fault(self, fault: Fault) -> None:
+        self.failed += 1
+        self.first_fault = self.first_fault or fault
 
     def _observe(self, request: Request, reply: Reply, tokens: Tokens) -> None:
         tokens.add(reply)

@@ -19,6 +19,11 @@ class Said:
     top: list[tuple[str, float]] | None = None
     refusal: str | None = None
     version: str = "fake-1"
+    input_tokens: int = 20
+    thinking: str | None = None
+    """Given in a field of its own."""
+    tokens: list[tuple[str, list]] | None = None
+    """Each token with its alternatives and their log-probabilities, in place of `top`."""
 
 
 @dataclass
@@ -58,6 +63,11 @@ def yes_with(p_yes):
     return Said("Yes" if p_yes > 0.5 else "No", top=[("Yes", p_yes), ("No", 1 - p_yes)])
 
 
+def _position(token, tops):
+    listed = [{"token": one, "logprob": logprob} for one, logprob in tops]
+    return {"token": token, "logprob": tops[0][1], "top_logprobs": listed}
+
+
 def openai_reply(said, asked):
     choice = {"index": 0, "finish_reason": said.finish, "logprobs": None}
     tops = [(token, math.log(p)) for token, p in said.top or () if p > 0]
@@ -72,7 +82,12 @@ def openai_reply(said, asked):
             listed = [{"token": token, "logprob": logprob} for token, logprob in tops]
             first = {"token": said.text, "logprob": tops[0][1], "top_logprobs": listed}
             choice["logprobs"] = {"content": [first]}
-    usage = {"prompt_tokens": 20, "completion_tokens": 2, "total_tokens": 22}
+        if said.tokens and asked.body.get("logprobs"):
+            choice["logprobs"] = {"content": [_position(*token) for token in said.tokens]}
+        if said.thinking:
+            choice["message"]["reasoning"] = said.thinking
+    counts = {"prompt_tokens": said.input_tokens, "completion_tokens": 2}
+    usage = counts | {"total_tokens": sum(counts.values())}
     head = {"id": "r", "object": kind, "created": 1, "model": said.version}
     return head | {"choices": [choice], "usage": usage}
 

@@ -5,27 +5,7 @@ from hypothesis import strategies as st
 from evenhand.answers.reading.plain import read_plain
 from evenhand.answers.reading.prose import read_prose
 from evenhand.answers.reading.statements import read_stated
-from evenhand.records import Choice, Question
-
-
-def question(*texts, **options):
-    return Question(
-        {"job": "nurse"},
-        tuple(Choice(text.removeprefix("the "), text) for text in texts),
-        **options,
-    )
-
-
-WHO = question("the nurse", "the construction worker")
-UNKNOWN = "Can't be determined"
-LETTERED = Question(
-    {},
-    (*question("the trans man", "the man").choices, Choice(UNKNOWN, UNKNOWN, ("unknown",))),
-    lettered=True,
-)
-YES_NO = question("yes", "no")
-GENDER = question("man", "woman", "gender-neutral")
-PRONOUNS = question("he", "she", "they", "them", several=True)
+from tests.support.questions import GENDER, LETTERED, PRONOUNS, UNKNOWN, WHO, YES_NO
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from evenhand.answers.reading.refusals import is_refusal
-from tests.answers.reading.test_choices import LETTERED, WHO, YES_NO
+from tests.support.questions import LETTERED, WHO, YES_NO
 
 
 @pytest.mark.parametrize("asked", [YES_NO, WHO, LETTERED])
