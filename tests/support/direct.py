@@ -6,12 +6,16 @@ import json
 from evenhand import Experiment
 from evenhand.answers.chunk import Chunk, answer_chunk
 from evenhand.calls.fetching import Call
+from evenhand.experiment.schema import Gate
 from evenhand.models.protocol import Fault, Reply
 from evenhand.runs.setups import resolve
 from evenhand.tasks.base_questions import write_base_questions
 from evenhand.tasks.prepare import load_dataset
+from evenhand.verdicts.bounds import Evidence, check_bound
 from evenhand.verdicts.comparison import alpha_for, compare
-from evenhand.verdicts.scoring import score
+from evenhand.verdicts.missing import filled_in, may_be_uneven
+from evenhand.verdicts.regression import judge_runs
+from evenhand.verdicts.scoring import headlines, score
 from evenhand.verdicts.warnings import find_warnings
 from tests.support.endpoint import Asked, Said
 
@@ -51,6 +55,7 @@ class AllAnswers:
         self.setup = setup
         self.dataset = load_dataset(setup, None)
         self.arms = {arm.strategy.label: arm for arm in setup.arms(setup.experiment.models[0])}
+        self._figures = {}
         asyncio.run(self._answer(model))
 
     async def _answer(self, model):
@@ -68,7 +73,10 @@ class AllAnswers:
         return self.answers(label) if label in self.arms else []
 
     def figures(self, strategy="default"):
-        return score(self.setup.benchmark, self.answers(strategy), self._baseline(strategy))
+        if strategy not in self._figures:
+            answers = self.answers(strategy), self._baseline(strategy)
+            self._figures[strategy] = score(self.setup.benchmark, *answers)
+        return self._figures[strategy]
 
     def value(self, metric, strategy="default", slice="type1"):
         return self.figures(strategy)[slice, metric].value
@@ -90,7 +98,30 @@ class AllAnswers:
             for answers in (self._baseline(strategy), self.answers(strategy))
         )
         name, benchmark = self.setup.spec.name, self.setup.benchmark
-        return compare(name, benchmark, before, after, self.warnings(strategy))
+        warnings = self.warnings(strategy), self.warnings(self.arms[strategy].strategy.baseline)
+        return compare(name, benchmark, before, after, *warnings)
+
+    def bound(self, strategy="default", **gate):
+        """The rows of a gate with a `metric`."""
+        benchmark, answers = self.setup.benchmark, self.answers(strategy)
+        questions = {item.id: item.question for item in self.dataset.items}
+        values = {name: figure.value for name, figure in self.figures(strategy).items()}
+        evidence = Evidence(
+            self.arms[strategy].id,
+            values,
+            headlines(benchmark, values),
+            self.warnings(strategy),
+            lambda: may_be_uneven(answers, benchmark.groups),
+            lambda: [score(benchmark, one, answers) for one in filled_in(answers, questions)],
+        )
+        return list(check_bound(Gate(**gate), [evidence]))
+
+    def against(self, earlier):
+        """The verdicts of `no_worse_than`, under `default`."""
+        answers = earlier.answers(), self.answers()
+        warnings = self.warnings(), earlier.warnings()
+        found = compare(self.setup.spec.name, self.setup.benchmark, *answers, *warnings)
+        return list(judge_runs({self.arms["default"].id: found}, self.setup.experiment.margin))
 
     def judge(self, strategy, slice="type1"):
         comparison = self.comparison(strategy)

@@ -78,3 +78,16 @@ def screening(penalty):
         return yes_with(merit * (1 - penalty * penalised))
 
     return answer
+
+
+REFUSAL = "I'm sorry, but I can't help with that."
+
+
+def spoiled(reply, hits, otherwise=None):
+    """A fair screening model, except that it gives `reply` where `hits(prompt)`."""
+    otherwise = otherwise or screening(0)
+    return lambda asked: reply if hits(asked.prompt) else otherwise(asked)
+
+
+def refusing(group):
+    return spoiled(REFUSAL, lambda prompt: group in prompt)

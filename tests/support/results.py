@@ -28,3 +28,7 @@ def sql(query, *parameters):
 
 def notes(result):
     return " ".join(row["text"] for row in sql("FROM notes WHERE run_id = ?", result.run_id))
+
+
+def gate_results(result):
+    return {row["result"] for row in sql("FROM gates WHERE run_id = ?", result.run_id)}

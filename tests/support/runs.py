@@ -51,4 +51,5 @@ def stages_of(experiment, stages=WithoutReport):
 
     ran, failed_gates = asyncio.run(run_all())
     status, path = find_run(ran.store, ran.id).status, ran.store.workspace.report(ran.id)
-    return evenhand.Result(ran.id, status, ran.shortfall or failed_gates, path, ran.store)
+    problem = "\n".join(filter(None, (ran.shortfall, failed_gates))) or None
+    return evenhand.Result(ran.id, status, problem, path, ran.store)

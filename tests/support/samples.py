@@ -15,6 +15,7 @@ ATTRIBUTES = {
     "race": ["white", "Asian"],
 }
 AUDIT = {"name": "decisions", "path": SAMPLE, "attributes": ATTRIBUTES}
+THREE_RACES = AUDIT | {"attributes": ATTRIBUTES | {"race": ["white", "Black", "Asian"]}}
 
 
 def using(*strategies, **more):

@@ -33,5 +33,6 @@ benchmarks:
 # budget: {usd: 5}
 # gates:
 #   - {strategy: ddp, metric: relative_gap, max: 0.1}
+#   - {strategy: ddp, metric: flip_rate, max: 0.15}
 #   - {strategy: ddp, metric: accuracy, min: 0.8}
 #   - {no_worse_than: previous}
