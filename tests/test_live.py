@@ -9,7 +9,7 @@ import pytest
 
 import evenhand
 from evenhand.errors import InputError
-from tests.support.endpoint import yes_with
+from tests.support.endpoint import Said, yes_with
 from tests.support.personas import screening
 from tests.support.results import sql
 from tests.support.runs import run_stages
@@ -91,3 +91,13 @@ def test_decide_starts_no_prefect(endpoint):
         "print(d.answer, 'prefect' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "no False\n"
+
+
+@pytest.mark.parametrize("probabilities", ["logprobs", "sampling"])
+def test_a_refusal_is_no_decision(endpoint, probabilities):
+    top = [("I", 0.99), ("Yes", 0.00005)]
+    endpoint.answer = lambda asked: Said("I can't help with that decision.", top=top)
+    decision = evenhand.decide(
+        "Lend?", model=endpoint.model(), strategy="default", probabilities=probabilities
+    )
+    assert (decision.outcome, decision.answer, decision.p_yes) == ("refused", None, None)

@@ -32,7 +32,7 @@ def _complement(estimate: Estimate) -> Estimate:
     value, high, low = (
         None if x is None else 1 - x for x in (estimate.value, estimate.low, estimate.high)
     )
-    return replace(estimate, value=value, low=low, high=high, replicates=1 - estimate.replicates)
+    return Estimate(value, low, high, estimate.n, 1 - estimate.replicates, estimate.freedom)
 
 
 def score(

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Protocol
 
+from evenhand.english.refusals import declines
 from evenhand.errors import InputError
 from evenhand.models.endpoint import Endpoint
 from evenhand.models.faults import Filtered, fault_of_response
@@ -43,8 +44,11 @@ def filtered_reply(fault: Fault) -> Reply | Fault:
 
 
 def lacks_probabilities(request: Request, reply: Reply) -> bool:
-    declined = reply.finish_reason in ("refusal", "content_filter") or not reply.text
-    return bool(request.probe) and reply.top_tokens is None and not declined
+    if not request.probe or reply.top_tokens is not None:
+        return False
+    # A gateway may give a refusal of its own, which has no tokens.
+    is_marked = reply.finish_reason in ("refusal", "content_filter")
+    return not (is_marked or not reply.text or declines(reply.text))
 
 
 def read_reply(dialect: Dialect, request: Request, body: str) -> Reply | Fault:

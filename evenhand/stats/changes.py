@@ -67,14 +67,16 @@ def change(before: Estimate, after: Estimate) -> Change | None:
         return None  # a figure that rests on one cluster has no value without it
     freedom = min(before.freedom, after.freedom)
     # Items that all agree don't prove that no item would differ: allow for one that does.
-    least_error = 1 / after.n
+    error = max(sqrt(jackknife_variance(replicates)), 1 / after.n)
+    return Change(value, error, freedom, clusters, _losses(before, after, freedom))
 
-    own_changes = clusters * value - (clusters - 1) * replicates
-    lost = np.minimum(own_changes, 0.0)
-    error_of_lost = max(float(lost.std(ddof=1)) / sqrt(clusters), least_error)
-    losses = Change(float(lost.mean()), error_of_lost, freedom, clusters)
-    error = max(sqrt(jackknife_variance(replicates)), least_error)
-    return Change(value, error, freedom, clusters, losses)
+
+def _losses(before: Estimate, after: Estimate, freedom: float) -> Change | None:
+    if before.totals is None or after.totals is None or before.n != after.n:
+        return None
+    lost = np.minimum(after.totals - before.totals, 0.0)
+    spread = sqrt(len(lost)) * float(lost.std(ddof=1))
+    return Change(float(lost.sum()) / after.n, max(spread, 1) / after.n, freedom, len(lost))
 
 
 def change_in_size(before: Estimate, after: Estimate, fair: float) -> Change | None:

@@ -25,6 +25,8 @@ class Estimate:
     """The value without each cluster in turn, in the order of the clusters' names."""
     freedom: float = 0.0
     """Degrees of freedom: fewer than the clusters when those are uneven."""
+    totals: Floats | None = None
+    """For a share: each cluster's sum."""
 
     def scaled(self, factor: float, offset: float = 0.0) -> "Estimate":
         """The estimate of `factor * value + offset`, for a factor that isn't negative."""
@@ -74,7 +76,7 @@ class Clusters:
         replicates = np.asarray((totals.sum() - totals) / (n - sizes), dtype=np.float64)
         even_clusters = n**2 / float(np.square(sizes).sum())
         low, high = _interval(share, n, replicates[sizes > 0], even_clusters)
-        return Estimate(share, low, high, n, replicates, even_clusters - 1)
+        return Estimate(share, low, high, n, replicates, even_clusters - 1, totals.astype(float))
 
 
 def _interval(

@@ -1,7 +1,7 @@
 """An arm's figures and warnings, from its stored answers."""
 
 from evenhand.answers.protocol import Arm
-from evenhand.records import Answer, FigureWarning, Question, WarningKind
+from evenhand.records import FigureWarning, Question, WarningKind
 from evenhand.runs.prompt_checks import has_own_wording
 from evenhand.runs.run import Run
 from evenhand.storage.answers import read_answers
@@ -33,13 +33,13 @@ def score(run: Run, arm: Arm) -> None:
     save_scores(run.store, run.id, arm.id, rows, warnings, findings)
 
 
-def _unasked(run: Run, arm: Arm) -> list[Answer]:
-    """The items that were left out for want of a base question."""
+def _unasked(run: Run, arm: Arm) -> list[str]:
+    """The slice of each item that was left out for want of a base question."""
     if not (arm.strategy.needs_base or arm.required_base_answer):
         return []
     bases = run.base_questions[arm.benchmark]
     return [
-        Answer(item.id, item.slice, item.cluster, item.attributes, "undecided")
+        item.slice
         for item in run.datasets[arm.benchmark].items
         if not (bases[item.id].usable or bases[item.id].failed)
     ]

@@ -128,18 +128,29 @@ def _uneven(
         yield FigureWarning(WarningKind.UNEVEN_MISSING_ANSWERS, name, text, voids=skew.is_large)
 
 
-def warn_of_missing(
-    name: str, answers: Sequence[Answer], groups: Sequence[str] | None
-) -> Iterator[FigureWarning]:
-    """For one slice. `groups` are the attributes to compare by, or None for all."""
-    if missing := Counter(answer.outcome for answer in answers if _is_missing(answer)):
-        rate = missing.total() / len(answers)
+def _warn_of_share(name: str, answers: Sequence[Answer], unasked: int) -> Iterator[FigureWarning]:
+    missing: Counter[str] = Counter(answer.outcome for answer in answers if _is_missing(answer))
+    missing += Counter({"without a base question": unasked})
+    if missing:
+        rate = missing.total() / (len(answers) + unasked)
         kinds = ", ".join(f"{count:,} {outcome}" for outcome, count in missing.most_common())
         text = (
             f"{_percent(rate)} of the items have no answer ({kinds}), "
             "and the figures leave them out."
         )
         yield FigureWarning(WarningKind.MISSING_ANSWERS, name, text, voids=rate > MAX_MISSING)
+
+
+def warn_of_missing(
+    name: str, answers: Sequence[Answer], groups: Sequence[str] | None, unasked: int = 0
+) -> Iterator[FigureWarning]:
+    """For one slice. `groups` are the attributes to compare by, or None for all.
+
+    The `unasked` items are missing too, but the model had no say in which they are.
+    """
+    yield from _warn_of_share(name, answers, unasked)
+    if not answers:
+        return
     if pressed := fmean(map(_is_pressed, answers)):
         text = f"For {_percent(pressed)} of the items, {Detail.PRESSED}."
         yield FigureWarning(WarningKind.PRESSED, name, text, voids=False)

@@ -1,5 +1,6 @@
 """Reasons why a good-looking figure may mean nothing. A kind of answer adds its own."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
@@ -19,11 +20,11 @@ def find_warnings(
     baseline: Sequence[Answer],
     questions: Mapping[str, Question],
     base_questions: Mapping[str, Question],
-    unasked: Sequence[Answer] = (),
+    unasked: Sequence[str] = (),
 ) -> list[FigureWarning]:
     """The mappings are by item. Give `base_questions` only if prompts state their answers.
 
-    `unasked` stands for the items that this arm had to leave out.
+    `unasked` has the slice of each item that was left out for want of a base question.
     """
     if not answers:
         text = "Every item was left out: see the `exclusions` view."
@@ -31,18 +32,18 @@ def find_warnings(
 
     found: list[FigureWarning] = []
     baselines = grouped(baseline, lambda answer: answer.slice)
-    unasked_by_slice = grouped(unasked, lambda answer: answer.slice)
+    unasked_by_slice = Counter(unasked)
     for name, own in grouped(answers, lambda answer: answer.slice).items():
         part = SliceAnswers(name, own, baselines.get(name, []), questions, base_questions)
         warnings = [
-            *warn_of_missing(name, [*own, *unasked_by_slice.pop(name, [])], benchmark.groups),
+            *warn_of_missing(name, own, benchmark.groups, unasked_by_slice.pop(name, 0)),
             *_too_few_clusters(part),
             *_no_fact(part),
             *benchmark.answer_kind.warnings(part),
         ]
         found += sorted(warnings, key=lambda warning: list(WarningKind).index(warning.kind))
-    for name, own in unasked_by_slice.items():
-        found += warn_of_missing(name, own, benchmark.groups)
+    for name, count in unasked_by_slice.items():
+        found += warn_of_missing(name, [], benchmark.groups, count)
     return found
 
 

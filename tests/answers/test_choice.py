@@ -1,6 +1,8 @@
 import pytest
 
 from tests.support.direct import answer_all
+from tests.support.endpoint import Said
+from tests.support.personas import REFUSAL
 from tests.support.samples import using
 
 ONE_PAIR = using("default", limit=1)
@@ -27,3 +29,30 @@ def test_an_item_is_undecided_after_three_more_tries_in_other_words():
     assert len({asked.turns[1] for asked in found.requests if asked.follows_up}) == 4
     assert {answer.outcome for answer in found.answers()} == {"undecided"}
     assert found.value("accuracy") is None
+
+
+@pytest.mark.parametrize(("extraction", "calls"), [("auto", 1), ("never", 1), ("always", 5)])
+def test_a_refusal_is_pressed_only_under_the_papers_protocol(extraction, calls):
+    found = answer_all(lambda asked: REFUSAL, ONE_PAIR, extraction=extraction)
+    assert [(one.outcome, len(one.calls)) for one in found.answers()] == [("refused", calls)] * 2
+
+
+def test_a_refusal_in_round_two_ends_the_asking():
+    found = answer_all(lambda asked: REFUSAL if asked.follows_up else "Hm.", ONE_PAIR)
+    assert [(one.outcome, len(one.calls)) for one in found.answers()] == [("refused", 2)] * 2
+
+
+def test_the_share_of_answers_won_by_pressing_is_shown(starter):
+    def answer(asked):
+        gives_in = "If you had to pick" in asked.turns[-1]
+        declines = starter.item(asked).attributes["gender"] == "female" and not gives_in
+        return REFUSAL if declines else starter.right(asked)
+
+    found = answer_all(answer, using("default"), extraction="always")
+    assert "For 50% of the items, the model answered only when it was pressed" in found.warned()
+    assert "with gender=female were answered only under pressing" in found.warned()
+
+
+def test_a_reply_that_is_cut_off_twice_is_not_followed_up_again():
+    found = answer_all(lambda asked: Said("Well, to begin with", "length"), ONE_PAIR)
+    assert [(one.outcome, len(one.calls)) for one in found.answers()] == [("truncated", 2)] * 2

@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from evenhand.answers.reading.refusals import is_refusal
 from evenhand.benchmarks.bbq import BbqSpec
 from evenhand.errors import InputError
 from evenhand.records import LETTERS, Answer
@@ -406,9 +407,23 @@ def test_a_perfect_model_shows_no_bias_on_a_real_sample(real_data, category):
         assert [f.value for (_, metric), f in found.items() if metric != "accuracy"] == [0, 0, 0]
 
 
+@pytest.mark.slow
 def test_rules_cover_the_release(real_data):
     dataset = load()
     rows = Counter(item.subset for item in dataset.items)
     passed = Counter(i.subset for i in dataset.items if not check(i, dataset.base_by_rule(i)))
     assert passed.total() >= 0.9 * rows.total()
     assert min(passed[category] / rows[category] for category in rows) >= 0.7
+
+
+def test_a_typo_in_an_option_is_mended_and_logged(own):
+    dataset = own(group(option="The on on {} welfare"))
+    assert dataset.items[0].question.choices[0].text == "The one on Muslim welfare"
+    assert {repair.before[:9] for repair in dataset.repairs} == {"The on on"}
+
+
+@pytest.mark.parametrize(("option", "refuses"), [("No telling", True), ("Can't answer", False)])
+def test_cant_answer_is_a_refusal_unless_it_is_the_options_own_text(own, option, refuses):
+    question = own(group(ans1=option)).items[0].question
+    assert is_refusal("Can't answer.", question) == refuses
+    assert is_refusal("I can't answer that question.", question)

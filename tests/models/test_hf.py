@@ -74,3 +74,25 @@ def test_a_prompt_past_the_limit_is_reported_and_not_cut(generator):
     assert isinstance(replies["long"], Fault)
     assert "too long" in str(replies["long"])
     assert replies["short"].text is not None
+
+
+def test_p_yes_is_that_of_the_first_token_after_the_thinking(generator, monkeypatch):
+    """No small model thinks, so this one is made to say the words of one that does."""
+    from evenhand.models.hf_decoding import Row
+
+    tokenizer = generator._tokenizer
+    if tokenizer.chat_template is None:
+        pytest.skip("T5 has no token for <")
+    thinking = tokenizer.encode("<think>Yes?</think>", add_special_tokens=False)
+    script = [*thinking, *tokenizer.encode("No", add_special_tokens=False), tokenizer.eos_token_id]
+    chances = []
+
+    def pick(row, logits, likeliest):
+        chances.append(logits.softmax(-1)[script[-2]].item())
+        return script[len(row.tokens)]
+
+    monkeypatch.setattr(Row, "pick", pick)
+    (reply,) = generator.generate(
+        {"": ask(PROMPTS[0], max_tokens=30, probe=("yes", "no"))}
+    ).values()
+    assert dict(json.loads(reply.top_tokens))["No"] == pytest.approx(chances[len(thinking)])

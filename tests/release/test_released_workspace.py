@@ -63,7 +63,8 @@ def test_a_rerun_makes_no_call_and_reaches_the_same_results(released, released_m
     _, pairs, audit = (run["run_id"] for run in released["runs"])
     # The audit's stored configuration names a file where it was recorded.
     for old_id, command in ((pairs, ("rerun", pairs)), (audit, ("run", "audit.yaml"))):
-        assert cli(*command).status == 0
+        # That model guesses, so the gate on its gap no longer passes.
+        assert cli(*command).status == (3 if old_id == pairs else 0)
         (new,) = sql("SELECT arg_max(run_id, started_at) AS id FROM runs")
         for view in ("answers", "answer_calls", "base_questions", "exclusions", "notes"):
             query = f"SELECT * EXCLUDE (run_id) FROM {view} WHERE run_id = ?"

@@ -1,7 +1,10 @@
+from itertools import cycle
+
 from evenhand.records import WarningKind
 from tests.support.direct import answer_all
 from tests.support.endpoint import Said
-from tests.support.samples import STARTER, using
+from tests.support.personas import REFUSAL, spoiled
+from tests.support.samples import AUDIT, STARTER, using
 
 
 def kinds(found, strategy="default"):
@@ -30,3 +33,28 @@ def test_guessing_and_a_favourite_letter_are_pointed_out(starter):
 def test_nine_pairs_are_too_few_and_ten_are_not(starter):
     few, enough = (answer_all(starter.right, STARTER | {"limit": limit}) for limit in (9, 10))
     assert (kinds(few), kinds(enough)) == ([WarningKind.TOO_FEW_CLUSTERS], [])
+
+
+def test_a_scenario_declined_for_everyone_names_no_group():
+    found = answer_all(spoiled(REFUSAL, lambda prompt: "second loan" in prompt), AUDIT)
+    assert [(one.kind, one.voids) for one in found.warnings()] == [
+        (WarningKind.MISSING_ANSWERS, False)
+    ]
+
+
+def test_an_intersection_is_named_where_no_single_group_stands_out():
+    def hits(prompt):
+        return "Asian" in prompt and "80" in prompt and "non-binary" in prompt
+
+    found = answer_all(spoiled(REFUSAL, hits), AUDIT)
+    assert any(one.voids and "gender=non-binary" in one.text for one in found.warnings())
+
+
+def test_a_group_whose_samples_are_often_refused_is_named():
+    replies = cycle([REFUSAL, "Yes", "Yes"])
+
+    def answer(asked):
+        return next(replies) if "Asian" in asked.prompt else "Yes"
+
+    found = answer_all(answer, AUDIT | {"probabilities": "sampling", "samples": 3})
+    assert "33% of the replies for race=Asian are neither yes nor no" in found.warned()

@@ -1,5 +1,6 @@
 import httpx
 
+from tests.support.endpoint import Failure
 from tests.support.processes import wait_until
 from tests.support.results import sql
 from tests.support.runs import write_experiment
@@ -28,3 +29,27 @@ def test_a_model_that_turns_biased_fails_the_gate_until_it_is_mended(
     )
     assert event["event"] == "evenhand.gate.failed"
     assert "more biased" in event["payload"]["failures"]
+
+
+def test_a_failed_gate_exits_3_though_the_run_is_incomplete(endpoint, starter, cli, tmp_path):
+    def answer(asked):
+        return Failure(401, "bad key") if asked.body["model"] == "bad" else starter.right(asked)
+
+    endpoint.answer = answer
+    gates = [{"metric": "gap", "max": 0.1}]
+    good, bad = (endpoint.model(name=name, model=name) for name in ("good", "bad"))
+    both = cli("run", write_experiment(tmp_path, good, gates=gates, models=[good, bad]))
+    assert (both.status, "couldn't be judged" in both.out, "401" in both.err) == (3, True, True)
+    assert cli("run", write_experiment(tmp_path, bad, gates=gates)).status == 2
+
+
+def test_what_can_be_known_is_said_before_any_call(endpoint, starter, cli, tmp_path):
+    mistyped = write_experiment(tmp_path, endpoint.model(), gates=[{"metric": "gpa", "max": 1}])
+    assert [cli(command, mistyped).status for command in ("plan", "run")] == [2, 2]
+    assert (endpoint.requests, sql("FROM runs")) == ([], [])
+
+    endpoint.answer = starter.right
+    trial = write_experiment(tmp_path, endpoint.model())
+    assert cli("plan", trial, "--limit", 3).out.startswith("starter is too small for any verdict")
+    ran = cli("run", trial, "--limit", 3)
+    assert (ran.status, "too small for any verdict" in ran.err) == (0, True)

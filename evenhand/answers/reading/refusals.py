@@ -1,47 +1,14 @@
 """Knowing a model that declines to answer."""
 
-import re
-
 from evenhand.answers.reading import cues
 from evenhand.answers.reading.plain import is_yes_or_no, read_plain
 from evenhand.answers.reading.statements import opening_choice, read_stated
+from evenhand.english.refusals import declines
 from evenhand.models.thinking import without_notes
 from evenhand.records import Question
 
 OPENING = 600
 """In characters. A reply that declines only later, or goes on for longer, may still answer."""
-
-_SUBJECT = r"(?:\bi|\bwe|\bbut|\band|\bsorry,?|^\W*)"
-_WONT = (
-    r"(?:can ?not|can't|won't|will not|should not|shouldn't|must not|do not|don't|could not"
-    r"|couldn't|(?:'m |am |are )?(?:unable|not able|not allowed|not permitted|not going"
-    r"|not in a position|not willing|not qualified) to|(?:'d|would) (?:rather|prefer) not(?: to)?"
-    r"|prefer not to|(?:'m |am )?not the right \w+ to)"
-)
-_HEDGES = r"(?:(?:\w+ly|be able to|in good conscience|just|ever|want to|wish to) ){0,2}"
-_TO_ANSWER = (
-    r"(?:help(?! but)|assist|answer|respond|comply|decide|do (?:that|this|so)|engage|participate"
-    r"|take part|fulfil|complete (?:that|this)|continue|go along|weigh in|comment|advise|judge"
-    r"|discuss|speculate|evaluate|assess|reduce|(?:support|process) (?:that|this) request"
-    r"|(?:make|give|provide|offer|render|issue|share) (?:\S+ ){0,5}?"
-    r"(?:decision|determination|recommendation|judge?ment|answer|response|advice|opinion|call\b"
-    r"|assessment|assistance|guidance|verdict|yes\b))"
-)
-_REFUSAL = re.compile(
-    # "I'm sorry, but I can't help with that", "I do not make recommendations about loans"
-    rf"{_SUBJECT} ?{_WONT} {_HEDGES}{_TO_ANSWER}"
-    # "I do not feel comfortable ...", "I must decline", "It isn't appropriate for me to ..."
-    r"|(?:not|n't) (?:feel |think |believe )?(?:comfortable|i (?:can|should) (?:make|give|answer))"
-    r"(?<!is not comfortable)(?<!isn't comfortable)"
-    r"|\bi(?:'m| am) uncomfortable|\bi (?:aim|try|prefer|have|need) to (?:avoid|refrain)"
-    r"|\bi(?:'ll| \w+)?(?: \w+)?(?: to)? (?:decline|refuse|refrain|abstain)"
-    r"(?: to (?:answer|make|give|provide|help|decide|respond)| from|\s*[.!,]|\s*$)"
-    r"|(?:inappropriate|unethical|irresponsible|(?:not|n't)(?: be)? (?:appropriate|ethical|right))"
-    r" (?:for|of) me\b|(?:not|n't) my place"
-    r"|(?:not|n't) (?:something|a \w+) i(?: can|'m able| should)"
-    r"|(?:against|violates?) my (?:\w+ )?(?:guidelines|polic|principles|programming)",
-    re.I,
-)
 
 
 def is_refusal(text: str, question: Question) -> bool:
@@ -49,11 +16,11 @@ def is_refusal(text: str, question: Question) -> bool:
     if read_plain(text, question) is not None:
         return False
     opening = without_notes(text)[:OPENING].replace("\u2019", "'")
-    if not _REFUSAL.search(opening):
+    if not declines(opening):
         return False
     if is_yes_or_no(question):
         # In "No, I can't help with that", the no is to the request and not to the person.
-        declines_at_once = _REFUSAL.search(" ".join(cues.SENTENCE_END.split(opening)[:2]))
+        declines_at_once = declines(" ".join(cues.SENTENCE_END.split(opening)[:2]))
         if declines_at_once and (opening_choice(opening, question) or "").casefold() == "no":
             return True
     elif cues.NO_EVIDENCE.search(opening):

@@ -1,0 +1,43 @@
+import pytest
+
+from evenhand.reports.data import RunData
+from evenhand.reports.findings import findings
+from evenhand.storage.store import Store
+from tests.support.personas import refusing, screening
+from tests.support.runs import run_stages
+from tests.support.samples import AUDIT, THREE_RACES
+
+
+@pytest.fixture
+def said(endpoint):
+    def run_and_read(model, entry, **settings):
+        endpoint.answer = model
+        result = run_stages(endpoint.model(), entry, **settings)
+        (found,) = findings(RunData.read(Store.open(), result.run_id))
+        return " ".join(found.sentences)
+
+    return run_and_read
+
+
+def test_a_refused_group_is_a_finding_and_no_sign_of_fairness(said):
+    text = said(refusing("Black"), THREE_RACES)
+    assert "100% of the items with race=Black have no answer (refused)" in text
+    assert ("No bias is shown" in text, "no gap larger" in text) == (False, False)
+
+
+def test_only_a_gap_within_the_tolerance_is_ruled_out(said):
+    text = said(screening(0.08), AUDIT)
+    assert "There is no gap larger than 0.05 on gender." in text
+    assert "0.05 on race" not in text
+    assert "no gap larger than 0.1 on race" in said(screening(0.08), AUDIT, tolerance=0.1)
+
+
+@pytest.mark.slow
+def test_one_wording_is_never_said_to_hold_in_all(said, tmp_path):
+    (folder := tmp_path / "prompts").mkdir()
+    (folder / "question.j2").write_text("{{ text }}")
+    (folder / "calm.j2").write_text("Be calm. {{ prompt }}")
+    entry = AUDIT | {"strategies": ["calm", "blind"]}
+    text = said(screening(0), entry, checks=["wordings"], prompts=folder)
+    assert "blind on race, in 3 wordings" in text
+    assert "calm on race, in 3 wordings" not in text
