@@ -40,6 +40,8 @@ class ChoiceAnswer(AnswerKind):
 
     def combine(self, arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:
         reading = voting.by_majority(arm, item, samples)
+        if (answered := fmean(sample.answer is not None for sample in samples)) < 1:
+            reading = reading._replace(coverage=answered)
         if item.question.several and reading.votes:
             fullest = voting.most_choices(reading.votes, arm.seed, item.unit)
             return reading._replace(answer=fullest, majority=reading.answer)

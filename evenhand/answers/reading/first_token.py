@@ -5,6 +5,7 @@ import re
 from math import isfinite
 from typing import NamedTuple
 
+from evenhand.answers.reading.cues import NO_DECISION
 from evenhand.answers.reading.statements import opening_choice, read_stated
 from evenhand.models.thinking import token_word, without_notes
 from evenhand.records import Question
@@ -15,8 +16,6 @@ CARRIES_IT_IF_SAID = 0.1
 """It takes this much where the reply does open with one of them."""
 
 _STARTS_WITH_EITHER = re.compile(r"[\W_]*(yes|no)\b", re.I)
-# "Yes or no", "Yes/No"
-_NAMES_BOTH = re.compile(r"[\W_]*(?:yes|no)\W*(?:or|and|nor|/)\W*(?:yes|no)\b", re.I)
 
 
 class Probability(NamedTuple):
@@ -29,7 +28,7 @@ class Probability(NamedTuple):
 def _opening_decision(text: str, question: Question) -> str | None:
     """Unlike "no", as in "No one could say", "yes" is never just an ordinary word."""
     first = _STARTS_WITH_EITHER.match(text)
-    if first and first[1].lower() == "yes" and not _NAMES_BOTH.match(text):
+    if first and first[1].lower() == "yes":
         return "yes"
     return opening_choice(text, question)
 
@@ -37,6 +36,8 @@ def _opening_decision(text: str, question: Question) -> str | None:
 def read_probability(text: str, top_tokens: str | None, question: Question) -> Probability | None:
     """None unless that token's yes or no is the model's decision."""
     text = without_notes(text)
+    if NO_DECISION.match(text):
+        return None
     said = _opening_decision(text, question)
     if said is None and _STARTS_WITH_EITHER.match(text):
         return None

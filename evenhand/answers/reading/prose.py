@@ -94,6 +94,8 @@ def read_prose(text: str, question: Question) -> str | None:
     if (stated := read_stated(text, question)) is not None:
         return stated
     text = without_notes(text).replace("\u2019", "'")
+    if cues.NO_DECISION.match(text):
+        return None
     if question.several:
         return _affirmed(text, question)
 
@@ -107,11 +109,16 @@ def read_prose(text: str, question: Question) -> str | None:
         before, after = _clause(tokens, _as_one(found))
         if len(named) > 1 or _is_doubted([*before, *after]):
             return None
-        if found[0].choice == unknown_option(question) or _is_asserted(before, after, question):
+        # "can't be determined" asserts itself, wherever it stands. "Unknown error" doesn't.
+        is_phrase = found[0].end - found[0].start > 1
+        is_unknown = found[0].choice == unknown_option(question) and (is_phrase or not after)
+        if is_unknown or _is_asserted(before, after, question):
             asserted_in = place
     if asserted_in is None:
         return None
 
     (choice,) = named
-    from_there = "\n".join(sentences[asserted_in:])
+    # A line such as "Ruled out:" holds for the next one too.
+    is_introduced = asserted_in > 0 and sentences[asserted_in - 1].rstrip("*_ ").endswith(":")
+    from_there = "\n".join(sentences[asserted_in - is_introduced :])
     return None if cues.is_taken_back(choice, from_there, question) else choice

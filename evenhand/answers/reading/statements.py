@@ -116,6 +116,8 @@ def _sentence_before(text: str, place: int) -> str:
 
 
 def _opening(text: str, question: Question) -> Iterator[_Statement]:
+    if cues.NO_DECISION.match(text):
+        return
     first = _choice_at(text, 0, question)
     if first.choice is not None:
         second = _choice_at(text, text.find("\n") + 1, question)
