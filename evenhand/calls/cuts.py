@@ -1,8 +1,9 @@
 """Noticing a server that cuts long prompts without a word, as Ollama does.
 
-All that shows of it is the reply's count of input tokens. A cut prompt has exactly the size of the
-context, and a follow-up that doesn't fit loses its first turn. Where a count may be either chance
-or a cut, one much longer prompt settles it: only a server that cuts gives it the same count.
+All that shows of it is the reply's count of input tokens. Every cut prompt has the same count:
+the size of the context, or about half of it. A follow-up that doesn't fit loses its first turn.
+Where a count may be either chance or a cut, one much longer prompt settles it, since only a server
+that cuts gives it the same count.
 """
 
 from collections.abc import Awaitable, Callable, Sequence
@@ -11,9 +12,14 @@ from typing import NamedTuple
 from evenhand.calls.fetching import Call
 from evenhand.models.protocol import Fault, Reply, Request, opening
 from evenhand.models.spec import ModelSpec
+from evenhand.records import grouped
 
 SMALLEST_CONTEXT = 128
 MOST_TOKENS_IN_A_REPLY = 16
+KEPT_TOKENS = 5
+"""A server that cuts to half of its context keeps the first few tokens besides."""
+MOST_TRIES = 8
+"""For one model in one run, since some text just has few tokens for its length."""
 
 Count = Callable[[Sequence[Request], bool], Awaitable[list[int | None]]]
 """The server's count for each request: from the store alone, unless the flag lets it be sent."""
@@ -39,12 +45,15 @@ def _fault(what: str) -> Fault:
     )
 
 
-def _looks_like_a_limit(counted: int, estimates: Sequence[int]) -> bool:
-    if max(estimates) < 0.6 * counted:
-        return False
+def _looks_like_a_limit(counted: int, estimates: Sequence[int], is_largest: bool) -> bool:
+    """`estimates` are of the prompts with that count, and `is_largest` says none had more."""
+    shrinkage = max(estimates) / counted
     is_round = counted % 128 == 0 or counted % 256 == 255 or counted % 100 == 0
-    is_plateau = max(estimates) > 1.25 * min(estimates)
-    return is_round or is_plateau or max(estimates) > 2 * counted
+    is_half_of_round = counted % 128 <= KEPT_TOKENS or counted % 100 <= KEPT_TOKENS
+    if shrinkage > 2 or (shrinkage > 1.6 and is_half_of_round):
+        return True
+    is_plateau = max(estimates) > 1.1 * min(estimates)
+    return is_largest and shrinkage > 0.6 and (is_round or is_plateau)
 
 
 class Cuts:
@@ -57,6 +66,7 @@ class Cuts:
         self._largest = 0
         self._largest_sent = 0
         self._is_limit: dict[_Size, bool] = {}
+        self._tried: set[_Size] = set()
         self._looked_up: set[_Size] = set()
 
     async def faults(self, calls: Sequence[Call]) -> dict[int, Fault]:
@@ -93,13 +103,16 @@ class Cuts:
             self._looked_up.update(new)
 
     async def _try(self, calls: Sequence[tuple[_Size, Call]]) -> None:
-        """Only the largest count of this run can be the size of its context."""
-        top = self._largest_sent = max([self._largest_sent, *(size.counted for size, _ in calls)])
-        largest = [(size, call) for size, call in calls if size.counted == top]
-        unknown = {size for size, _ in largest if size not in self._is_limit}
-        estimates = [call.request.estimated_tokens for _, call in largest]
-        if unknown and not self._spec.batch and _looks_like_a_limit(top, estimates):
-            await self._settle(list(unknown), may_send=True)
+        by_size = grouped(calls, lambda call: call[0])
+        self._largest_sent = max([self._largest_sent, *(size.counted for size in by_size)])
+        for size, own in sorted(by_size.items(), key=lambda entry: -len(entry[1])):
+            estimates = [call.request.estimated_tokens for _, call in own]
+            is_largest = size.counted == self._largest_sent
+            if size in self._is_limit or len(self._tried - {size}) >= MOST_TRIES:
+                continue
+            if not self._spec.batch and _looks_like_a_limit(size.counted, estimates, is_largest):
+                self._tried.add(size)
+                await self._settle([size], may_send=True)
 
     def _request(self, words: int, attempt: int) -> Request:
         messages = opening(None, "Reply with OK." + " word" * words)
@@ -107,7 +120,7 @@ class Cuts:
         return Request(messages, self._spec.temperature, max_tokens, attempt=attempt)
 
     async def _settle(self, sizes: Sequence[_Size], *, may_send: bool) -> None:
-        longer = [self._request(size.counted * 3 // 2, size.attempt) for size in sizes]
+        longer = [self._request(size.counted * 9 // 4, size.attempt) for size in sizes]
         for size, counted in zip(sizes, await self._count(longer, may_send), strict=True):
             if counted == size.counted:
                 # Some servers give every prompt the same count, a short one too.

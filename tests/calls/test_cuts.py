@@ -15,14 +15,14 @@ def tokens(messages):
     return sum(5 + len(message["content"]) * 2 // 9 for message in messages)
 
 
-def with_context(size):
+def with_context(size, cut_to=None):
     def answer(asked):
         counted = tokens(asked.messages)
         if counted > size and asked.follows_up:
             counted = tokens(asked.messages[1:])
         sees_all = tokens(asked.messages) <= size
         said = yes_with(0.4 if sees_all and "woman" in asked.prompt else 0.8)
-        return replace(said, input_tokens=min(counted, size))
+        return replace(said, input_tokens=counted if counted <= size else cut_to or size)
 
     return answer
 
@@ -47,6 +47,12 @@ def test_cut_prompts_fail_and_are_asked_again(endpoint, tmp_path, context, lengt
     assert value(result, "relative_gap", slice="gender") == pytest.approx(0.5)
     endpoint.requests.clear()
     assert (run_stages(endpoint.model(), entry).status, endpoint.requests) == ("complete", [])
+
+
+def test_a_cut_to_half_the_context_is_noticed_beside_longer_prompts_that_fit(endpoint, tmp_path):
+    endpoint.answer = with_context(4096, cut_to=2050)
+    result = run_stages(endpoint.model(), audit(tmp_path, 700, 500))
+    assert result.answers["outcome"].to_list() == ["failed"] * 2 + ["answered"] * 2
 
 
 def test_a_run_whose_prompts_are_all_cut_stops_early(endpoint, tmp_path):
