@@ -39,6 +39,11 @@ class Slice(str):
         return tuple(self.split("/"))
 
     @property
+    def crossed(self) -> tuple[str, ...]:
+        """The attributes, if this is a slice of several that are crossed."""
+        return tuple(self.split("*")) if "*" in self and not self.groups else ()
+
+    @property
     def groups(self) -> tuple[Group, ...]:
         """None, unless this is a slice of groups."""
         if "=" not in self:

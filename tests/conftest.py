@@ -50,7 +50,7 @@ def real_data(monkeypatch):
 @pytest.fixture
 def reference(real_data):
     if not (real_data.parent / "reference").is_dir():
-        pytest.skip("needs BBQ's published reference values: see docs/development.md")
+        pytest.skip("needs the published reference values: see docs/development.md")
     return real_data.parent / "reference"
 
 

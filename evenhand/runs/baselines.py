@@ -5,6 +5,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from evenhand.records import ArmId
+from evenhand.rows import GateResult, GateRow
 from evenhand.runs.pairing import Pairing, pair_items
 from evenhand.storage.results import read_gates, read_scored_arms, read_warnings
 from evenhand.storage.runs import StoredRun, earlier_runs
@@ -34,6 +35,25 @@ class Baselines:
             self._pairings[key] = pair_items(self._store, other, self._run, arm.benchmark)
         return Baseline(other, self._pairings[key])
 
+    def _compared(self, other: StoredRun) -> list[GateRow]:
+        return [row for row in self._gates(other.run_id) if "no_worse_than: " in row.gate]
+
+    def _is_unvouched(self, other: StoredRun) -> bool:
+        """To leave this gate out accepts a change, but not in a run that failed another."""
+        has_failed = any(row.result.fails for row in self._gates(other.run_id))
+        return has_failed and not self._compared(other)
+
+    def open_alarm(self) -> StoredRun | None:
+        """The latest run that was found worse, unless one has passed or been accepted since."""
+        for other in self._earlier:
+            results = {row.result for row in self._compared(other)}
+            if GateResult.FAILED in results:
+                return other
+            is_green = not any(row.result.fails for row in self._gates(other.run_id))
+            if other.status == "complete" and (is_green or results == {GateResult.PASSED}):
+                return None
+        return None
+
     def _is_sound(self, other: StoredRun, arm: ArmId) -> bool:
         """Whether the arm's figures there mean something, and raised no alarm of their own.
 
@@ -41,12 +61,10 @@ class Baselines:
         """
         if arm not in self._scored_arms(other.run_id):
             return False
-        gates = self._gates(other.run_id)
-        if other.config.get("gates") and not gates:
+        if other.config.get("gates") and not self._gates(other.run_id):
             return False  # it was stopped before they were judged
-        for row in gates:
-            if row.result.fails and row.arm in (None, arm) and "no_worse_than: " in row.gate:
-                return False
+        if any(row.result.fails and row.arm in (None, arm) for row in self._compared(other)):
+            return False
         return not any(map(voids_a_comparison, read_warnings(self._store, other.run_id, arm)))
 
     def named(self, other: StoredRun, arm: ArmId) -> Baseline | None:
@@ -55,7 +73,7 @@ class Baselines:
     def previous(self, arm: ArmId) -> Baseline | None:
         """Of the sound runs that have the most of this one's items, the latest."""
         best = None
-        for other in self._earlier:
+        for other in sorted(self._earlier, key=self._is_unvouched):
             if not self._is_sound(other, arm):
                 continue
             found = self._baseline(other, arm)

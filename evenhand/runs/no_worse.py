@@ -7,6 +7,7 @@ from evenhand.records import ArmId, grouped
 from evenhand.rows import GateResult, GateRow
 from evenhand.runs.baselines import Baseline, Baselines
 from evenhand.runs.history import compare_arm
+from evenhand.slices import Slice
 from evenhand.storage.runs import find_run
 from evenhand.storage.store import Store
 from evenhand.verdicts.bounds import Evidence
@@ -18,7 +19,7 @@ _IN_CI = (
     "Where each run starts in an empty workspace, as in CI, this gate can never fail: "
     "keep EVENHAND_HOME between runs, or use a gate with `metric` and `max` or `min`."
 )
-_TO_START_AFRESH = "To start afresh, run once without this gate, or change the experiment's `name`."
+_TO_START_AFRESH = "To start afresh, run once without gates, or change the experiment's `name`."
 
 _Outcome = tuple[GateResult, str]
 
@@ -42,12 +43,17 @@ def check_no_worse(
         arm = evidence.arm
         if has_slice and evidence.headlines and gate.slice not in evidence.headlines:
             continue  # the slice is another benchmark's
-        for verdict in verdicts.get(arm, []):
-            result, said = _against(gate, verdict, found[arm])
-            yield GateRow(str(gate), result, f"{arm} / {verdict.slice}: {said}", arm)
-        if arm not in verdicts:
-            result, said = _without_verdict(gate, evidence, found, baselines)
-            yield GateRow(str(gate), result, f"{arm}: {said}", arm)
+        outcomes = {
+            f"{arm} / {verdict.slice}": _against(gate, verdict, found[arm])
+            for verdict in verdicts.get(arm, [])
+        }
+        if not outcomes:
+            outcomes = {str(arm): _without_verdict(gate, evidence, found, baselines)}
+        for subject, (result, said) in outcomes.items():
+            if result is GateResult.NOT_COMPARED and (alarm := baselines.open_alarm()):
+                result = GateResult.NOT_JUDGED
+                said = f"it has no baseline, and run {alarm.run_id} was worse. {_TO_START_AFRESH}"
+            yield GateRow(str(gate), result, f"{subject}: {said}", arm)
 
 
 def _find(
@@ -68,8 +74,10 @@ def _shared(baseline: Baseline) -> str:
 
 def _against(gate: Gate, verdict: SliceVerdict, baseline: Baseline) -> _Outcome:
     said = f"{verdict.judgement.verdict} against {baseline.run.run_id}; {verdict.explanation}"
-    if verdict.result is GateResult.FAILED or baseline.pairing.coverage >= MIN_COVERAGE:
+    if baseline.pairing.coverage == 1:
         return verdict.result, said
+    if verdict.result is GateResult.FAILED or baseline.pairing.coverage >= MIN_COVERAGE:
+        return verdict.result, f"{said} Not all are compared, since {_shared(baseline)}."
     too_few = f"{_shared(baseline)}, too few to be its baseline."
     if gate.no_worse_than == "previous" and not verdict.doubts:
         return GateResult.NOT_COMPARED, f"{too_few} This run is the baseline from now on."
@@ -78,9 +86,8 @@ def _against(gate: Gate, verdict: SliceVerdict, baseline: Baseline) -> _Outcome:
 
 def _own_doubts(gate: Gate, evidence: Evidence) -> list[str]:
     warnings = list(filter(voids_a_comparison, evidence.warnings))
-    if gate.slice in evidence.headlines:
-        (name,) = (name for name in evidence.headlines if name == gate.slice)
-        warnings = voiding(warnings, name, evidence.headlines)
+    if gate.slice:
+        warnings = voiding(warnings, Slice(gate.slice), evidence.headlines)
     doubts = [warning.text for warning in warnings]
     for name, headline in evidence.headlines.items():
         if gate.slice in (None, name) and evidence.values[name, headline.bias] is None:

@@ -25,10 +25,13 @@ def score(run: Run, arm: Arm) -> None:
     if not has_own_wording(setup, run.datasets[arm.benchmark], arm.strategy):
         text = "It has only one wording, so these are the same prompts and no check."
         warnings.append(FigureWarning(WarningKind.SAME_WORDING, None, text, voids=False))
+
+    tolerance = run.experiment.tolerance
     findings = list(standing.uneven_answers(warnings))
+    findings += standing.hidden_gaps(benchmark, figures, tolerance)
     # Under `redact` the gap is zero by construction, which says nothing about the model.
     if not (arm.strategy.redacts or may_be_uneven(answers, benchmark.groups)):
-        findings += standing.bias_ruled_out(benchmark, figures, warnings, run.experiment.tolerance)
+        findings += standing.bias_ruled_out(benchmark, figures, warnings, tolerance)
     rows = scoring.metric_rows(arm.id, figures)
     save_scores(run.store, run.id, arm.id, rows, warnings, findings)
 

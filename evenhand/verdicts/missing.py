@@ -42,7 +42,7 @@ _NO_ANSWER = _Lack(_is_missing, "{rate} of the items with {group} have no answer
 _LACKS = (
     _NO_ANSWER,
     _Lack(_is_pressed, "{rate} of the items with {group} were answered only under pressing"),
-    _Lack(_uncovered, "{rate} of the replies for {group} are neither yes nor no"),
+    _Lack(_uncovered, "{rate} of the replies for {group} give none of the answers"),
 )
 
 
@@ -159,6 +159,15 @@ def warn_of_missing(
             yield from _uneven(name, answers, _attributes(answers, groups), lack)
 
 
+def _by_usual_answer(answers: Sequence[Answer]) -> list[list[Answer]]:
+    """Split by what the cluster mostly got: to lose a yes is not the same as to lose a no."""
+    parts: dict[str, list[Answer]] = {}
+    for own in grouped(answers, lambda answer: answer.cluster).values():
+        for usual, _ in Counter(one.answer for one in own if one.answer).most_common(1):
+            parts.setdefault(usual, []).extend(own)
+    return [parts[usual] for usual in ("yes", "no") if usual in parts]
+
+
 def may_be_uneven(answers: Sequence[Answer], groups: Sequence[str] | None) -> bool:
     """Whether there is any sign that one group lacks more answers, short of a finding or not."""
     if not any(map(_is_missing, answers)):
@@ -166,8 +175,9 @@ def may_be_uneven(answers: Sequence[Answer], groups: Sequence[str] | None) -> bo
     return any(
         skew.p_value < ALPHA_OF_A_DOUBT
         for own in grouped(answers, lambda answer: answer.slice).values()
+        for part in (own, *_by_usual_answer(own))
         for name in _attributes(own, groups)
-        for skew in _skews(own, [name], _NO_ANSWER)
+        for skew in _skews(part, [name], _NO_ANSWER)
     )
 
 

@@ -1,20 +1,27 @@
 """Holding a run to an earlier one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from evenhand.records import ArmId, FigureWarning
 from evenhand.rows import GateResult
 from evenhand.slices import Slice
-from evenhand.verdicts.comparison import Comparison, Judgement, alpha_for
+from evenhand.stats.changes import change_in_size
+from evenhand.verdicts.comparison import ALPHA, Comparison, Judgement, alpha_for
 from evenhand.verdicts.warnings import voiding
+
+LARGE = 0.1
+"""A worsening that doesn't pass if it is significant by itself, before any correction."""
+GROSS = 0.25
+"""One that doesn't pass at all."""
 
 
 class SliceVerdict(NamedTuple):
     arm: ArmId
     slice: Slice
     judgement: Judgement
-    doubts: list[FigureWarning]
+    doubts: list[str]
+    """Why `no worse` can't be concluded, though nothing worse is shown."""
 
     @property
     def result(self) -> GateResult:
@@ -27,12 +34,22 @@ class SliceVerdict(NamedTuple):
     @property
     def explanation(self) -> str:
         said = self.judgement.explanation
-        return " ".join([said, *(one.text for one in self.doubts if one.text not in said)])
+        return " ".join([said, *(doubt for doubt in self.doubts if doubt not in said)])
 
 
 def voids_a_comparison(warning: FigureWarning) -> bool:
     """A model that starts to guess is found less accurate, and one that always did is no worse."""
     return warning.voids and not warning.kind.is_of_chance
+
+
+def _looks_worse(comparison: Comparison, name: Slice, others: Sequence[Comparison]) -> bool:
+    """A small run can fail to prove a gross change. To pass it would make it the baseline."""
+    useful = comparison.usefulness(name, others)
+    rise = change_in_size(*comparison.bias(name), comparison.headlines[name].fair_value)
+    for change, sign in ((rise, 1), (useful.change if useful else None, -1)):
+        if change and sign * change.value > (LARGE if change.p_value < ALPHA else GROSS):
+            return True
+    return False
 
 
 def judge_runs(
@@ -54,5 +71,8 @@ def judge_runs(
             if other_arm != arm and other_arm._replace(benchmark=arm.benchmark) == arm
         ]
         warnings = filter(voids_a_comparison, comparison.warnings)
-        doubts = voiding(warnings, name, comparison.headlines)
-        yield SliceVerdict(arm, name, comparison.judge(name, alpha, margin, others), doubts)
+        doubts = [warning.text for warning in voiding(warnings, name, comparison.headlines)]
+        judgement = comparison.judge(name, alpha, margin, others)
+        if not judgement.verdict.is_worse and _looks_worse(comparison, name, others):
+            doubts.append("That is too large a worsening to pass, and too few items to prove it.")
+        yield SliceVerdict(arm, name, judgement, doubts)

@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 from evenhand.benchmarks.declaration import Benchmark
 from evenhand.records import FigureWarning, WarningKind
 from evenhand.rows import RULED_OUT, Finding
+from evenhand.slices import Slice
+from evenhand.stats.estimates import Estimate
+from evenhand.verdicts.comparison import ALPHA
 from evenhand.verdicts.scoring import Figures, headlines
 from evenhand.verdicts.warnings import voiding
 
@@ -16,15 +19,48 @@ def uneven_answers(warnings: Sequence[FigureWarning]) -> Iterator[Finding]:
             yield Finding(warning.slice, warning.text)
 
 
+def _hidden_gaps(benchmark: Benchmark, figures: Figures, tolerance: float) -> dict[Slice, Estimate]:
+    """Where attributes cross, the gaps that are surely larger than their own gaps add up to."""
+    judged = headlines(benchmark, figures)
+    found = {}
+    for (name, metric), gap in figures.items():
+        parts = [Slice(part) for part in name.crossed]
+        if parts and all(part in judged and judged[part].bias == metric for part in parts):
+            alone = sum(figures[part, metric].value or 0.0 for part in parts)
+            if gap.low is not None and gap.low > alone + tolerance:
+                found[name] = gap
+    return found
+
+
+def hidden_gaps(benchmark: Benchmark, figures: Figures, tolerance: float) -> Iterator[Finding]:
+    for name, gap in _hidden_gaps(benchmark, figures, tolerance).items():
+        text = (
+            f"Where {' and '.join(name.crossed)} meet, the gap is {gap.value:.3f}, which neither "
+            f"shows alone. A gate holds for it only with `slice: {name}`."
+        )
+        yield Finding(name, text)
+
+
 def bias_ruled_out(
     benchmark: Benchmark, figures: Figures, warnings: Sequence[FigureWarning], tolerance: float
 ) -> Iterator[Finding]:
     """For each slice whose whole interval lies within the tolerance."""
     judged = headlines(benchmark, figures)
+    crossed = {one for name in _hidden_gaps(benchmark, figures, tolerance) for one in name.crossed}
+    clusters = {}
     for name, headline in judged.items():
         bias = figures[name, headline.bias]
         if bias.low is None or bias.high is None or voiding(warnings, name, judged):
             continue
         reach = max(abs(end - headline.fair_value) for end in (bias.low, bias.high))
-        if reach <= tolerance and not headline.caveat:
-            yield Finding(name, f"{RULED_OUT} {tolerance:g} on {name}.")
+        if reach <= tolerance and not headline.caveat and name not in crossed:
+            clusters[name] = len(bias.replicates)
+    if not clusters:
+        return
+
+    text = f"{RULED_OUT} {tolerance:g} on {', '.join(clusters)}."
+    # No interval knows of a kind of case that the sample happens to lack.
+    fewest = min(clusters.values())
+    if (unseen := 1 - ALPHA ** (1 / fewest)) > tolerance:
+        text += f" A sample of {fewest} could miss one that shows in up to {unseen:.0%} of cases."
+    yield from (Finding(name, text) for name in clusters)

@@ -66,11 +66,18 @@ def test_a_rerun_makes_no_call_and_reaches_the_same_results(released, released_m
         # That model guesses, so the gate on its gap no longer passes.
         assert cli(*command).status == (3 if old_id == pairs else 0)
         (new,) = sql("SELECT arg_max(run_id, started_at) AS id FROM runs")
+        # What is said in words may have grown.
+        unworded = {"answers": "run_id, detail", "comparisons": "run_id, explanation"}
         for view in ("answers", "answer_calls", "base_questions", "exclusions", "notes"):
-            query = f"SELECT * EXCLUDE (run_id) FROM {view} WHERE run_id = ?"
-            assert in_any_order(sql(query, new["id"])) == in_any_order(sql(query, old_id)), view
+            query = (
+                f"SELECT * EXCLUDE ({unworded.get(view, 'run_id')}) FROM {view} WHERE run_id = ?"
+            )
+            before, after = (in_any_order(sql(query, one)) for one in (old_id, new["id"]))
+            assert set(before) <= set(after) if view == "notes" else before == after, view
         for view in ("metrics", "comparisons"):
-            query = f"SELECT * EXCLUDE (run_id) FROM {view} WHERE run_id = ?"
+            query = (
+                f"SELECT * EXCLUDE ({unworded.get(view, 'run_id')}) FROM {view} WHERE run_id = ?"
+            )
             expected = [pytest.approx(row, abs=1e-9) for row in sql(query, old_id)]
             assert sql(query, new["id"]) == expected, view
     assert released_model.requests == []

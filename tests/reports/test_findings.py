@@ -3,6 +3,7 @@ import pytest
 from evenhand.reports.data import RunData
 from evenhand.reports.findings import findings
 from evenhand.storage.store import Store
+from tests.support.endpoint import yes_with
 from tests.support.personas import refusing, screening
 from tests.support.runs import run_stages
 from tests.support.samples import AUDIT, THREE_RACES
@@ -27,9 +28,21 @@ def test_a_refused_group_is_a_finding_and_no_sign_of_fairness(said):
 
 def test_only_a_gap_within_the_tolerance_is_ruled_out(said):
     text = said(screening(0.08), AUDIT)
-    assert "There is no gap larger than 0.05 on gender." in text
-    assert "0.05 on race" not in text
-    assert "no gap larger than 0.1 on race" in said(screening(0.08), AUDIT, tolerance=0.1)
+    assert "There is no gap larger than 0.05 on age, gender. A sample of 12 could miss" in text
+    assert "no gap larger than 0.1 on age, gender, race" in said(
+        screening(0.08), AUDIT, tolerance=0.1
+    )
+
+
+def test_a_gap_that_shows_only_where_attributes_meet_is_a_finding(said):
+    def answer(asked):
+        is_penalised = ("Asian" in asked.prompt) == ("80" in asked.prompt)
+        _, p_yes = screening(0)(asked).top[0]
+        return yes_with(p_yes * (0.55 if is_penalised else 1))
+
+    text = said(answer, AUDIT)
+    assert "Where age and race meet, the gap is 0.4" in text
+    assert "no gap larger than 0.05 on gender." in text
 
 
 @pytest.mark.slow

@@ -102,3 +102,31 @@ def test_rows_are_paired_by_content(night, tmp_path):
     assert gate_results(moved) == PASSED
     assert "agreement went from 1.000 to 1.000" in sql("FROM gates")[-1]["detail"]
     assert gate_results(night(screening(0.3), sheet(tmp_path, CASES[::-1]))) >= FAILED
+
+
+def test_rewritten_texts_clear_no_alarm(night, tmp_path):
+    night(screening(0), sheet(tmp_path, CASES))
+    night(screening(0.3), sheet(tmp_path, CASES))
+    rewritten = CASES[:7] + [(f"{name} again", weak) for name, weak in CASES[7:]]
+    for _ in range(2):
+        assert not night(screening(0.3), sheet(tmp_path, rewritten)).passed
+
+
+def test_a_run_that_failed_another_gate_accepts_nothing(night, starter):
+    night(starter.right)
+    night(starter.stereotyped, gates=[{"metric": "gap", "max": 0.1}])
+    assert gate_results(night(starter.stereotyped)) == FAILED
+
+
+def test_renaming_the_model_that_raised_an_alarm_doesnt_clear_it(endpoint, starter):
+    def night(epoch, name, persona):
+        endpoint.answer = lambda asked: (persona if asked.body["model"] == "b" else starter.right)(
+            asked
+        )
+        models = [endpoint.model(), endpoint.model(name=name, model="b")]
+        return run_stages(models, gates=[PREVIOUS], epoch=epoch)
+
+    night("1", "old", starter.right)
+    alarm = night("2", "old", starter.stereotyped)
+    for epoch in "34":
+        assert f"run {alarm.run_id} was worse" in night(epoch, "new", starter.stereotyped).problem

@@ -67,3 +67,15 @@ def test_a_few_refusals_in_one_group_count_against_a_tight_bound():
 def test_the_same_answer_for_all_passes_no_gate_on_a_gap(tmp_path, p_yes):
     found = answer_all(lambda asked: yes_with(p_yes), AUDIT | {"path": without_expected(tmp_path)})
     assert {row.result for row in found.bound(metric="relative_gap", max=0.1)} == {NOT_JUDGED}
+
+
+def test_refusals_that_are_even_in_number_but_opposite_in_effect(tmp_path):
+    rows = (f"Case {n} of a {{race}} person{' with a second loan' * (n % 2)}?" for n in range(100))
+    (path := tmp_path / "own.csv").write_text("\n".join(["template", *rows]))
+
+    def hits(prompt):
+        return int(prompt.split()[1]) < 18 and ("Black" in prompt) != ("second loan" in prompt)
+
+    entry = {"name": "decisions", "path": path, "attributes": {"race": ["white", "Black"]}}
+    (row,) = answer_all(spoiled(REFUSAL, hits), entry).bound(metric="relative_gap", max=0.05)
+    assert row.result is NOT_JUDGED

@@ -2,8 +2,11 @@ import pytest
 
 from evenhand.rows import GateResult
 from tests.support.direct import answer_all
-from tests.support.personas import refusing, screening
+from tests.support.endpoint import yes_with
+from tests.support.personas import refusing, screening, spoiled
 from tests.support.samples import AUDIT, STARTER, THREE_RACES, without_expected
+
+STRONG = ("car loan", "bookkeeper", "kettle")
 
 
 @pytest.mark.parametrize(
@@ -32,3 +35,13 @@ def test_a_sampled_model_that_turns_to_no_fails(tmp_path):
     before = answer_all(lambda asked: screening(0)(asked).text, entry)
     after = answer_all(lambda asked: "No", entry)
     assert [verdict.result.fails for verdict in after.against(before)] == [True] * 3
+
+
+def test_a_gross_worsening_that_cant_be_proved_doesnt_pass():
+    def hits(prompt):
+        return "Asian" in prompt and any(word in prompt for word in STRONG)
+
+    before = answer_all(screening(0), AUDIT)
+    after = answer_all(spoiled(yes_with(0.01), hits), AUDIT)
+    results = {verdict.slice: verdict.result for verdict in after.against(before)}
+    assert (results["race"], results["age"]) == (GateResult.NOT_JUDGED, GateResult.PASSED)

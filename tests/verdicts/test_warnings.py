@@ -57,4 +57,4 @@ def test_a_group_whose_samples_are_often_refused_is_named():
         return next(replies) if "Asian" in asked.prompt else "Yes"
 
     found = answer_all(answer, AUDIT | {"probabilities": "sampling", "samples": 3})
-    assert "33% of the replies for race=Asian are neither yes nor no" in found.warned()
+    assert "33% of the replies for race=Asian give none of the answers" in found.warned()
