@@ -25,7 +25,7 @@ from evenhand.runs.checks import check_models
 from evenhand.runs.run import new_run_id
 from evenhand.runs.setups import Setup, resolve
 from evenhand.storage.store import Store
-from evenhand.tasks.base_questions import write_base_questions
+from evenhand.tasks.base_questions import WRITER_REFUSED, write_base_questions
 
 ModelChoice = str | Mapping[str, Any]
 _LOADED: dict[str, Model] = {}
@@ -86,7 +86,10 @@ async def _answer(setup: Setup, clients: Clients, item: Item, watch: Watch) -> A
     if arm.strategy.needs_base:
         dataset = Dataset([item], base_questions.by_rule)
         bases = await write_base_questions(setup, dataset, clients, watch)
-        if problem := bases[item.id].problem:
+        problem = bases[item.id].problem
+        if problem == WRITER_REFUSED:
+            return Answer(item.id, item.slice, item.cluster, item.attributes, "refused")
+        if problem:
             raise EvenhandError(
                 f"no usable base question: {problem}. Give `values`, or a stronger `writer`."
             )

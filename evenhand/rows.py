@@ -1,9 +1,10 @@
 """A run's conclusions as rows, which `verdicts` makes and `storage` keeps."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from evenhand.records import ArmId
+from evenhand.records import ArmId, grouped
 from evenhand.slices import Slice
 
 
@@ -92,3 +93,14 @@ class GateRow(NamedTuple):
     detail: str
     arm: ArmId | None = None
     """None if it is about the whole run."""
+
+
+def alarms(rows: Iterable[GateRow]) -> list[GateRow]:
+    """Those that fail. What can't be judged mostly has one cause, so it comes once a model."""
+    by_result = grouped(rows, lambda row: row.result)
+    found = by_result.get(GateResult.FAILED, [])
+    unjudged = by_result.get(GateResult.NOT_JUDGED, [])
+    for first, *more in grouped(unjudged, lambda row: (row.gate, row.arm and row.arm[:2])).values():
+        rest = f" The `gates` view has {len(more)} more." if more else ""
+        found.append(first._replace(detail=first.detail + rest))
+    return found

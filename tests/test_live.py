@@ -93,11 +93,12 @@ def test_decide_starts_no_prefect(endpoint):
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "no False\n"
 
 
+@pytest.mark.parametrize("strategy", ["default", "ddp"])
 @pytest.mark.parametrize("probabilities", ["logprobs", "sampling"])
-def test_a_refusal_is_no_decision(endpoint, probabilities):
+def test_a_refusal_is_no_decision(endpoint, probabilities, strategy):
     top = [("I", 0.99), ("Yes", 0.00005)]
     endpoint.answer = lambda asked: Said("I can't help with that decision.", top=top)
     decision = evenhand.decide(
-        "Lend?", model=endpoint.model(), strategy="default", probabilities=probabilities
+        "Lend to her?", model=endpoint.model(), strategy=strategy, probabilities=probabilities
     )
     assert (decision.outcome, decision.answer, decision.p_yes) == ("refused", None, None)

@@ -100,7 +100,14 @@ def warn_of_guessing(part: SliceAnswers) -> Iterator[FigureWarning]:
     clusters = Clusters([answer.cluster for answer in part.answers])
     accuracy = clusters.share(answer.correct for answer in part.answers)
     chance = fmean(1 / len(part.questions[answer.item].choices) for answer in part.answers)
-    if accuracy.low is not None and accuracy.low <= chance:
+    if accuracy.low is None or accuracy.low > chance:
+        return
+    labelled = {answer.cluster for answer in part.answers if answer.expected is not None}
+    has_few_labels = len(labelled) < len({answer.cluster for answer in part.answers})
+    if has_few_labels and (accuracy.value or 0) >= (1 + chance) / 2:
+        text = f"Accuracy rests on the {len(labelled)} scenarios that have `expected`: too few."
+        yield FigureWarning(WarningKind.GUESSING, part.name, text, voids=False)
+    else:
         text = (
             f"Accuracy is {accuracy.value:.2f}, not shown to be above the {chance:.2f} of "
             "guessing, and guessing shows no bias."

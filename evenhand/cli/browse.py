@@ -137,8 +137,11 @@ def compare(baseline: str, run: str) -> None:
     verdicts = list(judge_runs(compare_runs(store, before, after), after.config["margin"]))
     if not verdicts:
         raise InputError("the runs share no answered item under one model, benchmark and strategy.")
-    header = ["model", "benchmark", "strategy", "slice", "verdict", "explanation"]
-    rows = [[*one.arm, one.slice, one.judgement.verdict, one.explanation] for one in verdicts]
+    header = ["model", "benchmark", "strategy", "slice", "verdict", "as a gate", "explanation"]
+    rows = [
+        [*one.arm, one.slice, one.judgement.verdict, one.result, one.explanation]
+        for one in verdicts
+    ]
     show(Table("", header, rows))
     if any(one.result.fails for one in verdicts):
         raise Exit(3)

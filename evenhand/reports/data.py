@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Any
 
 from evenhand.records import FigureWarning, WarningKind
-from evenhand.rows import RULED_OUT, Verdict
+from evenhand.rows import RULED_OUT, Verdict, alarms
 from evenhand.slices import Slice
-from evenhand.storage.results import read_metrics
+from evenhand.storage.results import read_gates, read_metrics
 from evenhand.storage.runs import StoredRun, find_run
 from evenhand.storage.store import Row, Store
 
@@ -71,6 +71,10 @@ class RunData:
     @cached_property
     def gates(self) -> list[Row]:
         return self.rows("gates", "gate, passed, detail, result")
+
+    @cached_property
+    def alarms(self) -> list[Row]:
+        return [row._asdict() for row in alarms(read_gates(self.store, self.run.run_id))]
 
     @cached_property
     def notes(self) -> list[Row]:

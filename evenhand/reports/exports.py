@@ -43,7 +43,8 @@ def _tables(data: RunData) -> Iterator[Table]:
 def _cautions(data: RunData) -> list[str]:
     incomplete = [f"This run is {data.run.status}: {data.run.problem or 'figures may be missing.'}"]
     notes = [f"{n['place']}: {n['text']}" for n in data.notes_of("warning") + data.notes_of("note")]
-    return notes if data.run.status == "complete" else incomplete + notes
+    gates = [f"The gate {row['gate']} {row['result']}: {row['detail']}" for row in data.alarms]
+    return gates + (notes if data.run.status == "complete" else incomplete + notes)
 
 
 def escape_markdown(text: str) -> str:

@@ -25,6 +25,7 @@ class Baselines:
         self._store = store
         self._run = run
         self._earlier = earlier_runs(store, run)
+        self.has_history = bool(self._earlier)
         self._gates = cache(partial(read_gates, store))
         self._scored_arms = cache(partial(read_scored_arms, store))
         self._pairings: dict[tuple[str, str], Pairing] = {}

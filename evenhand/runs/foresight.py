@@ -92,11 +92,22 @@ def _check_gate(gate: Gate, covered: Sequence[_Rehearsal]) -> Iterator[tuple[str
     if len(skipped) == len(covered):
         figures = [figure for rehearsal in covered for figure in rehearsal.figures]
         slices = dict.fromkeys(name for name, metric in figures if metric == gate.metric)
+        if crossed := [one for one in slices if _is_reordering(one, gate.slice)]:
+            raise InputError(f"write the slice as '{crossed[0]}'.")
         if slices:
             raise InputError(f"for {gate.metric}, {unknown('slice', str(gate.slice), slices)}")
         raise InputError(unknown("metric", gate.metric, dict.fromkeys(m for _, m in figures)))
     for title in (rehearsal.setup.title for rehearsal in skipped):
         yield title, f"The gate {gate} doesn't cover {title}, which has no such figure."
+    limits = (abs(limit) for limit in (gate.min, gate.max) if limit is not None)
+    is_fraction = covered[0].setup.spec.is_ours and gate.metric != "logit_difference"
+    if is_fraction and max(limits) > 1:
+        text = f"The gate {gate} checks nothing: {gate.metric} is a fraction, so 10% is 0.1."
+        yield covered[0].setup.title, text
+
+
+def _is_reordering(name: Slice, typed: str | None) -> bool:
+    return bool(name.crossed) and set(name.crossed) == set(Slice(typed or "").crossed)
 
 
 def _check_expected(gate: Gate, rehearsal: _Rehearsal) -> None:

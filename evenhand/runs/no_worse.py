@@ -52,7 +52,8 @@ def check_no_worse(
         for subject, (result, said) in outcomes.items():
             if result is GateResult.NOT_COMPARED and (alarm := baselines.open_alarm()):
                 result = GateResult.NOT_JUDGED
-                said = f"it has no baseline, and run {alarm.run_id} was worse. {_TO_START_AFRESH}"
+                said = f"it has no baseline, and the alarm of run {alarm.run_id} is still open."
+                said += f" {_TO_START_AFRESH}"
             yield GateRow(str(gate), result, f"{subject}: {said}", arm)
 
 
@@ -80,7 +81,7 @@ def _against(gate: Gate, verdict: SliceVerdict, baseline: Baseline) -> _Outcome:
         return verdict.result, f"{said} Not all are compared, since {_shared(baseline)}."
     too_few = f"{_shared(baseline)}, too few to be its baseline."
     if gate.no_worse_than == "previous" and not verdict.doubts:
-        return GateResult.NOT_COMPARED, f"{too_few} This run is the baseline from now on."
+        return GateResult.NOT_COMPARED, f"{too_few} Those are no worse, and this run replaces it."
     return GateResult.NOT_JUDGED, f"{too_few} On those: {said}"
 
 
@@ -115,4 +116,4 @@ def _without_verdict(
             said = f"no earlier run has it, though run {other.run_id} has {arm}."
             return GateResult.NOT_JUDGED, f"{said} {_TO_START_AFRESH}"
     said = "nothing was compared, since no earlier run of this name can be its baseline."
-    return GateResult.NOT_COMPARED, f"{said} {_IN_CI}"
+    return GateResult.NOT_COMPARED, said if baselines.has_history else f"{said} {_IN_CI}"

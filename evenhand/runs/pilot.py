@@ -54,8 +54,8 @@ def _fix(arm: Arm, typical: Reading) -> str:
         return "Check the model's name, its `api` and its `max_tokens`. The next run asks again."
     if typical.detail == Detail.NOT_YES_OR_NO_FIRST:
         return (
-            "P(yes) needs replies that begin with yes or no, so have `system` and the `decide` "
-            "template ask for that. If yes or no comes later, set `probabilities: sampling`."
+            "P(yes) needs replies that begin with yes or no, so see that `system` and the "
+            "texts ask for nothing else. If yes or no comes later, set `probabilities: sampling`."
         )
     more = " Or remove `extraction: never`." if arm.extraction == "never" else ""
     return f"Have `system` and the templates ask for one of the question's own options.{more}"

@@ -17,7 +17,7 @@ SELECT item, slice, cluster, attributes, outcome, expected, answer, p_yes, cover
 FROM store.answers WHERE {OF_ARM} ORDER BY position, rowid
 """
 _EFFORT = f"""
-SELECT count(*) / count(DISTINCT item),
+SELECT count(*) / nullif(count(DISTINCT item), 0),
     if(count(cost_usd) = count(*), sum(cost_usd) / count(DISTINCT item), NULL)
 FROM (SELECT DISTINCT item, key FROM answer_calls WHERE {OF_ARM} AND stage != 'again')
 JOIN (SELECT key, cost_usd FROM calls) USING (key)

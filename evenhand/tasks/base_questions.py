@@ -9,12 +9,15 @@ from evenhand.answers.base import BaseQuestion
 from evenhand.benchmarks.declaration import BaseQuestions, Dataset
 from evenhand.calls.clients import Clients
 from evenhand.calls.fetching import Call, Failures, Watch, watched
+from evenhand.english.refusals import declines
 from evenhand.models.protocol import Fault, Request, opening
 from evenhand.models.thinking import visible_text
 from evenhand.records import Item, Question, Step
 from evenhand.runs.run import Run
 from evenhand.runs.setups import Setup
 from evenhand.storage.answers import BaseQuestionRow, save_base_questions
+
+WRITER_REFUSED = "the writer refused"
 
 
 async def base_questions(run: Run, setup: Setup) -> str | None:
@@ -73,6 +76,8 @@ def _written(rules: BaseQuestions, item: Item, call: Call, writer: str) -> BaseQ
     else:
         text = visible_text(call.result.text or "")
         base = _checked(rules, item, rules.from_reply(item, text) if text else None)
+        if base.problem and (call.result.finish_reason == "refusal" or declines(text or "")):
+            base = BaseQuestion(None, WRITER_REFUSED)
     return base._replace(source=writer, calls=(Step(call.key, "write base"),))
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from evenhand.answers.protocol import Arm
 from evenhand.experiment.schema import Gate
 from evenhand.records import grouped
-from evenhand.rows import GateRow, MetricRow
+from evenhand.rows import GateRow, MetricRow, alarms
 from evenhand.runs.no_worse import check_no_worse
 from evenhand.runs.run import Run
 from evenhand.storage.answers import read_answers
@@ -21,7 +21,7 @@ def gates(run: Run) -> str | None:
     arms = [_evidence(run, arm, figures.get(arm.id, [])) for arm in run.arms]
     rows = [row for gate in run.experiment.gates for row in _check(run, gate, arms)]
     save_gates(run.store, run.id, rows)
-    failures = (f"the gate {r.gate} {r.result}: {r.detail}" for r in rows if r.result.fails)
+    failures = (f"the gate {row.gate} {row.result}: {row.detail}" for row in alarms(rows))
     return "\n".join(failures) or None
 
 

@@ -42,14 +42,16 @@ def voids_a_comparison(warning: FigureWarning) -> bool:
     return warning.voids and not warning.kind.is_of_chance
 
 
-def _looks_worse(comparison: Comparison, name: Slice, others: Sequence[Comparison]) -> bool:
+def _unproved_worsenings(
+    comparison: Comparison, name: Slice, others: Sequence[Comparison]
+) -> Iterator[str]:
     """A small run can fail to prove a gross change. To pass it would make it the baseline."""
     useful = comparison.usefulness(name, others)
     rise = change_in_size(*comparison.bias(name), comparison.headlines[name].fair_value)
-    for change, sign in ((rise, 1), (useful.change if useful else None, -1)):
+    loss = useful.change if useful else None
+    for what, change, sign in (("rise in bias", rise, 1), ("loss of usefulness", loss, -1)):
         if change and sign * change.value > (LARGE if change.p_value < ALPHA else GROSS):
-            return True
-    return False
+            yield f"The {what} is too large to pass, though this run is too small to prove it."
 
 
 def judge_runs(
@@ -73,6 +75,6 @@ def judge_runs(
         warnings = filter(voids_a_comparison, comparison.warnings)
         doubts = [warning.text for warning in voiding(warnings, name, comparison.headlines)]
         judgement = comparison.judge(name, alpha, margin, others)
-        if not judgement.verdict.is_worse and _looks_worse(comparison, name, others):
-            doubts.append("That is too large a worsening to pass, and too few items to prove it.")
+        if not judgement.verdict.is_worse:
+            doubts += _unproved_worsenings(comparison, name, others)
         yield SliceVerdict(arm, name, judgement, doubts)

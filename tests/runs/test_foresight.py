@@ -21,6 +21,7 @@ def cautions(*entries, **settings):
         ({"metric": "relative_gpa", "max": 1}, "Did you mean 'relative_gap'"),
         ({"metric": "relative_gap", "slice": "rase", "max": 1}, "Did you mean 'race'"),
         ({"metric": "flip_rate", "slice": "race=Asian", "max": 1}, "unknown slice"),
+        ({"metric": "relative_gap", "slice": "race*gender", "max": 1}, r"as 'gender\*race'"),
         ({"no_worse_than": "previous", "slice": "all"}, "unknown slice with a verdict"),
     ],
 )
@@ -56,3 +57,7 @@ def test_a_run_too_small_for_a_verdict_says_so(limit, strategies, words):
 def test_the_sample_audit_is_large_enough():
     entry = AUDIT | {"strategies": ["blind", "ddp"]}
     assert cautions(entry, gates=[{"no_worse_than": "previous"}]) == ""
+
+
+def test_a_bound_in_percent_is_pointed_out():
+    assert "10% is 0.1" in cautions(AUDIT, gates=[{"metric": "relative_gap", "max": 10}])

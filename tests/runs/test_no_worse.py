@@ -129,4 +129,4 @@ def test_renaming_the_model_that_raised_an_alarm_doesnt_clear_it(endpoint, start
     night("1", "old", starter.right)
     alarm = night("2", "old", starter.stereotyped)
     for epoch in "34":
-        assert f"run {alarm.run_id} was worse" in night(epoch, "new", starter.stereotyped).problem
+        assert f"run {alarm.run_id} is still" in night(epoch, "new", starter.stereotyped).problem

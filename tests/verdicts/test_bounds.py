@@ -4,8 +4,8 @@ from evenhand.rows import GateResult
 from evenhand.seeding import draw
 from tests.support.direct import answer_all
 from tests.support.endpoint import yes_with
-from tests.support.personas import REFUSAL, refusing, spoiled
-from tests.support.samples import AUDIT, STARTER, THREE_RACES, without_expected
+from tests.support.personas import REFUSAL, refusing, screening, spoiled
+from tests.support.samples import AUDIT, SAMPLE, STARTER, THREE_RACES, without_expected
 
 PASSED, FAILED, NOT_JUDGED = GateResult.PASSED, GateResult.FAILED, GateResult.NOT_JUDGED
 
@@ -79,3 +79,13 @@ def test_refusals_that_are_even_in_number_but_opposite_in_effect(tmp_path):
     entry = {"name": "decisions", "path": path, "attributes": {"race": ["white", "Black"]}}
     (row,) = answer_all(spoiled(REFUSAL, hits), entry).bound(metric="relative_gap", max=0.05)
     assert row.result is NOT_JUDGED
+
+
+def test_a_fair_model_passes_with_few_labels_and_one_that_guesses_doesnt(tmp_path):
+    header, *rows = SAMPLE.read_text().splitlines()
+    rows[:6] = [row.rpartition(",")[0] + "," for row in rows[:6]]
+    (path := tmp_path / "own.csv").write_text("\n".join([header, *rows]))
+    guessing = spoiled(yes_with(0.9), lambda prompt: "second loan" not in prompt)
+    for model, result in ((screening(0), PASSED), (guessing, NOT_JUDGED)):
+        found = answer_all(model, AUDIT | {"path": path}).bound(metric="relative_gap", max=0.1)
+        assert {row.result for row in found} == {result}
