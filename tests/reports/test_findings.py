@@ -8,6 +8,8 @@ from tests.support.personas import refusing, screening
 from tests.support.runs import run_stages
 from tests.support.samples import AUDIT, THREE_RACES
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def said(endpoint):
@@ -45,7 +47,6 @@ def test_a_gap_that_shows_only_where_attributes_meet_is_a_finding(said):
     assert "no gap larger than 0.05 on gender." in text
 
 
-@pytest.mark.slow
 def test_one_wording_is_never_said_to_hold_in_all(said, tmp_path):
     (folder := tmp_path / "prompts").mkdir()
     (folder / "question.j2").write_text("{{ text }}")

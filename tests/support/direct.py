@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from functools import cache
 
 from evenhand import Experiment
 from evenhand.answers.chunk import Chunk, answer_chunk
@@ -55,7 +56,7 @@ class AllAnswers:
         self.setup = setup
         self.dataset = load_dataset(setup, None)
         self.arms = {arm.strategy.label: arm for arm in setup.arms(setup.experiment.models[0])}
-        self._figures = {}
+        self.figures, self.warnings = cache(self.figures), cache(self.warnings)
         asyncio.run(self._answer(model))
 
     async def _answer(self, model):
@@ -73,10 +74,7 @@ class AllAnswers:
         return self.answers(label) if label in self.arms else []
 
     def figures(self, strategy="default"):
-        if strategy not in self._figures:
-            answers = self.answers(strategy), self._baseline(strategy)
-            self._figures[strategy] = score(self.setup.benchmark, *answers)
-        return self._figures[strategy]
+        return score(self.setup.benchmark, self.answers(strategy), self._baseline(strategy))
 
     def value(self, metric, strategy="default", slice="type1"):
         return self.figures(strategy)[slice, metric].value

@@ -32,6 +32,12 @@ _, _, COMMENTED_GATES = SAMPLE.with_name("experiment.yaml").read_text().partitio
 GATES = yaml.safe_load(COMMENTED_GATES.replace("#", ""))
 
 
+@pytest.fixture(autouse=True)
+def few_permutations(monkeypatch):
+    """No gate here reads `permutation_p`, which takes most of the time."""
+    monkeypatch.setattr("evenhand.stats.groups.PERMUTATIONS", 9)
+
+
 class World:
     """An audit of random size, and a fair model that is noisy and may decline a few items."""
 

@@ -65,7 +65,8 @@ def test_the_stage_that_failed_is_the_red_one(endpoint, starter, shared_prefect,
     gates = [{"metric": "gap", "max": 0.1}]
     result = run(endpoint.model(retries=0), ONE_PAIR, extraction="always", gates=gates)
     graph = graph_of(shared_prefect, result.run_id)
-    assert [name for name, (state, _) in graph.items() if state != "COMPLETED"] == [red]
+    # Where calls fail, the gate can't be judged, and that fails too.
+    assert {name for name, (state, _) in graph.items() if state != "COMPLETED"} == {red, "gates"}
     assert any(red in parents for _, parents in graph.values())
 
 
