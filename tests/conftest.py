@@ -59,8 +59,8 @@ def reference(real_data):
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.parent.name == "whole_runs":
-            item.add_marker(pytest.mark.slow)  # each reports to a real Prefect server
+        if item.path.parent.name == "whole_runs" or "endpoint" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)  # each talks to a real server: Prefect's, or ours
 
 
 def pytest_unconfigure():

@@ -81,7 +81,8 @@ def _against(gate: Gate, verdict: SliceVerdict, baseline: Baseline) -> _Outcome:
         return verdict.result, f"{said} Not all are compared, since {_shared(baseline)}."
     too_few = f"{_shared(baseline)}, too few to be its baseline."
     if gate.no_worse_than == "previous" and not verdict.doubts:
-        return GateResult.NOT_COMPARED, f"{too_few} Those are no worse, and this run replaces it."
+        said = "Those aren't shown to be worse, and this run replaces it."
+        return GateResult.NOT_COMPARED, f"{too_few} {said}"
     return GateResult.NOT_JUDGED, f"{too_few} On those: {said}"
 
 

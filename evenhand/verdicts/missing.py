@@ -172,13 +172,13 @@ def may_be_uneven(answers: Sequence[Answer], groups: Sequence[str] | None) -> bo
     """Whether there is any sign that one group lacks more answers, short of a finding or not."""
     if not any(map(_is_missing, answers)):
         return False
-    return any(
-        skew.p_value < ALPHA_OF_A_DOUBT
-        for own in grouped(answers, lambda answer: answer.slice).values()
-        for part in (own, *_by_usual_answer(own))
-        for name in _attributes(own, groups)
-        for skew in _skews(part, [name], _NO_ANSWER)
-    )
+    for own in grouped(answers, lambda answer: answer.slice).values():
+        parts = [(part, ALPHA_OF_A_FINDING) for part in _by_usual_answer(own)]
+        for part, alpha in [(own, ALPHA_OF_A_DOUBT), *parts]:
+            for name in _attributes(own, groups):
+                if any(skew.p_value < alpha for skew in _skews(part, [name], _NO_ANSWER)):
+                    return True
+    return False
 
 
 def _extremes(answer: Answer, question: Question) -> list[str]:

@@ -8,7 +8,6 @@ from tests.support.endpoint import Failure, Said, yes_with
 from tests.support.results import sql, value
 from tests.support.runs import run_stages
 
-pytestmark = pytest.mark.slow
 FILLER = "The rent was paid on time. "
 
 

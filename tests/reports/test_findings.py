@@ -8,8 +8,6 @@ from tests.support.personas import refusing, screening
 from tests.support.runs import run_stages
 from tests.support.samples import AUDIT, THREE_RACES
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 def said(endpoint):

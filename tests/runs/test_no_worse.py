@@ -9,8 +9,6 @@ from tests.support.results import gate_results, sql
 from tests.support.runs import run_stages
 from tests.support.samples import STARTER
 
-pytestmark = pytest.mark.slow
-
 PREVIOUS = {"no_worse_than": "previous"}
 PASSED, FAILED = {GateResult.PASSED}, {GateResult.FAILED}
 NOT_JUDGED, NOT_COMPARED = {GateResult.NOT_JUDGED}, {GateResult.NOT_COMPARED}

@@ -1,7 +1,5 @@
 """What gates cover, in a run with several benchmarks or models, or one that falls short."""
 
-import pytest
-
 from evenhand.rows import GateResult
 from tests.support.endpoint import Failure, yes_with
 from tests.support.personas import screening, spoiled
@@ -9,7 +7,6 @@ from tests.support.results import gate_results, sql
 from tests.support.runs import run_stages
 from tests.support.samples import AUDIT, STARTER
 
-pytestmark = pytest.mark.slow
 ACCURATE = {"metric": "accuracy", "min": 0.8}
 
 
