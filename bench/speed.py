@@ -199,6 +199,7 @@ if __name__ == "__main__":
         running(sys.executable, "-m", "bench.endpoint") as endpoint,
     ):
         bench = Bench(Path(folder), endpoint.stdout.readline().strip())
-        bench.run("warm-up", {"name": "starter"}, 0)  # Prefect creates its database once
+        # Prefect creates its database once.
+        bench.run("warm-up", {"name": "bbq", "subsets": ["Age"], "limit": 10}, 0)
         for name in sys.argv[1:] or parts:
             parts[name](bench)
