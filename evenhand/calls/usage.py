@@ -61,8 +61,7 @@ class Usage:
 
     def _observe(self, request: Request, reply: Reply, tokens: Tokens) -> None:
         tokens.add(reply)
-        is_unread = reply.top_tokens in (None, "[]")
-        if reply.finish_reason == "length" and is_unread:
+        if reply.finish_reason == "length" and not reply.has_top_tokens:
             self.cut_off += request.max_tokens == self.max_tokens
         if reply.model_version:
             self.versions.add(reply.model_version)

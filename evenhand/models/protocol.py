@@ -82,10 +82,14 @@ class Reply:
     note: str | None = None
 
     @property
+    def has_top_tokens(self) -> bool:
+        return self.top_tokens not in (None, "[]")
+
+    @property
     def is_empty(self) -> bool:
         """Whether it holds nothing, and gives no reason for that."""
         has_reason = self.finish_reason in ("length", "refusal", "content_filter")
-        return not ((self.text or "").strip() or has_reason or self.top_tokens not in (None, "[]"))
+        return not ((self.text or "").strip() or has_reason or self.has_top_tokens)
 
 
 FaultKind = Literal[

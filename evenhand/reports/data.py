@@ -4,13 +4,13 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
-from evenhand.records import FigureWarning, WarningKind
+from evenhand.records import ArmId
 from evenhand.rows import RULED_OUT, Verdict, alarms
 from evenhand.slices import Slice
-from evenhand.storage.results import read_gates, read_metrics
+from evenhand.storage.results import read_gates, read_metrics, read_warnings
 from evenhand.storage.runs import StoredRun, find_run
 from evenhand.storage.store import Row, Store
 
@@ -92,18 +92,6 @@ class RunData:
                 merged.append(same[0] | place)
         return merged
 
-    @cached_property
-    def warnings(self) -> dict[tuple[str, ...], list[FigureWarning]]:
-        """Those about figures, by arm."""
-        rows = self.rows("notes", more="AND kind IS NOT NULL ORDER BY rowid")
-        return {
-            arm: [
-                FigureWarning(WarningKind(row["kind"]), row["slice"], row["text"], row["voids"])
-                for row in own
-            ]
-            for arm, own in group(rows, *ARM).items()
-        }
-
     def notes_of(self, level: str) -> list[Row]:
         return [note for note in self.notes if note["level"] == level]
 
@@ -130,6 +118,7 @@ class RunData:
         outcomes = group(self.rows("answers", counted, "GROUP BY ALL"), *ARM)
         findings = self.rows("notes", more="AND level = 'finding'")
         ruled_out = {key(note, PLACE) for note in findings if note["text"].startswith(RULED_OUT)}
+        warnings_of = cache(partial(read_warnings, self.store, self.run.run_id))
 
         summary = []
         for bias in self.metrics:
@@ -154,7 +143,7 @@ class RunData:
                     "outcomes": _outcomes(outcomes[model, benchmark, strategy], name, judged),
                     "warnings": [
                         warning
-                        for warning in self.warnings.get((model, benchmark, strategy), [])
+                        for warning in warnings_of(ArmId(model, benchmark, strategy))
                         if warning.slice == name or warning.slice not in judged
                     ],
                     "is_ruled_out": place in ruled_out,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import chain, filterfalse
 from typing import NamedTuple
 
 from evenhand.records import ArmId
@@ -74,7 +75,9 @@ class Baselines:
     def previous(self, arm: ArmId) -> Baseline | None:
         """Of the sound runs that have the most of this one's items, the latest."""
         best = None
-        for other in sorted(self._earlier, key=self._is_unvouched):
+        # Lazily, since the latest run mostly does, and each costs a visit to the store.
+        vouched = filterfalse(self._is_unvouched, self._earlier)
+        for other in chain(vouched, filter(self._is_unvouched, self._earlier)):
             if not self._is_sound(other, arm):
                 continue
             found = self._baseline(other, arm)
