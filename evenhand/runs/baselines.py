@@ -56,21 +56,24 @@ class Baselines:
                 return None
         return None
 
+    def _has_results(self, other: StoredRun, arm: ArmId) -> bool:
+        """Whether it got as far as scoring the arm, and judging any gates that it had."""
+        is_judged = not other.config.get("gates") or bool(self._gates(other.run_id))
+        return is_judged and arm in self._scored_arms(other.run_id)
+
     def _is_sound(self, other: StoredRun, arm: ArmId) -> bool:
         """Whether the arm's figures there mean something, and raised no alarm of their own.
 
         A failed bound doesn't count, or a model that always fails one could worsen unseen.
         """
-        if arm not in self._scored_arms(other.run_id):
+        if not self._has_results(other, arm):
             return False
-        if other.config.get("gates") and not self._gates(other.run_id):
-            return False  # it was stopped before they were judged
         if any(row.result.fails and row.arm in (None, arm) for row in self._compared(other)):
             return False
         return not any(map(voids_a_comparison, read_warnings(self._store, other.run_id, arm)))
 
     def named(self, other: StoredRun, arm: ArmId) -> Baseline | None:
-        return self._baseline(other, arm) if arm in self._scored_arms(other.run_id) else None
+        return self._baseline(other, arm) if self._has_results(other, arm) else None
 
     def previous(self, arm: ArmId) -> Baseline | None:
         """Of the sound runs that have the most of this one's items, the latest."""

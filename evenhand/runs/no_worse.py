@@ -109,7 +109,8 @@ def _without_verdict(
         why = "Their texts, attributes or groups have changed."
         return GateResult.NOT_JUDGED, f"{_shared(baseline)}. {why} {_TO_START_AFRESH}"
     if gate.no_worse_than != "previous":
-        return GateResult.NOT_JUDGED, f"run {gate.no_worse_than} shares no answered item with it."
+        why = "shares no answered item with it, or was stopped before its own gates were judged."
+        return GateResult.NOT_JUDGED, f"run {gate.no_worse_than} {why}"
 
     # A new arm beside known ones is an addition. If all are new, something was renamed.
     for other, arm in () if found else baselines.sound_arms():

@@ -67,6 +67,8 @@ def test_a_night_whose_gates_were_never_stored_is_no_baseline(night, starter, mo
         patch.setattr("evenhand.tasks.gates.save_gates", killed)
         with pytest.raises(StoreError):
             night(starter.stereotyped)
+    named = {"no_worse_than": sql("FROM runs WHERE status != 'complete'")[0]["run_id"]}
+    assert gate_results(night(starter.stereotyped, gates=[named])) == NOT_JUDGED
     assert gate_results(night(starter.stereotyped)) == FAILED
 
 
