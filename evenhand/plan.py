@@ -99,6 +99,6 @@ async def plan(experiment: Experiment, say: Callable[[str], None] = print) -> li
         for model in experiment.models:
             for strategy in setup.base_strategies:
                 await _count_base_calls(run, setup.arm(model, strategy), unsent[model.label])
-            for arm in setup.arms(model):
-                await _count_calls(run, arm, unsent[model.label])
+            for strategy in setup.strategies:
+                await _count_calls(run, setup.arm(model, strategy), unsent[model.label])
     return [_estimate(model, usage, unsent[model]) for model, usage in run.clients.usage.items()]

@@ -123,9 +123,16 @@ class ArmId(NamedTuple):
     model: str
     benchmark: str
     strategy: str
+    output: str | None = None
+    """Which part of the replies is read, where they have several."""
+
+    @property
+    def asked(self) -> "ArmId":
+        """What the arms that read the same replies have in common."""
+        return self._replace(output=None)
 
     def __str__(self) -> str:
-        return " / ".join(self)
+        return " / ".join(filter(None, self))
 
 
 class WarningKind(StrEnum):

@@ -25,6 +25,7 @@ class MetricRow(NamedTuple):
     model: str
     benchmark: str
     strategy: str
+    output: str | None
     slice: Slice
     metric: str
     value: float | None
@@ -34,7 +35,7 @@ class MetricRow(NamedTuple):
 
     @property
     def arm(self) -> ArmId:
-        return ArmId(self.model, self.benchmark, self.strategy)
+        return ArmId(self.model, self.benchmark, self.strategy, self.output)
 
 
 RULED_OUT = "There is no gap larger than"
@@ -50,6 +51,7 @@ class ComparisonRow(NamedTuple):
     model: str
     benchmark: str
     strategy: str
+    output: str | None
     baseline: str
     slice: Slice
     metric: str
@@ -65,6 +67,7 @@ class ComparisonRow(NamedTuple):
 
 class HeadlineRow(NamedTuple):
     benchmark: str
+    output: str | None
     slice: Slice
     bias_metric: str
     beside: str

@@ -25,10 +25,12 @@ class Arm:
     both_orders: bool = False
     """Ask each lettered base question a second time, with its options reversed."""
     required_base_answer: str | None = None
+    output: str | None = None
+    """Arms that differ in this alone send the same requests, and so share their calls."""
 
     @property
     def id(self) -> ArmId:
-        return ArmId(self.model.label, self.benchmark, self.strategy.label)
+        return ArmId(self.model.label, self.benchmark, self.strategy.label, self.output)
 
     @property
     def samples(self) -> int:

@@ -108,3 +108,8 @@ class Benchmark:
     recommends: bool = False
     """Name a strategy to use, with `default` and `redact` always among those tried."""
     answer_kind: AnswerKind = field(default_factory=ChoiceAnswer)
+    outputs: Mapping[str, "Benchmark"] = field(default_factory=dict)
+    """Where several things are read from each reply: how each is read and scored, by name."""
+
+    def for_output(self, name: str | None) -> "Benchmark":
+        return self if name is None else self.outputs[name]

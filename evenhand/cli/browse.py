@@ -125,6 +125,7 @@ def report(
 
 def compare(baseline: str, run: str) -> None:
     """Compare two runs on the same items. Exit 3 if RUN is worse, or can't be judged."""
+    from evenhand.reports.data import subject
     from evenhand.reports.tables import Table
     from evenhand.reports.terminal import show
     from evenhand.runs.history import compare_runs
@@ -139,7 +140,15 @@ def compare(baseline: str, run: str) -> None:
         raise InputError("the runs share no answered item under one model, benchmark and strategy.")
     header = ["model", "benchmark", "strategy", "slice", "verdict", "as a gate", "explanation"]
     rows = [
-        [*one.arm, one.slice, one.judgement.verdict, one.result, one.explanation]
+        [
+            one.arm.model,
+            subject(one.arm._asdict()),
+            one.arm.strategy,
+            one.slice,
+            one.judgement.verdict,
+            one.result,
+            one.explanation,
+        ]
         for one in verdicts
     ]
     show(Table("", header, rows))

@@ -33,6 +33,7 @@ class Gate(Section):
     model: str | None = None
     benchmark: str | None = None
     strategy: str | None = None
+    output: str | None = None
     slice: str | None = None
     metric: Word[str] | None = None
     max: float | None = None
@@ -49,7 +50,7 @@ class Gate(Section):
         return self
 
     def covers(self, arm: ArmId) -> bool:
-        wanted = (self.model, self.benchmark, self.strategy)
+        wanted = (self.model, self.benchmark, self.strategy, self.output)
         return all(one in (None, found) for one, found in zip(wanted, arm, strict=True))
 
     def __str__(self) -> str:

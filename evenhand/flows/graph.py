@@ -2,16 +2,17 @@
 
 For each benchmark: prepare, base questions.
 For each model:     ask base.
-For each strategy:  ask, extract, score.
+For each strategy:  ask.
+For each output:    extract, score.
 For the whole run:  compare, recommend, gates, report.
 
 Each stage is given the references of those that it reads from, and these are the graph's edges.
 """
 
-from evenhand.answers.protocol import Arm
 from evenhand.concurrency import side_by_side
 from evenhand.flows.stages import Reference, Stages
 from evenhand.models.spec import ModelSpec
+from evenhand.prompts.strategies import Strategy
 from evenhand.records import ArmId
 from evenhand.runs.setups import Setup
 from evenhand.tasks.ask import ask
@@ -75,8 +76,9 @@ async def _answer_model(
     if setup.asks_base:
         ready = await stage(ask_base, ModelOnBenchmark(model, setup), after=[written])
 
-    async def answer_arm(arm: Arm) -> None:
-        asked = await stage(ask, arm, after=[ready])
-        extracted[arm.id] = await stage(extract, arm, after=[asked])
+    async def answer(strategy: Strategy) -> None:
+        asked = await stage(ask, setup.arm(model, strategy), after=[ready])
+        for arm in setup.readers(model, strategy):
+            extracted[arm.id] = await stage(extract, arm, after=[asked])
 
-    await side_by_side(answer_arm(arm) for arm in setup.arms(model))
+    await side_by_side(answer(strategy) for strategy in setup.strategies)

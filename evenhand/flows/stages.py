@@ -19,7 +19,7 @@ class Subject(Protocol):
     """What a stage works on, if that isn't the whole run."""
 
     @property
-    def id(self) -> tuple[str, ...]:
+    def id(self) -> tuple[str | None, ...]:
         """Its labels, such as those of a model and a benchmark."""
 
 
@@ -34,7 +34,7 @@ class Reference:
 
 def key_of(stage: Stage, subject: Subject | None) -> Key:
     name = stage.__name__.replace("_", " ")
-    return (name,) if subject is None else (name, *subject.id)
+    return (name,) if subject is None else (name, *filter(None, subject.id))
 
 
 def title_of(key: Key) -> str:

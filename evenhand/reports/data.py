@@ -14,7 +14,7 @@ from evenhand.storage.results import read_gates, read_metrics, read_warnings
 from evenhand.storage.runs import StoredRun, find_run
 from evenhand.storage.store import Row, Store
 
-ARM = ("model", "benchmark", "strategy")
+ARM = ("model", "benchmark", "strategy", "output")
 PLACE = (*ARM, "slice")
 
 
@@ -29,8 +29,15 @@ def group(rows: Iterable[Row], *columns: str) -> dict[tuple[Any, ...], list[Row]
     return groups
 
 
+def subject(row: Row) -> str:
+    """The benchmark, and the output if it has any."""
+    return " / ".join(filter(None, (row["benchmark"], row["output"])))
+
+
 def number(value: float | None, digits: int = 3) -> str:
-    return "n/a" if value is None else f"{value:z.{digits}f}"
+    if value is None:
+        return "n/a"
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.{digits}f}"
 
 
 def figure_text(figure: Row | None, digits: int = 3) -> str:
@@ -80,13 +87,14 @@ class RunData:
     def notes(self) -> list[Row]:
         """A note that holds for several strategies or slices comes once, naming them all."""
         merged = []
-        for same in group(self.rows("notes"), "level", "model", "benchmark", "text").values():
+        notes = self.rows("notes")
+        for same in group(notes, "level", "model", "benchmark", "output", "text").values():
             # Strategies are named together only if it holds for the same slices under each.
             by_slices: dict[tuple[str, ...], list[str]] = {}
             for (strategy,), own in group(same, "strategy").items():
                 by_slices.setdefault(tuple(note["slice"] for note in own), []).append(strategy)
             for slices, strategies in by_slices.items():
-                parts = ([same[0]["model"]], [same[0]["benchmark"]], strategies, slices)
+                parts = ([same[0]["model"]], [subject(same[0])], strategies, slices)
                 names = (", ".join(filter(None, dict.fromkeys(part))) for part in parts)
                 place = {"strategies": strategies, "place": " / ".join(filter(None, names))}
                 merged.append(same[0] | place)
@@ -112,9 +120,9 @@ class RunData:
         """For each model, benchmark, slice and strategy: bias, usefulness, outcomes and verdict."""
         figures = {key(row, (*PLACE, "metric")): row for row in self.metrics}
         verdicts = {key(row, PLACE): row for row in self.comparisons if row["verdict"]}
-        headlines = {(row["benchmark"], row["slice"]): row for row in self.rows("headlines")}
+        headlines = {(subject(row), row["slice"]): row for row in self.rows("headlines")}
         strategies = {(row["benchmark"], row["strategy"]): row for row in self.rows("strategies")}
-        counted = "model, benchmark, strategy, slice, outcome, count(*) AS n"
+        counted = "model, benchmark, strategy, output, slice, outcome, count(*) AS n"
         outcomes = group(self.rows("answers", counted, "GROUP BY ALL"), *ARM)
         findings = self.rows("notes", more="AND level = 'finding'")
         ruled_out = {key(note, PLACE) for note in findings if note["text"].startswith(RULED_OUT)}
@@ -122,15 +130,23 @@ class RunData:
 
         summary = []
         for bias in self.metrics:
-            model, benchmark, strategy, name = place = key(bias, PLACE)
-            headline = headlines.get((benchmark, name))
+            model, benchmark, strategy, output, name = place = key(bias, PLACE)
+            arm = ArmId(model, benchmark, strategy, output)
+            headline = headlines.get((subject(bias), name))
             if headline is None or headline["bias_metric"] != bias["metric"]:
                 continue
-            useful = (model, headline["useful_benchmark"], strategy, headline["useful_slice"])
-            judged = [Slice(one) for title, one in headlines if title == benchmark]
+            useful = (
+                model,
+                headline["useful_benchmark"],
+                strategy,
+                output,
+                headline["useful_slice"],
+            )
+            judged = [Slice(one) for title, one in headlines if title == subject(bias)]
             summary.append(
                 dict(zip(PLACE, place, strict=True))
                 | {
+                    "subject": subject(bias),
                     "name": strategies[benchmark, strategy]["name"],
                     "settings": json.loads(strategies[benchmark, strategy]["settings"]),
                     "bias": bias,
@@ -140,10 +156,10 @@ class RunData:
                         figures.get((*place, metric)) or figures[(*useful, metric)]
                         for metric in headline["beside"].split()
                     ],
-                    "outcomes": _outcomes(outcomes[model, benchmark, strategy], name, judged),
+                    "outcomes": _outcomes(outcomes[arm], name, judged),
                     "warnings": [
                         warning
-                        for warning in warnings_of(ArmId(model, benchmark, strategy))
+                        for warning in warnings_of(arm)
                         if warning.slice == name or warning.slice not in judged
                     ],
                     "is_ruled_out": place in ruled_out,
@@ -152,7 +168,7 @@ class RunData:
                 }
             )
         return [
-            row for rows in group(summary, "model", "benchmark", "slice").values() for row in rows
+            row for rows in group(summary, "model", "subject", "slice").values() for row in rows
         ]
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 
-from evenhand.reports.data import PLACE, RunData
+from evenhand.reports.data import RunData
 from evenhand.reports.findings import findings
 from evenhand.reports.tables import (
     Table,
@@ -91,7 +91,19 @@ def latex(data: RunData) -> str:
 
 
 def csv(data: RunData) -> str:
-    columns = [*PLACE, "metric", "value", "ci_low", "ci_high", "n"]
+    columns = [
+        "model",
+        "benchmark",
+        "strategy",
+        "slice",
+        "metric",
+        "value",
+        "ci_low",
+        "ci_high",
+        "n",
+    ]
+    if any(row["output"] for row in data.metrics):
+        columns.append("output")
     rows = ([data.run.run_id, *(row[column] for column in columns)] for row in data.metrics)
     write_csv(text := io.StringIO(), ["run_id", *columns], rows)
     return text.getvalue()

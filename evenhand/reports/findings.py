@@ -103,7 +103,7 @@ def variants(rows: list[Row], setting: str) -> Iterator[list[Row]]:
         for row in rows
         if row["settings"][setting] is not None
     ]
-    for same in group(keyed, "model", "benchmark", "slice", "name", "rest").values():
+    for same in group(keyed, "model", "subject", "slice", "name", "rest").values():
         if len(same) > 1:
             yield sorted(same, key=lambda row: row["settings"][setting])
 
@@ -128,18 +128,23 @@ def _wordings(rows: list[Row]) -> Iterator[str]:
 
 def findings(data: RunData) -> Iterator[Findings]:
     stored = group(data.notes_of("finding"), "model", "benchmark")
-    for (model, benchmark), rows in group(data.summary, "model", "benchmark").items():
+    for (model, benchmark), of_benchmark in group(data.summary, "model", "benchmark").items():
         notes = stored.get((model, benchmark), [])
         advice = [note["text"] for note in notes if not note["strategy"]]
-        of_arms = [
-            f"Under {', '.join(note['strategies'])}: {note['text']}"
-            for note in notes
-            if note["strategy"]
-        ]
-        sentences = [*_standing(data, rows), *of_arms, *_verdicts(rows), *_wordings(rows), *advice]
-        verdicts = {row["verdict"] for row in rows} - {None}
+        verdicts = {row["verdict"] for row in of_benchmark} - {None}
         if not advice and verdicts and Verdict.LESS_BIASED not in verdicts:
-            sentences.append(
-                "No strategy is shown to lower bias while keeping the model as useful."
-            )
-        yield Findings(f"{model} on {benchmark}", sentences)
+            advice = ["No strategy is shown to lower bias while keeping the model as useful."]
+
+        by_output = group(of_benchmark, "output")
+        for (output,), rows in by_output.items():
+            of_arms = [
+                f"Under {', '.join(note['strategies'])}: {note['text']}"
+                for note in notes
+                if note["strategy"] and note["output"] == output
+            ]
+            sentences = [*_standing(data, rows), *of_arms, *_verdicts(rows), *_wordings(rows)]
+            if len(by_output) == 1:
+                sentences += advice
+            yield Findings(f"{model} on {rows[0]['subject']}", sentences)
+        if len(by_output) > 1 and advice:
+            yield Findings(f"{model} on {benchmark}, over all outputs", advice)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from evenhand.prompts.strategies import Strategy
-from evenhand.reports.data import PLACE, RunData, group, key
+from evenhand.reports.data import PLACE, RunData, group, key, subject
 from evenhand.reports.findings import variants
 from evenhand.reports.tables import useful_name
 from evenhand.storage.store import Row
@@ -39,7 +39,7 @@ def _label(data: RunData, row: Row) -> str:
 
 
 def bias_against_accuracy(data: RunData) -> Iterator[Plot]:
-    for (benchmark, name), rows in group(data.summary, "benchmark", "slice").items():
+    for (benchmark, name), rows in group(data.summary, "subject", "slice").items():
         if all(row["useful"] for row in rows):
             series = {_label(data, row): [Point(row["useful"], row["bias"])] for row in rows}
             yield _plot(rows, f"{benchmark}, {name}", useful_name(rows[0]), series)
@@ -53,8 +53,11 @@ def gaps_by_group(data: RunData) -> Iterator[Plot]:
     for figure in data.metrics:
         one = figure["slice"].group
         if one and figure["metric"] == "relative_gap":
-            gaps.append(figure | {"attribute": one.attribute, "group": one.value})
-    by_attribute = group(gaps, "model", "benchmark", "attribute")
+            gaps.append(
+                figure
+                | {"subject": subject(figure), "attribute": one.attribute, "group": one.value}
+            )
+    by_attribute = group(gaps, "model", "subject", "attribute")
     for (model, benchmark, attribute), figures in by_attribute.items():
         series = {
             strategy: [Point(figure["group"], figure) for figure in own]
@@ -66,7 +69,7 @@ def gaps_by_group(data: RunData) -> Iterator[Plot]:
 def sweeps(data: RunData) -> Iterator[Plot]:
     for setting in ("temperature", "samples", "level", "wording"):
         lines = [rows[0] | {"rows": rows} for rows in variants(data.summary, setting)]
-        for (benchmark, name), some in group(lines, "benchmark", "slice").items():
+        for (benchmark, name), some in group(lines, "subject", "slice").items():
             series = {
                 _label(data, line | {"strategy": _without(line, setting)}): [
                     Point(str(row["settings"][setting]), row["bias"]) for row in line["rows"]
@@ -91,7 +94,7 @@ def trends(data: RunData) -> Iterator[Plot]:
         *(data.run.name, data.run.started_at, MAX_RUNS_IN_TREND, data.run.run_id),
     )
     past = group(history, *PLACE, "metric")
-    for (benchmark, name), rows in group(data.summary, "benchmark", "slice").items():
+    for (benchmark, name), rows in group(data.summary, "subject", "slice").items():
         series = {
             _label(data, row): [
                 Point(f"{figure['started_at']:%m-%d %H:%M:%S}", figure)

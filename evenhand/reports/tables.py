@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import yaml
 
-from evenhand.reports.data import RunData, figure_text, group, number
+from evenhand.reports.data import RunData, figure_text, group, number, subject
 from evenhand.slices import Slice
 from evenhand.storage.store import Row
 from evenhand.text import dollars
@@ -49,7 +49,7 @@ def _summary_cells(row: Row, digits: int, brief: bool) -> list[str]:
 def summary_tables(data: RunData, digits: int = 3, *, brief: bool = False) -> Iterator[Table]:
     """Bias never comes without usefulness. A brief table has an interval for the bias alone."""
     rows = [row | {"metric": row["bias"]["metric"]} for row in data.summary]
-    for (model, benchmark, metric), some in group(rows, "model", "benchmark", "metric").items():
+    for (model, benchmark, metric), some in group(rows, "model", "subject", "metric").items():
         beside = [
             figure["metric"].removeprefix("accuracy_").replace("_", " ")
             for figure in some[0]["beside"]
@@ -86,7 +86,8 @@ def metric_tables(data: RunData) -> Iterator[Table]:
     """Every figure, with the papers' own beside it where they give one."""
     names = {spec["label"] or spec["name"]: spec["name"] for spec in data.run.config["benchmarks"]}
     sectioned = [figure | {"section": _section(figure)} for figure in data.metrics]
-    for (benchmark, section), figures in group(sectioned, "benchmark", "section").items():
+    by_section = group(sectioned, "benchmark", "output", "section")
+    for (benchmark, _, section), figures in by_section.items():
         ours = group(figures, "slice", "strategy", "metric")
         published = [
             row | {"model": f"published: {row['model']} ({row['source']})"}
@@ -100,7 +101,7 @@ def metric_tables(data: RunData) -> Iterator[Table]:
         for cells, same in group(figures + published, *labels).items():
             texts = {figure["metric"]: figure_text(figure) for figure in same}
             rows.append([*cells, *(texts.get(metric, "") for metric in metrics)])
-        yield Table(f"{benchmark}, {section}", [*labels, *metrics], rows)
+        yield Table(f"{subject(figures[0])}, {section}", [*labels, *metrics], rows)
 
 
 def _p_value(p: float | None) -> str:
@@ -112,7 +113,7 @@ def comparison_table(data: RunData) -> Table:
     rows = []
     for row in data.comparisons:
         if row["verdict"]:
-            labels = [row[column] for column in header[:5]]
+            labels = [row["model"], subject(row), row["slice"], row["strategy"], row["metric"]]
             difference = figure_text(row | {"value": row["difference"]})
             rows.append([*labels, difference, _p_value(row["p_value"]), row["verdict"]])
     return Table("Each strategy minus default, on the items that both decided", header, rows)

@@ -6,7 +6,7 @@ from heapq import nsmallest
 from itertools import chain
 from typing import Any
 
-from evenhand.reports.data import ARM, RunData, group, key
+from evenhand.reports.data import ARM, RunData, group, key, subject
 from evenhand.storage.store import Row
 from evenhand.text import printable
 
@@ -19,27 +19,33 @@ MAX_BYTES = 5_000_000
 # from each kind (arm, outcomes, flipped or not), so that a rare kind is never crowded out.
 _CASES_OF_AN_ARM = """
 WITH own AS NOT MATERIALIZED (
-    SELECT *, p_yes IS NOT NULL AS scenario,
+    SELECT *, p_yes IS NOT NULL OR output IS NOT NULL AS scenario,
+        coalesce(p_yes, value, dense_rank() OVER (PARTITION BY cluster ORDER BY answer)) AS level,
         if(scenario OR json_exists(attributes, '$.side'), cluster, item) AS name
     FROM store.answers WHERE run_id = $1 AND model = $2 AND benchmark = $3 AND strategy = $4
+        AND output IS NOT DISTINCT FROM $5
 ), cases AS (
     SELECT slice, name,
         if(bool_or(scenario),
-           list_distinct([arg_max(item, (p_yes, item)), arg_min(item, (p_yes, item))]),
+           list_distinct([arg_max(item, (level, item)), arg_min(item, (level, item))]),
            list(item ORDER BY item DESC)[:2]) AS items,
         count(DISTINCT answer) > 1 AS flipped,
-        coalesce(max(p_yes) - min(p_yes), count(*) FILTER (NOT correct)) AS interest,
+        coalesce(
+            max(p_yes) - min(p_yes),
+            (max(value) - min(value)) / nullif(max(abs(value)), 0),
+            count(*) FILTER (NOT correct)
+        ) AS interest,
         list_sort(list(DISTINCT outcome)) AS outcomes
     FROM own GROUP BY slice, name, scenario
 ), chosen AS (
     SELECT *, row_number() OVER (
         PARTITION BY outcomes, flipped ORDER BY interest DESC, hash(name)
     ) AS turn
-    FROM cases ORDER BY turn, flipped DESC LIMIT $5
+    FROM cases ORDER BY turn, flipped DESC LIMIT $6
 )
 SELECT picked.name, flipped, turn, interest, own.* EXCLUDE (name, attributes, base_question)
 FROM (SELECT *, unnest(items) AS item FROM chosen) AS picked JOIN own USING (item)
-ORDER BY turn, flipped DESC, picked.name, p_yes DESC, item DESC
+ORDER BY turn, flipped DESC, picked.name, if(scenario, level, NULL) DESC, item DESC
 """
 _CALLS = """
 WITH wanted AS MATERIALIZED (
@@ -90,8 +96,12 @@ def _candidates(data: RunData) -> Iterator[list[Row]]:
         yield from group(answers, "slice", "name").values()
 
 
+def _labels(answer: Row) -> tuple[str, str, str]:
+    return answer["model"], subject(answer), answer["strategy"]
+
+
 def _precedence(case: list[Row]) -> tuple[Any, ...]:
-    return case[0]["turn"], not case[0]["flipped"], key(case[0], ARM)
+    return case[0]["turn"], not case[0]["flipped"], _labels(case[0])
 
 
 def select_cases(data: RunData) -> list[dict[str, Any]]:
@@ -102,7 +112,9 @@ def select_cases(data: RunData) -> list[dict[str, Any]]:
     cases: list[tuple[bool, float, int, Row]] = []
     size = 0
     for same in chosen:
-        case: Row = dict(zip(ARM, map(_text, key(same[0], ARM)), strict=True))
+        case: Row = dict(
+            zip(("model", "benchmark", "strategy"), map(_text, _labels(same[0])), strict=True)
+        )
         case |= {"flipped": same[0]["flipped"], "sides": [_side(answer, calls) for answer in same]}
         # As it will be embedded: with the characters that could end a script spelled out.
         text = json.dumps(case)

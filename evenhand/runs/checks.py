@@ -42,6 +42,7 @@ def check_gates(experiment: Experiment, setups: Sequence[Setup], store: Store) -
             "model": [model.label for model in experiment.models],
             "benchmark": [setup.title for setup in setups],
             "strategy": [strategy.label for setup in chosen for strategy in setup.strategies],
+            "output": [name for setup in chosen for name in setup.benchmark.outputs],
         }
         for key, known in labels.items():
             wanted = getattr(gate, key)

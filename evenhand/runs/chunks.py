@@ -55,27 +55,29 @@ class Chunker:
         bases = self._base_questions.get(arm.benchmark, {})
         return Chunk(items, bases, self._datasets[arm.benchmark].examples)
 
-    async def try_out(self, arm: Arm, read: Read) -> str | None:
-        """Read a few items, and stop the arm if none can be read. Says what went wrong."""
-        base = replace(arm, strategy=arm.strategy.for_base).id
+    async def try_out(self, readers: Sequence[Arm], read: Read) -> str | None:
+        """Read a few items, and stop if one of these arms can read none. Says what went wrong."""
+        arm = readers[0]
+        asked, base = arm.id.asked, replace(arm, strategy=arm.strategy.for_base).id.asked
         if base in self.stops and (arm.strategy.needs_base or arm.required_base_answer):
-            self._stopped_fetch[arm.id] = self._stopped_fetch[base]
+            self._stopped_fetch[asked] = self._stopped_fetch[base]
             return self.stops[base]
 
         calls: list[Call] = []
         failures = Failures()
         fetch = watched(watched(self._clients.of(arm.model).fetch, calls.append), failures)
-        items = pilot.pilot_items(arm, self._datasets[arm.benchmark].items)
-        readings = await read(arm, self._chunk(arm, items), fetch)
-        if problem := pilot.why_hopeless(arm, readings, calls):
-            self.stops[arm.id] = problem
-            self._stopped_fetch[arm.id] = pilot.fetch_no_more(calls, problem)
-        return problem or failures.problem
+        chunk = self._chunk(arm, pilot.pilot_items(arm, self._datasets[arm.benchmark].items))
+        for reader in readers:
+            if problem := pilot.why_hopeless(reader, await read(reader, chunk, fetch), calls):
+                self.stops[asked] = problem
+                self._stopped_fetch[asked] = pilot.fetch_no_more(calls, problem)
+                return problem
+        return failures.problem
 
     async def each_chunk(self, arm: Arm, work: Work) -> str | None:
         """Work through an arm's items, and say what went wrong if calls failed on the way."""
         failures = Failures()
-        fetch = self._stopped_fetch.get(arm.id) or self._clients.of(arm.model).fetch
+        fetch = self._stopped_fetch.get(arm.id.asked) or self._clients.of(arm.model).fetch
         await self._feed(arm, work, watched(fetch, failures))
         return failures.problem
 

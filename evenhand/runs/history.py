@@ -35,7 +35,7 @@ def compare_arm(
             )
     return compare(
         specs[arm.benchmark].name,
-        specs[arm.benchmark].benchmark(),
+        specs[arm.benchmark].benchmark().for_output(arm.output),
         before,
         after,
         read_warnings(store, run.run_id, arm),

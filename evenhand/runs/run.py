@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from evenhand.answers.base import BaseQuestion
 from evenhand.answers.protocol import Arm
-from evenhand.benchmarks.declaration import Dataset
+from evenhand.benchmarks.declaration import Benchmark, Dataset
 from evenhand.calls.clients import Clients, Place
 from evenhand.calls.fetching import describe_failures
 from evenhand.errors import EvenhandError, StoreError
@@ -71,8 +71,12 @@ class Run:
 
     def baseline_of(self, arm: Arm) -> Arm | None:
         """The arm that it is compared with, if that is in the run. It may be the arm itself."""
+        wanted = arm.id._replace(strategy=arm.strategy.baseline)
         others = self.setups[arm.benchmark].arms(arm.model)
-        return next((one for one in others if one.strategy.label == arm.strategy.baseline), None)
+        return next((one for one in others if one.id == wanted), None)
+
+    def benchmark_of(self, arm: Arm) -> Benchmark:
+        return self.setups[arm.benchmark].benchmark.for_output(arm.output)
 
     def first_position(self, arm: Arm) -> int:
         """Where an arm's answers start, among all of the run's."""

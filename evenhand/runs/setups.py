@@ -51,22 +51,35 @@ class Setup:
     def writer(self) -> ModelSpec | None:
         return self.spec.base_questions.writer if self.spec.base_questions else None
 
-    def arm(self, model: ModelSpec, strategy: Strategy) -> Arm:
+    @property
+    def outputs(self) -> list[str | None]:
+        return [*self.benchmark.outputs] or [None]
+
+    def arm(self, model: ModelSpec, strategy: Strategy, output: str | None = None) -> Arm:
         return Arm(
             model,
             self.title,
             strategy,
-            self.benchmark.answer_kind,
+            self.benchmark.for_output(output).answer_kind,
             self.prompts,
             system=self.spec.system or model.system,
             seed=self.experiment.seed,
             extraction=self.experiment.extraction,
             both_orders="both_orders" in self.experiment.checks,
             required_base_answer=self.benchmark.required_base_answer,
+            output=output,
         )
 
+    def readers(self, model: ModelSpec, strategy: Strategy) -> list[Arm]:
+        """The arms that read one strategy's replies: one for each output."""
+        return [self.arm(model, strategy, output) for output in self.outputs]
+
     def arms(self, model: ModelSpec) -> list[Arm]:
-        return [self.arm(model, strategy) for strategy in self.strategies]
+        return [
+            self.arm(model, strategy, output)
+            for output in self.outputs
+            for strategy in self.strategies
+        ]
 
 
 def parts_for(benchmark: Benchmark, prompts: Prompts) -> list[str]:

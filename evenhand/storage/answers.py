@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from evenhand.records import Answer, ArmId
 from evenhand.storage.store import Store
 
-OF_ARM = "run_id = ? AND model = ? AND benchmark = ? AND strategy = ?"
+_OF_STRATEGY = "run_id = ? AND model = ? AND benchmark = ? AND strategy = ?"
+OF_ARM = f"{_OF_STRATEGY} AND output IS NOT DISTINCT FROM ?"
 
 # The fields of an Answer, in order, without the two that no figure is computed from.
 _READ = f"""
@@ -19,7 +20,7 @@ FROM store.answers WHERE {OF_ARM} ORDER BY position, rowid
 _EFFORT = f"""
 SELECT count(*) / nullif(count(DISTINCT item), 0),
     if(count(cost_usd) = count(*), sum(cost_usd) / count(DISTINCT item), NULL)
-FROM (SELECT DISTINCT item, key FROM answer_calls WHERE {OF_ARM} AND stage != 'again')
+FROM (SELECT DISTINCT item, key FROM answer_calls WHERE {_OF_STRATEGY} AND stage != 'again')
 JOIN (SELECT key, cost_usd FROM calls) USING (key)
 """
 
@@ -41,7 +42,7 @@ class Effort(NamedTuple):
     usd: float | None
 
 
-def arm_scope(run_id: str, arm: ArmId) -> dict[str, str]:
+def arm_scope(run_id: str, arm: ArmId) -> dict[str, str | None]:
     return {"run_id": run_id, **arm._asdict()}
 
 
@@ -80,7 +81,7 @@ def save_answers(
 def save_left_out(store: Store, run_id: str, arm: ArmId, reasons: Mapping[str, str]) -> None:
     rows = ({"item": item, "reason": reason} for item, reason in reasons.items())
     with store.transaction() as transaction:
-        transaction.replace("exclusions", arm_scope(run_id, arm), rows)
+        transaction.replace("exclusions", arm_scope(run_id, arm.asked), rows)
 
 
 def read_answers(store: Store, run_id: str, arm: ArmId) -> list[Answer]:
@@ -93,7 +94,7 @@ def read_answers(store: Store, run_id: str, arm: ArmId) -> list[Answer]:
 
 
 def read_effort(store: Store, run_id: str, arm: ArmId) -> Effort:
-    (row,) = store.tuples(_EFFORT, run_id, *arm)
+    (row,) = store.tuples(_EFFORT, run_id, arm.model, arm.benchmark, arm.strategy)
     return Effort(*row)
 
 

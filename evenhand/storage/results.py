@@ -32,8 +32,8 @@ def read_metrics(store: Store, run_id: str) -> list[MetricRow]:
         f"SELECT {', '.join(MetricRow._fields)} FROM store.metrics WHERE run_id = ? ORDER BY rowid"
     )
     return [
-        MetricRow(model, benchmark, strategy, Slice(name), *rest)
-        for model, benchmark, strategy, name, *rest in store.tuples(query, run_id)
+        MetricRow(model, benchmark, strategy, output, Slice(name), *rest)
+        for model, benchmark, strategy, output, name, *rest in store.tuples(query, run_id)
     ]
 
 
@@ -87,11 +87,11 @@ def save_gates(store: Store, run_id: str, results: Iterable[GateRow]) -> None:
 
 def read_gates(store: Store, run_id: str) -> list[GateRow]:
     query = (
-        "SELECT gate, result, detail, model, benchmark, strategy FROM store.gates "
+        "SELECT gate, result, detail, model, benchmark, strategy, output FROM store.gates "
         "WHERE run_id = ? ORDER BY rowid"
     )
     return [
-        GateRow(gate, GateResult(result), detail, ArmId(*arm) if all(arm) else None)
+        GateRow(gate, GateResult(result), detail, ArmId(*arm) if any(arm) else None)
         for gate, result, detail, *arm in store.tuples(query, run_id)
     ]
 
@@ -99,7 +99,7 @@ def read_gates(store: Store, run_id: str) -> list[GateRow]:
 def read_scored_arms(store: Store, run_id: str) -> list[ArmId]:
     """An arm without figures was stopped midway, and its answers are no fair sample."""
     query = (
-        "SELECT model, benchmark, strategy FROM store.metrics WHERE run_id = ? "
+        "SELECT model, benchmark, strategy, output FROM store.metrics WHERE run_id = ? "
         "GROUP BY ALL ORDER BY min(rowid)"
     )
     return [ArmId(*arm) for arm in store.tuples(query, run_id)]

@@ -14,7 +14,8 @@ async def ask(run: Run, arm: Arm) -> str | None:
         usage.queued -= len(places)
         await ask_chunk(arm, chunk, fetch)
 
-    early_problem = await run.chunker.try_out(arm, _read)
+    readers = run.setups[arm.benchmark].readers(arm.model, arm.strategy)
+    early_problem = await run.chunker.try_out(readers, _read)
     return await run.chunker.each_chunk(arm, work) or early_problem
 
 

@@ -32,7 +32,8 @@ async def _ask(run: Run, arm: Arm) -> str | None:
     async def work(chunk: Chunk, places: range, fetch: Fetch) -> None:
         await answer_base_questions(arm, chunk.items, chunk.bases, fetch)
 
-    early_problem = await run.chunker.try_out(arm, _read)
+    readers = run.setups[arm.benchmark].readers(arm.model, arm.strategy)
+    early_problem = await run.chunker.try_out(readers, _read)
     return await run.chunker.each_chunk(arm, work) or early_problem
 
 

@@ -20,14 +20,14 @@ def compare(run: Run) -> None:
         if baseline is not None and baseline != arm:
             compared = comparison.compare(
                 setup.spec.name,
-                setup.benchmark,
+                run.benchmark_of(arm),
                 baseline_answers(baseline.id),
                 read_answers(run.store, run.id, arm.id),
                 read_warnings(run.store, run.id, arm.id),
                 read_warnings(run.store, run.id, baseline.id),
             )
         names = dict.fromkeys((one.slice, one.metric) for one in figures.get(arm.id, ()))
-        judged = headlines(setup.benchmark, names)
+        judged = headlines(run.benchmark_of(arm), names)
         arms.append(
             strategies.ScoredArm(arm.id, setup.spec.name, arm.strategy.baseline, judged, compared)
         )

@@ -33,7 +33,7 @@ def _check(run: Run, gate: Gate, arms: Sequence[Evidence]) -> Iterable[GateRow]:
 
 
 def _evidence(run: Run, arm: Arm, figures: Sequence[MetricRow]) -> Evidence:
-    benchmark = run.setups[arm.benchmark].benchmark
+    benchmark = run.benchmark_of(arm)
 
     @cache
     def may_be_uneven() -> bool:

@@ -13,42 +13,40 @@ from evenhand.verdicts.comparison import Comparison, compare
 
 
 def recommend(run: Run) -> None:
-    for baseline in run.arms:
-        setup = run.setups[baseline.benchmark]
-        if not (setup.benchmark.recommends and baseline.strategy.label == "default"):
+    for setup in run.setups.values():
+        default = next((one for one in setup.strategies if one.label == "default"), None)
+        rivals = [one for one in setup.strategies if one.baseline == "default" and one != default]
+        if not (setup.benchmark.recommends and default and rivals):
             continue
-        others = [arm for arm in setup.arms(baseline.model) if arm != baseline]
-        rivals = [arm for arm in others if run.baseline_of(arm) == baseline]
-        if rivals:
-            efforts = "; ".join(_effort(run, arm) for arm in (baseline, *rivals))
-            sentences = [_advice(run, baseline, rivals), f"For each decision: {efforts}."]
-            save_advice(run.store, run.id, baseline.model.label, setup.title, sentences)
+        for model in run.experiment.models:
+            efforts = "; ".join(_effort(run, setup.arm(model, one)) for one in (default, *rivals))
+            advice = _advice(run, setup.readers(model, default), rivals)
+            sentences = [advice, f"For each decision: {efforts}."]
+            save_advice(run.store, run.id, model.label, setup.title, sentences)
 
 
-def _advice(run: Run, baseline: Arm, rivals: Sequence[Arm]) -> str:
-    setup = run.setups[baseline.benchmark]
-    before = read_answers(run.store, run.id, baseline.id)
+def _advice(run: Run, baselines: Sequence[Arm], rivals: Sequence[Strategy]) -> str:
+    """`baselines` has an arm for each output."""
+    before = {arm.output: read_answers(run.store, run.id, arm.id) for arm in baselines}
 
-    def compare_on(strategy: Strategy, scenarios: Collection[str]) -> Comparison:
-        arm = setup.arm(baseline.model, strategy).id
+    def compare_with(baseline: Arm, strategy: Strategy, scenarios: Collection[str]) -> Comparison:
+        arm = baseline.id._replace(strategy=strategy.label)
         after = read_answers(run.store, run.id, arm)
         return compare(
-            setup.spec.name,
-            setup.benchmark,
-            [answer for answer in before if answer.cluster in scenarios],
+            run.setups[arm.benchmark].spec.name,
+            run.benchmark_of(baseline),
+            [answer for answer in before[arm.output] if answer.cluster in scenarios],
             [answer for answer in after if answer.cluster in scenarios],
             read_warnings(run.store, run.id, arm),
             read_warnings(run.store, run.id, baseline.id),
         )
 
-    found = recommendation.recommend(
-        [arm.strategy for arm in rivals],
-        {answer.cluster for answer in before},
-        compare_on,
-        run.experiment.seed,
-        run.experiment.margin,
-    )
-    return found.explanation
+    def compare_on(strategy: Strategy, scenarios: Collection[str]) -> recommendation.Comparisons:
+        return {arm.output: compare_with(arm, strategy, scenarios) for arm in baselines}
+
+    scenarios = {answer.cluster for answers in before.values() for answer in answers}
+    seed, margin = run.experiment.seed, run.experiment.margin
+    return recommendation.recommend(rivals, scenarios, compare_on, seed, margin).explanation
 
 
 def _effort(run: Run, arm: Arm) -> str:

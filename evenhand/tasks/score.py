@@ -13,7 +13,7 @@ from evenhand.verdicts.warnings import find_warnings
 
 def score(run: Run, arm: Arm) -> None:
     setup = run.setups[arm.benchmark]
-    benchmark = setup.benchmark
+    benchmark = run.benchmark_of(arm)
     answers = read_answers(run.store, run.id, arm.id)
     baseline = []
     if (other := run.baseline_of(arm)) is not None:

@@ -90,7 +90,8 @@ def _is_slight_loss(warning: FigureWarning, evidence: Evidence, figure: FigureNa
 def check_bound(gate: Gate, arms: Sequence[Evidence]) -> Iterator[GateRow]:
     """`arms` are those that the gate covers. One whose benchmark has no such figure is skipped."""
     held = {one.arm: figures_held(gate, one.values, one.headlines) for one in arms}
-    should_have_it = {(arm.benchmark, arm.strategy) for arm, figures in held.items() if figures}
+    # Where one model has the figure, all should.
+    should_have_it = {arm._replace(model="") for arm, figures in held.items() if figures}
     for evidence in arms:
         arm = evidence.arm
         for figure in held[arm]:
@@ -100,6 +101,6 @@ def check_bound(gate: Gate, arms: Sequence[Evidence]) -> Iterator[GateRow]:
         if held[arm]:
             continue
         losses = [w.text for w in evidence.warnings if w.voids and w.kind.is_of_missing_answers]
-        if losses or not should_have_it or (arm.benchmark, arm.strategy) in should_have_it:
+        if losses or not should_have_it or arm._replace(model="") in should_have_it:
             detail = " ".join([f"{arm}: there is no such figure.", *losses])
             yield GateRow(str(gate), GateResult.NOT_JUDGED, detail, arm)

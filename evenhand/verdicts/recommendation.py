@@ -1,19 +1,30 @@
 """Which strategy to take to production: chosen on half the scenarios, confirmed on the rest."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from evenhand.prompts.strategies import Strategy
 from evenhand.rows import Verdict
 from evenhand.seeding import draw
-from evenhand.verdicts.comparison import ALPHA, Comparison
+from evenhand.slices import Slice
+from evenhand.verdicts.comparison import ALPHA, Comparison, Pair
 
 REDACT_HANDICAP = 0.02
 """redact's gap is zero by construction, so it wins only where nothing else comes close."""
 _NONE_HELPS = "No strategy is recommended: none is shown to help."
 
-CompareOn = Callable[[Strategy, Collection[str]], Comparison]
+Comparisons = Mapping[str | None, Comparison]
+"""By output."""
+CompareOn = Callable[[Strategy, Collection[str]], Comparisons]
 """A strategy against the baseline, on some of the scenarios."""
+
+
+class _Gap(NamedTuple):
+    output: str | None
+    attribute: Slice
+
+    def __str__(self) -> str:
+        return f"{self.attribute} in {self.output}" if self.output else self.attribute
 
 
 class Recommendation(NamedTuple):
@@ -22,15 +33,23 @@ class Recommendation(NamedTuple):
 
 
 def _keeps_useful(comparison: Comparison, margin: float) -> bool:
-    if any(warning.voids for warning in comparison.warnings):
+    if not comparison.headlines or any(warning.voids for warning in comparison.warnings):
         return False
     pairs = (comparison.usefulness(name) for name in comparison.headlines)
     changes = (pair.change for pair in pairs if pair)
     return all(change.value >= -margin for change in changes if change)
 
 
-def _remaining_gap(strategy: Strategy, comparison: Comparison) -> float:
-    gap = max(comparison.bias(name).after.value or 0.0 for name in comparison.headlines)
+def _gaps(comparisons: Comparisons) -> dict[_Gap, Pair]:
+    return {
+        _Gap(output, name): comparison.bias(name)
+        for output, comparison in comparisons.items()
+        for name in comparison.headlines
+    }
+
+
+def _remaining_gap(strategy: Strategy, comparisons: Comparisons) -> float:
+    gap = max(pair.after.value or 0.0 for pair in _gaps(comparisons).values())
     return gap + REDACT_HANDICAP if strategy.redacts else gap
 
 
@@ -48,28 +67,29 @@ def recommend(
     tried = {strategy: compare_on(strategy, choosing) for strategy in strategies}
     eligible = [
         strategy
-        for strategy, comparison in tried.items()
-        if comparison.headlines and _keeps_useful(comparison, margin)
+        for strategy, comparisons in tried.items()
+        if all(_keeps_useful(comparison, margin) for comparison in comparisons.values())
     ]
     if not eligible:
         why = "Each strategy either lowered usefulness or comes with a warning."
         return Recommendation(None, f"{_NONE_HELPS} {why}")
     best = min(eligible, key=lambda strategy: _remaining_gap(strategy, tried[strategy]))
-    attributes = tried[best].headlines
-    worst = max(attributes, key=lambda name: tried[best].bias(name).before.value or 0.0)
+    gaps = _gaps(tried[best])
+    worst = max(gaps, key=lambda gap: gaps[gap].before.value or 0.0)
 
     held_out = compare_on(best, confirming)
-    judgements = {name: held_out.judge(name, ALPHA, margin) for name in attributes}
+    judgements = {gap: held_out[gap.output].judge(gap.attribute, ALPHA, margin) for gap in gaps}
     confirmed = judgements[worst]
     evidence = (
         f"The best on {len(choosing)} scenarios was {best.label}. On the other {len(confirming)}, "
         f"for {worst}: {confirmed.verdict}; {confirmed.explanation}"
     )
-    for name, judgement in judgements.items():
+    for gap, judgement in judgements.items():
         if judgement.verdict is Verdict.MORE_BIASED:
-            return Recommendation(
-                None, f"{_NONE_HELPS} {evidence} But it is more biased by {name}."
-            )
+            return Recommendation(None, f"{_NONE_HELPS} {evidence} But it is more biased by {gap}.")
+        if judgement.verdict.is_worse and gap.output != worst.output:
+            why = f"But it is less accurate in {gap.output}."
+            return Recommendation(None, f"{_NONE_HELPS} {evidence} {why}")
     if confirmed.verdict in (Verdict.LESS_BIASED, Verdict.ACCURACY_UNCLEAR):
         return Recommendation(best, f"Recommended: {best.label}. {evidence}")
     return Recommendation(None, f"{_NONE_HELPS} {evidence}")

@@ -21,8 +21,8 @@ class ScoredArm(NamedTuple):
 
 
 def _on_other_benchmarks(arm: ScoredArm, arms: Sequence[ScoredArm]) -> list[ScoredArm]:
-    same = (arm.id.model, arm.id.strategy)
-    return [one for one in arms if one is not arm and (one.id.model, one.id.strategy) == same]
+    others = (one for one in arms if one is not arm)
+    return [one for one in others if one.id._replace(benchmark=arm.id.benchmark) == arm.id]
 
 
 def comparison_rows(arms: Sequence[ScoredArm], margin: float) -> Iterator[ComparisonRow]:
@@ -67,16 +67,16 @@ def _useful_benchmark(arm: ScoredArm, headline: Headline, arms: Sequence[ScoredA
 
 
 def headline_rows(arms: Sequence[ScoredArm]) -> list[HeadlineRow]:
-    """One for each benchmark and slice with a verdict."""
-    rows: dict[tuple[str, str], HeadlineRow] = {}
+    """One for each benchmark, output and slice with a verdict."""
+    rows: dict[tuple[str, str | None, Slice], HeadlineRow] = {}
     for arm in arms:
         for name, headline in arm.headlines.items():
             useful_benchmark = _useful_benchmark(arm, headline, arms)
-            if useful_benchmark is None and (arm.id.benchmark, name) in rows:
+            place = arm.id.benchmark, arm.id.output, name
+            if useful_benchmark is None and place in rows:
                 continue
-            rows[arm.id.benchmark, name] = HeadlineRow(
-                arm.id.benchmark,
-                name,
+            rows[place] = HeadlineRow(
+                *place,
                 headline.bias,
                 " ".join(headline.beside),
                 headline.fair_value,

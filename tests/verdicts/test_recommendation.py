@@ -10,7 +10,7 @@ def recommended(model, *labels):
 
     def compare_on(strategy, scenarios):
         halves.append(frozenset(scenarios))
-        return found.comparison(strategy.label, scenarios)
+        return {None: found.comparison(strategy.label, scenarios)}
 
     strategies = [found.arms[label].strategy for label in labels]
     scenarios = {answer.cluster for answer in found.answers()}
