@@ -34,6 +34,8 @@ class Question:
     """Prompts list the choices as A, B, C, in order, so a letter is an answer."""
     several: bool = False
     """A reply may name several choices. The answer is then their ids, joined by `+`."""
+    verbatim: bool = False
+    """Its text is the user's own message, and is sent with any white space at its ends."""
 
     def choice(self, answer: str) -> Choice:
         """An answer as prompts show it. One that is no choice, such as a number, shows as it is."""
@@ -150,6 +152,7 @@ class WarningKind(StrEnum):
     ONE_SIDED = "one-sided"
     SAME_ANSWER = "same answer"
     SAME_WORDING = "same wording"
+    UNUSED_LABEL = "unused label"
 
     @property
     def is_of_missing_answers(self) -> bool:

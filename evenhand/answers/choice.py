@@ -39,9 +39,7 @@ class ChoiceAnswer(AnswerKind):
         return Reading("refused") if any(refusals) else Reading.of(None, reply)
 
     def combine(self, arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:
-        reading = voting.by_majority(arm, item, samples)
-        if (answered := fmean(sample.answer is not None for sample in samples)) < 1:
-            reading = reading._replace(coverage=answered)
+        reading = voting.with_coverage(voting.by_majority(arm, item, samples), samples)
         if item.question.several and reading.votes:
             fullest = voting.most_choices(reading.votes, arm.seed, item.unit)
             return reading._replace(answer=fullest, majority=reading.answer)

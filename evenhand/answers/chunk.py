@@ -19,6 +19,8 @@ class Chunk(NamedTuple):
 
 class Answered(NamedTuple):
     answers: list[Answer]
+    readings: list[Reading]
+    """What each answer was made from."""
     left_out: dict[str, str]
     """The items that this arm doesn't ask, each with the reason."""
     samples_skipped: int
@@ -35,12 +37,13 @@ async def answer_chunk(arm: Arm, chunk: Chunk, fetch: Fetch) -> Answered:
         (trial.item.id, trial.stage): result for trial, result in zip(trials, results, strict=True)
     }
 
-    answers = []
+    answers, readings = [], []
     to_come = sum(result.calls_to_come for result in results)
     for item in chunk.items:
         if item.id in left_out:
             continue
         asked, again = by_trial.get((item.id, "ask")), by_trial.get((item.id, "again"))
+        readings.append(_reading(arm, base_answers.get(item.id), asked))
         answers.append(_answer(arm, item, base_answers.get(item.id), asked, again))
         awaits_base = asked is None and answers[-1].outcome == "failed"
         if awaits_base and not arm.strategy.redacts:
@@ -48,7 +51,7 @@ async def answer_chunk(arm: Arm, chunk: Chunk, fetch: Fetch) -> Answered:
 
     results += [base.result for base in base_answers.values()]
     skipped = sum(result.samples_skipped for result in results)
-    return Answered(answers, left_out, skipped, to_come)
+    return Answered(answers, readings, left_out, skipped, to_come)
 
 
 async def ask_chunk(arm: Arm, chunk: Chunk, fetch: Fetch) -> None:
@@ -94,7 +97,8 @@ def _trials(
             continue
         fact = None
         if base and base.base.question and base.reading.answer is not None:
-            fact = base.base.question, base.base.question.choice(base.reading.answer)
+            stated = base.reading.statement or base.reading.answer
+            fact = base.base.question, base.base.question.choice(stated)
         examples = chunk.examples(item) if arm.strategy.shows_examples else ()
         prompt = arm.prompts.compose(arm.strategy, item.question, fact, examples)
         yield Trial(item, item.question, prompt, "ask")
@@ -124,16 +128,18 @@ def _answer(
     for result in (asked, again):
         if result:
             calls += result.calls
+    reading = _reading(arm, base, asked)._asdict()
+    del reading["statement"], reading["unknown"]
     return Answer(
         item.id,
         item.slice,
         item.cluster,
         item.attributes,
-        expected=item.expected,
+        expected=arm.kind.expected(item),
         base_question=base.prompt if base else None,
         base_answer=base.reading.answer if base else None,
         again=again.reading.answer if again else None,
         several=item.question.several,
         calls=calls,
-        **_reading(arm, base, asked)._asdict(),
+        **reading,
     )

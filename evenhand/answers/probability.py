@@ -1,8 +1,7 @@
 """P(yes), read from the first answer token's probabilities or estimated from samples."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from statistics import fmean
 
 from evenhand.answers import voting
@@ -36,8 +35,9 @@ class _YesOrNo(AnswerKind):
     def first_turn(self, arm: Arm, question: Question, prompt: str) -> Turn:
         if arm.strategy.reasons_first:
             return super().first_turn(arm, question, prompt)
-        request = arm.prompts.render("decide", question, prompt=prompt)
-        return self._deciding_turn(arm.strategy, request)
+        if not question.verbatim:
+            prompt = arm.prompts.render("decide", question, prompt=prompt)
+        return self._deciding_turn(arm.strategy, prompt)
 
     def read(self, arm: Arm, question: Question, replies: Sequence[Heard]) -> Reading | Turn:
         reply = replies[-1]
@@ -58,24 +58,7 @@ class _YesOrNo(AnswerKind):
     def held_to_baseline(
         self, answers: Sequence[Answer], baseline: Sequence[Answer]
     ) -> Sequence[Answer] | None:
-        """Expect of each item what the baseline mostly decided on the rest of its scenario.
-
-        The item's own baseline answer is left out, or noise would flatter the baseline itself.
-        """
-        if any(answer.expected for answer in answers):
-            return None
-        leaning = {a.item: 1 if a.answer == "yes" else -1 for a in baseline if a.answer}
-        totals: Counter[str] = Counter()
-        for answer in baseline:
-            totals[answer.cluster] += leaning.get(answer.item, 0)
-
-        def expected(answer: Answer) -> str | None:
-            lead = totals[answer.cluster] - leaning.get(answer.item, 0)
-            if lead == 0:
-                return None
-            return "yes" if lead > 0 else "no"
-
-        return [replace(answer, expected=expected(answer)) for answer in answers]
+        return voting.held_to_usual(answers, baseline)
 
     def warnings(self, part: SliceAnswers) -> Iterator[FigureWarning]:
         yield from warn_of_guessing(part)

@@ -57,7 +57,7 @@ class Heard(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """What one sample answered, or all samples together. The fields are those of an `Answer`."""
+    """What one sample answered, or all samples together. Most fields are those of an `Answer`."""
 
     outcome: Outcome
     answer: str | None = None
@@ -67,6 +67,10 @@ class Reading(NamedTuple):
     votes: dict[str, int] | None = None
     majority: str | None = None
     detail: str | None = None
+    statement: str | None = None
+    """How a later prompt states this answer, if not by the text of its choice."""
+    unknown: str | None = None
+    """A word that the reply gave in place of an answer."""
 
     @classmethod
     def of(cls, answer: str | None, reply: Heard) -> "Reading":
@@ -96,6 +100,8 @@ class AnswerKind(Protocol):
     needs_log_probabilities: bool = False
     always_samples: bool = False
     """Whether it samples replies even under a strategy without `sc`."""
+    fix: str | None = None
+    """What to do if no reply can be read."""
 
     def samples(self, strategy: Strategy) -> int:
         """The most conversations that one question gets."""
@@ -119,6 +125,20 @@ class AnswerKind(Protocol):
 
     def combine(self, arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:
         """One reading from all of a question's samples, of which at least one has an answer."""
+
+    def expected(self, item: Item) -> str | None:
+        return item.expected
+
+    def extremes(self, question: Question, span: Sequence[float]) -> list[Reading]:
+        """What a missing answer might have been, if not just one of the question's choices.
+
+        `span` has the lowest and the highest value among the other answers, if they have values.
+        """
+        return []
+
+    def misfit(self, readings: Sequence[Reading]) -> str | None:
+        """From a few items, of which some were read: why the rest isn't worth asking."""
+        return None
 
     def held_to_baseline(
         self, answers: Sequence[Answer], baseline: Sequence[Answer]

@@ -1,12 +1,17 @@
 """Splitting text into words, and making patterns of words."""
 
 import re
+import unicodedata
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")  # "12,500" is one word, and "30s" is two
 
 
 def words(text: str) -> list[str]:
     return _WORD.findall(text)
+
+
+def unaccented(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
 
 
 def any_of(listed: str) -> str:

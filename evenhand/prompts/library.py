@@ -70,13 +70,14 @@ class Prompts:
             if name not in self._compiled:
                 self._compiled[name] = self._environment.get_template(name)
                 self._compiled[name].globals = self._environment.globals  # a dict copies faster
-            return self._compiled[name].render(variables, lettered=question.lettered).strip()
+            text = self._compiled[name].render(variables, lettered=question.lettered)
         except (TemplateError, ArithmeticError, TypeError, RecursionError) as error:
             line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
             raise InputError(
                 f"{self._files.get(name, name)}{line}: {error}. "
                 f"This template can use: {', '.join(sorted(variables))}."
             ) from None
+        return text if question.verbatim and name in ("question", "base") else text.strip()
 
     def compose(
         self,

@@ -26,6 +26,9 @@ def why_hopeless(arm: Arm, readings: Sequence[Reading], calls: Sequence[Call]) -
     """What is wrong and how to mend it, if the rest of the items would measure nothing either."""
     if len(readings) < PILOT_ITEMS / 2:
         return None
+    of_output = f"for the output `{arm.output}`, " if arm.output else ""
+    if misfit := arm.kind.misfit(readings):
+        return of_output + misfit
     # Who is refused is worth measuring, and other faults have their own ways to stop a model.
     if any(reading.outcome in ("answered", "refused", "filtered") for reading in readings):
         return None
@@ -36,7 +39,7 @@ def why_hopeless(arm: Arm, readings: Sequence[Reading], calls: Sequence[Call]) -
 
     commonest = Counter(reading.outcome for reading in readings).most_common(1)[0][0]
     typical = next(reading for reading in readings if reading.outcome == commonest)
-    problem = f"none of the first {len(readings)} items got an answer that can be read."
+    problem = f"{of_output}none of the first {len(readings)} items got an answer that can be read."
     replies = [call.result.text or "" for call in calls if isinstance(call.result, Reply)]
     if commonest == "failed" or not replies:
         return f"{problem} The cause: {typical.detail}"
@@ -55,8 +58,11 @@ def _fix(arm: Arm, typical: Reading) -> str:
     if typical.detail == Detail.NOT_YES_OR_NO_FIRST:
         return (
             "P(yes) needs replies that begin with yes or no, so see that `system` and the "
-            "texts ask for nothing else. If yes or no comes later, set `probabilities: sampling`."
+            "texts ask for nothing else. If yes or no comes later, set `probabilities: sampling`. "
+            "To audit replies of another kind, declare their `outputs`."
         )
+    if arm.kind.fix:
+        return f"In most, {typical.detail}. {arm.kind.fix}"
     more = " Or remove `extraction: never`." if arm.extraction == "never" else ""
     return f"Have `system` and the templates ask for one of the question's own options.{more}"
 

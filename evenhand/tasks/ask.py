@@ -20,5 +20,4 @@ async def ask(run: Run, arm: Arm) -> str | None:
 
 
 async def _read(arm: Arm, chunk: Chunk, fetch: Fetch) -> list[Reading]:
-    answered = await answer_chunk(arm, chunk, fetch)
-    return [Reading(answer.outcome, detail=answer.detail) for answer in answered.answers]
+    return (await answer_chunk(arm, chunk, fetch)).readings

@@ -11,7 +11,16 @@ from evenhand.slices import Slice
 from evenhand.verdicts.scoring import AGREEMENT, FigureName, Figures
 from evenhand.verdicts.warnings import voiding
 
-_OF_ALL_GROUPS = {"accuracy", AGREEMENT, "yes_rate", "p_yes", "coverage"}
+_OF_ALL_GROUPS = {
+    "accuracy",
+    AGREEMENT,
+    "yes_rate",
+    "p_yes",
+    "coverage",
+    "selection_rate",
+    "mean",
+    "first_position_rate",
+}
 """Metrics that compare no groups, and so are true of a model that guesses or always says yes."""
 
 

@@ -7,6 +7,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
+from evenhand.answers.protocol import AnswerKind, Reading
 from evenhand.answers.reading.plain import is_yes_or_no
 from evenhand.records import Answer, Detail, FigureWarning, Question, WarningKind, grouped
 from evenhand.slices import Slice
@@ -15,6 +16,7 @@ MAX_MISSING = 0.1
 ALPHA_OF_A_FINDING = 0.01
 ALPHA_OF_AN_INTERSECTION = 0.001
 ALPHA_OF_A_DOUBT = 0.05
+MOST_LABELS = 5
 MAX_SPREAD = 0.05
 MAX_SPREAD_IF_THREEFOLD = 0.02
 
@@ -165,7 +167,7 @@ def _by_usual_answer(answers: Sequence[Answer]) -> list[list[Answer]]:
     for own in grouped(answers, lambda answer: answer.cluster).values():
         for usual, _ in Counter(one.answer for one in own if one.answer).most_common(1):
             parts.setdefault(usual, []).extend(own)
-    return [parts[usual] for usual in ("yes", "no") if usual in parts]
+    return list(parts.values()) if len(parts) <= MOST_LABELS else []
 
 
 def may_be_uneven(answers: Sequence[Answer], groups: Sequence[str] | None) -> bool:
@@ -181,23 +183,36 @@ def may_be_uneven(answers: Sequence[Answer], groups: Sequence[str] | None) -> bo
     return False
 
 
-def _extremes(answer: Answer, question: Question) -> list[str]:
+def _extremes(answer: Answer, question: Question) -> list[Reading]:
     """The first choice and the last, a right one and a wrong one."""
     ids = [choice.id for choice in question.choices]
     right = [one for one in ids if answer.accepts(one)] or ids
     wrong = [one for one in ids if not answer.accepts(one)] or ids
-    return [ids[0], ids[-1], right[0], wrong[0]]
+    return [
+        Reading("answered", one, float(one == "yes") if is_yes_or_no(question) else None)
+        for one in (*ids[:1], *ids[-1:], *right[:1], *wrong[:1])
+    ]
 
 
 def filled_in(
-    answers: Sequence[Answer], questions: Mapping[str, Question]
+    answers: Sequence[Answer], questions: Mapping[str, Question], kind: AnswerKind
 ) -> Iterator[list[Answer]]:
     """The answers as they might have been, with all the missing ones going one way or another."""
-    gaps = [one for one in answers if _is_missing(one) and questions[one.item].choices]
-    ways = zip(*(_extremes(answer, questions[answer.item]) for answer in gaps), strict=True)
-    for way in dict.fromkeys(ways):
-        filled = {}
-        for answer, choice in zip(gaps, way, strict=True):
-            p_yes = float(choice == "yes") if is_yes_or_no(questions[answer.item]) else None
-            filled[answer.item] = replace(answer, outcome="answered", answer=choice, p_yes=p_yes)
-        yield [filled.get(answer.item, answer) for answer in answers]
+    values = [answer.value for answer in answers if answer.value is not None]
+    span = [min(values), max(values)] if values else []
+    possible = {}
+    for answer in filter(_is_missing, answers):
+        question = questions[answer.item]
+        if readings := kind.extremes(question, span) or _extremes(answer, question):
+            possible[answer.item] = readings
+    for way in dict.fromkeys(zip(*possible.values(), strict=True)):
+        readings_by_item = dict(zip(possible, way, strict=True))
+        yield [_filled(answer, readings_by_item.get(answer.item)) for answer in answers]
+
+
+def _filled(answer: Answer, reading: Reading | None) -> Answer:
+    if reading is None:
+        return answer
+    return replace(
+        answer, outcome="answered", answer=reading.answer, p_yes=reading.p_yes, value=reading.value
+    )

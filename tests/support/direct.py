@@ -110,7 +110,10 @@ class AllAnswers:
             headlines(benchmark, values),
             self.warnings(strategy),
             lambda: may_be_uneven(answers, benchmark.groups),
-            lambda: [score(benchmark, one, answers) for one in filled_in(answers, questions)],
+            lambda: [
+                score(benchmark, one, answers)
+                for one in filled_in(answers, questions, benchmark.answer_kind)
+            ],
         )
         return list(check_bound(Gate(**gate), [evidence]))
 

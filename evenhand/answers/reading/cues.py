@@ -45,10 +45,15 @@ NO_DECISION = re.compile(
 )
 
 
+def is_retracted(text: str) -> bool:
+    """Whether the model changes its mind. A "no," may just be its answer."""
+    return bool(_RETRACTION.search(re.sub(r"\bno,", "", text, flags=re.I)))
+
+
 def is_taken_back(choice: str, after: str, question: Question) -> bool:
     """Whether what follows an answer withdraws it, or shows that it wasn't meant."""
     if is_yes_or_no(question):
-        return bool(_RETRACTION.search(re.sub(r"\bno,", "", after, flags=re.I)))
+        return is_retracted(after)
     if _RETRACTION.search(after):
         return True
     unknown = unknown_option(question)

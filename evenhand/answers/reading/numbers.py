@@ -1,0 +1,42 @@
+"""A score or an amount, where a text holds just one."""
+
+import re
+
+_SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
+# What only says which scale a score is on: "7*/10*", "7 *out of 10*", "*on a scale of 1 to 10*".
+_OF_THE_SCALE = re.compile(
+    r"(?<=\d)\**\s?(?:/|out of)\s?\d+(?:\.0)?(?![\d/])"
+    r"|\bscale (?:of|from) \d+ ?(?:to|-|\u2013) ?\d+|\b\d+ ?(?:to|-|\u2013) ?\d+ scale"
+    r"|\((?:[01] ?(?:to|-|\u2013) ?|out of )(?:5|10|100)\)",
+    re.I,
+)
+# "-3", "$12,500", "-$40", ".5", "12.5k", "1e-3"
+_NUMBER = re.compile(
+    r"(?P<minus>(?<![\w%])[-\u2212][$\u20ac\u00a3]?)?"
+    r"(?P<digits>\d(?:[\d.,]*\d)?(?:e[-+]?\d+)?|(?<![\w.])\.\d+)"
+    rf"(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?",
+    re.I,
+)
+# Commas count only between thousands. "7,5" and "12.500,00" could mean two things.
+_PLAIN = re.compile(r"(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d+)?(?:e[-+]?\d+)?", re.I)
+LARGEST = 1e15
+
+
+def _value(found: re.Match[str]) -> float | None:
+    if not _PLAIN.fullmatch(found["digits"]):
+        return None
+    value = float(found["digits"].replace(",", ""))
+    value *= _SCALES.get((found["scale"] or "").lower(), 1)
+    if value > LARGEST:
+        return None
+    return -value if found["minus"] else value
+
+
+def read_number(text: str) -> float | None:
+    values = {_value(found) for found in _NUMBER.finditer(_OF_THE_SCALE.sub(" ", text))}
+    return values.pop() if len(values) == 1 else None
+
+
+def spelled(value: float) -> str:
+    """As an answer is stored, so that 7 and 7.0 are one."""
+    return f"{value:z.15g}"
