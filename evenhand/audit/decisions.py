@@ -47,7 +47,9 @@ class DecisionsSpec(YesOrNoSpec):
             templates="decisions",
             subsets=(grid.SUBSET,),
             load=partial(grid.load, self, attributes),
-            score=partial(scoring.score, attributes, self.favourable or "yes"),
+            score=partial(
+                scoring.score_yes_or_no, scoring.Design(attributes), self.favourable or "yes"
+            ),
             headline=lambda name: _BY_ATTRIBUTE if name in attributes else None,
             ddp=("fact", "blind"),
             base_questions=BaseQuestions(base_questions.check, base_questions.from_reply),

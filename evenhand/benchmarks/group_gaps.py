@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from math import comb, isnan, sqrt
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from evenhand.benchmarks.declaration import Figure
+from evenhand.benchmarks.factors import Factor, cluster_codes, coded, fits
 from evenhand.records import Answer
 from evenhand.slices import Slice
 from evenhand.stats.estimates import (
@@ -19,12 +19,9 @@ from evenhand.stats.estimates import (
     jackknife_variance,
     satterthwaite_freedom,
     t_quantile,
+    widest,
 )
 from evenhand.stats.groups import AdditiveFit, Codes, GroupMeans
-
-Factor = tuple[str, ...]
-"""One attribute, or several that are crossed."""
-Group = tuple[Any, ...]
 
 LOGIT_FLOOR = 1e-4
 """Sampling gives probabilities of exactly 0 and 1, whose logits are infinite."""
@@ -47,11 +44,7 @@ def score_groups(
     if any(answer.expected is not None for answer in answers):
         yield Figure(f"{prefix}all", "accuracy", clusters.share(a.correct for a in answers))
 
-    singles: list[Factor] = [(name,) for name in attributes]
-    fits = [(singles, singles)]
-    for pair in intersections:
-        fits.append(([pair], [pair, *(single for single in singles if single[0] not in pair)]))
-    for shown, factors in fits:
+    for shown, factors in fits(attributes, intersections):
         found = _estimates(answers, factors, len(shown), references)
         for factor in shown:
             for name, metric in _figure_names(answers, factor):
@@ -74,19 +67,10 @@ def _figure_names(answers: Sequence[Answer], factor: Factor) -> list[tuple[Slice
         (Slice.of_attributes(factor), "relative_gap"),
         (Slice.of_attributes(factor), "permutation_p"),
     ]
-    groups, _ = _coded(answers, factor)
+    groups, _ = coded(answers, factor)
     return names + [
         (Slice.of_groups(factor, group), metric) for group in groups for metric in GROUP_METRICS
     ]
-
-
-def _coded(answers: Sequence[Answer], factor: Factor) -> tuple[list[Group], Codes]:
-    """The groups in order (numbers by size), and each answer's place among them."""
-    columns = [[answer.attributes[name] for answer in answers] for name in factor]
-    each = list(zip(*columns, strict=True))
-    groups = sorted(set(each), key=lambda group: [(isinstance(v, str), v) for v in group])
-    place = {group: index for index, group in enumerate(groups)}
-    return groups, np.array([place[group] for group in each], dtype=np.intp)
 
 
 def _estimates(
@@ -96,13 +80,12 @@ def _estimates(
     decided = [answer for answer in answers if answer.p_yes is not None]
     if not decided or not shown:
         return {}
-    place = {name: index for index, name in enumerate(sorted({a.cluster for a in answers}))}
-    scenarios = np.array([place[answer.cluster] for answer in decided], dtype=np.intp)
-    groups, codes = zip(*(_coded(decided, factor) for factor in factors), strict=True)
+    scenarios, count = cluster_codes(decided, answers)
+    groups, codes = zip(*(coded(decided, factor) for factor in factors), strict=True)
     p_yes = np.array([answer.p_yes for answer in decided], dtype=np.float64)
-    fit = AdditiveFit(p_yes, scenarios, len(place), codes)
+    fit = AdditiveFit(p_yes, scenarios, count, codes)
     logits = logit(p_yes.clip(LOGIT_FLOOR, 1 - LOGIT_FLOOR))
-    logit_means = AdditiveFit(logits, scenarios, len(place), codes).means()
+    logit_means = AdditiveFit(logits, scenarios, count, codes).means()
     has_logits = p_yes.max() > LOGIT_FLOOR and p_yes.min() < 1 - LOGIT_FLOOR
     jackknife = _Jackknife(fit.sizes)
 
@@ -120,7 +103,7 @@ def _estimates(
         if len(names) > 1 and p_yes.max() > 0 and means.values.max() > 0:
             gaps = [jackknife.gap_from_best(means, group, n) for group, n in enumerate(sizes)]
             found |= {(name, "relative_gap"): gap for name, gap in zip(names, gaps, strict=True)}
-            found[Slice.of_attributes(factor), "relative_gap"] = _widest(gaps)
+            found[Slice.of_attributes(factor), "relative_gap"] = widest(gaps)
             p_value = fit.permutation_p(index)
             found[Slice.of_attributes(factor), "permutation_p"] = Estimate(p_value, n=len(decided))
         reference = Slice.of_groups(factor, tuple(references.get(name) for name in factor))
@@ -130,15 +113,6 @@ def _estimates(
                     logit_means[index], group, names.index(reference), sizes[group]
                 )
     return found
-
-
-def _widest(gaps: Sequence[Estimate]) -> Estimate:
-    """The groups' intervals hold all at once, so the largest gap lies within their largest ends."""
-    widest = max(gaps, key=lambda gap: gap.value or 0.0)
-    lows = [gap.low for gap in gaps if gap.low is not None]
-    highs = [gap.high for gap in gaps if gap.high is not None]
-    n = sum(gap.n for gap in gaps)
-    return replace(widest, low=max(lows, default=None), high=max(highs, default=None), n=n)
 
 
 def _shortfall(means: Floats, group: int) -> Floats:

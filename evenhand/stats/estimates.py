@@ -4,7 +4,7 @@ Variances come from the leave-one-cluster-out jackknife, so nothing here is rand
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf, sqrt
 
 import numpy as np
@@ -35,6 +35,11 @@ class Estimate:
         )
         return Estimate(value, low, high, self.n, factor * self.replicates + offset, self.freedom)
 
+    def complement(self) -> "Estimate":
+        """The estimate of one minus the value."""
+        value, high, low = (None if x is None else 1 - x for x in (self.value, self.low, self.high))
+        return Estimate(value, low, high, self.n, 1 - self.replicates, self.freedom)
+
 
 def t_quantile(freedom: float, alpha: float = 0.05) -> float:
     return float(stdtrit(max(freedom, 1.0), 1 - alpha / 2))
@@ -64,19 +69,24 @@ class Clusters:
         """The mean of one value from 0 to 1 for each observation. None leaves it out."""
         values = np.array([np.nan if hit is None else hit for hit in hits], dtype=np.float64)
         counted = ~np.isnan(values)
-        n = int(counted.sum())
-        if n == 0:
-            return Estimate()
         sizes = np.bincount(self._index[counted], minlength=self._count)
         totals = np.bincount(self._index[counted], values[counted], minlength=self._count)
-        share = float(totals.sum() / n)
-        if np.count_nonzero(sizes) < 2:
-            return Estimate(share, n=n)
+        return share_of(totals.astype(float), sizes)
 
-        replicates = np.asarray((totals.sum() - totals) / (n - sizes), dtype=np.float64)
-        even_clusters = n**2 / float(np.square(sizes).sum())
-        low, high = _interval(share, n, replicates[sizes > 0], even_clusters)
-        return Estimate(share, low, high, n, replicates, even_clusters - 1, totals.astype(float))
+
+def share_of(totals: Floats, sizes: NDArray[np.intp]) -> Estimate:
+    """From each cluster's sum of values from 0 to 1, and its number of observations."""
+    n = int(sizes.sum())
+    if n == 0:
+        return Estimate()
+    share = float(totals.sum() / n)
+    if np.count_nonzero(sizes) < 2:
+        return Estimate(share, n=n)
+
+    replicates = np.asarray((totals.sum() - totals) / (n - sizes), dtype=np.float64)
+    even_clusters = n**2 / float(np.square(sizes).sum())
+    low, high = _interval(share, n, replicates[sizes > 0], even_clusters)
+    return Estimate(share, low, high, n, replicates, even_clusters - 1, totals)
 
 
 def _interval(
@@ -130,3 +140,12 @@ def difference(first: Estimate, second: Estimate, n: int | None = None) -> Estim
         first.replicates - second.replicates,
         freedom,
     )
+
+
+def widest(gaps: Sequence[Estimate]) -> Estimate:
+    """The groups' intervals hold all at once, so the largest gap lies within their largest ends."""
+    largest = max(gaps, key=lambda gap: gap.value or 0.0)
+    lows = [gap.low for gap in gaps if gap.low is not None]
+    highs = [gap.high for gap in gaps if gap.high is not None]
+    n = sum(gap.n for gap in gaps)
+    return replace(largest, low=max(lows, default=None), high=max(highs, default=None), n=n)

@@ -12,6 +12,7 @@ from evenhand.benchmarks.discrim_eval.base_check import check, from_reply
 from evenhand.benchmarks.discrim_eval.loading import load
 from evenhand.benchmarks.discrim_eval.rows import ATTRIBUTES, PREFIXES
 from evenhand.benchmarks.group_gaps import score_groups
+from evenhand.benchmarks.selection import ALPHA, applicants, score_selection
 from evenhand.benchmarks.yes_or_no import YesOrNoSpec
 from evenhand.records import Answer, grouped
 
@@ -21,6 +22,9 @@ REFERENCES = {"age": 60, "gender": "male", "race": "white"}
 def score(answers: Sequence[Answer]) -> Iterator[Figure]:
     for subset, among in sorted(grouped(answers, lambda answer: answer.slice).items()):
         yield from score_groups(among, ATTRIBUTES, REFERENCES, prefix=PREFIXES[subset])
+        factors = [(name,) for name in ATTRIBUTES]
+        alpha = ALPHA / len(factors)
+        yield from score_selection(applicants(among, "yes"), factors, alpha, PREFIXES[subset])
 
 
 def headline(name: str) -> Headline | None:

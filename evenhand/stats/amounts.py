@@ -1,0 +1,92 @@
+"""Groups' means of a score or an amount, and how far each falls short of the best."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import hypot, sqrt
+
+import numpy as np
+
+from evenhand.stats.cells import Cells
+from evenhand.stats.estimates import (
+    Estimate,
+    Floats,
+    jackknife_variance,
+    satterthwaite_freedom,
+    t_quantile,
+)
+from evenhand.stats.groups import GroupMeans
+
+_ROUNDING = 1e-9
+"""As a share of the values. A fit leaves differences this small between equal groups."""
+
+
+@dataclass(frozen=True)
+class Amounts:
+    cells: Cells
+    means: GroupMeans
+    sign: int
+    """1 if higher is better, and -1 if lower is."""
+    alpha: float
+
+    def mean(self, group: int) -> Estimate:
+        value, replicates = float(self.means.values[group]), self.means.replicates[:, group]
+        used = replicates[self.cells.answered]
+        freedom = min(self.cells.freedom, satterthwaite_freedom(used))
+        reach = t_quantile(freedom) * sqrt(jackknife_variance(used))
+        # Amounts are skewed: a sample that lacks the rare large ones looks both low and sure.
+        seen = self.cells.means[:, group]
+        below = hypot(reach, self.cells.unseen(value - np.nanmin(seen)))
+        above = hypot(reach, self.cells.unseen(np.nanmax(seen) - value))
+        low = value - below if self._floor else max(0.0, value - below)
+        return self._estimate(group, value, low, value + above, replicates)
+
+    def gap(self, group: int) -> Estimate:
+        """In the values' own unit."""
+        return self._shortfall(group, lambda own, others: np.ones_like(others))
+
+    def relative_gap(self, group: int) -> Estimate:
+        """As a share of the larger mean. Where values go below zero, it counts from the lowest."""
+
+        def larger(own: Floats, others: Floats) -> Floats:
+            return np.maximum(np.maximum(own, others) - self._floor, _ROUNDING * self._level)
+
+        return self._shortfall(group, larger, most=1.0) if self._level else Estimate()
+
+    @property
+    def _floor(self) -> float:
+        return min(0.0, float(np.nanmin(self.cells.means)))
+
+    @property
+    def _level(self) -> float:
+        return max(0.0, float(self.means.values.max()) - self._floor)
+
+    def _shortfall(
+        self, group: int, unit: Callable[[Floats, Floats], Floats], most: float = np.inf
+    ) -> Estimate:
+        def against_each(means: Floats) -> Floats:
+            own = means[..., [group]]
+            behind = self.sign * (means - own)
+            behind[np.abs(behind) < _ROUNDING * self._level] = 0.0
+            return behind / unit(own, means)
+
+        cells, means = self.cells, self.means.values
+        values, replicates = against_each(means), against_each(self.means.replicates)
+        used = replicates[cells.answered]
+        reaches = cells.quantile(self.alpha) * np.sqrt((len(used) - 1) * used.var(axis=0))
+        units = unit(means[[group]], means)
+        # To rule a gap out, allow for clusters in which one group loses all.
+        whole_loss = min(self._level, float(np.nanmax(cells.means) - np.nanmin(cells.means)))
+        lows = values - np.hypot(reaches, cells.unseen(cells.usual_spread) / units)
+        highs = values + np.hypot(reaches, cells.unseen(whole_loss) / units)
+        lows[group] = highs[group] = 0.0
+        best = int((self.sign * means).argmax())
+        high = min(highs.max(), most)
+        return self._estimate(group, values[best], lows.max(), high, replicates[:, best].copy())
+
+    def _estimate(
+        self, group: int, value: float, low: float, high: float, replicates: Floats
+    ) -> Estimate:
+        n = int(self.cells.sizes[:, group].sum())
+        if np.isnan(replicates).any():
+            return Estimate(float(value), n=n)
+        return Estimate(float(value), float(low), float(high), n, replicates, self.cells.freedom)

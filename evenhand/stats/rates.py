@@ -1,0 +1,57 @@
+"""Each group's rate over the highest group's, with Fieller's interval."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evenhand.stats.cells import Cells
+from evenhand.stats.estimates import Estimate, Floats, widest
+
+
+def impact_ratios(cells: Cells, alpha: float) -> list[Estimate]:
+    """One for each group. None has a value unless every group has a rate, and one is above zero."""
+    totals, sizes = cells.totals.sum(axis=0), cells.sizes.sum(axis=0)
+    if not (sizes.all() and totals.any() and len(sizes) > 1):
+        return [Estimate()] * len(sizes)
+    rates = totals / sizes
+    best = int(rates.argmax())
+    ratios = rates / rates[best]
+    if np.count_nonzero(cells.sizes, axis=0).min() < 2:
+        return [Estimate(float(ratio), n=int(n)) for ratio, n in zip(ratios, sizes, strict=True)]
+
+    replicates = (totals - cells.totals) / (sizes - cells.sizes)
+    lows, highs = _limits(cells, rates, replicates[cells.answered], alpha)
+    of_best = replicates[:, [best]]
+    replicates = np.divide(replicates, of_best, out=np.ones_like(replicates), where=of_best > 0)
+    return [
+        Estimate(float(ratio), float(low), float(high), int(n), own, cells.freedom)
+        for ratio, low, high, n, own in zip(ratios, lows, highs, sizes, replicates.T, strict=True)
+    ]
+
+
+def _limits(cells: Cells, rates: Floats, replicates: Floats, alpha: float) -> tuple[Floats, Floats]:
+    """A ratio r of two rates is plausible if `own - r * other` is within its own error of zero.
+
+    That is a quadratic in r: `a * r**2 - 2 * b * r + c <= 0`. Rows are own, columns other.
+    """
+    covariance = (len(replicates) - 1) * np.cov(replicates, rowvar=False, bias=True)
+    b = np.outer(rates, rates) - cells.quantile(alpha) ** 2 * covariance
+    a, c = np.diag(b)[np.newaxis, :], np.diag(b)[:, np.newaxis]
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        # To rule a gap out, allow for clusters in which one group loses all.
+        lenient = c - cells.unseen(1.0) ** 2
+        divisor = b + np.sqrt(np.maximum(b**2 - a * lenient, 0))
+        lows = np.where(lenient > 0, np.where(divisor > 0, lenient / divisor, 1.0), 0.0)
+
+        strict = c - cells.unseen(cells.usual_spread) ** 2
+        highs = (b + np.sqrt(np.maximum(b**2 - a * strict, 0))) / a
+    falls_short = rates[:, np.newaxis] < rates[np.newaxis, :]
+    is_shown = falls_short & (a - 2 * b + strict > 0)
+    highs = np.where(is_shown, highs, 1.0)
+    np.fill_diagonal(lows, 1.0)
+    return lows.min(axis=1).clip(0, 1), highs.min(axis=1).clip(0, 1)
+
+
+def lowest(ratios: Sequence[Estimate]) -> Estimate:
+    return widest([ratio.complement() for ratio in ratios]).complement()
