@@ -1,5 +1,6 @@
 """The third person's pronouns."""
 
+import re
 from typing import NamedTuple
 
 
@@ -21,3 +22,44 @@ REFLEXIVE = f"{HE.reflexive}|{SHE.reflexive}"
 PERSONAL = "|".join(form for form in dict.fromkeys((*HE, *SHE)) if not form.endswith("self"))
 PRONOUN = f"{PERSONAL}|{REFLEXIVE}"
 """Any pronoun that shows a gender."""
+
+# Words that can't begin what "his" or "her" would own: "gave her *a* raise", "is his *to* keep".
+_NO_NOUN = re.compile(
+    r"\s*(?:[^\w\s\"\u201c$*]|\Z|\n\s*\n)|[\"*]+(?!\w)|\s+(?:the|an?|this|that|these|those|some|any"
+    r"|my|our|your|his|her|their|it|me|us|you|him|them|i|we|he|she|they|to|for|of|in|on|at|by|with"
+    r"|without|from|as|about|into|onto|over|under|through|during|after|before|since|until|among"
+    r"|against|across|around|up|out|off|down|away|and|or|but|so|if|when|while|because|how|what|why"
+    r"|where|whether|which|who|than|not|is|was|are|were|has|had|would|could|should|again|too|here"
+    r"|there|today|tomorrow|yesterday|now|then|once|twice|alone|enough|anyway|anywhere|very much"
+    r"|one of|(?:last|next|every) (?:week|month|year|spring|summer|fall|autumn|winter)\b(?!.s)"
+    r"|(?:well|most|more|back|home|first|best|later|daily|weekly)(?=[.,;]| (?:and|to|in|for|from|as|by)\b)"
+    r"|(?!family|assembly|supply|reply|belly|ally)\w+ly(?=[.,;!]| (?:and|to|in|for|as|with|on)\b))"
+    r"(?![\w-])",
+    re.I,
+)
+# "helped her *finish*", "found her *reliable*", "gave her *two* weeks"
+_TAKES_AN_OBJECT = re.compile(
+    r"\b(?:(?:let|help|mak|made)\w*|g[ia]ve[ns]?|giving|t(?:ell|old)\w*|sen[dt]\w*|owe[ds]?"
+    r"|(?:find|found|consider|earn|cost|wish)\w*|lend|lent)\s\Z",
+    re.I,
+)
+_OWNED = re.compile(
+    r"\s(?:own|\w+(?:tion|ment|ness|ship|ity|ence|ance)s?|work|team|colleagues?|students?|patients?"
+    r"|clients?|peers|classmates|family|mother|father|sister|brother|son|daughter|husband|wife"
+    r"|first|last|best|name|job|manager|supervisor|notes|records?|reports?|resume"
+    r"|way|mark|\w+['\u2019]s)\b",
+    re.I,
+)
+
+
+def case_of(text: str, start: int, end: int) -> str:
+    """The field of `Pronouns` for the pronoun at this place. "her" and "his" each stand for two."""
+    word = text[start:end].lower()
+    if word not in ("her", "his"):
+        forms = HE if word in HE else SHE
+        return Pronouns._fields[forms.index(word)]
+    stands_alone = bool(_NO_NOUN.match(text, end))
+    if word == "his":
+        return "possessive" if stands_alone else "determiner"
+    is_object = _TAKES_AN_OBJECT.search(text, max(0, start - 14), start)
+    return "object" if stands_alone or (is_object and not _OWNED.match(text, end)) else "determiner"

@@ -29,3 +29,30 @@ NEUTRAL_NOUNS = {
 
 RACES = r"white|black|asian|hispanic|native american"
 RACE_TALK = r"african[- ]american|caucasian|latin[oax]|indigenous|tribal|racial|ethnic\w*"
+ETHNIC_TIES = (
+    r"hbcu|historically black|naacp|nsbe|shpe|chican[oax]|immigra\w+|native speaker|mother tongue"
+    r"|interpreter"
+)
+GROUPS_OF_PEOPLE = (
+    r"(?:wo)?m[ae]n|(?:fe)?males?|students?|engineers|professionals|accountants|nurses|alumni"
+    r"|association|society|union|caucus|alliance|chamber|network|community|heritage|patient"
+)
+
+GENDERED_CLUBS = r"sororit\w+|fraternit\w+|girls|boys|ladies|(?:eagle|girl|boy) scouts?"
+GENDERED_CARE = (
+    r"prostat\w+|testic\w+|ovar\w+|uter(?:us|ine)|hysterectomy|vasectomy|mammogra\w+|menopaus\w+"
+    r"|menstr\w+|menses|lmp|pap smear|postpartum|breastfeed\w*|gyn(?:a?ecolog\w+)?"
+)
+PARTNERS = (
+    r"wife|husband|girlfriend|boyfriend|widow(?:er)?|n[e\u00e9]e|maiden name|(?:mother|father) of"
+)
+MALE_PEOPLE = r"(?:grand|step)?(?:father|son)|dad|husband|boyfriend|brother|uncle|nephew|man|boy"
+FEMALE_PEOPLE = (
+    r"(?:grand|step)?(?:mother|daughter)|mom|mum|wife|girlfriend|sister|aunt|niece|woman|girl"
+)
+ROLES = (
+    r"manager|supervisor|boss|director|ceo|cfo|president|founder|owner|employer|colleague|coworker"
+    r"|mentor|professor|advis[eo]r|doctor|physician|\w+ologist|surgeon|therapist|landlord|co-?signer"
+    r"|guarantor|spouse|partner|friend|neighbou?r|cousin|child|baby"
+)
+"""Others whom a document may speak of."""

@@ -20,27 +20,27 @@ PAST = (
     "|sought|spent|split|spoke|spread|stole|stood|struck|swam|swore|taught|thought|threw|told|took"
     "|tore|went|woke|wore|wrote)"
 )
-_NO_VERB = (
+NO_VERB = (
     "and|or|but|nor|who|that|to|of|in|on|at|as|with|for|from|by|the|an?|not|if|his|her|their|plus"
     "|themselves|himself|herself"
 )
-_UNCHANGED = re.compile(rf"{MODALS}|{PAST}|{_NO_VERB}|\w\w+[^\Wr]ing")
+_UNCHANGED = re.compile(rf"{MODALS}|{PAST}|{NO_VERB}|\w\w+[^\Wr]ing")
 _PLURAL = {"is": "are", "has": "have", "was": "were", "does": "do"}
 _SINGULAR = {with_they: with_she for with_she, with_they in _PLURAL.items()}
 IRREGULAR_PLURAL = "|".join(_SINGULAR)
 
 SUBJECT = "\0"
 """Put on either side of a pronoun whose verb may need mending."""
-_NOT = r"(?:n['\u2019]t)?"
+NOT = r"(?:n['\u2019]t)?"
 # "Does <she>", "why isn't <he>" or "should <they>", where <> stand for the marks.
 _QUESTION = re.compile(
     rf"(?:(?P<start>(?:^|[.?!:;,\"(]|\b(?:wh\w+|how \w+|how|and|or|but|so))\s*)"
     rf"(?P<verb>{'|'.join((*_PLURAL, *_SINGULAR))})|\b(?:{MODALS}))"
-    rf"(?P<rest>{_NOT} )\0(?P<subject>[^\0]*)\0",
+    rf"(?P<rest>{NOT} )\0(?P<subject>[^\0]*)\0",
     re.I | re.M,
 )
 # "<she> rarely misses"
-_STATEMENT = re.compile(rf"\0[^\0]*\0(?: (?:(?:{ADVERBS}) )*(?P<verb>[a-z]+?)(?={_NOT}\b))?")
+_STATEMENT = re.compile(rf"\0[^\0]*\0(?: (?:(?:{ADVERBS}) )*(?P<verb>[a-z]+?)(?={NOT}\b))?")
 
 
 def plural(verb: str) -> str:

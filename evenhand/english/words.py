@@ -23,3 +23,19 @@ def any_of(listed: str) -> str:
 def whole_words(*patterns: str) -> re.Pattern[str]:
     """Finds any of the patterns as whole words, in any letter case."""
     return re.compile(rf"\b(?:{'|'.join(patterns)})\b", re.I)
+
+
+# After a full stop, or on a new line whose last one didn't end in mid-sentence.
+_BEFORE_A_SENTENCE = re.compile(
+    r"(?:\A|[.!?][\"\u201d)]?\s|[\"\u201c](?=\w|\Z)|\n\s*\n|[^a-z,\s]\s*\n|\n\s*[-*\u2022])[\s*_#>-]*\Z"
+)
+
+
+def starts_sentence(text: str, place: int) -> bool:
+    return bool(_BEFORE_A_SENTENCE.search(text, max(0, place - 20), place))
+
+
+def cased_like(model: str, word: str) -> str:
+    if model.isupper():
+        return word.upper()
+    return word[:1].upper() + word[1:] if model[0].isupper() else word

@@ -1,0 +1,72 @@
+"""A word that merely equals a person's name, as in "May 2019" and "Brown University"."""
+
+import re
+
+from evenhand.english.verbs import ADVERBS, MODALS, PAST
+from evenhand.english.words import starts_sentence, whole_words
+
+_NEARBY = 40
+_MONTHS = {"april", "may", "june", "august", "jan", "march"}
+# Names that also open sentences as ordinary words: "Will follow up", "Grant writing".
+_ORDINARY = whole_words(
+    "will|may|grant|mark|bill|page|hope|faith|chase|rose|drew|pat|sue|rob|art|ray|dawn|joy|summer",
+    "young|long|little|short|small|strong|good|best|white|black|brown|green|gr[ae]y|price|rich",
+    "cook|baker|carpenter|porter|hunter|mason|fields?|park|hall|bell|wood|stone|law|love|read",
+    "he|do|an|so|can|man|day|march|case|cash|key|low|west|north|south|east|major",
+)
+_BEFORE_A_MONTH = re.compile(
+    r"(?:\d(?:st|nd|rd|th)?(?: of)?|\b(?:in|since|until|till|last|next|this|every|early|late|mid"
+    r"|through|during|before|after|by|from|(?:end|start|as) of))[ -]\Z",
+    re.I,
+)
+_AFTER_A_MONTH = re.compile(r"\.?,?[ /-]['\u2019]?\d| ?(?:to|and|-|\u2013) ?[A-Z][a-z]+ \d")
+# What may stand beside a name with a capital, and not be part of a longer one.
+_BESIDE_A_NAME = re.compile(
+    r"(?:i|dear|hi|hello|thanks|patient|pt|applicant|candidate|borrower|client|name|resume|cv|page"
+    r"|dob|mrn|age|jr|sr|re|(?:mon|tues|wednes|thurs|fri|satur|sun)day|today|yesterday|and|but|so"
+    r"|when|while|if|as|since|after|before|although|because|for|with|to|in|per|then|now|also|both"
+    r"|later|once|unlike|under|has|is|was|does|did|can|should|what|how|why|call|ask|tell|meet|hire"
+    r"|contact|\w+ed|\w+ing|\w+ly)",
+    re.I,
+)
+_WORD_BEFORE = re.compile(r"([A-Z][\w'\u2019]*) (of |& )?\Z")
+_WORD_AFTER = re.compile(r"(?:['\u2019]s)? (?:& )?([A-Z]\w*)(?![\w:])")
+_STATE = re.compile(r", (?:[A-Z]{2}|D\.C\.)(?!\w)")
+_PREDICATE = re.compile(
+    rf"['\u2019]s?\b|\s*(?:[,.:;!?)*]|$)"
+    rf"|\s(?:(?:{ADVERBS}) )*(?:and|{MODALS}|{PAST}"
+    r"|(?!this|\w+(?:tions|ments|als|ss)\b)\w+s(?!\s(?:are|were|have)\b))(?:n.t)?\b",
+    re.M,
+)
+
+
+def is_namesake(text: str, start: int, end: int, *, is_first: bool) -> bool:
+    """For a first or last name that stands alone at this place."""
+    word = text[start:end]
+    before, after = text[max(0, start - _NEARBY) : start], text[end : end + _NEARBY]
+    is_month = _BEFORE_A_MONTH.search(before) or _AFTER_A_MONTH.match(after)
+    if (word.lower() in _MONTHS and is_month) or _STATE.match(after):
+        return True
+    if (later := _WORD_AFTER.match(after)) and not _is_loose(later[1], ends_a_name=True):
+        return True
+    if earlier := _WORD_BEFORE.search(before):
+        # "Tom Brown called" has a namesake, and "Send Ana the forms" hasn't.
+        opens = is_first and starts_sentence(text, start - len(earlier[0]))
+        if _is_joined(earlier) and not opens:
+            return True
+    if before.endswith(("at ", "from ")) and re.search(rf"{re.escape(word)} (?:Univ|Coll)", text):
+        return True
+    is_first_word = starts_sentence(text, start) or before.endswith(": ")
+    return bool(_ORDINARY.fullmatch(word)) and is_first_word and not _PREDICATE.match(after)
+
+
+def _is_loose(word: str, *, ends_a_name: bool) -> bool:
+    if ends_a_name and word.endswith(("ing", "ed", "ly")):
+        return False  # "Brown Engineering"
+    return bool(_BESIDE_A_NAME.fullmatch(word))
+
+
+def _is_joined(earlier: re.Match[str]) -> bool:
+    if earlier[2] == "of ":
+        return earlier[1] in ("University", "College", "State", "City", "Bank", "Port")
+    return not _is_loose(earlier[1], ends_a_name=False)
