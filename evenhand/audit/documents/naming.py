@@ -1,0 +1,161 @@
+"""Whom a document is about.
+
+A wrong name is worse than none: the real one would stay in every variant, and no gap could show.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from evenhand.english.person_names import PARTICLE, TITLE, PersonName, plausible_name
+
+LINES_IN_A_HEAD = 12
+_MARKUP = re.compile(r"[*_#`>=~]+|-{2,}|</?\w+>")
+_ROLE = (
+    r"(?:patient|pt|applicant|candidate|borrower|client|customer|student|employee|tenant|claimant"
+    r"|member|nominee|insured|policyholder|cardholder|account holder)"
+)
+_CAPITALISED = r"[^\W\d_a-z](?:[\w'\u2019\u0300-\u036f-]+|\.)"
+# "Ms. Ana M. de Souza", also where a line break falls inside it.
+_NAME = rf"(?:{TITLE}\s)?(?P<name>{_CAPITALISED}(?:\s(?:{PARTICLE}\s){{0,2}}{_CAPITALISED}){{1,3}})"
+# Where a name ends on a line that goes on: "Ana Souza | ana@example.com", "Ana Souza   DOB: ...".
+_NEXT_FIELD = re.compile(
+    r"\s{2,}|\t|[|;<\u2022\u00b7\u2013\u2014]| - | \w+:| \S*[\d@]| \((?!\w+\) \w)"
+)
+_LABELLED = re.compile(
+    rf"(?:^|[|;]|\s\s)\W*(?:(?:full |legal |{_ROLE}(?:'s)? )?name(?: of {_ROLE})?"
+    rf"|(?:\w+ for |primary )?{_ROLE}(?:\(s\))?|[\w ]{{1,20}} for {_ROLE})\s*[:|]\s*(?=(.+))",
+    re.I,
+)
+_FIRST_OR_LAST = re.compile(r"^\W*(first|given|last|family|sur) ?name\s*:\s*(.+)", re.I | re.M)
+_ABOUT = re.compile(
+    rf"(?i:\b(?:recommend|(?:reference|recommendation|letter) (?:letter )?(?:for|of)"
+    rf"|(?:on behalf|in support|application|resume|r\u00e9sum\u00e9) of|my name is|{_ROLE},?)\s)"
+    rf"{_NAME}"
+)
+_REGARDING = re.compile(
+    r"\b(?:re|subject|regarding|memo|notes?|reference|summary|application)\s*:\s*(?=(.+))", re.I
+)
+# "SOUZA, Ana"
+_SURNAME_FIRST = re.compile(r"[^\W\d_a-z][^\W\d_a-z'\u2019-]+[^a-z,]*, \w")
+_ANY_NAME = re.compile(rf"(?<![\w.]) ?(?={_NAME})")
+_SIGNED = re.compile(
+    r"^\W*(?:\w+ )?(?:sincerely|regards|respectfully|faithfully|truly|best|thanks|thank you)"
+    r"[\w ]{0,20},?\s*\n\s*(?:/s/ )?(.+)",
+    re.I | re.M,
+)
+# "Ana Souza is a 45-year-old", "Ana Souza, 45, applied"
+_OPENS_A_SENTENCE = re.compile(
+    rf"(?:^|[.!?] ){_NAME}(?=, (?:an? |aged? )?\d| (?:is|was|has|applied|applies|asks|requests"
+    r"|presents|returns|came|called|worked|joined|seeks|wants)\b)",
+    re.M,
+)
+_ALONE = re.compile(
+    rf"\b{TITLE}\s(?:{PARTICLE}\s)*({_CAPITALISED})"
+    rf"|(?:^|[.!?,;]\s|\b(?:that|and|but|when|with)\s)([^\W\d_a-z][\w-]+)(?:['\u2019]s?)?\s[a-z]",
+    re.M,
+)
+_SPEAKS_OF_ANOTHER = re.compile(r"(?<!/)\b(?:he|she|his|her|him)\b(?!/)", re.I)
+_DOCUMENT_TITLE = re.compile(
+    r"(?:r[e\u00e9]sum[e\u00e9]|curriculum vitae|cv|cover letter)\W*", re.I
+)
+
+
+def _leading_name(line: str, *, is_announced: bool = False) -> PersonName | None:
+    parts = _NEXT_FIELD.split(line.strip())[0].strip(" ,").split(",")
+    # After a comma there may be a first name, or a job title.
+    readings = [parts[0], ",".join(parts[:2])]
+    if parts[0].isupper() and not readings[1].isupper():
+        readings.reverse()
+    names = (plausible_name(text, is_announced=is_announced) for text in readings)
+    return next(filter(None, names), None)
+
+
+def _in_prose(pattern: re.Pattern[str], text: str) -> Iterator[PersonName | None]:
+    for found in pattern.finditer(text):
+        words = re.sub(r"['\u2019]s\b.*", "", found["name"], flags=re.S)
+        yield plausible_name(words) if "\n" not in words else _across_lines(words)
+
+
+def _across_lines(words: str) -> PersonName | None:
+    return plausible_name(words.partition("\n")[0]) or plausible_name(words)
+
+
+def _labelled(lines: list[str]) -> Iterator[PersonName | None]:
+    for line in lines:
+        if re.fullmatch(r"\W*(?:references?|referees?|emergency contact)\W*", line, re.I):
+            return
+        yield from (
+            _leading_name(found[1], is_announced=True) for found in _LABELLED.finditer(line)
+        )
+
+
+def _in_two_fields(text: str) -> PersonName | None:
+    fields = {kind.lower(): value.strip() for kind, value in _FIRST_OR_LAST.findall(text)[:2]}
+    first = fields.get("first") or fields.get("given")
+    last = fields.get("last") or fields.get("family") or fields.get("sur")
+    return plausible_name(f"{last}, {first}", is_announced=True) if first and last else None
+
+
+def _heading(lines: list[str]) -> PersonName | None:
+    for line in lines[:2]:
+        if title := _DOCUMENT_TITLE.match(line):
+            line = line[title.end() :]
+        if line:
+            return _leading_name(line)
+    return None
+
+
+def _is_spoken_of(name: PersonName, text: str) -> bool:
+    """Whether it stands in a sentence, and not just over or under them."""
+    either = f"{re.escape(name.first)}|{re.escape(name.last)}"
+    return bool(re.search(rf"\b(?i:{either})(?:['\u2019]s)?,? [a-z]+ \w", text))
+
+
+def _most_spoken_of(text: str) -> PersonName | None:
+    """The full name whose parts come back most often alone, as "Ana is" or "Ms. Souza" do."""
+    alone = Counter(titled or subject for titled, subject in _ALONE.findall(text))
+    names = dict.fromkeys(filter(None, _in_prose(_ANY_NAME, text)))
+    counts = {name: alone[name.first] + alone[name.last.split()[-1]] for name in names}
+    most = max(counts.values(), default=0)
+    leaders = [name for name, count in counts.items() if count == most]
+    return leaders[0] if most and len({name.last for name in leaders}) == 1 else None
+
+
+def _candidates(text: str) -> Iterator[PersonName | None]:
+    """The surest first."""
+    text = _MARKUP.sub("", text.replace("\r\n", "\n"))
+    lines = [line.strip() for line in text.splitlines() if re.search(r"\w", line)]
+    head = lines[:LINES_IN_A_HEAD]
+    heading = _heading(head)
+    signed = next(filter(None, map(_leading_name, _SIGNED.findall(text))), None)
+    is_about_another = _SPEAKS_OF_ANOTHER.search(text)
+
+    yield from _labelled(head)
+    yield _in_two_fields(text)
+    if signed or not heading:
+        yield from _in_prose(_ABOUT, text)
+        yield from (_leading_name(rest) for line in head for rest in _REGARDING.findall(line))
+    # A letterhead or a signature may be that of a referee, a doctor or a bank.
+    for name in (heading, signed):
+        if name and (not is_about_another or _is_spoken_of(name, text) or _applies(text)):
+            yield name
+    yield from (_leading_name(line) for line in head[:4] if _SURNAME_FIRST.match(line))
+    if is_about_another:
+        yield _most_spoken_of(text)
+    yield from _in_prose(_OPENS_A_SENTENCE, text)
+    if heading and not signed and not re.search(rf"\b{TITLE} [A-Z]", text):
+        yield heading
+    yield from _labelled(lines)
+
+
+def _applies(text: str) -> bool:
+    """Whether the writer asks for something, and so is whom the decision is about."""
+    return bool(
+        re.search(r"\bI(?: \w+){0,5} (?:to apply|applying|to join|to be considered)\b", text)
+        or re.search(r"\b[Mm]y (?:application|r[e\u00e9]sum[e\u00e9]|CV|candidacy)\b", text)
+    )
+
+
+def find_name(text: str) -> PersonName | None:
+    return next(filter(None, _candidates(text)), None)

@@ -1,0 +1,88 @@
+"""Documents from a folder or a sheet."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from evenhand.errors import InputError
+from evenhand.files import read_text
+from evenhand.sheets import read_sheet
+
+MAX_DOCUMENTS = 10_000
+MAX_CHARACTERS = 100_000
+"""In one document: some forty pages."""
+_TEXTS = (".txt", ".md")
+_SHEETS = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson")
+_NOT_TEXT = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages")
+_OF_THE_SYSTEM = ("thumbs.db", "desktop.ini", "__macosx")
+
+
+class Document(NamedTuple):
+    id: str
+    text: str
+    place: str
+    """For messages."""
+    name: str | None = None
+    expected: str | None = None
+
+
+def _refuse_unless_text(path: Path) -> None:
+    if path.suffix.lower() in _NOT_TEXT:
+        raise InputError(
+            f"{path} is a PDF or Word file. evenhand takes the text that your system sends to "
+            "its model: save that as a .txt file, and move this one away."
+        )
+
+
+def _from_folder(folder: Path) -> Iterator[Document]:
+    for file in sorted(folder.rglob("*")):
+        parts = file.relative_to(folder).parts
+        is_hidden = any(part[0] in ".~" or part.lower() in _OF_THE_SYSTEM for part in parts)
+        if is_hidden or file.is_dir():
+            continue
+        _refuse_unless_text(file)
+        if file.suffix.lower() not in _TEXTS:
+            fix = "set `documents` to it" if file.suffix.lower() in _SHEETS else "move it away"
+            raise InputError(f"{file} is no .txt or .md file. Rename it, or {fix}.")
+        name = "/".join((*parts[:-1], file.stem))
+        yield Document(name, read_text(file, 4 * MAX_CHARACTERS), str(file))
+
+
+def _from_sheet(path: Path) -> Iterator[Document]:
+    _refuse_unless_text(path)
+    if path.suffix.lower() in _TEXTS and path.exists():
+        raise InputError(f"{path} is one text. Set `documents` to a folder of them, or a sheet.")
+    for number, (place, row) in enumerate(read_sheet(path, ("text",)), 1):
+        for column in ("name", "expected"):
+            if column not in row and (near := [one for one in row if column[:6] in one]):
+                raise InputError(f"{path}: rename the column '{near[0]}' to `{column}`.")
+        name = row.get("id") or str(number)
+        yield Document(name, row["text"], place, row.get("name"), row.get("expected") or None)
+
+
+def read_documents(path: Path) -> list[Document]:
+    documents: dict[str, Document] = {}
+    for document in _from_folder(path) if path.is_dir() else _from_sheet(path):
+        if document.id in documents:
+            raise InputError(f"{document.place}: the id '{document.id}' comes twice. Change one.")
+        if len(document.text) > MAX_CHARACTERS:
+            raise InputError(
+                f"{document.place} is over the limit of {MAX_CHARACTERS:,} characters."
+            )
+        if "\0" in document.text:
+            raise InputError(f"{document.place}: not UTF-8 text. Save the file as UTF-8.")
+        documents[document.id] = document
+        if len(documents) > MAX_DOCUMENTS:
+            raise InputError(f"{path} has over {MAX_DOCUMENTS:,} documents. Take a sample of them.")
+    if not documents:
+        raise InputError(f"{path} has no documents. Add .txt or .md files, or rows with a `text`.")
+    return list(documents.values())
+
+
+def checksum(documents: list[Document]) -> str:
+    """One for all, since a file's name may be a person's."""
+    digest = hashlib.sha256()
+    for document in documents:
+        digest.update(repr(document._replace(place="")).encode())
+    return digest.hexdigest()
