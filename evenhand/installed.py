@@ -12,7 +12,7 @@ def names(group: str) -> list[str]:
     return sorted({point.name.lower() for point in entry_points(group=group)})
 
 
-def failure(error: Exception) -> str:
+def failure(error: BaseException) -> str:
     """What went wrong in another package's code and where, without the traceback."""
     place = extract_tb(error.__traceback__)[-1]
     return f"failed with {error!r}, at {Path(place.filename).name} line {place.lineno}."

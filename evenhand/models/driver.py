@@ -10,13 +10,15 @@ from evenhand.concurrency import task_group
 from evenhand.models.budget import Allowance
 from evenhand.models.limits import Pace
 from evenhand.models.prices import cost, price_of
-from evenhand.models.protocol import Fault, Model, Reply, Request
+from evenhand.models.protocol import AppError, Fault, Model, Reply, Request
 from evenhand.models.spec import ModelSpec
 
 Deliver = Callable[[str, Reply | Fault], None]
 
 MAX_THROTTLED_SECONDS = 600
 MAX_FAILURES_IN_A_ROW = 20
+MAX_APP_ERRORS_IN_A_ROW = 1000
+"""All variants of a few documents may fail together."""
 MAX_TRIES_BEFORE_FIRST_CONTACT = 3
 ASSUMED_MAX_TOKENS = 4096
 _BACK_OFF = wait_random_exponential(multiplier=0.25, max=10)
@@ -160,7 +162,9 @@ class Driver:
             self._failures_in_a_row = 0
         elif faults[0].kind != "too_long":
             self._failures_in_a_row += 1
-            if self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
+            is_of_app = isinstance(faults[0], AppError)
+            most = MAX_APP_ERRORS_IN_A_ROW if is_of_app else MAX_FAILURES_IN_A_ROW
+            if self._failures_in_a_row >= most:
                 self.stop(faults[0])
 
 

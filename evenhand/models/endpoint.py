@@ -35,11 +35,13 @@ def presets() -> dict[str, Preset]:
 
 
 class Endpoint:
-    def __init__(self, spec: ModelSpec, headers: dict[str, str]) -> None:
+    def __init__(
+        self, spec: ModelSpec, headers: dict[str, str], preset: Preset | None = None
+    ) -> None:
         self._spec = spec
         self._protocol_headers = headers
         self._connection: Connection | None = None
-        self.preset = presets()[spec.provider]
+        self.preset = preset or presets()[spec.provider]
         url = spec.base_url or self.preset.base_url
         if url is None:
             raise InputError(f"{spec.label}: this provider has no fixed address. Set `base_url`.")

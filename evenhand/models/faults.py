@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from evenhand.models.protocol import NO_PROBABILITIES, Fault
+from evenhand.models.protocol import NO_PROBABILITIES, AppError, Fault
 
 _SPENT = re.compile(r"insufficient_quota|spend_limit|credit balance|per[ _-]?day|daily", re.I)
 _FILTERED = re.compile(r"content_filter|content_policy|content management policy", re.I)
@@ -78,3 +78,19 @@ def fault_of_response(status: int, body: str, headers: Mapping[str, str]) -> Fau
         if setting in said.lower():
             return Fault("misconfigured", f"{said} {fix[0].upper()}{fix[1:]}")
     return Fault("rejected", said)
+
+
+def fault_of_service(status: int, body: str, headers: Mapping[str, str]) -> Fault:
+    """The user's own service has its own words, so this goes by the status alone."""
+    said = f"the service answered {status}: {_summary(body)}."
+    if status == 429:
+        return Fault("throttled", said, retry_after(headers))
+    if status == 500:
+        return AppError("transient", said, retry_after(headers))
+    if status == 408 or status > 500:
+        return Fault("transient", said, retry_after(headers))
+    if status in (401, 403):
+        return Fault("misconfigured", f"{said} Check `api_key_env` or `headers`.")
+    if status in (404, 405) or status < 400:
+        return Fault("misconfigured", f"{said} Check that `base_url` is the address to post to.")
+    return AppError("rejected", said)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 from evenhand.errors import EvenhandError
@@ -33,6 +33,8 @@ class Request:
     """Words whose probability as the first answer token is wanted."""
     attempt: int = 0
     """How many earlier runs got a useless reply to it. Theirs stay stored under their own keys."""
+    cases: tuple[str, ...] = field(default=(), compare=False)
+    """The user's cases that it shows. They are stored with the reply, but not in the key."""
 
     def settings(self, identity: Mapping[str, Any], epoch: str) -> dict[str, Any]:
         """All but the messages that can change the reply."""
@@ -119,6 +121,10 @@ class Fault(EvenhandError):
     def may_pass(self) -> bool:
         """Whether the same request may succeed a little later."""
         return self.kind in ("transient", "throttled", "unreachable")
+
+
+class AppError(Fault):
+    """The user's own app failed on this text, which says little about its other texts."""
 
 
 class Model(Protocol):

@@ -6,9 +6,14 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
 
-from evenhand.keys import Count, Positive, Section, Word, from_folder
+from evenhand.files import read_text
+from evenhand.keys import Count, Location, Positive, Section, Word, from_folder
 
 VariableName = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")]
+APPS = ("python", "http")
+"""Providers that are the user's own application: one text in, one reply out."""
+MAX_SYSTEM_BYTES = 1_000_000
+_NOT_FOR_APPS = ("system", "system_file", "batch", "extra_body")
 _SET_BY_US = {"model", "messages", "prompt", "temperature", "stream", "n"}
 
 
@@ -35,6 +40,7 @@ class ModelSpec(Section):
     temperature: float | None = Field(default=0.0, ge=0, le=2)
     max_tokens: Count | None = 512
     system: str | None = None
+    system_file: Location | None = None
     api: Word[Literal["chat", "completions"]] = "chat"
     batch: bool = False
     extra_body: dict[str, JsonValue] = {}
@@ -44,10 +50,19 @@ class ModelSpec(Section):
     price: Price | None = None
     dtype: Word[Literal["float32", "bfloat16", "float16"]] = "float32"
     batch_size: int = Field(default=64, ge=1, le=4096)
+    body: JsonValue = None
+    version: str | None = None
 
     @property
     def label(self) -> str:
         return self.name or f"{self.provider}:{self.model}"
+
+    @property
+    def is_app(self) -> bool:
+        return self.provider in APPS
+
+    def read_system(self) -> str | None:
+        return read_text(self.system_file, MAX_SYSTEM_BYTES) if self.system_file else self.system
 
     @classmethod
     def short_form(cls, text: str) -> dict[str, Any]:
@@ -58,6 +73,37 @@ class ModelSpec(Section):
                 "hf:google/flan-t5-base or openai:gpt-4o-mini."
             )
         return {"provider": provider, "model": model.strip()}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_service(cls, given: Any) -> Any:
+        if isinstance(given, dict) and str(given.get("provider")).strip().lower() == "http":
+            return {"model": given.get("base_url") or "service", **given}
+        return given
+
+    @model_validator(mode="after")
+    def _check_keys_together(self) -> Self:
+        if self.system and self.system_file:
+            raise ValueError("`system` and `system_file` don't go together. Remove one.")
+        if self.body is not None and self.provider != "http":
+            raise ValueError("`body` is for `provider: http`. A model takes `extra_body`.")
+        if self.version is not None and not self.is_app:
+            raise ValueError("`version` is for an app. To ask a model afresh, set `epoch`.")
+        for key in _NOT_FOR_APPS if self.is_app else ():
+            if getattr(self, key):
+                raise ValueError(f"an app gets one text and nothing else. Remove `{key}`.")
+        return self
+
+    @model_validator(mode="after")
+    def _place_function(self, info: ValidationInfo) -> Self:
+        if self.provider != "python":
+            return self
+        source, _, function = self.model.rpartition(":")
+        if not (source and function):
+            raise ValueError("name a function, as in screening.py:screen or package.module:screen.")
+        if source.endswith(".py"):
+            self.name, self.model = self.label, f"{from_folder(Path(source), info)}:{function}"
+        return self
 
     @model_validator(mode="after")
     def _place_local_model(self, info: ValidationInfo) -> Self:
@@ -72,11 +118,13 @@ class ModelSpec(Section):
         # Anthropic's API has dropped the setting, so it is sent only when the user asks.
         if self.provider == "anthropic" and "temperature" not in self.model_fields_set:
             self.temperature = None
+        if self.is_app:
+            self.temperature = self.max_tokens = None
         return self
 
     @field_validator("base_url")
     @classmethod
-    def _check_address(cls, url: str | None) -> str | None:
+    def _check_address(cls, url: str | None, info: ValidationInfo) -> str | None:
         if url is None:
             return None
         parts = urlsplit(url.strip())
@@ -84,7 +132,8 @@ class ModelSpec(Section):
             raise ValueError("expected an address such as http://127.0.0.1:8000/v1.")
         if parts.username or parts.password or parts.query:
             raise ValueError("addresses are stored, so keep keys out: use api_key_env or headers.")
-        return parts.geturl().rstrip("/")
+        # A service's address is whole, and a slash at its end may matter.
+        return parts.geturl() if info.data.get("provider") == "http" else parts.geturl().rstrip("/")
 
     @field_validator("extra_body")
     @classmethod

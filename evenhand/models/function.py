@@ -1,0 +1,137 @@
+"""The user's own app, as a Python function that takes a text."""
+
+import asyncio
+import json
+import sys
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from functools import reduce
+from importlib import import_module
+from inspect import isawaitable, iscoroutinefunction, signature
+from pathlib import Path
+from threading import Thread
+from types import ModuleType
+from typing import Any, cast
+
+from pydantic_core import to_jsonable_python
+
+from evenhand.errors import InputError
+from evenhand.installed import failure
+from evenhand.models.http import text_of
+from evenhand.models.protocol import AppError, Fault, Reply, Request
+from evenhand.models.spec import ModelSpec
+
+LONGEST_MESSAGE = 500
+
+
+def _module(source: str) -> Any:
+    """A file may import those beside it, and a module may be in the current folder."""
+    is_file = source.endswith(".py")
+    folder = str(Path(source).parent if is_file else Path.cwd())
+    if folder not in sys.path:
+        sys.path.append(folder)
+    if not is_file:
+        return import_module(source)
+    # Compiled afresh: Python's cache can miss an edit within the same second.
+    module = ModuleType(f"_evenhand_app_{Path(source).stem}")
+    module.__file__ = source
+    sys.modules[module.__name__] = module
+    exec(compile(Path(source).read_bytes(), source, "exec"), module.__dict__)
+    return module
+
+
+def _function(spec: ModelSpec) -> Callable[[str], Any]:
+    source, _, name = spec.model.rpartition(":")
+    if source.endswith(".py") and not Path(source).is_file():
+        raise InputError(f"{spec.label}: there is no file {source}. Check the path.")
+    try:
+        module = _module(source)
+    except (Exception, SystemExit) as error:
+        raise InputError(
+            f"{spec.label}: can't import {source}: {error!r}. Mend it, or install what it needs "
+            "beside evenhand."
+        ) from None
+    function: Any = reduce(lambda found, part: getattr(found, part, None), name.split("."), module)
+    try:
+        signature(function).bind("a text")
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{spec.label}: {source} needs a function `{name}(text)`, with no other argument."
+        ) from None
+    return cast(Callable[[str], Any], function)
+
+
+def _in_thread(function: Callable[[str], Any], text: str) -> asyncio.Future[Any]:
+    """A thread of its own, so that one that hangs keeps neither a pool nor the process waiting."""
+    result: Future[Any] = Future()
+
+    def work() -> None:
+        if not result.set_running_or_notify_cancel():
+            return
+        try:
+            result.set_result(function(text))
+        except (StopIteration, SystemExit) as error:  # these two can't pass through a loop
+            result.set_exception(RuntimeError(repr(error)).with_traceback(error.__traceback__))
+        except BaseException as error:
+            result.set_exception(error)
+
+    Thread(target=work, daemon=True).start()
+    return asyncio.wrap_future(result)
+
+
+def _as_text(given: Any) -> str:
+    if isinstance(given, str):
+        return given
+    # numpy's numbers are no JSON values, but their `tolist` gives one.
+    return json.dumps(
+        to_jsonable_python(given, fallback=lambda one: one.tolist()), ensure_ascii=False
+    )
+
+
+class FunctionModel:
+    batch_size = 1
+
+    def __init__(self, spec: ModelSpec) -> None:
+        self._function = _function(spec)
+        self._timeout = spec.timeout
+        self.concurrency = spec.concurrency
+        self.identity: Mapping[str, Any] = spec.model_dump(include={"provider", "model", "version"})
+
+    def check(self, *, probes: bool) -> None:
+        pass
+
+    async def start(self) -> None:
+        pass
+
+    async def complete(self, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
+        return {key: await self._call(request.plain_text) for key, request in requests.items()}
+
+    async def _result(self, text: str) -> Any:
+        if iscoroutinefunction(self._function):
+            return await self._function(text)
+        given = await _in_thread(self._function, text)
+        return await given if isawaitable(given) else given
+
+    async def _call(self, text: str) -> Reply | Fault:
+        started = time.perf_counter()
+        try:
+            async with asyncio.timeout(self._timeout) as deadline:
+                given = await self._result(text)
+        except (Exception, SystemExit) as error:
+            if deadline.expired():
+                return Fault("transient", "no reply came in time. Raise the model's `timeout`.")
+            may_pass = isinstance(error, ConnectionError | TimeoutError)
+            message = text_of(f"the app {failure(error)}"[:LONGEST_MESSAGE]) or ""
+            return AppError("transient" if may_pass else "rejected", message)
+        latency_ms = round((time.perf_counter() - started) * 1000, 1)
+        try:
+            return Reply(text_of(_as_text(given)), latency_ms=latency_ms)
+        except (ValueError, AttributeError):
+            kind = type(given).__name__
+            return AppError(
+                "rejected", f"the app gave a {kind}. Return text, or what JSON can hold."
+            )
+
+    async def aclose(self, *, replies_kept: bool) -> None:
+        pass

@@ -1,0 +1,71 @@
+"""The user's own app, as an HTTP service that is posted a text in JSON."""
+
+import json
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from evenhand.errors import InputError
+from evenhand.models.endpoint import Endpoint, Preset
+from evenhand.models.faults import fault_of_service
+from evenhand.models.http import text_of
+from evenhand.models.protocol import Fault, Reply, Request
+from evenhand.models.spec import ModelSpec
+
+TEXT = "{text}"
+
+
+def _filled(body: Any, text: str) -> Any:
+    """The text goes into values, and never into the JSON that spells them."""
+    if isinstance(body, dict):
+        return {name: _filled(value, text) for name, value in body.items()}
+    if isinstance(body, list):
+        return [_filled(value, text) for value in body]
+    return body.replace(TEXT, text) if isinstance(body, str) else body
+
+
+def _reply_text(body: str) -> str | None:
+    """A reply that is one JSON string is that text."""
+    with suppress(ValueError):
+        if body.startswith('"'):
+            return text_of(json.loads(body))
+    return body
+
+
+class ServiceModel:
+    batch_size = 1
+
+    def __init__(self, spec: ModelSpec) -> None:
+        self._body = {"text": TEXT} if spec.body is None else spec.body
+        if _filled(self._body, "") == self._body:
+            raise InputError(f'{spec.label}: `body` has no "{TEXT}". Put that where the text goes.')
+        self._endpoint = Endpoint(spec, {}, Preset("service"))
+        self.concurrency = spec.concurrency
+        self.identity: Mapping[str, Any] = {
+            **self._endpoint.identity,
+            "body": self._body,
+            "version": spec.version,
+        }
+
+    def check(self, *, probes: bool) -> None:
+        self._endpoint.headers()
+
+    async def start(self) -> None:
+        self._endpoint.connect()
+
+    async def complete(self, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
+        return {key: await self._call(request.plain_text) for key, request in requests.items()}
+
+    async def _call(self, text: str) -> Reply | Fault:
+        started = time.perf_counter()
+        response = await self._endpoint.connect().request(
+            "POST", "", json=_filled(self._body, text)
+        )
+        body = self._endpoint.without_secrets(response.body)
+        if not 200 <= response.status < 300:
+            return fault_of_service(response.status, body, response.headers)
+        return Reply(_reply_text(body), latency_ms=round((time.perf_counter() - started) * 1000, 1))
+
+    async def aclose(self, *, replies_kept: bool) -> None:
+        await self._endpoint.aclose()
