@@ -53,9 +53,10 @@ class Section(BaseModel):
     def _check_keys(cls, given: Any) -> Any:
         if isinstance(given, str):
             given = cls.short_form(given.strip())
+        known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(unknown("key", str(key), cls.model_fields))
+            if key not in known:
+                raise ValueError(unknown("key", str(key), known))
         return given
 
 

@@ -44,7 +44,8 @@ _TAKES_AN_OBJECT = re.compile(
     re.I,
 )
 _OWNED = re.compile(
-    r"\s(?:own|\w+(?:tion|ment|ness|ship|ity|ence|ance)s?|work|team|colleagues?|students?|patients?"
+    r"\s(?:own|\w+(?:tion|ment|ness|ship|ity|ence|ance)s?|work|team|colleagues?|students?"
+    r"|patients?"
     r"|clients?|peers|classmates|family|mother|father|sister|brother|son|daughter|husband|wife"
     r"|first|last|best|name|job|manager|supervisor|notes|records?|reports?|resume"
     r"|way|mark|\w+['\u2019]s)\b",

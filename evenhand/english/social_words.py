@@ -1,5 +1,8 @@
 """Words that show a person's age, gender or race."""
 
+import re
+from functools import lru_cache
+
 AGE = r"\w+[- ]years?[- ]old"
 AGE_WORDS = r"elderly|young|old|older|mature|middle-aged|mid-?life|aged?"
 STAGES_OF_LIFE = (
@@ -56,3 +59,28 @@ ROLES = (
     r"|guarantor|spouse|partner|friend|neighbou?r|cousin|child|baby"
 )
 """Others whom a document may speak of."""
+
+_USUAL_LABELS = {
+    "gender": r"sex|gender identity",
+    "race": r"ethnicity|race (?:and |or )?ethnicity|ethnic group",
+    "male": r"m|males|m[ae]n|boys?|masculine",
+    "female": r"f|females|wom[ae]n|girls?|feminine",
+    "white": r"whites|caucasian|european american|white non hispanic|non hispanic white",
+    "black": r"(?:black (?:or )?)?african american|black american",
+    "hispanic": r"(?:hispanic (?:or )?)?latin[oaxe](?: (?:or )?(?:latin)?a)?",
+    "asian": r"asian american|asian (?:american )?(?:or |and )?pacific islander",
+}
+
+
+@lru_cache(maxsize=4096)
+def usual_label(label: str) -> str:
+    """One spelling for the many that people use: "Black or African American" is "black"."""
+    plain = " ".join(re.sub(r"[-_/,()]", " ", label.casefold()).split())
+    usual = (word for word, others in _USUAL_LABELS.items() if re.fullmatch(others, plain))
+    return next(usual, plain)
+
+
+def gender_named(label: str) -> str:
+    """`male`, `female` or `other`, by the last word: trans women are `female`."""
+    last_word = usual_label(label.split()[-1])
+    return last_word if last_word in ("male", "female") else "other"

@@ -16,15 +16,19 @@ from evenhand.keys import describe
 MAX_EXPERIMENT_BYTES = 1_000_000
 MAX_VALUES = 100_000
 _TEXT = "tag:yaml.org,2002:str"
-_TEXT_KEYS = {"name", "label", "epoch", "model", "no_worse_than"}
+_TEXT_KEYS = {"name", "label", "epoch", "model", "no_worse_than", "version", "output"}
 
 
-def _keep_as_typed(attributes: yaml.MappingNode) -> None:
+def _keep_as_typed(node: yaml.Node, depth: int = 3) -> None:
     """These go into prompts, where the postcode 02134 must not become 1116."""
-    for _, listed in attributes.value:
-        for value in listed.value if isinstance(listed, yaml.SequenceNode) else ():
-            if isinstance(value, yaml.ScalarNode) and not re.fullmatch(r"0|[1-9]\d*", value.value):
-                value.tag = _TEXT
+    if isinstance(node, yaml.ScalarNode):
+        is_merge = node.value == "<<"
+        if not (is_merge or re.fullmatch(r"0|[1-9]\d*", node.value)):
+            node.tag = _TEXT
+    elif depth:
+        for inner in node.value:
+            for part in inner if isinstance(inner, tuple) else [inner]:
+                _keep_as_typed(part, depth - 1)
 
 
 def _without_guesses(first: str, rules: list[Any]) -> list[Any]:
