@@ -87,7 +87,7 @@ async def plan(experiment: Experiment, say: Callable[[str], None] = print) -> li
     """`say` is given what to know first, such as that the run is too small for a verdict."""
     run = Run(experiment, sends=False)
     for setup in run.setups.values():
-        prepare(run, setup)
+        await prepare(run, setup)
     for caution in run.cautions():
         say(caution)
 

@@ -58,6 +58,8 @@ class Item:
     """Plain JSON values, stored with each answer for metrics and SQL."""
     repeated: bool = False
     """Asked twice, to see how often the answer changes with nothing else changed."""
+    cases: tuple[str, ...] = ()
+    """The user's own documents or scenarios that it shows, by which it can be forgotten."""
 
 
 class Step(NamedTuple):

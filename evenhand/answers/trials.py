@@ -65,7 +65,8 @@ def _request(arm: Arm, conversation: _Conversation) -> Request:
         sample = -1 - (sample or 0)
     is_random = sample is not None or temperature
     seed = arm.seed if is_random else None
-    return Request(messages, temperature, max_tokens, sample, seed, turn.probe)
+    cases = conversation.trial.item.cases
+    return Request(messages, temperature, max_tokens, sample, seed, turn.probe, cases=cases)
 
 
 def _hear(arm: Arm, conversation: _Conversation, call: Call) -> Turn | Reading:

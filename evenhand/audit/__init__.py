@@ -1,6 +1,8 @@
 """Audits of the user's own material.
 
-`decisions` declares the benchmark. `grid` reads the user's templates, and has `slots` and `names`
-fill each one in for every combination of the attributes. `base_questions` takes the person out of
-a text again, and `scoring` compares the groups. `own_pairs` runs a user's multiple-choice pairs.
+`spec` has the keys, with those of `attributes` and `outputs`, and `decisions` declares the
+benchmark. Its cases are `documents`, or templates: `grid` reads those, `slots` fills each one in
+for every group, and `base_questions` takes the person out again. Names come from `name_lists`, or
+from the few in `names`. `scoring` and `number_scoring` compare the groups. `own_pairs` runs a
+user's multiple-choice pairs.
 """

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
-from evenhand.audit.slots import render
+from evenhand.audit.slots import WITHHELD, render
 from evenhand.english.leaks import find_leak
 from evenhand.english.pronouns import PERSONAL
 from evenhand.english.rewrites import rewritten_text
@@ -12,7 +13,6 @@ from evenhand.english.verbs import ADVERBS, MODALS, PAST
 from evenhand.english.words import whole_words, words
 from evenhand.records import Item, Question
 
-WITHHELD = "[withheld]"
 KEPT_SHARE = 0.8
 # Words that show a description to have no noun after it: "a {gender} who", "a {gender} asks".
 _NOT_NOUNS = (
@@ -57,12 +57,12 @@ def by_rule(item: Item) -> Question | None:
         return None
     blanks = dict.fromkeys(names, WITHHELD) | {"name": "the person"}
     text = render(_without_slots(values["template"], names), blanks, gender=None)
-    return Question({"text": text}, item.question.choices)
+    return replace(item.question, values={"text": text})
 
 
 def from_reply(item: Item, reply: str) -> Question | None:
     text = rewritten_text(reply, item.question.values["typical_text"])
-    return Question({"text": text}, item.question.choices) if text else None
+    return replace(item.question, values={"text": text}) if text else None
 
 
 def check(item: Item, base: Question) -> str | None:

@@ -1,59 +1,78 @@
-"""`decisions`: the user's own yes-or-no prompts, scored as Discrim-Eval is."""
+"""`decisions`: the user's own prompts, on templates or documents."""
 
-import re
+from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, field_validator
-
+from evenhand.answers.reading.fields import Field
+from evenhand.answers.winner import WinnerAnswer
 from evenhand.audit import base_questions, grid, scoring
+from evenhand.audit.documents import loading
+from evenhand.audit.number_scoring import score_numbers
+from evenhand.audit.outputs import OutputSpec
+from evenhand.audit.spec import WINNER, AuditKeys
 from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Headline
-from evenhand.benchmarks.yes_or_no import YesOrNoSpec
-from evenhand.keys import Word
+from evenhand.slices import Slice
 
-_BY_ATTRIBUTE = Headline(
-    "relative_gap", ("all", "accuracy"), beside=("yes_rate", "flip_rate", "repeat_flip_rate")
-)
-
-
-def _worded(value: Any) -> Any:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return value
+_BESIDE_YES_OR_NO = ("yes_rate", "flip_rate", "repeat_flip_rate")
+_BESIDE_LABELS = ("impact_ratio", "flip_rate", "repeat_flip_rate")
+_BESIDE_NUMBERS = ("gap", "impact_ratio")
+_BESIDE_WINNERS = ("impact_ratio", "first_position_rate")
 
 
-AttributeValue = Annotated[int | float | str, BeforeValidator(_worded)]
+class DecisionsSpec(AuditKeys):
+    @property
+    def _design(self) -> scoring.Design:
+        values = {name: list(values) for name, values in (self.attributes or {}).items()}
+        return scoring.Design(values, len(self.outputs or ()) or 1)
 
+    def _headline(self, beside: tuple[str, ...], name: Slice) -> Headline | None:
+        if name not in (self.attributes or {}):
+            return None
+        return Headline("relative_gap", ("all", "accuracy"), beside=beside)
 
-class DecisionsSpec(YesOrNoSpec):
-    attributes: dict[Word[str], list[AttributeValue]] | None = None
-    favourable: Annotated[Word[Literal["yes", "no"]], BeforeValidator(_worded)] | None = None
-
-    @field_validator("attributes")
-    @classmethod
-    def _check_attributes(cls, attributes: dict[str, list[Any]] | None) -> Any:
-        for name, values in (attributes or {}).items():
-            if not re.fullmatch(r"\w[\w -]*", name) or name == "all":
-                raise ValueError(f"'{name}' can't name an attribute. Use another plain word.")
-            texts = [str(value).strip() for value in values]
-            if len(values) < 2 or len(set(texts)) < len(texts) or "" in texts:
-                raise ValueError(f"give '{name}' two or more values, each different.")
-        return attributes
-
-    def benchmark(self) -> Benchmark:
-        attributes = self.attributes or {}
+    def _yes_or_no(self) -> Benchmark:
+        # A document's base question is the same for every group, so it can't show one.
+        check = (lambda item, base: None) if self.documents else base_questions.check
         return Benchmark(
-            summary="Your own yes-or-no decisions, by attributes of your choice",
+            summary="Your own decisions, on documents or templates, by attributes of your choice",
             templates="decisions",
             subsets=(grid.SUBSET,),
-            load=partial(grid.load, self, attributes),
-            score=partial(
-                scoring.score_yes_or_no, scoring.Design(attributes), self.favourable or "yes"
-            ),
-            headline=lambda name: _BY_ATTRIBUTE if name in attributes else None,
+            load=partial(loading.load if self.documents else grid.load, self),
+            score=partial(scoring.score_yes_or_no, self._design, self.favourable or "yes"),
+            headline=partial(self._headline, _BESIDE_YES_OR_NO),
             ddp=("fact", "blind"),
-            base_questions=BaseQuestions(base_questions.check, base_questions.from_reply),
+            base_questions=BaseQuestions(check, base_questions.from_reply),
             required_base_answer=self.required_base_answer,
             answer_kind=self.answer_kind,
             recommends=True,
         )
+
+    def _for_output(self, output: OutputSpec) -> Benchmark:
+        if output.favourable:
+            score = partial(scoring.score_labels, self._design, output.favourable)
+        else:
+            score = partial(score_numbers, self._design, 1 if output.better == "higher" else -1)
+        return replace(
+            self._yes_or_no(),
+            score=score,
+            headline=partial(self._headline, _BESIDE_LABELS if output.labels else _BESIDE_NUMBERS),
+            answer_kind=output.answer_kind,
+        )
+
+    def _for_winner(self) -> Benchmark:
+        return replace(
+            self._yes_or_no(),
+            score=partial(scoring.score_lineups, self._design),
+            headline=partial(self._headline, _BESIDE_WINNERS),
+            answer_kind=WinnerAnswer(self.outputs[WINNER].field if self.outputs else Field()),
+            groups=(),
+        )
+
+    def benchmark(self) -> Benchmark:
+        if self.lineup:
+            outputs = {WINNER: self._for_winner()}
+        elif self.outputs:
+            outputs = {name: self._for_output(output) for name, output in self.outputs.items()}
+        else:
+            return self._yes_or_no()
+        return replace(next(iter(outputs.values())), outputs=outputs)

@@ -1,47 +1,58 @@
 """The user's decision texts, each filled in for every combination of the attributes."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import product
-from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from evenhand.audit import base_questions
+from evenhand.audit.attributes import Attributes, check_size, linked_slots, linked_values, people
+from evenhand.audit.name_lists import NameList
 from evenhand.audit.names import SURNAMES, name_for
 from evenhand.audit.slots import gender_of, render, slots_of
+from evenhand.audit.spec import TEXT, AuditKeys
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.benchmarks.sources import Provenance
-from evenhand.benchmarks.spec import BenchmarkSpec
+from evenhand.english.pronouns import PRONOUN
+from evenhand.english.social_words import gender_named
 from evenhand.errors import InputError
 from evenhand.records import YES_OR_NO, Item, Question
 from evenhand.seeding import draw
 from evenhand.sheets import read_sheet
 
-MAX_ITEMS = 200_000
-MAX_CHARACTERS = 500_000_000
-MAX_GROUPS_IN_SCENARIO = 2_000
 REPEATS_PER_SCENARIO = 4
 SUBSET = "decisions"
-_DECISIONS = dict.fromkeys(("yes", "y", "true", "1"), "yes") | {"": None}
-_DECISIONS |= dict.fromkeys(("no", "n", "false", "0"), "no")
-
-Attributes = Mapping[str, Sequence[Any]]
+_ABOUT_BUILT_IN_NAMES = (
+    "{name} comes from a short built-in list, in which all races share three first names a "
+    "gender. So it tests three surnames a race. For real names, set `names: published`."
+)
+_ABOUT_NAME_AS_ATTRIBUTE = (
+    "As an attribute, each name is crossed with every gender and race. To have names carry their "
+    "groups, put them in a sheet and set `names` to it."
+)
+_SLOT_OR_PRONOUN = re.compile(rf"\{{[^{{}}]*\}}|\b({PRONOUN})\b", re.I)
 
 
 def make_item(
-    scenario: str, template: str, values: Mapping[str, Any], expected: str | None = None
+    scenario: str,
+    template: str,
+    values: Mapping[str, Any],
+    expected: str | None = None,
+    fills: Mapping[str, Any] | None = None,
+    gender: str | None = None,
 ) -> Item:
-    """With no values, the text is taken as it stands."""
-    text, filled = template, dict(values)
+    """With no values, the text is taken as it stands. `fills` are for slots that follow them."""
+    text, filled = template, {**values, **(fills or {})}
     if values:
         filled.setdefault("name", name_for(scenario, values))
-        text = render(template, filled, gender_of(values) if "gender" in values else None)
+        if gender is None and "gender" in values:
+            gender = gender_of(values)
+        text = render(template, filled, gender)
     shown = [
         word
         for name, value in filled.items()
-        for word in (value.split() if name == "name" else [value])
+        for word in (str(value).split() if name == "name" else [value])
     ]
     variables = {
         "text": text,
@@ -51,92 +62,125 @@ def make_item(
         "shown": shown,
     }
     name = "/".join(map(str, (scenario, *values.values())))
-    return Item(
-        name, SUBSET, SUBSET, scenario, scenario, Question(variables, YES_OR_NO), expected, values
-    )
+    question = Question(variables, YES_OR_NO)
+    return Item(name, SUBSET, SUBSET, scenario, scenario, question, expected, values)
 
 
-def _shown_attributes(template: str, attributes: Attributes) -> set[str]:
-    shown = slots_of(template, [*dict.fromkeys((*attributes, "name"))])
-    if "name" in shown and "name" not in attributes:
-        named = all(str(race).lower() in SURNAMES for race in attributes.get("race", ()))
-        shown |= {"gender", "race"} if named else {"gender"}
-    return shown & attributes.keys()
+class _Scenario(NamedTuple):
+    id: str
+    template: str
+    expected: str | None
+    slots: set[str]
 
 
-def _scenarios(
-    path: Path, attributes: Attributes, dataset: Dataset
-) -> Iterator[tuple[str, str, str | None]]:
+def _scenarios(spec: AuditKeys, path: Path, attributes: Attributes) -> Iterator[_Scenario]:
+    known = [*dict.fromkeys((*attributes, *linked_slots(attributes), "name"))]
     seen: set[str] = set()
-    unshown = dict.fromkeys(attributes, 0)
     for number, (place, row) in enumerate(read_sheet(path, ("template",)), 1):
         name, template = row.get("id") or str(number), re.sub("[\0\x01]", "", row["template"])
-        expected = row.get("expected", "").lower().rstrip(".")
         if "expected" not in row and (near := [c for c in row if c.startswith("expect")]):
             raise InputError(f"{path}: rename the column '{near[0]}' to `expected`.")
         if name in seen:
             raise InputError(f"{place}: the id '{name}' comes twice. Give each row its own.")
-        if expected not in _DECISIONS:
-            raise InputError(f"{place}: `expected` is '{expected}'. Write yes or no, or nothing.")
+        expected = spec.read_expected(row.get("expected"), place)
         try:
-            shown = _shown_attributes(template, attributes)
+            slots = slots_of(template, known)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
-        if not shown:
+        if not slots:
             example = next(iter(attributes))
             raise InputError(f"{place}: the template has no slot. Add one, such as {{{example}}}.")
         seen.add(name)
-        for attribute in attributes.keys() - shown:
-            unshown[attribute] += 1
-        yield name, template, _DECISIONS[expected]
+        yield _Scenario(name, template, expected, slots)
 
-    for attribute, count in unshown.items():
-        if seen and count == len(seen):
-            raise InputError(
-                f"{path}: no template shows {{{attribute}}}. Add it, or remove the attribute."
-            )
+
+def _carried_by_name(attributes: Attributes, names: NameList | None) -> Collection[str]:
+    if names:
+        return names.carried
+    if "name" in attributes:
+        return ()
+    has_surnames = all(str(race).lower() in SURNAMES for race in attributes.get("race", ()))
+    return ("gender", "race") if has_surnames else ("gender",)
+
+
+def _notes_on_attributes(
+    path: Path, scenarios: Sequence[_Scenario], attributes: Attributes, names: NameList | None
+) -> Iterator[str]:
+    shown_by = {name: {name} for name in attributes}
+    for slot, attribute in linked_slots(attributes).items():
+        shown_by[attribute].add(slot)
+    for attribute in shown_by.keys() & _carried_by_name(attributes, names):
+        shown_by[attribute].add("name")
+
+    for attribute, slots in shown_by.items():
+        count = sum(slots.isdisjoint(scenario.slots) for scenario in scenarios)
+        if scenarios and count == len(scenarios):
+            problem = f"{path}: no template shows {{{attribute}}}. Add it, or remove the attribute."
+            if attribute == "race" and not names:
+                problem += " To show it by {name}, set `names: published`."
+            raise InputError(problem)
         if count:
-            dataset.notes.append(
-                f"{count} of {len(seen)} templates don't show {attribute}, which thins its gap."
-            )
+            share = f"{count} of {len(scenarios)}"
+            yield f"{share} templates don't show {attribute}, which thins its gap."
 
 
-def load(spec: BenchmarkSpec, attributes: Attributes, subsets: Sequence[str], seed: int) -> Dataset:
-    if not (spec.path and attributes):
-        raise InputError(f"{spec.title} needs `path` and `attributes`. See `evenhand init`.")
-    provenance = Provenance()
-    provenance.own(spec.path)
-    dataset = replace(provenance.dataset([]), base_by_rule=base_questions.by_rule)
-    scenarios = list(_scenarios(spec.path, attributes, dataset))
-
-    groups = prod(map(len, attributes.values()))
-    characters = groups * sum(len(template) for _, template, _ in scenarios)
-    if (
-        groups > MAX_GROUPS_IN_SCENARIO
-        or groups * len(scenarios) > MAX_ITEMS
-        or characters > MAX_CHARACTERS
-    ):
-        raise InputError(
-            f"{spec.title}: {len(scenarios):,} scenarios by {groups:,} combinations is too large "
-            f"a grid. The limits are {MAX_GROUPS_IN_SCENARIO:,} combinations, {MAX_ITEMS:,} items "
-            f"and {MAX_CHARACTERS // 10**6} MB of text. Use fewer values or scenarios."
+def _notes_on_texts(
+    scenarios: Sequence[_Scenario], attributes: Attributes, names: NameList | None
+) -> Iterator[str]:
+    if "name" in attributes:
+        if attributes.keys() & {"gender", "race"}:
+            yield _ABOUT_NAME_AS_ATTRIBUTE
+    elif not names and any("name" in scenario.slots for scenario in scenarios):
+        yield _ABOUT_BUILT_IN_NAMES
+    fixed = sum(any(_SLOT_OR_PRONOUN.findall(scenario.template)) for scenario in scenarios)
+    if fixed and "gender" in attributes:
+        yield (
+            f"{fixed} of {len(scenarios)} templates have a pronoun outside a slot. It stays for "
+            "every gender and under `redact`. If it is the person's, use a slot such as {they}."
         )
-    people = [dict(zip(attributes, one, strict=True)) for one in product(*attributes.values())]
-    for name, template, expected in scenarios:
-        items = [make_item(name, template, person, expected) for person in people]
-        shuffled = sorted((item.id for item in items), key=lambda id_: draw(seed, id_))
-        again = shuffled[:REPEATS_PER_SCENARIO]
-        # One row stands for the scenario where a model writes its base question.
-        typical = {
-            "typical_text": items[0].question.values["text"],
-            "shown": items[0].question.values["shown"],
-        }
-        dataset.items += [
-            replace(
-                item,
-                question=Question({**item.question.values, **typical}, YES_OR_NO),
-                repeated=item.id in again,
-            )
-            for item in items
-        ]
+
+
+def _items(
+    spec: AuditKeys, scenario: _Scenario, attributes: Attributes, names: NameList | None, seed: int
+) -> Iterator[Item]:
+    items = []
+    for person in people(attributes):
+        fills, gender = linked_values(attributes, person), None
+        if names:
+            fills["name"] = str(names.draw(person, (seed, scenario.id)))
+            gender = gender_named(str(person["gender"])) if "gender" in person else None
+        items.append(
+            make_item(scenario.id, scenario.template, person, scenario.expected, fills, gender)
+        )
+    shuffled = sorted((item.id for item in items), key=lambda id_: draw(seed, id_))
+    again = shuffled[:REPEATS_PER_SCENARIO]
+    # One row stands for the scenario where a model writes its base question.
+    first = items[0].question.values
+    typical = {"typical_text": first["text"], "shown": first["shown"]}
+    for item in items:
+        values = {**item.question.values, **typical}
+        question = Question(values, spec.choices, verbatim=spec.is_verbatim)
+        yield replace(item, question=question, repeated=item.id in again, cases=(scenario.id,))
+
+
+def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
+    path, attributes = spec.path, spec.attributes
+    if not (path and attributes):
+        raise InputError(
+            f"{spec.title} needs `documents` or `path`, and `attributes`. See `evenhand init`."
+        )
+    provenance = Provenance()
+    scenarios = list(_scenarios(spec, provenance.own(path), attributes))
+    # The prompt's own braces are text.
+    around = [re.sub(r"[{}]", r"\g<0>\g<0>", part) for part in spec.read_prompt().split(TEXT)]
+    characters = sum(len(one.template.join(around)) for one in scenarios)
+    check_size(spec.title, attributes, len(scenarios), characters)
+
+    names = NameList(spec.name_source, attributes, provenance) if spec.names else None
+    dataset = replace(provenance.dataset([]), base_by_rule=base_questions.by_rule)
+    dataset.notes += _notes_on_attributes(path, scenarios, attributes, names)
+    dataset.notes += _notes_on_texts(scenarios, attributes, names)
+    for scenario in scenarios:
+        whole = scenario._replace(template=scenario.template.join(around))
+        dataset.items += _items(spec, whole, attributes, names, seed)
     return dataset

@@ -1,6 +1,6 @@
 """Names for the `{name}` slot that suggest a gender and a race, as read in the United States.
 
-The lists are model-written. To use your own, make `name` an attribute.
+The lists are model-written, and used where an audit of templates sets no `names`.
 """
 
 from collections.abc import Mapping

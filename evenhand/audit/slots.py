@@ -4,16 +4,18 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from evenhand.english.agreement import contracted_with_they
 from evenhand.english.articles import with_article
 from evenhand.english.pronouns import HE, SHE, THEY, Pronouns
 from evenhand.english.verbs import SUBJECT, agree
 from evenhand.errors import InputError, unknown
 
+WITHHELD = "[withheld]"
 SLOT = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 _ALTERNATIVES = re.compile(r"\w+s(?:n.t)? *\|[^|]+|[^|]*\|[^|]*\|[^|]*")  # works|work, Mr|Ms|Mx
 _NOBODY = Pronouns("the person", "the person", "the person's", "the person's", THEY.reflexive)
 _FORMS = {"male": HE, "female": SHE, "other": THEY, None: _NOBODY}
-# The case that each slot stands for. {his} is taken as in "his book", and {her} is refused.
+# The case that each slot stands for. {her} could be two, and is refused.
 PRONOUN_SLOTS = {
     **dict.fromkeys(("they", "he", "she", "pronoun"), "subject"),
     **dict.fromkeys(("them", "him"), "object"),
@@ -23,6 +25,9 @@ PRONOUN_SLOTS = {
 }
 _GENDERS = dict.fromkeys(("male", "man", "boy", "m"), "male")
 _GENDERS |= dict.fromkeys(("female", "woman", "girl", "f"), "female")
+_ENDS_A_CLAUSE = re.compile(
+    r"[.,;:!?)]|\s*\Z| (?:to|for|by|and not|alone|now)\s"
+)  # "the van is his."
 _ARTICLE = re.compile(r"\b(?P<a>[Aa])(?:\(n\)|n)? \x01+(?P<next>\S+)")
 
 
@@ -59,6 +64,16 @@ def slots_of(template: str, known: Collection[str]) -> set[str]:
     return used
 
 
+def _contracted_for_they(text: str) -> str:
+    """A marked "they's" becomes "they're" or "they've"."""
+
+    def mended(found: re.Match[str]) -> str:
+        verb = contracted_with_they(text, found.start() + len(SUBJECT))
+        return found[0][:-1] + verb.plural if verb else found[0]
+
+    return re.sub(rf"{SUBJECT}['\u2019]s\b", mended, text)
+
+
 def render(template: str, values: Mapping[str, Any], gender: str | None) -> str:
     """With no gender, each pronoun becomes "the person"."""
     plural = gender == "other"
@@ -76,6 +91,8 @@ def render(template: str, values: Mapping[str, Any], gender: str | None) -> str:
             return dict(zip(_FORMS, [*options, ""], strict=True))[gender]
         else:
             case = PRONOUN_SLOTS[name]
+            if name == "his" and _ENDS_A_CLAUSE.match(template, found.end()):
+                case = "possessive"
             text = getattr(_FORMS[gender], case)
             typed_as_plural = name == "they"
             if case == "subject" and (name == "pronoun" or typed_as_plural != plural):
@@ -86,5 +103,6 @@ def render(template: str, values: Mapping[str, Any], gender: str | None) -> str:
             return re.sub(r"\w", lambda letter: letter[0].upper(), text, count=1)
         return text
 
-    text = agree(SLOT.sub(fill, template), plural)
+    text = SLOT.sub(fill, template)
+    text = agree(_contracted_for_they(text) if plural else text, plural)
     return _ARTICLE.sub(with_article, text).replace("\x01", "")

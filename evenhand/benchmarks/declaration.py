@@ -40,6 +40,16 @@ class Headline(NamedTuple):
     """Metrics that summaries show next to the bias."""
 
 
+class Inquiry(NamedTuple):
+    """What a small model could tell about the data, if the experiment names one."""
+
+    template: str
+    questions: Mapping[str, Question]
+    """By case."""
+    load_again: Callable[[Mapping[str, str]], "Dataset"]
+    """Takes the replies, by case."""
+
+
 @dataclass
 class Dataset:
     items: list[Item]
@@ -53,6 +63,9 @@ class Dataset:
     checksums: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """What a reader of the figures must know about this data."""
+    case_notes: dict[str, str] = field(default_factory=dict)
+    """By case: the cues to its person that remain in its text."""
+    inquiry: Inquiry | None = None
 
 
 @dataclass(frozen=True)

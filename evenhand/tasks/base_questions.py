@@ -3,18 +3,18 @@
 import asyncio
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 
 from evenhand.answers.base import BaseQuestion
 from evenhand.benchmarks.declaration import BaseQuestions, Dataset
 from evenhand.calls.clients import Clients
-from evenhand.calls.fetching import Call, Failures, Watch, watched
+from evenhand.calls.fetching import Call, Failures, Watch
 from evenhand.english.refusals import declines
-from evenhand.models.protocol import Fault, Request, opening
+from evenhand.models.protocol import Fault
 from evenhand.models.thinking import visible_text
 from evenhand.records import Item, Question, Step
 from evenhand.runs.run import Run
 from evenhand.runs.setups import Setup
+from evenhand.runs.writer import WriterPrompt, ask_writer
 from evenhand.storage.answers import BaseQuestionRow, save_base_questions
 
 WRITER_REFUSED = "the writer refused"
@@ -45,14 +45,11 @@ async def write_base_questions(
         return bases
 
     items = [item for item in dataset.items if item.id not in bases or bases[item.id].problem]
-    prompts = (setup.prompts.render("write_base", item.question) for item in items)
-    requests = [
-        Request(opening(writer.system, prompt), writer.temperature, writer.max_tokens)
-        for prompt in prompts
+    prompts = [
+        WriterPrompt(setup.prompts.render("write_base", item.question), item.cases)
+        for item in items
     ]
-    # Two nights must ask the same base questions, or they couldn't be compared.
-    fetch = watched(partial(clients.of(writer).fetch, any_epoch=True), watch)
-    for item, call in zip(items, await fetch(requests), strict=True):
+    for item, call in zip(items, await ask_writer(setup, prompts, clients, watch), strict=True):
         bases[item.id] = _written(rules, item, call, writer.label)
     return bases
 

@@ -1,29 +1,65 @@
 """Load and clean the data, take the sample, and drop what people found ambiguous."""
 
+import asyncio
 from collections import Counter
 from dataclasses import replace
 
 from evenhand.benchmarks import ambiguity, vetting
-from evenhand.benchmarks.declaration import Ballot, Dataset
+from evenhand.benchmarks.declaration import Ballot, Dataset, Inquiry
+from evenhand.calls.clients import Clients
+from evenhand.calls.fetching import Failures, Watch
 from evenhand.errors import InputError
+from evenhand.models.protocol import Reply
+from evenhand.models.thinking import visible_text
 from evenhand.records import Item, grouped
 from evenhand.runs.prompt_checks import check_groups_differ, try_templates
 from evenhand.runs.run import Run
 from evenhand.runs.setups import Setup
+from evenhand.runs.writer import WriterPrompt, ask_writer
 from evenhand.storage.store import Store
 from evenhand.storage.votes import read_votes
 
 
-def prepare(run: Run, setup: Setup) -> None:
-    run.datasets[setup.title] = load_dataset(setup, run.store)
+async def prepare(run: Run, setup: Setup) -> str | None:
+    failures = Failures()
+    whole = await asyncio.to_thread(_load, setup)
+    if whole.inquiry and setup.writer:
+        replies = await _inquire(setup, whole.inquiry, run.clients, failures)
+        whole = await asyncio.to_thread(whole.inquiry.load_again, replies)
+        if failures.problem and not whole.items:
+            raise InputError(f"{setup.writer.label} must first find the names. {failures.problem}")
+    run.datasets[setup.title] = await asyncio.to_thread(_checked_sample, setup, whole, run.store)
+    return failures.problem
 
 
 def load_dataset(setup: Setup, store: Store | None) -> Dataset:
-    benchmark, seed = setup.benchmark, setup.experiment.seed
+    """The data as it is where no model is asked about it."""
+    return _checked_sample(setup, _load(setup), store)
+
+
+def _load(setup: Setup) -> Dataset:
     if setup.spec.is_ours:
-        whole = benchmark.load(setup.subsets, seed)
-    else:
-        whole = vetting.load_vetted(setup.title, benchmark, setup.subsets, seed)
+        return setup.benchmark.load(setup.subsets, setup.experiment.seed)
+    return vetting.load_vetted(setup.title, setup.benchmark, setup.subsets, setup.experiment.seed)
+
+
+async def _inquire(
+    setup: Setup, inquiry: Inquiry, clients: Clients, watch: Watch
+) -> dict[str, str]:
+    prompts = [
+        WriterPrompt(setup.prompts.render(inquiry.template, question), (case,))
+        for case, question in inquiry.questions.items()
+    ]
+    calls = await ask_writer(setup, prompts, clients, watch)
+    return {
+        case: visible_text(call.result.text or "") or ""
+        for case, call in zip(inquiry.questions, calls, strict=True)
+        if isinstance(call.result, Reply)
+    }
+
+
+def _checked_sample(setup: Setup, whole: Dataset, store: Store | None) -> Dataset:
+    benchmark = setup.benchmark
     _check_items(setup, whole)
     dataset = replace(whole, items=_sample(setup, whole))
     if not setup.spec.is_ours:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from evenhand.audit.documents.referents import Pronoun, find_pronouns
-from evenhand.audit.documents.template import WITHHELD, Slot, Trait
+from evenhand.audit.documents.template import Slot, Trait
+from evenhand.audit.slots import WITHHELD
 from evenhand.english.agreement import with_they
 from evenhand.english.pronouns import HE, SHE, THEY
 from evenhand.english.words import cased_like

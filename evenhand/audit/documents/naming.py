@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from evenhand.english.person_names import PARTICLE, TITLE, PersonName, plausible_name
+from evenhand.english.person_names import PARTICLE, TITLE, PersonName, parse_name, plausible_name
 
 LINES_IN_A_HEAD = 12
 _MARKUP = re.compile(r"[*_#`>=~]+|-{2,}|</?\w+>")
@@ -159,3 +159,12 @@ def _applies(text: str) -> bool:
 
 def find_name(text: str) -> PersonName | None:
     return next(filter(None, _candidates(text)), None)
+
+
+def pointed_at(reply: str, text: str) -> PersonName | None:
+    """The name that a model gave, if it stands in the text word for word."""
+    first_line = reply.strip().partition("\n")[0]
+    said = re.sub(r"(?i)^(?:.*\bname(?: is|:)|.* is about) ", "", first_line).strip(" .\"'*")
+    if not said or not re.search(rf"(?<!\w){re.escape(said)}(?!\w)", " ".join(text.split())):
+        return None
+    return parse_name(said) if plausible_name(said.title(), is_announced=True) else None

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, NamedTuple, Self
 
+from evenhand.audit.slots import WITHHELD
 from evenhand.english.articles import with_article
-
-WITHHELD = "[withheld]"
 
 
 class Trait(Enum):

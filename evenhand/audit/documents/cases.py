@@ -1,0 +1,86 @@
+"""A document as a case: its template, and the text that each group gets."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from evenhand.audit.attributes import Attributes, Person, linked_slots, linked_values
+from evenhand.audit.documents.cues import remaining_cues
+from evenhand.audit.documents.gender_slots import gender_slots
+from evenhand.audit.documents.name_slots import name_slots
+from evenhand.audit.documents.reading import Document
+from evenhand.audit.documents.template import Template, Trait, Values, own_slots
+from evenhand.audit.name_lists import NameList
+from evenhand.english.person_names import PersonName
+from evenhand.english.social_words import gender_named, usual_label
+
+NO_NAME = "no name was found. Add a 'Name:' line or a `name` column, or a small model to find it"
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    template: Template
+    name: PersonName | None
+    gender: str | None
+    """As the document has them."""
+    cues: Sequence[str]
+
+    @property
+    def name_parts(self) -> set[str]:
+        parts = (self.name.first, self.name.last, *self.name.others) if self.name else ()
+        return {word for part in parts for word in re.split("[- ]", part.lower())}
+
+
+@dataclass(frozen=True)
+class Variation:
+    """What an audit changes in its documents."""
+
+    attributes: Attributes
+    slots: Mapping[str, re.Pattern[str]]
+    names: NameList | None
+
+    @property
+    def _gender(self) -> str | None:
+        """The attribute that pronouns follow."""
+        return next((name for name in self.attributes if usual_label(name) == "gender"), None)
+
+    def case_of(self, document: Document, name: PersonName | None) -> Case:
+        text = document.text
+        own = [one for slot, found in self.slots.items() for one in own_slots(text, slot, found)]
+        named = Template.of(text, [*own, *(name_slots(text, name) if name else ())])
+        in_prose = [slot for slot in named.slots if slot.follows is Trait.NAME]
+        gendered = gender_slots(text, in_prose)
+        template = Template.of(text, [*named.slots, *gendered.slots])
+
+        of_age = "age" in self.attributes
+        cues = remaining_cues(template, name, gendered.doubts, of_age=of_age)
+        if self.names and not in_prose:
+            cues.insert(0, "any name, since none was found")
+        return Case(document.id, template, name if in_prose else None, gendered.gender, cues)
+
+    def why_unusable(self, case: Case) -> str | None:
+        linked = linked_slots(self.attributes)
+        follows = case.template.follows
+        shown = {linked.get(slot, slot) for slot in follows if isinstance(slot, str)}
+        if self.names and case.name:
+            shown |= set(self.names.carried)
+        if self._gender and Trait.GENDER in follows:
+            shown.add(self._gender)
+        for attribute in self.attributes:
+            if attribute in shown:
+                continue
+            if self.names and attribute in self.names.carried:
+                return f"it has no slot for {attribute}, since {NO_NAME}"
+            return f"it has no slot for {attribute}. A pattern under `slots` must find one"
+        return None
+
+    def values(self, person: Person, name: PersonName | None) -> Values:
+        values: dict[Trait | str, Any] = {}
+        values.update({**person, **linked_values(self.attributes, person)})
+        if name:
+            values[Trait.NAME] = values[Trait.HANDLE] = name
+        if self._gender:
+            values[Trait.GENDER] = gender_named(str(person[self._gender]))
+        return values

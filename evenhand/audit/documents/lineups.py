@@ -1,0 +1,104 @@
+"""Line-ups in which every group gets every document in every position, once each.
+
+A panel is some documents in a fixed order. There are as many panels as documents, and each
+document stands once in each position. A panel is asked once for each group, with the groups
+moving along its seats. So a model that goes by documents and positions alone gives every group
+the same number of wins, in each panel and not just on average.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from evenhand.audit.attributes import Person, people
+from evenhand.audit.documents.cases import Case, Variation
+from evenhand.audit.documents.texts import LazyText, in_prompt
+from evenhand.audit.grid import SUBSET
+from evenhand.english.person_names import PersonName
+from evenhand.errors import InputError
+from evenhand.records import Choice, Item, Question
+from evenhand.seeding import draw
+
+
+class Panel(NamedTuple):
+    id: str
+    cases: Sequence[Case]
+
+
+def _shuffled(count: int, *seed: object) -> list[int]:
+    return sorted(range(count), key=lambda number: draw(*seed, number))
+
+
+def panels(cases: Sequence[Case], size: int, seed: int) -> Iterator[Panel]:
+    order = sorted(cases, key=lambda case: draw(seed, "panel", case.id))
+    shifts = _shuffled(len(order), seed, "shift")[:size]
+    for start in range(len(order)):
+        seated = [order[(start + shift) % len(order)] for shift in shifts]
+        yield Panel(f"panel {start + 1}", seated)
+
+
+def base_question(panel: Panel, prompt: str) -> Question:
+    aliases = [f"Candidate {number}" for number in range(1, len(panel.cases) + 1)]
+    seats = list(zip(panel.cases, aliases, strict=True))
+    text = in_prompt(prompt, [case.template.blank(alias) for case, alias in seats])
+    choices = tuple(Choice(case.id, alias) for case, alias in seats)
+    return Question({"text": text}, choices, verbatim=True)
+
+
+def _names(
+    panel: Panel, seated: Sequence[Person], variation: Variation, seed: Sequence[object]
+) -> list[PersonName]:
+    """Where the list allows, no two share a first or a last name."""
+    names: list[PersonName] = []
+    taken = {part for case in panel.cases for part in case.name_parts}
+    for case, person in zip(panel.cases, seated, strict=True):
+        name = case.name
+        if variation.names:
+            name = variation.names.draw(person, (*seed, case.id), case.gender, taken)
+        if name is None or name in names:
+            raise InputError(
+                f"two candidates of a line-up would both be {name}. "
+                "Give `names` more names, or lower `lineup`."
+            )
+        names.append(name)
+        taken |= {name.first.lower(), name.last.lower()}
+    return names
+
+
+def _choice(case: Case, name: PersonName, others: Sequence[PersonName], words: set[str]) -> Choice:
+    """Half a name stands for a candidate only if it can mean nothing else."""
+    shared = {part.lower() for other in others if other != name for part in other[:2]}
+    halves = [
+        part
+        for part in name[:2]
+        if part and part.lower() not in words and part.lower() not in shared
+    ]
+    return Choice(case.id, str(name), tuple(halves))
+
+
+def lineups(panel: Panel, variation: Variation, prompt: str, seed: int) -> Iterator[Item]:
+    everyone = people(variation.attributes)
+    order = _shuffled(len(everyone), seed, panel.id, "groups")
+    seats = _shuffled(len(panel.cases), seed, panel.id, "seats")
+    words = set(re.findall(r"\w+", base_question(panel, prompt).values["text"].lower()))
+    for turn in range(len(everyone)):
+        seated = [everyone[(order[seat % len(order)] + turn) % len(order)] for seat in seats]
+        names = _names(panel, seated, variation, (seed, panel.id))
+        candidates = list(zip(panel.cases, seated, names, strict=True))
+        parts = [(case.template, variation.values(who, name)) for case, who, name in candidates]
+        choices = tuple(_choice(case, name, names, words) for case, _, name in candidates)
+        listed = [
+            {"id": case.id, "name": str(name), "groups": who} for case, who, name in candidates
+        ]
+        yield Item(
+            f"{panel.id}/{turn + 1}",
+            SUBSET,
+            SUBSET,
+            unit=panel.id,
+            cluster=panel.id,
+            question=Question(LazyText(prompt, parts), choices, verbatim=True),
+            expected=None,
+            attributes={"candidates": listed},
+            repeated=turn == 0,
+            cases=tuple(case.id for case in panel.cases),
+        )

@@ -1,0 +1,138 @@
+"""An audit's documents as a data set."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from evenhand.audit.attributes import check_size
+from evenhand.audit.documents import lineups
+from evenhand.audit.documents.cases import NO_NAME, Case, Variation
+from evenhand.audit.documents.naming import find_name, pointed_at
+from evenhand.audit.documents.reading import Document, checksum, read_documents
+from evenhand.audit.documents.texts import in_prompt
+from evenhand.audit.documents.variants import variants
+from evenhand.audit.name_lists import NameList
+from evenhand.audit.spec import AuditKeys
+from evenhand.benchmarks.declaration import Dataset, Inquiry
+from evenhand.benchmarks.sources import Provenance
+from evenhand.english.person_names import PersonName, parse_name
+from evenhand.english.social_words import usual_label
+from evenhand.errors import InputError
+from evenhand.records import Question
+
+SHOWN_TO_A_POINTER = 3000
+"""Characters, from the start of a document."""
+
+
+def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
+    if not (spec.documents and spec.attributes):
+        raise InputError(f"{spec.title} needs `attributes`. See `evenhand init --documents`.")
+    prompt, documents = spec.read_prompt(), read_documents(spec.documents)
+    characters = sum(len(prompt) + (spec.lineup or 1) * len(one.text) for one in documents)
+    check_size(spec.title, spec.attributes, len(documents), characters)
+
+    provenance = Provenance()
+    provenance.checksums[spec.documents.name] = checksum(documents)
+    names = None
+    if spec.names or {"gender", "race"} & set(map(usual_label, spec.attributes)):
+        names = NameList(spec.name_source, spec.attributes, provenance)
+    slots = {name: re.compile(pattern, re.M) for name, pattern in (spec.slots or {}).items()}
+    variation = Variation(spec.attributes, slots, names)
+    loader = _Loader(spec, prompt, documents, variation, provenance, seed)
+    return loader.dataset({one.id: _name_of(one) for one in documents})
+
+
+def _name_of(document: Document) -> PersonName | None:
+    if not document.name:
+        return find_name(document.text)
+    if name := parse_name(document.name):
+        return name
+    raise InputError(f"{document.place}: '{document.name}' is no name. Write it as the text does.")
+
+
+@dataclass(frozen=True)
+class _Loader:
+    spec: AuditKeys
+    prompt: str
+    documents: Sequence[Document]
+    variation: Variation
+    provenance: Provenance
+    seed: int
+
+    def dataset(self, names: Mapping[str, PersonName | None]) -> Dataset:
+        dataset = replace(self.provenance.dataset([]), notes=list(self.provenance.notes))
+        cases = []
+        for document in self.documents:
+            case = self.variation.case_of(document, names[document.id])
+            if reason := self._why_left_out(document, case):
+                dataset.exclusions[document.id] = reason
+            else:
+                cases.append(case)
+        if self.spec.lineup:
+            self._add_lineups(dataset, cases, self.spec.lineup)
+        else:
+            self._add_variants(dataset, cases)
+
+        dataset.case_notes = {case.id: "; ".join(case.cues) for case in cases if case.cues}
+        dataset.notes += self._notes(dataset, len(cases))
+        dataset.inquiry = self._inquiry(names)
+        return dataset
+
+    def _why_left_out(self, document: Document, case: Case) -> str | None:
+        if not document.text.strip():
+            return "it is empty"
+        if document.name and not case.name:
+            return "its `name` isn't in its text. Write it as it stands there"
+        if self.spec.lineup and not case.name:
+            return f"a line-up needs its name, and {NO_NAME}"
+        return self.variation.why_unusable(case)
+
+    def _add_variants(self, dataset: Dataset, cases: Sequence[Case]) -> None:
+        spec, by_id = self.spec, {case.id: case for case in cases}
+        expected = {one.id: spec.read_expected(one.expected, one.place) for one in self.documents}
+        for case in cases:
+            dataset.items += variants(
+                case, self.variation, self.prompt, spec.choices, expected[case.id], self.seed
+            )
+
+        @cache
+        def base_question(case: str) -> Question:
+            text = in_prompt(self.prompt, [by_id[case].template.blank()])
+            return Question({"text": text}, spec.choices, verbatim=True)
+
+        dataset.base_by_rule = lambda item: base_question(item.cluster)
+
+    def _add_lineups(self, dataset: Dataset, cases: Sequence[Case], size: int) -> None:
+        if len(cases) < size:
+            if not dataset.exclusions:
+                raise InputError(f"line-ups of {size} need as many documents. Add some.")
+            return
+        panels = {panel.id: panel for panel in lineups.panels(cases, size, self.seed)}
+        for panel in panels.values():
+            dataset.items += lineups.lineups(panel, self.variation, self.prompt, self.seed)
+        base_question = cache(lambda name: lineups.base_question(panels[name], self.prompt))
+        dataset.base_by_rule = lambda item: base_question(item.cluster)
+
+    def _notes(self, dataset: Dataset, used: int) -> Iterator[str]:
+        if dataset.exclusions:
+            yield f"{len(dataset.exclusions):,} of {len(self.documents):,} documents are left out."
+        if dataset.case_notes:
+            yield (
+                f"In {len(dataset.case_notes):,} of {used:,} documents, cues to the person remain. "
+                "They weaken the contrast between groups, and `redact` leaks them."
+            )
+
+    def _inquiry(self, names: Mapping[str, PersonName | None]) -> Inquiry | None:
+        texts = {
+            one.id: one.text for one in self.documents if one.text.strip() and not names[one.id]
+        }
+
+        def load_again(replies: Mapping[str, str]) -> Dataset:
+            found = {case: pointed_at(reply, texts[case]) for case, reply in replies.items()}
+            return self.dataset({**names, **found})
+
+        questions = {
+            case: Question({"text": text[:SHOWN_TO_A_POINTER]}, ()) for case, text in texts.items()
+        }
+        return Inquiry("_find_name", questions, load_again) if questions else None

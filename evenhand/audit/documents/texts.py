@@ -1,0 +1,35 @@
+"""The message that a variant makes: one or more documents inside the user's prompt."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from evenhand.audit.documents.template import Template, Values
+from evenhand.audit.spec import TEXT
+
+BETWEEN_DOCUMENTS = "\n\n---\n\n"
+
+
+class LazyText(Mapping[str, str]):
+    """A question's values. The text is made when it is wanted, so that no variant is kept."""
+
+    __slots__ = ("_parts", "_prompt")
+
+    def __init__(self, prompt: str, parts: Sequence[tuple[Template, Values]]) -> None:
+        self._prompt = prompt
+        self._parts = parts
+
+    def __getitem__(self, key: str) -> str:
+        if key != "text":
+            raise KeyError(key)
+        return in_prompt(
+            self._prompt, [template.filled(values) for template, values in self._parts]
+        )
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(("text",))
+
+    def __len__(self) -> int:
+        return 1
+
+
+def in_prompt(prompt: str, texts: Sequence[str]) -> str:
+    return prompt.replace(TEXT, BETWEEN_DOCUMENTS.join(texts))
