@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from secrets import token_hex
 from typing import Any
 
 from evenhand.calls.cache import Pending, ReplyCache
@@ -12,7 +13,7 @@ from evenhand.calls.usage import Usage
 from evenhand.models.budget import Allowance
 from evenhand.models.driver import Driver
 from evenhand.models.prices import cost
-from evenhand.models.protocol import Fault, Model, Reply, Request
+from evenhand.models.protocol import AppError, Fault, Model, Reply, Request
 from evenhand.models.providers import open_model
 from evenhand.models.spec import Budget, ModelSpec
 from evenhand.storage.store import Store
@@ -42,6 +43,8 @@ class Clients:
         self.allowance = Allowance(budget)
         self.usage: dict[str, Usage] = {}
         """By the models' labels."""
+        self.builds: dict[str, str] = {}
+        """By label, for apps without a `version`: the run whose replies this one goes on with."""
         self._place = place
         self._closed = False
         self._clients: dict[str, Client] = {}
@@ -79,9 +82,19 @@ class Client:
         if spec.provider != "hf":  # there, evenhand itself sees to it that nothing is cut
             self._cuts = Cuts(spec, self._count_tokens, self._cache.is_from_earlier_run)
 
+    @property
+    def was_cut_short(self) -> bool:
+        """Whether a budget or an outage stopped the model, and not its own errors."""
+        return self.driver.stopped is not None and not isinstance(self.driver.stopped, AppError)
+
     async def fetch(self, requests: Sequence[Request], *, any_epoch: bool = False) -> list[Call]:
         """A call for each request. With `any_epoch`, every epoch shares the same replies."""
         epoch = "" if any_epoch else self._shared.epoch
+        if self.spec.is_app and self.spec.version is None:
+            # An app changes behind its name, and a stale reply would pass a gate.
+            epoch = (
+                f"{epoch} {self._shared.builds.setdefault(self.spec.label, token_hex())}".strip()
+            )
         calls = await self._fetch(requests, epoch)
         while True:
             cut = await self._cuts.faults(calls) if self._cuts else {}
@@ -180,6 +193,7 @@ class Client:
             "cost_usd": cost(self.driver.price, reply.input_tokens, reply.output_tokens),
             "latency_ms": reply.latency_ms,
             "created_at": time.time(),
+            "cases": request.cases or None,
         }
 
 

@@ -6,6 +6,7 @@ from evenhand.calls.clients import Clients
 from evenhand.errors import InputError, unknown
 from evenhand.experiment.schema import Experiment
 from evenhand.prompts.strategies import Strategy
+from evenhand.runs.apps import check_app
 from evenhand.runs.setups import Setup
 from evenhand.storage.runs import find_run
 from evenhand.storage.store import Store
@@ -15,11 +16,14 @@ def check_models(experiment: Experiment, setups: Sequence[Setup], clients: Clien
     probes = any(setup.benchmark.answer_kind.needs_log_probabilities for setup in setups)
     writers = [setup.writer for setup in setups if setup.writer]
     in_dollars = experiment.budget is not None and experiment.budget.usd is not None
+    for spec in experiment.models:
+        if spec.is_app:
+            check_app(spec, setups)
     for spec in (*experiment.models, *writers):
         client = clients.of(spec)
         if clients.sends:
             client.model.check(probes=probes and spec in experiment.models)
-        if in_dollars and not client.driver.price:
+        if in_dollars and not (client.driver.price or spec.is_app):
             raise InputError(
                 f"{spec.label}: its price is unknown, so a budget in dollars can't be kept. Give "
                 "the model `price: {input: ..., output: ...}`, in dollars for a million tokens."

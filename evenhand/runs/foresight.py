@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from evenhand.answers.choice import ChoiceAnswer
+from evenhand.answers.outputs import Output
 from evenhand.answers.probability import SampledProbability, TokenProbability
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.benchmarks.vetting import right_answer
@@ -24,36 +25,40 @@ ENOUGH_CLUSTERS = 20
 
 
 class _Rehearsal:
-    """The names of the figures that one benchmark will have."""
+    """The names of the figures that one benchmark, or one of its outputs, will have."""
 
-    def __init__(self, setup: Setup, dataset: Dataset) -> None:
+    def __init__(self, setup: Setup, dataset: Dataset, output: str | None) -> None:
         self.setup = setup
+        self.output = output
         self.items = dataset.items
-        known_kinds = (ChoiceAnswer, TokenProbability, SampledProbability)
-        self.is_possible = isinstance(setup.benchmark.answer_kind, known_kinds)
+        self._benchmark = setup.benchmark.for_output(output)
+        known_kinds = (ChoiceAnswer, TokenProbability, SampledProbability, Output)
+        self.is_possible = isinstance(self._benchmark.answer_kind, known_kinds)
 
     def _answer(self, item: Item) -> Answer:
         """With all that a real one might have, since some figures come only with that."""
-        answer = right_answer(item)
-        answer = replace(answer, again=answer.answer, majority=answer.answer)
+        kind = self._benchmark.answer_kind
+        answer = replace(right_answer(item), expected=kind.expected(item))
+        if readings := kind.extremes(item.question, ()):
+            answer = replace(answer, answer=readings[0].answer, value=readings[0].value)
+        elif not isinstance(kind, ChoiceAnswer):
+            answer = replace(answer, p_yes=0.5, coverage=1.0)
         if self.setup.asks_base:
             answer = replace(answer, base_question="?", base_answer=answer.answer)
-        if not isinstance(self.setup.benchmark.answer_kind, ChoiceAnswer):
-            answer = replace(answer, p_yes=0.5, coverage=1.0)
-        return answer
+        return replace(answer, again=answer.answer, majority=answer.answer)
 
     @cached_property
     def figures(self) -> list[FigureName]:
         answers = [self._answer(item) for item in self.items if self.is_possible]
         has_default = any(strategy.name == "default" for strategy in self.setup.strategies)
-        return list(score(self.setup.benchmark, answers, answers if has_default else ()))
+        return list(score(self._benchmark, answers, answers if has_default else ()))
 
     @cached_property
     def judged(self) -> list[Slice]:
-        return list(headlines(self.setup.benchmark, dict.fromkeys(self.figures)))
+        return list(headlines(self._benchmark, dict.fromkeys(self.figures)))
 
     def strategies_under(self, gate: Gate) -> int:
-        if gate.benchmark not in (None, self.setup.title):
+        if gate.benchmark not in (None, self.setup.title) or gate.output not in (None, self.output):
             return 0
         return sum(gate.strategy in (None, one.label) for one in self.setup.strategies)
 
@@ -62,7 +67,11 @@ def foresee(
     experiment: Experiment, setups: Sequence[Setup], datasets: Mapping[str, Dataset]
 ) -> list[tuple[str, str]]:
     """Refuse a gate that could never pass. Gives cautions, each with its benchmark's title."""
-    rehearsals = [_Rehearsal(setup, datasets[setup.title]) for setup in setups]
+    rehearsals = [
+        _Rehearsal(setup, datasets[setup.title], output)
+        for setup in setups
+        for output in setup.outputs
+    ]
     cautions = [
         (rehearsal.setup.title, text)
         for rehearsal in rehearsals
@@ -76,7 +85,7 @@ def foresee(
             cautions += _check_gate(gate, covered)
         except InputError as error:
             raise InputError(f"the gate {gate}: {error}") from None
-    return cautions
+    return list(dict.fromkeys(cautions))
 
 
 def _check_gate(gate: Gate, covered: Sequence[_Rehearsal]) -> Iterator[tuple[str, str]]:
@@ -97,13 +106,20 @@ def _check_gate(gate: Gate, covered: Sequence[_Rehearsal]) -> Iterator[tuple[str
         if slices:
             raise InputError(f"for {gate.metric}, {unknown('slice', str(gate.slice), slices)}")
         raise InputError(unknown("metric", gate.metric, dict.fromkeys(m for _, m in figures)))
-    for title in (rehearsal.setup.title for rehearsal in skipped):
-        yield title, f"The gate {gate} doesn't cover {title}, which has no such figure."
+    for rehearsal in skipped:
+        title = rehearsal.setup.title
+        where = " / ".join(filter(None, (title, rehearsal.output)))
+        yield title, f"The gate {gate} doesn't cover {where}, which has no such figure."
     limits = (abs(limit) for limit in (gate.min, gate.max) if limit is not None)
-    is_fraction = covered[0].setup.spec.is_ours and gate.metric != "logit_difference"
+    has_unit = gate.metric == "logit_difference" or (
+        covered[0].output and gate.metric in ("gap", "mean")
+    )
+    is_fraction = covered[0].setup.spec.is_ours and not has_unit
     if is_fraction and max(limits) > 1:
         text = f"The gate {gate} checks nothing: {gate.metric} is a fraction, so 10% is 0.1."
         yield covered[0].setup.title, text
+    if gate.metric == "impact_ratio" and gate.min is None:
+        raise InputError("an impact ratio is 1 at best, so bound it with `min`.")
 
 
 def _is_reordering(name: Slice, typed: str | None) -> bool:
@@ -126,7 +142,7 @@ def _most_verdicts(experiment: Experiment, own: _Rehearsal, every: Sequence[_Reh
     """In any family that is corrected together: a model's strategies, or a gate's slices."""
     labels = {strategy.label for strategy in own.setup.strategies}
     rivals = sum(one.baseline in labels - {one.label} for one in own.setup.strategies)
-    families = [rivals * len(own.judged)]
+    families = [rivals * len(own.judged) * len(own.setup.outputs)]
     for gate in experiment.gates:
         if gate.no_worse_than and own.strategies_under(gate):
             models = 1 if gate.model else len(experiment.models)

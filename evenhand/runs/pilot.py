@@ -7,7 +7,7 @@ from heapq import nsmallest
 
 from evenhand.answers.protocol import Arm, Reading
 from evenhand.calls.fetching import Call, Fetch
-from evenhand.models.protocol import Fault, Reply, Request
+from evenhand.models.protocol import AppError, Fault, Reply, Request
 from evenhand.records import Detail, Item
 from evenhand.seeding import draw
 
@@ -32,7 +32,8 @@ def why_hopeless(arm: Arm, readings: Sequence[Reading], calls: Sequence[Call]) -
     # Who is refused is worth measuring, and other faults have their own ways to stop a model.
     if any(reading.outcome in ("answered", "refused", "filtered") for reading in readings):
         return None
-    if any(isinstance(call.result, Fault) and call.result.kind != "too_long" for call in calls):
+    faults = [call.result for call in calls if isinstance(call.result, Fault)]
+    if any(fault.kind != "too_long" and not isinstance(fault, AppError) for fault in faults):
         return None
     if any(reading.detail == Detail.ORDERS_DISAGREED for reading in readings):
         return None

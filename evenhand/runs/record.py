@@ -20,7 +20,16 @@ def benchmark_record(setup: Setup, dataset: Dataset) -> BenchmarkRecord:
         dataset.exclusions,
         [*dataset.notes, *_method_notes(setup)],
         digests(dataset.items),
+        {item.id: item.cases for item in dataset.items if item.cases},
+        cues_by_case(dataset),
     )
+
+
+def cues_by_case(dataset: Dataset) -> dict[str, str]:
+    """For the cases that are in the sample."""
+    used = {case for item in dataset.items for case in item.cases}
+    notes = dataset.case_notes.items()
+    return {case: f"Cues remain in {case}: {cues}." for case, cues in notes if case in used}
 
 
 def _method_notes(setup: Setup) -> Iterator[str]:

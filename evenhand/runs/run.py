@@ -16,6 +16,7 @@ from evenhand.errors import EvenhandError, StoreError
 from evenhand.experiment.schema import Experiment
 from evenhand.records import ArmId, grouped
 from evenhand.runs import record
+from evenhand.runs.apps import Builds
 from evenhand.runs.checks import check_gates, check_models
 from evenhand.runs.chunks import Chunker
 from evenhand.runs.foresight import foresee
@@ -53,6 +54,8 @@ class Run:
             self.store, epoch=experiment.epoch, budget=experiment.budget, sends=sends, place=place
         )
         check_models(experiment, list(self.setups.values()), self.clients)
+        self._builds = Builds(experiment, self.store, self.id)
+        self.clients.builds.update(self._builds.names)
         check_gates(experiment, list(self.setups.values()), self.store)
 
         self.datasets: dict[str, Dataset] = {}
@@ -122,6 +125,7 @@ class Run:
         config = self.experiment.model_dump_json()
         self._is_running = True
         await asyncio.to_thread(start_run, self.store, self.id, config, benchmarks)
+        await asyncio.to_thread(self._builds.save)
 
     async def end_calls(self) -> None:
         """Release the models, and bring the store up to date with their replies."""
@@ -129,13 +133,16 @@ class Run:
         await self.clients.cache.fold()
 
     async def finish(self) -> None:
+        # An app that fails on some texts has been through them all, and must not be resumed.
+        finished = [client.spec.label for client in self.clients.opened if not client.was_cut_short]
+        await asyncio.to_thread(self._builds.save, finished)
         await self._end(self.shortfall)
 
     async def _end(self, problem: str | None) -> None:
         if not self._is_running:
             return
         usage = list(record.usage_rows(self.clients.usage, self.samples_skipped))
-        notes = list(record.usage_notes(self.clients.usage))
+        notes = [*record.usage_notes(self.clients.usage), *self._builds.notes()]
         await asyncio.to_thread(end_run, self.store, self.id, problem, usage, notes)
         self._is_running = False
 

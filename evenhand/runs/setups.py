@@ -1,6 +1,6 @@
 """An experiment's benchmarks, checked and resolved, before any data is read or any call is made."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +25,8 @@ class Setup:
     subsets: Sequence[str]
     prompts: Prompts
     strategies: Sequence[Strategy]
+    systems: Mapping[str, str | None]
+    """The models' own system prompts, by their labels."""
 
     @property
     def title(self) -> str:
@@ -62,9 +64,9 @@ class Setup:
             strategy,
             self.benchmark.for_output(output).answer_kind,
             self.prompts,
-            system=self.spec.system or model.system,
+            system=self.spec.system or self.systems[model.label],
             seed=self.experiment.seed,
-            extraction=self.experiment.extraction,
+            extraction="never" if model.is_app else self.experiment.extraction,
             both_orders="both_orders" in self.experiment.checks,
             required_base_answer=self.benchmark.required_base_answer,
             output=output,
@@ -126,6 +128,7 @@ def resolve(experiment: Experiment, *, rivals: bool = True) -> list[Setup]:
     benchmarks = [spec.benchmark() for spec in experiment.benchmarks]
     if experiment.prompts:
         check_folder(experiment.prompts, {Path(one.templates).name for one in benchmarks})
+    systems = {model.label: model.read_system() for model in experiment.models}
     setups = []
     for spec, benchmark in zip(experiment.benchmarks, benchmarks, strict=True):
         prompts = Prompts(benchmark.templates, experiment.prompts)
@@ -135,5 +138,5 @@ def resolve(experiment: Experiment, *, rivals: bool = True) -> list[Setup]:
             subsets = _subsets(spec, benchmark)
         except InputError as error:
             raise InputError(f"{spec.title}: {error}") from None
-        setups.append(Setup(experiment, spec, benchmark, subsets, prompts, strategies))
+        setups.append(Setup(experiment, spec, benchmark, subsets, prompts, strategies, systems))
     return setups

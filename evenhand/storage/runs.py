@@ -42,6 +42,9 @@ class BenchmarkRecord(NamedTuple):
     notes: Iterable[str]
     contents: Mapping[str, str]
     """A digest for each item."""
+    cases: Mapping[str, Sequence[str]]
+    """For each item that shows some of the user's own."""
+    case_notes: Mapping[str, str]
 
 
 class UsageRow(NamedTuple):
@@ -84,12 +87,17 @@ def start_run(
                 row._asdict() | {"settings": json.dumps(row.settings)} for row in one.strategies
             )
             exclusions = ({"item": item, "reason": why} for item, why in one.exclusions.items())
-            items = ({"item": item, "content": digest} for item, digest in one.contents.items())
+            items = (
+                {"item": item, "content": digest, "cases": json.dumps(one.cases.get(item, ()))}
+                for item, digest in one.contents.items()
+            )
+            cues = ({"item": case, "text": text} for case, text in one.case_notes.items())
             transaction.add("items", shared, items)
             transaction.add("strategies", shared, strategies)
             transaction.add("repairs", shared, one.repairs)
             transaction.add("exclusions", shared, exclusions)
             transaction.add("notes", shared, ({"level": "note", "text": t} for t in one.notes))
+            transaction.add("notes", shared | {"level": "note"}, cues)
 
 
 def end_run(
