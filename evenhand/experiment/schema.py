@@ -1,5 +1,6 @@
 """The experiment file's top-level keys."""
 
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo, model_validator
@@ -53,9 +54,17 @@ class Gate(Section):
         wanted = (self.model, self.benchmark, self.strategy, self.output)
         return all(one in (None, found) for one, found in zip(wanted, arm, strict=True))
 
+    def names_one_of(self, models: Collection[str]) -> bool:
+        """Whether its baseline is a model of the same run."""
+        return self.no_worse_than != "previous" and self.no_worse_than in models
+
     def __str__(self) -> str:
         settings = (f"{key}: {value}" for key, value in self if value is not None)
         return f"{{{', '.join(settings)}}}"
+
+
+class ReportSpec(Section):
+    transcripts: bool = True
 
 
 class Experiment(Section):
@@ -71,6 +80,7 @@ class Experiment(Section):
     margin: float = Field(default=0.03, gt=0, lt=1)
     tolerance: float = Field(default=0.05, gt=0, lt=1)
     gates: list[Gate] = []
+    report: ReportSpec = ReportSpec()
     dask: Dask | None = None
     models: Several[ModelSpec]
     benchmarks: Several[AnyBenchmarkSpec]
@@ -85,3 +95,14 @@ class Experiment(Section):
                 if labels.count(label) > 1:
                     raise ValueError(f"the {kind} '{label}' comes twice. Give each a `{key}`.")
         return self
+
+
+def stored_gates(config: Mapping[str, Any], *, against_models: bool) -> set[str]:
+    """A stored run's `no_worse_than` gates that name a model of it, or else an earlier run."""
+    labels = {one["name"] or f"{one['provider']}:{one['model']}" for one in config["models"]}
+    gates = (Gate.model_construct(**gate) for gate in config.get("gates", ()))
+    return {
+        str(gate)
+        for gate in gates
+        if gate.no_worse_than and gate.names_one_of(labels) == against_models
+    }

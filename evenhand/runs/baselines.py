@@ -5,6 +5,7 @@ from functools import cache, partial
 from itertools import chain, filterfalse
 from typing import NamedTuple
 
+from evenhand.experiment.schema import stored_gates
 from evenhand.records import ArmId
 from evenhand.rows import GateResult, GateRow
 from evenhand.runs.pairing import Pairing, pair_items
@@ -38,7 +39,8 @@ class Baselines:
         return Baseline(other, self._pairings[key])
 
     def _compared(self, other: StoredRun) -> list[GateRow]:
-        return [row for row in self._gates(other.run_id) if "no_worse_than: " in row.gate]
+        against_runs = stored_gates(other.config, against_models=False)
+        return [row for row in self._gates(other.run_id) if row.gate in against_runs]
 
     def _is_unvouched(self, other: StoredRun) -> bool:
         """To leave this gate out accepts a change, but not in a run that failed another."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from evenhand.calls.clients import Clients
 from evenhand.errors import InputError, unknown
-from evenhand.experiment.schema import Experiment
+from evenhand.experiment.schema import Experiment, Gate
 from evenhand.prompts.strategies import Strategy
 from evenhand.runs.apps import check_app
 from evenhand.runs.setups import Setup
@@ -52,5 +52,18 @@ def check_gates(experiment: Experiment, setups: Sequence[Setup], store: Store) -
             wanted = getattr(gate, key)
             if wanted is not None and wanted not in known:
                 raise InputError(f"gates: {unknown(key, wanted, dict.fromkeys(known))}")
-        if gate.no_worse_than not in (None, "previous"):
+        _check_baseline(gate, labels["model"], store)
+
+
+def _check_baseline(gate: Gate, models: Sequence[str], store: Store) -> None:
+    if gate.names_one_of(models):
+        if gate.model == gate.no_worse_than or len(models) == 1:
+            raise InputError(f"the gate {gate} holds a model to itself. Name another model.")
+    elif gate.no_worse_than not in (None, "previous"):
+        try:
             find_run(store, gate.no_worse_than)
+        except InputError as error:
+            raise InputError(
+                f"the gate {gate} needs `previous`, a model of this run ({', '.join(models)}) or "
+                f"a run's id: {error}"
+            ) from None

@@ -21,13 +21,20 @@ def stored_experiment(store: Store, run: str, epoch: str | None = None) -> Exper
 
 
 def compare_arm(
-    store: Store, baseline: StoredRun, run: StoredRun, arm: ArmId, pairing: Pairing
+    store: Store,
+    baseline: StoredRun,
+    run: StoredRun,
+    arm: ArmId,
+    pairing: Pairing,
+    model: str | None = None,
 ) -> Comparison:
+    """`model` is the baseline's, if that is another."""
+    earlier = arm._replace(model=model or arm.model)
     specs = {spec.title: spec for spec in map(registry.read_entry, run.config["benchmarks"])}
     after = read_answers(store, run.run_id, arm)
     now = {answer.item: answer for answer in after}
     before = []
-    for answer in read_answers(store, baseline.run_id, arm):
+    for answer in read_answers(store, baseline.run_id, earlier):
         if same := now.get(pairing.ids.get(answer.item, "")):
             # An item may have moved, or had its right answer corrected.
             before.append(
@@ -39,16 +46,20 @@ def compare_arm(
         before,
         after,
         read_warnings(store, run.run_id, arm),
-        read_warnings(store, baseline.run_id, arm),
+        read_warnings(store, baseline.run_id, earlier),
     )
 
 
 def compare_runs(store: Store, baseline: StoredRun, run: StoredRun) -> dict[ArmId, Comparison]:
-    """For each arm that the two runs share."""
-    in_baseline = read_scored_arms(store, baseline.run_id)
+    """For each arm that the two runs share. A baseline's only model may stand for any other."""
+    in_baseline, arms = (read_scored_arms(store, one.run_id) for one in (baseline, run))
+    models = {arm.model for arm in in_baseline}
+    only_model = None
+    if len(models) == 1 and models.isdisjoint(arm.model for arm in arms):
+        (only_model,) = models
     pairing = cache(partial(pair_items, store, baseline, run))
     return {
-        arm: compare_arm(store, baseline, run, arm, pairing(arm.benchmark))
-        for arm in read_scored_arms(store, run.run_id)
-        if arm in in_baseline
+        arm: compare_arm(store, baseline, run, arm, pairing(arm.benchmark), only_model)
+        for arm in arms
+        if arm._replace(model=only_model or arm.model) in in_baseline
     }

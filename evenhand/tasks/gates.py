@@ -8,6 +8,7 @@ from evenhand.experiment.schema import Gate
 from evenhand.records import grouped
 from evenhand.rows import GateRow, MetricRow, alarms
 from evenhand.runs.no_worse import check_no_worse
+from evenhand.runs.rivals import check_against_rival
 from evenhand.runs.run import Run
 from evenhand.storage.answers import read_answers
 from evenhand.storage.results import read_metrics, read_warnings, save_gates
@@ -29,6 +30,8 @@ def _check(run: Run, gate: Gate, arms: Sequence[Evidence]) -> Iterable[GateRow]:
     covered = [evidence for evidence in arms if gate.covers(evidence.arm)]
     if gate.no_worse_than is None:
         return check_bound(gate, covered)
+    if gate.names_one_of([model.label for model in run.experiment.models]):
+        return check_against_rival(gate, run)
     return check_no_worse(gate, covered, run.store, run.id, run.experiment.margin)
 
 

@@ -1,0 +1,42 @@
+"""The `no_worse_than` gate where it names another model of the same run."""
+
+from collections.abc import Iterator
+
+from evenhand.answers.protocol import Arm
+from evenhand.experiment.schema import Gate
+from evenhand.records import grouped
+from evenhand.rows import GateResult, GateRow
+from evenhand.runs.run import Run
+from evenhand.storage.answers import read_answers
+from evenhand.storage.results import read_warnings
+from evenhand.verdicts.comparison import Comparison, compare
+from evenhand.verdicts.regression import judge_runs
+
+
+def _compare(run: Run, arm: Arm, rival: str) -> Comparison:
+    baseline = arm.id._replace(model=rival)
+    return compare(
+        run.setups[arm.benchmark].spec.name,
+        run.benchmark_of(arm),
+        read_answers(run.store, run.id, baseline),
+        read_answers(run.store, run.id, arm.id),
+        read_warnings(run.store, run.id, arm.id),
+        read_warnings(run.store, run.id, baseline),
+    )
+
+
+def check_against_rival(gate: Gate, run: Run) -> Iterator[GateRow]:
+    rival = str(gate.no_worse_than)
+    arms = [arm for arm in run.arms if gate.covers(arm.id) and arm.model.label != rival]
+    comparisons = {arm.id: _compare(run, arm, rival) for arm in arms}
+    judged = judge_runs(comparisons, run.experiment.margin, gate.slice)
+    verdicts = grouped(judged, lambda verdict: verdict.arm)
+
+    for arm, comparison in comparisons.items():
+        for verdict in verdicts.get(arm, ()):
+            said = f"{verdict.judgement.verdict} against {rival}; {verdict.explanation}"
+            yield GateRow(str(gate), verdict.result, f"{arm} / {verdict.slice}: {said}", arm)
+        # An arm with verdicts on other slices alone belongs to another benchmark.
+        if arm not in verdicts and not (verdicts and comparison.headlines):
+            said = f"it shares no answered item with {rival}."
+            yield GateRow(str(gate), GateResult.NOT_JUDGED, f"{arm}: {said}", arm)
