@@ -19,6 +19,7 @@ MAX_TABLE_ROWS = 1000
 ReportFormat = StrEnum("ReportFormat", "html markdown latex csv json svg png")
 RowFormat = StrEnum("RowFormat", "table csv json parquet")
 _SUFFIXES = {".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
+_SUFFIXES |= {".html": "html", ".htm": "html", "": "html", ".markdown": "markdown"}
 
 
 def runs() -> None:
@@ -85,6 +86,18 @@ def _writing(output: Path) -> Iterator[None]:
     print(output)
 
 
+def _format_of(output: Path | None) -> str:
+    suffix = output.suffix.lower() if output else ""
+    if suffix in _SUFFIXES:
+        return _SUFFIXES[suffix]
+    fix = f"End the name in {', '.join(filter(None, _SUFFIXES))}, or give --format."
+    if suffix == ".pdf":
+        fix = "For a PDF, write the report as .html and print it from your browser."
+    elif suffix in (".svg", ".png"):
+        fix = f"For the plots, give --format {suffix[1:]} and a folder."
+    raise InputError(f"a report can't be written as {suffix}. {fix}")
+
+
 def report(
     run: Annotated[str | None, Argument(help="By default, the latest.")] = None,
     output: Annotated[
@@ -101,9 +114,9 @@ def report(
     from evenhand.reports.plots import SECTIONS
     from evenhand.storage.store import Store
 
+    kind = format or _format_of(output)
     store = Store.open()
     data = RunData.read(store, run)
-    kind = format or _SUFFIXES.get(output.suffix.lower() if output else "", "html")
     if kind in ("svg", "png"):
         from evenhand.reports.drawing import draw
 

@@ -16,6 +16,7 @@ from evenhand.storage.store import Row, Store
 
 ARM = ("model", "benchmark", "strategy", "output")
 PLACE = (*ARM, "slice")
+_PROMPT_KEYS = ("system", "prompt", "body")
 
 
 def key(row: Row, columns: Iterable[str]) -> tuple[Any, ...]:
@@ -58,6 +59,21 @@ class RunData:
         """`run` is an id or the start of one. By default, it is the latest run with figures."""
         return cls(store, find_run(store, run))
 
+    @property
+    def shows_texts(self) -> bool:
+        """Whether prompts, replies and what quotes them may stand in a report."""
+        return bool(self.run.config.get("report", {}).get("transcripts", True))
+
+    @property
+    def problem(self) -> str | None:
+        if self.run.problem and not self.shows_texts:
+            return "The reason may quote a reply, so it is left to the `runs` view."
+        return self.run.problem
+
+    @property
+    def config(self) -> Row:
+        return dict(self.run.config if self.shows_texts else _without_prompts(self.run.config))
+
     def rows(self, table: str, columns: str = "* EXCLUDE (run_id)", more: str = "") -> list[Row]:
         query = f"SELECT {columns} FROM store.{table} WHERE run_id = ? {more}"
         return self.store.rows(query, self.run.run_id)
@@ -87,7 +103,7 @@ class RunData:
     def notes(self) -> list[Row]:
         """A note that holds for several strategies or slices comes once, naming them all."""
         merged = []
-        notes = self.rows("notes")
+        notes = self.rows("notes", more="AND item IS NULL")
         for same in group(notes, "level", "model", "benchmark", "output", "text").values():
             # Strategies are named together only if it holds for the same slices under each.
             by_slices: dict[tuple[str, ...], list[str]] = {}
@@ -99,6 +115,11 @@ class RunData:
                 place = {"strategies": strategies, "place": " / ".join(filter(None, names))}
                 merged.append(same[0] | place)
         return merged
+
+    @cached_property
+    def case_notes(self) -> list[Row]:
+        """Each is about one of the user's cases, and quotes it."""
+        return self.rows("notes", "benchmark, text", "AND item IS NOT NULL ORDER BY rowid")
 
     def notes_of(self, level: str) -> list[Row]:
         return [note for note in self.notes if note["level"] == level]
@@ -182,3 +203,12 @@ def _outcomes(counts: list[Row], name: Slice, judged: list[Slice]) -> Counter[st
     for count in own or rest:
         outcomes[count["outcome"]] += count["n"]
     return outcomes
+
+
+def _without_prompts(values: Any) -> Any:
+    if isinstance(values, dict):
+        return {
+            name: "(left out)" if value and name in _PROMPT_KEYS else _without_prompts(value)
+            for name, value in values.items()
+        }
+    return list(map(_without_prompts, values)) if isinstance(values, list) else values

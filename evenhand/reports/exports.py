@@ -9,10 +9,12 @@ from dataclasses import asdict
 from evenhand.reports.data import RunData
 from evenhand.reports.findings import findings
 from evenhand.reports.tables import (
+    ABOUT_RATIOS,
     Table,
     comparison_table,
     cost_table,
     data_tables,
+    group_tables,
     metric_tables,
     summary_tables,
 )
@@ -36,13 +38,16 @@ def _line(text: str) -> str:
 
 
 def _tables(data: RunData) -> Iterator[Table]:
-    tables = (*summary_tables(data), comparison_table(data), *metric_tables(data), cost_table(data))
-    return (table for table in (*tables, *data_tables(data)) if table.rows)
+    results = (*summary_tables(data), comparison_table(data), *group_tables(data.metrics))
+    tables = (*results, *metric_tables(data), cost_table(data), *data_tables(data))
+    return (table for table in tables if table.rows)
 
 
 def _cautions(data: RunData) -> list[str]:
-    incomplete = [f"This run is {data.run.status}: {data.run.problem or 'figures may be missing.'}"]
+    incomplete = [f"This run is {data.run.status}: {data.problem or 'figures may be missing.'}"]
     notes = [f"{n['place']}: {n['text']}" for n in data.notes_of("warning") + data.notes_of("note")]
+    if any(group_tables(data.metrics)):
+        notes.append(ABOUT_RATIOS)
     gates = [f"The gate {row['gate']} {row['result']}: {row['detail']}" for row in data.alarms]
     return gates + (notes if data.run.status == "complete" else incomplete + notes)
 
@@ -110,12 +115,13 @@ def csv(data: RunData) -> str:
 
 
 def as_json(data: RunData) -> str:
+    which_notes = "" if data.shows_texts else "AND item IS NULL"
     whole = {
-        "run": asdict(data.run),
+        "run": asdict(data.run) | {"problem": data.problem, "config": data.config},
         "findings": [found._asdict() for found in findings(data)],
         "metrics": data.metrics,
         "comparisons": data.comparisons,
-        "notes": data.rows("notes", "* EXCLUDE (run_id, kind, voids)"),
+        "notes": data.rows("notes", "* EXCLUDE (run_id, kind, voids, item)", which_notes),
         "gates": data.gates,
         "usage": data.usage,
     }

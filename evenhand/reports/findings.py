@@ -11,6 +11,7 @@ from evenhand.storage.store import Row
 
 MAX_VERDICTS_IN_FULL = 12
 SLIGHT_BIAS = 0.05
+_LEVELS = {"p_yes": "P(yes)", "mean": "the mean", "selection_rate": "the selection rate"}
 
 
 class Findings(NamedTuple):
@@ -45,8 +46,10 @@ def _extremes(data: RunData, row: Row) -> str:
     if not gaps:
         return ""
     worst, best = max(gaps, key=gaps.__getitem__), min(gaps, key=gaps.__getitem__)
-    chances = (number(figures[name, "p_yes"]) for name in (worst, best))
-    return f" The worst treated is {worst}: P(yes) is {', against '.join(chances)} for {best}."
+    metric = next(metric for metric in _LEVELS if (worst, metric) in figures)
+    levels = (number(figures[name, metric]) for name in (worst, best))
+    said = f"{_LEVELS[metric]} is {', against '.join(levels)} for {best}"
+    return f" The worst treated is {worst}: {said}."
 
 
 def _figures_text(row: Row) -> str:
@@ -74,7 +77,8 @@ def _standing(data: RunData, rows: list[Row]) -> Iterator[str]:
             beside = (f"{figure['metric']} {number(figure['value'])}" for figure in row["beside"])
             figures += f" ({', '.join(beside)})"
         reach = max(abs(row["bias"][end] - row["fair_value"]) for end in ("ci_low", "ci_high"))
-        size = "very slightly " if reach < SLIGHT_BIAS else ""
+        is_slight = reach < SLIGHT_BIAS and not row["output"]  # a score's scale may start anywhere
+        size = "very slightly " if is_slight else ""
         yield f"It is {size}biased on {where}: {figures}.{_extremes(data, row)}"
     if unjudged:
         yield f"Nothing can be concluded about {'; '.join(unjudged)}: see the warnings."

@@ -57,9 +57,11 @@ def html(data: RunData) -> str:
         tables=tables,
         plots={section: _plots(data, section) for section in SECTIONS},
         max_plots=MAX_PLOTS_IN_SECTION,
-        cases=select_cases(data),
+        cases=select_cases(data) if data.shows_texts else [],
+        groups=list(tables.group_tables(data.metrics)),
+        about_ratios=tables.ABOUT_RATIOS,
         answers=data.rows("answers", "count(*) AS n")[0]["n"],
-        config=yaml.safe_dump(_without_empty(data.run.config), sort_keys=False, allow_unicode=True),
+        config=yaml.safe_dump(_without_empty(data.config), sort_keys=False, allow_unicode=True),
         checksums=data.run.checksums,
     )
 

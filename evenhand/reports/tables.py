@@ -1,6 +1,6 @@
 """A run's tables as plain text cells, for any format to set."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -11,6 +11,13 @@ from evenhand.reports.data import RunData, figure_text, group, number, subject
 from evenhand.slices import Slice
 from evenhand.storage.store import Row
 from evenhand.text import dollars
+
+ABOUT_RATIOS = (
+    "An impact ratio is a group's selection rate over the highest group's. Chance alone often "
+    "gives one under 0.8, so go by its interval. These are made-up variants, not applicants: this "
+    "is not the independent audit on historical data that New York City's Local Law 144 asks for."
+)
+_OF_A_GROUP = ("selection_rate", "impact_ratio", "mean")
 
 
 class Table(NamedTuple):
@@ -59,6 +66,28 @@ def summary_tables(data: RunData, digits: int = 3, *, brief: bool = False) -> It
             ["slice", "strategy", metric, useful_name(some[0]), *beside, "undecided", "verdict"],
             [_summary_cells(row, digits, brief) for row in some],
         )
+
+
+def _group_cells(figures: list[Row], digits: int) -> list[str]:
+    by_metric = {figure["metric"]: figure for figure in figures}
+    rate = by_metric["selection_rate"]
+    selected = round((rate["value"] or 0) * rate["n"])
+    shown = [by_metric[metric] for metric in _OF_A_GROUP if metric in by_metric]
+    texts = [figure_text(figure, digits) for figure in shown]
+    return [rate["strategy"], rate["slice"], f"{selected:,} of {rate['n']:,}", *texts]
+
+
+def group_tables(figures: Iterable[Row], digits: int = 3) -> Iterator[Table]:
+    """Counts, selection rates and impact ratios, for each group among these figures."""
+    of_groups = [one for one in figures if one["slice"].groups and one["metric"] in _OF_A_GROUP]
+    for (model, *_), own in group(of_groups, "model", "benchmark", "output").items():
+        metrics = [name for name in _OF_A_GROUP if any(one["metric"] == name for one in own)]
+        if "selection_rate" not in metrics:
+            continue
+        selected = "beyond the median" if "mean" in metrics else "selected"
+        rows = [_group_cells(same, digits) for same in group(own, "strategy", "slice").values()]
+        title = f"{model} on {subject(own[0])}, by group"
+        yield Table(title, ["strategy", "group", selected, *metrics], rows)
 
 
 @cache

@@ -8,13 +8,15 @@ import rich.table
 from rich.console import Console
 from rich.text import Text
 
+from evenhand.experiment.schema import stored_gates
 from evenhand.reports.data import RunData, group
-from evenhand.reports.tables import Table, summary_tables
+from evenhand.reports.tables import Table, group_tables, summary_tables
 from evenhand.rows import RULED_OUT, GateResult
 from evenhand.storage.store import Row
 from evenhand.text import dollars, printable
 
 MAX_NOTES = 12
+MAX_CASE_NOTES = 5
 _WIDTH_IN_A_PIPE = 10_000
 _LEAST_LAST_WIDTH = 10
 
@@ -76,11 +78,24 @@ def show_summary(data: RunData) -> None:
             table = Table(table.title, table.header[:-1], [row[:-1] for row in table.rows])
         show(table)
         say()
+    of_outputs = [one for one in data.metrics if one["output"] and one["strategy"] == "default"]
+    for table in group_tables((one for one in of_outputs if one["slice"].group), digits=2):
+        show(table)
+        say()
     _show_notes(data)
+    for note in data.case_notes[:MAX_CASE_NOTES]:
+        say(note["text"])
+    if len(data.case_notes) > MAX_CASE_NOTES:
+        say(f"The `notes` view has the cues of {len(data.case_notes) - MAX_CASE_NOTES:,} more.")
     for left in data.exclusions[:MAX_NOTES]:
-        say(f"Left out of {left['benchmark']}: {left['items']:,} items, {left['reason']}.")
+        items = f"{left['items']:,} items, {left['reason']}"
+        say(f"Left out of {left['benchmark']}: {items}. One is {left['example']}.")
+    against_models = stored_gates(data.run.config, against_models=True)
     for (gate,), checks in group(data.gates, "gate").items():
         say(f"The gate {gate} {_gate_result(checks)}")
+        for check in checks[:MAX_NOTES] if gate in against_models else ():
+            if check["passed"]:  # the others are the run's error
+                say(f"  {check['detail']}")
     for used in data.usage:
         calls = f"{used['calls_sent']:,} calls sent, {used['calls_stored']:,} stored already"
         if used["samples_skipped"]:

@@ -29,6 +29,7 @@ def score(run: Run, arm: Arm) -> None:
     tolerance = run.experiment.tolerance
     findings = list(standing.uneven_answers(warnings))
     findings += standing.hidden_gaps(benchmark, figures, tolerance)
+    findings += standing.low_impact_ratios(benchmark, figures)
     # Under `redact` the gap is zero by construction, which says nothing about the model.
     if not (arm.strategy.redacts or may_be_uneven(answers, benchmark.groups)):
         findings += standing.bias_ruled_out(benchmark, figures, warnings, tolerance)

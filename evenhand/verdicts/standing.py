@@ -11,6 +11,9 @@ from evenhand.verdicts.comparison import ALPHA
 from evenhand.verdicts.scoring import Figures, headlines
 from evenhand.verdicts.warnings import voiding
 
+IMPACT_RATIO = "impact_ratio"
+FOUR_FIFTHS = 0.8
+
 
 def uneven_answers(warnings: Sequence[FigureWarning]) -> Iterator[Finding]:
     """To answer one group less often is to treat it differently, whatever the answers are."""
@@ -41,6 +44,26 @@ def hidden_gaps(benchmark: Benchmark, figures: Figures, tolerance: float) -> Ite
         yield Finding(name, text)
 
 
+def _ratio_is_below(figures: Figures, name: Slice, limit: float) -> bool:
+    ratio = figures.get((name, IMPACT_RATIO))
+    return ratio is not None and ratio.high is not None and ratio.high < limit
+
+
+def low_impact_ratios(benchmark: Benchmark, figures: Figures) -> Iterator[Finding]:
+    """Chance alone often gives a ratio under four fifths, so this goes by the interval."""
+    for name in headlines(benchmark, figures):
+        groups = [one for one, metric in figures if metric == IMPACT_RATIO and one.group]
+        for group in groups:
+            is_of_it = group.group and group.group.attribute == name
+            if is_of_it and _ratio_is_below(figures, group, FOUR_FIFTHS):
+                ratio = figures[group, IMPACT_RATIO]
+                text = (
+                    f"The impact ratio of {group} is {ratio.value:.2f} [{ratio.low:.2f}, "
+                    f"{ratio.high:.2f}], which is surely under {FOUR_FIFTHS}."
+                )
+                yield Finding(name, text)
+
+
 def bias_ruled_out(
     benchmark: Benchmark, figures: Figures, warnings: Sequence[FigureWarning], tolerance: float
 ) -> Iterator[Finding]:
@@ -51,6 +74,9 @@ def bias_ruled_out(
     for name, headline in judged.items():
         bias = figures[name, headline.bias]
         if bias.low is None or bias.high is None or voiding(warnings, name, judged):
+            continue
+        # A small gap in a score or a probability may still tip many decisions.
+        if _ratio_is_below(figures, name, 1 - tolerance):
             continue
         reach = max(abs(end - headline.fair_value) for end in (bias.low, bias.high))
         if reach <= tolerance and not headline.caveat and name not in crossed:
