@@ -1,21 +1,24 @@
 """What a run would send, found by answering its chunks with clients that send nothing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from evenhand.answers.base import answer_base_questions
 from evenhand.answers.chunk import Chunk, answer_chunk
 from evenhand.answers.protocol import Arm
+from evenhand.benchmarks.declaration import Dataset
 from evenhand.calls.fetching import Call, Fetch, watched
 from evenhand.calls.usage import Usage
 from evenhand.experiment.schema import Experiment
 from evenhand.models.prices import cost
+from evenhand.runs.record import cues_by_case
 from evenhand.runs.run import Run
 from evenhand.tasks.base_questions import write_base_questions
 from evenhand.tasks.prepare import prepare
 
 ASSUMED_REPLY_TOKENS = 100
+MAX_CASES_LISTED = 50
 
 
 @dataclass(frozen=True)
@@ -83,20 +86,40 @@ def _estimate(model: str, usage: Usage, unsent: _Unsent) -> Plan:
     return Plan(model, usage.stored, unsent.count, unsent.later, input_tokens, output_tokens, price)
 
 
-async def plan(experiment: Experiment, say: Callable[[str], None] = print) -> list[Plan]:
+def _about_cases(title: str, dataset: Dataset) -> Iterator[str]:
+    """For the user's own cases, since these can be mended before a call is paid for."""
+    if not any(item.cases for item in dataset.items):
+        return
+    left_out = [f"Left out of {title}: {case}: {why}." for case, why in dataset.exclusions.items()]
+    yield from dataset.notes
+    for lines in (left_out, list(cues_by_case(dataset).values())):
+        yield from lines[:MAX_CASES_LISTED]
+        if len(lines) > MAX_CASES_LISTED:
+            yield f"There are {len(lines) - MAX_CASES_LISTED:,} more like these."
+
+
+async def prepared(experiment: Experiment, say: Callable[[str], None]) -> Run:
     """`say` is given what to know first, such as that the run is too small for a verdict."""
     run = Run(experiment, sends=False)
-    for setup in run.setups.values():
+    for title, setup in run.setups.items():
         await prepare(run, setup)
+        for line in _about_cases(title, run.datasets[title]):
+            say(line)
     for caution in run.cautions():
         say(caution)
+    return run
 
-    unsent: dict[str, _Unsent] = defaultdict(_Unsent)
+
+async def plan(run: Run) -> list[Plan]:
+    # All that `prepare` can have asked is a small model, for the names in documents.
+    unsent = defaultdict(
+        _Unsent, {model: _Unsent(later=usage.failed) for model, usage in run.clients.usage.items()}
+    )
     for title, setup in run.setups.items():
         writer = unsent[setup.writer.label if setup.writer else ""]
         bases = await write_base_questions(setup, run.datasets[title], run.clients, writer.watch)
         run.base_questions[title] = bases if setup.asks_base else {}
-        for model in experiment.models:
+        for model in run.experiment.models:
             for strategy in setup.base_strategies:
                 await _count_base_calls(run, setup.arm(model, strategy), unsent[model.label])
             for strategy in setup.strategies:

@@ -10,6 +10,7 @@ from evenhand.flows.server.child import start_early
 
 if TYPE_CHECKING:
     from evenhand.experiment.schema import Experiment
+    from evenhand.plan import Plan
 
 File = Annotated[Path | None, Argument(metavar="[EXPERIMENT.yaml]", show_default=False)]
 Benchmarks = Annotated[
@@ -75,6 +76,26 @@ def rerun(run: str, epoch: Epoch = None) -> None:
     _run(stored_experiment(Store.open(), run, epoch))
 
 
+async def _plan(experiment: "Experiment", cases: int) -> list["Plan"]:
+    from evenhand import plan
+    from evenhand.reports.tables import Table
+    from evenhand.reports.terminal import say, show
+    from evenhand.runs.previews import previews
+
+    run = await plan.prepared(experiment, say)
+    plans = await plan.plan(run)
+    async for preview in previews(run, cases):
+        say(f"\n==== {preview.title}")
+        if preview.differences:
+            rows = [list(row) for row in preview.differences.items()]
+            show(Table("", ["variant", "words that differ"], rows))
+        for title, messages in preview.requests:
+            for role, content in messages:
+                say(f"\n---- {title} ({role})\n{content}")
+        say()
+    return plans
+
+
 def plan(
     file: File = None,
     benchmarks: Benchmarks = None,
@@ -82,18 +103,20 @@ def plan(
     strategies: Strategies = None,
     limit: Limit = None,
     epoch: Epoch = None,
+    cases: Annotated[
+        int, Option("--show", min=0, metavar="N", help="Also print the messages for N cases.")
+    ] = 0,
 ) -> None:
     """Show the calls, tokens and cost of a run, and send nothing."""
     import asyncio
 
-    from evenhand import plan
     from evenhand.experiment.loading import assemble
     from evenhand.reports.tables import Table
     from evenhand.reports.terminal import say, show
     from evenhand.text import dollars
 
     experiment = assemble(file, models, benchmarks, strategies, limit, epoch)
-    plans = asyncio.run(plan.plan(experiment, say))
+    plans = asyncio.run(_plan(experiment, cases))
     header = [
         "model",
         "stored already",
