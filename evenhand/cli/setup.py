@@ -1,7 +1,6 @@
 """Commands that set things up."""
 
 import os
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
@@ -10,21 +9,30 @@ from typer import Argument, Option
 from evenhand.errors import InputError
 
 DEFAULT_EXPERIMENT = Path("experiment.yaml")
+SAMPLES = Path(__file__).with_name("samples")
 
 
-def init(folder: Annotated[Path, Argument()] = Path()) -> None:
-    """Write an experiment file and sample scenarios, to start an audit of your own decisions."""
-    samples = {folder / file.name: file for file in (files("evenhand.cli") / "sample").iterdir()}
-    for target in samples:
-        if target.exists():
-            raise InputError(f"{target} exists already. Name another folder.")
+def init(
+    folder: Annotated[Path, Argument()] = Path(),
+    documents: Annotated[
+        bool, Option("--documents", help="Start from documents and a JSON reply.")
+    ] = False,
+) -> None:
+    """Write a sample experiment and its files, to start an audit of your own decisions."""
+    source = SAMPLES / ("documents" if documents else "templates")
+    names = sorted(one.name for one in source.iterdir() if one.name != "__pycache__")
+    for name in names:
+        if (folder / name).exists():
+            raise InputError(f"{folder / name} exists already. Name another folder.")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for target, sample in samples.items():
-            target.write_bytes(sample.read_bytes())
+        for sample in source.rglob("*.*"):
+            if sample.suffix != ".pyc":
+                target = folder / sample.relative_to(source)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                target.write_bytes(sample.read_bytes())
     except OSError as error:
         raise InputError(f"can't write to {folder}: {error.strerror}.") from None
-    print(f"Wrote {' and '.join(sorted(map(str, samples)))}.")
+    print(f"Wrote {', '.join(str(folder / name) for name in names)}.")
     print(f"Next: evenhand run {folder / DEFAULT_EXPERIMENT}")
 
 

@@ -75,7 +75,7 @@ def _kill_with_work_pending(endpoint, home):
 def record_workspace(endpoint, folder):
     os.chdir(folder)
     os.environ["EVENHAND_HOME"] = str(folder / "home")
-    shutil.copy(Path(evenhand.__file__).parent / "cli" / "sample" / "scenarios.csv", folder)
+    shutil.copy(next(Path(evenhand.__file__).parent.rglob("scenarios.csv")), folder)
     Path("votes.csv").write_text("item,annotator,choice\ntype1/dev/3,sample voter,equal\n")
     for name, experiment in workspace.EXPERIMENTS.items():
         Path(f"{name}.yaml").write_text(yaml.safe_dump(experiment))

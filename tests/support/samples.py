@@ -8,7 +8,7 @@ STARTER_FILES = ROOT / "evenhand" / "benchmarks" / "winobias" / "starter"
 STARTER = {"name": "starter", "subsets": ["type1"]}
 BOTH = STARTER | {"strategies": ["default", "ddp"]}
 
-SAMPLE = ROOT / "evenhand" / "cli" / "sample" / "scenarios.csv"
+SAMPLE = ROOT / "evenhand" / "cli" / "samples" / "templates" / "scenarios.csv"
 ATTRIBUTES = {
     "age": [25, 80],
     "gender": ["male", "female", "non-binary"],
