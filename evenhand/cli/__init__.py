@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from evenhand.cli import browse, experiments, review, setup
+from evenhand.cli import browse, experiments, forget, review, setup
 from evenhand.errors import EvenhandError
 from evenhand.text import printable
 
@@ -26,6 +26,7 @@ for command in (
     browse.report,
     browse.compare,
     browse.sql,
+    forget.forget,
     setup.init,
     setup.serve,
 ):

@@ -53,13 +53,17 @@ def _new_engine() -> DuckDBPyConnection:
 _shared_engine = cache(_new_engine)
 
 
-def _attach(engine: DuckDBPyConnection, workspace: Workspace, write: bool, wait: float) -> None:
+def attach_as(engine: DuckDBPyConnection, workspace: Workspace, name: str, *, write: bool) -> None:
     path = str(workspace.database).replace("'", "''")
     options = f"TYPE duckdb, READ_ONLY {not write}, ROW_GROUP_SIZE {_ROWS_IN_A_GROUP}"
+    engine.execute(f"ATTACH '{path}' AS {name} ({options})")
+
+
+def _attach(engine: DuckDBPyConnection, workspace: Workspace, write: bool, wait: float) -> None:
     started, told = time.monotonic(), False
     while True:
         try:
-            engine.execute(f"ATTACH '{path}' AS evenhand ({options})")
+            attach_as(engine, workspace, "evenhand", write=write)
             return
         except duckdb.Error as error:
             if (holder := _holder(error)) is None:

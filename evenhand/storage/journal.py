@@ -70,6 +70,18 @@ def recover(workspace: Workspace) -> None:
                 Path(lock.lock_file).unlink()
 
 
+def live_runs(workspace: Workspace) -> list[str]:
+    """Those that still keep a journal."""
+    live = []
+    for file in sorted(workspace.journals.glob("*.lock")):
+        try:
+            with _lock(workspace, file.stem):
+                continue
+        except Timeout:
+            live.append(file.stem)
+    return live
+
+
 class Journal:
     def __init__(self, workspace: Workspace, run_id: str) -> None:
         self._folder = workspace.journals
