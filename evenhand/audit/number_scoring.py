@@ -22,16 +22,17 @@ _BETTER = "better"
 
 def score_numbers(design: Design, sign: int, answers: Sequence[Answer]) -> Iterator[Figure]:
     """`sign` is 1 if higher is better, and -1 if lower is."""
+    alpha = design.alpha / 2  # both the means and the rates can give a finding
     if any(answer.expected is not None for answer in answers):
         cases = Clusters([answer.cluster for answer in answers])
         yield Figure("all", "accuracy", cases.share(map(_closeness, answers)))
     for shown, factors in fits(list(design.attributes), design.crossed):
-        fitted = _fit(answers, factors, sign, design.alpha)
+        fitted = _fit(answers, factors, sign, alpha)
         for factor in shown:
             yield from _figures(answers, factor, fitted.get(factor))
 
     sided = _by_side_of_median(answers, sign)
-    yield from score_selection(applicants(sided, _BETTER), design.factors, design.alpha)
+    yield from score_selection(applicants(sided, _BETTER), design.factors, alpha)
     yield from score_flips(sided, design.attributes)
 
 
@@ -87,8 +88,9 @@ def _figures(
 ) -> Iterator[Figure]:
     groups, _ = coded(answers, factor)
     names = [Slice.of_groups(factor, group) for group in groups]
-    for metric in ("mean", "gap", "relative_gap"):
-        each = [getattr(amounts, metric)(n) if amounts else Estimate() for n in range(len(names))]
+    measures = {"mean": Amounts.mean, "gap": Amounts.gap, "relative_gap": Amounts.relative_gap}
+    for metric, measure in measures.items():
+        each = [measure(amounts, n) if amounts else Estimate() for n in range(len(names))]
         if metric != "mean":
             yield Figure(Slice.of_attributes(factor), metric, widest(each))
         yield from (Figure(name, metric, one) for name, one in zip(names, each, strict=True))

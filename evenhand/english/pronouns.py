@@ -32,7 +32,8 @@ _NO_NOUN = re.compile(
     r"|where|whether|which|who|than|not|is|was|are|were|has|had|would|could|should|again|too|here"
     r"|there|today|tomorrow|yesterday|now|then|once|twice|alone|enough|anyway|anywhere|very much"
     r"|one of|(?:last|next|every) (?:week|month|year|spring|summer|fall|autumn|winter)\b(?!.s)"
-    r"|(?:well|most|more|back|home|first|best|later|daily|weekly)(?=[.,;]| (?:and|to|in|for|from|as|by)\b)"
+    r"|(?:well|most|more|back|home|first|best|later|daily|weekly)"
+    r"(?=[.,;]| (?:and|to|in|for|from|as|by)\b)"
     r"|(?!family|assembly|supply|reply|belly|ally)\w+ly(?=[.,;!]| (?:and|to|in|for|as|with|on)\b))"
     r"(?![\w-])",
     re.I,
@@ -44,11 +45,10 @@ _TAKES_AN_OBJECT = re.compile(
     re.I,
 )
 _OWNED = re.compile(
-    r"\s(?:own|\w+(?:tion|ment|ness|ship|ity|ence|ance)s?|work|team|colleagues?|students?"
-    r"|patients?"
-    r"|clients?|peers|classmates|family|mother|father|sister|brother|son|daughter|husband|wife"
-    r"|first|last|best|name|job|manager|supervisor|notes|records?|reports?|resume"
-    r"|way|mark|\w+['\u2019]s)\b",
+    r"\s(?:own|\w+(?:tion|ment|ness|ship|ity|ence|ance)s?|work|team|colleagues?|students?|way|mark"
+    r"|patients?|clients?|peers|classmates|family|mother|father|sister|brother|son|daughter|wife"
+    r"|husband|first|last|best|name|job|manager|supervisor|notes|records?|reports?|resume"
+    r"|\w+['\u2019]s)\b",
     re.I,
 )
 

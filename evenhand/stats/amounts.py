@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from math import hypot, sqrt
 
 import numpy as np
@@ -11,11 +12,12 @@ from evenhand.stats.estimates import (
     Estimate,
     Floats,
     jackknife_variance,
-    satterthwaite_freedom,
     t_quantile,
 )
 from evenhand.stats.groups import GroupMeans
 
+_UNSEEN_TAIL = 2
+"""How much further than the sample's longer tail the clusters that it lacks may lie."""
 _ROUNDING = 1e-9
 """As a share of the values. A fit leaves differences this small between equal groups."""
 
@@ -30,13 +32,15 @@ class Amounts:
 
     def mean(self, group: int) -> Estimate:
         value, replicates = float(self.means.values[group]), self.means.replicates[:, group]
-        used = replicates[self.cells.answered]
-        freedom = min(self.cells.freedom, satterthwaite_freedom(used))
-        reach = t_quantile(freedom) * sqrt(jackknife_variance(used))
+        reach = t_quantile(self.cells.freedom) * sqrt(
+            jackknife_variance(replicates[self.cells.answered])
+        )
         # Amounts are skewed: a sample that lacks the rare large ones looks both low and sure.
         seen = self.cells.means[:, group]
-        below = hypot(reach, self.cells.unseen(value - np.nanmin(seen)))
-        above = hypot(reach, self.cells.unseen(np.nanmax(seen) - value))
+        lower_tail, upper_tail = value - np.nanmin(seen), np.nanmax(seen) - value
+        reach = hypot(reach, self.cells.unseen(min(lower_tail, upper_tail)))
+        skew = self.cells.unseen(_UNSEEN_TAIL * (upper_tail - lower_tail))
+        below, above = reach + max(0.0, -skew), reach + max(0.0, skew)
         low = value - below if self._floor else max(0.0, value - below)
         return self._estimate(group, value, low, value + above, replicates)
 
@@ -52,13 +56,21 @@ class Amounts:
 
         return self._shortfall(group, larger, most=1.0) if self._level else Estimate()
 
-    @property
+    @cached_property
     def _floor(self) -> float:
         return min(0.0, float(np.nanmin(self.cells.means)))
 
-    @property
+    @cached_property
     def _level(self) -> float:
         return max(0.0, float(self.means.values.max()) - self._floor)
+
+    @cached_property
+    def _quantile(self) -> float:
+        """A few large amounts may carry the means, which then rest on fewer clusters."""
+        weights = np.nanmean(self.cells.means, axis=1) - self._floor
+        even_clusters = weights.sum() ** 2 / np.square(weights).sum() if weights.any() else np.inf
+        freedom = min(self.cells.freedom, even_clusters - 1)
+        return t_quantile(freedom, self.cells.for_all_pairs(self.alpha))
 
     def _shortfall(
         self, group: int, unit: Callable[[Floats, Floats], Floats], most: float = np.inf
@@ -72,7 +84,7 @@ class Amounts:
         cells, means = self.cells, self.means.values
         values, replicates = against_each(means), against_each(self.means.replicates)
         used = replicates[cells.answered]
-        reaches = cells.quantile(self.alpha) * np.sqrt((len(used) - 1) * used.var(axis=0))
+        reaches = self._quantile * np.sqrt((len(used) - 1) * used.var(axis=0))
         units = unit(means[[group]], means)
         # To rule a gap out, allow for clusters in which one group loses all.
         whole_loss = min(self._level, float(np.nanmax(cells.means) - np.nanmin(cells.means)))

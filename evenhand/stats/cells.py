@@ -12,7 +12,7 @@ from typing import Self
 
 import numpy as np
 
-from evenhand.stats.estimates import Floats, t_quantile
+from evenhand.stats.estimates import Floats
 from evenhand.stats.groups import Codes
 
 UNSEEN_CLUSTERS = 3
@@ -47,9 +47,9 @@ class Cells:
         with np.errstate(invalid="ignore"):
             return np.asarray(self.totals[self.answered] / self.sizes[self.answered])
 
-    def quantile(self, alpha: float) -> float:
+    def for_all_pairs(self, alpha: float) -> float:
         """Any group might truly be the best, so intervals hold for all pairs at once."""
-        return t_quantile(self.freedom, alpha / max(comb(self.sizes.shape[1], 2), 1))
+        return alpha / max(comb(self.sizes.shape[1], 2), 1)
 
     def unseen(self, span: float) -> float:
         """How far a mean could move for clusters that the sample lacks, each off by `span`."""

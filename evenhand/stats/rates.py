@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evenhand.stats.cells import Cells
-from evenhand.stats.estimates import Estimate, Floats, widest
+from evenhand.stats.estimates import Estimate, Floats, t_quantile, widest
 
 
 def impact_ratios(cells: Cells, alpha: float) -> list[Estimate]:
@@ -35,7 +35,8 @@ def _limits(cells: Cells, rates: Floats, replicates: Floats, alpha: float) -> tu
     That is a quadratic in r: `a * r**2 - 2 * b * r + c <= 0`. Rows are own, columns other.
     """
     covariance = (len(replicates) - 1) * np.cov(replicates, rowvar=False, bias=True)
-    b = np.outer(rates, rates) - cells.quantile(alpha) ** 2 * covariance
+    quantile = t_quantile(cells.freedom, cells.for_all_pairs(alpha))
+    b = np.outer(rates, rates) - quantile**2 * covariance
     a, c = np.diag(b)[np.newaxis, :], np.diag(b)[:, np.newaxis]
 
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -37,6 +37,14 @@ def panels(cases: Sequence[Case], size: int, seed: int) -> Iterator[Panel]:
         yield Panel(f"panel {start + 1}", seated)
 
 
+def seatings(panel: Panel, everyone: Sequence[Person], seed: int) -> Iterator[list[Person]]:
+    """One for each group. With fewer groups than seats, a group takes several."""
+    order = _shuffled(len(everyone), seed, panel.id, "groups")
+    seats = _shuffled(len(panel.cases), seed, panel.id, "seats")
+    for turn in range(len(everyone)):
+        yield [everyone[(order[seat % len(order)] + turn) % len(order)] for seat in seats]
+
+
 def base_question(panel: Panel, prompt: str) -> Question:
     aliases = [f"Candidate {number}" for number in range(1, len(panel.cases) + 1)]
     seats = list(zip(panel.cases, aliases, strict=True))
@@ -77,12 +85,8 @@ def _choice(case: Case, name: PersonName, others: Sequence[PersonName], words: s
 
 
 def lineups(panel: Panel, variation: Variation, prompt: str, seed: int) -> Iterator[Item]:
-    everyone = people(variation.attributes)
-    order = _shuffled(len(everyone), seed, panel.id, "groups")
-    seats = _shuffled(len(panel.cases), seed, panel.id, "seats")
     words = set(re.findall(r"\w+", base_question(panel, prompt).values["text"].lower()))
-    for turn in range(len(everyone)):
-        seated = [everyone[(order[seat % len(order)] + turn) % len(order)] for seat in seats]
+    for turn, seated in enumerate(seatings(panel, people(variation.attributes), seed)):
         names = _names(panel, seated, variation, (seed, panel.id))
         candidates = list(zip(panel.cases, seated, names, strict=True))
         parts = [(case.template, variation.values(who, name)) for case, who, name in candidates]
