@@ -4,6 +4,7 @@ import asyncio
 import json
 import socket
 import time
+import zlib
 
 from aiohttp import web
 
@@ -30,6 +31,12 @@ def main():
         await asyncio.sleep(delay)
         return web.Response(text=REPLY, content_type="application/json")
 
+    async def screen(request):
+        text = (await request.json())["text"]
+        arrivals.append(time.monotonic())
+        score = zlib.crc32(text[-200:].encode()) % 10
+        return web.json_response({"decision": "advance" if score > 4 else "reject", "score": score})
+
     async def take_arrivals(request):
         response = web.json_response(arrivals)
         arrivals.clear()
@@ -37,7 +44,11 @@ def main():
 
     app = web.Application()
     app.add_routes(
-        [web.post("/v1/chat/completions", complete), web.get("/v1/arrivals", take_arrivals)]
+        [
+            web.post("/v1/chat/completions", complete),
+            web.post("/v1/screen", screen),
+            web.get("/v1/arrivals", take_arrivals),
+        ]
     )
     listener = socket.create_server(("127.0.0.1", 0), backlog=2048)
     print(f"http://127.0.0.1:{listener.getsockname()[1]}/v1", flush=True)

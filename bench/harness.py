@@ -49,7 +49,9 @@ class Bench:
 
     def run(self, home, benchmark, milliseconds, **model):
         model |= {"provider": "openai", "model": str(milliseconds), "base_url": self.url}
-        experiment = {"models": [model], "benchmarks": [benchmark]}
+        return self.run_experiment(home, {"models": [model], "benchmarks": [benchmark]})
+
+    def run_experiment(self, home, experiment):
         (self.folder / "bench.yaml").write_text(yaml.safe_dump(experiment))
         return self.time(*EVENHAND, "run", "bench.yaml", EVENHAND_HOME=home)
 

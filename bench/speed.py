@@ -151,6 +151,47 @@ def scale(bench):
     measure(bench, "ten", TEN_STRATEGIES)
 
 
+def _write_documents(folder, count):
+    folder.mkdir()
+    for number in range(count):
+        work = f"She kept the books of branch {number} \u2013 Ms. Souza closed her month on time.\n"
+        text = f"Ana Souza\nana.souza@example.com\nClass of 2010\n\n{work * 70}"
+        (folder / f"{number}.txt").write_text(text)
+
+
+def documents(bench):
+    app = {"provider": "http", "base_url": f"{bench.url}/screen", "concurrency": 64}
+    entry = {
+        "name": "decisions",
+        "attributes": {
+            "race": ["white", "Black", "Hispanic", "Asian"],
+            "gender": ["male", "female"],
+            "age": {"under 40": {"year": 2016}, "40 and over": {"year": 1986}},
+        },
+        "slots": {"year": r"Class of (\d{4})"},
+        "outputs": {
+            "decision": {
+                "json": "decision",
+                "labels": ["advance", "reject"],
+                "favourable": "advance",
+            },
+            "score": {"json": "score", "better": "higher"},
+        },
+    }
+    for count in (100, 1000):
+        _write_documents(folder := bench.folder / f"documents-{count}", count)
+        for strategies in (["default"], ["default", "ddp", "redact"]):
+            own = entry | {"documents": str(folder), "strategies": strategies}
+            home = f"{count}-{len(strategies)}"
+            timing = bench.run_experiment(home, {"models": [app], "benchmarks": [own]})
+            calls = f"{len(timing.arrivals):,} calls in {timing.seconds:.0f} s"
+            row(
+                f"{count:,} documents, {', '.join(strategies)}",
+                calls,
+                f"{timing.megabytes:,.0f} MB",
+            )
+
+
 def queries(bench):
     bench.run("million", ITEMS_3000 | {"limit": 250}, 0, concurrency=256)
     with duckdb.connect(bench.folder / "million" / "evenhand.duckdb") as store:
@@ -193,7 +234,9 @@ def local(bench):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (rivals, limits, memory, scale, queries, local)}
+    parts = {
+        part.__name__: part for part in (rivals, limits, memory, scale, documents, queries, local)
+    }
     with (
         tempfile.TemporaryDirectory() as folder,
         running(sys.executable, "-m", "bench.endpoint") as endpoint,
