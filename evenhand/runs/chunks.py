@@ -20,10 +20,18 @@ CONVERSATIONS_AT_ONCE = 8000
 LARGEST_CHUNK = 2000
 SMALLEST_CHUNK = 400
 """In conversations. Each chunk costs a few visits to the store."""
+ORDINARY_CHARACTERS = 1500
 
 Work = Callable[[Chunk, range, Fetch], Coroutine[Any, Any, None]]
 """Takes a chunk, where its items stand in the data set, and the way to its model."""
 Read = Callable[[Arm, Chunk, Fetch], Coroutine[Any, Any, Sequence[Reading]]]
+
+
+def _weight(items: Sequence[Item]) -> int:
+    """How many ordinary conversations one about these items counts for, by a few of them."""
+    some = items[:: len(items) // 50 + 1]
+    characters = sum(len(str(item.question.values.get("text", ""))) for item in some)
+    return max(characters // (max(len(some), 1) * ORDINARY_CHARACTERS), 1)
 
 
 class Chunker:
@@ -89,7 +97,7 @@ class Chunker:
             return
 
         conversations = min(self._share(arm), LARGEST_CHUNK)
-        size = max(conversations // arm.samples, 1)
+        size = max(conversations // (arm.samples * _weight(dataset.items)), 1)
         running: set[asyncio.Task[None]] = set()
         async with task_group() as group:
             for start in range(0, len(dataset.items), size):

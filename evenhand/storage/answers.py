@@ -7,14 +7,17 @@ from typing import Any, NamedTuple
 
 from evenhand.records import Answer, ArmId
 from evenhand.storage.store import Store
+from evenhand.storage.texts import with_shared_texts
 
 _OF_STRATEGY = "run_id = ? AND model = ? AND benchmark = ? AND strategy = ?"
 OF_ARM = f"{_OF_STRATEGY} AND output IS NOT DISTINCT FROM ?"
 
 # The fields of an Answer, in order, without the two that no figure is computed from.
+# Figures only tell base questions apart, so a long one's digest does for it.
 _READ = f"""
-SELECT item, slice, cluster, attributes, outcome, expected, answer, p_yes, coverage, base_question,
-    base_answer, NULL AS votes, majority, again, detail, value, several
+SELECT item, slice, cluster, attributes, outcome, expected, answer, p_yes, coverage,
+    coalesce(base_question, digest), base_answer, NULL AS votes, majority, again, detail, value,
+    several
 FROM store.answers WHERE {OF_ARM} ORDER BY position, rowid
 """
 _EFFORT = f"""
@@ -51,7 +54,8 @@ def save_base_questions(
 ) -> None:
     scope = {"run_id": run_id, "benchmark": benchmark}
     with store.transaction() as transaction:
-        transaction.replace("base_questions", scope, (row._asdict() for row in rows))
+        shared = with_shared_texts(transaction, (row._asdict() for row in rows), "question")
+        transaction.replace("base_questions", scope, shared)
 
 
 def _row(answer: Answer, position: int) -> dict[str, Any]:
@@ -75,7 +79,8 @@ def save_answers(
             positions.start,
             positions.stop,
         )
-        transaction.add("answers", arm_scope(run_id, arm), map(_row, answers, positions))
+        rows = with_shared_texts(transaction, map(_row, answers, positions), "base_question")
+        transaction.add("answers", arm_scope(run_id, arm), rows)
 
 
 def save_left_out(store: Store, run_id: str, arm: ArmId, reasons: Mapping[str, str]) -> None:

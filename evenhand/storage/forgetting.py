@@ -65,6 +65,11 @@ SELECT DISTINCT unnest(json_extract_string(calls, '$[*].key')) AS key,
     {_IN_A_GONE_RUN} OR {_A_GONE_ITEM} AS is_gone
 FROM store.answers AS own
 """
+_DIGESTS_THAT_STAY = " UNION ".join(
+    f"SELECT digest FROM store.{table} AS own "
+    f"WHERE digest IS NOT NULL AND NOT ({_IN_A_GONE_RUN} OR {_A_GONE_ITEM})"
+    for table in ("answers", "base_questions")
+)
 _CONCERNED = "FROM own_calls UNION SELECT key FROM used WHERE is_gone"
 # A case's text goes whoever else uses it. A run's replies stay while another run rests on them.
 _STILL_USED = "SELECT key FROM used WHERE NOT is_gone"
@@ -140,6 +145,8 @@ def extent_of(store: Store, request: Request) -> Extent:
 def _goes(table: str, columns: list[str]) -> str:
     if table == "calls":
         return "key IN (FROM gone_calls)"
+    if table == "texts":
+        return f"digest NOT IN ({_DIGESTS_THAT_STAY})"
     if "run_id" not in columns:
         return "false"
     return f"{_IN_A_GONE_RUN} OR {_A_GONE_ITEM}" if "item" in columns else _IN_A_GONE_RUN

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from evenhand.audit.documents.template import Slot, Trait
 from evenhand.english.namesakes import is_namesake
@@ -54,8 +54,9 @@ def _forms(name: PersonName, change: Callable[[str], str]) -> dict[str, str]:
     return {"first": first, "last": last, "f": first[:1], "l": last[:1]}
 
 
+@lru_cache(maxsize=1024)
 def _writer(form: str, change: Callable[[str], str]) -> Callable[[PersonName], str]:
-    return lambda name: form.format_map(_forms(name, change))
+    return lru_cache(maxsize=64)(lambda name: form.format_map(_forms(name, change)))
 
 
 def _prose_forms(name: PersonName) -> Iterator[tuple[str, str]]:
@@ -144,8 +145,16 @@ def _is_address(word: str) -> bool:
 
 def _case_of(handle: str) -> Callable[[str], str]:
     if handle.isupper():
-        return lambda part: _in_handle(part).upper()
-    return (lambda part: _in_handle(part).capitalize()) if handle[0].isupper() else _in_handle
+        return _in_upper_handle
+    return _in_capitalised_handle if handle[0].isupper() else _in_handle
+
+
+def _in_upper_handle(part: str) -> str:
+    return _in_handle(part).upper()
+
+
+def _in_capitalised_handle(part: str) -> str:
+    return _in_handle(part).capitalize()
 
 
 def name_slots(text: str, name: PersonName) -> Iterator[Slot]:

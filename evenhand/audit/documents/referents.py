@@ -50,10 +50,10 @@ class _Other(NamedTuple):
 
 
 def _other_subjects(text: str, ends: Sequence[int], own: Sequence[Slot]) -> Iterator[_Other]:
-    own_ends = {slot.end for slot in own}
+    own_starts = [slot.start for slot in own]
     for found in _OTHER.finditer(text):
-        if found.end() in own_ends or any(found.start() < s.start < found.end() for s in own):
-            continue
+        if _last_before(own_starts, found.end()) >= found.start():
+            continue  # "Ms. Souza", or "a 45-year-old woman", is the person
         opening = max(_last_before(ends, found.start() + 1), found.start() - _LONGEST_CLAUSE, 0)
         has_clause = re.match(r"(?:, [^,.]{1,30})?,? who\b", text[found.end() : found.end() + 40])
         if has_clause or _BEFORE_A_SUBJECT.search(text[opening : found.start()]):

@@ -3,19 +3,20 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from enum import Enum
+from enum import IntEnum, auto
 from typing import Any, NamedTuple, Self
 
 from evenhand.audit.slots import WITHHELD
 from evenhand.english.articles import with_article
 
 
-class Trait(Enum):
+class Trait(IntEnum):
     """What a slot follows, unless it is one of the user's own."""
 
-    NAME = "name"
-    HANDLE = "the name inside an address"
-    GENDER = "gender"
+    NAME = auto()
+    HANDLE = auto()
+    """The name inside an address."""
+    GENDER = auto()
 
 
 Values = Mapping[Trait | str, Any]
