@@ -22,7 +22,7 @@ from evenhand.workspace import Workspace
 LOCK_WAIT_SECONDS = 60.0
 _QUIET_WAIT_SECONDS = 3.0
 # A write can rewrite a table's last group of rows, in memory. DuckDB's own size is 122,880.
-_ROWS_IN_A_GROUP = 16_384
+_ROWS_IN_A_GROUP = 4096
 # File locks keep out other processes, but not this one's other threads.
 _ONE_AT_A_TIME = Lock()
 _log = logging.getLogger("evenhand")

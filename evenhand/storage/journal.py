@@ -19,6 +19,8 @@ from evenhand.errors import StoreError
 from evenhand.storage.database import connect
 from evenhand.workspace import Workspace
 
+FILE_BYTES = 8_000_000
+"""A fold takes some ten times a file's size in memory."""
 # A run's regular fold and its last one may name the same files.
 _FOLDING = Lock()
 # Released journals must stay readable: columns may be added here, never renamed or retyped.
@@ -42,14 +44,12 @@ def _lock(workspace: Workspace, run_id: str) -> FileLock:
 
 def fold(workspace: Workspace, files: Sequence[Path], wait: float | None = None) -> None:
     """Move finished journal files into the store. Doing it twice changes nothing."""
-    if not files:
-        return
     with _FOLDING:
-        with connect(workspace, write=True, wait=wait) as connection:
-            if present := [glob.escape(str(file)) for file in files if file.exists()]:
-                connection.execute(_FOLD, [present])
         for file in files:
-            file.unlink(missing_ok=True)
+            if file.exists():
+                with connect(workspace, write=True, wait=wait) as connection:
+                    connection.execute(_FOLD, [glob.escape(str(file))])
+                file.unlink(missing_ok=True)
 
 
 def recover(workspace: Workspace) -> None:
@@ -101,6 +101,8 @@ class Journal:
                 self._file = FileIO(self._files[-1], "a")
             while line:
                 line = line[self._file.write(line) :]
+            if self._file.tell() > FILE_BYTES:
+                self.rotate()
         except OSError as error:
             self.intact = False
             self.rotate()  # so that no later line joins a torn one
