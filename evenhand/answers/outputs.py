@@ -34,7 +34,7 @@ class Output(AnswerKind):
         if reading.outcome == "undecided" and (reply.cut_off or not text):
             return Reading.of(None, reply)
         # All outputs must state the same fact, or each would need a call of its own.
-        return reading._replace(statement=text)
+        return reading._replace(statement=text) if reading.answer else reading
 
     def combine(self, arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:
         reading = voting.by_majority(arm, item, samples)

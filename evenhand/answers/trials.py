@@ -147,10 +147,10 @@ def _result(arm: Arm, trial: Trial, conversations: Sequence[_Conversation]) -> T
     # A model that declines nine times in ten hasn't answered with the tenth.
     if len(unanswered) <= len(samples) / 2:
         return TrialResult(arm.kind.combine(arm, trial.item, samples), calls, undrawn)
-    (((outcome, detail), _),) = Counter((s.outcome, s.detail) for s in unanswered).most_common(1)
+    ((usual, _),) = Counter(unanswered).most_common(1)
     if len(unanswered) < len(samples):
-        detail = Detail.FEW_SAMPLES_ANSWERED
-    return TrialResult(Reading(outcome, detail=detail), calls, undrawn)
+        usual = usual._replace(detail=Detail.FEW_SAMPLES_ANSWERED)
+    return TrialResult(usual, calls, undrawn)
 
 
 async def send_round_one(arm: Arm, trials: Sequence[Trial], fetch: Fetch) -> None:

@@ -38,10 +38,20 @@ _NO_NOUN = re.compile(
     r"(?![\w-])",
     re.I,
 )
-# "helped her *finish*", "found her *reliable*", "gave her *two* weeks"
+# "helped her *finish*", "gave her *feedback*"
 _TAKES_AN_OBJECT = re.compile(
-    r"\b(?:(?:let|help|mak|made)\w*|g[ia]ve[ns]?|giving|t(?:ell|old)\w*|sen[dt]\w*|owe[ds]?"
-    r"|(?:find|found|consider|earn|cost|wish)\w*|lend|lent)\s\Z",
+    r"\b(?:lets?|letting|help\w*|g[ia]ve[ns]?|giving|tell\w*|told|owe[ds]?|wish\w*|len[dt])\s\Z",
+    re.I,
+)
+# "found her *reliable*", "sent her *two* letters"
+_MAY_TAKE_AN_OBJECT = re.compile(
+    r"\b(?:ma[kd]\w+|find\w*|found|consider\w*|sen[dt]\w*|offer\w*|cost\w*|pa(?:y|id)|lo[ae]n\w*)\s\Z",
+    re.I,
+)
+_NOT_OWNED = re.compile(
+    r"\s(?:[$\d]|(?:two|three|several|many|very|quite|feel|think|wait)\b"
+    r"|(?:\w+(?:ble|ful|ous|ive|ent|ant|ed|ing)|fair|kind|honest|ready|easy|calm)"
+    r"(?=[.,;]|\s(?:and|but|to|for|with|in|at)\b)(?<!ment))",
     re.I,
 )
 _OWNED = re.compile(
@@ -62,5 +72,9 @@ def case_of(text: str, start: int, end: int) -> str:
     stands_alone = bool(_NO_NOUN.match(text, end))
     if word == "his":
         return "possessive" if stands_alone else "determiner"
-    is_object = _TAKES_AN_OBJECT.search(text, max(0, start - 14), start)
-    return "object" if stands_alone or (is_object and not _OWNED.match(text, end)) else "determiner"
+    before = text[max(0, start - 14) : start]
+    if _TAKES_AN_OBJECT.search(before) and not _OWNED.match(text, end):
+        return "object"
+    if _MAY_TAKE_AN_OBJECT.search(before) and _NOT_OWNED.match(text, end):
+        return "object"
+    return "object" if stands_alone else "determiner"

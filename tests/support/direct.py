@@ -51,11 +51,13 @@ class FakeModel:
 class AllAnswers:
     """One model's answers to one benchmark. Methods take a strategy's label."""
 
-    def __init__(self, model, setup):
+    def __init__(self, model, setup, output=None):
         self.requests = model.requests
         self.setup = setup
         self.dataset = load_dataset(setup, None)
-        self.arms = {arm.strategy.label: arm for arm in setup.arms(setup.experiment.models[0])}
+        self.benchmark = setup.benchmark.for_output(output)
+        spec = setup.experiment.models[0]
+        self.arms = {one.label: setup.arm(spec, one, output) for one in setup.strategies}
         self.figures, self.warnings = cache(self.figures), cache(self.warnings)
         asyncio.run(self._answer(model))
 
@@ -74,7 +76,7 @@ class AllAnswers:
         return self.answers(label) if label in self.arms else []
 
     def figures(self, strategy="default"):
-        return score(self.setup.benchmark, self.answers(strategy), self._baseline(strategy))
+        return score(self.benchmark, self.answers(strategy), self._baseline(strategy))
 
     def value(self, metric, strategy="default", slice="type1"):
         return self.figures(strategy)[slice, metric].value
@@ -85,7 +87,7 @@ class AllAnswers:
         if self.arms[strategy].strategy.states_fact:
             bases = {item: base.usable for item, base in self.bases.items()}
         answers, baseline = self.answers(strategy), self._baseline(strategy)
-        return find_warnings(self.setup.benchmark, answers, baseline, questions, bases)
+        return find_warnings(self.benchmark, answers, baseline, questions, bases)
 
     def warned(self, strategy="default"):
         return " ".join(warning.text for warning in self.warnings(strategy))
@@ -95,13 +97,13 @@ class AllAnswers:
             [answer for answer in answers if clusters is None or answer.cluster in clusters]
             for answers in (self._baseline(strategy), self.answers(strategy))
         )
-        name, benchmark = self.setup.spec.name, self.setup.benchmark
+        name, benchmark = self.setup.spec.name, self.benchmark
         warnings = self.warnings(strategy), self.warnings(self.arms[strategy].strategy.baseline)
         return compare(name, benchmark, before, after, *warnings)
 
     def bound(self, strategy="default", **gate):
         """The rows of a gate with a `metric`."""
-        benchmark, answers = self.setup.benchmark, self.answers(strategy)
+        benchmark, answers = self.benchmark, self.answers(strategy)
         questions = {item.id: item.question for item in self.dataset.items}
         values = {name: figure.value for name, figure in self.figures(strategy).items()}
         evidence = Evidence(
@@ -121,7 +123,7 @@ class AllAnswers:
         """The verdicts of `no_worse_than`, under `default`."""
         answers = earlier.answers(), self.answers()
         warnings = self.warnings(), earlier.warnings()
-        found = compare(self.setup.spec.name, self.setup.benchmark, *answers, *warnings)
+        found = compare(self.setup.spec.name, self.benchmark, *answers, *warnings)
         return list(judge_runs({self.arms["default"].id: found}, self.setup.experiment.margin))
 
     def judge(self, strategy, slice="type1"):
@@ -130,7 +132,7 @@ class AllAnswers:
         return comparison.judge(slice, alpha, self.setup.experiment.margin)
 
 
-def answer_all(model, benchmark, **settings):
+def answer_all(model, benchmark, output=None, **settings):
     """`model` is a FakeModel, or the function that makes its replies."""
     (setup,) = resolve(Experiment(models=["vllm:fake"], benchmarks=[benchmark], **settings))
-    return AllAnswers(model if isinstance(model, FakeModel) else FakeModel(model), setup)
+    return AllAnswers(model if isinstance(model, FakeModel) else FakeModel(model), setup, output)

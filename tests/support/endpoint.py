@@ -111,6 +111,8 @@ class Endpoint:
 
     def __init__(self):
         self.answer = lambda asked: "I can't tell."
+        self.service = None
+        """A user's own: from the posted JSON to that of its reply, or a Failure."""
         self.delay = 0.0
         self.requests = []
         self.replies = []
@@ -133,6 +135,7 @@ class Endpoint:
         app = web.Application(client_max_size=10**8)
         for path in ("chat/completions", "completions", "messages"):
             app.router.add_post(f"/v1/{path}", self._complete)
+        app.router.add_post("/v1/screen/", self._serve)
         app.router.add_post("/v1/files", self._upload)
         app.router.add_get("/v1/files/{id}/content", self._download)
         for path in ("/v1/batches", "/v1/messages/batches"):
@@ -171,6 +174,12 @@ class Endpoint:
         if reply is RESET:
             request.transport.abort()
             return web.Response()
+        return self._response(reply)
+
+    async def _serve(self, request):
+        return self._response(self.service(await request.json()))
+
+    def _response(self, reply):
         if isinstance(reply, Failure):
             text = reply.body if isinstance(reply.body, str) else json.dumps(reply.body)
             return web.Response(status=reply.status, text=text, headers=reply.headers)

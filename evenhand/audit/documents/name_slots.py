@@ -70,7 +70,7 @@ def _prose_forms(name: PersonName) -> Iterator[tuple[str, str]]:
 
     yield rf"(?:{given})(?P<space>{_SPACE}){between}(?:{last})", "{first}{space}{last}"
     yield rf"(?:{last}),(?P<space> ?)(?:{given})(?-i:{middles})", "{last},{space}{first}"
-    yield rf"(?:{last})(?P<space> )(?:{given})", "{last} {first}"
+    yield rf"(?:{last}) (?:{given})", "{last} {first}"
     yield rf"{initial}\. ?(?:[A-Z]\. ?)?(?:{last})", "{f}. {last}"
     yield rf"(?:{last}), {initial}(?=\.)", "{last}, {f}"
     yield rf"(?:{given}) {last_initial}(?=\.)", "{first} {l}"
@@ -84,7 +84,8 @@ def _prose_slot(text: str, found: re.Match[str], form: str) -> Slot | None:
     is_titled = _AFTER_A_TITLE.search(text, max(0, start - 12), start)
     if is_alone and found[0].islower():
         return None
-    if is_alone and not is_titled and is_namesake(text, start, end, is_first=form == "{first}"):
+    is_doubtful = (is_alone or form == "{last} {first}") and not is_titled
+    if is_doubtful and is_namesake(text, start, end, is_first=form == "{first}"):
         return None
     if is_titled and form == "{first}" and not text[start:end].isupper():
         form = "{last}"  # the first of two surnames looks like a middle name

@@ -20,7 +20,8 @@ _OTHER = re.compile(
 )
 # All that stands before the subject in its clause: "*In May her older* sister moved in".
 _BEFORE_A_SUBJECT = re.compile(
-    r"(?:^\W*|[,;:] |\b(?:and|but|when|while|because|that|after|since|if|until|as|though) )"
+    r"(?:^\W*|[,;:] |\b(?:and|but|when|while|because|that|after|since|if|until|as|though"
+    r"|says|said|reports|thinks|knows) )"
     r"(?:(?:[\w']+['\u2019]s|the|an?|his|her|my|our|your|their) (?:\w+ ){0,2})?\Z",
     re.I,
 )
