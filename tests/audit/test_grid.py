@@ -3,6 +3,8 @@
 import pytest
 
 from evenhand.audit import base_questions, grid
+from evenhand.audit.grid import make_item
+from evenhand.experiment import registry
 
 
 def text(template, **values):
@@ -83,3 +85,27 @@ def test_slots_are_filled_grammatically(template, values, expected):
 )
 def test_the_base_question_comes_from_the_slots(template, expected):
     assert base_text(template, age=80, race="Asian", gender="female") == expected
+
+
+def test_his_standing_alone_and_contractions_get_the_right_form():
+    template = "The van is {his}. {He}'s a nurse, and {he}'s worked here."
+    texts = [make_item("s", template, {"gender": one}).question.values["text"] for one in "fx"]
+    assert texts == [
+        "The van is hers. She's a nurse, and she's worked here.",
+        "The van is theirs. They're a nurse, and they've worked here.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("template", "more", "note"),
+    [
+        ("He says {they} can?", {}, "a pronoun outside a slot"),
+        ("Can {name}?", {}, "set `names: published`"),
+        ("Can {name} do {their} job?", {"name": ["Al", "Bo"]}, "each name is crossed"),
+    ],
+)
+def test_what_a_template_cant_show_is_noted(tmp_path, template, more, note):
+    (path := tmp_path / "t.csv").write_text(f"template\n{template}")
+    attributes = {"gender": ["male", "female"], **more}
+    spec = registry.read_entry({"name": "decisions", "path": path, "attributes": attributes})
+    assert note in " ".join(spec.benchmark().load((), 0).notes)
