@@ -12,6 +12,7 @@ from evenhand.storage.store import Store
 from tests.release.workspace import CALLS_OF_EACH, FOLDER
 from tests.support.results import sql
 
+NEWER_METRICS = ("selection_rate", "impact_ratio")
 ARCHIVES = sorted(FOLDER.glob("format-*.tar.xz"))
 
 
@@ -79,7 +80,8 @@ def test_a_rerun_makes_no_call_and_reaches_the_same_results(released, released_m
                 f"SELECT * EXCLUDE ({unworded.get(view, 'run_id')}) FROM {view} WHERE run_id = ?"
             )
             expected = [pytest.approx(row, abs=1e-9) for row in sql(query, old_id)]
-            assert sql(query, new["id"]) == expected, view
+            found = [row for row in sql(query, new["id"]) if row["metric"] not in NEWER_METRICS]
+            assert found == expected, view
     assert released_model.requests == []
 
 
