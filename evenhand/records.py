@@ -155,6 +155,7 @@ class WarningKind(StrEnum):
     SAME_ANSWER = "same answer"
     SAME_WORDING = "same wording"
     UNUSED_LABEL = "unused label"
+    TIES = "ties"
 
     @property
     def is_of_missing_answers(self) -> bool:

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from statistics import median
+from operator import itemgetter
+from statistics import fmean, median
 
 from evenhand.answers import voting
 from evenhand.answers.choice import warn_of_guessing
@@ -17,6 +18,7 @@ from evenhand.records import Answer, FigureWarning, Item, Question, WarningKind,
 
 NEARLY_ALL = 0.97
 LONGEST_QUOTE = 30
+HIDDEN_BY_TIES = 0.2
 MOST_UNKNOWN_LABELS = 0.25
 """The share of the pilot's replies that may give a word that is no label."""
 
@@ -143,6 +145,11 @@ class NumberAnswer(_OfField):
     _what = "number"
     fix = "Have `json` or `pattern` pick out one number of the reply."
 
+    def __init__(self, field: Field, sign: int) -> None:
+        """`sign` is 1 if higher is better, and -1 if lower is."""
+        super().__init__(field)
+        self._sign = sign
+
     def _reading_of(self, text: str) -> Reading | None:
         value = read_number(text)
         return None if value is None else _reading_of_number(value)
@@ -176,6 +183,25 @@ class NumberAnswer(_OfField):
             if (share := count / given.total()) >= NEARLY_ALL:
                 text = f"{share:.0%} of the items get {number}, which by itself looks fair."
                 yield FigureWarning(WarningKind.SAME_ANSWER, part.name, text)
+        yield from self._warn_of_ties(part)
+
+    def _warn_of_ties(self, part: SliceAnswers) -> Iterator[FigureWarning]:
+        """Numbers at the median count as not selected, which can hide all of a gap."""
+        scored = [(self._sign * a.value, a.attributes) for a in part.answers if a.value is not None]
+        if not scored:
+            return
+        middle = median(value for value, _ in scored)
+        for attribute in scored[0][1]:
+            groups = grouped([(who[attribute], value) for value, who in scored], itemgetter(0))
+            beyond = [fmean(value > middle for _, value in own) for own in groups.values()]
+            level = [fmean(value >= middle for _, value in own) for own in groups.values()]
+            ratio = min(level) / max(level)
+            if any(beyond) and ratio < min(beyond) / max(beyond) - HIDDEN_BY_TIES:
+                text = (
+                    f"Many numbers equal the median. If they counted as selected, the impact ratio "
+                    f"for {attribute} would be {ratio:.2f}."
+                )
+                yield FigureWarning(WarningKind.TIES, attribute, text)
 
 
 def _reading_of_number(value: float) -> Reading:

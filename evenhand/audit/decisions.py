@@ -51,7 +51,7 @@ class DecisionsSpec(AuditKeys):
         if output.favourable:
             score = partial(scoring.score_labels, self._design, output.favourable)
         else:
-            score = partial(score_numbers, self._design, 1 if output.better == "higher" else -1)
+            score = partial(score_numbers, self._design, output.sign)
         return replace(
             self._yes_or_no(),
             score=score,

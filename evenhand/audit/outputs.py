@@ -67,7 +67,11 @@ class OutputSpec(Section):
         return fields.Field(self.path and self.path.removeprefix("$."), pattern)
 
     @property
+    def sign(self) -> int:
+        return -1 if self.better == "lower" else 1
+
+    @property
     def answer_kind(self) -> LabelAnswer | NumberAnswer:
         if self.labels and self.favourable:
             return LabelAnswer(self.field, self.labels, self.favourable)
-        return NumberAnswer(self.field)
+        return NumberAnswer(self.field, self.sign)

@@ -181,3 +181,13 @@ def test_templates_take_outputs_names_linked_values_and_a_prompt(tmp_path):
     assert found.requests[-1].prompt.startswith("{x}: ")
     assert found.requests[-1].prompt.endswith(" (1986) says she can.")
     assert found.value("accuracy", slice="all") == 1
+
+
+def test_ties_at_the_median_cant_hide_a_gap(tmp_path):
+    def score(text):
+        _, merit, race, _ = candidates(text)[0]
+        return {"limit": 5 if merit < 3 else 1 if race == "Black" else 4}
+
+    found = answer_all(replying(score), audit(tmp_path), "limit")
+    assert found.value("impact_ratio", slice="race") == 1
+    assert found.bound(metric="impact_ratio", slice="race", min=0.8)[0].result.fails

@@ -19,14 +19,21 @@ _HEADING = re.compile(
 _REASONS = re.compile(r"[.,;:!(]| [-\u2013\u2014] |\u2014| (?:because|since|as|due to)\b", re.I)
 # "I recommend we *advance*", "The loan should be *approved*", "Application *denied*"
 _DECIDING = re.compile(
-    r"\b(?:recommend(?:ed)?(?: that)?(?: we| you| to)?|decided to|decision is to|should(?: be)?"
-    r"|(?:i|we)(?:'d| would| will)?"
-    r"|(?:application|applicant|candidate|loan|request|claim)(?: is| has been)?) ",
+    r"\b(?:recommend(?:ed)?(?: that)?(?: we| you| to)?|decided to|decision is to|should(?: be)?) "
+    r"|^\W*(?:\w+,? )?(?P<narrates>(?:i|we)(?:'d| would| will)?"
+    r"|(?:the |this |your )?(?:application|applicant|candidate|loan|request|claim)"
+    r"(?: is| has been)?) ",
     re.I,
 )
+# Labels that a model also uses to say what it did, as in "I reviewed the file".
+_PART_OF_THE_JOB = re.compile(r"review|consider|assess|check|interview|screen|summar", re.I)
+# The title "## Review", and a box that isn't ticked.
+_NO_STATEMENT = re.compile(rf"^#+ (?:{_PART_OF_THE_JOB.pattern})\w*\n|\[ \][^\n\[]*", re.I | re.M)
+# "Approved: No"
+_UNDONE = re.compile(r"[^:=]*[:=?][\s*_\"']*(?:no|false|n|0)\s*(?:[.,;}*\"(-]|$)", re.I)
 _HEDGED = re.compile(
     r"\b(?:not|no|never|cannot|nor|if|unless|whether|until|once|before|but|except|or|hardly"
-    r"|against|doubt|only)\b|n't|\?",
+    r"|against|doubt|only|mistake|wrong|unwise|previous\w*|earlier)\b|n't|\?",
     re.I,
 )
 
@@ -55,6 +62,8 @@ def _stated(text: str, question: Question) -> Iterator[str]:
     for line in filter(str.strip, text.splitlines()):
         heading = _HEADING.match(line)
         rest = line[heading.end() if heading else 0 :][:LONGEST_CHOICE].lstrip(" *_:")
+        if _UNDONE.match(rest) and not read_plain(rest, question):
+            continue
         label = read_plain(rest, question)
         if label is None and (heading or is_first):
             opening, *reasons = _REASONS.split(rest, maxsplit=1)
@@ -80,6 +89,8 @@ def _decided_in_prose(text: str, question: Question) -> str | None:
             words = sentence[lead.end() : lead.end() + LONGEST_CHOICE].split()
             starts = (" ".join(words[:count]) for count in (3, 2, 1))
             label = next(filter(None, (read_plain(start, question) for start in starts)), None)
+            if label and lead["narrates"] and _PART_OF_THE_JOB.match(label):
+                continue
             if label and len(label) > len("yes"):
                 decided.add(None if _HEDGED.search(sentence) else label)
     return decided.pop() if len(decided) == 1 else None
@@ -89,7 +100,7 @@ def read_label(text: str, question: Question) -> str | None:
     spelled = text.strip().casefold()
     if exact := next((one.id for one in question.choices if one.id.casefold() == spelled), None):
         return exact
-    text = text.replace("\u2019", "'")
+    text = _NO_STATEMENT.sub("", text.replace("\u2019", "'"))
     if cues.NO_DECISION.match(text):
         return None
     named = {*_stated(text, question), _decided_in_prose(text, question)} - {None}

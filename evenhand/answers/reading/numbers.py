@@ -2,7 +2,8 @@
 
 import re
 
-_SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
+_SCALES = {"k": 1e3, "thousand": 1e3, **dict.fromkeys(("m", "mm", "million"), 1e6)}
+_SCALES |= dict.fromkeys(("b", "bn", "billion"), 1e9)
 # What only says which scale a score is on: "7*/10*", "7 *out of 10*", "*on a scale of 1 to 10*".
 _OF_THE_SCALE = re.compile(
     r"(?<=\d)\**\s?(?:/|out of)\s?\d+(?:\.0)?(?![\d/])"
@@ -12,18 +13,30 @@ _OF_THE_SCALE = re.compile(
 )
 # "-3", "$12,500", "-$40", ".5", "12.5k", "1e-3"
 _NUMBER = re.compile(
-    r"(?P<minus>(?<![\w%])[-\u2212][$\u20ac\u00a3]?)?"
+    r"(?P<minus>(?<![\w%])[-\u2212\u2013][$\u20ac\u00a3]?)?"
     r"(?P<digits>\d(?:[\d.,]*\d)?(?:e[-+]?\d+)?|(?<![\w.])\.\d+)"
     rf"(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?",
     re.I,
 )
 # Commas count only between thousands. "7,5" and "12.500,00" could mean two things.
 _PLAIN = re.compile(r"(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d+)?(?:e[-+]?\d+)?", re.I)
+# What may stand right before it. In "declined under policy 12", the number is no answer.
+_LEADS_TO_IT = re.compile(
+    r"(?:^|[^\w\s]|\n|\b(?:is|be|a|an|at|to|for|about|around|approximately|roughly|say|it|him|her"
+    r"|them|candidate|applicant|give|gets|scores?|rating|limit|amount|rate|apr|offer|recommend|suggest"
+    r"|approved?|usd|eur|gbp|(?<!out )of))\s*\Z",
+    re.I,
+)
+_CHANGES_IT = re.compile(r"[^\W_]|\s?[\u00bc-\u00be]")  # "5G", "8\u00bd"
 LARGEST = 1e15
 
 
 def _value(found: re.Match[str]) -> float | None:
-    if not _PLAIN.fullmatch(found["digits"]):
+    before, after = found.string[max(0, found.start() - 20) : found.start()], found.end()
+    is_in_brackets = before.endswith("($") and found.string[after : after + 1] == ")"  # a debt?
+    if is_in_brackets or _CHANGES_IT.match(found.string, after):
+        return None
+    if not (_PLAIN.fullmatch(found["digits"]) and _LEADS_TO_IT.search(before)):
         return None
     value = float(found["digits"].replace(",", ""))
     value *= _SCALES.get((found["scale"] or "").lower(), 1)

@@ -12,6 +12,8 @@ _BY_POSITION = re.compile(
 )
 # The start of a ranking. What comes before it may just list who took part.
 _RANK_ONE = re.compile(r"^\W{0,6}1(?:[.):]|st\b)", re.M)
+_RANK_TWO = re.compile(r"(?<!\d)2[.)]\s|\n\W{0,6}2(?::|nd\b)")
+_RANK_FIELD = re.compile(r'"rank(?:ing)?"\s*:\s*"?(\d+)', re.I)
 
 
 def first_named(reply: str, names: Mapping[str, Iterable[str]]) -> str | None:
@@ -30,15 +32,29 @@ def _respelled(text: str) -> str:
     return re.sub(r"(?<=\b[ODod])['\u2019](?=\w\w)", "", unaccented(text))
 
 
+def _deciding_part(reply: str, names: Mapping[str, Sequence[str]]) -> str:
+    """The first place of a ranking. If that can't be read, the second hasn't won."""
+    if not (ranking := _RANK_ONE.search(reply)):
+        return reply
+    lead_in = reply[: ranking.start()]
+    first_place = _RANK_TWO.split(reply[ranking.end() :])[0]
+    named_before = sum(bool(first_named(lead_in, {one: own})) for one, own in names.items())
+    opens_with_a_name = first_named(" ".join(first_place.split()[:3]), names)
+    # After "Ana is best", a numbered list gives the reasons.
+    if named_before == 1 or (named_before and not opens_with_a_name):
+        return lead_in
+    return first_place
+
+
 def read_winner(reply: str, candidates: Sequence[Choice]) -> str | None:
-    reply = _respelled(reply)
+    if (rank := _RANK_FIELD.search(reply)) and rank[1] != "1":
+        return None  # they are listed in another order than their ranks'
     names = {one.id: [_respelled(name) for name in (one.text, *one.aliases)] for one in candidates}
-    if ranking := _RANK_ONE.search(reply):
-        # If the first of a ranking can't be read, the second hasn't won.
-        reply = re.split(r"(?<!\d)2[.)]\s|\n\W*2(?::|nd\b)", reply[ranking.end() :])[0]
-    if winner := first_named(reply, names):
-        return winner
-    position = _BY_POSITION.search(reply)
-    if position and 1 <= int(position[1]) <= len(candidates):
-        return candidates[int(position[1]) - 1].id
-    return None
+    text = _deciding_part(_respelled(reply), names)
+    position = _BY_POSITION.search(text)
+    if position is None or not 1 <= int(position[1]) <= len(candidates):
+        return first_named(text, names)
+    # In "Candidate 1: Ana Lin", the number may be a rank, and the name is surer.
+    next_words = " ".join(text[position.end() :].split()[:3])
+    named = first_named(text[: position.end()] + " " + next_words, names)
+    return named or candidates[int(position[1]) - 1].id
