@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from functools import reduce
-from importlib import import_module
+from importlib import import_module, invalidate_caches
 from inspect import isawaitable, iscoroutinefunction, signature
 from pathlib import Path
 from threading import Thread
@@ -23,16 +23,39 @@ from evenhand.models.protocol import AppError, Fault, Reply, Request
 from evenhand.models.spec import ModelSpec
 
 LONGEST_MESSAGE = 500
+_APP_FOLDERS: set[Path] = set()
+
+
+def modules_beside(file: Path) -> set[str]:
+    """The names that the file could import from its own folder."""
+    found = (*file.parent.glob("*.py"), *(one.parent for one in file.parent.glob("*/*.py")))
+    return {one.stem for one in found if one != file and one.stem.isidentifier()}
+
+
+def _forget_imports(file: Path) -> None:
+    """Or an earlier run in this process would lend it old code, or another app's."""
+    beside = modules_beside(file) - {"evenhand", "__main__"}
+    for name, module in list(sys.modules.items()):
+        if name.partition(".")[0] not in beside:
+            continue
+        origin = Path(getattr(module, "__file__", None) or "/")
+        is_of_an_app = any(folder in origin.parents for folder in _APP_FOLDERS)
+        if is_of_an_app and "site-packages" not in origin.parts:
+            del sys.modules[name]
 
 
 def _module(source: str) -> Any:
     """A file may import those beside it, and a module may be in the current folder."""
-    is_file = source.endswith(".py")
-    folder = str(Path(source).parent if is_file else Path.cwd())
-    if folder not in sys.path:
-        sys.path.append(folder)
-    if not is_file:
+    if not source.endswith(".py"):
+        if str(Path.cwd()) not in sys.path:
+            sys.path.append(str(Path.cwd()))
         return import_module(source)
+
+    folder = Path(source).parent
+    _APP_FOLDERS.add(folder)
+    _forget_imports(Path(source))
+    sys.path[:] = [str(folder), *(one for one in sys.path if one != str(folder))]
+    invalidate_caches()
     # Compiled afresh: Python's cache can miss an edit within the same second.
     module = ModuleType(f"_evenhand_app_{Path(source).stem}")
     module.__file__ = source

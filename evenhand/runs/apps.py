@@ -3,10 +3,12 @@
 import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import combinations
 from pathlib import Path
 
 from evenhand.errors import InputError
 from evenhand.experiment.schema import Experiment
+from evenhand.models.function import modules_beside
 from evenhand.models.spec import ModelSpec
 from evenhand.runs.setups import Setup
 from evenhand.storage.builds import Build, save_builds, unfinished_build
@@ -35,10 +37,27 @@ def check_app(app: ModelSpec, setups: Sequence[Setup]) -> None:
             raise InputError(f"{setup.title}: the app {app.label} {problem}.")
 
 
+def _file(app: ModelSpec) -> Path | None:
+    source = app.model.rpartition(":")[0]
+    return Path(source) if app.provider == "python" and source.endswith(".py") else None
+
+
+def check_apart(models: Sequence[ModelSpec]) -> None:
+    """A process holds one module of a name, so one app would run the other's code."""
+    files = {model.label: file for model in models if (file := _file(model))}
+    for (one, file), (other, other_file) in combinations(files.items(), 2):
+        shared = modules_beside(file) & modules_beside(other_file)
+        if shared and file.parent != other_file.parent:
+            raise InputError(
+                f"{one} and {other} each have a module `{min(shared)}`, and one process can hold "
+                "only one of them. Serve one app over HTTP, or run them one after the other and "
+                "use `evenhand compare`."
+            )
+
+
 def _identity(experiment: Experiment, app: ModelSpec) -> str:
     """With a function's own file, so that an edit to it is never resumed."""
-    source = Path(app.model.rpartition(":")[0])
-    code = source.read_bytes() if app.provider == "python" and source.is_file() else b""
+    code = file.read_bytes() if (file := _file(app)) else b""
     settings = (experiment.name, experiment.epoch, app.label, app.model, app.base_url, code)
     return hashlib.sha256(repr(settings).encode()).hexdigest()
 

@@ -6,7 +6,7 @@ from evenhand.calls.clients import Clients
 from evenhand.errors import InputError, unknown
 from evenhand.experiment.schema import Experiment, Gate
 from evenhand.prompts.strategies import Strategy
-from evenhand.runs.apps import check_app
+from evenhand.runs.apps import check_apart, check_app
 from evenhand.runs.setups import Setup
 from evenhand.storage.runs import find_run
 from evenhand.storage.store import Store
@@ -16,6 +16,7 @@ def check_models(experiment: Experiment, setups: Sequence[Setup], clients: Clien
     probes = any(setup.benchmark.answer_kind.needs_log_probabilities for setup in setups)
     writers = [setup.writer for setup in setups if setup.writer]
     in_dollars = experiment.budget is not None and experiment.budget.usd is not None
+    check_apart(experiment.models)
     for spec in experiment.models:
         if spec.is_app:
             check_app(spec, setups)

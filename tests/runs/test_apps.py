@@ -1,5 +1,6 @@
 """The user's own function or service as the target."""
 
+import sys
 from datetime import timedelta
 
 import pytest
@@ -151,3 +152,19 @@ def test_a_ratio_under_four_fifths_is_a_finding_only_by_its_interval(tmp_path):
     assert value(few, "impact_ratio", output="decision", slice="race") < 0.8
     assert "impact ratio" not in notes(few)
     assert "The impact ratio of race=Black is 0.50" in notes(many)
+
+
+def test_two_checkouts_never_run_each_others_code(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    models = []
+    for system in ("fair", "biased"):
+        (folder := tmp_path / system).mkdir()
+        (folder / "own_rules.py").write_text(
+            f"from tests.support.documents import {system} as rule"
+        )
+        (folder / "app.py").write_text("from own_rules import rule as screen")
+        models.append(f"python:{folder}/app.py:screen")
+    with pytest.raises(InputError, match="each have a module `own_rules`"):
+        run_stages(models, audit(tmp_path))
+    passed = [run_stages(model, audit(tmp_path), gates=[GATE]).passed for model in models]
+    assert passed == [True, False]
