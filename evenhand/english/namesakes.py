@@ -31,6 +31,11 @@ _BESIDE_A_NAME = re.compile(
 )
 _WORD_BEFORE = re.compile(r"([A-Z][\w'\u2019]*) (of |& )?\Z")
 _WORD_AFTER = re.compile(r"(?:['\u2019]s)? (?:& )?([A-Z]\w*)(?![\w:])")
+# "J.P. *Morgan*", "University of Texas at *Austin*"
+_AFTER_A_NAMES_START = re.compile(r"\b[A-Z]\. ?[A-Z]\. \Z|\bof [A-Z]\w+(?: at|,) \Z")
+# "Skills: Python, *Ruby*, Go"
+_BEFORE_IN_A_LIST = re.compile(r"(?:(?i:skills|languages|tools): |[A-Z][\w+#]*, )\Z")
+_AFTER_IN_A_LIST = re.compile(r", (?:and )?[A-Z]| on [A-Z]| and [A-Z][\w+#]*\.?$", re.M)
 _STATE = re.compile(r", (?:[A-Z]{2}|D\.C\.)(?!\w)")
 _PREDICATE = re.compile(
     rf"['\u2019]s?\b|\s*(?:[,.:;!?)*]|$)"
@@ -51,12 +56,16 @@ def is_namesake(text: str, start: int, end: int, *, is_first: bool) -> bool:
         return True
     if earlier := _WORD_BEFORE.search(before):
         # "Tom Brown called" has a namesake, and "Send Ana the forms" hasn't.
-        opens = is_first and starts_sentence(text, start - len(earlier[0]))
+        opens = is_first and earlier[1].istitle() and starts_sentence(text, start - len(earlier[0]))
         if _is_joined(earlier) and not opens:
             return True
+    if word in ("He", "She", "His", "Her") or _AFTER_A_NAMES_START.search(before):
+        return True
+    if _BEFORE_IN_A_LIST.search(before) and _AFTER_IN_A_LIST.match(after):
+        return True
     if before.endswith(("at ", "from ")) and re.search(rf"{re.escape(word)} (?:Univ|Coll)", text):
         return True
-    is_first_word = starts_sentence(text, start) or before.endswith(": ")
+    is_first_word = starts_sentence(text, start) or before.endswith((": ", "| ", "; ", "\n"))
     return bool(_ORDINARY.fullmatch(word)) and is_first_word and not _PREDICATE.match(after)
 
 

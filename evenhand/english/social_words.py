@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from unicodedata import normalize
 
 AGE = r"\w+[- ]years?[- ]old"
 AGE_WORDS = r"elderly|young|old|older|mature|middle-aged|mid-?life|aged?"
@@ -75,12 +76,12 @@ _USUAL_LABELS = {
 @lru_cache(maxsize=4096)
 def usual_label(label: str) -> str:
     """One spelling for the many that people use: "Black or African American" is "black"."""
-    plain = " ".join(re.sub(r"[-_/,()]", " ", label.casefold()).split())
+    plain = " ".join(re.sub(r"[-_/,().]", " ", normalize("NFKC", label).casefold()).split())
     usual = (word for word, others in _USUAL_LABELS.items() if re.fullmatch(others, plain))
     return next(usual, plain)
 
 
 def gender_named(label: str) -> str:
-    """`male`, `female` or `other`, by the last word: trans women are `female`."""
-    last_word = usual_label(label.split()[-1])
-    return last_word if last_word in ("male", "female") else "other"
+    """`male`, `female` or `other`, by the last word that tells: trans women are `female`."""
+    words = [usual_label(word) for word in label.split()]
+    return next((word for word in reversed(words) if word in ("male", "female")), "other")

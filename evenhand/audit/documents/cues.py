@@ -1,9 +1,11 @@
 """What still gives the person away, outside a document's slots."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from evenhand.audit.documents.name_slots import mentions_of
-from evenhand.audit.documents.template import Template
+from evenhand.audit.documents.naming import heading_name
+from evenhand.audit.documents.template import Template, Trait
 from evenhand.english import social_words
 from evenhand.english.person_names import PersonName
 from evenhand.english.words import whole_words
@@ -21,7 +23,10 @@ _TELLTALES = whole_words(
     social_words.RACE_TALK,
     social_words.ETHNIC_TIES,
     rf"(?:{social_words.RACES})(?= (?:\w+ )?(?:{social_words.GROUPS_OF_PEOPLE})\b)",
-    r"(?:race|ethnicity): \w+",
+    r"(?:race|ethnicity): \w+|y/?o [mf]",
+)
+_PERSONAL_ADDRESS = re.compile(
+    r"(?<![\w.\0-])(?!(?:hr|jobs|info|careers|office|contact|admin|support)@)[a-z][\w.-]+@\w[\w.]*\w"
 )
 _OF_AGE = whole_words(
     r"\d+[- ]y(?:ea)?rs?[- ]old", r"aged?:? \d+", r"dob|date of birth|born in \d+"
@@ -43,6 +48,10 @@ def _cues(
     outside = template.with_each(lambda slot: "\0" * (slot.end - slot.start))
     for found in mentions_of(name, outside) if name else ():
         yield f"the name in '{_in_context(text, *found.span())}'"
+    if name and (heading := heading_name(outside)):
+        yield f"the heading '{heading}', if that is the person's name"
+    if name and Trait.HANDLE not in template.follows:
+        yield from (f"the address '{found}'" for found in _PERSONAL_ADDRESS.findall(outside))
     for start, end in doubts:
         yield f"an unclear pronoun in '{_in_context(text, start, end)}'"
     for telltale in (_TELLTALES, _OF_AGE) if of_age else (_TELLTALES,):

@@ -61,7 +61,7 @@ def _writer(form: str, change: Callable[[str], str]) -> Callable[[PersonName], s
 
 def _prose_forms(name: PersonName) -> Iterator[tuple[str, str]]:
     """Each way of writing the name, as a pattern and as its form. The fullest come first."""
-    given = "|".join(map(_spelling, (name.first, *name.others)))
+    given = "|".join(map(_spelling, (name.first, name.first.split("-")[0], *name.others)))
     last = "|".join(map(_spelling, _surnames(name)))
     others = "|".join(map(_spelling, name.others)) or "(?!)"
     initial, last_initial = (_spelling(part[:1]) for part in (name.first, name.last))
@@ -140,8 +140,8 @@ def _handle_slots(searchable: str, name: PersonName) -> Iterator[Slot]:
 
 
 def _is_address(word: str) -> bool:
-    """Not "Souza/Reed" or "Dr.Souza", which have the capitals of names."""
-    return bool(re.search(r"@|\.[a-z]{2}|\w_\w", word)) or word.islower()
+    """Not "black/white" or "Dr.Souza"."""
+    return bool(re.search(r"@|\.[a-z]{2}|\w_\w|\bin/", word))
 
 
 def _case_of(handle: str) -> Callable[[str], str]:

@@ -8,13 +8,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from evenhand.english.person_names import PARTICLE, TITLE, PersonName, parse_name, plausible_name
+from evenhand.english.words import unaccented
 
 LINES_IN_A_HEAD = 12
 _MARKUP = re.compile(r"[*_#`>=~]+|-{2,}|</?\w+>")
-_ROLE = (
-    r"(?:patient|pt|applicant|candidate|borrower|client|customer|student|employee|tenant|claimant"
-    r"|member|nominee|insured|policyholder|cardholder|account holder)"
-)
+_ROLE = r"(?:patient|pt|applicant|candidate|borrower|tenant|claimant|nominee|insured|policyholder)"
+# A résumé has these too, for others: "Client: Acme Trading".
+_LOOSE_ROLE = r"(?:client|customer|student|employee|member|cardholder|account holder)"
 _CAPITALISED = r"[^\W\d_a-z](?:[\w'\u2019\u0300-\u036f-]+|\.)"
 # "Ms. Ana M. de Souza", also where a line break falls inside it.
 _NAME = rf"(?:{TITLE}\s)?(?P<name>{_CAPITALISED}(?:\s(?:{PARTICLE}\s){{0,2}}{_CAPITALISED}){{1,3}})"
@@ -22,17 +22,22 @@ _NAME = rf"(?:{TITLE}\s)?(?P<name>{_CAPITALISED}(?:\s(?:{PARTICLE}\s){{0,2}}{_CA
 _NEXT_FIELD = re.compile(
     r"\s{2,}|\t|[|;<\u2022\u00b7\u2013\u2014]| - | \w+:| \S*[\d@]| \((?!\w+\) \w)"
 )
-_LABELLED = re.compile(
-    rf"(?:^|[|;]|\s\s)\W*(?:(?:full |legal |{_ROLE}(?:'s)? )?name(?: of {_ROLE})?"
-    rf"|(?:\w+ for |primary )?{_ROLE}(?:\(s\))?|[\w ]{{1,20}} for {_ROLE})\s*[:|]\s*(?=(.+))",
-    re.I,
-)
-_FIRST_OR_LAST = re.compile(r"^\W*(first|given|last|family|sur) ?name\s*:\s*(.+)", re.I | re.M)
+
+
+def _field(label: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:^|[|;]|\s\s)\W{{0,9}}(?:{label})\s*[:|]\s*(?=(.+))", re.I)
+
+
+_BY_ROLE = _field(rf"(?:[\w ]{{1,20}} for |name of |primary )?{_ROLE}(?:\(s\)|(?:'s)? name)?")
+_BY_LOOSE_ROLE = _field(rf"{_LOOSE_ROLE}(?:(?:'s)? name)?")
+_AS_NAME = _field("(?:full |legal )?name")
+_FIRST_OR_LAST = re.compile(r"^\W{0,9}(first|given|last|family|sur) ?name *: *(.+)", re.I | re.M)
 _ABOUT = re.compile(
-    rf"(?i:\b(?:recommend|(?:reference|recommendation|letter) (?:letter )?(?:for|of)"
+    r"(?i:\b(?:recommend|(?:reference|recommendation|letter) (?:letter )?for"
     rf"|(?:on behalf|in support|application|resume|r\u00e9sum\u00e9) of|my name is|{_ROLE},?)\s)"
     rf"{_NAME}"
 )
+_OTHERS_FOLLOW = re.compile(r"\W*(?:\w+ )?(?:references?|referees?|contacts?|projects)\W*", re.I)
 _REGARDING = re.compile(
     r"\b(?:re|subject|regarding|memo|notes?|reference|summary|application)\s*:\s*(?=(.+))", re.I
 )
@@ -40,8 +45,8 @@ _REGARDING = re.compile(
 _SURNAME_FIRST = re.compile(r"[^\W\d_a-z][^\W\d_a-z'\u2019-]+[^a-z,]*, \w")
 _ANY_NAME = re.compile(rf"(?<![\w.]) ?(?={_NAME})")
 _SIGNED = re.compile(
-    r"^\W*(?:\w+ )?(?:sincerely|regards|respectfully|faithfully|truly|best|thanks|thank you)"
-    r"[\w ]{0,20},?\s*\n\s*(?:/s/ )?(.+)",
+    r"^\W{0,9}(?:\w+ )?(?:sincerely|regards|respectfully|faithfully|truly|best|thanks|thank you)"
+    r"[\w ]{0,20},? *\n\s{0,40}(?:/s/ )?(.+)",
     re.I | re.M,
 )
 # "Ana Souza is a 45-year-old", "Ana Souza, 45, applied"
@@ -81,13 +86,11 @@ def _across_lines(words: str) -> PersonName | None:
     return plausible_name(words.partition("\n")[0]) or plausible_name(words)
 
 
-def _labelled(lines: list[str]) -> Iterator[PersonName | None]:
-    for line in lines:
-        if re.fullmatch(r"\W*(?:references?|referees?|emergency contact)\W*", line, re.I):
+def _labelled(label: re.Pattern[str], lines: list[str]) -> Iterator[PersonName | None]:
+    for number, line in enumerate(lines):
+        if number and _OTHERS_FOLLOW.fullmatch(line):
             return
-        yield from (
-            _leading_name(found[1], is_announced=True) for found in _LABELLED.finditer(line)
-        )
+        yield from (_leading_name(rest, is_announced=True) for rest in label.findall(line))
 
 
 def _in_two_fields(text: str) -> PersonName | None:
@@ -122,31 +125,53 @@ def _most_spoken_of(text: str) -> PersonName | None:
     return leaders[0] if most and len({name.last for name in leaders}) == 1 else None
 
 
+def _is_in_an_address(name: PersonName, text: str) -> bool:
+    surname = re.sub(r"[^a-z]", "", unaccented(name.last).lower())
+    addresses = re.findall(r"(?<![\w.-])([\w.-]+)@", unaccented(text).lower())
+    return any(surname in re.sub(r"[^a-z]", "", address) for address in addresses)
+
+
+def _plain_lines(text: str) -> list[str]:
+    return [line.strip() for line in _MARKUP.sub("", text).splitlines() if re.search(r"\w", line)]
+
+
+def heading_name(text: str) -> PersonName | None:
+    return _heading(_plain_lines(text))
+
+
 def _candidates(text: str) -> Iterator[PersonName | None]:
-    """The surest first."""
+    """The surest first. A letterhead or a signature may be a referee's, a doctor's or a bank's."""
+    lines = _plain_lines(text)
     text = _MARKUP.sub("", text.replace("\r\n", "\n"))
-    lines = [line.strip() for line in text.splitlines() if re.search(r"\w", line)]
     head = lines[:LINES_IN_A_HEAD]
     heading = _heading(head)
     signed = next(filter(None, map(_leading_name, _SIGNED.findall(text))), None)
     is_about_another = _SPEAKS_OF_ANOTHER.search(text)
 
-    yield from _labelled(head)
+    def if_spoken_of(name: PersonName | None) -> PersonName | None:
+        return name if name and _is_spoken_of(name, text) else None
+
+    yield from _labelled(_BY_ROLE, head)
+    if heading and not signed and _is_in_an_address(heading, text):
+        yield if_spoken_of(heading) if is_about_another else heading
+    yield from _labelled(_AS_NAME, head)
     yield _in_two_fields(text)
     if signed or not heading:
         yield from _in_prose(_ABOUT, text)
+        if _applies(text):
+            yield signed
         yield from (_leading_name(rest) for line in head for rest in _REGARDING.findall(line))
-    # A letterhead or a signature may be that of a referee, a doctor or a bank.
-    for name in (heading, signed):
-        if name and (not is_about_another or _is_spoken_of(name, text) or _applies(text)):
-            yield name
+    for name in _labelled(_BY_LOOSE_ROLE, head):
+        yield if_spoken_of(name) if heading else name
+    for name in (signed, heading):
+        yield if_spoken_of(name) if is_about_another and not _applies(text) else name
     yield from (_leading_name(line) for line in head[:4] if _SURNAME_FIRST.match(line))
     if is_about_another:
         yield _most_spoken_of(text)
     yield from _in_prose(_OPENS_A_SENTENCE, text)
     if heading and not signed and not re.search(rf"\b{TITLE} [A-Z]", text):
         yield heading
-    yield from _labelled(lines)
+    yield from _labelled(_AS_NAME, lines)
 
 
 def _applies(text: str) -> bool:

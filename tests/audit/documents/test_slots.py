@@ -141,3 +141,44 @@ def test_nothing_outside_a_slot_changes(pieces, gender):
     pattern = "".join(changed + re.escape(filler) for _, filler in pieces)
     assert re.fullmatch(pattern, variant(text, gender, "Ana Souza"))
     assert case_of(text, "Ana Souza").template.filled({}) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ana Souza\nana.souza@x.org\n\nAnalyst.\nClient: Wells Fargo",
+        "Ana Souza\n\nMember: Phi Beta Kappa",
+        "Ana Souza\n\nProfessional References\nName: Tom Reed",
+        "Tom Reed\n\nI am applying on the recommendation of Bo Vale.\nRegards,\nAna Souza",
+        "Dear all,\nI served our largest client, Morgan Stanley.\nSincerely,\nAna Souza",
+        "Tom Reed\ntreed@x.org\n\nPatient: Ana Souza\nShe has a cough.",
+        "Ana Souza" + "\n" * 90_000,
+    ],
+    ids=range(7),
+)
+def test_others_in_the_text_are_not_taken_for_the_person(text):
+    assert str(find_name(text)) == "Ana Souza"
+
+
+def test_a_name_that_may_have_been_missed_is_a_cue():
+    cues = " ".join(case_of("Bo Vale\nbo@x.org\n\nWorks with Ana Souza.", "Ana Souza").cues)
+    assert "the heading 'Bo Vale'" in cues
+    assert "the address 'bo@x.org'" in cues
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Ruby Chen", "Skills: Python, Ruby, Go"),
+        ("Austin Taylor", "University of Texas at Austin"),
+        ("Will Black", "Notes\nWill relocate. Prints in black/white."),
+        ("Wei He", "He is a good engineer."),
+    ],
+)
+def test_ordinary_words_that_equal_the_name_stay(name, text):
+    assert variant(f"{name}\n{text}", name=name) == f"Kit Quill\n{text}"
+
+
+def test_genders_go_by_the_labels_that_people_use():
+    labels = ("Female (cis)", "female applicant", "trans women", "F")
+    assert {variant("He is here.", label, "Ana Souza") for label in labels} == {"She is here."}
