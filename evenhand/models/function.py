@@ -18,11 +18,11 @@ from pydantic_core import to_jsonable_python
 
 from evenhand.errors import InputError
 from evenhand.installed import failure
+from evenhand.models.echoes import without_echo
 from evenhand.models.http import text_of
 from evenhand.models.protocol import AppError, Fault, Reply, Request
 from evenhand.models.spec import ModelSpec
 
-LONGEST_MESSAGE = 500
 _APP_FOLDERS: set[Path] = set()
 
 
@@ -145,7 +145,7 @@ class FunctionModel:
             if deadline.expired():
                 return Fault("transient", "no reply came in time. Raise the model's `timeout`.")
             may_pass = isinstance(error, ConnectionError | TimeoutError)
-            message = text_of(f"the app {failure(error)}"[:LONGEST_MESSAGE]) or ""
+            message = text_of(without_echo(f"the app {failure(error)}", text)) or ""
             return AppError("transient" if may_pass else "rejected", message)
         latency_ms = round((time.perf_counter() - started) * 1000, 1)
         try:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from evenhand.errors import InputError
+from evenhand.models.echoes import without_echo
 from evenhand.models.endpoint import Endpoint, Preset
 from evenhand.models.faults import fault_of_service
 from evenhand.models.http import text_of
@@ -64,7 +65,8 @@ class ServiceModel:
         )
         body = self._endpoint.without_secrets(response.body)
         if not 200 <= response.status < 300:
-            return fault_of_service(response.status, body, response.headers)
+            fault = fault_of_service(response.status, body, response.headers)
+            return type(fault)(fault.kind, without_echo(fault.message, text), fault.retry_after)
         return Reply(_reply_text(body), latency_ms=round((time.perf_counter() - started) * 1000, 1))
 
     async def aclose(self, *, replies_kept: bool) -> None:

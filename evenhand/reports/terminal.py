@@ -83,10 +83,11 @@ def show_summary(data: RunData) -> None:
         show(table)
         say()
     _show_notes(data)
-    for note in data.case_notes[:MAX_CASE_NOTES]:
+    shown = data.case_notes[:MAX_CASE_NOTES] if data.shows_texts else []
+    for note in shown:
         say(note["text"])
-    if len(data.case_notes) > MAX_CASE_NOTES:
-        say(f"The `notes` view has the cues of {len(data.case_notes) - MAX_CASE_NOTES:,} more.")
+    if len(data.case_notes) > len(shown):
+        say(f"The `notes` view has the cues of all {len(data.case_notes):,} documents.")
     for left in data.exclusions[:MAX_NOTES]:
         items = f"{left['items']:,} items, {left['reason']}"
         say(f"Left out of {left['benchmark']}: {items}. One is {left['example']}.")

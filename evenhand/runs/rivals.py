@@ -34,7 +34,7 @@ def check_against_rival(gate: Gate, run: Run) -> Iterator[GateRow]:
 
     for arm, comparison in comparisons.items():
         for verdict in verdicts.get(arm, ()):
-            said = f"{verdict.judgement.verdict} against {rival}; {verdict.explanation}"
+            said = f"{verdict.judgement.verdict}, compared with {rival}; {verdict.explanation}"
             yield GateRow(str(gate), verdict.result, f"{arm} / {verdict.slice}: {said}", arm)
         # An arm with verdicts on other slices alone belongs to another benchmark.
         if arm not in verdicts and not (verdicts and comparison.headlines):

@@ -168,3 +168,12 @@ def test_two_checkouts_never_run_each_others_code(tmp_path, monkeypatch):
         run_stages(models, audit(tmp_path))
     passed = [run_stages(model, audit(tmp_path), gates=[GATE]).passed for model in models]
     assert passed == [True, False]
+
+
+def echoing(text):
+    raise ValueError(f"can't parse {text}")
+
+
+def test_an_error_that_quotes_the_document_is_cut_short(tmp_path):
+    problem = run_stages(app(echoing), audit(tmp_path, 1)).problem
+    assert problem.endswith("""ValueError("can't parse [the text].""")

@@ -38,7 +38,7 @@ def test_two_prompts_are_told_apart_by_their_files(tmp_path, endpoint):
         models.append(endpoint.model(name=name, system_file=tmp_path / name))
     gates = [{"model": "Proposed", "output": "limit", "no_worse_than": "Live"}]
     problem = run_stages(models, audit(tmp_path), gates=gates).problem
-    assert "limit / gender: more biased against Live" in problem
+    assert "limit / gender: more biased, compared with Live" in problem
 
 
 @pytest.mark.parametrize(
