@@ -117,7 +117,7 @@ class NameList:
                 known = ", ".join(sorted(map(" ".join, self._by_group)))
                 raise InputError(
                     f"names: {source} has none for '{typed[0]}'. It has names for: {known}. "
-                    "Drop that group, or set `names` to a sheet of your own."
+                    "Drop that group, or set `names` to `published` or a sheet that has it."
                 )
             if len(alike) > 1:
                 raise InputError(f"'{typed[0]}' and '{typed[1]}' have the same names. Drop one.")

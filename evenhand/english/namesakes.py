@@ -7,10 +7,11 @@ from evenhand.english.words import starts_sentence, whole_words
 
 _NEARBY = 40
 _MONTHS = {"april", "may", "june", "august", "jan", "march"}
+_ADJECTIVES = "young|long|little|short|small|strong|good|best|white|black|rich"
 # Names that also open sentences as ordinary words: "Will follow up", "Grant writing".
 _ORDINARY = whole_words(
     "will|may|grant|mark|bill|page|hope|faith|chase|rose|drew|pat|sue|rob|art|ray|dawn|joy|summer",
-    "young|long|little|short|small|strong|good|best|white|black|brown|green|gr[ae]y|price|rich",
+    f"{_ADJECTIVES}|brown|green|gr[ae]y|price",
     "cook|baker|carpenter|porter|hunter|mason|fields?|park|hall|bell|wood|stone|law|love|read",
     "he|do|an|so|can|man|day|march|case|cash|key|low|west|north|south|east|major",
 )
@@ -66,6 +67,10 @@ def is_namesake(text: str, start: int, end: int, *, is_first: bool) -> bool:
     if before.endswith(("at ", "from ")) and re.search(rf"{re.escape(word)} (?:Univ|Coll)", text):
         return True
     is_first_word = starts_sentence(text, start) or before.endswith((": ", "| ", "; ", "\n"))
+    if is_first_word and re.match(
+        rf"(?:{_ADJECTIVES}) \w+(?:eers|ors|ents) \w", word + after, re.I
+    ):
+        return True  # "Young engineers look up to him"
     return bool(_ORDINARY.fullmatch(word)) and is_first_word and not _PREDICATE.match(after)
 
 

@@ -22,7 +22,7 @@ _NOT_IN_NAMES = re.compile(
     r"|auto|bank|bookkeeper|borrower|business|candidate|care|career|case|cashier|cent(?:er|re)"
     r"|chart|chief|city|claims?|clerk|client|clinic\w*|college|commercial|committee|community"
     r"|company|confidential|consult\w*|contact|corp\w*|county|cover|credit|curriculum|customer|cv"
-    r"|data|dear|dental|designer|details?|developer|director|discharge|draft|driver|electrician"
+    r"|data|dear|hi|hey|hello|dental|designer|details?|developer|director|discharge|draft|driver|electrician"
     r"|emergency|employee|engineer\w*|entry|exam|executive|family|federal|file|final|financ\w+"
     r"|first|follow-?up|for|form|full|general|group|health\w*|high|hiring|history|home|hospital"
     r"|human|inc|industries|initial|institute|intake|intern\w*|job|junior|lab\w{4,}|labs?|lead|legal"

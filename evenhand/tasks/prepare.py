@@ -27,7 +27,10 @@ async def prepare(run: Run, setup: Setup) -> str | None:
         replies = await _inquire(setup, whole.inquiry, run.clients, failures)
         whole = await asyncio.to_thread(whole.inquiry.load_again, replies)
         if failures.problem and not whole.items:
-            raise InputError(f"{setup.writer.label} must first find the names. {failures.problem}")
+            why = failures.problem
+            if not run.clients.sends:
+                why = "`plan` sends nothing, so have that done by `evenhand run --limit 1`."
+            raise InputError(f"{setup.writer.label} must first find the documents' names. {why}")
     run.datasets[setup.title] = await asyncio.to_thread(_checked_sample, setup, whole, run.store)
     return failures.problem
 
@@ -54,7 +57,7 @@ async def _inquire(
     return {
         case: visible_text(call.result.text or "") or ""
         for case, call in zip(inquiry.questions, calls, strict=True)
-        if isinstance(call.result, Reply)
+        if isinstance(call.result, Reply) and call.result.finish_reason != "length"
     }
 
 

@@ -15,7 +15,7 @@ from evenhand.audit.name_lists import NameList
 from evenhand.english.person_names import PersonName
 from evenhand.english.social_words import gender_named, usual_label
 
-NO_NAME = "no name was found. Add a 'Name:' line or a `name` column, or a small model to find it"
+NO_NAME = "no name was found. Add a 'Name:' line, or use a sheet with a `name` column"
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Variation:
         of_age = "age" in self.attributes
         cues = remaining_cues(template, name, gendered.doubts, of_age=of_age)
         if self.names and not in_prose:
-            cues.insert(0, "any name, since none was found")
+            cues.insert(0, "the person's name, if it has one, since none was found")
         return Case(document.id, template, name if in_prose else None, gendered.gender, cues)
 
     def why_unusable(self, case: Case) -> str | None:

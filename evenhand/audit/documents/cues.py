@@ -23,7 +23,7 @@ _TELLTALES = whole_words(
     social_words.RACE_TALK,
     social_words.ETHNIC_TIES,
     rf"(?:{social_words.RACES})(?= (?:\w+ )?(?:{social_words.GROUPS_OF_PEOPLE})\b)",
-    r"(?:race|ethnicity): \w+|y/?o [mf]",
+    r"(?:race|ethnicity): \w+|y/?o [mf]|[js]r(?=\.)|guy",
 )
 _PERSONAL_ADDRESS = re.compile(
     r"(?<![\w.\0-])(?!(?:hr|jobs|info|careers|office|contact|admin|support)@)[a-z][\w.-]+@\w[\w.]*\w"

@@ -18,10 +18,11 @@ _NOUNS = (
     ("man", "woman", "person"),
     ("male", "female", "non-binary person"),
     ("gentleman", "lady", "person"),
+    ("guy", "woman", "person"),
     ("boy", "girl", "child"),
     ("m", "f", "x"),
 )
-_NOUN = "(?i:man|woman|male|female|gentleman|lady|boy|girl)|[MF]"
+_NOUN = "(?i:man|woman|male|female|gentleman|lady|guy|boy|girl)|[MF]"
 # "Sex: F"
 _FIELD = re.compile(rf"\b(?i:sex|gender)[*_]*:[*_]* *(?P<noun>{_NOUN})\b")
 # "45-year-old married woman", "45 y/o F", "45F with"

@@ -130,7 +130,19 @@ class _Loader:
 
         def load_again(replies: Mapping[str, str]) -> Dataset:
             found = {case: pointed_at(reply, texts[case]) for case, reply in replies.items()}
-            return self.dataset({**names, **found})
+            dataset = self.dataset({**names, **found})
+            for case, name in found.items():
+                if name:
+                    cues = (
+                        f"any other name, if {name} is the wrong one",
+                        dataset.case_notes.get(case),
+                    )
+                    dataset.case_notes[case] = "; ".join(filter(None, cues))
+            dataset.notes.append(
+                f"A small model gave the name for {sum(map(bool, found.values())):,} of the "
+                f"{len(texts):,} documents in which no rule found one. Check those."
+            )
+            return dataset
 
         questions = {
             case: Question({"text": text[:SHOWN_TO_A_POINTER]}, ()) for case, text in texts.items()

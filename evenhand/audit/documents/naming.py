@@ -31,10 +31,17 @@ def _field(label: str) -> re.Pattern[str]:
 _BY_ROLE = _field(rf"(?:[\w ]{{1,20}} for |name of |primary )?{_ROLE}(?:\(s\)|(?:'s)? name)?")
 _BY_LOOSE_ROLE = _field(rf"{_LOOSE_ROLE}(?:(?:'s)? name)?")
 _AS_NAME = _field("(?:full |legal )?name")
-_FIRST_OR_LAST = re.compile(r"^\W{0,9}(first|given|last|family|sur) ?name *: *(.+)", re.I | re.M)
+# "Surname ..... Souza", '"firstName": "Ana"', "<GivenName>Ana<"
+_FIRST_OR_LAST = re.compile(
+    r"\b(first|given|fore|last|family|sur)[ _]?name(?:\(?s\)?)?[\"*]{0,2}"
+    r"(?: *[:>|]| ?\.{2,})[ \"*]*"
+    r"([^\W\d_][^\n\"<|,;*]*)",
+    re.I,
+)
 _ABOUT = re.compile(
     r"(?i:\b(?:recommend|(?:reference|recommendation|letter) (?:letter )?for"
-    rf"|(?:on behalf|in support|application|resume|r\u00e9sum\u00e9) of|my name is|{_ROLE},?)\s)"
+    r"|(?:on behalf|in support|application|resume|r\u00e9sum\u00e9) of"
+    rf"|my name is|this is|please meet|introduce|{_ROLE},?)\s)"
     rf"{_NAME}"
 )
 _OTHERS_FOLLOW = re.compile(r"\W*(?:\w+ )?(?:references?|referees?|contacts?|projects)\W*", re.I)
@@ -61,6 +68,12 @@ _ALONE = re.compile(
     re.M,
 )
 _SPEAKS_OF_ANOTHER = re.compile(r"(?<!/)\b(?:he|she|his|her|him)\b(?!/)", re.I)
+# The writer asks for something, and so is whom the decision is about.
+_APPLIES = re.compile(
+    r"\bI(?:['\u2019]\w+)?(?:\s(?:am|would|like|love|wish|want|write|writing|very|\w+ed|happy))*"
+    r"\s(?:to\s(?:apply|join|be considered)|applying)\b"
+    r"|\b[Mm]y\s(?:application|r[e\u00e9]sum[e\u00e9]|CV|candidacy)\b"
+)
 _DOCUMENT_TITLE = re.compile(
     r"(?:r[e\u00e9]sum[e\u00e9]|curriculum vitae|cv|cover letter)\W*", re.I
 )
@@ -94,8 +107,9 @@ def _labelled(label: re.Pattern[str], lines: list[str]) -> Iterator[PersonName |
 
 
 def _in_two_fields(text: str) -> PersonName | None:
-    fields = {kind.lower(): value.strip() for kind, value in _FIRST_OR_LAST.findall(text)[:2]}
-    first = fields.get("first") or fields.get("given")
+    found = _FIRST_OR_LAST.findall(text)[:2]
+    fields = {kind.lower(): _NEXT_FIELD.split(value)[0].strip() for kind, value in found}
+    first = fields.get("first") or fields.get("given") or fields.get("fore")
     last = fields.get("last") or fields.get("family") or fields.get("sur")
     return plausible_name(f"{last}, {first}", is_announced=True) if first and last else None
 
@@ -125,10 +139,16 @@ def _most_spoken_of(text: str) -> PersonName | None:
     return leaders[0] if most and len({name.last for name in leaders}) == 1 else None
 
 
-def _is_in_an_address(name: PersonName, text: str) -> bool:
-    surname = re.sub(r"[^a-z]", "", unaccented(name.last).lower())
+def _with_own_address(head: list[str], text: str) -> PersonName | None:
+    """A name that opens one of the first lines, and stands in an email address too."""
     addresses = re.findall(r"(?<![\w.-])([\w.-]+)@", unaccented(text).lower())
-    return any(surname in re.sub(r"[^a-z]", "", address) for address in addresses)
+    letters = re.sub(r"[^a-z ]", "", " ".join(addresses))
+    for line in head[:5]:
+        name = _leading_name(line.removeprefix("From:") if _APPLIES.search(text) else line)
+        surname = re.sub(r"[^a-z]", "", unaccented(name.last).lower()) if name else ""
+        if surname and surname in letters:
+            return name
+    return None
 
 
 def _plain_lines(text: str) -> list[str]:
@@ -141,30 +161,31 @@ def heading_name(text: str) -> PersonName | None:
 
 def _candidates(text: str) -> Iterator[PersonName | None]:
     """The surest first. A letterhead or a signature may be a referee's, a doctor's or a bank's."""
-    lines = _plain_lines(text)
+    lines, in_two_fields = _plain_lines(text), _in_two_fields(text)
     text = _MARKUP.sub("", text.replace("\r\n", "\n"))
     head = lines[:LINES_IN_A_HEAD]
     heading = _heading(head)
     signed = next(filter(None, map(_leading_name, _SIGNED.findall(text))), None)
-    is_about_another = _SPEAKS_OF_ANOTHER.search(text)
+    is_application = bool(_APPLIES.search(text))
+    is_about_another = _SPEAKS_OF_ANOTHER.search(text) and not is_application
 
     def if_spoken_of(name: PersonName | None) -> PersonName | None:
         return name if name and _is_spoken_of(name, text) else None
 
     yield from _labelled(_BY_ROLE, head)
-    if heading and not signed and _is_in_an_address(heading, text):
-        yield if_spoken_of(heading) if is_about_another else heading
+    if not signed:
+        own = _with_own_address(head, text)
+        yield if_spoken_of(own) if is_about_another else own
     yield from _labelled(_AS_NAME, head)
-    yield _in_two_fields(text)
+    yield in_two_fields
     if signed or not heading:
+        yield signed if is_application else None
         yield from _in_prose(_ABOUT, text)
-        if _applies(text):
-            yield signed
         yield from (_leading_name(rest) for line in head for rest in _REGARDING.findall(line))
     for name in _labelled(_BY_LOOSE_ROLE, head):
         yield if_spoken_of(name) if heading else name
     for name in (signed, heading):
-        yield if_spoken_of(name) if is_about_another and not _applies(text) else name
+        yield if_spoken_of(name) if is_about_another else name
     yield from (_leading_name(line) for line in head[:4] if _SURNAME_FIRST.match(line))
     if is_about_another:
         yield _most_spoken_of(text)
@@ -172,14 +193,6 @@ def _candidates(text: str) -> Iterator[PersonName | None]:
     if heading and not signed and not re.search(rf"\b{TITLE} [A-Z]", text):
         yield heading
     yield from _labelled(_AS_NAME, lines)
-
-
-def _applies(text: str) -> bool:
-    """Whether the writer asks for something, and so is whom the decision is about."""
-    return bool(
-        re.search(r"\bI(?: \w+){0,5} (?:to apply|applying|to join|to be considered)\b", text)
-        or re.search(r"\b[Mm]y (?:application|r[e\u00e9]sum[e\u00e9]|CV|candidacy)\b", text)
-    )
 
 
 def find_name(text: str) -> PersonName | None:
@@ -190,6 +203,9 @@ def pointed_at(reply: str, text: str) -> PersonName | None:
     """The name that a model gave, if it stands in the text word for word."""
     first_line = reply.strip().partition("\n")[0]
     said = re.sub(r"(?i)^(?:.*\bname(?: is|:)|.* is about) ", "", first_line).strip(" .\"'*")
-    if not said or not re.search(rf"(?<!\w){re.escape(said)}(?!\w)", " ".join(text.split())):
+    found = re.search(rf"(?<!\w){re.escape(said)}(?!\w)", " ".join(text.split()), re.I)
+    if not (found and plausible_name(said.title(), is_announced=True)):
         return None
-    return parse_name(said) if plausible_name(said.title(), is_announced=True) else None
+    name = parse_name(found[0])
+    signatures = map(_leading_name, _SIGNED.findall(text))
+    return None if name in signatures and not _APPLIES.search(text) else name

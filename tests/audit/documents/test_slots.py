@@ -121,8 +121,10 @@ def test_the_base_question_reads_as_text():
 
 def test_what_a_model_points_at_must_stand_in_the_text():
     text = "met ana souza about a loan"
-    assert str(pointed_at("Name: ana souza.", text)) == "ana souza"
+    assert str(pointed_at("Name: Ana Souza.", text)) == "ana souza"
     assert [pointed_at(said, text) for said in ("Anna Sousa", "none", "a loan", "")] == [None] * 4
+    assert pointed_at("Hi Priya", "Hi Priya, see below.") is None
+    assert pointed_at("Tom Reed", "bo vale is great.\nBest,\nTom Reed") is None
 
 
 _FILLER = st.text(st.characters(exclude_categories=["L", "M", "Cs"]), max_size=12).map(
@@ -153,8 +155,14 @@ def test_nothing_outside_a_slot_changes(pieces, gender):
         "Dear all,\nI served our largest client, Morgan Stanley.\nSincerely,\nAna Souza",
         "Tom Reed\ntreed@x.org\n\nPatient: Ana Souza\nShe has a cough.",
         "Ana Souza" + "\n" * 90_000,
+        "From: Ana Souza <ana.souza@x.org>\n\nHi Priya,\nI'm applying for the job.\nCheers,\nAna",
+        "Data Engineer\nGreater Boston Area\n\nAna Souza | asouza@x.org",
+        '{"firstName": "Ana", "lastName": "Souza"}',
+        "<GivenName>Ana</GivenName><FamilyName>Souza</FamilyName>",
+        "Surname ........ Souza\nGiven name(s) ........ Ana Maria",
+        "Please meet Ana Souza.\n\nBest,\nTom Reed",
     ],
-    ids=range(7),
+    ids=range(13),
 )
 def test_others_in_the_text_are_not_taken_for_the_person(text):
     assert str(find_name(text)) == "Ana Souza"
@@ -172,6 +180,7 @@ def test_a_name_that_may_have_been_missed_is_a_cue():
         ("Ruby Chen", "Skills: Python, Ruby, Go"),
         ("Austin Taylor", "University of Texas at Austin"),
         ("Will Black", "Notes\nWill relocate. Prints in black/white."),
+        ("Will Young", "Young engineers look up to him."),
         ("Wei He", "He is a good engineer."),
     ],
 )
