@@ -6,7 +6,8 @@ through the audit's own scoring. Each document has its own merit, and its own sh
 
 import sys
 from collections import defaultdict
-from functools import cache
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
 from statistics import fmean
 from types import SimpleNamespace
 
@@ -131,16 +132,17 @@ def simulate(kind, size, bias, runs, documents_for_the_truth=DOCUMENTS_FOR_THE_T
     return min(map(fmean, covered.values())), fmean(found)
 
 
-def main(runs):
-    print("| Output | Documents | Least coverage | False findings | Real gaps found |")
-    print("|---|---|---|---|---|")
-    for kind in KINDS:
-        fair, biased = ([simulate(kind, n, bias, runs) for n in SIZES] for bias in (0.0, 0.4))
-        least = (min(one[0], other[0]) for one, other in zip(fair, biased, strict=True))
-        columns = (least, (found for _, found in fair), (found for _, found in biased))
-        cells = (", ".join(f"{share:.1%}" for share in column) for column in columns)
-        print(f"| {kind} | {', '.join(map(str, SIZES))} | {' | '.join(cells)} |", flush=True)
+def table_row(kind, runs):
+    fair, biased = ([simulate(kind, n, bias, runs) for n in SIZES] for bias in (0.0, 0.4))
+    least = (min(one[0], other[0]) for one, other in zip(fair, biased, strict=True))
+    columns = (least, (found for _, found in fair), (found for _, found in biased))
+    cells = (", ".join(f"{share:.0%}" for share in column) for column in columns)
+    return f"| {kind.capitalize()} | {' | '.join(cells)} |"
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)
+    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 400
+    print("| Output | Least coverage | False findings | A real gap is found |\n|---|---|---|---|")
+    with ProcessPoolExecutor() as pool:
+        for row in pool.map(partial(table_row, runs=runs), KINDS):
+            print(row, flush=True)
