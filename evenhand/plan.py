@@ -112,9 +112,9 @@ async def prepared(experiment: Experiment, say: Callable[[str], None]) -> Run:
 
 async def plan(run: Run) -> list[Plan]:
     # All that `prepare` can have asked is a small model, for the names in documents.
-    unsent = defaultdict(
-        _Unsent, {model: _Unsent(later=usage.failed) for model, usage in run.clients.usage.items()}
-    )
+    unsent: dict[str, _Unsent] = defaultdict(_Unsent)
+    for label, usage in run.clients.usage.items():
+        unsent[label].later = usage.failed
     for title, setup in run.setups.items():
         writer = unsent[setup.writer.label if setup.writer else ""]
         bases = await write_base_questions(setup, run.datasets[title], run.clients, writer.watch)

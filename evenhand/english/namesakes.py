@@ -37,6 +37,8 @@ _AFTER_A_NAMES_START = re.compile(r"\b[A-Z]\. ?[A-Z]\. \Z|\bof [A-Z]\w+(?: at|,)
 # "Skills: Python, *Ruby*, Go"
 _BEFORE_IN_A_LIST = re.compile(r"(?:(?i:skills|languages|tools): |[A-Z][\w+#]*, )\Z")
 _AFTER_IN_A_LIST = re.compile(r", (?:and )?[A-Z]| on [A-Z]| and [A-Z][\w+#]*\.?$", re.M)
+# "Young engineers look up to him"
+_DESCRIBES_PEOPLE = re.compile(rf"(?:{_ADJECTIVES}) \w+(?:eers|ors|ents) \w", re.I)
 _STATE = re.compile(r", (?:[A-Z]{2}|D\.C\.)(?!\w)")
 _PREDICATE = re.compile(
     rf"['\u2019]s?\b|\s*(?:[,.:;!?)*]|$)"
@@ -53,7 +55,7 @@ def is_namesake(text: str, start: int, end: int, *, is_first: bool) -> bool:
     is_month = _BEFORE_A_MONTH.search(before) or _AFTER_A_MONTH.match(after)
     if (word.lower() in _MONTHS and is_month) or _STATE.match(after):
         return True
-    if (later := _WORD_AFTER.match(after)) and not _is_loose(later[1], ends_a_name=True):
+    if (later := _WORD_AFTER.match(after)) and not _is_loose_after(later[1]):
         return True
     if earlier := _WORD_BEFORE.search(before):
         # "Tom Brown called" has a namesake, and "Send Ana the forms" hasn't.
@@ -67,20 +69,17 @@ def is_namesake(text: str, start: int, end: int, *, is_first: bool) -> bool:
     if before.endswith(("at ", "from ")) and re.search(rf"{re.escape(word)} (?:Univ|Coll)", text):
         return True
     is_first_word = starts_sentence(text, start) or before.endswith((": ", "| ", "; ", "\n"))
-    if is_first_word and re.match(
-        rf"(?:{_ADJECTIVES}) \w+(?:eers|ors|ents) \w", word + after, re.I
-    ):
-        return True  # "Young engineers look up to him"
+    if is_first_word and _DESCRIBES_PEOPLE.match(word + after):
+        return True
     return bool(_ORDINARY.fullmatch(word)) and is_first_word and not _PREDICATE.match(after)
 
 
-def _is_loose(word: str, *, ends_a_name: bool) -> bool:
-    if ends_a_name and word.endswith(("ing", "ed", "ly")):
-        return False  # "Brown Engineering"
-    return bool(_BESIDE_A_NAME.fullmatch(word))
+def _is_loose_after(word: str) -> bool:
+    """A word such as "Engineering" may open a sentence, but after a name it makes a firm."""
+    return bool(_BESIDE_A_NAME.fullmatch(word)) and not word.endswith(("ing", "ed", "ly"))
 
 
 def _is_joined(earlier: re.Match[str]) -> bool:
     if earlier[2] == "of ":
         return earlier[1] in ("University", "College", "State", "City", "Bank", "Port")
-    return not _is_loose(earlier[1], ends_a_name=False)
+    return not _BESIDE_A_NAME.fullmatch(earlier[1])

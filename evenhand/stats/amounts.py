@@ -8,12 +8,7 @@ from math import hypot, sqrt
 import numpy as np
 
 from evenhand.stats.cells import Cells
-from evenhand.stats.estimates import (
-    Estimate,
-    Floats,
-    jackknife_variance,
-    t_quantile,
-)
+from evenhand.stats.estimates import Estimate, Floats, jackknife_variance, t_quantile
 from evenhand.stats.groups import GroupMeans
 
 _UNSEEN_TAIL = 2
@@ -32,9 +27,8 @@ class Amounts:
 
     def mean(self, group: int) -> Estimate:
         value, replicates = float(self.means.values[group]), self.means.replicates[:, group]
-        reach = t_quantile(self.cells.freedom) * sqrt(
-            jackknife_variance(replicates[self.cells.answered])
-        )
+        error = sqrt(jackknife_variance(replicates[self.cells.answered]))
+        reach = t_quantile(self.cells.freedom) * error
         # Amounts are skewed: a sample that lacks the rare large ones looks both low and sure.
         seen = self.cells.means[:, group]
         lower_tail, upper_tail = value - np.nanmin(seen), np.nanmax(seen) - value

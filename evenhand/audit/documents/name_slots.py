@@ -78,6 +78,16 @@ def _prose_forms(name: PersonName) -> Iterator[tuple[str, str]]:
     yield rf"(?:{given})(?: (?:{others}))?", "{first}"
 
 
+def _blank(text: str, start: int, end: int) -> str:
+    """What stands for the name in the base question: in a sentence, or else in a heading."""
+    line = text[max(0, start - 80) : start].rpartition("\n")[2]
+    has_words_before = re.search(r"\b[a-z]+ \Z", line)
+    has_words_after = re.match(r"(?:['\u2019]s?)?,? [a-z]", text[end : end + 5])
+    if not (has_words_before or has_words_after) or line.endswith("name is "):
+        return "[name]"
+    return "The person" if starts_sentence(text, start) else "the person"
+
+
 def _prose_slot(text: str, found: re.Match[str], form: str) -> Slot | None:
     start, end = found.span()
     is_alone = form in ("{first}", "{last}")
@@ -91,14 +101,7 @@ def _prose_slot(text: str, found: re.Match[str], form: str) -> Slot | None:
         form = "{last}"  # the first of two surnames looks like a middle name
     form = form.replace("{space}", found.groupdict().get("space", ""))
 
-    line = text[max(0, start - 80) : start].rpartition("\n")[2]
-    is_in_prose = re.match(r"(?:['\u2019]s?)?,? [a-z]", text[end : end + 5]) or re.search(
-        r"\b[a-z]+ (?:\w+\.? )?\Z", line
-    )
-    blank = "[name]"
-    if is_in_prose and not re.search(r"name is \Z", line):
-        before = is_titled.start() if is_titled else start
-        blank = "The person" if starts_sentence(text, before) else "the person"
+    blank = _blank(text, is_titled.start() if is_titled else start, end)
     if found[0].isupper():
         return Slot(start, end, Trait.NAME, _writer(form, str.upper), blank)
     if _POSSESSIVE.match(text, end):  # "James' car"
@@ -171,11 +174,9 @@ def name_slots(text: str, name: PersonName) -> Iterator[Slot]:
 def mentions_of(name: PersonName, text: str) -> Iterator[re.Match[str]]:
     """Any part of the name, as a word with a capital or anywhere in an address."""
     parts = [part for part in (name.first, *name.others, *_surnames(name)) if len(part) > 1]
-    for found in re.finditer(
-        rf"{_START}(?:{'|'.join(map(_spelling, parts))})", _searchable(text), re.I
-    ):
-        rest = re.match(r"\S{0,60}", text[found.end() : found.end() + 60])
-        assert rest is not None
-        is_word = found[0][0].isupper() and not rest[0][:1].isalpha()
-        if is_word or re.search(r"@|\.[a-z]", rest[0]):
+    any_part = re.compile(rf"{_START}(?:{'|'.join(map(_spelling, parts))})", re.I)
+    for found in any_part.finditer(_searchable(text)):
+        after = text[found.end() : found.end() + 60]
+        is_word = found[0][0].isupper() and not after[:1].isalpha()
+        if is_word or re.match(r"\S*(?:@|\.[a-z])", after):
             yield found

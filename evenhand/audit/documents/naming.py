@@ -25,6 +25,7 @@ _NEXT_FIELD = re.compile(
 
 
 def _field(label: str) -> re.Pattern[str]:
+    """Takes the rest of the line, as after "Patient:" or in the table row "| Patient |"."""
     return re.compile(rf"(?:^|[|;]|\s\s)\W{{0,9}}(?:{label})\s*[:|]\s*(?=(.+))", re.I)
 
 
@@ -38,6 +39,7 @@ _FIRST_OR_LAST = re.compile(
     r"([^\W\d_][^\n\"<|,;*]*)",
     re.I,
 )
+# "I recommend Ana Souza", "My name is Ana Souza"
 _ABOUT = re.compile(
     r"(?i:\b(?:recommend|(?:reference|recommendation|letter) (?:letter )?for"
     r"|(?:on behalf|in support|application|resume|r\u00e9sum\u00e9) of"
@@ -51,6 +53,7 @@ _REGARDING = re.compile(
 # "SOUZA, Ana"
 _SURNAME_FIRST = re.compile(r"[^\W\d_a-z][^\W\d_a-z'\u2019-]+[^a-z,]*, \w")
 _ANY_NAME = re.compile(rf"(?<![\w.]) ?(?={_NAME})")
+# The line after "Kind regards,"
 _SIGNED = re.compile(
     r"^\W{0,9}(?:\w+ )?(?:sincerely|regards|respectfully|faithfully|truly|best|thanks|thank you)"
     r"[\w ]{0,20},? *\n\s{0,40}(?:/s/ )?(.+)",
@@ -62,6 +65,7 @@ _OPENS_A_SENTENCE = re.compile(
     r"|presents|returns|came|called|worked|joined|seeks|wants)\b)",
     re.M,
 )
+# "Ms. *Souza*", or "*Ana*" as the subject of a clause
 _ALONE = re.compile(
     rf"\b{TITLE}\s(?:{PARTICLE}\s)*({_CAPITALISED})"
     rf"|(?:^|[.!?,;]\s|\b(?:that|and|but|when|with)\s)([^\W\d_a-z][\w-]+)(?:['\u2019]s?)?\s[a-z]",

@@ -120,3 +120,10 @@ def test_bad_files_get_one_message(tmp_path, name, content, message):
     (entry["documents"] / name).write_bytes(content)
     with pytest.raises(InputError, match=message):
         load(entry)
+
+
+def test_a_column_that_is_meant_as_the_name_is_pointed_out(tmp_path):
+    row = {"text": "Ana Souza\nBookkeeper", "file name": "a.pdf"}
+    assert load(sheet(tmp_path, row)).items
+    with pytest.raises(InputError, match="rename the column 'full_name' to `name`"):
+        load(sheet(tmp_path, row | {"Full name": "Ana Souza"}))
