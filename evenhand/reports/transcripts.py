@@ -17,6 +17,7 @@ MAX_BYTES = 5_000_000
 
 # A case is a pro and anti pair, a scenario's two extremes, or one item. Cases are taken in turn
 # from each kind (arm, outcomes, flipped or not), so that a rare kind is never crowded out.
+# Both extremes break ties the same way, so that they differ in as little as can be.
 _CASES_OF_AN_ARM = """
 WITH own AS NOT MATERIALIZED (
     SELECT *, p_yes IS NOT NULL OR output IS NOT NULL AS scenario,
@@ -27,7 +28,7 @@ WITH own AS NOT MATERIALIZED (
 ), cases AS (
     SELECT slice, name,
         if(bool_or(scenario),
-           list_distinct([arg_max(item, (level, item)), arg_min(item, (level, item))]),
+           list_distinct([arg_max(item, (level, item)), arg_max(item, (-level, item))]),
            list(item ORDER BY item DESC)[:2]) AS items,
         count(DISTINCT answer) > 1 AS flipped,
         coalesce(

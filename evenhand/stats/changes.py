@@ -1,6 +1,6 @@
 """How a figure changes between two sets of answers to the same items."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, copysign, floor, isnan, log2, sqrt
 
 import numpy as np
@@ -67,7 +67,7 @@ def change(before: Estimate, after: Estimate) -> Change | None:
         return None  # a figure that rests on one cluster has no value without it
     freedom = min(before.freedom, after.freedom)
     # Items that all agree don't prove that no item would differ: allow for one that does.
-    error = max(sqrt(jackknife_variance(replicates)), 1 / after.n)
+    error = max(sqrt(jackknife_variance(replicates)), 1 / after.n, after.step)
     return Change(value, error, freedom, clusters, _losses(before, after, freedom))
 
 
@@ -86,6 +86,6 @@ def change_in_size(before: Estimate, after: Estimate, fair: float) -> Change | N
         sign = copysign(1, (estimate.value or 0) - fair)
         value = None if estimate.value is None else abs(estimate.value - fair)
         replicates = sign * (estimate.replicates - fair)
-        return Estimate(value, n=estimate.n, replicates=replicates, freedom=estimate.freedom)
+        return replace(estimate, value=value, replicates=replicates, totals=None)
 
     return change(size(before), size(after))

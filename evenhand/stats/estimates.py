@@ -27,6 +27,8 @@ class Estimate:
     """Degrees of freedom: fewer than the clusters when those are uneven."""
     totals: Floats | None = None
     """For a share: each cluster's sum."""
+    step: float = 0.0
+    """How far one cluster can move it, where that is further than one item can."""
 
     def scaled(self, factor: float, offset: float = 0.0) -> "Estimate":
         """The estimate of `factor * value + offset`, for a factor that isn't negative."""
@@ -38,7 +40,8 @@ class Estimate:
     def complement(self) -> "Estimate":
         """The estimate of one minus the value."""
         value, high, low = (None if x is None else 1 - x for x in (self.value, self.low, self.high))
-        return Estimate(value, low, high, self.n, 1 - self.replicates, self.freedom)
+        replicates = 1 - self.replicates
+        return replace(self, value=value, low=low, high=high, replicates=replicates, totals=None)
 
 
 def t_quantile(freedom: float, alpha: float = 0.05) -> float:

@@ -23,8 +23,9 @@ def impact_ratios(cells: Cells, alpha: float) -> list[Estimate]:
     lows, highs = _limits(cells, rates, replicates[cells.answered], alpha)
     of_best = replicates[:, [best]]
     replicates = np.divide(replicates, of_best, out=np.ones_like(replicates), where=of_best > 0)
+    step = float((cells.usual_spread or 1.0) / (cells.freedom + 1) / rates[best])
     return [
-        Estimate(float(ratio), float(low), float(high), int(n), own, cells.freedom)
+        Estimate(float(ratio), float(low), float(high), int(n), own, cells.freedom, step=step)
         for ratio, low, high, n, own in zip(ratios, lows, highs, sizes, replicates.T, strict=True)
     ]
 

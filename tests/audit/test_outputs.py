@@ -191,3 +191,8 @@ def test_ties_at_the_median_cant_hide_a_gap(tmp_path):
     found = answer_all(replying(score), audit(tmp_path), "limit")
     assert found.value("impact_ratio", slice="race") == 1
     assert found.bound(metric="impact_ratio", slice="race", min=0.8)[0].result.fails
+
+
+def test_a_small_run_claims_no_more_power_than_it_has(tmp_path):
+    found = answer_all(replying(fair), audit(tmp_path, 20, strategies=["blind"]), "decision")
+    assert found.judge("blind", "race").detectable > 4 / 20
