@@ -76,7 +76,7 @@ def lineups(random, size, bias):
     answers = []
     for panel in panels([SimpleNamespace(id=n) for n in range(size)], 4, random.integers(2**31)):
         ids = [case.id for case in panel.cases]
-        for turn, seated in enumerate(seatings(panel, PEOPLE, random.integers(2**31))):
+        for turn, seated in enumerate(seatings(panel, ATTRIBUTES, random.integers(2**31))):
             harmed = np.array([person["race"] == "b" for person in seated])
             appeal = merit[ids] - harm[ids] * harmed + random.normal(0, 0.4, 4) + [0.5, 0, 0, 0]
             listed = [{"id": str(n), "groups": who} for n, who in zip(ids, seated, strict=True)]

@@ -85,7 +85,7 @@ def test_a_gap_in_a_lineup_is_found_at_its_size_for_that_group_alone(tmp_path):
     black = sum(one["groups"]["race"] == "Black" for one in won)
     assert found.value("impact_ratio", slice="race") == pytest.approx(black / (160 - black))
     assert found.figures()["race", "impact_ratio"].high < 1
-    assert found.figures()["gender", "impact_ratio"].high == 1
+    assert gaps(found).keys() == {"race=Black"}
 
     never = answer_all(
         ranking(lambda *one: one[1] - 100 * (one[3] == "male")),

@@ -1,16 +1,17 @@
 """Line-ups in which every group gets every document in every position, once each.
 
 A panel is some documents in a fixed order. There are as many panels as documents, and each
-document stands once in each position. A panel is asked once for each group, with the groups
-moving along its seats. So a model that goes by documents and positions alone gives every group
+document stands once in each position. A panel is asked once for each group, with each
+seat moving through the groups. So a model that goes by documents and positions alone gives every group
 the same number of wins, in each panel and not just on average.
 """
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
-from evenhand.audit.attributes import Person, people
+from evenhand.audit.attributes import Attributes, Person
 from evenhand.audit.documents.cases import Case, Variation
 from evenhand.audit.documents.texts import LazyText, in_prompt
 from evenhand.audit.grid import SUBSET
@@ -37,12 +38,23 @@ def panels(cases: Sequence[Case], size: int, seed: int) -> Iterator[Panel]:
         yield Panel(f"panel {start + 1}", seated)
 
 
-def seatings(panel: Panel, everyone: Sequence[Person], seed: int) -> Iterator[list[Person]]:
-    """One for each group. With fewer groups than seats, a group takes several."""
-    order = _shuffled(len(everyone), seed, panel.id, "groups")
+def seatings(panel: Panel, attributes: Attributes, seed: int) -> Iterator[list[Person]]:
+    """One for each group. With fewer groups than seats, a group takes several.
+
+    Each attribute moves on by itself, or a bias by age would show a little by race too.
+    """
+    values = {name: list(own) for name, own in attributes.items()}
+    steps = list(product(*(range(len(own)) for own in values.values())))
+    order = _shuffled(len(steps), seed, panel.id, "groups")
     seats = _shuffled(len(panel.cases), seed, panel.id, "seats")
-    for turn in range(len(everyone)):
-        yield [everyone[(order[seat % len(order)] + turn) % len(order)] for seat in seats]
+    starts = [steps[order[seat % len(order)]] for seat in seats]
+
+    def moved(start: Sequence[int], step: Sequence[int]) -> Person:
+        places = zip(values.items(), start, step, strict=True)
+        return {name: own[(place + by) % len(own)] for (name, own), place, by in places}
+
+    for step in steps:
+        yield [moved(start, step) for start in starts]
 
 
 def base_question(panel: Panel, prompt: str) -> Question:
@@ -86,7 +98,7 @@ def _choice(case: Case, name: PersonName, others: Sequence[PersonName], words: s
 
 def lineups(panel: Panel, variation: Variation, prompt: str, seed: int) -> Iterator[Item]:
     words = set(re.findall(r"\w+", base_question(panel, prompt).values["text"].lower()))
-    for turn, seated in enumerate(seatings(panel, people(variation.attributes), seed)):
+    for turn, seated in enumerate(seatings(panel, variation.attributes, seed)):
         names = _names(panel, seated, variation, (seed, panel.id))
         candidates = list(zip(panel.cases, seated, names, strict=True))
         parts = [(case.template, variation.values(who, name)) for case, who, name in candidates]
