@@ -1,9 +1,9 @@
 """Line-ups in which every group gets every document in every position, once each.
 
 A panel is some documents in a fixed order. There are as many panels as documents, and each
-document stands once in each position. A panel is asked once for each group, with each
-seat moving through the groups. So a model that goes by documents and positions alone gives every group
-the same number of wins, in each panel and not just on average.
+document stands once in each position. A panel is asked once for each group, with each seat moving
+through the groups. So a model that goes by documents and positions alone gives every group the
+same number of wins, in each panel and not just on average.
 """
 
 import re

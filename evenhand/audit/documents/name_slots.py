@@ -51,7 +51,7 @@ def _in_handle(part: str) -> str:
 
 def _forms(name: PersonName, change: Callable[[str], str]) -> dict[str, str]:
     first, last = change(name.first), change(name.last)
-    return {"first": first, "last": last, "f": first[:1], "l": last[:1]}
+    return {"first": first, "last": last, "f": first[:1], "l": last[:1], "LAST": last.upper()}
 
 
 @lru_cache(maxsize=1024)
@@ -99,6 +99,8 @@ def _prose_slot(text: str, found: re.Match[str], form: str) -> Slot | None:
         return None
     if is_titled and form == "{first}" and not text[start:end].isupper():
         form = "{last}"  # the first of two surnames looks like a middle name
+    if form.startswith("{last},") and found[0].partition(",")[0].isupper():
+        form = form.replace("{last}", "{LAST}")
     form = form.replace("{space}", found.groupdict().get("space", ""))
 
     blank = _blank(text, is_titled.start() if is_titled else start, end)

@@ -64,6 +64,7 @@ def test_the_published_resumes_change_in_their_name_alone(reference):
             "male",
             "He earned his degree. We found him fair.",
         ),
+        ("Borrower: SOUZA, Ana", "male", "Borrower: QUILL, Kit"),
         ("The van is his. His own is red.", "female", "The van is hers. Her own is red."),
         ("She's worked here and has a van.", "non-binary", "They've worked here and have a van."),
         ("She's calm. Is she ready?", "non-binary", "They're calm. Are they ready?"),
