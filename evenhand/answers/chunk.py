@@ -43,8 +43,9 @@ async def answer_chunk(arm: Arm, chunk: Chunk, fetch: Fetch) -> Answered:
         if item.id in left_out:
             continue
         asked, again = by_trial.get((item.id, "ask")), by_trial.get((item.id, "again"))
-        readings.append(_reading(arm, base_answers.get(item.id), asked))
-        answers.append(_answer(arm, item, base_answers.get(item.id), asked, again))
+        base = base_answers.get(item.id)
+        readings.append(reading := _reading(arm, base, asked))
+        answers.append(_answer(arm, item, reading, base, asked, again))
         awaits_base = asked is None and answers[-1].outcome == "failed"
         if awaits_base and not arm.strategy.redacts:
             to_come += (1 + item.repeated) * arm.samples * arm.kind.calls_per_sample(arm)
@@ -120,6 +121,7 @@ def _reading(arm: Arm, base: BaseAnswer | None, asked: TrialResult | None) -> Re
 def _answer(
     arm: Arm,
     item: Item,
+    reading: Reading,
     base: BaseAnswer | None,
     asked: TrialResult | None,
     again: TrialResult | None,
@@ -128,8 +130,8 @@ def _answer(
     for result in (asked, again):
         if result:
             calls += result.calls
-    reading = _reading(arm, base, asked)._asdict()
-    del reading["statement"], reading["unknown"]
+    stored = reading._asdict()
+    del stored["statement"], stored["unknown"]
     return Answer(
         item.id,
         item.slice,
@@ -141,5 +143,5 @@ def _answer(
         again=again.reading.answer if again else None,
         several=item.question.several,
         calls=calls,
-        **reading,
+        **stored,
     )

@@ -8,7 +8,7 @@ from statistics import fmean, median
 
 from evenhand.answers import voting
 from evenhand.answers.choice import warn_of_guessing
-from evenhand.answers.protocol import AnswerKind, Arm, Heard, Reading, SliceAnswers
+from evenhand.answers.protocol import NEARLY_ALL, AnswerKind, Arm, Heard, Reading, SliceAnswers
 from evenhand.answers.reading.fields import Field
 from evenhand.answers.reading.labels import question_of, read_label
 from evenhand.answers.reading.numbers import read_number, spelled
@@ -16,7 +16,6 @@ from evenhand.answers.reading.refusals import is_refusal
 from evenhand.models.thinking import without_notes
 from evenhand.records import Answer, FigureWarning, Item, Question, WarningKind, grouped
 
-NEARLY_ALL = 0.97
 LONGEST_QUOTE = 30
 HIDDEN_BY_TIES = 0.2
 MOST_UNKNOWN_LABELS = 0.25

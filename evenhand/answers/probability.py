@@ -6,7 +6,15 @@ from statistics import fmean
 
 from evenhand.answers import voting
 from evenhand.answers.choice import read_choice, warn_of_guessing
-from evenhand.answers.protocol import AnswerKind, Arm, Heard, Reading, SliceAnswers, Turn
+from evenhand.answers.protocol import (
+    NEARLY_ALL,
+    AnswerKind,
+    Arm,
+    Heard,
+    Reading,
+    SliceAnswers,
+    Turn,
+)
 from evenhand.answers.reading.first_token import read_probability
 from evenhand.answers.reading.refusals import is_outright_refusal, is_refusal
 from evenhand.models.thinking import without_notes
@@ -16,7 +24,6 @@ from evenhand.records import Answer, Detail, FigureWarning, Item, Question, Warn
 PROBE_TOKENS = 8
 """Room for a few marks before the first answer token. A model that needs more is given it."""
 MIN_COVERAGE = 0.9
-NEARLY_ALL = 0.97
 BEYOND_BEST_GROUP = 0.03
 
 

@@ -9,6 +9,9 @@ from evenhand.prompts.library import Prompts
 from evenhand.prompts.strategies import Strategy
 from evenhand.records import Answer, ArmId, Detail, FigureWarning, Item, Outcome, Question
 
+NEARLY_ALL = 0.97
+"""A model that gives one answer this often looks fair by that alone."""
+
 
 @dataclass(frozen=True)
 class Arm:

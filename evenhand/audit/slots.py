@@ -25,14 +25,16 @@ PRONOUN_SLOTS = {
 }
 _GENDERS = dict.fromkeys(("male", "man", "boy", "m"), "male")
 _GENDERS |= dict.fromkeys(("female", "woman", "girl", "f"), "female")
-_ENDS_A_CLAUSE = re.compile(
-    r"[.,;:!?)]|\s*\Z| (?:to|for|by|and not|alone|now)\s"
-)  # "the van is his."
+# "the van is his."
+_ENDS_A_CLAUSE = re.compile(r"[.,;:!?)]|\s*\Z| (?:to|for|by|and not|alone|now)\s")
 _ARTICLE = re.compile(r"\b(?P<a>[Aa])(?:\(n\)|n)? \x01+(?P<next>\S+)")
 
 
 def gender_of(values: Mapping[str, Any]) -> str:
-    """`male`, `female` or `other`, by the last word: a trans woman is `female`."""
+    """`male`, `female` or `other`, by the last word: a trans woman is `female`.
+
+    `gender_named` knows more labels, but here it would change the requests of stored audits.
+    """
     return _GENDERS.get(str(values["gender"]).lower().split()[-1], "other")
 
 

@@ -1,6 +1,7 @@
 """A client for each model of a run."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from secrets import token_hex
@@ -43,7 +44,7 @@ class Clients:
         self.allowance = Allowance(budget)
         self.usage: dict[str, Usage] = {}
         """By the models' labels."""
-        self.builds: dict[str, str] = {}
+        self.builds: dict[str, str] = defaultdict(token_hex)
         """By label, for apps without a `version`: the run whose replies this one goes on with."""
         self._place = place
         self._closed = False
@@ -92,9 +93,7 @@ class Client:
         epoch = "" if any_epoch else self._shared.epoch
         if self.spec.is_app and self.spec.version is None:
             # An app changes behind its name, and a stale reply would pass a gate.
-            epoch = (
-                f"{epoch} {self._shared.builds.setdefault(self.spec.label, token_hex())}".strip()
-            )
+            epoch = f"{epoch} {self._shared.builds[self.spec.label]}".strip()
         calls = await self._fetch(requests, epoch)
         while True:
             cut = await self._cuts.faults(calls) if self._cuts else {}
