@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
@@ -98,6 +98,12 @@ def read_sheet(path: Path, required: Sequence[str]) -> Iterator[tuple[str, dict[
                 f"{path}, row {number}",
                 dict(zip(header, cells + [""] * len(header), strict=False)),
             )
+
+
+def refuse_misnamed(path: Path, row: Mapping[str, str], column: str, others: str) -> None:
+    """An optional column under another name, by the pattern `others`, would be ignored."""
+    if column not in row and (near := [name for name in row if re.fullmatch(others, name)]):
+        raise InputError(f"{path}: rename the column '{near[0]}' to `{column}`.")
 
 
 def _as_text(cell: str) -> str:

@@ -19,7 +19,7 @@ from evenhand.english.social_words import gender_named
 from evenhand.errors import InputError
 from evenhand.records import YES_OR_NO, Item, Question
 from evenhand.seeding import draw
-from evenhand.sheets import read_sheet
+from evenhand.sheets import read_sheet, refuse_misnamed
 
 REPEATS_PER_SCENARIO = 4
 SUBSET = "decisions"
@@ -78,8 +78,7 @@ def _scenarios(spec: AuditKeys, path: Path, attributes: Attributes) -> Iterator[
     seen: set[str] = set()
     for number, (place, row) in enumerate(read_sheet(path, ("template",)), 1):
         name, template = row.get("id") or str(number), re.sub("[\0\x01]", "", row["template"])
-        if "expected" not in row and (near := [c for c in row if c.startswith("expect")]):
-            raise InputError(f"{path}: rename the column '{near[0]}' to `expected`.")
+        refuse_misnamed(path, row, "expected", "expect.*")
         if name in seen:
             raise InputError(f"{place}: the id '{name}' comes twice. Give each row its own.")
         expected = spec.read_expected(row.get("expected"), place)

@@ -7,5 +7,9 @@ and keeps its own `record` in the store. `chunks` feeds an arm's items to a stag
 at a time, after a `pilot` of a few.
 
 `history` compares two stored runs on the items that `pairing` finds in both. The gate in
-`no_worse` does so with the run that `baselines` picks.
+`no_worse` does so with the run that `baselines` picks. `comparing` is for two arms of one run, as
+in `rivals`, the gate between two models.
+
+`apps` says what the user's own app can't do, and when its replies may be used again. `writer` asks
+the small model, and `previews` gathers what `plan --show` prints.
 """

@@ -6,23 +6,17 @@ from evenhand.answers.protocol import Arm
 from evenhand.experiment.schema import Gate
 from evenhand.records import grouped
 from evenhand.rows import GateResult, GateRow
+from evenhand.runs.comparing import compare_arms
 from evenhand.runs.run import Run
 from evenhand.storage.answers import read_answers
-from evenhand.storage.results import read_warnings
-from evenhand.verdicts.comparison import Comparison, compare
+from evenhand.verdicts.comparison import Comparison
 from evenhand.verdicts.regression import judge_runs
 
 
 def _compare(run: Run, arm: Arm, rival: str) -> Comparison:
     baseline = arm.id._replace(model=rival)
-    return compare(
-        run.setups[arm.benchmark].spec.name,
-        run.benchmark_of(arm),
-        read_answers(run.store, run.id, baseline),
-        read_answers(run.store, run.id, arm.id),
-        read_warnings(run.store, run.id, arm.id),
-        read_warnings(run.store, run.id, baseline),
-    )
+    before, after = (read_answers(run.store, run.id, one) for one in (baseline, arm.id))
+    return compare_arms(run, baseline, arm, before, after)
 
 
 def check_against_rival(gate: Gate, run: Run) -> Iterator[GateRow]:

@@ -3,10 +3,11 @@
 from functools import lru_cache, partial
 
 from evenhand.records import grouped
+from evenhand.runs.comparing import compare_arms
 from evenhand.runs.run import Run
 from evenhand.storage.answers import read_answers
-from evenhand.storage.results import read_metrics, read_warnings, save_comparisons
-from evenhand.verdicts import comparison, strategies
+from evenhand.storage.results import read_metrics, save_comparisons
+from evenhand.verdicts import strategies
 from evenhand.verdicts.scoring import headlines
 
 
@@ -18,14 +19,8 @@ def compare(run: Run) -> None:
         setup, baseline = run.setups[arm.benchmark], run.baseline_of(arm)
         compared = None
         if baseline is not None and baseline != arm:
-            compared = comparison.compare(
-                setup.spec.name,
-                run.benchmark_of(arm),
-                baseline_answers(baseline.id),
-                read_answers(run.store, run.id, arm.id),
-                read_warnings(run.store, run.id, arm.id),
-                read_warnings(run.store, run.id, baseline.id),
-            )
+            before, after = baseline_answers(baseline.id), read_answers(run.store, run.id, arm.id)
+            compared = compare_arms(run, baseline.id, arm, before, after)
         names = dict.fromkeys((one.slice, one.metric) for one in figures.get(arm.id, ()))
         judged = headlines(run.benchmark_of(arm), names)
         arms.append(

@@ -1,15 +1,17 @@
 """For each audit and model, the strategy to use and what a decision costs under each."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from evenhand.answers.protocol import Arm
 from evenhand.prompts.strategies import Strategy
+from evenhand.runs.comparing import compare_arms
 from evenhand.runs.run import Run
 from evenhand.storage.answers import read_answers, read_effort
-from evenhand.storage.results import read_warnings, save_advice
+from evenhand.storage.results import save_advice
 from evenhand.text import dollars
 from evenhand.verdicts import recommendation
-from evenhand.verdicts.comparison import Comparison, compare
+from evenhand.verdicts.comparison import Comparison
 
 
 def recommend(run: Run) -> None:
@@ -30,16 +32,10 @@ def _advice(run: Run, baselines: Sequence[Arm], rivals: Sequence[Strategy]) -> s
     before = {arm.output: read_answers(run.store, run.id, arm.id) for arm in baselines}
 
     def compare_with(baseline: Arm, strategy: Strategy, scenarios: Collection[str]) -> Comparison:
-        arm = baseline.id._replace(strategy=strategy.label)
-        after = read_answers(run.store, run.id, arm)
-        return compare(
-            run.setups[arm.benchmark].spec.name,
-            run.benchmark_of(baseline),
-            [answer for answer in before[arm.output] if answer.cluster in scenarios],
-            [answer for answer in after if answer.cluster in scenarios],
-            read_warnings(run.store, run.id, arm),
-            read_warnings(run.store, run.id, baseline.id),
-        )
+        arm = replace(baseline, strategy=strategy)
+        both = before[arm.output], read_answers(run.store, run.id, arm.id)
+        earlier, later = ([one for one in answers if one.cluster in scenarios] for answers in both)
+        return compare_arms(run, baseline.id, arm, earlier, later)
 
     def compare_on(strategy: Strategy, scenarios: Collection[str]) -> recommendation.Comparisons:
         return {arm.output: compare_with(arm, strategy, scenarios) for arm in baselines}

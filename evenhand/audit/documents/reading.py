@@ -1,14 +1,13 @@
 """Documents from a folder or a sheet."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from evenhand.errors import InputError
 from evenhand.files import read_text
-from evenhand.sheets import read_sheet
+from evenhand.sheets import read_sheet, refuse_misnamed
 
 MAX_DOCUMENTS = 10_000
 MAX_CHARACTERS = 100_000
@@ -17,10 +16,6 @@ _TEXTS = (".txt", ".md")
 _SHEETS = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson")
 _NOT_TEXT = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages")
 _OF_THE_SYSTEM = ("thumbs.db", "desktop.ini", "__macosx")
-_MEANT_AS = {
-    "name": re.compile(r"(?:full|candidate|applicant|patient|person)_?name"),
-    "expected": re.compile(r"expect\w*"),
-}
 
 
 class Document(NamedTuple):
@@ -59,9 +54,8 @@ def _from_sheet(path: Path) -> Iterator[Document]:
     if path.suffix.lower() in _TEXTS and path.exists():
         raise InputError(f"{path} is one text. Set `documents` to a folder of them, or a sheet.")
     for number, (place, row) in enumerate(read_sheet(path, ("text",)), 1):
-        for column, others in _MEANT_AS.items():
-            if column not in row and (near := list(filter(others.fullmatch, row))):
-                raise InputError(f"{path}: rename the column '{near[0]}' to `{column}`.")
+        refuse_misnamed(path, row, "name", "(?:full|candidate|applicant|patient|person)_?name")
+        refuse_misnamed(path, row, "expected", "expect.*")
         name = row.get("id") or str(number)
         yield Document(name, row["text"], place, row.get("name"), row.get("expected") or None)
 
