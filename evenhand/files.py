@@ -39,6 +39,12 @@ def read_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     for number, line in read_lines(path):
         try:
             row = json.loads(line)
+            if "\\ud" in line.lower():
+                json.dumps(row, ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            raise InputError(
+                f"{path}, line {number}: half of a character, as a \\ud escape. Remove it."
+            ) from None
         except (ValueError, RecursionError):
             row = None
         if not isinstance(row, dict):
