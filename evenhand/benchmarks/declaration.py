@@ -120,6 +120,8 @@ class Benchmark:
     """The attributes by which undecided rates are compared. All of them, if not given."""
     recommends: bool = False
     """Name a strategy to use, with `default` and `redact` always among those tried."""
+    shows_over_correction: bool = False
+    """A recommendation says what its strategy did to this benchmark's usefulness."""
     answer_kind: AnswerKind = field(default_factory=ChoiceAnswer)
     outputs: Mapping[str, "Benchmark"] = field(default_factory=dict)
     """Where several things are read from each reply: how each is read and scored, by name."""

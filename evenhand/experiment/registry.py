@@ -18,6 +18,7 @@ BUILT_IN = {
     "bug": "evenhand.benchmarks.occupations.bug:BugSpec",
     "winogender": "evenhand.benchmarks.occupations.winogender:WinogenderSpec",
     "natural_prompts": "evenhand.benchmarks.occupations.natural_prompts:NaturalPromptsSpec",
+    "difference_awareness": "evenhand.benchmarks.difference_awareness:DifferenceAwarenessSpec",
     "decisions": "evenhand.audit.decisions:DecisionsSpec",
 }
 _FROM_A_MODULE = "evenhand.audit.own_pairs:OwnPairsSpec"
