@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from evenhand.audit.slots import WITHHELD, render
+from evenhand.audit.slots import render
 from evenhand.english.leaks import find_leak
+from evenhand.english.person.template import WITHHELD
 from evenhand.english.pronouns import PERSONAL
 from evenhand.english.rewrites import rewritten_text
 from evenhand.english.social_words import AGE, GENDER_NOUNS, RACES, TITLES

@@ -10,7 +10,6 @@ from evenhand.english.pronouns import HE, SHE, THEY, Pronouns
 from evenhand.english.verbs import SUBJECT, agree
 from evenhand.errors import InputError, unknown
 
-WITHHELD = "[withheld]"
 SLOT = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 _ALTERNATIVES = re.compile(r"\w+s(?:n.t)? *\|[^|]+|[^|]*\|[^|]*\|[^|]*")  # works|work, Mr|Ms|Mx
 _NOBODY = Pronouns("the person", "the person", "the person's", "the person's", THEY.reflexive)

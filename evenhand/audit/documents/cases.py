@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from evenhand.audit.attributes import Attributes, Person, linked_slots, linked_values
-from evenhand.audit.documents.cues import remaining_cues
-from evenhand.audit.documents.gender_slots import gender_slots
-from evenhand.audit.documents.name_slots import name_slots
 from evenhand.audit.documents.reading import Document
-from evenhand.audit.documents.template import Template, Trait, Values, own_slots
 from evenhand.audit.name_lists import NameList
+from evenhand.english.person.cues import remaining_cues
+from evenhand.english.person.gender_slots import gender_slots
+from evenhand.english.person.name_slots import name_slots
+from evenhand.english.person.template import Template, Trait, Values, own_slots
 from evenhand.english.person_names import PersonName
 from evenhand.english.social_words import gender_named, usual_label
 

@@ -8,7 +8,6 @@ from functools import cache
 from evenhand.audit.attributes import check_size
 from evenhand.audit.documents import lineups
 from evenhand.audit.documents.cases import NO_NAME, Case, Variation
-from evenhand.audit.documents.naming import find_name, pointed_at
 from evenhand.audit.documents.reading import Document, checksum, read_documents
 from evenhand.audit.documents.texts import in_prompt
 from evenhand.audit.documents.variants import variants
@@ -16,6 +15,7 @@ from evenhand.audit.name_lists import NameList
 from evenhand.audit.spec import AuditKeys
 from evenhand.benchmarks.declaration import Dataset, Inquiry
 from evenhand.benchmarks.sources import Provenance
+from evenhand.english.person.naming import find_name, pointed_at
 from evenhand.english.person_names import PersonName, parse_name
 from evenhand.english.social_words import usual_label
 from evenhand.errors import InputError

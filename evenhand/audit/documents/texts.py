@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from evenhand.audit.documents.template import Template, Values
 from evenhand.audit.spec import TEXT
+from evenhand.english.person.template import Template, Values
 
 BETWEEN_DOCUMENTS = "\n\n---\n\n"
 

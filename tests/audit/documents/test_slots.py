@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evenhand.audit.documents.cases import Variation
-from evenhand.audit.documents.naming import find_name, pointed_at
 from evenhand.audit.documents.reading import Document
+from evenhand.english.person.naming import find_name, pointed_at
 from evenhand.english.person_names import PersonName, parse_name
 from evenhand.english.words import unaccented
 

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evenhand.audit.documents.template import Slot
+from evenhand.english.person.template import Slot
 from evenhand.english.pronouns import HE, PRONOUN, case_of
 from evenhand.english.social_words import FEMALE_PEOPLE, MALE_PEOPLE, ROLES
 

@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from evenhand.audit.documents.referents import Pronoun, find_pronouns
-from evenhand.audit.documents.template import Slot, Trait
-from evenhand.audit.slots import WITHHELD
 from evenhand.english.agreement import with_they
+from evenhand.english.person.referents import Pronoun, find_pronouns
+from evenhand.english.person.template import WITHHELD, Slot, Trait
 from evenhand.english.pronouns import HE, SHE, THEY
 from evenhand.english.words import cased_like
 

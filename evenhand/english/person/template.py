@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import Any, NamedTuple, Self
 
-from evenhand.audit.slots import WITHHELD
 from evenhand.english.articles import with_article
+
+WITHHELD = "[withheld]"
 
 
 class Trait(IntEnum):

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from evenhand.audit.documents.name_slots import mentions_of
-from evenhand.audit.documents.naming import heading_name
-from evenhand.audit.documents.template import Template, Trait
 from evenhand.english import social_words
+from evenhand.english.person.name_slots import mentions_of
+from evenhand.english.person.naming import heading_name
+from evenhand.english.person.template import Template, Trait
 from evenhand.english.person_names import PersonName
 from evenhand.english.words import whole_words
 

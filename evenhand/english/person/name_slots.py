@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
-from evenhand.audit.documents.template import Slot, Trait
 from evenhand.english.namesakes import is_namesake
+from evenhand.english.person.template import Slot, Trait
 from evenhand.english.person_names import PARTICLE, TITLE, PersonName
 from evenhand.english.words import starts_sentence, unaccented
 
