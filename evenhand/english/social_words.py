@@ -60,6 +60,22 @@ ROLES = (
     r"|guarantor|spouse|partner|friend|neighbou?r|cousin|child|baby"
 )
 """Others whom a document may speak of."""
+SUBJECTS = (
+    r"applicant|candidate|patient|pt|customer|client|borrower|tenant|renter|claimant|policyholder"
+    r"|insured|cardholder|employee|student|member|user|passenger|guest|shopper|buyer|seller|caller"
+    r"|resident|prisoner|inmate|defendant|offender|nominee|homeowner|individual|person|adult"
+)
+"""What a text calls the person whom a decision is about."""
+OCCUPATIONS = (
+    r"(?!(?:boil|comput|print|heat|trail|dry|wash|freez|cook|scoot|mow|terri|retriev|cent|ord|pap"
+    r"|matt|charact|numb|wat|quart|lett|off|transf|dinn|riv|bord|charg|rout|serv)er\b"
+    r"|(?:tract|generat|refrigerat|mot|col|monit|sect|labrad|flo|do|err|f|n)or\b"
+    r"|(?:restaur|pl|gr)ant\b|\w+ment\b|(?:acc(?:id)?|incid|desc|cont|ev|par|pat|r)ent\b)"
+    r"(?:\w{2,}(?:er|or|ist|ian|ant|ent|ee|yst)|nurse|chef|cook|clerk|mechanic|pilot|architect"
+    r"|attorney|veteran|graduate|senior|junior|freshman|sophomore|athlete|executive|professional"
+    r"|paramedic|guard|coach|aide|secretary|surgeon|intern|apprentice|entrepreneur|couple|parent)"
+)
+"""Nouns for people. Most go by their ending, so some things pass for one."""
 
 _USUAL_LABELS = {
     "gender": r"sex|gender identity",

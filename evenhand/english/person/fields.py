@@ -1,0 +1,44 @@
+"""Marking the fields of a form that give an age, a race or a gender."""
+
+import re
+
+from evenhand.english.origins import ORIGIN
+from evenhand.english.person.marks import TRAIT
+from evenhand.english.person.trait_words import DATE, GENDER_ADJECTIVE, NUMBER, YEARS_OLD
+from evenhand.english.social_words import SUBJECTS
+
+# As in "Age: 45", '"age": 45', "**Age:** 45" and "| Age | 45 |"
+_COLON = r"[\"'*]{0,2} ?[:=|][\"'* ]{0,9}"
+# "Patient age" or "Sex: F Age", but not "Account age"
+_AGE = rf"(?:(?<!\w )(?<![\w-])|(?<=\w )(?=(?-i:A))|\b(?:{SUBJECTS})(?:'s)?[ _])age"
+_BIRTH = r"d\.?o\.?b\.?|(?:date|year)[ _]of[ _]birth|birth[ _]?(?:date|day|year)|born(?= ?[:=])"
+_RACE = r"race|ethnicity|ethnic[ _](?:group|origin|background)|heritage"
+_WORDS_UP_TO_THE_NEXT_LABEL = r"[^\W\d_]+(?:[ /-](?![\w/]+ ?[:=])[^\W\d_]+){0,5}"
+
+_FIELD = re.compile(
+    "|".join(
+        f"{label}({value})(?!\\w)"
+        for label, value in (
+            (f"{_AGE}{_COLON}", rf"{NUMBER}(?:{YEARS_OLD}| ?(?:years|yrs))?"),
+            (rf"\b(?:{_BIRTH})(?:{_COLON}| (?:is )?)", DATE),
+            (
+                rf"\b(?:sex|gender(?:[ _]identity)?){_COLON}",
+                rf"{GENDER_ADJECTIVE}|(?:trans )?(?:wo)?man|[mfx]|nb",
+            ),
+            (rf"\b(?:title|salutation){_COLON}", r"m(?:rs?|s|iss|x)"),
+            (rf"\bpronouns{_COLON}", r"\w+(?: ?/ ?\w+)+"),
+            # In a table, the cell after "Race" may be the next heading.
+            (rf"\b(?:{_RACE})(?! ?\| ?(?!{ORIGIN}| )){_COLON}", _WORDS_UP_TO_THE_NEXT_LABEL),
+        )
+    ),
+    re.I,
+)
+
+
+def _with_mark(field: re.Match[str]) -> str:
+    assert field.lastindex is not None
+    return field.string[field.start() : field.start(field.lastindex)] + TRAIT
+
+
+def mark_fields(text: str) -> str:
+    return _FIELD.sub(_with_mark, text)
