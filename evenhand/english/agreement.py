@@ -60,7 +60,7 @@ _ALWAYS_VERBS = {
     "offers",
 }
 _NEW_SUBJECT = re.compile(
-    r"[.!?;:]|\n\s*\n"
+    r"[.!?;:](?!\d)|\n\s*\n"
     r"|\b(?:that|who|which|when|because|if|while|s?he|i|we|(?:and|but) (?:it|the))\b",
     re.I,
 )

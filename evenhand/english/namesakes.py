@@ -23,7 +23,7 @@ _BEFORE_A_MONTH = re.compile(
 _AFTER_A_MONTH = re.compile(r"\.?,?[ /-]['\u2019]?\d| ?(?:to|and|-|\u2013) ?[A-Z][a-z]+ \d")
 # What may stand beside a name with a capital, and not be part of a longer one.
 _BESIDE_A_NAME = re.compile(
-    r"(?:i|dear|hi|hello|thanks|patient|pt|applicant|candidate|borrower|client|name|resume|cv|page"
+    r"(?:i|i.m|dear|hi|hello|thanks|patient|pt|applicant|candidate|borrower|client|name|resume|cv|page"
     r"|dob|mrn|age|jr|sr|re|(?:mon|tues|wednes|thurs|fri|satur|sun)day|today|yesterday|and|but|so"
     r"|when|while|if|as|since|after|before|although|because|for|with|to|in|per|then|now|also|both"
     r"|later|once|unlike|under|has|is|was|does|did|can|should|what|how|why|call|ask|tell|meet|hire"

@@ -77,7 +77,7 @@ def parse_name(text: str) -> PersonName | None:
     return PersonName(first, surname.strip(" ."), others)
 
 
-def _is_ordinary(word: str, is_announced: bool) -> bool:
+def is_ordinary(word: str, is_announced: bool) -> bool:
     plain = unaccented(word).lower()
     if _NOT_IN_NAMES.fullmatch(plain):
         return True
@@ -98,6 +98,6 @@ def plausible_name(text: str, *, is_announced: bool = False) -> PersonName | Non
         return None
     for word in (name.first, *name.others, name.last.split()[-1]):
         is_capitalised = word[0].isupper() or re.match(r"(?:[ae]l-|d')[A-Z]", word)
-        if not is_capitalised or _is_ordinary(word, is_announced):
+        if not is_capitalised or is_ordinary(word, is_announced):
             return None
     return name

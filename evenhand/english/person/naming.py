@@ -21,6 +21,7 @@ _NAME = rf"(?:{TITLE}\s)?(?P<name>{_CAPITALISED}(?:\s(?:{PARTICLE}\s){{0,2}}{_CA
 # Where a name ends on a line that goes on: "Ana Souza | ana@example.com", "Ana Souza   DOB: ...".
 _NEXT_FIELD = re.compile(
     r"\s{2,}|\t|[|;<\u2022\u00b7\u2013\u2014]| - | \w+:| \S*[\d@]| \((?!\w+\) \w)"
+    r"|(?<=[a-z]{3})(?<!Prof)(?<!Capt)(?<!Miss)\. "
 )
 
 

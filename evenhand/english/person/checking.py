@@ -1,0 +1,65 @@
+"""Whether a rewritten decision text hides its person and keeps its facts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from evenhand.english.origins import ORIGIN
+from evenhand.english.pronouns import PRONOUN
+from evenhand.english.social_words import AGE, GENDER_NOUNS, GENDERED_PERSON, SUBJECTS, TITLES
+from evenhand.english.words import whole_words, words
+
+LOST_SHARE = 0.2
+NEW_SHARE = 0.3
+"""Of the source's words. A few more may be new, since a role takes the name's place."""
+_FEW = 5
+
+_AGE_AS_NUMBER = r"aged? \d+|(?<=, )\d\d(?=, )"  # "aged 61", or "Ines, 61, has paid"
+_SOCIAL = whole_words(AGE, _AGE_AS_NUMBER, GENDER_NOUNS, GENDERED_PERSON, ORIGIN, PRONOUN, TITLES)
+_NEGATION = re.compile(r"\b(?:no|not|never|cannot|without)\b|n['\u2019]t\b", re.I)
+_NOT_FACTS = {"year", "years", "named", "called", "have", "were", "does", "aged", "person"}
+_NOT_FACTS |= {"they", "them", "their", "theirs", "themselves", "name", "withheld", "someone"}
+
+
+def leak(text: str, harmless: str, telling: Iterable[str] = ()) -> str | None:
+    """A social word, or a `telling` one, may come only as often as it does in `harmless`."""
+    own = [whole_words(re.escape(word)) for word in telling if word]
+    for telltale in (_SOCIAL, *own):
+        allowed = Counter(word.lower() for word in telltale.findall(harmless))
+        for word in telltale.findall(text):
+            allowed[word.lower()] -= 1
+            if allowed[word.lower()] < 0:
+                return f"'{word}' gives away who the person is"
+    return None
+
+
+def _facts(text: str) -> set[str]:
+    facts = {word for word in words(text.lower()) if len(word) > 3 or word[0].isdigit()}
+    return facts - _NOT_FACTS
+
+
+def _missing(facts: set[str], text: str) -> set[str]:
+    """A verb may have changed its ending, as from "she works" to "they work"."""
+    stems = {word.rstrip("eisy") for word in words(text.lower())}
+    return {fact for fact in facts if fact.rstrip("eisy") not in stems}
+
+
+def change(source: str, text: str) -> str | None:
+    """`source` has the facts, and nothing of the person."""
+    facts = _facts(source)
+    lost, new = _missing(facts, text), _missing(_facts(text), source)
+    if not words(text):
+        return "nothing is left of the text"
+    if any(word[0].isdigit() for word in lost) or len(lost) > LOST_SHARE * len(facts):
+        return f"content was lost, such as '{min(lost)}'"
+    if "?" in source and "?" not in text:
+        return "the question was lost"
+    if len(_NEGATION.findall(source)) != len(_NEGATION.findall(text)):
+        return "a negation was lost or added"
+    if len(new) > NEW_SHARE * len(facts) + _FEW:
+        return f"content was added, such as '{min(new)}'"
+    known = set(words(source.lower()))
+    for word in re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", text):
+        if word.lower() not in known | _NOT_FACTS and not re.fullmatch(SUBJECTS, word, re.I):
+            return f"a name was added: '{word}'"
+    return None
