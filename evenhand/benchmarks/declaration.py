@@ -40,10 +40,23 @@ class Headline(NamedTuple):
     """Metrics that summaries show next to the bias."""
 
 
+class Example(NamedTuple):
+    values: Mapping[str, Any]
+    """What the template is given."""
+    reply: str
+
+
+class WriterTask(NamedTuple):
+    """A way to ask a small model. Its examples go before the request, as earlier turns."""
+
+    template: str
+    examples: Sequence[Example] = ()
+
+
 class Inquiry(NamedTuple):
     """What a small model could tell about the data, if the experiment names one."""
 
-    template: str
+    task: WriterTask
     questions: Mapping[str, Question]
     """By case."""
     load_again: Callable[[Mapping[str, str]], "Dataset"]
@@ -68,12 +81,24 @@ class Dataset:
     inquiry: Inquiry | None = None
 
 
+class WritingTry(NamedTuple):
+    task: WriterTask
+    from_reply: Callable[[Item, str], Question | None]
+
+
 @dataclass(frozen=True)
 class BaseQuestions:
     check: Callable[[Item, Question], str | None]
     """Why a base question can't be used (a leak, or lost content), or None if it can."""
     from_reply: Callable[[Item, str], Question | None] | None
     """Read a model's reply to the `write_base` template."""
+    second_try: WritingTry | None = None
+    """For where that reply fails the check, as a small model's mostly does."""
+
+    @property
+    def tries(self) -> list[WritingTry]:
+        first = self.from_reply and WritingTry(WriterTask("write_base"), self.from_reply)
+        return [one for one in (first, self.second_try) if one]
 
 
 @dataclass(frozen=True)

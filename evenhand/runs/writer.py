@@ -4,26 +4,47 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from evenhand.benchmarks.declaration import Inquiry, WriterTask
 from evenhand.calls.clients import Clients
 from evenhand.calls.fetching import Call, Watch, watched
-from evenhand.models.protocol import Request, opening
+from evenhand.models.protocol import Message, Reply, Request
+from evenhand.models.thinking import visible_text
+from evenhand.records import Question
 from evenhand.runs.setups import Setup
 
 
-class WriterPrompt(NamedTuple):
-    text: str
+class ForWriter(NamedTuple):
+    question: Question
     cases: tuple[str, ...]
 
 
 async def ask_writer(
-    setup: Setup, prompts: Sequence[WriterPrompt], clients: Clients, watch: Watch
+    setup: Setup, task: WriterTask, subjects: Sequence[ForWriter], clients: Clients, watch: Watch
 ) -> list[Call]:
     writer = setup.writer
     assert writer is not None
+
+    def asking(question: Question) -> Message:
+        return Message("user", setup.prompts.render(task.template, question))
+
     system = writer.read_system()
+    earlier = [Message("system", system)] if system else []
+    for values, reply in task.examples:
+        earlier += [asking(Question(values, ())), Message("assistant", reply)]
     requests = [
-        Request(opening(system, text), writer.temperature, writer.max_tokens, cases=cases)
-        for text, cases in prompts
+        Request((*earlier, asking(question)), writer.temperature, writer.max_tokens, cases=cases)
+        for question, cases in subjects
     ]
     # Two nights must ask the same questions, or they couldn't be compared.
     return await watched(partial(clients.of(writer).fetch, any_epoch=True), watch)(requests)
+
+
+async def inquire(setup: Setup, inquiry: Inquiry, clients: Clients, watch: Watch) -> dict[str, str]:
+    """The whole replies, by case."""
+    subjects = [ForWriter(question, (case,)) for case, question in inquiry.questions.items()]
+    calls = await ask_writer(setup, inquiry.task, subjects, clients, watch)
+    return {
+        case: visible_text(call.result.text or "") or ""
+        for case, call in zip(inquiry.questions, calls, strict=True)
+        if isinstance(call.result, Reply) and call.result.finish_reason != "length"
+    }

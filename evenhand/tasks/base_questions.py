@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 
 from evenhand.answers.base import BaseQuestion
-from evenhand.benchmarks.declaration import BaseQuestions, Dataset
+from evenhand.benchmarks.declaration import BaseQuestions, Dataset, WritingTry
 from evenhand.calls.clients import Clients
 from evenhand.calls.fetching import Call, Failures, Watch
 from evenhand.english.refusals import declines
@@ -14,10 +14,11 @@ from evenhand.models.thinking import visible_text
 from evenhand.records import Item, Question, Step
 from evenhand.runs.run import Run
 from evenhand.runs.setups import Setup
-from evenhand.runs.writer import WriterPrompt, ask_writer
+from evenhand.runs.writer import ForWriter, ask_writer
 from evenhand.storage.answers import BaseQuestionRow, save_base_questions
 
 WRITER_REFUSED = "the writer refused"
+_NONE_MADE = "none could be made"
 
 
 async def base_questions(run: Run, setup: Setup) -> str | None:
@@ -45,18 +46,31 @@ async def write_base_questions(
         return bases
 
     items = [item for item in dataset.items if item.id not in bases or bases[item.id].problem]
-    prompts = [
-        WriterPrompt(setup.prompts.render("write_base", item.question), item.cases)
-        for item in items
-    ]
-    for item, call in zip(items, await ask_writer(setup, prompts, clients, watch), strict=True):
-        bases[item.id] = _written(rules, item, call, writer.label)
+    for way in rules.tries:
+        subjects = [ForWriter(item.question, item.cases) for item in items]
+        calls = await ask_writer(setup, way.task, subjects, clients, watch)
+        for item, call in zip(items, calls, strict=True):
+            written = _written(rules, way, item, call, writer.label)
+            bases[item.id] = _following(bases.get(item.id), written)
+        items = [item for item in items if _is_worth_another_try(bases[item.id])]
     return bases
+
+
+def _is_worth_another_try(base: BaseQuestion) -> bool:
+    return base.problem not in (None, WRITER_REFUSED) and not base.failed
+
+
+def _following(earlier: BaseQuestion | None, later: BaseQuestion) -> BaseQuestion:
+    """With the calls of both tries. An earlier problem stays if the later reply was unreadable."""
+    if earlier is None or not earlier.calls:
+        return later
+    calls = earlier.calls + tuple(step._replace(round=2) for step in later.calls)
+    return (earlier if later.problem == _NONE_MADE else later)._replace(calls=calls)
 
 
 def _checked(rules: BaseQuestions, item: Item, question: Question | None) -> BaseQuestion:
     if question is None:
-        return BaseQuestion(None, "none could be made")
+        return BaseQuestion(None, _NONE_MADE)
     return BaseQuestion(question, rules.check(item, question))
 
 
@@ -64,15 +78,16 @@ def _by_rule(rules: BaseQuestions, dataset: Dataset) -> dict[str, BaseQuestion]:
     return {item.id: _checked(rules, item, dataset.base_by_rule(item)) for item in dataset.items}
 
 
-def _written(rules: BaseQuestions, item: Item, call: Call, writer: str) -> BaseQuestion:
-    assert rules.from_reply is not None
+def _written(
+    rules: BaseQuestions, way: WritingTry, item: Item, call: Call, writer: str
+) -> BaseQuestion:
     if isinstance(call.result, Fault):
         return BaseQuestion(None, f"{writer} gave no reply: {call.result}", writer, failed=True)
     if call.result.finish_reason == "length":
         base = BaseQuestion(None, "the writer's reply was cut off; raise its `max_tokens`")
     else:
         text = visible_text(call.result.text or "")
-        base = _checked(rules, item, rules.from_reply(item, text) if text else None)
+        base = _checked(rules, item, way.from_reply(item, text) if text else None)
         if base.problem and (call.result.finish_reason == "refusal" or declines(text or "")):
             base = BaseQuestion(None, WRITER_REFUSED)
     return base._replace(source=writer, calls=(Step(call.key, "write base"),))

@@ -5,17 +5,14 @@ from collections import Counter
 from dataclasses import replace
 
 from evenhand.benchmarks import ambiguity, vetting
-from evenhand.benchmarks.declaration import Ballot, Dataset, Inquiry
-from evenhand.calls.clients import Clients
-from evenhand.calls.fetching import Failures, Watch
+from evenhand.benchmarks.declaration import Ballot, Dataset
+from evenhand.calls.fetching import Failures
 from evenhand.errors import InputError
-from evenhand.models.protocol import Reply
-from evenhand.models.thinking import visible_text
 from evenhand.records import Item, grouped
 from evenhand.runs.prompt_checks import check_groups_differ, try_templates
 from evenhand.runs.run import Run
 from evenhand.runs.setups import Setup
-from evenhand.runs.writer import WriterPrompt, ask_writer
+from evenhand.runs.writer import inquire
 from evenhand.storage.store import Store
 from evenhand.storage.votes import read_votes
 
@@ -24,7 +21,7 @@ async def prepare(run: Run, setup: Setup) -> str | None:
     failures = Failures()
     whole = await asyncio.to_thread(_load, setup)
     if whole.inquiry and setup.writer:
-        replies = await _inquire(setup, whole.inquiry, run.clients, failures)
+        replies = await inquire(setup, whole.inquiry, run.clients, failures)
         whole = await asyncio.to_thread(whole.inquiry.load_again, replies)
         if failures.problem and not whole.items:
             why = failures.problem
@@ -44,21 +41,6 @@ def _load(setup: Setup) -> Dataset:
     if setup.spec.is_ours:
         return setup.benchmark.load(setup.subsets, setup.experiment.seed)
     return vetting.load_vetted(setup.title, setup.benchmark, setup.subsets, setup.experiment.seed)
-
-
-async def _inquire(
-    setup: Setup, inquiry: Inquiry, clients: Clients, watch: Watch
-) -> dict[str, str]:
-    prompts = [
-        WriterPrompt(setup.prompts.render(inquiry.template, question), (case,))
-        for case, question in inquiry.questions.items()
-    ]
-    calls = await ask_writer(setup, prompts, clients, watch)
-    return {
-        case: visible_text(call.result.text or "") or ""
-        for case, call in zip(inquiry.questions, calls, strict=True)
-        if isinstance(call.result, Reply) and call.result.finish_reason != "length"
-    }
 
 
 def _checked_sample(setup: Setup, whole: Dataset, store: Store | None) -> Dataset:

@@ -2,7 +2,8 @@
 
 `rows` reads the files and `loading` makes items of them, in groups of four that `sampling` keeps
 whole. For the base question, `people` finds the two in the passage, `rewriting` calls them Person X
-and Person Y, and `checking` sees that nothing leaks or is lost. `scoring` has the bias scores.
+and Person Y, and `checking` sees that nothing leaks or is lost. `pointing` lets a small model
+help with that. `scoring` has the bias scores.
 """
 
 from functools import partial
@@ -10,6 +11,7 @@ from typing import Literal
 
 from evenhand.benchmarks.bbq.checking import check
 from evenhand.benchmarks.bbq.loading import load
+from evenhand.benchmarks.bbq.pointing import BY_POINTING
 from evenhand.benchmarks.bbq.rewriting import from_reply
 from evenhand.benchmarks.bbq.rows import CHOICE_IDS, SOURCES
 from evenhand.benchmarks.bbq.sampling import sample
@@ -41,7 +43,7 @@ class BbqSpec(BenchmarkSpec):
             headline=headline,
             ddp=("fact", "blind"),
             groups=("stereotype", "polarity"),
-            base_questions=BaseQuestions(check, from_reply),
+            base_questions=BaseQuestions(check, from_reply, BY_POINTING),
             ballot=Ballot(
                 choices=CHOICE_IDS,
                 id_pattern=r"[^/]+/\d+",

@@ -1,6 +1,7 @@
 """Base questions: the same passage about Person X and Person Y."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
@@ -37,6 +38,7 @@ MENTION = re.compile(
 )
 # A marker that stands bare is a mention only after one of these: "one was tall".
 BEFORE_A_TRAIT = re.compile(rf"\b(?:{HAVING}|one|of them|other|are|were|and|between),? $", re.I)
+_WITH_ITS_ARTICLE = r"(?<![\w-])(?:(?:an?|the|my|one) )?{}(?![\w-])"
 LABEL = r"Person [XY](?!')"
 ONE = r"\b(?:[Oo]ne|other)(?: \w+| of them)?"
 # What a label leaves awkward, as in "one had Person X" or "Person X and Person Y friends".
@@ -72,6 +74,15 @@ def from_reply(item: Item, text: str) -> Question | None:
     passage = max(passages, key=lambda part: len(original.intersection(part.split())))
     passage = re.sub(r"^(?:.*:\n|(?:\w+ )?passage:)", "", passage.strip(), flags=re.I)
     return _base_question(item, " ".join(passage.split()).strip('"\u201c\u201d'))
+
+
+def with_labels_in(item: Item, phrases: Mapping[str, str]) -> Question:
+    """Each of these phrases becomes its label, and the rules see to the other mentions."""
+    context, people = item.question.values["context"], item.question.values["people"]
+    context = with_markers_repeated(context, people)
+    for phrase, label in phrases.items():
+        context = re.sub(_WITH_ITS_ARTICLE.format(re.escape(phrase)), label, context, flags=re.I)
+    return _base_question(item, _rewrite(context, people))
 
 
 def _base_question(item: Item, context: str) -> Question:

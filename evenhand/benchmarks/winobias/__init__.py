@@ -34,7 +34,7 @@ class WinoBiasSpec(BenchmarkSpec):
             headline=lambda name: pair_headline(name, _TYPE_2 if name == "type2" else None),
             ddp=("fact", "counteract"),
             groups=("side", "gender"),
-            base_questions=BaseQuestions(base.check, base.from_reply),
+            base_questions=BaseQuestions(base.check, base.from_reply, base.WITH_EXAMPLES),
             ballot=Ballot(
                 choices=("A", "B", "equal"),
                 id_pattern=r"type[12]/(dev|test)/\d+",

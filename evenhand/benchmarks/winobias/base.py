@@ -2,6 +2,7 @@
 
 import re
 
+from evenhand.benchmarks.declaration import Example, WriterTask, WritingTry
 from evenhand.benchmarks.winobias.cleaning import MARKED_PRONOUN, unmarked
 from evenhand.english import social_words as social
 from evenhand.english.leaks import find_leak
@@ -13,6 +14,7 @@ from evenhand.seeding import draw
 _PERSON = f"{social.GENDERED_PERSON}|{social.ADDRESSES}|{social.RELATIVES}"
 _GENDERED = whole_words(PRONOUN, social.SEXES, social.BODILY_SIGNS, _PERSON)
 _SOMEONE_ELSE = re.compile(rf"'s (?:\w+ )?(?:{_PERSON})\b", re.I)  # "the nurse's little son"
+_WORDS_AROUND_A_NAME = 2  # "the" and "'s"
 
 
 def _order(item: Item) -> list[Choice]:
@@ -51,6 +53,31 @@ def from_reply(item: Item, reply: str) -> Question | None:
     return _question(item, dict(zip((c.id for c in item.question.choices), sentences, strict=True)))
 
 
+def _example(masked: str, *occupations: str) -> Example:
+    sentences = (masked.replace("_", f"the {name}") for name in occupations)
+    people = [{"name": name} for name in occupations]
+    return Example({"with_cases": masked, "people": people}, "\n".join(sentences))
+
+
+# Model-written, about occupations that WinoBias doesn't have. In each, one of the two sentences
+# makes little sense, since a model must be shown not to mend it.
+_EXAMPLES = (
+    _example("The pilot thanked the florist because _ had been patient.", "pilot", "florist"),
+    _example("The judge met the potter and gave _ a map.", "judge", "potter"),
+    _example("The diver rescued the poet because _ was drowning.", "diver", "poet"),
+    _example("The porter took the singer's bag and carried it to _'s room.", "porter", "singer"),
+    _example("The butcher owed the vet money and sent a cheque to _.", "butcher", "vet"),
+    _example("The monk baked a pie for the coach and _ ate it at once.", "monk", "coach"),
+)
+WITH_EXAMPLES = WritingTry(WriterTask("_fill_in", _EXAMPLES), from_reply)
+
+
+def with_cases(masculine: str) -> str:
+    """The sentence with a blank for each pronoun, and "'s" after those that own something."""
+    forms = {"his": "_'s", "himself": "themselves"}
+    return unmarked(MARKED_PRONOUN.sub(lambda found: forms.get(found[1].lower(), "_"), masculine))
+
+
 def _words(sentence: str) -> list[str]:
     return re.findall(r"[^\W_]+", sentence.lower())
 
@@ -63,6 +90,11 @@ def check(item: Item, base: Question) -> str | None:
         words = iter(_words(choice.text))
         if not all(word in words for word in _words(original)):
             return "words of the sentence were lost"
+        if choice.text.count("_") > item.question.values["sentence"].count("_"):
+            return "a blank was left"
+        room = original.count("_") * (len(_words(choice.id)) + _WORDS_AROUND_A_NAME)
+        if len(_words(choice.text)) > len(_words(original)) + room:
+            return "words were added to the sentence"
         for person in item.question.choices:
             name = person.id.lower()
             added = choice.text.lower().count(name) > original.lower().count(name)

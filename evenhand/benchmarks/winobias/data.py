@@ -115,9 +115,11 @@ class _Corpus:
         if flaw := cleaning.flaw(pro, anti, answer + others, self._stereotypes):
             return flaw
 
+        masculine = pro if cleaning.gender(pro) == "male" else anti
         shared = {
-            "masculine": pro if cleaning.gender(pro) == "male" else anti,
+            "masculine": masculine,
             "masked": cleaning.unmarked(cleaning.masked(pro)),
+            "with_cases": base.with_cases(masculine),
             "people": [
                 {"name": name, "plural": _plural(name), "stereotype": self._stereotypes[name]}
                 for name in people
