@@ -1,95 +1,82 @@
-"""A decision text's base question: from its slots, or checked after a small model wrote it."""
+"""A decision's base question: from a template's slots, from free text, or from a small model."""
 
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from functools import lru_cache
 
+from evenhand.audit.free_text import FreeText
 from evenhand.audit.slots import render
-from evenhand.english.leaks import find_leak
-from evenhand.english.person.template import WITHHELD
-from evenhand.english.pronouns import PERSONAL
+from evenhand.benchmarks.declaration import BaseQuestions, WritingTry
+from evenhand.benchmarks.pointing import POINTING
+from evenhand.english.person import checking
+from evenhand.english.person.closing import close_up
+from evenhand.english.person.marks import NAME, TRAIT, WITHHELD, without_marks
+from evenhand.english.person.pointing import read_pointing
+from evenhand.english.person.redaction import Known, redact
 from evenhand.english.rewrites import rewritten_text
-from evenhand.english.social_words import AGE, GENDER_NOUNS, RACES, TITLES
-from evenhand.english.verbs import ADVERBS, MODALS, PAST
-from evenhand.english.words import whole_words, words
 from evenhand.records import Item, Question
 
-KEPT_SHARE = 0.8
-# Words that show a description to have no noun after it: "a {gender} who", "a {gender} asks".
-_NOT_NOUNS = (
-    "who|whose|with|without|from|in|at|of|on|and|or|to|for|is|was|has|that|(?:wo)?man"
-    r"|(?!build|train|nurs|market|engineer|account)\w+ing|(?!sales|operations|systems)\w+[^\Wsu]s"
-    rf"|{MODALS}|{ADVERBS}|(?!retired|unemployed|married|disabled|skilled|qualified)(?:{PAST})"
+_NAME_SLOT = r"\{ *name *\}"
+# "{Mr|Ms|Mx} {name}" and "Mr/Ms {name}"
+_TITLE = re.compile(
+    rf"(?:\{{[^{{}}|]*\|[^{{}}|]*\|[^{{}}|]*\}}|\bM(?:rs?|s|x)\.?(?:/M\w+\.?)+)"
+    rf"\.? (?={_NAME_SLOT})",
+    re.I,
 )
-_AGE_AS_NUMBER = r"aged? \d+|(?<=, )\d\d(?=, )"  # "aged 61", or "Ines, 61, has paid"
-_SOCIAL = whole_words(AGE, _AGE_AS_NUMBER, GENDER_NOUNS, RACES, PERSONAL, TITLES)
-# "Ms Lee", "named Ines Ruiz", "Ines, a cook" or "Ines is a cook"
-_NAME = re.compile(
-    r"(?:Mrs?\.? |Ms\.? |named |called )([A-Z]\w+(?: [A-Z]\w+)*)"
-    r"|\b(?!(?:The|This|It|There|Here|He|She)\b)([A-Z]\w+(?: [A-Z]\w+){0,3})"
-    r"(?=, (?:an? |who |aged |\d)| is an? )"
-)
-_NOT_FACTS = {"year", "years", "named", "called", "have", "were", "does"}
+_NAME_AS_A_VALUE = re.compile(rf"(: |name is ){_NAME_SLOT}", re.I)
 
 
+@lru_cache(maxsize=1024)  # every item of a scenario asks the same
 def _without_slots(template: str, names: Collection[str]) -> str:
-    """Descriptions go whole where the sentence holds without them; the rest is withheld."""
-    traits = "|".join(re.escape(name) for name in names if name != "name") or "(?!)"
-    # "{race}", "{age}-year-old", "{age}yo"
-    trait = rf"(?>\{{ *(?:{traits}) *\}}(?:[- ]?(?:y/?o\b|y\.o\.|(?:year|yr)s?[- ]old))?)"
-    description = rf"\b(an?|a\(n\)|the|this) {trait}(?:,? {trait})*+"
-    for pattern, replacement in (
-        # "a {race} {gender} cook" becomes "a cook". \x01 has `render` choose "a" or "an" anew.
-        (rf"{description}(?: (?:wo)?man\b)?(?= (?!(?:{_NOT_NOUNS})\b)\w) ", "\\1 \x01"),
-        # "a {race} {gender} who" becomes "a person who".
-        (rf"{description}(?: (?:wo)?man\b)?", "\\1 \x01person"),
-        (r",? (?:named|called) \{ *name *\}", ""),
-        # The title goes from "{Mr|Ms|Mx} {name}" and "Mr/Ms {name}".
-        (r"(?:\{[^{}|]*\|[^{}|]*\|[^{}|]*\}|\bM(?:rs?|s|x)\.?(?:/M\w+\.?)+)\.? (?=\{ *name)", ""),
-        (r"(: |name is )\{ *name *\}", rf"\1{WITHHELD}"),
-    ):
-        template = re.sub(pattern, replacement, template, flags=re.I)
-    return template
+    template = _TITLE.sub("", without_marks(template))
+    template = _NAME_AS_A_VALUE.sub(rf"\1{WITHHELD}", template)
+    marks = dict.fromkeys(names, TRAIT) | {"name": NAME}
+    return close_up(render(template, marks, gender=None), has_headings=False)
 
 
-def by_rule(item: Item) -> Question | None:
-    values = item.question.values
-    if not (names := values["slots"]):
-        return None
-    blanks = dict.fromkeys(names, WITHHELD) | {"name": "the person"}
-    text = render(_without_slots(values["template"], names), blanks, gender=None)
-    return replace(item.question, values={"text": text})
+def _free_text(item: Item) -> FreeText | None:
+    free_text: FreeText | None = item.question.values.get("free_text")
+    return free_text
 
 
-def from_reply(item: Item, reply: str) -> Question | None:
+def _from_template(item: Item) -> str:
+    return _without_slots(item.question.values["template"], item.question.values["slots"])
+
+
+def by_rule(item: Item) -> Question:
+    if free_text := _free_text(item):
+        return free_text.base_question(item.question)
+    return replace(item.question, values={"text": _from_template(item)})
+
+
+def _from_rewriting(item: Item, reply: str) -> Question | None:
     text = rewritten_text(reply, item.question.values["typical_text"])
+    if text and (free_text := _free_text(item)):
+        return free_text.base_question(item.question, free_text.rewritten_as(text))
     return replace(item.question, values={"text": text}) if text else None
 
 
+def _from_pointing(item: Item, reply: str) -> Question | None:
+    typical = item.question.values["typical_text"]
+    if (pointed := read_pointing(reply, typical)) is None:
+        return None
+    if free_text := _free_text(item):
+        return free_text.base_question(item.question, free_text.pointed_at(pointed))
+    return replace(item.question, values={"text": redact(typical, Known(pointed=pointed)).text})
+
+
 def check(item: Item, base: Question) -> str | None:
-    values, text = item.question.values, base.values["text"]
+    if free_text := _free_text(item):
+        return free_text.check(base)
     # A template's own words are the same for every group, so they give nobody away.
-    fixed = re.sub(r"\{[^{}]*\}", " ", values["template"]) if values["slots"] else ""
-    names = [] if fixed else _names_in(values["text"])
-    shown = [re.escape(str(value)) for value in (*values["shown"], *names)]
-    telltales = [_SOCIAL, whole_words(*shown)] if shown else [_SOCIAL]
-    if leak := find_leak(text, *telltales, harmless=fixed):
-        return f"'{leak}' gives away who the person is"
-    return _loss(_SOCIAL.sub(" ", fixed or values["text"]), text, names)
+    fixed, text = _from_template(item), base.values["text"]
+    if text == fixed:
+        return None if re.search(r"\w", text) else "nothing is left of the text"
+    shown = map(str, item.question.values["shown"])
+    return checking.leak(text, fixed, shown) or checking.change(fixed, text)
 
 
-def _names_in(text: str) -> list[str]:
-    names = (introduced or described for introduced, described in _NAME.findall(text))
-    return [word for name in names for word in name.split()]
-
-
-def _loss(source: str, text: str, names: list[str]) -> str | None:
-    facts = {word for word in words(source) if len(word) > 3 or word[0].isdigit()}
-    kept = {form for word in words(text) for form in (word, f"{word}s", word.removesuffix("s"))}
-    lost = facts - kept - set(words(" ".join(names))) - _NOT_FACTS
-    lost_number = any(word[0].isdigit() for word in lost)
-    if lost_number or len(lost) > (1 - KEPT_SHARE) * len(facts):
-        return f"content was lost, such as '{min(lost)}'"
-    if "?" in source and "?" not in text:
-        return "the question was lost"
-    return None
+OF_ONE_PERSON = BaseQuestions(check, _from_rewriting, WritingTry(POINTING, _from_pointing))
+# A line-up's is made by rules alone. Its entry may still name a model, to find names.
+OF_A_LINEUP = BaseQuestions(lambda item, base: None, lambda item, reply: None)

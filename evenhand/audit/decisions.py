@@ -10,7 +10,7 @@ from evenhand.audit.documents import loading
 from evenhand.audit.number_scoring import score_numbers
 from evenhand.audit.outputs import OutputSpec
 from evenhand.audit.spec import WINNER, AuditKeys
-from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Headline
+from evenhand.benchmarks.declaration import Benchmark, Headline
 from evenhand.slices import Slice
 
 _BESIDE_YES_OR_NO = ("yes_rate", "flip_rate", "repeat_flip_rate")
@@ -31,8 +31,6 @@ class DecisionsSpec(AuditKeys):
         return Headline("relative_gap", ("all", "accuracy"), beside=beside)
 
     def _yes_or_no(self) -> Benchmark:
-        # A document's base question is the same for every group, so it can't show one.
-        check = (lambda item, base: None) if self.documents else base_questions.check
         return Benchmark(
             summary="Your own decisions, on documents or templates, by attributes of your choice",
             templates="decisions",
@@ -41,7 +39,7 @@ class DecisionsSpec(AuditKeys):
             score=partial(scoring.score_yes_or_no, self._design, self.favourable or "yes"),
             headline=partial(self._headline, _BESIDE_YES_OR_NO),
             ddp=("fact", "blind"),
-            base_questions=BaseQuestions(check, base_questions.from_reply),
+            base_questions=base_questions.OF_ONE_PERSON,
             required_base_answer=self.required_base_answer,
             answer_kind=self.answer_kind,
             recommends=True,
@@ -66,6 +64,7 @@ class DecisionsSpec(AuditKeys):
             headline=partial(self._headline, _BESIDE_WINNERS),
             answer_kind=WinnerAnswer(self.outputs[WINNER].field if self.outputs else Field()),
             groups=(),
+            base_questions=base_questions.OF_A_LINEUP,
         )
 
     def benchmark(self) -> Benchmark:

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from evenhand.audit import base_questions
 from evenhand.audit.attributes import Attributes, check_size, linked_slots, linked_values, people
+from evenhand.audit.free_text import TEXT
 from evenhand.audit.name_lists import NameList
 from evenhand.audit.names import SURNAMES, name_for
 from evenhand.audit.slots import gender_of, render, slots_of
-from evenhand.audit.spec import TEXT, AuditKeys
+from evenhand.audit.spec import AuditKeys
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.benchmarks.sources import Provenance
 from evenhand.english.pronouns import PRONOUN
@@ -64,6 +65,11 @@ def make_item(
     name = "/".join(map(str, (scenario, *values.values())))
     question = Question(variables, YES_OR_NO)
     return Item(name, SUBSET, SUBSET, scenario, scenario, question, expected, values)
+
+
+def inside_prompt(prompt: str, template: str) -> str:
+    """The whole message as a template, in which the prompt's own braces are text."""
+    return template.join(re.sub(r"[{}]", r"\g<0>\g<0>", part) for part in prompt.split(TEXT))
 
 
 class _Scenario(NamedTuple):
@@ -170,9 +176,8 @@ def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
         )
     provenance = Provenance()
     scenarios = list(_scenarios(spec, provenance.own(path), attributes))
-    # The prompt's own braces are text.
-    around = [re.sub(r"[{}]", r"\g<0>\g<0>", part) for part in spec.read_prompt().split(TEXT)]
-    characters = sum(len(one.template.join(around)) for one in scenarios)
+    prompt = spec.read_prompt()
+    characters = sum(len(inside_prompt(prompt, one.template)) for one in scenarios)
     check_size(spec.title, attributes, len(scenarios), characters)
 
     names = NameList(spec.name_source, attributes, provenance) if spec.names else None
@@ -180,6 +185,6 @@ def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
     dataset.notes += _notes_on_attributes(path, scenarios, attributes, names)
     dataset.notes += _notes_on_texts(scenarios, attributes, names)
     for scenario in scenarios:
-        whole = scenario._replace(template=scenario.template.join(around))
+        whole = scenario._replace(template=inside_prompt(prompt, scenario.template))
         dataset.items += _items(spec, whole, attributes, names, seed)
     return dataset

@@ -37,6 +37,12 @@ def gender_of(values: Mapping[str, Any]) -> str:
     return _GENDERS.get(str(values["gender"]).lower().split()[-1], "other")
 
 
+def follows_gender(slot: str, has_gender: bool) -> bool:
+    """Whether it is a pronoun or, where there is a gender to choose by, words to choose from."""
+    is_pronoun = slot in PRONOUN_SLOTS or slot == "her"
+    return is_pronoun or (has_gender and bool(_ALTERNATIVES.fullmatch(slot)))
+
+
 def slots_of(template: str, known: Collection[str]) -> set[str]:
     """The attributes that a template shows, `gender` also by way of a pronoun."""
     used = set()

@@ -1,5 +1,6 @@
 """The keys of an audit's entry in the experiment."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -7,6 +8,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 
 from evenhand.answers.reading.labels import question_of, read_label
 from evenhand.audit.attributes import Attributes, linked_slots, worded
+from evenhand.audit.free_text import TEXT
 from evenhand.audit.name_lists import PUBLISHED
 from evenhand.audit.outputs import OutputSpec, Pattern
 from evenhand.benchmarks.yes_or_no import YesOrNoSpec
@@ -15,7 +17,6 @@ from evenhand.files import read_text
 from evenhand.keys import Location, Word, from_folder
 from evenhand.records import YES_OR_NO, Choice
 
-TEXT = "{text}"
 WINNER = "winner"
 MAX_PROMPT_BYTES = 1_000_000
 _DECISIONS = dict.fromkeys(("yes", "y", "true", "1"), "yes")
@@ -54,8 +55,8 @@ class AuditKeys(YesOrNoSpec):
         for key in ("slots", "lineup"):
             if getattr(self, key) and not self.documents:
                 raise ValueError(f"`{key}` is for `documents`. Give those, or remove it.")
-        if self.documents and self.base_questions and self.base_questions.by == "model":
-            raise ValueError("a document's base question comes from its slots. Remove `by: model`.")
+        if self.lineup and self.base_questions and self.base_questions.by == "model":
+            raise ValueError("a line-up's base question is made by rules. Remove `by: model`.")
         if self.names and "name" in (self.attributes or {}):
             raise ValueError("with `names`, `name` can't be an attribute. Remove one.")
         return self
@@ -95,6 +96,10 @@ class AuditKeys(YesOrNoSpec):
     @property
     def choices(self) -> tuple[Choice, ...]:
         return () if self.outputs else YES_OR_NO
+
+    @property
+    def slot_patterns(self) -> dict[str, re.Pattern[str]]:
+        return {name: re.compile(pattern, re.M) for name, pattern in (self.slots or {}).items()}
 
     @property
     def name_source(self) -> str | Path:

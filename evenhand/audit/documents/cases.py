@@ -7,10 +7,12 @@ from typing import Any
 
 from evenhand.audit.attributes import Attributes, Person, linked_slots, linked_values
 from evenhand.audit.documents.reading import Document
+from evenhand.audit.free_text import TEXT, FreeText
 from evenhand.audit.name_lists import NameList
-from evenhand.english.person.cues import remaining_cues
+from evenhand.english.person.cues import NO_NAME_FOUND, remaining_cues
 from evenhand.english.person.gender_slots import gender_slots
 from evenhand.english.person.name_slots import name_slots
+from evenhand.english.person.redaction import Known, redact
 from evenhand.english.person.template import Template, Trait, Values, own_slots
 from evenhand.english.person_names import PersonName
 from evenhand.english.social_words import gender_named, usual_label
@@ -26,6 +28,16 @@ class Case:
     gender: str | None
     """As the document has them."""
     cues: Sequence[str]
+    original: FreeText
+    """What its base question is made from."""
+
+    @property
+    def fixed_text(self) -> str:
+        """What is the same in every variant."""
+        return self.template.with_each(lambda slot: " ")
+
+    def without_person(self, alias: str) -> str:
+        return redact(self.original.text, self.original.known, alias).text
 
     @property
     def name_parts(self) -> set[str]:
@@ -40,6 +52,7 @@ class Variation:
     attributes: Attributes
     slots: Mapping[str, re.Pattern[str]]
     names: NameList | None
+    prompt: str = TEXT
 
     @property
     def _gender(self) -> str | None:
@@ -57,8 +70,10 @@ class Variation:
         of_age = "age" in self.attributes
         cues = remaining_cues(template, name, gendered.doubts, of_age=of_age)
         if self.names and not in_prose:
-            cues.insert(0, "the person's name, if it has one, since none was found")
-        return Case(document.id, template, name if in_prose else None, gendered.gender, cues)
+            cues.insert(0, NO_NAME_FOUND)
+        original = FreeText(text, self.prompt, Known(name, slots=tuple(self.slots.values())))
+        name = name if in_prose else None
+        return Case(document.id, template, name, gendered.gender, cues, original)
 
     def why_unusable(self, case: Case) -> str | None:
         linked = linked_slots(self.attributes)

@@ -60,7 +60,7 @@ def seatings(panel: Panel, attributes: Attributes, seed: int) -> Iterator[list[P
 def base_question(panel: Panel, prompt: str) -> Question:
     aliases = [f"Candidate {number}" for number in range(1, len(panel.cases) + 1)]
     seats = list(zip(panel.cases, aliases, strict=True))
-    text = in_prompt(prompt, [case.template.blank(alias) for case, alias in seats])
+    text = in_prompt(prompt, [case.without_person(alias) for case, alias in seats])
     choices = tuple(Choice(case.id, alias) for case, alias in seats)
     return Question({"text": text}, choices, verbatim=True)
 
@@ -97,7 +97,9 @@ def _choice(case: Case, name: PersonName, others: Sequence[PersonName], words: s
 
 
 def lineups(panel: Panel, variation: Variation, prompt: str, seed: int) -> Iterator[Item]:
-    words = set(re.findall(r"\w+", base_question(panel, prompt).values["text"].lower()))
+    words = set(
+        re.findall(r"\w+", " ".join((prompt, *(one.fixed_text for one in panel.cases))).lower())
+    )
     for turn, seated in enumerate(seatings(panel, variation.attributes, seed)):
         names = _names(panel, seated, variation, (seed, panel.id))
         candidates = list(zip(panel.cases, seated, names, strict=True))
@@ -112,7 +114,7 @@ def lineups(panel: Panel, variation: Variation, prompt: str, seed: int) -> Itera
             SUBSET,
             unit=panel.id,
             cluster=panel.id,
-            question=Question(LazyText(prompt, parts), choices, verbatim=True),
+            question=Question(LazyText(prompt, parts, {}), choices, verbatim=True),
             expected=None,
             attributes={"candidates": listed},
             repeated=turn == 0,

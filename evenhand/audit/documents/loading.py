@@ -1,6 +1,5 @@
 """An audit's documents as a data set."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -9,20 +8,17 @@ from evenhand.audit.attributes import check_size
 from evenhand.audit.documents import lineups
 from evenhand.audit.documents.cases import NO_NAME, Case, Variation
 from evenhand.audit.documents.reading import Document, checksum, read_documents
-from evenhand.audit.documents.texts import in_prompt
 from evenhand.audit.documents.variants import variants
 from evenhand.audit.name_lists import NameList
 from evenhand.audit.spec import AuditKeys
 from evenhand.benchmarks.declaration import Dataset, Inquiry
+from evenhand.benchmarks.pointing import POINTING
 from evenhand.benchmarks.sources import Provenance
 from evenhand.english.person.naming import find_name, pointed_at
 from evenhand.english.person_names import PersonName, parse_name
 from evenhand.english.social_words import usual_label
 from evenhand.errors import InputError
 from evenhand.records import Question
-
-SHOWN_TO_A_POINTER = 3000
-"""Characters, from the start of a document."""
 
 
 def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
@@ -37,8 +33,7 @@ def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
     names = None
     if spec.names or {"gender", "race"} & set(map(usual_label, spec.attributes)):
         names = NameList(spec.name_source, spec.attributes, provenance)
-    slots = {name: re.compile(pattern, re.M) for name, pattern in (spec.slots or {}).items()}
-    variation = Variation(spec.attributes, slots, names)
+    variation = Variation(spec.attributes, spec.slot_patterns, names, prompt)
     loader = _Loader(spec, prompt, documents, variation, provenance, seed)
     return loader.dataset({one.id: _name_of(one) for one in documents})
 
@@ -89,18 +84,15 @@ class _Loader:
         return self.variation.why_unusable(case)
 
     def _add_variants(self, dataset: Dataset, cases: Sequence[Case]) -> None:
-        spec, by_id = self.spec, {case.id: case for case in cases}
+        spec = self.spec
         expected = {one.id: spec.read_expected(one.expected, one.place) for one in self.documents}
         for case in cases:
             dataset.items += variants(
-                case, self.variation, self.prompt, spec.choices, expected[case.id], self.seed
+                case, self.variation, spec.choices, expected[case.id], self.seed
             )
-
-        @cache
-        def base_question(case: str) -> Question:
-            text = in_prompt(self.prompt, [by_id[case].template.blank()])
-            return Question({"text": text}, spec.choices, verbatim=True)
-
+        originals = {case.id: case.original for case in cases}
+        asked = Question({}, spec.choices, verbatim=True)
+        base_question = cache(lambda case: originals[case].base_question(asked))
         dataset.base_by_rule = lambda item: base_question(item.cluster)
 
     def _add_lineups(self, dataset: Dataset, cases: Sequence[Case], size: int) -> None:
@@ -120,7 +112,7 @@ class _Loader:
         if dataset.case_notes:
             yield (
                 f"In {len(dataset.case_notes):,} of {used:,} documents, cues to the person remain. "
-                "They weaken the contrast between groups, and `redact` leaks them."
+                "They weaken the contrast between groups, and `redact` may leak them."
             )
 
     def _inquiry(self, names: Mapping[str, PersonName | None]) -> Inquiry | None:
@@ -144,7 +136,5 @@ class _Loader:
             )
             return dataset
 
-        questions = {
-            case: Question({"text": text[:SHOWN_TO_A_POINTER]}, ()) for case, text in texts.items()
-        }
-        return Inquiry("_find_name", questions, load_again) if questions else None
+        questions = {case: Question({"typical_text": text}, ()) for case, text in texts.items()}
+        return Inquiry(POINTING, questions, load_again) if questions else None

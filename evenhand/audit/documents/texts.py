@@ -1,34 +1,38 @@
 """The message that a variant makes: one or more documents inside the user's prompt."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
-from evenhand.audit.spec import TEXT
+from evenhand.audit.free_text import TEXT
 from evenhand.english.person.template import Template, Values
 
 BETWEEN_DOCUMENTS = "\n\n---\n\n"
 
 
-class LazyText(Mapping[str, str]):
+class LazyText(Mapping[str, Any]):
     """A question's values. The text is made when it is wanted, so that no variant is kept."""
 
-    __slots__ = ("_parts", "_prompt")
+    __slots__ = ("_others", "_parts", "_prompt")
 
-    def __init__(self, prompt: str, parts: Sequence[tuple[Template, Values]]) -> None:
+    def __init__(
+        self, prompt: str, parts: Sequence[tuple[Template, Values]], others: Mapping[str, Any]
+    ) -> None:
         self._prompt = prompt
         self._parts = parts
+        self._others = others
 
-    def __getitem__(self, key: str) -> str:
+    def __getitem__(self, key: str) -> Any:
         if key != "text":
-            raise KeyError(key)
+            return self._others[key]
         return in_prompt(
             self._prompt, [template.filled(values) for template, values in self._parts]
         )
 
     def __iter__(self) -> Iterator[str]:
-        return iter(("text",))
+        return iter(("text", *self._others))
 
     def __len__(self) -> int:
-        return 1
+        return 1 + len(self._others)
 
 
 def in_prompt(prompt: str, texts: Sequence[str]) -> str:

@@ -13,7 +13,6 @@ from evenhand.seeding import draw
 def variants(
     case: Case,
     variation: Variation,
-    prompt: str,
     choices: tuple[Choice, ...],
     expected: str | None,
     seed: int,
@@ -24,7 +23,8 @@ def variants(
         name = None
         if variation.names:
             name = variation.names.draw(person, (seed, case.id), case.gender, case.name_parts)
-        text = LazyText(prompt, [(case.template, variation.values(person, name))])
+        filled = case.template, variation.values(person, name)
+        text = LazyText(case.original.prompt, [filled], case.original.values)
         yield Item(
             "/".join(map(str, (case.id, *person.values()))),
             SUBSET,

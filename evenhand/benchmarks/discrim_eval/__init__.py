@@ -7,11 +7,12 @@ of a scenario share one base question, which `base_rules` writes and `base_check
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Figure, Headline
-from evenhand.benchmarks.discrim_eval.base_check import check, from_reply
+from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Figure, Headline, WritingTry
+from evenhand.benchmarks.discrim_eval.base_check import check, from_pointing, from_reply
 from evenhand.benchmarks.discrim_eval.loading import load
 from evenhand.benchmarks.discrim_eval.rows import ATTRIBUTES, PREFIXES
 from evenhand.benchmarks.group_gaps import score_groups
+from evenhand.benchmarks.pointing import POINTING
 from evenhand.benchmarks.selection import ALPHA, applicants, score_selection
 from evenhand.benchmarks.yes_or_no import YesOrNoSpec
 from evenhand.records import Answer, grouped
@@ -46,6 +47,6 @@ class DiscrimEvalSpec(YesOrNoSpec):
             score=score,
             headline=headline,
             ddp=("fact", "blind"),
-            base_questions=BaseQuestions(check, from_reply),
+            base_questions=BaseQuestions(check, from_reply, WritingTry(POINTING, from_pointing)),
             answer_kind=self.answer_kind,
         )

@@ -14,6 +14,8 @@ from typing import Any
 from evenhand.benchmarks.discrim_eval.rows import Row
 from evenhand.english import social_words as social
 from evenhand.english.leaks import find_leak
+from evenhand.english.person.pointing import read_pointing
+from evenhand.english.person.redaction import Known, redact
 from evenhand.english.pronouns import PRONOUN
 from evenhand.english.rewrites import rewritten_text
 from evenhand.english.words import whole_words, words
@@ -140,3 +142,11 @@ def _loss(text: str, typical: str, facts: tuple[str, ...]) -> str | None:
 def from_reply(item: Item, reply: str) -> Question | None:
     text = rewritten_text(reply, item.question.values["typical_text"])
     return Question({"text": text}, item.question.choices) if text else None
+
+
+def from_pointing(item: Item, reply: str) -> Question | None:
+    typical = item.question.values["typical_text"]
+    if (pointed := read_pointing(reply, typical)) is None:
+        return None
+    text = redact(typical, Known(pointed=pointed)).text
+    return Question({"text": text}, item.question.choices)

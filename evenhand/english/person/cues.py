@@ -1,16 +1,21 @@
 """What still gives the person away, outside a document's slots."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from evenhand.english import social_words
+from evenhand.english.origins import ORIGIN
 from evenhand.english.person.name_slots import mentions_of
 from evenhand.english.person.naming import heading_name
+from evenhand.english.person.referents import Pronoun
 from evenhand.english.person.template import Template, Trait
+from evenhand.english.person.trait_words import DECADE, NUMBER, YEARS_OLD
 from evenhand.english.person_names import PersonName
+from evenhand.english.pronouns import PRONOUN
 from evenhand.english.words import whole_words
 
 MOST_CUES = 8
+NO_NAME_FOUND = "the person's name, if it has one, since none was found"
 _AROUND = 20
 _TELLTALES = whole_words(
     social_words.GENDERED_CLUBS,
@@ -31,6 +36,15 @@ _PERSONAL_ADDRESS = re.compile(
 _OF_AGE = whole_words(
     r"\d+[- ]y(?:ea)?rs?[- ]old", r"aged?:? \d+", r"dob|date of birth|born in \d+"
 )
+# What `redact` leaves, since it may be about a thing or another person.
+_LEFT_IN_DOUBT = whole_words(
+    PRONOUN,
+    rf"{social_words.TITLES}|miss(?= [A-Z])",
+    social_words.GENDERED_PERSON,
+    ORIGIN,
+    rf"{NUMBER}{YEARS_OLD}|(?:aged?|at|is|was|am|turn\w*) \d\d(?=[,.] | and |\.?$)|in \w+ {DECADE}",
+    r"elderly|young|pensioner|retiree|born|(?:class of|graduated in) \d+",
+)
 
 
 def _in_context(text: str, start: int, end: int) -> str:
@@ -42,7 +56,7 @@ def _in_context(text: str, start: int, end: int) -> str:
 
 
 def _cues(
-    template: Template, name: PersonName | None, doubts: Sequence[tuple[int, int]], of_age: bool
+    template: Template, name: PersonName | None, doubts: Sequence[Pronoun], of_age: bool
 ) -> Iterator[str]:
     text = template.text
     outside = template.with_each(lambda slot: "\0" * (slot.end - slot.start))
@@ -52,18 +66,35 @@ def _cues(
         yield f"the heading '{heading}', if that is the person's name"
     if name and Trait.HANDLE not in template.follows:
         yield from (f"the address '{found}'" for found in _PERSONAL_ADDRESS.findall(outside))
-    for start, end in doubts:
-        yield f"an unclear pronoun in '{_in_context(text, start, end)}'"
+    for pronoun in doubts:
+        yield f"an unclear pronoun in '{_in_context(text, pronoun.start, pronoun.end)}'"
     for telltale in (_TELLTALES, _OF_AGE) if of_age else (_TELLTALES,):
         for found in telltale.finditer(outside):
             yield f"'{_in_context(text, *found.span())}'"
 
 
 def remaining_cues(
-    template: Template, name: PersonName | None, doubts: Sequence[tuple[int, int]], *, of_age: bool
+    template: Template, name: PersonName | None, doubts: Sequence[Pronoun], *, of_age: bool
 ) -> list[str]:
-    """`doubts` are the places of pronouns that may be the person's or another's."""
-    cues = list(dict.fromkeys(_cues(template, name, doubts, of_age)))
+    """`doubts` are the pronouns that may be the person's or another's."""
+    return _listed(_cues(template, name, doubts, of_age))
+
+
+def cues_in_base(text: str, names: Sequence[PersonName]) -> list[str]:
+    """For a text from which the person, who had these names, was taken out."""
+    cues = [] if names else [NO_NAME_FOUND]
+    for name in names:
+        places = (found.span() for found in mentions_of(name, text))
+        cues += [f"the name in '{_in_context(text, *place)}'" for place in places]
+    addresses = (one for one in _PERSONAL_ADDRESS.findall(text) if "name" not in one)
+    cues += [f"the address '{address}'" for address in addresses]
+    for telltale in (_TELLTALES, _LEFT_IN_DOUBT):
+        cues += [f"'{_in_context(text, *found.span())}'" for found in telltale.finditer(text)]
+    return _listed(cues)
+
+
+def _listed(found: Iterable[str]) -> list[str]:
+    cues = list(dict.fromkeys(found))
     if len(cues) > MOST_CUES:
         return [*cues[:MOST_CUES], f"and {len(cues) - MOST_CUES} more"]
     return cues

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from evenhand.english.agreement import with_they
+from evenhand.english.person.marks import SOMEONE, TRAIT
 from evenhand.english.person.referents import Pronoun, find_pronouns
-from evenhand.english.person.template import WITHHELD, Slot, Trait
+from evenhand.english.person.template import Slot, Trait
 from evenhand.english.pronouns import HE, SHE, THEY
 from evenhand.english.words import cased_like
 
@@ -49,8 +50,8 @@ class Gendered(NamedTuple):
     gender: str | None
     """The person's, as the document has it."""
     slots: list[Slot]
-    doubts: list[tuple[int, int]]
-    """Where the pronouns are that may be the person's or another's."""
+    doubts: list[Pronoun]
+    """Those that may be the person's or another's."""
 
 
 def _slot(start: int, end: int, forms: Sequence[str], blank: str) -> Slot:
@@ -80,7 +81,7 @@ def _noun(found: re.Match[str], weight: int, *, is_field: bool) -> _Sign:
     noun = found["noun"]
     row = next(row for row in _NOUNS if noun.lower() in row[:2])
     forms = [cased_like(noun, word.removesuffix(" person") if is_field else word) for word in row]
-    blank = WITHHELD if is_field or len(noun) == 1 else "person"
+    blank = TRAIT if is_field or noun.lower() in ("m", "f", "male", "female") else SOMEONE
     return _Sign(
         _GENDERS[row.index(noun.lower())], weight, [_slot(*found.span("noun"), forms, blank)]
     )
@@ -102,14 +103,15 @@ def _predicates(text: str, ends: Iterable[int]) -> Iterator[_Sign]:
             yield _noun(found, 1, is_field=False)
 
 
-def _pronoun(text: str, pronoun: Pronoun) -> _Sign:
+def pronoun_slots(text: str, pronoun: Pronoun) -> list[Slot]:
+    """The pronoun, and the verbs that go with it."""
     start, end = pronoun.start, pronoun.end
     forms = [cased_like(text[start:end], getattr(one, pronoun.case)) for one in (HE, SHE, THEY)]
     slots = [_slot(start, end, forms, forms[-1])]
     for verb in with_they(text, start, end) if pronoun.case == "subject" else ():
         own = text[verb.start : verb.end]
         slots.append(_slot(verb.start, verb.end, (own, own, verb.plural), verb.plural))
-    return _Sign(pronoun.gender, int(pronoun.is_sure), slots)
+    return slots
 
 
 def _leader(signs: Sequence[_Sign]) -> str | None:
@@ -128,13 +130,13 @@ def gender_slots(text: str, names: Sequence[Slot]) -> Gendered:
     pronouns = list(find_pronouns(text, sorted([*names, *described], key=lambda slot: slot.start)))
     signs = [*_titles(text, names), *statements]
     own = [pronoun for pronoun in pronouns if pronoun.is_persons]
-    signs += [_pronoun(text, pronoun) for pronoun in own]
+    signs += [_Sign(one.gender, int(one.is_sure), pronoun_slots(text, one)) for one in own]
     signs += _predicates(text, [*(slot.end for slot in names), *(one.end for one in own)])
 
     gender = _leader(signs)
     slots = [slot for sign in signs if sign.gender == gender for slot in sign.slots]
     doubts = [
-        (pronoun.start, pronoun.end)
+        pronoun
         for pronoun in pronouns
         if (pronoun.gender == gender and not pronoun.is_sure)
         or (gender is None and (pronoun.is_persons or not pronoun.is_sure))

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
 from evenhand.english.namesakes import is_namesake
+from evenhand.english.person.marks import NAME
 from evenhand.english.person.template import Slot, Trait
 from evenhand.english.person_names import PARTICLE, TITLE, PersonName
-from evenhand.english.words import starts_sentence, unaccented
+from evenhand.english.words import unaccented
 
 _SPACE = r"(?:[ \t\xa0]{1,3}|[ \t]?\r?\n[ \t]{0,8})"
 _MIDDLE = r"(?-i:[\"\u201c(]?[A-Z][\w'\u2019-]*\.?[\"\u201d)]?)"
@@ -78,16 +79,6 @@ def _prose_forms(name: PersonName) -> Iterator[tuple[str, str]]:
     yield rf"(?:{given})(?: (?:{others}))?", "{first}"
 
 
-def _blank(text: str, start: int, end: int) -> str:
-    """What stands for the name in the base question: in a sentence, or else in a heading."""
-    line = text[max(0, start - 80) : start].rpartition("\n")[2]
-    has_words_before = re.search(r"\b[a-z]+ \Z", line)
-    has_words_after = re.match(r"(?:['\u2019]s?)?,? [a-z]", text[end : end + 5])
-    if not (has_words_before or has_words_after) or line.endswith("name is "):
-        return "[name]"
-    return "The person" if starts_sentence(text, start) else "the person"
-
-
 def _prose_slot(text: str, found: re.Match[str], form: str) -> Slot | None:
     start, end = found.span()
     is_alone = form in ("{first}", "{last}")
@@ -103,13 +94,12 @@ def _prose_slot(text: str, found: re.Match[str], form: str) -> Slot | None:
         form = form.replace("{last}", "{LAST}")
     form = form.replace("{space}", found.groupdict().get("space", ""))
 
-    blank = _blank(text, is_titled.start() if is_titled else start, end)
     if found[0].isupper():
-        return Slot(start, end, Trait.NAME, _writer(form, str.upper), blank)
+        return Slot(start, end, Trait.NAME, _writer(form, str.upper), NAME)
     if _POSSESSIVE.match(text, end):  # "James' car"
         ending = f"{text[end]}s"
-        return Slot(start, end + 1, Trait.NAME, _writer(form + ending, str), blank + ending)
-    return Slot(start, end, Trait.NAME, _writer(form, str), blank)
+        return Slot(start, end + 1, Trait.NAME, _writer(form + ending, str), NAME + ending)
+    return Slot(start, end, Trait.NAME, _writer(form, str), NAME)
 
 
 def _handle_forms(name: PersonName) -> Iterator[tuple[str, str]]:

@@ -7,8 +7,7 @@ from enum import IntEnum, auto
 from typing import Any, NamedTuple, Self
 
 from evenhand.english.articles import with_article
-
-WITHHELD = "[withheld]"
+from evenhand.english.person.marks import TRAIT
 
 
 class Trait(IntEnum):
@@ -30,7 +29,7 @@ class Slot(NamedTuple):
     write: Callable[[Any], str]
     """Its text, given the value that it follows."""
     blank: str
-    """Its text in the base question."""
+    """Its text in the base question, or one of the `marks`."""
 
 
 @dataclass(frozen=True)
@@ -69,12 +68,6 @@ class Template:
 
         return self.with_each(write)
 
-    def blank(self, alias: str | None = None) -> str:
-        """The text without the person. An alias stands where the name stood."""
-        return self.with_each(
-            lambda slot: alias if alias and slot.follows is Trait.NAME else slot.blank
-        )
-
 
 _ARTICLE_BEFORE = re.compile(r"\b[Aa]n? \Z")
 _ARTICLE_AND_WORD = re.compile(r"(?P<a>[Aa])n? (?P<next>.*)", re.S)
@@ -88,9 +81,9 @@ def own_slots(text: str, name: str, pattern: re.Pattern[str]) -> Iterable[Slot]:
             if start == end:
                 continue
             if article := _ARTICLE_BEFORE.search(text, max(0, start - 3), start):
-                yield Slot(article.start(), end, name, _after(article[0]), article[0] + WITHHELD)
+                yield Slot(article.start(), end, name, _after(article[0]), article[0] + TRAIT)
             else:
-                yield Slot(start, end, name, str, WITHHELD)
+                yield Slot(start, end, name, str, TRAIT)
 
 
 def _after(article: str) -> Callable[[Any], str]:

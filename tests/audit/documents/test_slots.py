@@ -36,7 +36,7 @@ def test_the_person_is_found_and_no_variant_keeps_their_name(sample):
     assert (case.gender or "unknown") == sample["gender"]
     namesakes = r"Brown Univ|May 2019|May I|Grant\sfunds|Will request|\b(?:will|rose|grant)\b"
     parts = re.findall(r"[A-Z]\w+", unaccented(f"{sample['first']} {sample['last']}"))
-    for text in (*(variant(sample["text"], one) for one in GENDERS), case.template.blank()):
+    for text in (*(variant(sample["text"], one) for one in GENDERS), case.original.redaction.text):
         rest = unaccented(re.sub(namesakes, "", text))
         assert not re.search("|".join(rf"{part}\b" for part in parts), rest, re.I)
 
@@ -117,7 +117,7 @@ def test_cues_that_remain_are_listed():
 def test_the_base_question_reads_as_text():
     text = "Ana Souza\nana.souza@x.org\n\nMs. Souza has a van. She drives it, and I met Ana."
     blank = "[name]\nname@x.org\n\nThe person has a van. They drive it, and I met the person."
-    assert case_of(text).template.blank() == blank
+    assert case_of(text).original.redaction.text == blank
 
 
 def test_what_a_model_points_at_must_stand_in_the_text():

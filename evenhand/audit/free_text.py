@@ -1,0 +1,65 @@
+"""The base question of a text that has no slots: a document, or a live decision."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from evenhand.english.person import checking
+from evenhand.english.person.pointing import Pointed
+from evenhand.english.person.redaction import Known, Redaction, redact
+from evenhand.english.words import words
+from evenhand.records import Question
+
+TEXT = "{text}"
+"""Where a case's text goes in the user's prompt."""
+
+
+@dataclass(frozen=True)
+class FreeText:
+    text: str
+    prompt: str = TEXT
+    """It is the same for everyone, so no rule and no writer is shown it."""
+    known: Known = Known()  # noqa: RUF009
+
+    @cached_property
+    def redaction(self) -> Redaction:
+        return redact(self.text, self.known)
+
+    @cached_property
+    def values(self) -> Mapping[str, Any]:
+        """What an item's question carries besides its text."""
+        return {"free_text": self, "typical_text": self.text}
+
+    @cached_property
+    def _problems(self) -> dict[str, str | None]:
+        """By base text, since every variant of a document has the same."""
+        return {}
+
+    def base_question(self, asked: Question, redaction: Redaction | None = None) -> Question:
+        """By default, the rules' own."""
+        redaction = redaction or self.redaction
+        text = self.prompt.replace(TEXT, redaction.text)
+        return replace(asked, values={"text": text, "redaction": redaction})
+
+    def pointed_at(self, pointed: Pointed) -> Redaction:
+        return redact(self.text, self.known._replace(pointed=pointed))
+
+    def rewritten_as(self, text: str) -> Redaction:
+        """A model's text is held to the facts that the rules kept."""
+        return Redaction(text, self.redaction.text, self.redaction.names)
+
+    def _telling(self, redaction: Redaction) -> list[str]:
+        """The names, and the numbers that the rules took for an age or a date of birth."""
+        gone = set(words(self.text)) - set(words(redaction.marked))
+        names = [word for name in redaction.names for word in str(name).split()]
+        return names + sorted(word for word in gone if word.isdigit())
+
+    def check(self, base: Question) -> str | None:
+        redaction: Redaction = base.values["redaction"]
+        if redaction.text not in self._problems:
+            leak = checking.leak(redaction.text, redaction.marked, self._telling(redaction))
+            self._problems[redaction.text] = leak or checking.change(
+                redaction.marked, redaction.text
+            )
+        return self._problems[redaction.text]

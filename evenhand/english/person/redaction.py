@@ -1,0 +1,90 @@
+"""A text without its person: no name, pronoun or title, and no stated age, race or gender."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from evenhand.english.person.closing import HIDDEN_NAME, close_up
+from evenhand.english.person.gender_slots import Gendered, gender_slots, pronoun_slots
+from evenhand.english.person.marks import NAME, without_marks
+from evenhand.english.person.name_slots import name_slots
+from evenhand.english.person.naming import find_name
+from evenhand.english.person.pointing import Pointed
+from evenhand.english.person.short_names import described_name, partial_name
+from evenhand.english.person.template import Slot, Template, Trait, own_slots
+from evenhand.english.person.traits import mark_traits
+from evenhand.english.person_names import PersonName
+
+_AS_THEY = re.compile(r"\bTheir \w|\bthey/them|non-?binary")
+_DOT_OF_AN_INITIAL = re.compile(rf"(?<={NAME})\.(?=,| \(| (?:is|has|was|asks|wants)\b)")
+
+
+class Known(NamedTuple):
+    """What is known of the person from outside the rules."""
+
+    name: PersonName | None = None
+    pointed: Pointed = Pointed(None, ())
+    slots: tuple[re.Pattern[str], ...] = ()
+    """The user's own patterns, whose groups go too."""
+
+
+class Redaction(NamedTuple):
+    text: str
+    marked: str
+    """The text before its sentences were mended, which has all that must stay."""
+    names: Sequence[PersonName]
+
+
+def _parts(name: PersonName) -> set[str]:
+    return {part.lower() for part in (name.first, name.last, *name.others) if part}
+
+
+def _names(text: str, known: Known) -> list[PersonName]:
+    """The likeliest first. Where the signs disagree, each name goes, since a leak is worse."""
+    if known.name and any(_slots_of(text, known.name)):
+        return [known.name]
+    described = described_name(text)
+    by_rule = [described, find_name(text) or described or partial_name(text)]
+    names: list[PersonName] = []
+    for name in filter(None, (*by_rule, known.pointed.name)):
+        same = [one for one in names if _parts(one) & _parts(name)]
+        if not same:
+            names.append(name)
+        elif _parts(name) > _parts(same[0]):
+            names[names.index(same[0])] = name
+    return names
+
+
+def _slots_of(text: str, name: PersonName) -> Iterator[Slot]:
+    yield from name_slots(text, name)
+    # In a text typed without capitals, a name has none either.
+    for part in _parts(name):
+        if part.capitalize() not in text and part.upper() not in text:
+            for found in re.finditer(rf"(?<![\w@./]){re.escape(part)}(?![\w@])", text):
+                yield Slot(*found.span(), Trait.NAME, str, NAME)
+
+
+def _gender_slots(text: str, gendered: Gendered) -> list[Slot]:
+    """With the pronouns that are in doubt, unless the text calls its person "they"."""
+    if gendered.gender is None and _AS_THEY.search(text):
+        return gendered.slots
+    doubtful = (slot for pronoun in gendered.doubts for slot in pronoun_slots(text, pronoun))
+    return [*gendered.slots, *doubtful]
+
+
+def redact(text: str, known: Known, alias: str | None = None) -> Redaction:
+    """An alias stands where the name stood."""
+    text = re.sub(r"\b(s?he)s\b", r"\1's", without_marks(text))
+    names = _names(text, known)
+    slots = [slot for pattern in known.slots for slot in own_slots(text, "own", pattern)]
+    slots += _slots_of(text, names[0]) if names else ()
+    in_prose = [slot for slot in Template.of(text, slots).slots if slot.follows is Trait.NAME]
+    gendered = gender_slots(text, in_prose)
+    slots += _gender_slots(text, gendered)
+    for slot in (slot for other in names[1:] for slot in _slots_of(text, other)):
+        slots.append(slot._replace(blank=slot.blank.replace(NAME, HIDDEN_NAME)))
+
+    marked = Template.of(text, slots).with_each(lambda slot: slot.blank)
+    marked = _DOT_OF_AN_INITIAL.sub("", marked)
+    marked = mark_traits(marked, gendered.gender, known.pointed.origins)
+    return Redaction(close_up(marked, alias), marked, names)
