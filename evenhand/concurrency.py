@@ -1,12 +1,16 @@
 """Running coroutines side by side, and from code that isn't async."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Coroutine, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
+from functools import cache
+from threading import Lock, Thread
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+_STARTING = Lock()
 
 
 @asynccontextmanager
@@ -53,3 +57,18 @@ def _wait_in_thread(work: Coroutine[Any, Any, T]) -> T:
             with suppress(IndexError, RuntimeError):
                 tasks[0].get_loop().call_soon_threadsafe(tasks[0].cancel)
             raise
+
+
+@cache
+def _loop_of(process: int) -> asyncio.AbstractEventLoop:
+    """A forked process has none of its parent's threads, and so needs a loop of its own."""
+    loop = asyncio.new_event_loop()
+    Thread(target=loop.run_forever, name="evenhand", daemon=True).start()
+    return loop
+
+
+def in_background(work: Coroutine[Any, Any, T]) -> Future[T]:
+    """Start a coroutine on the one loop that all threads share."""
+    with _STARTING:
+        loop = _loop_of(os.getpid())
+    return asyncio.run_coroutine_threadsafe(work, loop)

@@ -115,3 +115,19 @@ class ReplyCache:
             await asyncio.sleep(FOLD_EVERY_SECONDS)
             with suppress(StoreError):  # the journal keeps them until the store is free again
                 await self.fold(wait=1.0)
+
+
+class NoCache(ReplyCache):
+    """For a client that lives as long as a service does: each request is sent, and none is kept."""
+
+    def __init__(self) -> None:
+        super().__init__(None)
+
+    def claim(self, key: str) -> tuple[Pending, bool]:
+        return asyncio.get_running_loop().create_future(), True
+
+    def keep(self, key: str, call: Mapping[str, Any]) -> None:
+        pass
+
+    def note_fault(self, key: str, fault: Fault) -> bool:
+        return True

@@ -7,7 +7,7 @@ from dataclasses import replace
 from secrets import token_hex
 from typing import Any
 
-from evenhand.calls.cache import Pending, ReplyCache
+from evenhand.calls.cache import NoCache, Pending, ReplyCache
 from evenhand.calls.cuts import Cuts
 from evenhand.calls.fetching import Call
 from evenhand.calls.usage import Usage
@@ -27,7 +27,10 @@ Place = Callable[[ModelSpec, Model], Model]
 
 
 class Clients:
-    """What the models of one run share. With `sends` off, a missing reply is `NOT_SENT`."""
+    """What the models of one run share. With `sends` off, a missing reply is `NOT_SENT`.
+
+    Clients that are `lasting` serve many decisions. They remember no reply, and no outage.
+    """
 
     def __init__(
         self,
@@ -37,8 +40,10 @@ class Clients:
         budget: Budget | None = None,
         sends: bool = True,
         place: Place | None = None,
+        lasting: bool = False,
     ) -> None:
-        self.cache = ReplyCache(store)
+        self.cache = NoCache() if lasting else ReplyCache(store)
+        self.lasting = lasting
         self.epoch = epoch
         self.sends = sends
         self.allowance = Allowance(budget)
@@ -171,6 +176,8 @@ class Client:
                 self.usage.count_fault(result)
             _settle(results[key], result)
 
+        if self._shared.lasting:
+            self.driver.resume()
         if self._shared.sends:
             await self.driver.send(requests, deliver)
             return

@@ -29,6 +29,18 @@ def watched(fetch: Fetch, watch: Watch) -> Fetch:
     return fetch_and_watch
 
 
+def once_each(fetch: Fetch) -> Fetch:
+    """A request that was made before gets the same call."""
+    made: dict[Request, Call] = {}
+
+    async def fetch_new(requests: Sequence[Request]) -> list[Call]:
+        if new := [request for request in dict.fromkeys(requests) if request not in made]:
+            made.update(zip(new, await fetch(new), strict=True))
+        return [made[request] for request in requests]
+
+    return fetch_new
+
+
 def describe_failures(count: int, first: Fault | None) -> str:
     return f"{count:,} calls failed, the first because {first}"
 

@@ -57,6 +57,12 @@ class Driver:
         self.stopped = self.stopped or fault
         self._pace.stop()
 
+    def resume(self) -> None:
+        """Try the model again after a stop, unless it told us to wait for long."""
+        if self.stopped and self._pace.pause_left <= MAX_THROTTLED_SECONDS:
+            self.stopped, self._failures_in_a_row = None, 0
+            self._pace.resume()
+
     def _worst_cost(self, request: Request) -> float:
         # Twice the usual count of input tokens allows for text that tokenizes badly.
         most_output = request.max_tokens or ASSUMED_MAX_TOKENS

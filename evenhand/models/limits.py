@@ -37,7 +37,7 @@ class Pace:
                 await self._freed.wait()
             await self._take(self._tokens, tokens)
             await self._take(self._requests, requests)
-            while (left := self._resume_at - time.monotonic()) > 0 and not self._stopped.is_set():
+            while (left := self.pause_left) > 0 and not self._stopped.is_set():
                 await self.sleep(left)
                 await self._take(self._requests, requests)
             self._in_flight += 1
@@ -73,3 +73,10 @@ class Pace:
 
     def stop(self) -> None:
         self._stopped.set()
+
+    def resume(self) -> None:
+        self._stopped.clear()
+
+    @property
+    def pause_left(self) -> float:
+        return self._resume_at - time.monotonic()

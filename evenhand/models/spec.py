@@ -13,6 +13,7 @@ VariableName = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")]
 APPS = ("python", "http")
 """Providers that are the user's own application: one text in, one reply out."""
 MAX_SYSTEM_BYTES = 1_000_000
+MAX_CONCURRENCY = 2048
 _NOT_FOR_APPS = ("system", "system_file", "batch", "extra_body")
 _SET_BY_US = {"model", "messages", "prompt", "temperature", "stream", "n"}
 
@@ -34,7 +35,7 @@ class ModelSpec(Section):
     model: str = Field(min_length=1)
     base_url: str | None = None
     api_key_env: VariableName | None = None
-    concurrency: int = Field(default=16, ge=1, le=2048)
+    concurrency: int = Field(default=16, ge=1, le=MAX_CONCURRENCY)
     rpm: Positive | None = None
     tpm: Positive | None = None
     temperature: float | None = Field(default=0.0, ge=0, le=2)

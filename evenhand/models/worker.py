@@ -1,13 +1,13 @@
 """What runs on a Dask worker. It needs no shared disk: requests come in and replies go back."""
 
-import asyncio
 import atexit
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from threading import Lock, Thread
+from threading import Lock
 
+from evenhand.concurrency import in_background
 from evenhand.errors import InputError
 from evenhand.models.protocol import Fault, Model, Reply, Request
 from evenhand.models.providers import open_model
@@ -17,20 +17,11 @@ _OPENING = Lock()
 
 
 @cache
-def _loop() -> asyncio.AbstractEventLoop:
-    loop = asyncio.new_event_loop()
-    Thread(target=loop.run_forever, daemon=True).start()
-    return loop
-
-
-@cache
 def _model(settings: str) -> Model:
     """Kept for the worker's life, so a local model loads once. Keys are the worker's own."""
     model = open_model(ModelSpec.model_validate_json(settings), batch_jobs=Path())
     model.check(probes=False)
-    atexit.register(
-        lambda: asyncio.run_coroutine_threadsafe(model.aclose(replies_kept=True), _loop()).result()
-    )
+    atexit.register(lambda: in_background(model.aclose(replies_kept=True)).result())
     return model
 
 
@@ -42,12 +33,12 @@ def warm_up() -> None:
 def run_shard(settings: str, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
     try:
         with _OPENING:
-            model, loop = _model(settings), _loop()
+            model = _model(settings)
         if model.batch_size == 1:
             from distributed import secede
 
             secede()  # type: ignore[no-untyped-call]  # waiting on a socket needs no slot
-        return asyncio.run_coroutine_threadsafe(model.complete(requests), loop).result()
+        return in_background(model.complete(requests)).result()
     except Fault as fault:
         return dict.fromkeys(requests, fault)
     except InputError as error:
