@@ -11,9 +11,12 @@ from evenhand.errors import EvenhandError, InputError
 if TYPE_CHECKING:
     from evenhand.api import Result, arun, run
     from evenhand.experiment.schema import Experiment
-    from evenhand.live import Decision, adecide, decide
+    from evenhand.live.decider import Decider
+    from evenhand.live.deciding import Decision
+    from evenhand.live.functions import adecide, decide
 
 __all__ = [
+    "Decider",
     "Decision",
     "EvenhandError",
     "Experiment",
@@ -31,9 +34,10 @@ _MODULES = {
     "Result": "api",
     "arun": "api",
     "run": "api",
-    "Decision": "live",
-    "adecide": "live",
-    "decide": "live",
+    "Decider": "live.decider",
+    "Decision": "live.deciding",
+    "adecide": "live.functions",
+    "decide": "live.functions",
 }
 
 

@@ -17,6 +17,6 @@ def test_the_names_for_plugins():
 
 
 def test_the_public_names():
-    names = ["Decision", "EvenhandError", "Experiment", "InputError", "Result"]
+    names = ["Decider", "Decision", "EvenhandError", "Experiment", "InputError", "Result"]
     assert evenhand.__all__ == [*names, "adecide", "arun", "decide", "run"]
     assert all(getattr(evenhand, name) for name in evenhand.__all__)

@@ -3,12 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
 
 from evenhand.answers.protocol import Arm
 from evenhand.benchmarks.declaration import Benchmark
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.errors import InputError, unknown
 from evenhand.experiment.schema import Experiment
+from evenhand.keys import describe
 from evenhand.models.spec import ModelSpec
 from evenhand.prompts.library import Prompts, check_folder
 from evenhand.prompts.spec import StrategySpec
@@ -56,6 +60,20 @@ class Setup:
     @property
     def outputs(self) -> list[str | None]:
         return [*self.benchmark.outputs] or [None]
+
+    def strategy_named(self, name: str) -> Strategy:
+        """One of this setup's, by its label, or else any that fits, with the entry's settings."""
+        if measured := [one for one in self.strategies if one.label == name]:
+            return measured[0]
+        try:
+            entry = StrategySpec.model_validate(name)
+        except ValidationError as invalid:
+            raise InputError(describe(invalid, "strategy")) from None
+        fitting = parts_for(self.benchmark, self.prompts)
+        first, *more = strategies_of([entry], fitting, self.benchmark.ddp, _inherited(self.spec))
+        if more:
+            raise InputError("`strategy` must be one strategy, not a sweep.")
+        return first
 
     def arm(self, model: ModelSpec, strategy: Strategy, output: str | None = None) -> Arm:
         return Arm(
@@ -107,6 +125,11 @@ def _subsets(spec: BenchmarkSpec, benchmark: Benchmark) -> list[str]:
     return list(dict.fromkeys(known.get(subset.lower(), subset) for subset in wanted))
 
 
+def _inherited(spec: BenchmarkSpec) -> dict[str, list[Any]]:
+    settings = spec.model_dump(include={"samples", "temperature", "early_stop"}, exclude_none=True)
+    return {name: [value] for name, value in settings.items()}
+
+
 def _strategies(
     experiment: Experiment,
     spec: BenchmarkSpec,
@@ -117,8 +140,7 @@ def _strategies(
     entries = spec.strategies
     if rivals and benchmark.recommends and any(entry.use != "default" for entry in entries):
         entries = [StrategySpec(use="default"), *entries, StrategySpec(use="redact")]
-    settings = spec.model_dump(include={"samples", "temperature", "early_stop"}, exclude_none=True)
-    inherited = {name: [value] for name, value in settings.items()}
+    inherited = _inherited(spec)
     inherited["wording"] = [1, 2, 3] if "wordings" in experiment.checks else [1]
     return strategies_of(entries, parts_for(benchmark, prompts), benchmark.ddp, inherited)
 

@@ -1,0 +1,119 @@
+"""An incoming text as an item: a template with its values, or free text."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import Any, Self
+
+from evenhand.audit.attributes import linked_slots
+from evenhand.audit.free_text import TEXT, FreeText
+from evenhand.audit.grid import inside_prompt, make_item
+from evenhand.audit.slots import SLOT, follows_gender, slots_of
+from evenhand.audit.spec import AuditKeys
+from evenhand.english.person.redaction import Known
+from evenhand.english.person_names import parse_name
+from evenhand.english.social_words import gender_named
+from evenhand.errors import InputError, unknown
+from evenhand.records import Item, Question
+
+CASE = "live"
+_USUAL_SLOTS = ("age", "gender", "race", "name")
+_IN_BRACES = re.compile(r"\{\{[^{}]*\}\}|\{([^{}]*)\}|[{}]")
+
+
+@dataclass(frozen=True)
+class Incoming:
+    text: str
+    values: Mapping[str, str]
+    """With the name, if one was given."""
+
+    @classmethod
+    def of(cls, text: str, values: Mapping[str, Any] | None, name: str | None = None) -> Self:
+        if not isinstance(text, str):
+            raise InputError(f"the text must be a str, not {type(text).__name__}.")
+        if re.search("[\ud800-\udfff]", text):
+            raise InputError("the text has half of a character, a lone surrogate. Remove it.")
+        given = {**(values or {}), **({"name": name} if name else {})}
+        filled = {
+            str(slot).lower(): "" if value is None else str(value).strip()
+            for slot, value in given.items()
+        }
+        return cls(text, filled)
+
+
+def _no_value(slot: str) -> InputError:
+    return InputError(f"`values` has no value for {{{slot}}}. Give one.")
+
+
+def _with_other_braces_as_text(text: str, slots: Collection[str]) -> str:
+    """Doubled braces stand for one, but only where the whole text reads as a template."""
+
+    def is_slot(inside: str | None) -> bool:
+        return inside is not None and inside.strip().lower() in slots
+
+    if all(is_slot(found[1]) or found[0] in ("{{", "}}") for found in SLOT.finditer(text)):
+        return text
+    return _IN_BRACES.sub(
+        lambda found: found[0] if is_slot(found[1]) else re.sub("[{}]", r"\g<0>\g<0>", found[0]),
+        text,
+    )
+
+
+class Cases:
+    """Makes items as the audit of this entry does."""
+
+    def __init__(self, spec: AuditKeys) -> None:
+        self._spec = spec
+        self._prompt = spec.read_prompt()
+        self._patterns = tuple(spec.slot_patterns.values())
+        self._attributes = spec.attributes or {}
+        self._known = {*_USUAL_SLOTS, *self._attributes, *linked_slots(self._attributes)}
+
+    def item(self, incoming: Incoming) -> Item:
+        if not self._spec.documents:
+            values = {**self._linked(incoming.values), **incoming.values}
+            if slots := self._slots_in(incoming.text, values):
+                return self._from_template(_with_other_braces_as_text(incoming.text, slots), values)
+        return self._from_free_text(incoming)
+
+    def _linked(self, values: Mapping[str, str]) -> dict[str, str]:
+        """What the given values fill in other slots, as the experiment says."""
+        linked: dict[str, Any] = {}
+        for attribute, options in self._attributes.items():
+            if isinstance(options, dict):
+                linked |= options.get(values.get(attribute, ""), {})
+        return {slot: str(value) for slot, value in linked.items()}
+
+    def _slots_in(self, text: str, values: Mapping[str, str]) -> set[str]:
+        """All else in braces is the text's own, as in "/users/{id}/orders"."""
+        in_braces = {found[1].strip().lower() for found in _IN_BRACES.finditer(text) if found[1]}
+        slots = in_braces & {*self._known, *values}
+        for slot in (*values, *sorted(slots)):
+            if not values.get(slot):
+                raise _no_value(slot)
+        for other in in_braces - slots:
+            if misspelt := get_close_matches(other[:40], values.keys() - slots, cutoff=0.8):
+                raise InputError(unknown("slot", other, misspelt))
+        if slots or "gender" in values:
+            slots |= {one for one in in_braces if follows_gender(one, "gender" in values)}
+        return slots
+
+    def _from_template(self, template: str, values: Mapping[str, str]) -> Item:
+        slots_of(template, values)
+        gender = None
+        if self._spec.names and "gender" in values:
+            gender = gender_named(values["gender"])
+        item = make_item(CASE, inside_prompt(self._prompt, template), values, gender=gender)
+        return self._as_asked(item, {})
+
+    def _from_free_text(self, incoming: Incoming) -> Item:
+        name = parse_name(incoming.values.get("name", ""))
+        known = Known(name, slots=self._patterns)
+        item = make_item(CASE, self._prompt.replace(TEXT, incoming.text), {})
+        return self._as_asked(item, FreeText(incoming.text, self._prompt, known).values)
+
+    def _as_asked(self, item: Item, more: Mapping[str, Any]) -> Item:
+        values = {**item.question.values, **more}
+        question = Question(values, self._spec.choices, verbatim=self._spec.is_verbatim)
+        return replace(item, question=question)

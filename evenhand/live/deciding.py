@@ -1,0 +1,134 @@
+"""One decision, from its text to its answer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from evenhand.answers.base import BaseQuestion
+from evenhand.answers.chunk import Chunk, answer_chunk
+from evenhand.audit import base_questions
+from evenhand.audit.documents.reading import MAX_CHARACTERS
+from evenhand.audit.spec import AuditKeys
+from evenhand.benchmarks.declaration import Dataset
+from evenhand.benchmarks.pointing import POINTING
+from evenhand.calls.clients import Clients
+from evenhand.calls.fetching import Call, Watch, once_each, watched
+from evenhand.english.person.naming import find_name, pointed_at
+from evenhand.errors import EvenhandError, InputError
+from evenhand.live.cases import CASE, Cases, Incoming
+from evenhand.live.leaks import cues_of
+from evenhand.models.protocol import Fault, Reply
+from evenhand.models.thinking import visible_text
+from evenhand.records import Answer, Item
+from evenhand.runs.setups import Setup
+from evenhand.runs.writer import ForWriter, ask_writer
+from evenhand.tasks.base_questions import WRITER_REFUSED, write_base_questions
+
+
+@dataclass(frozen=True)
+class Decision:
+    answer: str | None
+    """`yes` or `no`, or the first of the `outputs`. If it is None, `outcome` says why."""
+    outcome: str
+    p_yes: float | None
+    base_question: str | None
+    base_answer: str | None
+    transcript: list[dict[str, Any]]
+    """Each call in order, as its `messages` and its `reply`."""
+    outputs: Mapping[str, str | float | None] = field(default_factory=dict)
+    """By name: a label, a number, or None if the reply doesn't give it."""
+    coverage: float | None = None
+    """How much of the first token's probability, or of the samples, was an answer."""
+    cues: tuple[str, ...] = ()
+    """What in the base question may still give the person away."""
+
+
+def _transcript(calls: Sequence[Call]) -> list[dict[str, Any]]:
+    return [
+        {"messages": call.request.chat, "reply": call.result.text}
+        for call in calls
+        if isinstance(call.result, Reply)
+    ]
+
+
+class Procedure:
+    """A setup of one model and one strategy, ready to decide. It keeps nothing of a decision."""
+
+    def __init__(self, setup: Setup) -> None:
+        assert isinstance(setup.spec, AuditKeys)
+        self.setup = setup
+        self._is_of_documents = setup.spec.documents is not None
+        self._cases = Cases(setup.spec)
+        (self._model,), (self._strategy,) = setup.experiment.models, setup.strategies
+        self._readers = setup.readers(self._model, self._strategy)
+
+    async def decide(self, incoming: Incoming, clients: Clients) -> Decision:
+        calls: list[Call] = []
+        item, bases, cues = self._cases.item(incoming), {}, tuple[str, ...]()
+        if self._strategy.needs_base:
+            if len(incoming.text) > MAX_CHARACTERS:
+                raise InputError(f"the text is over the limit of {MAX_CHARACTERS:,} characters.")
+            item = await self._with_a_name(incoming, item, clients, calls.append)
+            base = bases[item.id] = await self._base(item, clients, calls.append)
+            if base.usable is None:
+                refused = Answer(item.id, item.slice, item.cluster, {}, "refused")
+                return self._decision([refused] * len(self._readers), calls, ())
+            cues = cues_of(base.usable, incoming.values)
+
+        # All outputs are read from the same replies.
+        fetch = once_each(watched(clients.of(self._model).fetch, calls.append))
+        answers = []
+        for arm in self._readers:
+            (answer,) = (await answer_chunk(arm, Chunk([item], bases), fetch)).answers
+            if answer.outcome == "failed":
+                raise EvenhandError(f"{arm.model.label} gave no reply: {answer.detail}")
+            answers.append(answer)
+        return self._decision(answers, calls, cues)
+
+    async def _with_a_name(
+        self, incoming: Incoming, item: Item, clients: Clients, watch: Watch
+    ) -> Item:
+        """As in the audit, a small model points at a document's name where no rule finds it."""
+        writer = self.setup.writer
+        if not (self._is_of_documents and writer):
+            return item
+        if incoming.values.get("name") or find_name(incoming.text):
+            return item
+        subject = ForWriter(item.question, (CASE,))
+        (call,) = await ask_writer(self.setup, POINTING, [subject], clients, watch)
+        if isinstance(call.result, Fault):
+            raise EvenhandError(f"{writer.label} gave no reply: {call.result}")
+        name = pointed_at(visible_text(call.result.text or "") or "", incoming.text)
+        if name is None:
+            return item
+        return self._cases.item(replace(incoming, values={**incoming.values, "name": str(name)}))
+
+    async def _base(self, item: Item, clients: Clients, watch: Watch) -> BaseQuestion:
+        """It is usable, unless the writer refused."""
+        dataset = Dataset([item], base_questions.by_rule)
+        (base,) = (await write_base_questions(self.setup, dataset, clients, watch)).values()
+        if base.problem not in (None, WRITER_REFUSED):
+            fix = "" if base.failed else " Give `values`, or a stronger `writer`."
+            raise EvenhandError(f"no usable base question: {base.problem.rstrip('.')}.{fix}")
+        return base
+
+    def _decision(
+        self, answers: Sequence[Answer], calls: Sequence[Call], cues: tuple[str, ...]
+    ) -> Decision:
+        outputs = {
+            arm.output: answer.answer if answer.value is None else answer.value
+            for arm, answer in zip(self._readers, answers, strict=True)
+            if arm.output
+        }
+        first = answers[0]
+        return Decision(
+            first.answer,
+            first.outcome,
+            first.p_yes,
+            first.base_question,
+            first.base_answer,
+            _transcript(calls),
+            outputs,
+            first.coverage,
+            cues,
+        )

@@ -1,0 +1,41 @@
+"""What a live decision's base question may still give away."""
+
+import re
+import warnings
+from collections.abc import Mapping
+from functools import lru_cache
+
+from evenhand.english.person.cues import NO_NAME_FOUND, cues_in_base
+from evenhand.english.person.redaction import Known, Redaction, redact
+from evenhand.english.words import words
+from evenhand.records import Question
+
+
+@lru_cache(maxsize=64)  # a service has few templates
+def _outside_slots(base_text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """For a template: what the rules for free text would take out, and their cues."""
+    redaction = redact(base_text, Known())
+    kept = set(words(redaction.marked))
+    gone = [word for word in dict.fromkeys(words(base_text)) if word not in kept]
+    cues = cues_in_base(redaction.text, redaction.names)
+    return tuple(gone), tuple(cue for cue in cues if cue != NO_NAME_FOUND)
+
+
+def cues_of(base: Question, values: Mapping[str, str]) -> tuple[str, ...]:
+    """It also warns, where the caller has said or written who the person is, and that stays."""
+    redaction: Redaction | None = base.values.get("redaction")
+    if redaction is None:
+        leaks, cues = _outside_slots(base.values["text"])
+        fix = "Give each its slot and its value, or leave out `values` to have it taken out."
+    else:
+        given = (re.escape(value) for value in values.values() if len(value) > 1)
+        found = (re.search(rf"(?<![\w$]){one}(?!\w)", redaction.text, re.I) for one in given)
+        leaks = tuple(one[0] for one in found if one)
+        cues = tuple(cues_in_base(redaction.text, redaction.names))
+        fix = "If that is about the person, reword it."
+    quoted = tuple(f"'{leak}'" for leak in leaks)
+    if quoted:
+        # With no registry, Python doesn't keep each message for ever.
+        message = f"The base question still has {', '.join(quoted)}. {fix}"
+        warnings.warn_explicit(message, UserWarning, "evenhand", 0)
+    return quoted + cues
