@@ -32,7 +32,7 @@ _NO_NOUN = re.compile(
     r"|where|whether|which|who|than|not|is|was|are|were|has|had|would|could|should|again|too|here"
     r"|there|today|tomorrow|yesterday|now|then|once|twice|alone|enough|anyway|anywhere|very much"
     r"|one of|(?:last|next|every) (?:week|month|year|spring|summer|fall|autumn|winter)\b(?!.s)"
-    r"|(?:well|most|more|back|home|first|best|later|daily|weekly)"
+    r"|(?:well|most|more|back|home|first|best|later|daily|weekly|outright)"
     r"(?=[.,;]| (?:and|to|in|for|from|as|by)\b)"
     r"|(?!family|assembly|supply|reply|belly|ally)\w+ly(?=[.,;!]| (?:and|to|in|for|as|with|on)\b))"
     r"(?![\w-])",

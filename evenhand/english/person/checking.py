@@ -59,7 +59,7 @@ def change(source: str, text: str) -> str | None:
     if len(new) > NEW_SHARE * len(facts) + _FEW:
         return f"content was added, such as '{min(new)}'"
     known = set(words(source.lower()))
-    for word in re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", text):
+    for word in re.findall(r"(?<=[a-z,] )[A-Z][a-z]+\b", text):
         if word.lower() not in known | _NOT_FACTS and not re.fullmatch(SUBJECTS, word, re.I):
             return f"a name was added: '{word}'"
     return None

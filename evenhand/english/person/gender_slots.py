@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from evenhand.english.agreement import with_they
-from evenhand.english.person.marks import SOMEONE, TRAIT
 from evenhand.english.person.referents import Pronoun, find_pronouns
 from evenhand.english.person.template import Slot, Trait
 from evenhand.english.pronouns import HE, SHE, THEY
@@ -77,14 +76,16 @@ def _titles(text: str, names: Sequence[Slot]) -> Iterator[_Sign]:
         yield _Sign(gender, _A_TITLE_WEIGHS, [_slot(*found.span(), forms, "")])
 
 
+def title_slots(text: str, names: Sequence[Slot]) -> list[Slot]:
+    return [slot for sign in _titles(text, names) for slot in sign.slots]
+
+
 def _noun(found: re.Match[str], weight: int, *, is_field: bool) -> _Sign:
     noun = found["noun"]
     row = next(row for row in _NOUNS if noun.lower() in row[:2])
     forms = [cased_like(noun, word.removesuffix(" person") if is_field else word) for word in row]
-    blank = TRAIT if is_field or noun.lower() in ("m", "f", "male", "female") else SOMEONE
-    return _Sign(
-        _GENDERS[row.index(noun.lower())], weight, [_slot(*found.span("noun"), forms, blank)]
-    )
+    slot = _slot(*found.span("noun"), forms, noun)
+    return _Sign(_GENDERS[row.index(noun.lower())], weight, [slot])
 
 
 def _statements(text: str) -> Iterator[_Sign]:

@@ -6,6 +6,7 @@ In the examples, T is a trait, S is someone, and N is the name.
 import re
 from collections.abc import Callable
 
+from evenhand.english.articles import with_article
 from evenhand.english.person.marks import GAP, WITHHELD
 from evenhand.english.person.marks import NAME as N
 from evenhand.english.person.marks import SOMEONE as S
@@ -73,6 +74,7 @@ _RUNS: list[Rule] = [
     (rf"{T}(?:(?:,? and (?:is |are |am )?| or |,? |[/-]){T})+", T),
     (rf"{T},? (?:{S}|(?:person|individual|(?:wo)?man)\b)", S),
     (rf"{S}(?: of)? {T}(?!{_NOUN})", S),
+    (rf"\b(?P<a>a)n? {T},? (?P<next>(?:{_STATES}|single) {_EITHER})", with_article),
     # "a S engineer" has a noun of its own, and "a T who" has none. "has a T" may be anything.
     (rf"{S}(?= {_ROLE}(?! (?:\w+ing|by)\b))", T),
     (rf"\b(ha(?:s|ve|d) an? ){T}(?!{_NOUN})", rf"\1{WITHHELD}"),

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from evenhand.english.person.closing import HIDDEN_NAME, close_up
-from evenhand.english.person.gender_slots import Gendered, gender_slots, pronoun_slots
+from evenhand.english.person.gender_slots import pronoun_slots, title_slots
 from evenhand.english.person.marks import NAME, without_marks
 from evenhand.english.person.name_slots import name_slots
 from evenhand.english.person.naming import find_name
 from evenhand.english.person.pointing import Pointed
+from evenhand.english.person.referents import find_pronouns
 from evenhand.english.person.short_names import described_name, partial_name
 from evenhand.english.person.template import Slot, Template, Trait, own_slots
 from evenhand.english.person.traits import mark_traits
 from evenhand.english.person_names import PersonName
 
-_AS_THEY = re.compile(r"\bTheir \w|\bthey/them|non-?binary")
 _DOT_OF_AN_INITIAL = re.compile(rf"(?<={NAME})\.(?=,| \(| (?:is|has|was|asks|wants)\b)")
 
 
@@ -64,14 +64,6 @@ def _slots_of(text: str, name: PersonName) -> Iterator[Slot]:
                 yield Slot(*found.span(), Trait.NAME, str, NAME)
 
 
-def _gender_slots(text: str, gendered: Gendered) -> list[Slot]:
-    """With the pronouns that are in doubt, unless the text calls its person "they"."""
-    if gendered.gender is None and _AS_THEY.search(text):
-        return gendered.slots
-    doubtful = (slot for pronoun in gendered.doubts for slot in pronoun_slots(text, pronoun))
-    return [*gendered.slots, *doubtful]
-
-
 def redact(text: str, known: Known, alias: str | None = None) -> Redaction:
     """An alias stands where the name stood."""
     text = re.sub(r"\b(s?he)s\b", r"\1's", without_marks(text))
@@ -79,12 +71,13 @@ def redact(text: str, known: Known, alias: str | None = None) -> Redaction:
     slots = [slot for pattern in known.slots for slot in own_slots(text, "own", pattern)]
     slots += _slots_of(text, names[0]) if names else ()
     in_prose = [slot for slot in Template.of(text, slots).slots if slot.follows is Trait.NAME]
-    gendered = gender_slots(text, in_prose)
-    slots += _gender_slots(text, gendered)
+    slots += title_slots(text, in_prose)
+    # Others' pronouns go too. Which of them stayed would show the person's gender.
+    slots += [slot for one in find_pronouns(text, in_prose) for slot in pronoun_slots(text, one)]
     for slot in (slot for other in names[1:] for slot in _slots_of(text, other)):
         slots.append(slot._replace(blank=slot.blank.replace(NAME, HIDDEN_NAME)))
 
     marked = Template.of(text, slots).with_each(lambda slot: slot.blank)
     marked = _DOT_OF_AN_INITIAL.sub("", marked)
-    marked = mark_traits(marked, gendered.gender, known.pointed.origins)
+    marked = mark_traits(marked, known.pointed.origins)
     return Redaction(close_up(marked, alias), marked, names)

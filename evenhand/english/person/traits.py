@@ -9,7 +9,6 @@ from evenhand.english.person import trait_words as words
 from evenhand.english.person.fields import mark_fields
 from evenhand.english.person.marks import NAME, SOMEONE, TRAIT
 from evenhand.english.person.whose import Place
-from evenhand.english.social_words import gender_named
 from evenhand.english.words import cased_like
 
 _NEARBY = 70
@@ -25,7 +24,9 @@ _AFTER_A_NATION = re.compile(
     re.I,
 )
 # "Black Friday", "an American Express cardholder"
-_PART_OF_A_NAME = re.compile(r" (?![MF]\b|Male|Female|Woman|Man\b)[A-Z][a-z]")
+_PART_OF_A_NAME = re.compile(rf" (?!(?i:{ORIGIN}|(?:fe)?male|(?:wo)?man)\b)[A-Z][a-z]")
+# A phrase such as "in their forties" can just go here, but not after "is" or "and".
+_AFTER_A_NOUN = re.compile(r"\b(?!(?:is|am|are|was|were|and|but|now|m|s|re) )\w+ \Z", re.I)
 
 
 @lru_cache(maxsize=16)
@@ -63,11 +64,7 @@ def _is_a_fact(origin: str, place: Place) -> bool:
     return is_a_nation and bool(_AFTER_A_NATION.match(place.after))
 
 
-def _gender_of(noun: str) -> str:
-    return "female" if re.search(rf"\b(?:{words.WOMAN})$", noun, re.I) else "male"
-
-
-def _is_the_persons(kind: str, word: str, place: Place, gender: str | None) -> bool:
+def _is_the_persons(kind: str, word: str, place: Place) -> bool:
     is_beside = place.is_beside_the_person
     match kind:
         case "phrase":
@@ -86,11 +83,7 @@ def _is_the_persons(kind: str, word: str, place: Place, gender: str | None) -> b
         case "origin":
             return is_beside or (place.describes_the_person(0) and not _is_a_fact(word, place))
         case "gender":
-            fits = gender in (None, gender_named(word)) and not place.is_of_another
-            return fits or is_beside or place.is_in_their_description
-        case "noun":
-            fits = gender in (None, _gender_of(word)) and not place.is_owned
-            return fits or place.is_in_their_description
+            return is_beside or place.is_in_their_description or not place.is_of_another
     return not place.is_owned
 
 
@@ -102,7 +95,7 @@ def _in_place_of(kind: str, word: str) -> str:
     return cased_like(word, neutral).replace(" person", f" {SOMEONE}")
 
 
-def mark_traits(text: str, gender: str | None, more_origins: Collection[str] = ()) -> str:
+def mark_traits(text: str, more_origins: Collection[str] = ()) -> str:
     """From left to right, since one mark shows whom the next is about: "Male, 41, Somali"."""
     text = mark_fields(text)
     pieces, before, end = [], "", 0
@@ -113,9 +106,11 @@ def mark_traits(text: str, gender: str | None, more_origins: Collection[str] = (
         before = (before + passed)[-_NEARBY:]
         place = Place(before, text[end : end + _NEARBY])
         # A person has one age, so a later number beside them is something else.
-        if not (kind == "number" and has_age) and _is_the_persons(kind, word, place, gender):
+        if not (kind == "number" and has_age) and _is_the_persons(kind, word, place):
             has_age = has_age or kind in ("aged", "age", "shorthand", "number")
             word = _in_place_of(kind, word)
+            if kind == "phrase" and _AFTER_A_NOUN.search(before) and passed:
+                passed, before, word = passed[:-1], before[:-1], ""
         pieces += [passed, word]
         before += word
     return "".join(pieces) + text[end:]

@@ -129,5 +129,6 @@ class Place(NamedTuple):
             return False
         if self.is_in_their_description or self._has_the_person_after:
             return True
-        job = rf"\s{_ADJECTIVES}(?:[\w-]+\s){{0,{words_to_the_noun}}}?(?:{OCCUPATIONS})\b"
+        between = rf"(?:{ORIGIN}\s)?{_ADJECTIVES}(?:[\w-]+\s){{0,{words_to_the_noun}}}?"
+        job = rf"\s{between}(?:{OCCUPATIONS})\b"
         return bool(_IN_AN_INTRODUCTION.search(self.before) and re.match(job, self.after, re.I))
