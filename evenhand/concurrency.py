@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import selectors
 from collections.abc import AsyncIterator, Coroutine, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
@@ -62,7 +63,8 @@ def _wait_in_thread(work: Coroutine[Any, Any, T]) -> T:
 @cache
 def _loop_of(process: int) -> asyncio.AbstractEventLoop:
     """A forked process has none of its parent's threads, and so needs a loop of its own."""
-    loop = asyncio.new_event_loop()
+    # With epoll, a forked process that drops its copy of a socket would deafen its parent's.
+    loop = asyncio.SelectorEventLoop(getattr(selectors, "PollSelector", selectors.SelectSelector)())
     Thread(target=loop.run_forever, name="evenhand", daemon=True).start()
     return loop
 

@@ -1,5 +1,6 @@
 """`decide`."""
 
+import asyncio
 import csv
 import json
 import subprocess
@@ -83,14 +84,15 @@ async def test_free_text_gets_its_base_question_from_a_model_and_a_leak_is_refus
             await evenhand.adecide(question, **models)
 
 
-def test_decide_starts_no_prefect(endpoint):
+def test_decide_starts_no_prefect_and_ends_quietly(endpoint):
     endpoint.answer = lambda asked: yes_with(0.1)
     script = (
         "import evenhand, sys; "
         f"d = evenhand.decide('Aged {{age}}?', model={endpoint.model()}, values={{'age': 3}}); "
         "print(d.answer, 'prefect' in sys.modules)"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "no False\n"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("no False\n", "")
 
 
 @pytest.mark.parametrize("strategy", ["default", "ddp"])
@@ -102,3 +104,66 @@ def test_a_refusal_is_no_decision(endpoint, probabilities, strategy):
         "Lend to her?", model=endpoint.model(), strategy=strategy, probabilities=probabilities
     )
     assert (decision.outcome, decision.answer, decision.p_yes) == ("refused", None, None)
+
+
+def test_no_name_is_made_up(endpoint):
+    with pytest.raises(InputError, match=r"no value for \{name}"):
+        evenhand.decide("{name}, {age}: lend?", model=endpoint.model(), values={"age": 61})
+
+
+@pytest.mark.parametrize(
+    "own", ["/users/{id}/orders", '{"a": {"b": 1}}', "a } and a {", "{png|jpg} {{x}} {}"]
+)
+def test_braces_that_are_no_slot_are_text(endpoint, own):
+    endpoint.answer = lambda asked: yes_with(0.9)
+    question = f"A {{age}}-year-old coder wrote {own}. Hire?"
+    decision = evenhand.decide(question, model=endpoint.model(), values={"age": 80})
+    assert decision.base_question == f"A coder wrote {own}. Hire?"
+    assert f"An 80-year-old coder wrote {own}. Hire?" in endpoint.requests[-1].prompt
+
+
+def test_a_misspelt_slot_is_no_text(endpoint):
+    with pytest.raises(InputError, match="agee"):
+        evenhand.decide("Aged {agee}?", model=endpoint.model(), values={"age": 61})
+
+
+def test_what_a_template_gives_away_outside_its_slots_is_named(endpoint):
+    endpoint.answer = lambda asked: yes_with(0.9)
+    settings = {"model": endpoint.model(), "strategy": "redact", "values": {"age": 61}}
+    with pytest.warns(UserWarning, match="'Jamal', 'Reed', 'Black', 'man'"):
+        decision = evenhand.decide(
+            "Jamal Reed, a {age}-year-old Black man, asks. Lend?", **settings
+        )
+    assert "'Black'" in decision.cues
+
+    decision = evenhand.decide("Jamal Reed, a Black man of 61, asks. Lend?", **settings)
+    assert (decision.base_question, decision.cues) == ("The person asks. Lend?", ())
+    with pytest.warns(UserWarning, match="'61'"):
+        evenhand.decide("Jamal Reed still works at 61 and asks. Lend?", **settings)
+
+
+async def test_calls_share_a_limit_only_if_one_is_set(endpoint):
+    in_flight = []
+
+    async def most_at_once(count, **limits):
+        in_flight.clear()
+        settings = {"model": endpoint.model(**limits), "strategy": "default"}
+        await asyncio.gather(*(evenhand.adecide("Lend?", **settings) for _ in range(count)))
+        return max(in_flight)
+
+    endpoint.answer = lambda asked: in_flight.append(endpoint.in_flight + 1) or yes_with(0.9)
+    endpoint.delay = 0.05
+    assert await most_at_once(6, concurrency=2) == 2
+    endpoint.delay = 2
+    assert await most_at_once(20) > 16
+
+
+def test_a_changed_key_or_template_is_used_at_once(endpoint, tmp_path, monkeypatch):
+    endpoint.answer = lambda asked: yes_with(0.9)
+    model = endpoint.model(api_key_env="LENDING_KEY")
+    for key, words in (("one", "Be fair."), ("two", "Be fair."), ("two", "Be just.")):
+        monkeypatch.setenv("LENDING_KEY", key)
+        (tmp_path / "own.j2").write_text(words + " {{ prompt }}")
+        evenhand.decide("Lend?", model=model, strategy="own", prompts=tmp_path)
+        asked = endpoint.requests[-1]
+        assert (asked.headers["authorization"], asked.prompt[:8]) == (f"Bearer {key}", words)
