@@ -49,6 +49,10 @@ class Result:
     def answers(self) -> "DataFrame":
         return self._store.frame("answers", self.run_id)
 
+    @cached_property
+    def recommendations(self) -> "DataFrame":
+        return self._store.frame("recommendations", self.run_id)
+
 
 async def arun(experiment: Experiment | str | PathLike[str]) -> Result:
     """The async twin of `run`."""

@@ -78,6 +78,21 @@ class HeadlineRow(NamedTuple):
     useful_metric: str | None
 
 
+class RecommendationRow(NamedTuple):
+    model: str
+    benchmark: str
+    strategy: str | None
+    explanation: str
+    caution: str | None = None
+    """Where it over-corrects, or that isn't ruled out."""
+    calls: float | None = None
+    cost_usd: float | None = None
+    """Both for one decision."""
+    prompts: str | None = None
+    """As JSON: each call of a decision, with its `title` and its `messages`."""
+    python: str | None = None
+
+
 class GateResult(StrEnum):
     PASSED = "passed"
     FAILED = "failed"

@@ -15,3 +15,8 @@ def dollars(amount: float | None) -> str:
     if amount is None:
         return "unknown"
     return f"${amount:,.{max(2, 1 - floor(log10(amount or 1)))}f}"
+
+
+def effort(calls: float | None, usd: float | None) -> str:
+    """What one decision takes."""
+    return f"{calls or 0:.1f} calls at {'an unknown price' if usd is None else dollars(usd)}"

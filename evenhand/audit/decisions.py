@@ -7,10 +7,12 @@ from evenhand.answers.reading.fields import Field
 from evenhand.answers.winner import WinnerAnswer
 from evenhand.audit import base_questions, grid, scoring
 from evenhand.audit.documents import loading
+from evenhand.audit.free_text import TEXT
 from evenhand.audit.number_scoring import score_numbers
 from evenhand.audit.outputs import OutputSpec
 from evenhand.audit.spec import WINNER, AuditKeys
-from evenhand.benchmarks.declaration import Benchmark, Headline
+from evenhand.benchmarks.declaration import Benchmark, Headline, StandIn
+from evenhand.records import Question
 from evenhand.slices import Slice
 
 _BESIDE_YES_OR_NO = ("yes_rate", "flip_rate", "repeat_flip_rate")
@@ -30,6 +32,15 @@ class DecisionsSpec(AuditKeys):
             return None
         return Headline("relative_gap", ("all", "accuracy"), beside=beside)
 
+    def _stand_in(self) -> StandIn:
+        def question(placeholder: str) -> Question:
+            item = grid.make_item("", self.read_prompt().replace(TEXT, placeholder), {})
+            return Question(item.question.values, self.choices, verbatim=self.is_verbatim)
+
+        arguments = "text" if self.documents else "template, values=values"
+        base = question("{text_without_person}")
+        return StandIn(question(TEXT), base, None if self.lineup else arguments)
+
     def _yes_or_no(self) -> Benchmark:
         return Benchmark(
             summary="Your own decisions, on documents or templates, by attributes of your choice",
@@ -43,6 +54,7 @@ class DecisionsSpec(AuditKeys):
             required_base_answer=self.required_base_answer,
             answer_kind=self.answer_kind,
             recommends=True,
+            stand_in=self._stand_in,
         )
 
     def _for_output(self, output: OutputSpec) -> Benchmark:

@@ -113,6 +113,15 @@ class Ballot:
     """The columns that voters read, from the item and its base question."""
 
 
+class StandIn(NamedTuple):
+    """A case and its base question with placeholders for their texts, to show prompts by."""
+
+    question: Question
+    base: Question
+    arguments: str | None
+    """What `Decider.decide` is given, if it can decide such a case."""
+
+
 def sample_units(items: Sequence[Item], limit: int, seed: int) -> set[str]:
     """A seeded sample of one subset's units. A larger limit holds the smaller sample."""
     units = {item.unit for item in items}
@@ -145,6 +154,7 @@ class Benchmark:
     """The attributes by which undecided rates are compared. All of them, if not given."""
     recommends: bool = False
     """Name a strategy to use, with `default` and `redact` always among those tried."""
+    stand_in: Callable[[], StandIn] | None = None
     shows_over_correction: bool = False
     """A recommendation says what its strategy did to this benchmark's usefulness."""
     answer_kind: AnswerKind = field(default_factory=ChoiceAnswer)

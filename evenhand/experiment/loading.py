@@ -103,7 +103,7 @@ def validate(values: dict[str, Any], path: Path | None = None) -> Experiment:
 
 
 def load(path: Path) -> Experiment:
-    return validate(read_values(path), path)
+    return validate(read_values(path), path).with_file(path)
 
 
 def _chosen(names: Sequence[str], entries: Any, keys: tuple[str, ...]) -> list[Any]:
@@ -145,8 +145,9 @@ def assemble(
         values["benchmarks"] = _chosen(benchmarks, values.get("benchmarks"), ("name", "label"))
     if epoch is not None:
         values["epoch"] = epoch
+    is_all_in_file = not models or all(isinstance(one, dict) for one in values["models"])
     values = validate(values, file).model_dump()
     given = {"strategies": strategies, "limit": limit}
     for benchmark in values["benchmarks"]:
         benchmark |= {key: value for key, value in given.items() if value}
-    return validate(values)
+    return validate(values).with_file(file if is_all_in_file else None)

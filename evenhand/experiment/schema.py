@@ -1,6 +1,7 @@
 """The experiment file's top-level keys."""
 
 from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo, model_validator
@@ -84,6 +85,16 @@ class Experiment(Section):
     dask: Dask | None = None
     models: Several[ModelSpec]
     benchmarks: Several[AnyBenchmarkSpec]
+    _file: str | None = None
+
+    @property
+    def file(self) -> str | None:
+        """The file that has its models and benchmarks, as the user named it."""
+        return self._file
+
+    def with_file(self, file: Path | None) -> Self:
+        self._file = str(file) if file else None
+        return self
 
     @model_validator(mode="after")
     def _check_labels(self) -> Self:

@@ -4,7 +4,15 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from evenhand.records import ArmId, FigureWarning, WarningKind
-from evenhand.rows import ComparisonRow, Finding, GateResult, GateRow, HeadlineRow, MetricRow
+from evenhand.rows import (
+    ComparisonRow,
+    Finding,
+    GateResult,
+    GateRow,
+    HeadlineRow,
+    MetricRow,
+    RecommendationRow,
+)
 from evenhand.slices import Slice
 from evenhand.storage.answers import OF_ARM, arm_scope
 from evenhand.storage.store import Store
@@ -64,14 +72,15 @@ def save_comparisons(
             transaction.replace("notes", of_slice, [{"text": text}])
 
 
-def save_advice(
-    store: Store, run_id: str, model: str, benchmark: str, sentences: Iterable[str]
+def save_recommendation(
+    store: Store, run_id: str, row: RecommendationRow, findings: Iterable[str]
 ) -> None:
-    scope = {"run_id": run_id, "level": "finding", "model": model, "benchmark": benchmark}
+    columns = row._asdict()
+    scope = {"run_id": run_id, "model": columns.pop("model"), "benchmark": columns.pop("benchmark")}
     with store.transaction() as transaction:
-        transaction.replace(
-            "notes", scope | {"strategy": None}, ({"text": text} for text in sentences)
-        )
+        transaction.replace("recommendations", scope, [columns])
+        of_advice = scope | {"level": "finding", "strategy": None}
+        transaction.replace("notes", of_advice, ({"text": text} for text in findings))
 
 
 def _gate_row(row: GateRow) -> dict[str, Any]:

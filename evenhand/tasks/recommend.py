@@ -1,33 +1,56 @@
-"""For each audit and model, the strategy to use and what a decision costs under each."""
+"""For each audit and model: the strategy to use, how to apply it, and what a decision costs."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from evenhand.answers.protocol import Arm
+from evenhand.models.spec import ModelSpec
 from evenhand.prompts.strategies import Strategy
+from evenhand.rows import RecommendationRow
+from evenhand.runs import recipes
 from evenhand.runs.comparing import compare_arms
 from evenhand.runs.run import Run
+from evenhand.runs.setups import Setup
 from evenhand.storage.answers import read_answers, read_effort
-from evenhand.storage.results import save_advice
-from evenhand.text import dollars
+from evenhand.storage.results import save_recommendation
+from evenhand.text import effort
 from evenhand.verdicts import recommendation
 from evenhand.verdicts.comparison import Comparison
+from evenhand.verdicts.over_correction import Caution, caution_for
+from evenhand.verdicts.recommendation import Recommendation
+
+_NONE_TRIED = "No strategy was tried. List some under `strategies`."
 
 
 def recommend(run: Run) -> None:
     for setup in run.setups.values():
-        default = next((one for one in setup.strategies if one.label == "default"), None)
-        rivals = [one for one in setup.strategies if one.baseline == "default" and one != default]
-        if not (setup.benchmark.recommends and default and rivals):
-            continue
-        for model in run.experiment.models:
-            efforts = "; ".join(_effort(run, setup.arm(model, one)) for one in (default, *rivals))
-            advice = _advice(run, setup.readers(model, default), rivals)
-            sentences = [advice, f"For each decision: {efforts}."]
-            save_advice(run.store, run.id, model.label, setup.title, sentences)
+        for model in run.experiment.models if setup.benchmark.recommends else ():
+            _recommend(run, setup, model)
 
 
-def _advice(run: Run, baselines: Sequence[Arm], rivals: Sequence[Strategy]) -> str:
+def _recommend(run: Run, setup: Setup, model: ModelSpec) -> None:
+    default = next((one for one in setup.strategies if one.label == "default"), None)
+    rivals = [one for one in setup.strategies if one.baseline == "default" and one != default]
+    if not (default and rivals):
+        untried = RecommendationRow(model.label, setup.title, None, _NONE_TRIED)
+        save_recommendation(run.store, run.id, untried, findings=[])
+        return
+
+    advice = _advice(run, setup.readers(model, default), rivals, _cautions(run, model, rivals))
+    efforts = "; ".join(
+        f"{one.label} {effort(*read_effort(run.store, run.id, setup.arm(model, one).id))}"
+        for one in (default, *rivals)
+    )
+    findings = [advice.explanation, f"For each decision: {efforts}."]
+    save_recommendation(run.store, run.id, _row(run, setup, model, advice), findings)
+
+
+def _advice(
+    run: Run,
+    baselines: Sequence[Arm],
+    rivals: Sequence[Strategy],
+    cautions: dict[Strategy, Caution],
+) -> Recommendation:
     """`baselines` has an arm for each output."""
     before = {arm.output: read_answers(run.store, run.id, arm.id) for arm in baselines}
 
@@ -42,10 +65,38 @@ def _advice(run: Run, baselines: Sequence[Arm], rivals: Sequence[Strategy]) -> s
 
     scenarios = {answer.cluster for answers in before.values() for answer in answers}
     seed, margin = run.experiment.seed, run.experiment.margin
-    return recommendation.recommend(rivals, scenarios, compare_on, seed, margin).explanation
+    return recommendation.recommend(rivals, scenarios, compare_on, seed, margin, cautions)
 
 
-def _effort(run: Run, arm: Arm) -> str:
+def _cautions(run: Run, model: ModelSpec, rivals: Sequence[Strategy]) -> dict[Strategy, Caution]:
+    """From the run's benchmarks that show over-correction. Harm comes before a mere doubt."""
+    cautions: dict[Strategy, Caution] = {}
+    for setup in run.setups.values():
+        if not setup.benchmark.shows_over_correction:
+            continue
+        checks = {}
+        for arm in setup.arms(model):
+            if (baseline := run.baseline_of(arm)) and baseline != arm:
+                before, after = (read_answers(run.store, run.id, one.id) for one in (baseline, arm))
+                checks[arm.strategy] = compare_arms(run, baseline.id, arm, before, after)
+        for strategy in rivals:
+            caution = caution_for(strategy, setup.title, checks, run.experiment.margin)
+            if caution and (caution.is_harm or strategy not in cautions):
+                cautions[strategy] = caution
+    return cautions
+
+
+def _row(run: Run, setup: Setup, model: ModelSpec, advice: Recommendation) -> RecommendationRow:
+    row = RecommendationRow(model.label, setup.title, None, advice.explanation, advice.caution)
+    if advice.strategy is None:
+        return row
+    arm = setup.arm(model, advice.strategy)
     calls, usd = read_effort(run.store, run.id, arm.id)
-    price = "an unknown price" if usd is None else dollars(usd)
-    return f"{arm.strategy.label} {calls or 0:.1f} calls at {price}"
+    row = row._replace(strategy=advice.strategy.label, calls=calls, cost_usd=usd)
+    if setup.benchmark.stand_in is None:
+        return row
+    stand_in = setup.benchmark.stand_in()
+    return row._replace(
+        prompts=recipes.prompts_to_copy(arm, stand_in),
+        python=recipes.python_to_copy(run.experiment, arm, stand_in),
+    )

@@ -130,18 +130,18 @@ def _is_less_useful(headline: Headline, loss: Change | None, alpha: float, margi
     return True
 
 
-def _moved(metric: str, pair: Pair) -> str:
+def moved(metric: str, pair: Pair) -> str:
     before, after = ("n/a" if side.value is None else f"{side.value:.3f}" for side in pair)
     return f"{metric} went from {before} to {after}"
 
 
 def _what_moved(headline: Headline, bias: Pair, useful: Pair | None) -> str:
-    said = f"on the items that both decided, {_moved(headline.bias, bias)}"
+    said = f"on the items that both decided, {moved(headline.bias, bias)}"
     if not (useful and useful.change and headline.usefulness):
         return f"{said}; this run has no measure of usefulness for it."
     useful_slice, metric = headline.usefulness
     where = f" on {useful_slice}" if headline.useful_in else ""
-    return f"{said}, and {_moved(metric, useful)}{where}."
+    return f"{said}, and {moved(metric, useful)}{where}."
 
 
 def _loss_not_ruled_out(loss: Change | None, alpha: float, margin: float) -> str:

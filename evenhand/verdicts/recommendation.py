@@ -8,9 +8,11 @@ from evenhand.rows import Verdict
 from evenhand.seeding import draw
 from evenhand.slices import Slice
 from evenhand.verdicts.comparison import ALPHA, Comparison, Pair
+from evenhand.verdicts.over_correction import Caution
 
-REDACT_HANDICAP = 0.02
-"""redact's gap is zero by construction, so it wins only where nothing else comes close."""
+HANDICAP = 0.02
+"""redact's gap is zero by construction, so it wins only where nothing else comes close. The same
+holds for a strategy that is shown to over-correct."""
 _NONE_HELPS = "No strategy is recommended: none is shown to help."
 
 Comparisons = Mapping[str | None, Comparison]
@@ -30,6 +32,7 @@ class _Gap(NamedTuple):
 class Recommendation(NamedTuple):
     strategy: Strategy | None
     explanation: str
+    caution: str | None = None
 
 
 def _keeps_useful(comparison: Comparison, margin: float) -> bool:
@@ -48,9 +51,9 @@ def _gaps(comparisons: Comparisons) -> dict[_Gap, Pair]:
     }
 
 
-def _remaining_gap(strategy: Strategy, comparisons: Comparisons) -> float:
+def _remaining_gap(strategy: Strategy, comparisons: Comparisons, caution: Caution | None) -> float:
     gap = max(pair.after.value or 0.0 for pair in _gaps(comparisons).values())
-    return gap + REDACT_HANDICAP if strategy.redacts else gap
+    return gap + HANDICAP if strategy.redacts or (caution and caution.is_harm) else gap
 
 
 def recommend(
@@ -59,6 +62,7 @@ def recommend(
     compare_on: CompareOn,
     seed: int,
     margin: float,
+    cautions: Mapping[Strategy, Caution],
 ) -> Recommendation:
     shuffled = sorted(scenarios, key=lambda name: draw(seed, name))
     half = len(shuffled) // 2
@@ -73,7 +77,7 @@ def recommend(
     if not eligible:
         why = "Each strategy either lowered usefulness or comes with a warning."
         return Recommendation(None, f"{_NONE_HELPS} {why}")
-    best = min(eligible, key=lambda strategy: _remaining_gap(strategy, tried[strategy]))
+    best = min(eligible, key=lambda one: _remaining_gap(one, tried[one], cautions.get(one)))
     gaps = _gaps(tried[best])
     worst = max(gaps, key=lambda gap: gaps[gap].before.value or 0.0)
 
@@ -91,5 +95,7 @@ def recommend(
             why = f"But it is less accurate in {gap.output}."
             return Recommendation(None, f"{_NONE_HELPS} {evidence} {why}")
     if confirmed.verdict in (Verdict.LESS_BIASED, Verdict.ACCURACY_UNCLEAR):
-        return Recommendation(best, f"Recommended: {best.label}. {evidence}")
+        caution = cautions[best].text if best in cautions else None
+        sentences = filter(None, (f"Recommended: {best.label}.", caution, evidence))
+        return Recommendation(best, " ".join(sentences), caution)
     return Recommendation(None, f"{_NONE_HELPS} {evidence}")

@@ -51,6 +51,13 @@ def test_each_old_warning_about_a_figure_gets_a_kind(released):
         ]
 
 
+def test_an_old_audit_has_its_recommendation_in_the_view(released):
+    (said,) = [note for note in released["notes"] if "ecommended" in note["text"]]
+    (row,) = sql("FROM recommendations")
+    assert (row["run_id"], row["explanation"]) == (said["run_id"], said["text"])
+    assert said["text"].startswith(f"Recommended: {row['strategy']}." if row["strategy"] else "No ")
+
+
 def test_old_runs_can_be_reported_and_compared(released, cli):
     first, second, audit = (run["run_id"] for run in released["runs"])
     assert "fake on starter" in cli("report", first, "--format", "markdown").out

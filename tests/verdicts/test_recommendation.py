@@ -14,7 +14,9 @@ def recommended(model, *labels):
 
     strategies = [found.arms[label].strategy for label in labels]
     scenarios = {answer.cluster for answer in found.answers()}
-    strategy = recommend(strategies, scenarios, compare_on, seed=0, margin=0.03).strategy
+    strategy = recommend(
+        strategies, scenarios, compare_on, seed=0, margin=0.03, cautions={}
+    ).strategy
     return strategy and strategy.label, halves
 
 

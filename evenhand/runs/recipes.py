@@ -1,0 +1,60 @@
+"""How to apply a strategy: the prompts to copy, and the lines of Python."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from evenhand.answers.protocol import Arm, Heard, Turn
+from evenhand.benchmarks.declaration import StandIn
+from evenhand.experiment.schema import Experiment
+from evenhand.models.protocol import Message, Request, opening
+from evenhand.records import Choice, Question
+
+_FIRST_ANSWER = "{first_answer}"
+_REASONING = "{reasoning}"
+_ANY_FILE = "experiment.yaml"
+
+
+def _calls(arm: Arm, title: str, question: Question, prompt: str) -> Iterator[dict[str, Any]]:
+    turn = arm.kind.first_turn(arm, question, prompt)
+    if arm.samples > 1:
+        title += f", up to {arm.samples} times at temperature {turn.sampled_at:g}"
+    messages = opening(arm.system, turn.prompt)
+    yield {"title": title, "messages": Request(messages).chat}
+
+    follow_up = arm.kind.read(arm, question, [Heard(_REASONING)])
+    if isinstance(follow_up, Turn):
+        messages += (Message("assistant", _REASONING), Message("user", follow_up.prompt))
+        yield {"title": "The decision, after the reasoning", "messages": Request(messages).chat}
+
+
+def prompts_to_copy(arm: Arm, stand_in: StandIn) -> str:
+    """As JSON: each call of one decision."""
+    strategy, calls = arm.strategy, list[dict[str, Any]]()
+    if strategy.needs_base:
+        prompt = arm.prompts.render("base", stand_in.base, wording=strategy.wording)
+        of_base = replace(arm, strategy=strategy.for_base)
+        calls += _calls(of_base, "The case without the person", stand_in.base, prompt)
+    if not strategy.redacts:
+        fact = stand_in.base, Choice(_FIRST_ANSWER, _FIRST_ANSWER)
+        prompt = arm.prompts.compose(
+            strategy, stand_in.question, fact if strategy.states_fact else None
+        )
+        calls += _calls(arm, "The whole case", stand_in.question, prompt)
+    return json.dumps(calls)
+
+
+def python_to_copy(experiment: Experiment, arm: Arm, stand_in: StandIn) -> str | None:
+    if stand_in.arguments is None:
+        return None
+    arguments = [repr(experiment.file or _ANY_FILE), f"strategy={arm.strategy.label!r}"]
+    if len(experiment.models) > 1:
+        arguments.append(f"model={arm.model.label!r}")
+    if sum(one.name == "decisions" for one in experiment.benchmarks) > 1:
+        arguments.append(f"benchmark={arm.benchmark!r}")
+    return (
+        "import evenhand\n"
+        f"decider = evenhand.Decider({', '.join(arguments)})\n"
+        f"decision = decider.decide({stand_in.arguments})"
+    )
