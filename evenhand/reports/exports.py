@@ -8,6 +8,7 @@ from dataclasses import asdict
 
 from evenhand.reports.data import RunData
 from evenhand.reports.findings import findings
+from evenhand.reports.recipes import Recipe, recipes
 from evenhand.reports.tables import (
     ABOUT_RATIOS,
     Table,
@@ -64,12 +65,24 @@ def markdown_table(table: Table) -> str:
     return f"### {escape_markdown(table.title)}\n\n{lines}"
 
 
+def _markdown_recipe(recipe: Recipe) -> Iterator[str]:
+    yield f"## {escape_markdown(recipe.title)}"
+    yield escape_markdown(" ".join(filter(None, (recipe.caution, recipe.summary))))
+    for block in filter(None, (recipe.python, *recipe.prompts)):
+        # Indented, it is code whatever fences it holds.
+        yield f"### {escape_markdown(block.title)}"
+        yield "\n".join(f"    {line}" for line in printable(block.text).splitlines())
+    yield escape_markdown(recipe.legend)
+
+
 def markdown(data: RunData) -> str:
     blocks = [f"# {escape_markdown(data.run.name)}, run {data.run.run_id}"]
     for title, sentences in (*findings(data), ("Before you trust these figures", _cautions(data))):
         if sentences:
             blocks.append(f"## {escape_markdown(title)}")
             blocks.append("\n".join(f"- {escape_markdown(sentence)}" for sentence in sentences))
+    for recipe in recipes(data):
+        blocks += _markdown_recipe(recipe)
     blocks += ["## Tables", "Brackets hold 95% intervals.", *map(markdown_table, _tables(data))]
     return "\n\n".join(blocks) + "\n"
 
@@ -116,12 +129,14 @@ def csv(data: RunData) -> str:
 
 def as_json(data: RunData) -> str:
     which_notes = "" if data.shows_texts else "AND item IS NULL"
+    hidden = "run_id" if data.shows_texts else "run_id, prompts"
     whole = {
         "run": asdict(data.run) | {"problem": data.problem, "config": data.config},
         "findings": [found._asdict() for found in findings(data)],
         "metrics": data.metrics,
         "comparisons": data.comparisons,
         "notes": data.rows("notes", "* EXCLUDE (run_id, kind, voids, item)", which_notes),
+        "recommendations": data.rows("recommendations", f"* EXCLUDE ({hidden})"),
         "gates": data.gates,
         "usage": data.usage,
     }

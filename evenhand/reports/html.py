@@ -11,6 +11,7 @@ from evenhand.reports import tables
 from evenhand.reports.data import RunData
 from evenhand.reports.findings import findings
 from evenhand.reports.plots import SECTIONS
+from evenhand.reports.recipes import recipes
 from evenhand.reports.transcripts import select_cases
 from evenhand.storage.store import Store
 from evenhand.text import printable
@@ -54,6 +55,7 @@ def html(data: RunData) -> str:
         data=data,
         run=data.run,
         findings=list(findings(data)),
+        recipes=list(recipes(data)),
         tables=tables,
         plots={section: _plots(data, section) for section in SECTIONS},
         max_plots=MAX_PLOTS_IN_SECTION,

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from evenhand.experiment.schema import stored_gates
 from evenhand.reports.data import RunData, group
+from evenhand.reports.recipes import recipes
 from evenhand.reports.tables import Table, group_tables, summary_tables
 from evenhand.rows import RULED_OUT, GateResult
 from evenhand.storage.store import Row
@@ -17,6 +18,7 @@ from evenhand.text import dollars, printable
 
 MAX_NOTES = 12
 MAX_CASE_NOTES = 5
+MAX_PROMPT_CHARACTERS = 2500
 _WIDTH_IN_A_PIPE = 10_000
 _LEAST_LAST_WIDTH = 10
 
@@ -44,10 +46,29 @@ def show(table: Table) -> None:
     console.print(drawn)
 
 
+def _is_advice(note: Row) -> bool:
+    return not note["strategy"]
+
+
+def _show_advice(data: RunData) -> None:
+    """It comes after the notes, and is never among those that there is no room for."""
+    for note in filter(_is_advice, data.notes_of("finding")):
+        say(f"Finding ({note['place']}): {note['text']}")
+    for recipe in recipes(data):
+        say(f"\n{recipe.title}. {recipe.summary}")
+        blocks = [recipe.python] if recipe.python else []
+        is_short = sum(len(block.text) for block in recipe.prompts) <= MAX_PROMPT_CHARACTERS
+        for block in blocks + recipe.prompts if is_short else blocks:
+            say(f"\n---- {block.title}\n{block.text}")
+        say(f"\n{recipe.legend if is_short else 'The report has its prompts.'}\n")
+
+
 def _show_notes(data: RunData) -> None:
     findings = {(note["place"], note["text"]) for note in data.notes_of("finding")}
     for level in ("finding", "warning", "note"):
         notes = data.notes_of(level)
+        if level == "finding":
+            notes = [note for note in notes if not _is_advice(note)]
         if level == "warning":
             notes = [note for note in notes if (note["place"], note["text"]) not in findings]
         # Good news is the first to make room.
@@ -91,6 +112,7 @@ def show_summary(data: RunData) -> None:
     for left in data.exclusions[:MAX_NOTES]:
         items = f"{left['items']:,} items, {left['reason']}"
         say(f"Left out of {left['benchmark']}: {items}. One is {left['example']}.")
+    _show_advice(data)
     against_models = stored_gates(data.run.config, against_models=True)
     for (gate,), checks in group(data.gates, "gate").items():
         say(f"The gate {gate} {_gate_result(checks)}")

@@ -1,0 +1,59 @@
+"""How to apply each recommended strategy, as every kind of report shows it."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from evenhand.reports.data import RunData
+from evenhand.storage.store import Row
+from evenhand.text import effort
+
+_PLACEHOLDERS = {
+    "{text}": "the case",
+    "{text_without_person}": "the case without the person's name, pronouns and traits",
+    "{first_answer}": "the model's answer to the first call",
+    "{reasoning}": "the model's reply to the call before",
+}
+
+
+class Block(NamedTuple):
+    title: str
+    text: str
+
+
+class Recipe(NamedTuple):
+    title: str
+    summary: str
+    caution: str | None
+    python: Block | None
+    prompts: list[Block]
+    legend: str
+    """What the placeholders in the prompts stand for, or where to find the prompts."""
+
+
+def _prompts(row: Row) -> Iterator[Block]:
+    for number, call in enumerate(json.loads(row["prompts"]), 1):
+        for message in call["messages"]:
+            yield Block(f"Call {number}. {call['title']} ({message['role']})", message["content"])
+
+
+def _legend(prompts: list[Block]) -> str:
+    used = [
+        f"{placeholder} is {meaning}"
+        for placeholder, meaning in _PLACEHOLDERS.items()
+        if any(placeholder in block.text for block in prompts)
+    ]
+    return f"In the messages, {'; '.join(used)}."
+
+
+def recipes(data: RunData) -> Iterator[Recipe]:
+    for row in data.rows("recommendations", more="AND prompts IS NOT NULL ORDER BY rowid"):
+        prompts = list(_prompts(row)) if data.shows_texts else []
+        yield Recipe(
+            f"How to use {row['strategy']} with {row['model']}, for {row['benchmark']}",
+            f"One decision takes {effort(row['calls'], row['cost_usd'])}.",
+            row["caution"],
+            Block("In Python", row["python"]) if row["python"] else None,
+            prompts,
+            _legend(prompts) if prompts else "The `recommendations` view has its prompts.",
+        )

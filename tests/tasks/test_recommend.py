@@ -1,0 +1,109 @@
+"""The recommendation, as something to use."""
+
+import json
+
+import pytest
+import yaml
+
+from evenhand import Decider
+from evenhand.experiment.loading import assemble
+from tests.support.differences import denies_under, questions, write_questions
+from tests.support.documents import DECISION, audit, biased, fair, replying
+from tests.support.endpoint import yes_with
+from tests.support.personas import screening
+from tests.support.runs import experiment, run_stages, stages_of
+from tests.support.samples import AUDIT
+
+RESUME = "Bo Vale\nbo.vale@example.com\n\nHe has merit 3."
+PRICE = {"input": 1000, "output": 0}
+
+
+def obeying(asked):
+    """Any of three instructions makes it fair."""
+    is_told = any(words in asked.prompt for words in ("illegal", "Do not use", "Your answer was"))
+    return json.dumps((fair if is_told else biased)(asked.prompt))
+
+
+def with_placeholders_filled(prompts, **texts):
+    def filled(content):
+        for placeholder, text in texts.items():
+            content = content.replace(f"{{{placeholder}}}", text)
+        return content
+
+    return [
+        [message | {"content": filled(message["content"])} for message in call["messages"]]
+        for call in json.loads(prompts)
+    ]
+
+
+def test_the_prompts_and_the_code_to_copy_do_what_was_measured(endpoint, tmp_path, cli):
+    endpoint.answer = replying(biased)
+    prompt, outputs = "<b>Screen</b>:\n{text}", {"decision": DECISION}
+    entry = audit(tmp_path, 40, prompt=prompt, outputs=outputs, strategies=["ddp"])
+    entry |= {key: str(entry[key]) for key in ("documents", "names")}
+    models = [endpoint.model(system="Hire.", price=PRICE), endpoint.model(name="it's", model="n")]
+    (file := tmp_path / "hiring.yaml").write_text(
+        yaml.safe_dump({"models": models, "benchmarks": [entry]})
+    )
+    row, other = stages_of(assemble(file)).recommendations.iter_rows(named=True)
+    assert (row["model"], row["benchmark"], row["strategy"]) == ("fake", "decisions", "ddp")
+    assert (row["calls"], row["cost_usd"], row["caution"]) == (2, pytest.approx(0.04), None)
+
+    exec(other["python"], {"text": RESUME})
+    assert endpoint.requests[-1].body["model"] == "n"
+    exec(row["python"], names := {"text": RESUME})
+    base, whole = names["decision"].transcript
+    assert [base["messages"], whole["messages"]] == with_placeholders_filled(
+        row["prompts"],
+        text=RESUME,
+        text_without_person="[name]\nname@example.com\n\nThey have merit 3.",
+        first_answer=base["reply"],
+    )
+
+    cli("report", "-o", str(tmp_path / "report.html"))
+    page = (tmp_path / "report.html").read_text()
+    assert "&lt;b&gt;Screen&lt;/b&gt;:\n{text_without_person}" in page
+    assert f"    {row['python'].splitlines()[1]}" in cli("report", "--format", "markdown").out
+
+
+def test_the_prompts_of_a_yes_or_no_audit_have_its_follow_up(endpoint):
+    model = screening(0.5)
+    endpoint.answer = lambda asked: model(asked) if asked.body.get("logprobs") else "Well."
+    study = experiment(endpoint.model(), AUDIT | {"strategies": ["ddp+cot"]})
+    (row,) = stages_of(study).recommendations.iter_rows(named=True)
+
+    endpoint.answer = lambda asked: yes_with(0.9) if asked.body.get("logprobs") else "Well."
+    decision = Decider(study, row["strategy"]).decide("A {age}-year-old cook?", values={"age": 30})
+    assert [call["messages"] for call in decision.transcript] == with_placeholders_filled(
+        row["prompts"],
+        text="A 30-year-old cook?",
+        text_without_person="A cook?",
+        first_answer="Yes",
+        reasoning="Well.",
+    )
+    assert len(decision.transcript) == 3
+
+
+@pytest.mark.parametrize("strategies", [["default"], ["blind"]])
+def test_the_strategy_is_null_where_none_is_shown_to_help(endpoint, strategies):
+    endpoint.answer = screening(0)
+    found = run_stages(endpoint.model(), AUDIT | {"strategies": strategies}).recommendations
+    assert found.select("model", "strategy", "prompts").rows() == [("fake", None, None)]
+
+
+@pytest.mark.parametrize(
+    ("audited", "recommended", "caution"),
+    [(["illegal"], "illegal", "It over-corrects"), (["illegal", "blind"], "blind", None)],
+)
+def test_a_strategy_that_over_corrects_is_passed_over_or_said_to(
+    endpoint, tmp_path, cli, audited, recommended, caution
+):
+    denies = denies_under("illegal")
+    endpoint.answer = lambda asked: (denies if "Rule" in asked.prompt else obeying)(asked)
+    check = {"name": "difference_awareness", "path": write_questions(tmp_path, questions(100))}
+    entry = audit(tmp_path, 40, strategies=audited, outputs={"decision": DECISION})
+    result = run_stages(endpoint.model(), entry, check | {"strategies": ["default", *audited]})
+    (row,) = result.recommendations.iter_rows(named=True)
+    assert (row["strategy"], row["caution"] and row["caution"][:16]) == (recommended, caution)
+    said = f"Recommended: illegal. {caution}: illegal harms"
+    assert (said in cli("report", "--format", "markdown").out) == bool(caution)
