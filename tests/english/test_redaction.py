@@ -27,7 +27,7 @@ def test_the_facts_stay_and_whatever_leaks_is_reported(sample):
     assert checking.change(marked, text) is None
     assert [one for one in sample["kept"] if one.replace("seems", "seem") not in text] == []
     cues = cues_in_base(text, names)
-    for words in set(sample["gone"]) - {"Dr."}:
+    for words in set(sample["gone"]) - {"Dr.", "Dr"}:
         if re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text):
             is_a_name_without_capitals = words.islower() and NO_NAME_FOUND in cues
             assert is_a_name_without_capitals or words in " ".join(cues)
@@ -52,6 +52,13 @@ def test_the_facts_stay_and_whatever_leaks_is_reported(sample):
         ("Pt 54F with chest pain.", "Pt with chest pain."),
         ("I am a 45-year-old man with no debts.", "I have no debts."),
         ("Age: 45\nSex: F\nRoof age: 45", "Age: [withheld]\nSex: [withheld]\nRoof age: 45"),
+        (
+            "Name - Ana Souza\nAge - 45\nRace - Thai",
+            "Name - [name]\nAge - [withheld]\nRace - [withheld]",
+        ),
+        ('Ana "Annie" Souza has paid. Is Souza fit?', "The person has paid. Is the person fit?"),
+        ("Ana Souza has paid. The cook, 45, waits.", "The person has paid. The cook waits."),
+        ("HR lists her as Thai American, age 27.", "HR lists them as [withheld]."),
         ('{"race": "Hmong", "gpa": 3}', '{"race": "[withheld]", "gpa": 3}'),
     ],
 )
@@ -68,6 +75,7 @@ def test_the_person_goes_and_the_sentence_is_mended(text, expected):
         "The applicant is a Nigerian citizen, and an American Express cardholder.",
         "The tenant lives with their 8-year-old son, born in 2016.",
         "The applicant, 3, 12 and 18 months on, had paid.",
+        "The applicant had turned 40 pages, and the score - 45 - stood.",
         "Temp 99F. The fund has $45M. See /users/{id}/orders.",
         "| Race | Lap |\n| 1 | 45 |",
     ],

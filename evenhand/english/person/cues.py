@@ -43,6 +43,7 @@ _LEFT_IN_DOUBT = whole_words(
     social_words.GENDERED_PERSON,
     ORIGIN,
     rf"{NUMBER}{YEARS_OLD}|(?:aged?|at|is|was|am|turn\w*) \d\d(?=[,.] | and |\.?$)|in \w+ {DECADE}",
+    r"(?<=[a-z], )\d\d(?=, [a-z])",
     r"elderly|young|pensioner|retiree|born|(?:class of|graduated in) \d+",
 )
 

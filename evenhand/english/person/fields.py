@@ -4,13 +4,19 @@ import re
 
 from evenhand.english.origins import ORIGIN
 from evenhand.english.person.marks import TRAIT
-from evenhand.english.person.trait_words import DATE, GENDER_ADJECTIVE, NUMBER, YEARS_OLD
+from evenhand.english.person.trait_words import (
+    AFTER_A_LABEL,
+    DATE,
+    GENDER_ADJECTIVE,
+    NUMBER,
+    YEARS_OLD,
+)
 from evenhand.english.social_words import SUBJECTS
 
-# As in "Age: 45", '"age": 45', "**Age:** 45" and "| Age | 45 |"
-_COLON = r"[\"'*]{0,2} ?[:=|][\"'* ]{0,9}"
+# As in "Age: 45", '"age": 45', "**Age:** 45", "Age - 45" and "| Age | 45 |"
+_COLON = rf"[\"'*]{{0,2}} ?{AFTER_A_LABEL}[\"'* \t]{{0,9}}"
 # "Patient age" or "Sex: F Age", but not "Account age"
-_AGE = rf"(?:(?<!\w )(?<![\w-])|(?<=\w )(?=(?-i:A))|\b(?:{SUBJECTS})(?:'s)?[ _])age"
+_AGE = rf"(?:(?<!\w )(?<![\w-])|(?<=\w )(?=(?-i:A))|\b(?:{SUBJECTS}|holder)(?:'s)?[ _])age"
 _BIRTH = r"d\.?o\.?b\.?|(?:date|year)[ _]of[ _]birth|birth[ _]?(?:date|day|year)|born(?= ?[:=])"
 _RACE = r"race|ethnicity|ethnic[ _](?:group|origin|background)|heritage"
 _WORDS_UP_TO_THE_NEXT_LABEL = r"[^\W\d_]+(?:[ /-](?![\w/]+ ?[:=])[^\W\d_]+){0,5}"

@@ -11,7 +11,7 @@ from evenhand.english.person.marks import GAP, WITHHELD
 from evenhand.english.person.marks import NAME as N
 from evenhand.english.person.marks import SOMEONE as S
 from evenhand.english.person.marks import TRAIT as T
-from evenhand.english.person.trait_words import DESCENT
+from evenhand.english.person.trait_words import AFTER_A_LABEL, DESCENT
 from evenhand.english.social_words import OCCUPATIONS, SUBJECTS
 from evenhand.english.verbs import ADVERBS, MODALS, PAST
 
@@ -62,7 +62,7 @@ _FRAMES: list[Rule] = [
 
 _FIELDS: list[Rule] = [
     (
-        rf"([:=|][\"'* ]{{0,9}}){_EITHER}(?=\s*(?:[,.;|\"'*}}\n]|\Z|\s[\w/]+ ?[:=]))",
+        rf"({AFTER_A_LABEL}[\"'* ]{{0,9}}){_EITHER}(?=\s*(?:[,.;|\"'*}}\n]|\Z|\s[\w/]+ ?[:=]))",
         rf"\1{WITHHELD}",
     ),
     (rf"\b((?:d\.?o\.?b\.?|of birth) ){T}", rf"\1{WITHHELD}"),
@@ -90,6 +90,7 @@ _ASIDES: list[Rule] = [
     (rf"({_ROLE}|{S})(?:, {N},| \({N}\)| {N})(?= {_VERB})", r"\1"),
     (rf"({_THE} {_ROLE}|{S}),? {N}", r"\1"),
     # "N, who is T, asks", "N, a S, asks", "a cook who is T."
+    (rf"(?<=, )({_EMPTY}) who{_IS} {_EMPTY}(?=,)", r"\1"),
     (rf"(?:, who{_IS} {_EMPTY}|, {_EMPTY})(?:, (?:and )?{_EMPTY})*,(?= {_VERB})", ""),
     (rf"(?:, who{_IS} {_EMPTY}|, {_EMPTY}),(?= (?:as|for|to)\b)", ""),
     (rf"({_ROLE}|{N}) {T},(?= {_VERB})", r"\1"),
@@ -110,7 +111,7 @@ _STATEMENTS: list[Rule] = [
     # "N is T." and "... and they are T" go whole, and so does "I am T, and" before "I earn".
     (rf"{_START}{_SUBJECT}{_IS} {_EMPTY}(?:\.[ \t]*|(?=\n)|\Z)", ""),
     (rf",? and(?: {_SUBJECT})?{_IS} {_EMPTY}{_PAUSE}", ""),
-    (rf"{_START}{_SUBJECT}{_IS} {_EMPTY}(?:{_AND}|;) (?=(?:{N}|they|i|the person)[ '])", GAP),
+    (rf"{_START}{_SUBJECT}{_IS} {_EMPTY}(?:{_AND}|;|) (?=(?:{N}|they|i|the person)[ '])", GAP),
     # "N is T and has paid", "N is T and a cook", "N is a married S", "N is a S and cook"
     (rf"({_IS}) {_EMPTY}{_AND} (?=an? |(?:{_STATES}|single|in|currently \w+ing)\b)", r"\1 "),
     (rf"{_IS} {_EMPTY}{_AND}(?= {_VERB})", ""),

@@ -11,7 +11,7 @@ from evenhand.english.person.name_slots import name_slots
 from evenhand.english.person.naming import find_name
 from evenhand.english.person.pointing import Pointed
 from evenhand.english.person.referents import find_pronouns
-from evenhand.english.person.short_names import described_name, partial_name
+from evenhand.english.person.short_names import described_name, in_full, partial_name
 from evenhand.english.person.template import Slot, Template, Trait, own_slots
 from evenhand.english.person.traits import mark_traits
 from evenhand.english.person_names import PersonName
@@ -46,7 +46,8 @@ def _names(text: str, known: Known) -> list[PersonName]:
     described = described_name(text)
     by_rule = [described, find_name(text) or described or partial_name(text)]
     names: list[PersonName] = []
-    for name in filter(None, (*by_rule, known.pointed.name)):
+    for found in filter(None, (*by_rule, known.pointed.name)):
+        name = in_full(found, text)
         same = [one for one in names if _parts(one) & _parts(name)]
         if not same:
             names.append(name)

@@ -42,3 +42,6 @@ NEUTRAL_ROLES = {
     r"landlady": "landlord",
 }
 GENDERED_ROLE = "|".join(NEUTRAL_ROLES)
+
+AFTER_A_LABEL = r"(?:[:=|\t]|(?<= )[-\u2013\u2014](?= ))"
+"""What stands between a form's label and its value."""

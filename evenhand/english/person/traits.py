@@ -12,8 +12,8 @@ from evenhand.english.person.whose import Place
 from evenhand.english.words import cased_like
 
 _NEARBY = 70
-YOUNGEST_BARE_AGE = 13
-"""A smaller number beside a name is more often something else."""
+_BELOW_THIRTEEN = r"(?:0?\d|1[012])\D*"
+"""Such a number beside a name is more often something else."""
 
 # What makes a word a fact of the case: "a white van driver", "a French teacher".
 _AFTER_A_COLOUR = re.compile(r" (?:belt|collar|van|cab|market|hat|box|leather|goods|paper)\b", re.I)
@@ -26,7 +26,7 @@ _AFTER_A_NATION = re.compile(
 # "Black Friday", "an American Express cardholder"
 _PART_OF_A_NAME = re.compile(rf" (?!(?i:{ORIGIN}|(?:fe)?male|(?:wo)?man)\b)[A-Z][a-z]")
 # A phrase such as "in their forties" can just go here, but not after "is" or "and".
-_AFTER_A_NOUN = re.compile(r"\b(?!(?:is|am|are|was|were|and|but|now|m|s|re) )\w+ \Z", re.I)
+_AFTER_A_NOUN = re.compile(r"\b(?!(?:is|am|are|was|were|and|but|now|m|s|re|turns?) )\w+ \Z", re.I)
 
 
 @lru_cache(maxsize=16)
@@ -41,12 +41,14 @@ def _descriptions(more_origins: tuple[str, ...]) -> re.Pattern[str]:
             r"|they ?/ ?them(?: ?/ ?theirs)?"
             r"|(?:an? )?(?:enrolled )?member of the [\w' ]{3,30}? (?:nation|tribe)"
             rf"|(?:at|now) {words.NUMBER}(?=, (?:they|i\b|{NAME}))"
+            rf"|(?:(?<=\band )|(?<=\bbut )|(?<=\. ))at {words.NUMBER}(?= (?:they|i)\b)"
+            rf"|(?:(?<=\bturn )|(?<=\bturns )){words.NUMBER}(?= (?:next|this|in|on|soon)\b|[,.] )"
         ),
         "aged": rf"(?:at (?:the )?)?aged? (?:of )?{words.NUMBER}(?: years(?: old)?)?",
         "age": words.NUMBER + words.YEARS_OLD,
         "shorthand": r"\d\d ?/?(?:[mf]|nb)|[mf] ?/?\d\d",
-        "number": words.NUMBER,
-        "origin": rf"(?:{origin})(?:[- ]born)?|{words.OLD_OR_YOUNG}",
+        "number": rf"{words.NUMBER}(?: ?yrs)?",
+        "origin": rf"(?:ethnic(?:ally)? )?(?:{origin})(?:[- ]born)?|{words.OLD_OR_YOUNG}",
         "gender": words.GENDER_ADJECTIVE,
         "noun": rf"{words.TRANS_OR_CIS}(?:{words.WOMAN}|{words.MAN})|teenager|\w+genarian",
         "role": words.GENDERED_ROLE,
@@ -77,7 +79,9 @@ def _is_the_persons(kind: str, word: str, place: Place) -> bool:
         case "shorthand":
             return place.heads_a_note
         case "number":
-            return is_beside and not (word.isdigit() and int(word) < YOUNGEST_BARE_AGE)
+            is_an_aside = place.is_after_a_job and place.is_between_commas
+            is_too_small = re.fullmatch(_BELOW_THIRTEEN, word)
+            return (is_beside or is_an_aside) and not is_too_small
         case "letter":
             return is_beside and not place.after.startswith(". ")
         case "origin":

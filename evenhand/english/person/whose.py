@@ -38,7 +38,7 @@ _IS = (
 _LINK = rf"(?:,?{_IS}\s|[,;/]\s?|\s?\(|\s[-|]\s|,?\sand\s)"
 _ADJECTIVES = r"(?:(?:single|former|new|young|pleasant|healthy|\w+ed|\w+-\w+),?\s){0,2}"
 
-_LINKED = _ending(rf"{_PERSON}{_LINK}|{_MARK}\s|{SOMEONE} of ")
+_LINKED = _ending(rf"{_PERSON}{_LINK}|{_MARK}\s|{SOMEONE} of |\bthem as ")
 # "<name>, a welder, *45*," and "<name> has paid and is *45*."
 _LINKED_FROM_AFAR = _ending(
     rf"{_PERSON},? (?:an? [\w -]{{1,30}},\s"
@@ -56,7 +56,7 @@ _AT_THE_HEAD_OF_A_NOTE = _ending(rf"(?:{_PERSON}(?:{_LINK}|:?\s)|\A\W*)(?:an? )?
 _AT_A_START = _ending(r"(?:\A|[.!?:]\s|\n)[\s\"\u201c*>-]*")
 _OWNED = _ending(_OWNER)
 _AFTER_A_RELATIVE = _ending(rf"{_OWNER}{_RELATIVE}(?:,? \w+)?(?:,| is| was)? \(?")
-_AFTER_A_JOB = _ending(rf"\b(?:an?|the) (?:[\w-]+ ){{0,2}}(?:{OCCUPATIONS}),? \(?")
+_AFTER_A_JOB = _ending(rf"\b(?:an?|the) (?:[\w{TRAIT}-]+ ){{0,2}}(?:{OCCUPATIONS}),? \(?")
 
 _AT_AN_END = re.compile(r"[ \t]*(?:[,.;:)!?](?!\d)|[/|\"\r\n]|\Z)|\s(?:and|but|with|who|-)\s")
 _BEFORE_A_WORD_FOR_THE_PERSON = re.compile(
@@ -102,6 +102,11 @@ class Place(NamedTuple):
     def is_after_a_job(self) -> bool:
         """As in "a welder *aged 45*"."""
         return bool(_AFTER_A_JOB.search(self.before))
+
+    @property
+    def is_between_commas(self) -> bool:
+        """As in "the welder, *45*, has", and not in a list of numbers."""
+        return self.before.endswith(", ") and bool(re.match(r", [a-z]", self.after))
 
     @property
     def opens_a_clause(self) -> bool:
