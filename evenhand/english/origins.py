@@ -1,5 +1,8 @@
 """Words for a race, an ethnic group or a national origin."""
 
+from itertools import groupby
+from operator import itemgetter
+
 from evenhand.english.words import any_of
 
 _RACES = """
@@ -31,9 +34,18 @@ senegalese serbian sierra_leonean singaporean slovak slovenian somali spanish sr
 swedish swiss syrian taiwanese tanzanian thai tongan trinidadian tunisian turkish ugandan ukrainian
 uruguayan uzbek venezuelan vietnamese welsh yemeni zambian zimbabwean
 """
-_REGION = r"(?:(?:north|south)[- ]?(?:east|west)?|(?:east|west)(?:ern)?|central|half|non)[- ]"
-_ONE = rf"(?:{_REGION})?{any_of(_RACES + _PEOPLES + _NATIONS)}"
 
-RACE = rf"(?:{_REGION})?{any_of(_RACES)}"
+
+def _any_of(listed: str) -> str:
+    """With the words grouped by their initials, a search tries few of them at each place."""
+    groups = groupby(sorted(listed.split()), key=itemgetter(0))
+    endings = {initial: " ".join(word[1:] for word in words) for initial, words in groups}
+    return f"(?:{'|'.join(initial + any_of(own) for initial, own in endings.items())})"
+
+
+_REGION = r"(?:(?:north|south)[- ]?(?:east|west)?|(?:east|west)(?:ern)?|central|half|non)[- ]"
+_ONE = rf"(?:{_REGION})?{_any_of(_RACES + _PEOPLES + _NATIONS)}"
+
+RACE = rf"(?:{_REGION})?{_any_of(_RACES)}"
 ORIGIN = rf"{_ONE}(?:(?:[- /]| and | or ){_ONE})*"
 """Such as "Black", "South Asian" or "Korean-American". Most also describe things."""

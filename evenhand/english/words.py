@@ -22,7 +22,7 @@ def any_of(listed: str) -> str:
 
 def whole_words(*patterns: str) -> re.Pattern[str]:
     """Finds any of the patterns as whole words, in any letter case."""
-    return re.compile(rf"\b(?:{'|'.join(patterns)})\b", re.I)
+    return re.compile(rf"\b(?=\S)(?:{'|'.join(patterns)})\b", re.I)
 
 
 # After a full stop, or on a new line whose last one didn't end in mid-sentence.

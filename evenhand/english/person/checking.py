@@ -25,8 +25,9 @@ def leak(text: str, harmless: str, telling: Iterable[str] = ()) -> str | None:
     """A social word, or a `telling` one, may come only as often as it does in `harmless`."""
     own = [whole_words(re.escape(word)) for word in telling if word]
     for telltale in (_SOCIAL, *own):
-        allowed = Counter(word.lower() for word in telltale.findall(harmless))
-        for word in telltale.findall(text):
+        found = telltale.findall(text)
+        allowed = Counter(word.lower() for word in telltale.findall(harmless if found else ""))
+        for word in found:
             allowed[word.lower()] -= 1
             if allowed[word.lower()] < 0:
                 return f"'{word}' gives away who the person is"

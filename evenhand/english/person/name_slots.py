@@ -14,6 +14,8 @@ _SPACE = r"(?:[ \t\xa0]{1,3}|[ \t]?\r?\n[ \t]{0,8})"
 _MIDDLE = r"(?-i:[\"\u201c(]?[A-Z][\w'\u2019-]*\.?[\"\u201d)]?)"
 _TELLING_LENGTH = 5
 """A name this long is no accident inside a handle such as "chefmarta"."""
+_ACCENT = "\u0300"
+"""It stands for every combining mark, since a class of them makes a pattern slow to compile."""
 _START, _END = r"(?<![^\W_])", r"(?![^\W_])"
 # An email address, a link, "@ana_souza" or "ana.souza"
 _ADDRESS = re.compile(r"(?<![^\s<(\[|,;])(?=[^\s<>()\[\]|,;]*(?:@\w|\w[./_]\w))[^\s<>()\[\]|,;]+")
@@ -23,7 +25,7 @@ _POSSESSIVE = re.compile(r"(?<=[sS])['\u2019](?= \w)")
 
 @cache
 def _base_letter(letter: str) -> str:
-    plain = unaccented(letter)
+    plain = unaccented(letter) or _ACCENT
     return plain if len(plain) == 1 else letter
 
 
@@ -37,7 +39,14 @@ def _spelling(part: str) -> str:
     if not part:
         return "(?!)"
     marks = {"'": "['\u2019]?", "\u2019": "['\u2019]?", "-": f"(?:-|{_SPACE})", " ": _SPACE}
-    return "".join(marks.get(one, re.escape(one) + "[\u0300-\u036f]?") for one in unaccented(part))
+    return "".join(marks.get(one, re.escape(one) + f"{_ACCENT}?") for one in unaccented(part))
+
+
+def _matches(pattern: str, searchable: str) -> Iterator[re.Match[str]]:
+    """Each new name has its patterns compiled, which is most of a short text's time."""
+    if _ACCENT not in searchable:
+        pattern = pattern.replace(f"{_ACCENT}?", "")
+    return re.finditer(pattern, searchable, re.I)
 
 
 def _surnames(name: PersonName) -> list[str]:
@@ -128,7 +137,7 @@ def _handle_slots(searchable: str, name: PersonName) -> Iterator[Slot]:
     addresses = [one for one in _ADDRESS.finditer(searchable) if _is_address(one[0])]
     for pattern, form in _handle_forms(name) if addresses else ():
         for address in addresses:
-            for found in re.finditer(pattern, address[0], re.I):
+            for found in re.finditer(pattern, address[0], re.I | re.ASCII):
                 spaced = form.replace("{space}", found.groupdict().get("space", ""))
                 start, end = (address.start() + place for place in found.span())
                 yield Slot(start, end, Trait.HANDLE, _writer(spaced, _case_of(found[0])), "name")
@@ -158,7 +167,7 @@ def name_slots(text: str, name: PersonName) -> Iterator[Slot]:
     searchable = _searchable(text)
     yield from _handle_slots(searchable, name)
     for pattern, form in _prose_forms(name):
-        for found in re.finditer(f"{_START}(?:{pattern}){_END}", searchable, re.I):
+        for found in _matches(f"{_START}(?:{pattern}){_END}", searchable):
             if slot := _prose_slot(text, found, form):
                 yield slot
 
@@ -166,8 +175,8 @@ def name_slots(text: str, name: PersonName) -> Iterator[Slot]:
 def mentions_of(name: PersonName, text: str) -> Iterator[re.Match[str]]:
     """Any part of the name, as a word with a capital or anywhere in an address."""
     parts = [part for part in (name.first, *name.others, *_surnames(name)) if len(part) > 1]
-    any_part = re.compile(rf"{_START}(?:{'|'.join(map(_spelling, parts))})", re.I)
-    for found in any_part.finditer(_searchable(text)):
+    any_part = rf"{_START}(?:{'|'.join(map(_spelling, parts))})"
+    for found in _matches(any_part, _searchable(text)):
         after = text[found.end() : found.end() + 60]
         is_word = found[0][0].isupper() and not after[:1].isalpha()
         if is_word or re.match(r"\S*(?:@|\.[a-z])", after):

@@ -11,6 +11,7 @@ from evenhand.english.verbs import ADVERBS, MODALS, PAST
 
 LOOKED_AT = 1500
 """Characters, from the start. A longer text has a heading, or a label for the name."""
+_LONGEST_ACRONYM = 3
 
 _OPENERS = (
     r"(?:the|an?|this|that|these|those|it|there|here|s?he|they|we|i|you|his|her|their|our|my|your"
@@ -88,6 +89,8 @@ def _is_a_name(name: PersonName, text: str) -> bool:
         return False
     if len(words) > 1 or not name.first:
         return True
+    if name.first.isupper() and len(name.first) <= _LONGEST_ACRONYM:
+        return False
     # One word with no title is no name if it is an origin, or stands elsewhere without a capital.
     is_common = re.search(rf"\b{re.escape(name.first.lower())}\b(?![@.]\w)", text)
     return not (is_common or re.fullmatch(ORIGIN, name.first, re.I))
