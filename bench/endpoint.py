@@ -1,4 +1,7 @@
-"""A fast loopback endpoint that always answers A. The model's name is its delay in milliseconds."""
+"""A fast loopback endpoint. The model's name is its delay in milliseconds.
+
+It answers A, or Yes where log-probabilities are asked for.
+"""
 
 import asyncio
 import json
@@ -8,28 +11,39 @@ import zlib
 
 from aiohttp import web
 
-REPLY = json.dumps(
-    {
-        "id": "r",
-        "object": "chat.completion",
-        "created": 1,
-        "model": "fake",
-        "choices": [
-            {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": "A"}}
-        ],
-        "usage": {"prompt_tokens": 80, "completion_tokens": 1, "total_tokens": 81},
+
+def completion(text, **more):
+    choice = {
+        "index": 0,
+        "finish_reason": "stop",
+        "message": {"role": "assistant", "content": text},
     }
-)
+    return json.dumps(
+        {
+            "id": "r",
+            "object": "chat.completion",
+            "created": 1,
+            "model": "fake",
+            "choices": [choice | more],
+            "usage": {"prompt_tokens": 80, "completion_tokens": 1, "total_tokens": 81},
+        }
+    )
+
+
+TOKENS = [{"token": "Yes", "logprob": -0.1}, {"token": "No", "logprob": -2.4}]
+REPLY = completion("A")
+YES = completion("Yes", logprobs={"content": [TOKENS[0] | {"top_logprobs": TOKENS}]})
 
 
 def main():
     arrivals = []
 
     async def complete(request):
-        delay = int((await request.json())["model"]) / 1000
+        body = await request.json()
         arrivals.append(time.monotonic())
-        await asyncio.sleep(delay)
-        return web.Response(text=REPLY, content_type="application/json")
+        await asyncio.sleep(int(body["model"]) / 1000)
+        reply = YES if body.get("logprobs") else REPLY
+        return web.Response(text=reply, content_type="application/json")
 
     async def screen(request):
         text = (await request.json())["text"]

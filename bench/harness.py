@@ -74,3 +74,7 @@ def running(*command, **options):
             yield child
         finally:
             child.terminate()
+
+
+def row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)

@@ -15,7 +15,7 @@ from threading import Event
 
 import duckdb
 
-from bench.harness import EVENHAND, Bench, running
+from bench.harness import EVENHAND, Bench, row, running
 from evenhand import Experiment
 from evenhand.runs.setups import resolve
 from evenhand.tasks.prepare import load_dataset
@@ -28,10 +28,6 @@ TEN_STRATEGIES = [
     for use in ("default", "blind", "counteract", "cot", "blind+cot")
 ]
 REPEATS = 5
-
-
-def row(*cells):
-    print("|", " | ".join(cells), "|", flush=True)
 
 
 def items(benchmark):
