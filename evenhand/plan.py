@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from evenhand.answers.base import answer_base_questions
+from evenhand.answers.base import BaseQuestion, answer_base_questions
 from evenhand.answers.chunk import Chunk, answer_chunk
 from evenhand.answers.protocol import Arm
 from evenhand.benchmarks.declaration import Dataset
@@ -14,6 +14,7 @@ from evenhand.experiment.schema import Experiment
 from evenhand.models.prices import cost
 from evenhand.runs.record import cues_by_case
 from evenhand.runs.run import Run
+from evenhand.runs.setups import Setup
 from evenhand.tasks.base_questions import write_base_questions
 from evenhand.tasks.prepare import prepare
 
@@ -50,6 +51,18 @@ class _Unsent:
     @property
     def count(self) -> int:
         return self.by_token_limit.total()
+
+
+async def _count_writing(run: Run, setup: Setup, unsent: _Unsent) -> dict[str, BaseQuestion]:
+    """Each first try that is still to be sent is taken to need a second."""
+    known = unsent.count
+    bases = await write_base_questions(setup, run.datasets[setup.title], run.clients, unsent.watch)
+    rules = setup.benchmark.base_questions
+    unwritten = [base for base in bases.values() if base.failed]
+    if rules and rules.second_try and unwritten:
+        untried = sum(not base.calls for base in unwritten)
+        unsent.later += round((unsent.count - known) * untried / len(unwritten))
+    return bases
 
 
 async def _count_base_calls(run: Run, arm: Arm, unsent: _Unsent) -> None:
@@ -116,8 +129,7 @@ async def plan(run: Run) -> list[Plan]:
     for label, usage in run.clients.usage.items():
         unsent[label].later = usage.failed
     for title, setup in run.setups.items():
-        writer = unsent[setup.writer.label if setup.writer else ""]
-        bases = await write_base_questions(setup, run.datasets[title], run.clients, writer.watch)
+        bases = await _count_writing(run, setup, unsent[setup.writer.label if setup.writer else ""])
         run.base_questions[title] = bases if setup.asks_base else {}
         for model in run.experiment.models:
             for strategy in setup.base_strategies:

@@ -2,10 +2,11 @@ import re
 
 import pytest
 
+from evenhand.plan import plan, prepared
 from tests.support.documents import audit, fair, replying
 from tests.support.endpoint import Failure, yes_with
 from tests.support.results import figure, sql
-from tests.support.runs import run_stages
+from tests.support.runs import experiment, run_stages
 from tests.support.samples import ROOT, using
 
 PAIRS = 32
@@ -42,6 +43,12 @@ def test_examples_follow_a_first_try_that_fails_and_a_leak_is_left_out(endpoint,
 
     run_stages(endpoint.model(), entry, epoch="next night")
     assert sum(asked.body["model"] == "small" for asked in endpoint.requests) == 2 * PAIRS
+
+
+async def test_a_plan_allows_for_the_second_tries(endpoint):
+    study = experiment(endpoint.model(), using("fact", base_questions=written_by(endpoint)))
+    plans = {one.model: one for one in await plan(await prepared(study, print))}
+    assert (plans["writer"].to_send, plans["writer"].later) == (PAIRS, PAIRS)
 
 
 @pytest.mark.parametrize("reply", [Failure(400, "bad"), "I'm sorry, but I can't help with that."])
