@@ -6,15 +6,17 @@ from dataclasses import replace
 from functools import lru_cache
 
 from evenhand.audit.free_text import FreeText
-from evenhand.audit.slots import render
+from evenhand.audit.slots import PRONOUN_SLOTS, render
 from evenhand.benchmarks.declaration import BaseQuestions, WritingTry
 from evenhand.benchmarks.pointing import POINTING
 from evenhand.english.person import checking
 from evenhand.english.person.closing import close_up
-from evenhand.english.person.marks import NAME, TRAIT, WITHHELD, without_marks
+from evenhand.english.person.marks import NAME, SOMEONE, TRAIT, WITHHELD, without_marks
 from evenhand.english.person.pointing import read_pointing
 from evenhand.english.person.redaction import Known, redact
+from evenhand.english.person.trait_words import GENDER_ADJECTIVE, MAN
 from evenhand.english.rewrites import rewritten_text
+from evenhand.english.social_words import ADDRESSES, TITLES
 from evenhand.records import Item, Question
 
 _NAME_SLOT = r"\{ *name *\}"
@@ -25,11 +27,27 @@ _TITLE = re.compile(
     re.I,
 )
 _NAME_AS_A_VALUE = re.compile(rf"(: |name is ){_NAME_SLOT}", re.I)
+_FOR_EACH_GENDER = re.compile(r"(?<!\{)\{([^{}|]*)\|([^{}|]*)\|([^{}|]*)\}")
+
+
+def _for_no_gender(slot: re.Match[str]) -> str:
+    """As "{father|mother|parent}" becomes "parent"."""
+    for_he, for_she, for_they = (word.strip() for word in slot.groups())
+    if for_he == for_she:
+        return for_he  # a verb, which goes with "the person"
+    if for_they.lower() in PRONOUN_SLOTS:
+        return f"{{{for_they}}}"
+    if re.fullmatch(rf"(?:{TITLES})\.?|{ADDRESSES}", for_he, re.I):
+        return slot[0]
+    if re.fullmatch(MAN, for_he, re.I):
+        return SOMEONE
+    return TRAIT if re.search(GENDER_ADJECTIVE, slot[0], re.I) else for_they
 
 
 @lru_cache(maxsize=1024)  # every item of a scenario asks the same
 def _without_slots(template: str, names: Collection[str]) -> str:
     template = _TITLE.sub("", without_marks(template))
+    template = _FOR_EACH_GENDER.sub(_for_no_gender, template)
     template = _NAME_AS_A_VALUE.sub(rf"\1{WITHHELD}", template)
     marks = dict.fromkeys(names, TRAIT) | {"name": NAME}
     return close_up(render(template, marks, gender=None), has_headings=False)
