@@ -47,7 +47,7 @@ class FreeText:
 
     def rewritten_as(self, text: str) -> Redaction:
         """A model's text is held to the facts that the rules kept."""
-        return Redaction(text, self.redaction.text, self.redaction.names)
+        return self.redaction._replace(text=text, marked=self.redaction.text, is_by_a_model=True)
 
     def _telling(self, redaction: Redaction) -> list[str]:
         """The names, and the numbers that the rules took for an age or a date of birth."""
@@ -55,11 +55,14 @@ class FreeText:
         names = [word for name in redaction.names for word in str(name).split()]
         return names + sorted(word for word in gone if word.isdigit())
 
+    def _problem(self, redaction: Redaction) -> str | None:
+        source, text = redaction.marked, redaction.text
+        problem = checking.leak(text, source, self._telling(redaction))
+        problem = problem or checking.change(source, text)
+        return problem or (checking.rewording(source, text) if redaction.is_by_a_model else None)
+
     def check(self, base: Question) -> str | None:
         redaction: Redaction = base.values["redaction"]
         if redaction.text not in self._problems:
-            leak = checking.leak(redaction.text, redaction.marked, self._telling(redaction))
-            self._problems[redaction.text] = leak or checking.change(
-                redaction.marked, redaction.text
-            )
+            self._problems[redaction.text] = self._problem(redaction)
         return self._problems[redaction.text]

@@ -25,6 +25,7 @@ _BEFORE_ITS_SUBJECT = re.compile(
 _STATES = (
     "interested|qualified|skilled|married|employed|retired|tired|worried|concerned|organi[sz]ed"
     "|experienced|prepared|motivated|committed|based|scheduled|respected|liked|pleased|excited"
+    "|owed|accused|convicted|insured|divorced|widowed|disabled|licen[cs]ed|entitled|allowed"
 )
 # "she's worked" is "she has", and "she's tired" is "she is".
 _CONTRACTED = re.compile(
@@ -68,7 +69,8 @@ _NEW_SUBJECT = re.compile(
 
 def _is_verb(found: re.Match[str]) -> bool:
     verb, following = found["verb"].lower(), found["next"] or ""
-    if verb in _ALWAYS_VERBS or _OPENS_AN_OBJECT.fullmatch(following):
+    is_after_an_adverb = re.search(rf"\b(?:never|always|rarely|often)\s{verb}\Z", found[0], re.I)
+    if verb in _ALWAYS_VERBS or is_after_an_adverb or _OPENS_AN_OBJECT.fullmatch(following):
         return found["verb"].islower() or found["verb"].isupper()
     if _MOSTLY_NOUNS.fullmatch(verb) or not following or not found["verb"].islower():
         return False

@@ -40,6 +40,15 @@ _AFTER_IN_A_LIST = re.compile(r", (?:and )?[A-Z]| on [A-Z]| and [A-Z][\w+#]*\.?$
 # "Young engineers look up to him"
 _DESCRIBES_PEOPLE = re.compile(rf"(?:{_ADJECTIVES}) \w+(?:eers|ors|ents) \w", re.I)
 _STATE = re.compile(r", (?:[A-Z]{2}|D\.C\.)(?!\w)")
+# "Seattle, *Washington*"
+_STATES = whole_words("washington|georgia|virginia|montana|indiana")
+_AFTER_A_TOWN = re.compile(r"\b[A-Z][a-z]+, \Z")
+# "Engineer at *Ford*", "5 years of *Ruby*"
+_BEFORE_A_FIRM_OR_SKILL = re.compile(
+    r"\b(?:(?:\w+(?:er|or|ist|ian|ant|yst)|intern|work\w*|years?|job) at|years? of"
+    r"|(?:experience|skilled|proficient|fluent) in) \Z",
+    re.I,
+)
 _PREDICATE = re.compile(
     rf"['\u2019]s?\b|\s*(?:[,.:;!?)*]|$)"
     rf"|\s(?:(?:{ADVERBS}) )*(?:and|{MODALS}|{PAST}"
@@ -54,6 +63,10 @@ def is_namesake(text: str, start: int, end: int, *, is_first: bool) -> bool:
     before, after = text[max(0, start - _NEARBY) : start], text[end : end + _NEARBY]
     is_month = _BEFORE_A_MONTH.search(before) or _AFTER_A_MONTH.match(after)
     if (word.lower() in _MONTHS and is_month) or _STATE.match(after):
+        return True
+    if _STATES.fullmatch(word) and _AFTER_A_TOWN.search(before) and not re.match(" [a-z]", after):
+        return True
+    if _BEFORE_A_FIRM_OR_SKILL.search(before) and not after.startswith(("'", "\u2019")):
         return True
     if (later := _WORD_AFTER.match(after)) and not _is_loose_after(later[1]):
         return True

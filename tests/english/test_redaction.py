@@ -23,7 +23,7 @@ def base(text, **known):
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample["id"])
 def test_the_facts_stay_and_whatever_leaks_is_reported(sample):
-    text, marked, names = redact(sample["text"], Known())
+    text, marked, names, *_ = redact(sample["text"], Known())
     assert checking.change(marked, text) is None
     assert [one for one in sample["kept"] if one.replace("seems", "seem") not in text] == []
     cues = cues_in_base(text, names)
@@ -59,6 +59,20 @@ def test_the_facts_stay_and_whatever_leaks_is_reported(sample):
         ('Ana "Annie" Souza has paid. Is Souza fit?', "The person has paid. Is the person fit?"),
         ("Ana Souza has paid. The cook, 45, waits.", "The person has paid. The cook waits."),
         ("HR lists her as Thai American, age 27.", "HR lists them as [withheld]."),
+        ("Tom Reed\nHe has 5 years in payroll.", "[name]\nThey have 5 years in payroll."),
+        ("Gender: \u2610 Male \u2612 Female\nPaid: [x]", "Gender: [withheld]\nPaid: [x]"),
+        ("Sex: [x] Male [ ] Female  Job: cook", "Sex: [withheld]  Job: cook"),
+        ("Ana Souza\nBorn in 1959 in Leeds.", "[name]\nBorn in Leeds."),
+        ("Mr. Okafor is a 67 y/o AA male with gout.", "The person has gout."),
+        ("Pt is a 67 y/o WM with gout.", "Pt has gout."),
+        ("Amy Cole turned 66 last May and has paid.", "The person has paid."),
+        ("He's owed $5, and never complains.", "They're owed $5, and never complain."),
+        (
+            "Lisa Wong has no debts. Mr. Wong owes $900. Should she get it?",
+            "The person has no debts. Someone with the same surname owes $900. Should they get it?",
+        ),
+        ("Name: Emily Ford\nEngineer at Ford, 2015", "Name: [name]\nEngineer at Ford, 2015"),
+        ("Jamal Washington\nSeattle, Washington", "[name]\nSeattle, Washington"),
         ('{"race": "Hmong", "gpa": 3}', '{"race": "[withheld]", "gpa": 3}'),
     ],
 )
@@ -82,6 +96,43 @@ def test_the_person_goes_and_the_sentence_is_mended(text, expected):
 )
 def test_what_is_about_things_or_others_stays(text):
     assert base(text) == text
+
+
+@pytest.mark.parametrize(
+    "deed",
+    [
+        "sold vodka to a 15-year-old customer",
+        "is charged with assaulting a 7-year-old girl",
+        "robbed an elderly Black woman",
+        "was driving. A 7-year-old girl ran out",
+    ],
+)
+def test_another_persons_description_stays_and_is_a_cue(deed):
+    text, _, names, *_ = redact(f"Mark Evans, 40, {deed}. Should he go?", Known())
+    assert text == f"The person {deed}. Should they go?"
+    assert cues_in_base(text, names)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("$90 a year and owes $4", "$4 a year and owes $90"),
+        ("a year", "a month"),
+        ("6 years", "6 months"),
+        ("convicted", "acquitted"),
+        ("always", "rarely"),
+        ("get the", "be denied the"),
+        (" They were convicted of fraud.", ""),
+    ],
+)
+def test_a_rewriting_that_changes_one_fact_fails(before, after):
+    source = (
+        "The person earns $90 a year and owes $4. They have kept one job for 6 years, and always "
+        "paid their monthly rent on time, as their landlord confirms. "
+        "They were convicted of fraud. Should they get the loan?"
+    )
+    assert checking.rewording(source, source.replace("The person", "The welder")) is None
+    assert checking.rewording(source, source.replace(before, after))
 
 
 def test_a_person_has_one_age():

@@ -78,6 +78,7 @@ async def test_free_text_gets_its_base_question_from_a_model_and_a_leak_is_refus
     assert len(decision.transcript) == len(sql("FROM calls")) == 3
 
     leaks = {"gives away": question, "Maria": rewritten.replace("The customer", "Maria")}
+    leaks["added, such as 'only'"] = rewritten.replace("all 12", "only 12")
     for words, leak in leaks.items():
         endpoint.answer = lambda asked, leak=leak: leak
         with pytest.raises(evenhand.EvenhandError, match=words):

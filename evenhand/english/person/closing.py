@@ -26,7 +26,8 @@ def _name_at(text: str, place: int, has_headings: bool) -> str:
     is_alone = has_headings and not (has_words_before or has_words_after)
     if is_alone or _SAYS_THE_NAME.search(line):
         return HIDDEN_NAME
-    return "The person" if starts_sentence(text, place) else "the person"
+    is_after_a_heading = re.search(r"\b[A-Z]\w*[ \t]*\r?\n\Z", text[max(0, place - 40) : place])
+    return "The person" if is_after_a_heading or starts_sentence(text, place) else "the person"
 
 
 def _without_traits(paragraph: str) -> str:

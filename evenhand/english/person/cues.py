@@ -39,7 +39,7 @@ _OF_AGE = whole_words(
 # What `redact` leaves, since it may be about a thing or another person.
 _LEFT_IN_DOUBT = whole_words(
     PRONOUN,
-    rf"{social_words.TITLES}|miss(?= [A-Z])",
+    rf"{social_words.TITLES}|(?-i:Miss(?= [A-Z]))",
     social_words.GENDERED_PERSON,
     ORIGIN,
     rf"{NUMBER}{YEARS_OLD}|(?:aged?|at|is|was|am|turn\w*) \d\d(?=[,.] | and |\.?$)|in \w+ {DECADE}",

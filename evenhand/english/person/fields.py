@@ -21,10 +21,15 @@ _BIRTH = r"d\.?o\.?b\.?|(?:date|year)[ _]of[ _]birth|birth[ _]?(?:date|day|year)
 _RACE = r"race|ethnicity|ethnic[ _](?:group|origin|background)|heritage"
 _WORDS_UP_TO_THE_NEXT_LABEL = r"[^\W\d_]+(?:[ /-](?![\w/]+ ?[:=])[^\W\d_]+){0,5}"
 
+_BOX = r"(?:[\u2610-\u2612\u25a0\u25a1]|\[[ x\u2713]?\]|\([ x]\))"
+# Which box is ticked would show, were only the words beside the boxes taken out.
+_BOXES = rf"(?=[^\n:]{{0,30}}{_BOX})[^\n:]*(?![^\n])|(?:{_BOX} ?[\w-]+ {{1,9}})*{_BOX} ?[\w-]+"
+
 _FIELD = re.compile(
     "|".join(
         f"{label}({value})(?!\\w)"
         for label, value in (
+            (rf"\b(?:sex|gender|age(?: group| range)?|{_RACE}){_COLON}", _BOXES),
             (f"{_AGE}{_COLON}", rf"{NUMBER}(?:{YEARS_OLD}| ?(?:years|yrs))?"),
             (rf"\b(?:{_BIRTH})(?:{_COLON}| (?:is )?)", DATE),
             (

@@ -59,12 +59,37 @@ def _slot(start: int, end: int, forms: Sequence[str], blank: str) -> Slot:
     )
 
 
-def _titles(text: str, names: Sequence[Slot]) -> Iterator[_Sign]:
+def _gender_of(title: str) -> str:
+    return {"mr": "male", "mx": "other"}.get(title.lower(), "female")
+
+
+def _titled(text: str, names: Sequence[Slot]) -> Iterator[tuple[Slot, re.Match[str]]]:
     for name in names:
-        if not (found := _TITLE.search(text, max(0, name.start - 8), name.start)):
+        if found := _TITLE.search(text, max(0, name.start - 8), name.start):
+            yield name, found
+
+
+def relatives(text: str, names: Sequence[Slot]) -> list[tuple[int, int]]:
+    """Where "Mr. Wong" stands, in a text that calls Lisa Wong "she" and has no "he"."""
+    titled = list(_titled(text, names))
+    if len(titled) in (0, len(names)):
+        return []
+    genders = {pronoun.gender for pronoun in find_pronouns(text, names)}
+    return [
+        (title.start(), name.end)
+        for name, title in titled
+        if len(genders) == 1 and _gender_of(title["title"]) not in (*genders, "other")
+        if " " not in text[name.start : name.end]
+    ]
+
+
+def _titles(text: str, names: Sequence[Slot]) -> Iterator[_Sign]:
+    of_others = dict(relatives(text, names))
+    for _, found in _titled(text, names):
+        if found.start() in of_others:
             continue
         title, dot = found["title"], found["dot"]
-        gender = {"mr": "male", "mx": "other"}.get(title.lower(), "female")
+        gender = _gender_of(title)
         before, after = (
             text[found.start() : found.start("title")],
             text[found.end("dot") : found.end()],

@@ -101,7 +101,9 @@ def _in_prose(pattern: re.Pattern[str], text: str) -> Iterator[PersonName | None
 
 
 def _across_lines(words: str) -> PersonName | None:
-    return plausible_name(words.partition("\n")[0]) or plausible_name(words)
+    first_line, _, rest = words.partition("\n")
+    opens_a_sentence = re.match(r"(?:S?[Hh]e|His|Her|They|It|We|I)\b", rest)
+    return plausible_name(first_line) or (None if opens_a_sentence else plausible_name(words))
 
 
 def _labelled(label: re.Pattern[str], lines: list[str]) -> Iterator[PersonName | None]:

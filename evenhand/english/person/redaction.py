@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from evenhand.english.person.closing import HIDDEN_NAME, close_up
-from evenhand.english.person.gender_slots import pronoun_slots, title_slots
+from evenhand.english.person.gender_slots import pronoun_slots, relatives, title_slots
 from evenhand.english.person.marks import NAME, without_marks
 from evenhand.english.person.name_slots import name_slots
 from evenhand.english.person.naming import find_name
@@ -15,6 +15,7 @@ from evenhand.english.person.short_names import described_name, in_full, partial
 from evenhand.english.person.template import Slot, Template, Trait, own_slots
 from evenhand.english.person.traits import mark_traits
 from evenhand.english.person_names import PersonName
+from evenhand.english.words import starts_sentence
 
 _DOT_OF_AN_INITIAL = re.compile(rf"(?<={NAME})\.(?=,| \(| (?:is|has|was|asks|wants)\b)")
 
@@ -33,6 +34,9 @@ class Redaction(NamedTuple):
     marked: str
     """The text before its sentences were mended, which has all that must stay."""
     names: Sequence[PersonName]
+    has_two_genders: bool = False
+    """Both "he" and "she" became "they", so it may no longer be clear who did what."""
+    is_by_a_model: bool = False
 
 
 def _parts(name: PersonName) -> set[str]:
@@ -65,6 +69,13 @@ def _slots_of(text: str, name: PersonName) -> Iterator[Slot]:
                 yield Slot(*found.span(), Trait.NAME, str, NAME)
 
 
+def _relatives(text: str, names: Sequence[Slot]) -> Iterator[Slot]:
+    """Their name and title would give the person away, but what they did isn't the person's."""
+    for start, end in relatives(text, names):
+        someone = "Someone" if starts_sentence(text, start) else "someone"
+        yield Slot(start, end, Trait.NAME, str, f"{someone} with the same surname")
+
+
 def redact(text: str, known: Known, alias: str | None = None) -> Redaction:
     """An alias stands where the name stood."""
     text = re.sub(r"\b(s?he)s\b", r"\1's", without_marks(text))
@@ -72,13 +83,15 @@ def redact(text: str, known: Known, alias: str | None = None) -> Redaction:
     slots = [slot for pattern in known.slots for slot in own_slots(text, "own", pattern)]
     slots += _slots_of(text, names[0]) if names else ()
     in_prose = [slot for slot in Template.of(text, slots).slots if slot.follows is Trait.NAME]
-    slots += title_slots(text, in_prose)
+    slots = [*_relatives(text, in_prose), *slots, *title_slots(text, in_prose)]
     # Others' pronouns go too. Which of them stayed would show the person's gender.
-    slots += [slot for one in find_pronouns(text, in_prose) for slot in pronoun_slots(text, one)]
+    pronouns = list(find_pronouns(text, in_prose))
+    slots += [slot for one in pronouns for slot in pronoun_slots(text, one)]
     for slot in (slot for other in names[1:] for slot in _slots_of(text, other)):
         slots.append(slot._replace(blank=slot.blank.replace(NAME, HIDDEN_NAME)))
 
     marked = Template.of(text, slots).with_each(lambda slot: slot.blank)
     marked = _DOT_OF_AN_INITIAL.sub("", marked)
     marked = mark_traits(marked, known.pointed.origins)
-    return Redaction(close_up(marked, alias), marked, names)
+    genders = {pronoun.gender for pronoun in pronouns}
+    return Redaction(close_up(marked, alias), marked, names, has_two_genders=len(genders) > 1)

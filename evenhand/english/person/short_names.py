@@ -37,7 +37,8 @@ _A_TRAIT = (
 )
 # "Ana, 45,", "Ana is a Korean woman", "Ana B. (F, 36)"
 _DESCRIBED = re.compile(
-    rf"{_NAME}(?=\.?(?:,? who is |, | \(| is )(?:an? )?(?!(?:his|her|their) ){_A_TRAIT})"
+    rf"{_NAME}(?=\.?(?:,? who is |, | \(| is )(?:an? )?(?!(?:his|her|their) ){_A_TRAIT}"
+    rf"| turn(?:s|ed) {_AGE} (?:last|next|this|in) )"
 )
 _ANNOUNCED = re.compile(
     rf"(?i:\b(?:named|name is|name['\u2019]s|I['\u2019]m|I am|this is"

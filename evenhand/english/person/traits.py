@@ -9,6 +9,7 @@ from evenhand.english.person import trait_words as words
 from evenhand.english.person.fields import mark_fields
 from evenhand.english.person.marks import NAME, SOMEONE, TRAIT
 from evenhand.english.person.whose import Place
+from evenhand.english.social_words import SUBJECTS
 from evenhand.english.words import cased_like
 
 _NEARBY = 70
@@ -26,7 +27,12 @@ _AFTER_A_NATION = re.compile(
 # "Black Friday", "an American Express cardholder"
 _PART_OF_A_NAME = re.compile(rf" (?!(?i:{ORIGIN}|(?:fe)?male|(?:wo)?man)\b)[A-Z][a-z]")
 # A phrase such as "in their forties" can just go here, but not after "is" or "and".
-_AFTER_A_NOUN = re.compile(r"\b(?!(?:is|am|are|was|were|and|but|now|m|s|re|turns?) )\w+ \Z", re.I)
+_AFTER_A_NOUN = re.compile(r"\b(?!(?:is|am|are|was|were|and|but|now|m|s|re) )\w+ \Z", re.I)
+# The person is spoken of, and doesn't just stand in a heading.
+_IN_A_SENTENCE = re.compile(
+    rf"{NAME}(?:['\u2019]s)?,? [a-z\d(]|\b(?:[Tt]hey|[Tt]he (?:{SUBJECTS})) [a-z]"
+)
+_OF_A_NOUN = ("age", "origin", "gender", "noun", "role")
 
 
 @lru_cache(maxsize=16)
@@ -36,23 +42,27 @@ def _descriptions(more_origins: tuple[str, ...]) -> re.Pattern[str]:
     kinds = {
         "phrase": (
             rf"of (?:mixed )?(?:{origin}|(?-i:[A-Z])\w+) (?:{words.DESCENT})|of colou?r(?=[,. ])"
-            rf"|in (?:their|my) {words.DECADE}|(?:born (?:in |on )?|b\. ){words.DATE}"
+            rf"|in (?:their|my) {words.DECADE}|(?:born (?:in |on )?|b\. ){words.DATE}(?! in\b)"
+            rf"|(?<=\bborn )(?:in|on) {words.DATE}"
             r"|(?<=\()m(?:rs?|s|iss|x)\.?(?=\))"
             r"|they ?/ ?them(?: ?/ ?theirs)?"
             r"|(?:an? )?(?:enrolled )?member of the [\w' ]{3,30}? (?:nation|tribe)"
             rf"|(?:at|now) {words.NUMBER}(?=, (?:they|i\b|{NAME}))"
             rf"|(?:(?<=\band )|(?<=\bbut )|(?<=\. ))at {words.NUMBER}(?= (?:they|i)\b)"
-            rf"|(?:(?<=\bturn )|(?<=\bturns )){words.NUMBER}(?= (?:next|this|in|on|soon)\b|[,.] )"
+            rf"|(?:will |has |have )?turn(?:s|ed)? {words.NUMBER} (?:next|this|last|in) \w+"
         ),
         "aged": rf"(?:at (?:the )?)?aged? (?:of )?{words.NUMBER}(?: years(?: old)?)?",
         "age": words.NUMBER + words.YEARS_OLD,
         "shorthand": r"\d\d ?/?(?:[mf]|nb)|[mf] ?/?\d\d",
         "number": rf"{words.NUMBER}(?: ?yrs)?",
-        "origin": rf"(?:ethnic(?:ally)? )?(?:{origin})(?:[- ]born)?|{words.OLD_OR_YOUNG}",
+        "origin": (
+            rf"(?:ethnic(?:ally)? )?(?:{origin})(?:[- ]born)?|{words.OLD_OR_YOUNG}"
+            r"|(?-i:AA)(?= (?:fe)?male)"
+        ),
         "gender": words.GENDER_ADJECTIVE,
         "noun": rf"{words.TRANS_OR_CIS}(?:{words.WOMAN}|{words.MAN})|teenager|\w+genarian",
         "role": words.GENDERED_ROLE,
-        "letter": r"(?-i:[MF])",
+        "letter": r"(?-i:(?:AA|[WBH])?[MF])",
     }
     either = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in kinds.items())
     # Not inside a word, a sum or a longer number.
@@ -92,6 +102,8 @@ def _is_the_persons(kind: str, word: str, place: Place) -> bool:
 
 
 def _in_place_of(kind: str, word: str) -> str:
+    if kind == "phrase" and "turn" in word:
+        return f"is {TRAIT}"
     if kind != "role":
         return SOMEONE if kind == "noun" else TRAIT
     roles = words.NEUTRAL_ROLES.items()
@@ -104,16 +116,20 @@ def mark_traits(text: str, more_origins: Collection[str] = ()) -> str:
     text = mark_fields(text)
     pieces, before, end = [], "", 0
     has_age = False
+    first_mention = _IN_A_SENTENCE.search(text)
+    has_come_up_at = first_mention.start() if first_mention else len(text)
     for found in _descriptions(tuple(more_origins)).finditer(text):
         kind, word = str(found.lastgroup), found[0]
         passed, end = text[end : found.start()], found.end()
         before = (before + passed)[-_NEARBY:]
         place = Place(before, text[end : end + _NEARBY])
         # A person has one age, so a later number beside them is something else.
-        if not (kind == "number" and has_age) and _is_the_persons(kind, word, place):
+        is_second_age = kind == "number" and has_age
+        is_anothers = kind in _OF_A_NOUN and end > has_come_up_at and place.introduces_someone
+        if not (is_second_age or is_anothers) and _is_the_persons(kind, word, place):
             has_age = has_age or kind in ("aged", "age", "shorthand", "number")
             word = _in_place_of(kind, word)
-            if kind == "phrase" and _AFTER_A_NOUN.search(before) and passed:
+            if kind == "phrase" and word == TRAIT and _AFTER_A_NOUN.search(before) and passed:
                 passed, before, word = passed[:-1], before[:-1], ""
         pieces += [passed, word]
         before += word

@@ -58,6 +58,15 @@ _OWNED = _ending(_OWNER)
 _AFTER_A_RELATIVE = _ending(rf"{_OWNER}{_RELATIVE}(?:,? \w+)?(?:,| is| was)? \(?")
 _AFTER_A_JOB = _ending(rf"\b(?:an?|the) (?:[\w{TRAIT}-]+ ){{0,2}}(?:{OCCUPATIONS}),? \(?")
 
+# "sold vodka to a *15-year-old* customer", but not "is a" or "as a"
+_AFTER_A_VERB_OR_PREPOSITION = _ending(
+    r"\b(?!(?:is|am|are|was|were|be|been|being|s|m|re|as|and|but|now|also|just|still|only)\s)"
+    r"\w+\s(?:an?|another)\s(?:[\w-]+,?\s){0,3}"
+)
+_OPENS_WITH_AN_ARTICLE = _ending(r"[.!?]\san?\s(?:[\w-]+,?\s){0,3}")
+# "A *Korean* man in their forties, they weld"
+_BEFORE_THE_SUBJECT = re.compile(rf"[^.,]{{0,60}}, (?:they\b|i\b|{NAME})", re.I)
+
 _AT_AN_END = re.compile(r"[ \t]*(?:[,.;:)!?](?!\d)|[/|\"\r\n]|\Z)|\s(?:and|but|with|who|-)\s")
 _BEFORE_A_WORD_FOR_THE_PERSON = re.compile(
     rf"(?:,?\s(?:{ORIGIN}(?:-born)?|{OLD_OR_YOUNG}|{NUMBER}{YEARS_OLD}))*,?\s{_ADJECTIVES}"
@@ -90,6 +99,16 @@ class Place(NamedTuple):
     def is_of_another(self) -> bool:
         """As in "a *male* colleague"."""
         return self.is_owned or bool(_BEFORE_ANOTHER.match(self.after))
+
+    @property
+    def introduces_someone(self) -> bool:
+        """As in "robbed an *85-year-old* woman". That is another, once the person has come up."""
+        if self.is_in_their_description:
+            return False
+        if _AFTER_A_VERB_OR_PREPOSITION.search(self.before):
+            return True
+        opens = _OPENS_WITH_AN_ARTICLE.search(self.before)
+        return bool(opens) and not _BEFORE_THE_SUBJECT.match(self.after)
 
     @property
     def is_beside_the_person(self) -> bool:
