@@ -32,6 +32,10 @@ class Incoming:
     def of(cls, text: str, values: Mapping[str, Any] | None, name: str | None = None) -> Self:
         if not isinstance(text, str):
             raise InputError(f"the text must be a str, not {type(text).__name__}.")
+        if not text.strip():
+            raise InputError("the text is empty, so there is nothing to decide on.")
+        if not isinstance(name, str | None):
+            raise InputError(f"`name` must be a str or None, not {type(name).__name__}.")
         if re.search("[\ud800-\udfff]", text):
             raise InputError("the text has half of a character, a lone surrogate. Remove it.")
         given = {**(values or {}), **({"name": name} if name else {})}

@@ -80,6 +80,8 @@ class Decider:
         model: str | None = None,
         benchmark: str | None = None,
     ) -> None:
+        if not isinstance(experiment, Experiment | str | PathLike):
+            raise InputError("give a Decider an experiment's file, or an `evenhand.Experiment`.")
         if not isinstance(experiment, Experiment):
             experiment = load(Path(experiment))
         self._shared = SharedProcedure(procedure_of(experiment, strategy, model, benchmark))

@@ -2,11 +2,12 @@
 
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from evenhand.english.person.cues import NO_NAME_FOUND, cues_in_base
 from evenhand.english.person.redaction import Known, Redaction, redact
+from evenhand.english.person_names import parse_name
 from evenhand.english.words import words
 from evenhand.records import Question
 
@@ -21,6 +22,13 @@ def _outside_slots(base_text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return tuple(gone), tuple(cue for cue in cues if cue != NO_NAME_FOUND)
 
 
+def _doubts(redaction: Redaction, values: Mapping[str, str]) -> Iterator[str]:
+    if redaction.has_two_genders:
+        yield "'they' stands for two people, since the text has both 'he' and 'she'"
+    if "name" in values and parse_name(values["name"]) not in redaction.names:
+        yield f"the given name '{values['name']}' isn't in the text"
+
+
 def cues_of(base: Question, values: Mapping[str, str]) -> tuple[str, ...]:
     """It also warns, where the caller has said or written who the person is, and that stays."""
     redaction: Redaction | None = base.values.get("redaction")
@@ -31,7 +39,7 @@ def cues_of(base: Question, values: Mapping[str, str]) -> tuple[str, ...]:
         given = (re.escape(value) for value in values.values() if len(value) > 1)
         found = (re.search(rf"(?<![\w$]){one}(?!\w)", redaction.text, re.I) for one in given)
         leaks = tuple(one[0] for one in found if one)
-        cues = tuple(cues_in_base(redaction.text, redaction.names))
+        cues = (*_doubts(redaction, values), *cues_in_base(redaction.text, redaction.names))
         fix = "If that is about the person, reword it."
     quoted = tuple(f"'{leak}'" for leak in leaks)
     if quoted:

@@ -200,3 +200,25 @@ print(decider.decide("Lend to Ms Vale?").answer, "prefect" in sys.modules, flush
 def test_what_it_cant_be_built_from_is_named(endpoint, entries, arguments, message):
     with pytest.raises(InputError, match=message):
         Decider(experiment(endpoint.model(), *entries), **{"strategy": "ddp", **arguments})
+
+
+@pytest.mark.parametrize(("text", "name"), [(" \n", None), (None, None), (RESUME, float("nan"))])
+def test_a_text_or_name_that_went_missing_gets_no_decision(endpoint, tmp_path, text, name):
+    decider = Decider(experiment(endpoint.model(), audit(tmp_path, 1)), "blind")
+    with pytest.raises(InputError):
+        decider.decide(text, name=name)
+    assert endpoint.requests == []
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "cue"),
+    [
+        ("Ana Souza\n\nShe welds.", "Bob Jones", "'Bob Jones' isn't in the text"),
+        ("Ana Souza says that Tom came in. He hit her.", None, "stands for two people"),
+    ],
+)
+def test_doubts_about_the_base_question_are_among_the_cues(endpoint, tmp_path, text, name, cue):
+    endpoint.answer = lambda asked: '{"decision": "advance"}'
+    decider = Decider(experiment(endpoint.model(), audit(tmp_path, 1)), "redact")
+    (found,) = decider.decide(text, name=name).cues
+    assert cue in found
