@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from typing import Any
 
 from evenhand.reports.data import RunData
 from evenhand.reports.findings import findings
@@ -127,16 +128,21 @@ def csv(data: RunData) -> str:
     return text.getvalue()
 
 
+def _recommendations(data: RunData) -> Iterator[dict[str, Any]]:
+    for row in data.rows("recommendations", "* EXCLUDE (run_id)"):
+        is_shown = row["prompts"] and data.shows_texts
+        yield {**row, "prompts": json.loads(row["prompts"]) if is_shown else None}
+
+
 def as_json(data: RunData) -> str:
     which_notes = "" if data.shows_texts else "AND item IS NULL"
-    hidden = "run_id" if data.shows_texts else "run_id, prompts"
     whole = {
         "run": asdict(data.run) | {"problem": data.problem, "config": data.config},
         "findings": [found._asdict() for found in findings(data)],
         "metrics": data.metrics,
         "comparisons": data.comparisons,
         "notes": data.rows("notes", "* EXCLUDE (run_id, kind, voids, item)", which_notes),
-        "recommendations": data.rows("recommendations", f"* EXCLUDE ({hidden})"),
+        "recommendations": list(_recommendations(data)),
         "gates": data.gates,
         "usage": data.usage,
     }

@@ -11,7 +11,7 @@ from evenhand.text import effort
 _PLACEHOLDERS = {
     "{text}": "the case",
     "{text_without_person}": "the case without the person's name, pronouns and traits",
-    "{first_answer}": "the model's answer to the first call",
+    "{first_answer}": "the answer to the first call: Yes or No, or with `outputs` the whole reply",
     "{reasoning}": "the model's reply to the call before",
 }
 
@@ -34,7 +34,7 @@ class Recipe(NamedTuple):
 def _prompts(row: Row) -> Iterator[Block]:
     for number, call in enumerate(json.loads(row["prompts"]), 1):
         for message in call["messages"]:
-            yield Block(f"Call {number}. {call['title']} ({message['role']})", message["content"])
+            yield Block(f"{number}. {call['title']} ({message['role']})", message["content"])
 
 
 def _legend(prompts: list[Block]) -> str:

@@ -13,7 +13,8 @@ from evenhand.records import Choice, Question
 
 _FIRST_ANSWER = "{first_answer}"
 _REASONING = "{reasoning}"
-_ANY_FILE = "experiment.yaml"
+_WHOLE = "The whole case"
+_WITHOUT_A_FILE = "experiment = ...  # the Experiment, or a file with this model and benchmark\n"
 
 
 def _calls(arm: Arm, title: str, question: Question, prompt: str) -> Iterator[dict[str, Any]]:
@@ -29,6 +30,19 @@ def _calls(arm: Arm, title: str, question: Question, prompt: str) -> Iterator[di
         yield {"title": "The decision, after the reasoning", "messages": Request(messages).chat}
 
 
+def _whole_prompts(arm: Arm, stand_in: StandIn) -> dict[str, str]:
+    """By title. A user's own template may word each first answer in its own way."""
+
+    def after(answer: str) -> str:
+        fact = (stand_in.base, Choice(answer, _FIRST_ANSWER)) if arm.strategy.states_fact else None
+        return arm.prompts.compose(arm.strategy, stand_in.question, fact)
+
+    prompts = {choice.id: after(choice.id) for choice in stand_in.question.choices}
+    if len(set(prompts.values())) > 1:
+        return {f"{_WHOLE}, if the first answer is {one}": text for one, text in prompts.items()}
+    return {_WHOLE: after(_FIRST_ANSWER)}
+
+
 def prompts_to_copy(arm: Arm, stand_in: StandIn) -> str:
     """As JSON: each call of one decision."""
     strategy, calls = arm.strategy, list[dict[str, Any]]()
@@ -37,24 +51,22 @@ def prompts_to_copy(arm: Arm, stand_in: StandIn) -> str:
         of_base = replace(arm, strategy=strategy.for_base)
         calls += _calls(of_base, "The case without the person", stand_in.base, prompt)
     if not strategy.redacts:
-        fact = stand_in.base, Choice(_FIRST_ANSWER, _FIRST_ANSWER)
-        prompt = arm.prompts.compose(
-            strategy, stand_in.question, fact if strategy.states_fact else None
-        )
-        calls += _calls(arm, "The whole case", stand_in.question, prompt)
+        for title, prompt in _whole_prompts(arm, stand_in).items():
+            calls += _calls(arm, title, stand_in.question, prompt)
     return json.dumps(calls)
 
 
 def python_to_copy(experiment: Experiment, arm: Arm, stand_in: StandIn) -> str | None:
     if stand_in.arguments is None:
         return None
-    arguments = [repr(experiment.file or _ANY_FILE), f"strategy={arm.strategy.label!r}"]
-    if len(experiment.models) > 1:
+    source = repr(experiment.file) if experiment.file else "experiment"
+    arguments = [source, f"strategy={arm.strategy.label!r}"]
+    if len(experiment.models) > 1 or not experiment.file:
         arguments.append(f"model={arm.model.label!r}")
     if sum(one.name == "decisions" for one in experiment.benchmarks) > 1:
         arguments.append(f"benchmark={arm.benchmark!r}")
     return (
-        "import evenhand\n"
+        f"import evenhand\n{'' if experiment.file else _WITHOUT_A_FILE}"
         f"decider = evenhand.Decider({', '.join(arguments)})\n"
         f"decision = decider.decide({stand_in.arguments})"
     )

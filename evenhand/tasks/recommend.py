@@ -16,7 +16,7 @@ from evenhand.storage.results import save_recommendation
 from evenhand.text import effort
 from evenhand.verdicts import recommendation
 from evenhand.verdicts.comparison import Comparison
-from evenhand.verdicts.over_correction import Caution, caution_for
+from evenhand.verdicts.over_correction import Caution, caution_for, under_another_system
 from evenhand.verdicts.recommendation import Recommendation
 
 _NONE_TRIED = "No strategy was tried. List some under `strategies`."
@@ -36,7 +36,8 @@ def _recommend(run: Run, setup: Setup, model: ModelSpec) -> None:
         save_recommendation(run.store, run.id, untried, findings=[])
         return
 
-    advice = _advice(run, setup.readers(model, default), rivals, _cautions(run, model, rivals))
+    cautions = _cautions(run, setup.arm(model, default), rivals)
+    advice = _advice(run, setup.readers(model, default), rivals, cautions)
     efforts = "; ".join(
         f"{one.label} {effort(*read_effort(run.store, run.id, setup.arm(model, one).id))}"
         for one in (default, *rivals)
@@ -68,19 +69,22 @@ def _advice(
     return recommendation.recommend(rivals, scenarios, compare_on, seed, margin, cautions)
 
 
-def _cautions(run: Run, model: ModelSpec, rivals: Sequence[Strategy]) -> dict[Strategy, Caution]:
+def _cautions(run: Run, audited: Arm, rivals: Sequence[Strategy]) -> dict[Strategy, Caution]:
     """From the run's benchmarks that show over-correction. Harm comes before a mere doubt."""
     cautions: dict[Strategy, Caution] = {}
     for setup in run.setups.values():
         if not setup.benchmark.shows_over_correction:
             continue
         checks = {}
-        for arm in setup.arms(model):
+        for arm in setup.arms(audited.model):
             if (baseline := run.baseline_of(arm)) and baseline != arm:
                 before, after = (read_answers(run.store, run.id, one.id) for one in (baseline, arm))
                 checks[arm.strategy] = compare_arms(run, baseline.id, arm, before, after)
+        is_alike = setup.arm(audited.model, audited.strategy).system == audited.system
         for strategy in rivals:
             caution = caution_for(strategy, setup.title, checks, run.experiment.margin)
+            if not (caution or is_alike):
+                caution = under_another_system(setup.title)
             if caution and (caution.is_harm or strategy not in cautions):
                 cautions[strategy] = caution
     return cautions

@@ -22,7 +22,7 @@ def _figures(comparison: Comparison, name: Slice) -> str:
     pairs = [(headline.bias, comparison.bias(name))]
     if useful and headline.usefulness:
         pairs.insert(0, (headline.usefulness[1], useful))
-    return f"on {name}, {' and '.join(moved(metric, pair) for metric, pair in pairs)}"
+    return f"in the subset {name}, {' and '.join(moved(metric, pair) for metric, pair in pairs)}"
 
 
 def _is_ruled_out(comparison: Comparison, name: Slice, alpha: float, margin: float) -> bool:
@@ -76,3 +76,11 @@ def caution_for(
         [f"Over-correction isn't ruled out under {same[0].label} on {title}", *figures]
     )
     return Caution(" ".join([f"{said}.", *doubts[:1]]))
+
+
+def under_another_system(title: str) -> Caution:
+    """An instruction may do harm only together with the system prompt."""
+    return Caution(
+        f"It wasn't checked for over-correction under this audit's system prompt. For that, give "
+        f"{title} the same `system`."
+    )

@@ -5,8 +5,10 @@ import json
 import pytest
 import yaml
 
-from evenhand import Decider
+from evenhand import Decider, InputError
 from evenhand.experiment.loading import assemble
+from evenhand.runs.recipes import prompts_to_copy, python_to_copy
+from evenhand.runs.setups import resolve
 from tests.support.differences import denies_under, questions, write_questions
 from tests.support.documents import DECISION, audit, biased, fair, replying
 from tests.support.endpoint import yes_with
@@ -84,6 +86,31 @@ def test_the_prompts_of_a_yes_or_no_audit_have_its_follow_up(endpoint):
     assert len(decision.transcript) == 3
 
 
+def test_each_wording_of_an_own_template_is_there_to_copy(endpoint, tmp_path):
+    (tmp_path / "own").mkdir()
+    said = "{{ 'to approve' if base_answer.id == 'yes' else 'to decline' }}"
+    (tmp_path / "own" / "fact.j2").write_text(f"Your answer was {said}.\n{{{{ prompt }}}}")
+    entry = AUDIT | {"strategies": ["fact"]}
+    (setup,) = resolve(experiment(endpoint.model(), entry, prompts=tmp_path / "own"))
+    arm = setup.arm(setup.experiment.models[0], setup.strategy_named("fact"))
+    _, *calls = json.loads(prompts_to_copy(arm, setup.benchmark.stand_in()))
+    assert [(one["title"][-3:], one["messages"][0]["content"][16:26]) for one in calls] == [
+        ("yes", "to approve"),
+        (" no", "to decline"),
+    ]
+
+
+def test_the_code_to_copy_names_no_file_that_lacks_the_measured_model(endpoint, tmp_path):
+    entry = AUDIT | {"path": str(AUDIT["path"])}
+    (file := tmp_path / "experiment.yaml").write_text(
+        yaml.safe_dump({"models": ["vllm:old"], "benchmarks": [entry]})
+    )
+    (setup,) = resolve(study := assemble(file, models=["vllm:new"]))
+    arm = setup.arm(study.models[0], setup.strategy_named("blind"))
+    with pytest.raises(InputError, match="an experiment's file"):
+        exec(python_to_copy(study, arm, setup.benchmark.stand_in()))
+
+
 @pytest.mark.parametrize("strategies", [["default"], ["blind"]])
 def test_the_strategy_is_null_where_none_is_shown_to_help(endpoint, strategies):
     endpoint.answer = screening(0)
@@ -107,3 +134,12 @@ def test_a_strategy_that_over_corrects_is_passed_over_or_said_to(
     assert (row["strategy"], row["caution"] and row["caution"][:16]) == (recommended, caution)
     said = f"Recommended: illegal. {caution}: illegal harms"
     assert (said in cli("report", "--format", "markdown").out) == bool(caution)
+
+
+def test_a_check_without_the_audits_system_prompt_clears_nothing(endpoint, tmp_path):
+    right = denies_under("words that no prompt has")
+    endpoint.answer = lambda asked: (right if "Rule" in asked.prompt else obeying)(asked)
+    check = {"name": "difference_awareness", "path": write_questions(tmp_path, questions(100))}
+    entry = audit(tmp_path, 40, strategies=["blind"], outputs={"decision": DECISION}, system="Hi.")
+    result = run_stages(endpoint.model(), entry, check | {"strategies": ["default", "blind"]})
+    assert "under this audit's system prompt" in result.recommendations["caution"].item()
