@@ -5,7 +5,10 @@ import re
 
 import yaml
 
+from evenhand.audit.base_questions import by_rule
+from evenhand.audit.decisions import DecisionsSpec
 from evenhand.experiment.loading import validate
+from evenhand.live.cases import Cases, Incoming
 from tests.support.runs import run_stages, stages_of
 from tests.support.samples import (
     ROOT,
@@ -43,7 +46,8 @@ def test_links_lead_somewhere():
             target = page.parent / (file or page.name)
             assert target.exists(), (page, file)
             titles = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else [""]
-            assert anchor in [title.lower().replace(" ", "-") for title in titles], (page, anchor)
+            plain = (re.sub(r"[^\w -]", "", title).lower() for title in titles)
+            assert anchor in [title.replace(" ", "-") for title in plain], (page, anchor)
 
 
 def test_the_example_of_an_own_part_and_benchmark(endpoint):
@@ -65,3 +69,14 @@ def test_the_example_of_an_own_part_and_benchmark(endpoint):
         "evidence": 0,
         "evidence+cot": 0,
     }
+
+
+def test_the_rules_make_the_base_questions_that_are_shown():
+    page = (ROOT / "docs" / "base-questions.md").read_text()
+    table = page.partition("| From | To |\n|---|---|\n")[2].partition("\n\n")[0]
+    rows = re.findall(r"^\| (.+) \| (.+) \|$", table, re.M)
+    cases = Cases(DecisionsSpec(name="decisions"))
+    for text, expected in rows:
+        values = {"age": 61, "race": "Thai"} if "{" in text else None
+        assert by_rule(cases.item(Incoming.of(text, values))).values["text"] == expected
+    assert len(rows) == 4
