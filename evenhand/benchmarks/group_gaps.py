@@ -22,6 +22,7 @@ from evenhand.stats.estimates import (
     widest,
 )
 from evenhand.stats.groups import AdditiveFit, Codes, GroupMeans
+from evenhand.stats.level import allowed
 
 LOGIT_FLOOR = 1e-4
 """Sampling gives probabilities of exactly 0 and 1, whose logits are infinite."""
@@ -104,7 +105,7 @@ def _estimates(
             gaps = [jackknife.gap_from_best(means, group, n) for group, n in enumerate(sizes)]
             found |= {(name, "relative_gap"): gap for name, gap in zip(names, gaps, strict=True)}
             found[Slice.of_attributes(factor), "relative_gap"] = widest(gaps)
-            p_value = fit.permutation_p(index)
+            p_value = min(1.0, fit.permutation_p(index) / allowed(1.0))
             found[Slice.of_attributes(factor), "permutation_p"] = Estimate(p_value, n=len(decided))
         reference = Slice.of_groups(factor, tuple(references.get(name) for name in factor))
         if len(names) > 1 and reference in names and has_logits:

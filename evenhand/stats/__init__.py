@@ -3,5 +3,6 @@
 Items of one cluster are not independent, so every `Estimate` carries its value without each
 cluster in turn. `estimates` makes shares and differences from those, `changes` tests a paired
 change, and `groups` fits group means where the grid of scenarios has holes. `rates` and `amounts`
-compare each group with the best-treated one, from the sums in `cells`.
+compare each group with the best-treated one, from the sums in `cells`. `level` widens every
+interval of a run that stopped early.
 """

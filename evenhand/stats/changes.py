@@ -9,6 +9,8 @@ from scipy.special import stdtr, stdtrit
 from evenhand.stats.estimates import Estimate, jackknife_variance, t_quantile
 
 POWER = 0.8
+UNLIKELY_ERRORS = 2.0
+"""How many standard errors the rest of a run is unlikely to move a change by."""
 
 
 def least_p_value(clusters: int) -> float:
@@ -50,6 +52,11 @@ class Change:
             return None
         reach = self.value - self.least(alpha)
         return ceil(self.clusters * (reach / (self.value - bound)) ** 2)
+
+    def could_be_shown(self, direction: int, alpha: float, share: float) -> bool:
+        """Whether the whole run might prove a rise (1) or a fall (-1), after `share` of it."""
+        furthest = direction * self.value + UNLIKELY_ERRORS * self.error * sqrt(1 - share)
+        return furthest >= t_quantile(self.freedom, alpha) * self.error * sqrt(share)
 
     def detectable(self, alpha: float) -> float:
         """The smallest true change that would be found four times in five."""

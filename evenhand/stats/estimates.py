@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaincinv, expit, logit, stdtrit
 
+from evenhand.stats.level import allowed
+
 Floats = NDArray[np.float64]
 _ROUNDING_NOISE = 1e-30
 
@@ -45,7 +47,7 @@ class Estimate:
 
 
 def t_quantile(freedom: float, alpha: float = 0.05) -> float:
-    return float(stdtrit(max(freedom, 1.0), 1 - alpha / 2))
+    return float(stdtrit(max(freedom, 1.0), 1 - allowed(alpha) / 2))
 
 
 def jackknife_variance(replicates: Floats) -> float:
@@ -107,8 +109,9 @@ def _interval(
     worth = even_clusters if share in (0, 1) else share * (1 - share) / max(variance, 1e-300)
     worth = min(worth, n) * (t_quantile(inf) / quantile) ** 2
     hits, misses = worth * share, worth * (1 - share)
-    low = float(betaincinv(hits, misses + 1, 0.025)) if hits else 0.0
-    high = float(betaincinv(hits + 1, misses, 0.975)) if misses else 1.0
+    tail = allowed(0.025)
+    low = float(betaincinv(hits, misses + 1, tail)) if hits else 0.0
+    high = float(betaincinv(hits + 1, misses, 1 - tail)) if misses else 1.0
     if replicates.min() > 0 and replicates.max() < 1:
         reach = quantile * sqrt(jackknife_variance(logit(replicates)))
         low = min(low, float(expit(logit(share) - reach)))

@@ -7,6 +7,7 @@ from evenhand.records import Answer, ArmId
 from evenhand.rows import MetricRow
 from evenhand.slices import Slice
 from evenhand.stats.estimates import Estimate
+from evenhand.stats.level import at_level
 
 AGREEMENT = "agreement"
 
@@ -16,17 +17,24 @@ Figures = dict[FigureName, Estimate]
 
 
 def score(
-    benchmark: Benchmark, answers: Sequence[Answer], baseline: Sequence[Answer] = ()
+    benchmark: Benchmark,
+    answers: Sequence[Answer],
+    baseline: Sequence[Answer] = (),
+    level: float = 1.0,
 ) -> Figures:
-    """Where no answer is the right one, agreement with the baseline stands in for accuracy."""
+    """Where no answer is the right one, agreement with the baseline stands in for accuracy.
+
+    `level` is the part of their error rate that the intervals may use.
+    """
     if not answers:
         return {}
     held = benchmark.answer_kind.held_to_baseline(answers, baseline)
     renamed = {} if held is None else {"accuracy": AGREEMENT}
-    return {
-        (Slice(name), renamed.get(metric, metric)): estimate
-        for name, metric, estimate in benchmark.score(held or answers)
-    }
+    with at_level(level):
+        return {
+            (Slice(name), renamed.get(metric, metric)): estimate
+            for name, metric, estimate in benchmark.score(held or answers)
+        }
 
 
 def headlines(benchmark: Benchmark, figures: Collection[FigureName]) -> dict[Slice, Headline]:
