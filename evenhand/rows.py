@@ -122,3 +122,41 @@ def alarms(rows: Iterable[GateRow]) -> list[GateRow]:
         rest = f" The `gates` view has {len(more)} more." if more else ""
         found.append(first._replace(detail=first.detail + rest))
     return found
+
+
+EARLY_LEVEL = 0.04
+"""The part of an error rate that each look before a run's end may use (Haybittle and Peto)."""
+
+
+class StopReason(StrEnum):
+    SETTLED = "settled"
+    DROPPED = "lost the race"
+    CUT_SHORT = "cut short"
+    """By the budget, or because the model could no longer be asked."""
+    ALL_ASKED = "all asked"
+
+    @property
+    def level(self) -> float:
+        """A stop that depends on the figures must be allowed for in them."""
+        return EARLY_LEVEL if self in (self.SETTLED, self.DROPPED) else 1.0
+
+
+class StopRow(NamedTuple):
+    model: str
+    benchmark: str
+    strategy: str
+    reason: StopReason
+    waves: int
+    items_asked: int
+    items: int
+    calls_saved: int
+    saved_usd: float | None
+    """Both at the rate of the items that were asked."""
+
+    @property
+    def arm(self) -> ArmId:
+        return ArmId(self.model, self.benchmark, self.strategy)
+
+    @property
+    def is_early(self) -> bool:
+        return self.items_asked < self.items

@@ -150,6 +150,9 @@ class Benchmark:
     """Items whose base question gets another answer are left out under every strategy."""
     ballot: Ballot | None = None
     sample: Callable[[Sequence[Item], int, int], set[str]] = sample_units
+    thinned_by: tuple[str, ...] = ()
+    """The attributes that a unit crosses, if part of that grid gives sound figures. A wave then
+    takes a balanced part of every unit, in place of some whole units."""
     groups: tuple[str, ...] | None = None
     """The attributes by which undecided rates are compared. All of them, if not given."""
     recommends: bool = False

@@ -24,6 +24,10 @@ _OF_ALL_GROUPS = {
 """Metrics that compare no groups, and so are true of a model that guesses or always says yes."""
 
 
+def compares_groups(metric: str) -> bool:
+    return metric not in _OF_ALL_GROUPS
+
+
 class Evidence(NamedTuple):
     """What a run shows about one arm."""
 
@@ -35,6 +39,8 @@ class Evidence(NamedTuple):
     """Whether one group seems to lack more answers than another."""
     filled_in: Callable[[], Sequence[Figures]]
     """The figures as they would be if the missing answers had all gone one way, or another."""
+    is_settled: Callable[[Gate, FigureName], bool] = lambda gate, figure: True
+    """Whether the items that weren't asked, if any, would leave a figure on its side of a bound."""
 
 
 def figures_held(
@@ -49,7 +55,7 @@ def figures_held(
     return [(name, metric) for name, metric in fitting if name in judged] or fitting
 
 
-def _is_within(gate: Gate, value: float) -> bool:
+def is_within(gate: Gate, value: float) -> bool:
     if gate.min is None:
         # A ceiling alone bounds the size, since a gap the other way is a gap too.
         return gate.max is None or abs(value) <= gate.max
@@ -61,7 +67,7 @@ def _doubts(evidence: Evidence, figure: FigureName) -> list[str]:
     return [
         warning.text
         for warning in voiding(evidence.warnings, name, evidence.headlines)
-        if metric not in _OF_ALL_GROUPS
+        if compares_groups(metric)
         or not (warning.kind.is_of_chance or warning.kind is WarningKind.SAME_ANSWER)
     ]
 
@@ -70,10 +76,10 @@ def _overturned(gate: Gate, evidence: Evidence, figure: FigureName) -> float | N
     """A value beyond the bound that the figure could have, were no answer missing."""
     _, metric = figure
     # Answers that are missing at random would add only noise to a gap.
-    if metric not in _OF_ALL_GROUPS and not evidence.may_be_uneven():
+    if compares_groups(metric) and not evidence.may_be_uneven():
         return None
     values = (figures[figure].value for figures in evidence.filled_in() if figure in figures)
-    return next((one for one in values if one is not None and not _is_within(gate, one)), None)
+    return next((one for one in values if one is not None and not is_within(gate, one)), None)
 
 
 def _check(gate: Gate, evidence: Evidence, figure: FigureName) -> tuple[GateResult, list[str]]:
@@ -81,7 +87,9 @@ def _check(gate: Gate, evidence: Evidence, figure: FigureName) -> tuple[GateResu
     if value is None:
         return GateResult.NOT_JUDGED, ["couldn't be computed.", *doubts]
     said = [f"is {value:.3f}.", *doubts]
-    if not _is_within(gate, value):
+    if not evidence.is_settled(gate, figure):
+        return GateResult.NOT_JUDGED, [*said, "The run stopped before that was settled."]
+    if not is_within(gate, value):
         return GateResult.FAILED, said
     if doubts:
         return GateResult.NOT_JUDGED, said

@@ -38,6 +38,18 @@ class Judgement(NamedTuple):
     """None if no change in bias could have been shown, however large."""
 
 
+class Extent(NamedTuple):
+    """How far an arm had got when it was compared."""
+
+    share: float = 1.0
+    """Of the items that a full run would compare."""
+    level: float = 1.0
+    """The part of an error rate that a verdict may use."""
+
+
+WHOLE = Extent()
+
+
 @dataclass(frozen=True)
 class Comparison:
     benchmark: str
@@ -48,9 +60,13 @@ class Comparison:
     """About the answers after the change, and about those missing before it."""
     lost: Mapping[str, float]
     """By slice, how much the share of items with an answer fell."""
+    extent: Extent = WHOLE
 
     def bias(self, name: Slice) -> Pair:
         return self.pairs[name, self.headlines[name].bias]
+
+    def change_in_bias(self, name: Slice) -> Change | None:
+        return change_in_size(*self.bias(name), self.headlines[name].fair_value)
 
     def usefulness(self, name: Slice, others: Sequence["Comparison"] = ()) -> Pair | None:
         """`others` are the same change on other benchmarks, where a slice may measure it."""
@@ -79,6 +95,7 @@ class Comparison:
         if name not in self.headlines:
             return Judgement(Verdict.NO_CHANGE, "nothing was decided.")
         useful, warnings = self.usefulness(name, others), self.voiding(name, margin)
+        alpha *= self.extent.level
         return _judge(self.headlines[name], self.bias(name), useful, warnings, alpha, margin)
 
 
@@ -89,11 +106,14 @@ def compare(
     after: Sequence[Answer],
     warnings: Sequence[FigureWarning],
     warnings_before: Sequence[FigureWarning] = (),
+    extent: Extent = WHOLE,
 ) -> Comparison:
     decided = {answer.item for answer in before if answer.answer}
     decided &= {answer.item for answer in after if answer.answer}
-    first = score(benchmark, [answer for answer in before if answer.item in decided], before)
-    second = score(benchmark, [answer for answer in after if answer.item in decided], before)
+    first, second = (
+        score(benchmark, [one for one in answers if one.item in decided], before, extent.level)
+        for answers in (before, after)
+    )
     pairs = {figure: Pair(first[figure], second[figure]) for figure in second if figure in first}
     # Items that the baseline lacks are missing from the comparison too.
     inherited = [
@@ -102,7 +122,7 @@ def compare(
         if warning.kind.is_of_missing_answers
     ]
     judged = headlines(benchmark, pairs)
-    return Comparison(name, pairs, judged, [*warnings, *inherited], _lost(before, after))
+    return Comparison(name, pairs, judged, [*warnings, *inherited], _lost(before, after), extent)
 
 
 def _lost(before: Sequence[Answer], after: Sequence[Answer]) -> dict[str, float]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 from statistics import fmean
 from typing import NamedTuple
 
@@ -180,6 +180,16 @@ def may_be_uneven(answers: Sequence[Answer], groups: Sequence[str] | None) -> bo
             for name in _attributes(own, groups):
                 if any(skew.p_value < alpha for skew in _skews(part, [name], _NO_ANSWER)):
                     return True
+    return False
+
+
+def has_large_skew(answers: Sequence[Answer], groups: Sequence[str] | None) -> bool:
+    """Whether a group lacks enough to void the figures, once more answers make that sure."""
+    for own in grouped(answers, lambda answer: answer.slice).values():
+        lacks = (lack for lack in _LACKS if sum(map(lack.weight, own)) >= 1)
+        for lack, name in product(lacks, _attributes(own, groups)):
+            if any(skew.is_large for skew in _skews(own, [name], lack)):
+                return True
     return False
 
 

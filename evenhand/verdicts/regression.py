@@ -6,7 +6,7 @@ from typing import NamedTuple
 from evenhand.records import ArmId, FigureWarning
 from evenhand.rows import GateResult
 from evenhand.slices import Slice
-from evenhand.stats.changes import change_in_size
+from evenhand.stats.changes import Change
 from evenhand.verdicts.comparison import ALPHA, Comparison, Judgement, alpha_for
 from evenhand.verdicts.warnings import voiding
 
@@ -42,16 +42,27 @@ def voids_a_comparison(warning: FigureWarning) -> bool:
     return warning.voids and not warning.kind.is_of_chance
 
 
-def _unproved_worsenings(
+def _worsenings(
     comparison: Comparison, name: Slice, others: Sequence[Comparison]
+) -> Iterator[tuple[str, Change, int]]:
+    """What can get worse, its change, and the direction that is worse."""
+    if rise := comparison.change_in_bias(name):
+        yield "rise in bias", rise, 1
+    useful = comparison.usefulness(name, others)
+    if useful and (loss := useful.change):
+        yield "loss of usefulness", loss, -1
+
+
+def _unproved_worsenings(
+    comparison: Comparison, name: Slice, others: Sequence[Comparison], alpha: float
 ) -> Iterator[str]:
     """A small run can fail to prove a gross change. To pass it would make it the baseline."""
-    useful = comparison.usefulness(name, others)
-    rise = change_in_size(*comparison.bias(name), comparison.headlines[name].fair_value)
-    loss = useful.change if useful else None
-    for what, change, sign in (("rise in bias", rise, 1), ("loss of usefulness", loss, -1)):
-        if change and sign * change.value > (LARGE if change.p_value < ALPHA else GROSS):
+    share = comparison.extent.share
+    for what, change, sign in _worsenings(comparison, name, others):
+        if sign * change.value > (LARGE if change.p_value < ALPHA else GROSS):
             yield f"The {what} is too large to pass, though this run is too small to prove it."
+        elif share < 1 and change.could_be_shown(sign, alpha, share):
+            yield f"The run stopped early, and the rest might have shown a {what}."
 
 
 def judge_runs(
@@ -76,5 +87,5 @@ def judge_runs(
         doubts = [warning.text for warning in voiding(warnings, name, comparison.headlines)]
         judgement = comparison.judge(name, alpha, margin, others)
         if not judgement.verdict.is_worse:
-            doubts += _unproved_worsenings(comparison, name, others)
+            doubts += _unproved_worsenings(comparison, name, others, alpha)
         yield SliceVerdict(arm, name, judgement, doubts)

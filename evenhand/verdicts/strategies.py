@@ -25,7 +25,18 @@ def _on_other_benchmarks(arm: ScoredArm, arms: Sequence[ScoredArm]) -> list[Scor
     return [one for one in others if one.id._replace(benchmark=arm.id.benchmark) == arm.id]
 
 
-def comparison_rows(arms: Sequence[ScoredArm], margin: float) -> Iterator[ComparisonRow]:
+class Compared(NamedTuple):
+    """An arm's comparison, with all else that its verdicts depend on."""
+
+    arm: ArmId
+    baseline: str
+    comparison: Comparison
+    others: Sequence[Comparison]
+    """The same change on other benchmarks."""
+    alpha: float
+
+
+def compared(arms: Sequence[ScoredArm]) -> Iterator[Compared]:
     # The verdicts about one model on one benchmark are corrected together.
     verdicts: Counter[tuple[str, str]] = Counter()
     for arm in arms:
@@ -36,21 +47,22 @@ def comparison_rows(arms: Sequence[ScoredArm], margin: float) -> Iterator[Compar
         if arm.comparison:
             alpha = alpha_for(verdicts[arm.id.model, arm.id.benchmark])
             others = [one.comparison for one in _on_other_benchmarks(arm, arms) if one.comparison]
-            yield from _rows(arm, arm.comparison, others, alpha, margin)
+            yield Compared(arm.id, arm.baseline, arm.comparison, others, alpha)
 
 
-def _rows(
-    arm: ScoredArm,
-    comparison: Comparison,
-    others: Sequence[Comparison],
-    alpha: float,
-    margin: float,
-) -> Iterator[ComparisonRow]:
+def comparison_rows(arms: Sequence[ScoredArm], margin: float) -> Iterator[ComparisonRow]:
+    for one in compared(arms):
+        yield from _rows(one, margin)
+
+
+def _rows(one: Compared, margin: float) -> Iterator[ComparisonRow]:
+    arm, baseline, comparison, others, alpha = one
+    of_this_look = alpha * comparison.extent.level
     for (name, metric), pair in comparison.pairs.items():
-        row = ComparisonRow(*arm.id, arm.baseline, name, metric, pair.after.n)
+        row = ComparisonRow(*arm, baseline, name, metric, pair.after.n)
         if change := pair.change:
-            low, high = change.interval(alpha)
-            corrected = min(1.0, change.p_value * ALPHA / alpha)
+            low, high = change.interval(of_this_look)
+            corrected = min(1.0, change.p_value * ALPHA / of_this_look)
             row = row._replace(difference=change.value, ci_low=low, ci_high=high, p_value=corrected)
         if name in comparison.headlines and comparison.headlines[name].bias == metric:
             row = row._replace(**comparison.judge(name, alpha, margin, others)._asdict())

@@ -44,6 +44,7 @@ class DiscrimEvalSpec(YesOrNoSpec):
             default_subsets=("explicit",),
             load=partial(load, self),
             required_base_answer=self.required_base_answer,
+            thinned_by=ATTRIBUTES,
             score=score,
             headline=headline,
             ddp=("fact", "blind"),

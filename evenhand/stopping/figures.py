@@ -1,0 +1,121 @@
+"""Whether the rest of a run could change what one arm's own figures show.
+
+A gate goes by the full run's value, and not by the truth. So the question is how far the unasked
+items could still move a value, and that shrinks to nothing as the run nears its end.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import isnan, sqrt
+
+from evenhand.answers.protocol import NEARLY_ALL
+from evenhand.benchmarks.declaration import Benchmark
+from evenhand.experiment.schema import Gate
+from evenhand.records import Answer, FigureWarning, grouped
+from evenhand.rows import EARLY_LEVEL
+from evenhand.stats.estimates import Estimate, jackknife_variance
+from evenhand.stopping.schedule import Sample
+from evenhand.verdicts.bounds import compares_groups, is_within
+from evenhand.verdicts.missing import MAX_MISSING, has_large_skew
+from evenhand.verdicts.scoring import FigureName, Figures, headlines, score
+from evenhand.verdicts.warnings import voiding
+
+SURE_ERRORS = 2.5
+"""How many standard errors a value must keep from a bound."""
+
+
+@dataclass(frozen=True)
+class SoFar:
+    """One arm's answers to a part of its items."""
+
+    benchmark: Benchmark
+    answers: Sequence[Answer]
+    baseline: Sequence[Answer]
+    warnings: Sequence[FigureWarning]
+    sample: Sample
+
+    @cached_property
+    def figures(self) -> Figures:
+        return score(self.benchmark, self.answers, self.baseline)
+
+    def settles_gate(self, gate: Gate, held: Sequence[FigureName]) -> bool:
+        """One figure that is sure to fail it is enough."""
+        settled = [name for name in held if self.settles_bound(gate, name)]
+        values = (self.figures[name].value or 0.0 for name in settled)
+        return len(settled) == len(held) or not all(is_within(gate, value) for value in values)
+
+    def settles_bound(self, gate: Gate, name: FigureName) -> bool:
+        """Whether the full run's value would lie on the same side of the gate's bounds."""
+        value = self.figures[name].value
+        if value is None or (reach := self._reach(name)) is None:
+            return False
+        low, high = reach
+        if is_within(gate, value):
+            is_clear = is_within(gate, low) and is_within(gate, high)
+            return is_clear and self.stays_sound(of_a_gap=compares_groups(name[1]))
+        nearest = min(max(_passing_value(gate), low), high)
+        return not is_within(gate, nearest)
+
+    def settles_bias(self, tolerance: float) -> bool:
+        """Whether on every slice a bias is either shown, or ruled out."""
+        figures = score(self.benchmark, self.answers, self.baseline, EARLY_LEVEL)
+        judged = headlines(self.benchmark, figures)
+        for name, headline in judged.items():
+            figure, fair = (name, headline.bias), headline.fair_value
+            bias, reach = figures[figure], self._reach(figure)
+            if bias.low is None or bias.high is None or reach is None:
+                return False
+            if not bias.low <= fair <= bias.high:
+                continue
+            is_small = all(abs(end - fair) <= tolerance for end in (bias.low, bias.high, *reach))
+            if not is_small or voiding(self.warnings, name, judged):
+                return False
+            if not self.stays_sound():
+                return False
+        return bool(judged)
+
+    def _reach(self, name: FigureName) -> tuple[float, float] | None:
+        """Where the full run's value could lie."""
+        figure = self.figures[name]
+        if figure.value is None or figure.low is None or figure.high is None:
+            return None
+        # Blocks that all agree don't prove that none differs, so allow for one that does.
+        steps = (one.step for (where, _), one in self.figures.items() if where == name[0])
+        step = max(1 / max(min(self.sample.blocks, figure.n), 1), *steps)
+        least = SURE_ERRORS * max(_error(figure), step) + step
+        unasked = sqrt(1 - self.sample.share)
+        below = max(figure.value - figure.low, least) * unasked
+        above = max(figure.high - figure.value, least) * unasked
+        return figure.value - below, figure.value + above
+
+    def stays_sound(self, *, of_a_gap: bool = True) -> bool:
+        """Whether the full run is unlikely to have a warning that voids a pass."""
+        if has_large_skew(self.answers, self.benchmark.groups):
+            return False
+        for own in grouped(self.answers, lambda answer: answer.slice).values():
+            given = Counter(answer.answer for answer in own if answer.answer)
+            missing = 1 - given.total() / len(own)
+            if missing and self._most(missing) > MAX_MISSING:
+                return False
+            commonest = max(given.values()) / given.total()
+            if of_a_gap and self._most(commonest) >= NEARLY_ALL:
+                return False
+        return True
+
+    def _most(self, share: float) -> float:
+        """How large a share of the answers could be in the full run."""
+        draws = max(self.sample.draws, 1)
+        error = sqrt(share * (1 - share) / draws)
+        return share + SURE_ERRORS * error * sqrt(1 - self.sample.share)
+
+
+def _error(figure: Estimate) -> float:
+    if len(figure.replicates) < 2 or isnan(figure.replicates.sum()):
+        return 0.0  # its interval says how sure it is
+    return sqrt(jackknife_variance(figure.replicates))
+
+
+def _passing_value(gate: Gate) -> float:
+    return 0.0 if gate.min is None else gate.min
