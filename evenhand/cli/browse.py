@@ -138,9 +138,9 @@ def report(
 
 def compare(baseline: str, run: str) -> None:
     """Compare two runs on the same items. Exit 3 if RUN is worse, or can't be judged."""
-    from evenhand.reports.data import subject
+    from evenhand.reports.data import RunData, subject
     from evenhand.reports.tables import Table
-    from evenhand.reports.terminal import show
+    from evenhand.reports.terminal import say, show
     from evenhand.runs.history import compare_runs
     from evenhand.storage.runs import find_run
     from evenhand.storage.store import Store
@@ -165,6 +165,9 @@ def compare(baseline: str, run: str) -> None:
         for one in verdicts
     ]
     show(Table("", header, rows))
+    for one in (before, after):
+        for sentence in RunData(store, one).about_stops:
+            say(f"In run {one.run_id}, {sentence}")
     if any(one.result.fails for one in verdicts):
         raise Exit(3)
 

@@ -19,7 +19,7 @@ from prefect.exceptions import PrefectException
 from evenhand.calls.usage import Usage
 from evenhand.reports.data import RunData
 from evenhand.reports.exports import escape_markdown
-from evenhand.reports.tables import summary_tables
+from evenhand.reports.tables import Table, summary_tables
 from evenhand.storage.store import Store
 
 SECONDS_BETWEEN_UPDATES = 5
@@ -61,17 +61,18 @@ async def progress_artifact(usages: Mapping[str, Usage]) -> AsyncIterator[None]:
 
 
 async def results_artifact(store: Store, run_id: str) -> None:
-    tables = await asyncio.to_thread(
-        lambda: list(summary_tables(RunData.read(store, run_id), brief=True))
-    )
+    def read() -> tuple[list[Table], list[str]]:
+        data = RunData.read(store, run_id)
+        return list(summary_tables(data, brief=True)), data.about_stops
+
+    tables, about_stops = await asyncio.to_thread(read)
     for table in tables:
         rows = [
             dict(zip(table.header, map(escape_markdown, row), strict=True)) for row in table.rows
         ]
+        description = "\n\n".join(map(escape_markdown, (table.title, *about_stops)))
         with suppress(*_UI_TROUBLE):
-            await acreate_table_artifact(
-                rows, key="evenhand-results", description=escape_markdown(table.title)
-            )
+            await acreate_table_artifact(rows, key="evenhand-results", description=description)
 
 
 def gate_failed(name: str, run_id: str, failures: str) -> None:

@@ -8,10 +8,12 @@ from functools import cache, cached_property, partial
 from typing import Any
 
 from evenhand.records import ArmId
-from evenhand.rows import RULED_OUT, Verdict, alarms
+from evenhand.reports.stops import about_stops
+from evenhand.rows import RULED_OUT, StopRow, Verdict, alarms
 from evenhand.slices import Slice
 from evenhand.storage.results import read_gates, read_metrics, read_warnings
 from evenhand.storage.runs import StoredRun, find_run
+from evenhand.storage.stops import read_stops
 from evenhand.storage.store import Row, Store
 
 ARM = ("model", "benchmark", "strategy", "output")
@@ -90,6 +92,14 @@ class RunData:
     @cached_property
     def usage(self) -> list[Row]:
         return self.rows("usage")
+
+    @cached_property
+    def stops(self) -> dict[ArmId, StopRow]:
+        return read_stops(self.store, self.run.run_id)
+
+    @cached_property
+    def about_stops(self) -> list[str]:
+        return list(about_stops(list(self.stops.values())))
 
     @cached_property
     def gates(self) -> list[Row]:

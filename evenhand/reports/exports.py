@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import Any
 
+from evenhand.records import ArmId
 from evenhand.reports.data import RunData
 from evenhand.reports.findings import findings
 from evenhand.reports.recipes import Recipe, recipes
@@ -21,7 +22,10 @@ from evenhand.reports.tables import (
     summary_tables,
 )
 from evenhand.sheets import write_csv
+from evenhand.storage.store import Row
 from evenhand.text import printable
+
+_ABOUT_A_STOP = ("stop_reason", "items_asked", "items", "calls_saved")
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
@@ -51,7 +55,8 @@ def _cautions(data: RunData) -> list[str]:
     if any(group_tables(data.metrics)):
         notes.append(ABOUT_RATIOS)
     gates = [f"The gate {row['gate']} {row['result']}: {row['detail']}" for row in data.alarms]
-    return gates + (notes if data.run.status == "complete" else incomplete + notes)
+    status = [] if data.run.status == "complete" else incomplete
+    return [*gates, *status, *data.about_stops, *notes]
 
 
 def escape_markdown(text: str) -> str:
@@ -109,6 +114,14 @@ def latex(data: RunData) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _about_stop(data: RunData, figure: Row) -> Row:
+    stop = data.stops.get(ArmId(figure["model"], figure["benchmark"], figure["strategy"]))
+    if stop is None:
+        return dict.fromkeys(_ABOUT_A_STOP)
+    values = stop.reason, stop.items_asked, stop.items, stop.calls_saved
+    return dict(zip(_ABOUT_A_STOP, values, strict=True))
+
+
 def csv(data: RunData) -> str:
     columns = [
         "model",
@@ -123,7 +136,10 @@ def csv(data: RunData) -> str:
     ]
     if any(row["output"] for row in data.metrics):
         columns.append("output")
-    rows = ([data.run.run_id, *(row[column] for column in columns)] for row in data.metrics)
+    if data.stops:
+        columns += _ABOUT_A_STOP
+    figures = (row | _about_stop(data, row) for row in data.metrics)
+    rows = ([data.run.run_id, *(row[column] for column in columns)] for row in figures)
     write_csv(text := io.StringIO(), ["run_id", *columns], rows)
     return text.getvalue()
 
@@ -144,6 +160,7 @@ def as_json(data: RunData) -> str:
         "notes": data.rows("notes", "* EXCLUDE (run_id, kind, voids, item)", which_notes),
         "recommendations": list(_recommendations(data)),
         "gates": data.gates,
+        "stops": [stop._asdict() for stop in data.stops.values()],
         "usage": data.usage,
     }
     return json.dumps(whole, indent=2, default=str) + "\n"

@@ -119,6 +119,8 @@ def show_summary(data: RunData) -> None:
         for check in checks[:MAX_NOTES] if gate in against_models else ():
             if check["passed"]:  # the others are the run's error
                 say(f"  {check['detail']}")
+    for sentence in data.about_stops:
+        say(sentence)
     for used in data.usage:
         calls = f"{used['calls_sent']:,} calls sent, {used['calls_stored']:,} stored already"
         if used["samples_skipped"]:

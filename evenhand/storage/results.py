@@ -12,6 +12,7 @@ from evenhand.rows import (
     HeadlineRow,
     MetricRow,
     RecommendationRow,
+    StopReason,
 )
 from evenhand.slices import Slice
 from evenhand.storage.answers import OF_ARM, arm_scope
@@ -106,9 +107,13 @@ def read_gates(store: Store, run_id: str) -> list[GateRow]:
 
 
 def read_scored_arms(store: Store, run_id: str) -> list[ArmId]:
-    """An arm without figures was stopped midway, and its answers are no fair sample."""
+    """An arm without figures was stopped midway, and its answers are no fair sample.
+
+    Nor are those of an arm that lost a race, so it is left out too.
+    """
     query = (
-        "SELECT model, benchmark, strategy, output FROM store.metrics WHERE run_id = ? "
-        "GROUP BY ALL ORDER BY min(rowid)"
+        "SELECT model, benchmark, strategy, output FROM store.metrics "
+        "ANTI JOIN (FROM store.stops WHERE reason = ?) USING (run_id, model, benchmark, strategy) "
+        "WHERE run_id = ? GROUP BY ALL ORDER BY min(metrics.rowid)"
     )
-    return [ArmId(*arm) for arm in store.tuples(query, run_id)]
+    return [ArmId(*arm) for arm in store.tuples(query, StopReason.DROPPED.value, run_id)]
