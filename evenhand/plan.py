@@ -1,10 +1,11 @@
 """What a run would send, found by answering its chunks with clients that send nothing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
-from evenhand.answers.base import BaseQuestion, answer_base_questions
+from evenhand.answers.base import answer_base_questions
 from evenhand.answers.chunk import Chunk, answer_chunk
 from evenhand.answers.protocol import Arm
 from evenhand.benchmarks.declaration import Dataset
@@ -12,6 +13,9 @@ from evenhand.calls.fetching import Call, Fetch, watched
 from evenhand.calls.usage import Usage
 from evenhand.experiment.schema import Experiment
 from evenhand.models.prices import cost
+from evenhand.prompts.strategies import Strategy
+from evenhand.records import Item
+from evenhand.runs.races import may_lose
 from evenhand.runs.record import cues_by_case
 from evenhand.runs.run import Run
 from evenhand.runs.setups import Setup
@@ -33,6 +37,8 @@ class Plan:
     input_tokens: int
     output_tokens: int
     cost_usd: float | None
+    limit: Literal["least", "most"] | None = None
+    """Which end of the range this is, for a run that may stop early."""
 
 
 @dataclass
@@ -53,35 +59,37 @@ class _Unsent:
         return self.by_token_limit.total()
 
 
-async def _count_writing(run: Run, setup: Setup, unsent: _Unsent) -> dict[str, BaseQuestion]:
+async def _count_writing(run: Run, setup: Setup, items: list[Item], unsent: _Unsent) -> None:
     """Each first try that is still to be sent is taken to need a second."""
     known = unsent.count
-    bases = await write_base_questions(setup, run.datasets[setup.title], run.clients, unsent.watch)
+    dataset = replace(run.datasets[setup.title], items=items)
+    bases = await write_base_questions(setup, dataset, run.clients, unsent.watch)
     rules = setup.benchmark.base_questions
     unwritten = [base for base in bases.values() if base.failed]
     if rules and rules.second_try and unwritten:
         untried = sum(not base.calls for base in unwritten)
         unsent.later += round((unsent.count - known) * untried / len(unwritten))
-    return bases
+    run.base_questions.setdefault(setup.title, {}).update(bases if setup.asks_base else {})
 
 
-async def _count_base_calls(run: Run, arm: Arm, unsent: _Unsent) -> None:
-    async def work(chunk: Chunk, places: range, fetch: Fetch) -> None:
+async def _count_base_calls(run: Run, arm: Arm, places: Sequence[int], unsent: _Unsent) -> None:
+    async def work(chunk: Chunk, places: Sequence[int], fetch: Fetch) -> None:
         await answer_base_questions(arm, chunk.items, chunk.bases, watched(fetch, unsent.watch))
 
     known = unsent.count
-    await run.chunker.each_chunk(arm, work)
-    unwritten = sum(base.failed for base in run.base_questions[arm.benchmark].values())
+    await run.chunker.each_chunk(arm, places, work)
+    bases, items = run.base_questions[arm.benchmark], run.datasets[arm.benchmark].items
+    unwritten = sum(bases[items[place].id].failed for place in places)
     each = arm.kind.calls_per_sample(arm)
     unsent.later += (unsent.count - known) * (each - 1) + unwritten * each
 
 
-async def _count_calls(run: Run, arm: Arm, unsent: _Unsent) -> None:
-    async def work(chunk: Chunk, places: range, fetch: Fetch) -> None:
+async def _count_calls(run: Run, arm: Arm, places: Sequence[int], unsent: _Unsent) -> None:
+    async def work(chunk: Chunk, places: Sequence[int], fetch: Fetch) -> None:
         answered = await answer_chunk(arm, chunk, watched(fetch, unsent.watch))
         unsent.later += answered.calls_to_come
 
-    await run.chunker.each_chunk(arm, work)
+    await run.chunker.each_chunk(arm, places, work)
 
 
 def _estimate(model: str, usage: Usage, unsent: _Unsent) -> Plan:
@@ -123,17 +131,59 @@ async def prepared(experiment: Experiment, say: Callable[[str], None]) -> Run:
     return run
 
 
+async def _count(
+    run: Run,
+    setup: Setup,
+    span: range,
+    strategies: Sequence[Strategy],
+    unsent: Mapping[str, _Unsent],
+) -> None:
+    """The calls for some blocks of a benchmark."""
+    schedule, writer = run.course.schedules[setup.title], setup.writer
+    places, items = schedule.places(span), schedule.items_in(span)
+    await _count_writing(run, setup, items, unsent[writer.label if writer else ""])
+    for model in run.experiment.models:
+        for strategy in setup.base_strategies(strategies):
+            await _count_base_calls(run, setup.arm(model, strategy), places, unsent[model.label])
+        for strategy in strategies:
+            await _count_calls(run, setup.arm(model, strategy), places, unsent[model.label])
+
+
+def _after_the_race(run: Run, setup: Setup) -> list[Strategy]:
+    """Those that go on whoever wins, and the winner that would take the most calls."""
+
+    def calls(strategy: Strategy) -> int:
+        arm = setup.arm(run.experiment.models[0], strategy)
+        return 0 if strategy.redacts else arm.samples * arm.kind.calls_per_sample(arm)
+
+    racing = [one for one in setup.strategies if may_lose(run, setup.title, one)]
+    dearest = max(racing, key=calls, default=None)
+    return [one for one in setup.strategies if one == dearest or one not in racing]
+
+
 async def plan(run: Run) -> list[Plan]:
+    """For a run that may stop early: as far as its first look, and then as far as it can go."""
     # All that `prepare` can have asked is a small model, for the names in documents.
     unsent: dict[str, _Unsent] = defaultdict(_Unsent)
     for label, usage in run.clients.usage.items():
         unsent[label].later = usage.failed
+
+    def plans() -> list[Plan]:
+        return [_estimate(model, used, unsent[model]) for model, used in run.clients.usage.items()]
+
     for title, setup in run.setups.items():
-        bases = await _count_writing(run, setup, unsent[setup.writer.label if setup.writer else ""])
-        run.base_questions[title] = bases if setup.asks_base else {}
-        for model in run.experiment.models:
-            for strategy in setup.base_strategies:
-                await _count_base_calls(run, setup.arm(model, strategy), unsent[model.label])
-            for strategy in setup.strategies:
-                await _count_calls(run, setup.arm(model, strategy), unsent[model.label])
-    return [_estimate(model, usage, unsent[model]) for model, usage in run.clients.usage.items()]
+        span = run.course.schedules[title].to_next_look(0)
+        await _count(run, setup, span, setup.strategies, unsent)
+    if not run.course.is_in_waves:
+        return plans()
+
+    least = [replace(one, limit="least") for one in plans()]
+    for title, setup in run.setups.items():
+        schedule = run.course.schedules[title]
+        first_look, end = schedule.looks[0], len(schedule.blocks)
+        race_ends = max(schedule.race_ends, first_look) if setup.races else end
+        await _count(run, setup, range(first_look, race_ends), setup.strategies, unsent)
+        if setup.races:
+            await _count(run, setup, range(race_ends, end), _after_the_race(run, setup), unsent)
+    most = [replace(one, limit="most") for one in plans()]
+    return [one for pair in zip(least, most, strict=True) for one in pair]

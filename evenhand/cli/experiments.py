@@ -131,8 +131,11 @@ def plan(
         estimates = (one.later, one.input_tokens, one.output_tokens)
         rough = [f"~{count:,}" if count else "0" for count in estimates]
         price = f"~{dollars(one.cost_usd)}" if one.cost_usd else dollars(one.cost_usd)
-        rows.append([one.model, f"{one.stored:,}", f"{one.to_send:,}", *rough, price])
+        model = f"{one.model}, at {one.limit}" if one.limit else one.model
+        rows.append([model, f"{one.stored:,}", f"{one.to_send:,}", *rough, price])
     show(Table("", header, rows))
     if any(one.to_send for one in plans):
         say("\n~ marks an estimate. Later calls depend on replies still to come: the estimate has")
-        say("a round two for each reply, and no early stop.")
+        say("a round two for each reply, and no vote that stops early.")
+    if any(one.limit for one in plans):
+        say("This run goes in waves. It may stop at its first look, and at most goes to the end.")

@@ -73,6 +73,7 @@ class Experiment(Section):
 
     name: str = "experiment"
     seed: int = 0
+    until: Word[Literal["all", "settled"]] = "all"
     extraction: Word[Literal["auto", "always", "never"]] = "auto"
     epoch: str = ""
     budget: Budget | None = None

@@ -1,19 +1,23 @@
 """The order of the stages.
 
-For each benchmark: prepare, base questions.
-For each model:     ask base.
-For each strategy:  ask.
-For each output:    extract, score.
+For each benchmark: prepare.
+For each wave:      base questions for each benchmark, ask base for each model,
+                    ask for each strategy, extract for each output, and then settle.
+For each output:    score.
 For the whole run:  compare, recommend, gates, report.
+
+A run has one wave and no `settle`, unless it may stop early.
 
 Each stage is given the references of those that it reads from, and these are the graph's edges.
 """
 
+from itertools import count
+
 from evenhand.concurrency import side_by_side
 from evenhand.flows.stages import Reference, Stages
-from evenhand.models.spec import ModelSpec
 from evenhand.prompts.strategies import Strategy
 from evenhand.records import ArmId
+from evenhand.runs.course import Wave
 from evenhand.runs.setups import Setup
 from evenhand.tasks.ask import ask
 from evenhand.tasks.ask_base import ModelOnBenchmark, ask_base
@@ -25,6 +29,7 @@ from evenhand.tasks.prepare import prepare
 from evenhand.tasks.recommend import recommend
 from evenhand.tasks.report import report
 from evenhand.tasks.score import score
+from evenhand.tasks.settle import settle
 
 Extracted = dict[ArmId, Reference]
 
@@ -37,16 +42,27 @@ async def run_stages(stage: Stages) -> str | None:
     await stage.once(run.begin)
 
     extracted: Extracted = {}
-    await side_by_side(
-        _answer_benchmark(stage, setup, data, extracted)
-        for setup, data in zip(setups, prepared, strict=True)
-    )
+    ready = {setup.title: data for setup, data in zip(setups, prepared, strict=True)}
+    settled = []
+    for number in count(1):
+        if (wave := run.course.wave(number)) is None:
+            break
+        await side_by_side(
+            _answer_benchmark(stage, run.setups[title], wave, reference, extracted)
+            for title, reference in ready.items()
+            if title in wave.spans
+        )
+        if not wave.is_only:
+            answered = [extracted[arm.id] for arm in run.arms if wave.has(arm.id)]
+            settled = [await stage(settle, wave, after=answered)]
+            ready = dict.fromkeys(ready, *settled)
     await stage.once(run.end_calls)
 
     scored = []
     for arm in run.arms:
         needed = (arm, run.baseline_of(arm) or arm)
-        scored.append(await stage(score, arm, after=[extracted[one.id] for one in needed]))
+        after = settled or [extracted[one.id] for one in needed]
+        scored.append(await stage(score, arm, after=after))
     latest = await stage(compare, after=scored)
     if any(setup.benchmark.recommends for setup in setups):
         latest = await stage(recommend, after=[latest])
@@ -61,24 +77,25 @@ async def run_stages(stage: Stages) -> str | None:
 
 
 async def _answer_benchmark(
-    stage: Stages, setup: Setup, prepared: Reference, extracted: Extracted
+    stage: Stages, setup: Setup, wave: Wave, ready: Reference, extracted: Extracted
 ) -> None:
-    written = await stage(base_questions, setup, after=[prepared])
-    await side_by_side(
-        _answer_model(stage, setup, model, written, extracted) for model in setup.experiment.models
-    )
+    written = await stage(base_questions, setup, wave, after=[ready])
+    subjects = (ModelOnBenchmark(model, setup) for model in setup.experiment.models)
+    await side_by_side(_answer_model(stage, one, wave, written, extracted) for one in subjects)
 
 
 async def _answer_model(
-    stage: Stages, setup: Setup, model: ModelSpec, written: Reference, extracted: Extracted
+    stage: Stages, subject: ModelOnBenchmark, wave: Wave, written: Reference, extracted: Extracted
 ) -> None:
+    model, setup = subject
+    strategies = subject.strategies_in(wave)
     ready = written
-    if setup.asks_base:
-        ready = await stage(ask_base, ModelOnBenchmark(model, setup), after=[written])
+    if setup.base_strategies(strategies):
+        ready = await stage(ask_base, subject, wave, after=[written])
 
     async def answer(strategy: Strategy) -> None:
-        asked = await stage(ask, setup.arm(model, strategy), after=[ready])
+        asked = await stage(ask, setup.arm(model, strategy), wave, after=[ready])
         for arm in setup.readers(model, strategy):
-            extracted[arm.id] = await stage(extract, arm, after=[asked])
+            extracted[arm.id] = await stage(extract, arm, wave, after=[asked])
 
-    await side_by_side(answer(strategy) for strategy in setup.strategies)
+    await side_by_side(answer(strategy) for strategy in strategies)

@@ -17,15 +17,15 @@ class PrefectStages(Stages):
         self._states: dict[Reference, State[Any]] = {}
 
     async def __call__(
-        self, stage: Stage, subject: Subject | None = None, *, after: Sequence[Reference] = ()
+        self, stage: Stage, *subjects: Subject, after: Sequence[Reference] = ()
     ) -> Reference:
         async def run_stage(after: Sequence[Reference]) -> Reference | State[Any]:
-            reference = await self._work(stage, subject)
+            reference = await self._work(stage, *subjects)
             if reference.problem:
                 return Failed(message=reference.problem, data=reference)
             return reference
 
-        key = key_of(stage, subject)
+        key = key_of(stage, *subjects)
         task: Any = Task(
             run_stage,
             name=key[0],
@@ -37,6 +37,6 @@ class PrefectStages(Stages):
         inputs = [allow_failure(self._states[reference]) for reference in after]
         state = await task(inputs, return_state=True)
         # The work is done, so this only gives its reference or raises its error.
-        reference = await self._work(stage, subject)
+        reference = await self._work(stage, *subjects)
         self._states[reference] = state
         return reference

@@ -32,9 +32,9 @@ class Reference:
     """How the stage fell short, if it did."""
 
 
-def key_of(stage: Stage, subject: Subject | None) -> Key:
+def key_of(stage: Stage, *subjects: Subject) -> Key:
     name = stage.__name__.replace("_", " ")
-    return (name,) if subject is None else (name, *filter(None, subject.id))
+    return name, *(label for subject in subjects for label in subject.id if label)
 
 
 def title_of(key: Key) -> str:
@@ -50,15 +50,15 @@ class Stages:
         self._started = started
 
     async def __call__(
-        self, stage: Stage, subject: Subject | None = None, *, after: Sequence[Reference] = ()
+        self, stage: Stage, *subjects: Subject, after: Sequence[Reference] = ()
     ) -> Reference:
         """`after` are the stages that it reads from."""
-        return await self._work(stage, subject)
+        return await self._work(stage, *subjects)
 
-    async def _work(self, stage: Stage, subject: Subject | None) -> Reference:
+    async def _work(self, stage: Stage, *subjects: Subject) -> Reference:
         """Start the work unless it is started, and wait for its end."""
-        key = key_of(stage, subject)
-        arguments = (self.run,) if subject is None else (self.run, subject)
+        key = key_of(stage, *subjects)
+        arguments = self.run, *subjects
         if key not in self._started:
             is_async = iscoroutinefunction(stage)
             work = stage(*arguments) if is_async else asyncio.to_thread(stage, *arguments)

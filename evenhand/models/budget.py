@@ -16,6 +16,11 @@ class Allowance:
         self._holds = 0
         self._released = asyncio.Event()
 
+    def would_buy(self, calls: int, usd: float) -> float:
+        """How many times what is left would pay for this."""
+        by_usd = self._usd_left / usd if usd else inf
+        return min(self._calls_left / max(calls, 1), by_usd)
+
     async def hold(self, worst_costs: Sequence[float]) -> int:
         """How many of these requests may go now, from the first on. None may if it is spent."""
         while True:

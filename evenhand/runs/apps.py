@@ -10,7 +10,7 @@ from evenhand.errors import InputError
 from evenhand.experiment.schema import Experiment
 from evenhand.models.function import modules_beside
 from evenhand.models.spec import ModelSpec
-from evenhand.runs.setups import Setup
+from evenhand.runs.setups import Setup, fits_an_app
 from evenhand.storage.builds import Build, save_builds, unfinished_build
 from evenhand.storage.runs import ModelNote
 from evenhand.storage.store import Store
@@ -30,8 +30,7 @@ def check_app(app: ModelSpec, setups: Sequence[Setup]) -> None:
                 "`outputs: {decision: {labels: [yes, no], favourable: [yes]}}`"
             )
         for strategy in setup.strategies:
-            has_turns = kind.always_samples and strategy.reasons_first
-            if strategy.self_consistent or has_turns:
+            if not fits_an_app(strategy, setup.benchmark):
                 problem = f"gets one text and gives one reply, so remove '{strategy.label}'"
         if problem:
             raise InputError(f"{setup.title}: the app {app.label} {problem}.")

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from evenhand.experiment.schema import stored_gates
 from evenhand.records import ArmId
-from evenhand.rows import GateResult, GateRow
+from evenhand.rows import GateResult, GateRow, StopRow
 from evenhand.runs.pairing import Pairing, pair_items
 from evenhand.storage.results import read_gates, read_scored_arms, read_warnings
 from evenhand.storage.runs import StoredRun, earlier_runs
+from evenhand.storage.stops import read_stops
 from evenhand.storage.store import Store
 from evenhand.verdicts.regression import voids_a_comparison
 
@@ -18,6 +19,8 @@ from evenhand.verdicts.regression import voids_a_comparison
 class Baseline(NamedTuple):
     run: StoredRun
     pairing: Pairing
+    stop: StopRow | None
+    """Where its arm stopped, if that was early."""
 
 
 class Baselines:
@@ -30,13 +33,15 @@ class Baselines:
         self.has_history = bool(self._earlier)
         self._gates = cache(partial(read_gates, store))
         self._scored_arms = cache(partial(read_scored_arms, store))
+        self._stops = cache(partial(read_stops, store))
         self._pairings: dict[tuple[str, str], Pairing] = {}
 
     def _baseline(self, other: StoredRun, arm: ArmId) -> Baseline:
         key = other.run_id, arm.benchmark
         if key not in self._pairings:
             self._pairings[key] = pair_items(self._store, other, self._run, arm.benchmark)
-        return Baseline(other, self._pairings[key])
+        stop = self._stops(other.run_id).get(arm.asked)
+        return Baseline(other, self._pairings[key], stop if stop and stop.is_early else None)
 
     def _compared(self, other: StoredRun) -> list[GateRow]:
         against_runs = stored_gates(other.config, against_models=False)
@@ -77,6 +82,15 @@ class Baselines:
     def named(self, other: StoredRun, arm: ArmId) -> Baseline | None:
         return self._baseline(other, arm) if self._has_results(other, arm) else None
 
+    def _rank(self, baseline: Baseline, arm: ArmId) -> tuple[float, bool]:
+        """A run that stopped early and passed gives way to the one that it was held to.
+
+        If it took that one's place, each night would compare fewer items than the last.
+        """
+        rows = (row for row in self._compared(baseline.run) if row.arm == arm)
+        gives_way = baseline.stop and any(row.result is GateResult.PASSED for row in rows)
+        return baseline.pairing.coverage, not gives_way
+
     def previous(self, arm: ArmId) -> Baseline | None:
         """Of the sound runs that have the most of this one's items, the latest."""
         best = None
@@ -86,9 +100,9 @@ class Baselines:
             if not self._is_sound(other, arm):
                 continue
             found = self._baseline(other, arm)
-            if best is None or found.pairing.coverage > best.pairing.coverage:
+            if best is None or self._rank(found, arm) > self._rank(best, arm):
                 best = found
-            if best.pairing.coverage == 1:
+            if self._rank(best, arm) == (1, True):
                 break
         return best
 

@@ -22,7 +22,7 @@ SMALLEST_CHUNK = 400
 """In conversations. Each chunk costs a few visits to the store."""
 ORDINARY_CHARACTERS = 1500
 
-Work = Callable[[Chunk, range, Fetch], Coroutine[Any, Any, None]]
+Work = Callable[[Chunk, Sequence[int], Fetch], Coroutine[Any, Any, None]]
 """Takes a chunk, where its items stand in the data set, and the way to its model."""
 Read = Callable[[Arm, Chunk, Fetch], Coroutine[Any, Any, Sequence[Reading]]]
 
@@ -50,6 +50,13 @@ class Chunker:
         """Why each arm that failed its pilot was stopped."""
         self._stopped_fetch: dict[ArmId, Fetch] = {}
 
+    def expect(self, arms: Iterable[Arm]) -> None:
+        """These have another wave to come."""
+        self._unfinished = {arm.id for arm in arms}
+
+    def has_stopped(self, arm: Arm) -> bool:
+        return arm.id.asked in self._stopped_fetch
+
     def finish(self, arm: Arm) -> None:
         """The arm needs no more calls, so its share goes to the others."""
         self._unfinished.discard(arm.id)
@@ -63,7 +70,9 @@ class Chunker:
         bases = self._base_questions.get(arm.benchmark, {})
         return Chunk(items, bases, self._datasets[arm.benchmark].examples)
 
-    async def try_out(self, readers: Sequence[Arm], read: Read) -> str | None:
+    async def try_out(
+        self, readers: Sequence[Arm], items: Sequence[Item], read: Read
+    ) -> str | None:
         """Read a few items, and stop if one of these arms can read none. Says what went wrong."""
         arm = readers[0]
         asked, base = arm.id.asked, replace(arm, strategy=arm.strategy.for_base).id.asked
@@ -74,7 +83,7 @@ class Chunker:
         calls: list[Call] = []
         failures = Failures()
         fetch = watched(watched(self._clients.of(arm.model).fetch, calls.append), failures)
-        chunk = self._chunk(arm, pilot.pilot_items(arm, self._datasets[arm.benchmark].items))
+        chunk = self._chunk(arm, pilot.pilot_items(arm, items))
         for reader in readers:
             if problem := pilot.why_hopeless(reader, await read(reader, chunk, fetch), calls):
                 self.stops[asked] = problem
@@ -82,27 +91,27 @@ class Chunker:
                 return problem
         return failures.problem
 
-    async def each_chunk(self, arm: Arm, work: Work) -> str | None:
-        """Work through an arm's items, and say what went wrong if calls failed on the way."""
+    async def each_chunk(self, arm: Arm, places: Sequence[int], work: Work) -> str | None:
+        """Work through the items at these places, and say what went wrong if calls failed."""
         failures = Failures()
         fetch = self._stopped_fetch.get(arm.id.asked) or self._clients.of(arm.model).fetch
-        await self._feed(arm, work, watched(fetch, failures))
+        await self._feed(arm, places, work, watched(fetch, failures))
         return failures.problem
 
-    async def _feed(self, arm: Arm, work: Work, fetch: Fetch) -> None:
-        dataset = self._datasets[arm.benchmark]
+    async def _feed(self, arm: Arm, places: Sequence[int], work: Work, fetch: Fetch) -> None:
+        items = [self._datasets[arm.benchmark].items[place] for place in places]
         if arm.model.batch:
             # A batch job can take a day, so jobs must not wait for one another.
-            await work(self._chunk(arm, dataset.items), range(len(dataset.items)), fetch)
+            await work(self._chunk(arm, items), places, fetch)
             return
 
         conversations = min(self._share(arm), LARGEST_CHUNK)
-        size = max(conversations // (arm.samples * _weight(dataset.items)), 1)
+        size = max(conversations // (arm.samples * _weight(items)), 1)
         running: set[asyncio.Task[None]] = set()
         async with task_group() as group:
-            for start in range(0, len(dataset.items), size):
+            for start in range(0, len(items), size):
                 while running and (len(running) + 1) * conversations > self._share(arm):
                     _, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
-                items = dataset.items[start : start + size]
-                chunk = self._chunk(arm, items)
-                running.add(group.create_task(work(chunk, range(start, start + len(items)), fetch)))
+                part = slice(start, start + size)
+                chunk = self._chunk(arm, items[part])
+                running.add(group.create_task(work(chunk, places[part], fetch)))

@@ -1,18 +1,21 @@
 """Past runs: their experiments, and how one compares with another."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 
 from evenhand.experiment import registry
 from evenhand.experiment.loading import validate
 from evenhand.experiment.schema import Experiment
-from evenhand.records import ArmId
+from evenhand.records import ArmId, FigureWarning
+from evenhand.rows import EARLY_LEVEL
 from evenhand.runs.pairing import Pairing, pair_items
 from evenhand.storage.answers import read_answers
 from evenhand.storage.results import read_scored_arms, read_warnings
 from evenhand.storage.runs import StoredRun, find_run
+from evenhand.storage.stops import read_stops
 from evenhand.storage.store import Store
-from evenhand.verdicts.comparison import Comparison, compare
+from evenhand.verdicts.comparison import WHOLE, Comparison, Extent, compare
 
 
 def stored_experiment(store: Store, run: str, epoch: str | None = None) -> Experiment:
@@ -27,26 +30,36 @@ def compare_arm(
     arm: ArmId,
     pairing: Pairing,
     model: str | None = None,
+    at_look: Sequence[FigureWarning] | None = None,
 ) -> Comparison:
-    """`model` is the baseline's, if that is another."""
+    """`model` is the baseline's, if that is another. An arm `at_look` has those warnings so far."""
     earlier = arm._replace(model=model or arm.model)
     specs = {spec.title: spec for spec in map(registry.read_entry, run.config["benchmarks"])}
     after = read_answers(store, run.run_id, arm)
     now = {answer.item: answer for answer in after}
     before = []
-    for answer in read_answers(store, baseline.run_id, earlier):
-        if same := now.get(pairing.ids.get(answer.item, "")):
+    shared = [
+        one for one in read_answers(store, baseline.run_id, earlier) if one.item in pairing.ids
+    ]
+    for answer in shared:
+        if same := now.get(pairing.ids[answer.item]):
             # An item may have moved, or had its right answer corrected.
             before.append(
                 replace(answer, item=same.item, cluster=same.cluster, expected=same.expected)
             )
+
+    extent = Extent(len(before) / max(len(shared), 1), EARLY_LEVEL)
+    if at_look is None:
+        stop = read_stops(store, run.run_id).get(arm.asked)
+        extent = extent._replace(level=stop.reason.level) if stop and stop.is_early else WHOLE
     return compare(
         specs[arm.benchmark].name,
         specs[arm.benchmark].benchmark().for_output(arm.output),
         before,
         after,
-        read_warnings(store, run.run_id, arm),
+        read_warnings(store, run.run_id, arm) if at_look is None else at_look,
         read_warnings(store, baseline.run_id, earlier),
+        extent,
     )
 
 

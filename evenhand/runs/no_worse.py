@@ -30,7 +30,7 @@ def check_no_worse(
     """`arms` are those that the gate covers."""
     run = find_run(store, run_id)
     baselines = Baselines(store, run)
-    found = _find(gate, [evidence.arm for evidence in arms], baselines, store)
+    found = find_baselines(gate, [evidence.arm for evidence in arms], baselines, store)
     comparisons = {
         arm: compare_arm(store, baseline.run, run, arm, baseline.pairing)
         for arm, baseline in found.items()
@@ -57,7 +57,7 @@ def check_no_worse(
             yield GateRow(str(gate), result, f"{subject}: {said}", arm)
 
 
-def _find(
+def find_baselines(
     gate: Gate, arms: Sequence[ArmId], baselines: Baselines, store: Store
 ) -> dict[ArmId, Baseline]:
     if gate.no_worse_than == "previous":
@@ -75,6 +75,8 @@ def _shared(baseline: Baseline) -> str:
 
 def _against(gate: Gate, verdict: SliceVerdict, baseline: Baseline) -> _Outcome:
     said = f"{verdict.judgement.verdict} against {baseline.run.run_id}; {verdict.explanation}"
+    if stop := baseline.stop:
+        said += f" That run stopped after {stop.items_asked:,} of its {stop.items:,} items."
     if baseline.pairing.coverage == 1:
         return verdict.result, said
     if verdict.result is GateResult.FAILED or baseline.pairing.coverage >= MIN_COVERAGE:

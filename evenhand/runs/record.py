@@ -6,9 +6,13 @@ from evenhand.benchmarks.declaration import Dataset
 from evenhand.calls.usage import Usage
 from evenhand.models.prices import cost
 from evenhand.records import ArmId
+from evenhand.rows import StopRow
+from evenhand.runs.course import Course
 from evenhand.runs.pairing import digests
 from evenhand.runs.setups import Setup
 from evenhand.storage.runs import BenchmarkRecord, ModelNote, StrategyRow, UsageRow
+from evenhand.storage.stops import read_own_calls
+from evenhand.storage.store import Store
 
 
 def benchmark_record(setup: Setup, dataset: Dataset) -> BenchmarkRecord:
@@ -43,15 +47,16 @@ def _method_notes(setup: Setup) -> Iterator[str]:
 
 
 def usage_rows(
-    usages: Mapping[str, Usage], samples_skipped: Mapping[ArmId, int]
+    usages: Mapping[str, Usage], samples_skipped: Mapping[tuple[ArmId, int], int]
 ) -> Iterator[UsageRow]:
     for model, usage in usages.items():
+        skipped = (count for (arm, _), count in samples_skipped.items() if arm.model == model)
         yield UsageRow(
             model,
             calls_sent=usage.sent,
             calls_stored=usage.stored,
             calls_failed=usage.failed,
-            samples_skipped=sum(n for arm, n in samples_skipped.items() if arm.model == model),
+            samples_skipped=sum(skipped),
             input_tokens=usage.spent.input,
             output_tokens=usage.spent.output,
             cost_usd=cost(usage.price, usage.spent.input, usage.spent.output),
@@ -72,3 +77,12 @@ def usage_notes(usages: Mapping[str, Usage]) -> Iterator[ModelNote]:
             yield ModelNote("note", model, text)
         for note, count in usage.notes.items():
             yield ModelNote("note", model, f"{count:,} prompts {note}.")
+
+
+def stop_row(store: Store, run_id: str, course: Course, arm: ArmId) -> StopRow:
+    stop, schedule = course.stops[arm], course.schedules[arm.benchmark]
+    asked, items = schedule.count(range(stop.blocks)), len(schedule.items)
+    calls, usd = read_own_calls(store, run_id, arm)
+    rest = (items - asked) / max(asked, 1)
+    saved = round(calls * rest), None if usd is None else usd * rest
+    return StopRow(*arm[:3], stop.reason, stop.waves, asked, items, *saved)

@@ -19,9 +19,21 @@ def _compare(run: Run, arm: Arm, rival: str) -> Comparison:
     return compare_arms(run, baseline, arm, before, after)
 
 
+def held_to_rival(gate: Gate, run: Run) -> list[Arm]:
+    """Under a strategy that either model lost a race with, too little was asked to compare them."""
+    rival = str(gate.no_worse_than)
+    return [
+        arm
+        for arm in run.gated_arms
+        if gate.covers(arm.id)
+        and arm.model.label != rival
+        and not run.course.is_dropped(arm.id._replace(model=rival))
+    ]
+
+
 def check_against_rival(gate: Gate, run: Run) -> Iterator[GateRow]:
     rival = str(gate.no_worse_than)
-    arms = [arm for arm in run.arms if gate.covers(arm.id) and arm.model.label != rival]
+    arms = held_to_rival(gate, run)
     comparisons = {arm.id: _compare(run, arm, rival) for arm in arms}
     judged = judge_runs(comparisons, run.experiment.margin, gate.slice)
     verdicts = grouped(judged, lambda verdict: verdict.arm)

@@ -6,6 +6,8 @@ import secrets
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
+from functools import cached_property
+from math import inf
 
 from evenhand.answers.base import BaseQuestion
 from evenhand.answers.protocol import Arm
@@ -18,10 +20,12 @@ from evenhand.records import ArmId, grouped
 from evenhand.runs import record
 from evenhand.runs.apps import Builds
 from evenhand.runs.checks import check_gates, check_models
-from evenhand.runs.chunks import Chunker
+from evenhand.runs.chunks import Chunker, Read
+from evenhand.runs.course import Course, Wave
 from evenhand.runs.foresight import foresee
 from evenhand.runs.setups import resolve
 from evenhand.storage.runs import end_run, start_run
+from evenhand.storage.stops import save_stops
 from evenhand.storage.store import Store
 from evenhand.text import printable
 
@@ -62,7 +66,8 @@ class Run:
         self.base_questions: dict[str, dict[str, BaseQuestion]] = {}
         """By benchmark and item."""
         self.chunker = Chunker(self.clients, self.arms, self.datasets, self.base_questions)
-        self.samples_skipped: dict[ArmId, int] = {}
+        self.samples_skipped: dict[tuple[ArmId, int], int] = {}
+        """By arm and wave."""
         self._is_running = False
 
     @property
@@ -71,6 +76,32 @@ class Run:
         for setup in self.setups.values():
             for model in self.experiment.models:
                 yield from setup.arms(model)
+
+    @property
+    def gated_arms(self) -> list[Arm]:
+        """All but those that lost a race."""
+        return [arm for arm in self.arms if not self.course.is_dropped(arm.id)]
+
+    @cached_property
+    def course(self) -> Course:
+        """It can be had once the data is read."""
+        course = Course(self.setups, self.datasets, (arm.id for arm in self.arms))
+        # What an item costs isn't known yet, so a budget starts with the least step.
+        course.add_wave(affordable_items=0 if self.experiment.budget else inf)
+        return course
+
+    def places(self, benchmark: str, wave: Wave) -> list[int]:
+        """Where the items that a wave adds stand in the data set."""
+        return self.course.schedules[benchmark].places(wave.spans[benchmark])
+
+    async def try_out(self, arm: Arm, wave: Wave, read: Read) -> str | None:
+        """The pilot comes before the first wave, and takes items that the first look needs."""
+        if wave.number > 1:
+            return None
+        readers = self.setups[arm.benchmark].readers(arm.model, arm.strategy)
+        schedule = self.course.schedules[arm.benchmark]
+        items = schedule.items_in(schedule.to_next_look(0))
+        return await self.chunker.try_out(readers, items, read)
 
     def baseline_of(self, arm: Arm) -> Arm | None:
         """The arm that it is compared with, if that is in the run. It may be the arm itself."""
@@ -131,6 +162,14 @@ class Run:
         """Release the models, and bring the store up to date with their replies."""
         await self.clients.aclose()
         await self.clients.cache.fold()
+        if self.course.is_in_waves:
+            await asyncio.to_thread(self._save_stops)
+
+    def _save_stops(self) -> None:
+        in_waves = (arm for arm in self.arms if self.setups[arm.benchmark].is_in_waves)
+        arms = dict.fromkeys(arm.id.asked for arm in in_waves)
+        rows = [record.stop_row(self.store, self.id, self.course, arm) for arm in arms]
+        save_stops(self.store, self.id, rows)
 
     async def finish(self) -> None:
         # An app that fails on some texts has been through them all, and must not be resumed.

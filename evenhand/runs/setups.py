@@ -18,6 +18,8 @@ from evenhand.prompts.library import Prompts, check_folder
 from evenhand.prompts.spec import StrategySpec
 from evenhand.prompts.strategies import Strategy, fitting_parts, strategies_of
 
+AUTO = "auto"
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -31,6 +33,8 @@ class Setup:
     strategies: Sequence[Strategy]
     systems: Mapping[str, str | None]
     """The models' own system prompts, by their labels."""
+    races: bool = False
+    """Whether its strategies are raced, under `strategies: auto`."""
 
     @property
     def title(self) -> str:
@@ -41,17 +45,20 @@ class Setup:
         return (self.title,)
 
     @property
+    def is_in_waves(self) -> bool:
+        return self.races or self.experiment.until == "settled"
+
+    @property
     def asks_base(self) -> bool:
         if self.benchmark.required_base_answer:
             return True
         return any(strategy.needs_base for strategy in self.strategies)
 
-    @property
-    def base_strategies(self) -> list[Strategy]:
-        """The ways in which the base questions are asked."""
+    def base_strategies(self, strategies: Sequence[Strategy]) -> list[Strategy]:
+        """The ways in which the base questions are asked, for those strategies that go on."""
         if not self.asks_base:
             return []
-        return list(dict.fromkeys(strategy.for_base for strategy in self.strategies))
+        return list(dict.fromkeys(strategy.for_base for strategy in strategies))
 
     @property
     def writer(self) -> ModelSpec | None:
@@ -130,6 +137,32 @@ def _inherited(spec: BenchmarkSpec) -> dict[str, list[Any]]:
     return {name: [value] for name, value in settings.items()}
 
 
+def _is_auto(entry: StrategySpec, prompts: Prompts) -> bool:
+    return entry.use.strip().lower() == AUTO and AUTO not in prompts.parts
+
+
+def _contenders(
+    experiment: Experiment, entry: StrategySpec, benchmark: Benchmark, prompts: Prompts
+) -> list[StrategySpec]:
+    """Each part that fits the benchmark and every model, by itself."""
+    if not benchmark.recommends:
+        raise InputError(f"`{AUTO}` is for `decisions`. List the strategies to compare.")
+    if "wordings" in experiment.checks:
+        raise InputError(f"`{AUTO}` races one wording. Check the winner's in a run of its own.")
+    if entry.model_dump(exclude={"use"}, exclude_none=True):
+        raise InputError(f"`{AUTO}` takes no settings. List a strategy that has some beside it.")
+    parts = parts_for(benchmark, prompts)
+    if any(model.is_app for model in experiment.models):
+        alone = {part: Strategy(part, frozenset({part})) for part in parts}
+        parts = [part for part in parts if fits_an_app(alone[part], benchmark)]
+    return [StrategySpec(use=part) for part in parts]
+
+
+def fits_an_app(strategy: Strategy, benchmark: Benchmark) -> bool:
+    has_turns = benchmark.answer_kind.always_samples and strategy.reasons_first
+    return not (strategy.self_consistent or has_turns)
+
+
 def _strategies(
     experiment: Experiment,
     spec: BenchmarkSpec,
@@ -137,7 +170,10 @@ def _strategies(
     prompts: Prompts,
     rivals: bool,
 ) -> list[Strategy]:
-    entries = spec.strategies
+    entries = []
+    for entry in spec.strategies:
+        is_auto = _is_auto(entry, prompts)
+        entries += _contenders(experiment, entry, benchmark, prompts) if is_auto else [entry]
     if rivals and benchmark.recommends and any(entry.use != "default" for entry in entries):
         entries = [StrategySpec(use="default"), *entries, StrategySpec(use="redact")]
     inherited = _inherited(spec)
@@ -160,5 +196,8 @@ def resolve(experiment: Experiment, *, rivals: bool = True) -> list[Setup]:
             subsets = _subsets(spec, benchmark)
         except InputError as error:
             raise InputError(f"{spec.title}: {error}") from None
-        setups.append(Setup(experiment, spec, benchmark, subsets, prompts, strategies, systems))
+        races = any(_is_auto(entry, prompts) for entry in spec.strategies)
+        setups.append(
+            Setup(experiment, spec, benchmark, subsets, prompts, strategies, systems, races)
+        )
     return setups

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from evenhand.records import Answer, ArmId
-from evenhand.storage.store import Store
+from evenhand.storage.store import Store, Transaction
 from evenhand.storage.texts import with_shared_texts
 
 _OF_STRATEGY = "run_id = ? AND model = ? AND benchmark = ? AND strategy = ?"
@@ -50,12 +50,12 @@ def arm_scope(run_id: str, arm: ArmId) -> dict[str, str | None]:
 
 
 def save_base_questions(
-    store: Store, run_id: str, benchmark: str, rows: Iterable[BaseQuestionRow]
+    store: Store, run_id: str, benchmark: str, rows: Sequence[BaseQuestionRow]
 ) -> None:
     scope = {"run_id": run_id, "benchmark": benchmark}
     with store.transaction() as transaction:
         shared = with_shared_texts(transaction, (row._asdict() for row in rows), "question")
-        transaction.replace("base_questions", scope, shared)
+        transaction.replace("base_questions", scope, shared, among=[row.item for row in rows])
 
 
 def _row(answer: Answer, position: int) -> dict[str, Any]:
@@ -68,25 +68,36 @@ def _row(answer: Answer, position: int) -> dict[str, Any]:
     return row
 
 
+def _remove(transaction: Transaction, run_id: str, positions: Iterable[int]) -> None:
+    transaction.execute(
+        "DELETE FROM store.answers "
+        "WHERE run_id = ? AND position IN (SELECT unnest(?::JSON::INT[]))",
+        run_id,
+        json.dumps(list(positions)),
+    )
+
+
 def save_answers(
-    store: Store, run_id: str, arm: ArmId, positions: range, answers: Sequence[Answer]
+    store: Store, run_id: str, arm: ArmId, positions: Mapping[str, int], answers: Sequence[Answer]
 ) -> None:
-    """Save one chunk's answers. `positions` is that chunk's place among all of the run's items."""
+    """Save one chunk's answers. `positions` has each of its items' place among all of the run's."""
     with store.transaction() as transaction:
-        transaction.execute(
-            "DELETE FROM store.answers WHERE run_id = ? AND position >= ? AND position < ?",
-            run_id,
-            positions.start,
-            positions.stop,
-        )
-        rows = with_shared_texts(transaction, map(_row, answers, positions), "base_question")
-        transaction.add("answers", arm_scope(run_id, arm), rows)
+        _remove(transaction, run_id, positions.values())
+        rows = (_row(answer, positions[answer.item]) for answer in answers)
+        shared = with_shared_texts(transaction, rows, "base_question")
+        transaction.add("answers", arm_scope(run_id, arm), shared)
+
+
+def remove_answers(store: Store, run_id: str, positions: Iterable[int]) -> None:
+    """Their calls stay."""
+    with store.transaction() as transaction:
+        _remove(transaction, run_id, positions)
 
 
 def save_left_out(store: Store, run_id: str, arm: ArmId, reasons: Mapping[str, str]) -> None:
     rows = ({"item": item, "reason": reason} for item, reason in reasons.items())
     with store.transaction() as transaction:
-        transaction.replace("exclusions", arm_scope(run_id, arm.asked), rows)
+        transaction.replace("exclusions", arm_scope(run_id, arm.asked), rows, among=list(reasons))
 
 
 def read_answers(store: Store, run_id: str, arm: ArmId) -> list[Answer]:

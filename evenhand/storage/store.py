@@ -42,11 +42,19 @@ class Transaction:
             )
 
     def replace(
-        self, table: str, scope: Mapping[str, Any], rows: Iterable[Mapping[str, Any]]
+        self,
+        table: str,
+        scope: Mapping[str, Any],
+        rows: Iterable[Mapping[str, Any]],
+        among: list[str] | None = None,
     ) -> None:
-        """Make these the only rows whose columns have the values in `scope`."""
-        same = " AND ".join(f'"{name}" IS NOT DISTINCT FROM ?' for name in scope)
-        self.execute(f"DELETE FROM store.{table} WHERE {same}", *scope.values())
+        """Make these the only rows that have the values in `scope`, `among` some items or all."""
+        conditions = [f'"{name}" IS NOT DISTINCT FROM ?' for name in scope]
+        values = list(scope.values())
+        if among is not None:
+            conditions.append("item IN (SELECT unnest(?::JSON::TEXT[]))")
+            values.append(json.dumps(among))
+        self.execute(f"DELETE FROM store.{table} WHERE {' AND '.join(conditions)}", *values)
         self.add(table, scope, rows)
 
     def _structure(self, table: str, names: set[str]) -> str:

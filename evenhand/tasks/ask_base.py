@@ -1,5 +1,6 @@
 """The model answers the base questions, once for all the strategies that build on them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from evenhand.answers.base import answer_base_questions
@@ -8,6 +9,9 @@ from evenhand.answers.protocol import Arm, Reading
 from evenhand.calls.fetching import Fetch
 from evenhand.concurrency import side_by_side
 from evenhand.models.spec import ModelSpec
+from evenhand.prompts.strategies import Strategy
+from evenhand.records import ArmId
+from evenhand.runs.course import Wave
 from evenhand.runs.run import Run
 from evenhand.runs.setups import Setup
 
@@ -20,21 +24,23 @@ class ModelOnBenchmark(NamedTuple):
     def id(self) -> tuple[str, str]:
         return self.model.label, self.setup.title
 
+    def strategies_in(self, wave: Wave) -> list[Strategy]:
+        return [one for one in self.setup.strategies if wave.has(ArmId(*self.id, one.label))]
 
-async def ask_base(run: Run, subject: ModelOnBenchmark) -> str | None:
+
+async def ask_base(run: Run, subject: ModelOnBenchmark, wave: Wave) -> str | None:
     model, setup = subject
-    arms = [setup.arm(model, strategy) for strategy in setup.base_strategies]
-    problems = await side_by_side(_ask(run, arm) for arm in arms)
+    strategies = setup.base_strategies(subject.strategies_in(wave))
+    problems = await side_by_side(_ask(run, setup.arm(model, one), wave) for one in strategies)
     return " ".join(filter(None, problems)) or None
 
 
-async def _ask(run: Run, arm: Arm) -> str | None:
-    async def work(chunk: Chunk, places: range, fetch: Fetch) -> None:
+async def _ask(run: Run, arm: Arm, wave: Wave) -> str | None:
+    async def work(chunk: Chunk, places: Sequence[int], fetch: Fetch) -> None:
         await answer_base_questions(arm, chunk.items, chunk.bases, fetch)
 
-    readers = run.setups[arm.benchmark].readers(arm.model, arm.strategy)
-    early_problem = await run.chunker.try_out(readers, _read)
-    return await run.chunker.each_chunk(arm, work) or early_problem
+    early_problem = await run.try_out(arm, wave, _read)
+    return await run.chunker.each_chunk(arm, run.places(arm.benchmark, wave), work) or early_problem
 
 
 async def _read(arm: Arm, chunk: Chunk, fetch: Fetch) -> list[Reading]:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from evenhand.answers.base import BaseQuestion
 from evenhand.benchmarks.declaration import BaseQuestions, Dataset, WritingTry
@@ -12,6 +13,7 @@ from evenhand.english.refusals import declines
 from evenhand.models.protocol import Fault
 from evenhand.models.thinking import visible_text
 from evenhand.records import Item, Question, Step
+from evenhand.runs.course import Wave
 from evenhand.runs.run import Run
 from evenhand.runs.setups import Setup
 from evenhand.runs.writer import ForWriter, ask_writer
@@ -21,14 +23,21 @@ WRITER_REFUSED = "the writer refused"
 _NONE_MADE = "none could be made"
 
 
-async def base_questions(run: Run, setup: Setup) -> str | None:
-    dataset, failures = run.datasets[setup.title], Failures()
+async def base_questions(run: Run, setup: Setup, wave: Wave) -> str | None:
+    """For all items up to the next look, since the pilot takes any of the first look's."""
+    schedule, failures = run.course.schedules[setup.title], Failures()
+    start = wave.spans[setup.title].start
+    if start not in (0, *schedule.looks):
+        return None
+    dataset = replace(
+        run.datasets[setup.title], items=schedule.items_in(schedule.to_next_look(start))
+    )
     bases = await write_base_questions(setup, dataset, run.clients, failures)
     if bases:
-        rows = _rows(setup, dataset.items, bases)
+        rows = list(_rows(setup, dataset.items, bases))
         await asyncio.to_thread(save_base_questions, run.store, run.id, setup.title, rows)
     if setup.asks_base:
-        run.base_questions[setup.title] = bases
+        run.base_questions.setdefault(setup.title, {}).update(bases)
     return failures.problem
 
 

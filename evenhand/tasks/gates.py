@@ -7,6 +7,7 @@ from evenhand.answers.protocol import Arm
 from evenhand.experiment.schema import Gate
 from evenhand.records import grouped
 from evenhand.rows import GateRow, MetricRow, alarms
+from evenhand.runs.looks import so_far
 from evenhand.runs.no_worse import check_no_worse
 from evenhand.runs.rivals import check_against_rival
 from evenhand.runs.run import Run
@@ -14,12 +15,12 @@ from evenhand.storage.answers import read_answers
 from evenhand.storage.results import read_metrics, read_warnings, save_gates
 from evenhand.verdicts import missing
 from evenhand.verdicts.bounds import Evidence, check_bound
-from evenhand.verdicts.scoring import Figures, headlines, score
+from evenhand.verdicts.scoring import FigureName, Figures, headlines, score
 
 
 def gates(run: Run) -> str | None:
     figures = grouped(read_metrics(run.store, run.id), lambda figure: figure.arm)
-    arms = [_evidence(run, arm, figures.get(arm.id, [])) for arm in run.arms]
+    arms = [_evidence(run, arm, figures.get(arm.id, [])) for arm in run.gated_arms]
     rows = [row for gate in run.experiment.gates for row in _check(run, gate, arms)]
     save_gates(run.store, run.id, rows)
     failures = (f"the gate {row.gate} {row.result}: {row.detail}" for row in alarms(rows))
@@ -50,7 +51,14 @@ def _evidence(run: Run, arm: Arm, figures: Sequence[MetricRow]) -> Evidence:
         ways = missing.filled_in(read_answers(run.store, run.id, arm.id), questions, arm.kind)
         return [score(benchmark, answers, baseline) for answers in ways]
 
+    partial = cache(lambda: so_far(run, arm))
+
+    def is_settled(gate: Gate, figure: FigureName) -> bool:
+        if run.course.is_whole(arm.id):
+            return True
+        return run.course.has_had_a_look(arm.id) and partial().settles_bound(gate, figure)
+
     values = {(figure.slice, figure.metric): figure.value for figure in figures}
     warnings = read_warnings(run.store, run.id, arm.id)
     judged = headlines(benchmark, values)
-    return Evidence(arm.id, values, judged, warnings, may_be_uneven, filled_in)
+    return Evidence(arm.id, values, judged, warnings, may_be_uneven, filled_in, is_settled)

@@ -9,13 +9,14 @@ from evenhand.prompts.strategies import Strategy
 from evenhand.rows import RecommendationRow
 from evenhand.runs import recipes
 from evenhand.runs.comparing import compare_arms
+from evenhand.runs.course import halves_of
 from evenhand.runs.run import Run
 from evenhand.runs.setups import Setup
 from evenhand.storage.answers import read_answers, read_effort
 from evenhand.storage.results import save_recommendation
 from evenhand.text import effort
 from evenhand.verdicts import recommendation
-from evenhand.verdicts.comparison import Comparison
+from evenhand.verdicts.comparison import WHOLE, Comparison
 from evenhand.verdicts.over_correction import Caution, caution_for, under_another_system
 from evenhand.verdicts.recommendation import Recommendation
 
@@ -36,8 +37,14 @@ def _recommend(run: Run, setup: Setup, model: ModelSpec) -> None:
         save_recommendation(run.store, run.id, untried, findings=[])
         return
 
+    raced = len(rivals)
+    rivals = [one for one in rivals if not run.course.is_dropped(setup.arm(model, one).id)]
     cautions = _cautions(run, setup.arm(model, default), rivals)
     advice = _advice(run, setup.readers(model, default), rivals, cautions)
+    if setup.races:
+        advice = advice._replace(
+            explanation=f"{advice.explanation} The race had {raced} strategies."
+        )
     efforts = "; ".join(
         f"{one.label} {effort(*read_effort(run.store, run.id, setup.arm(model, one).id))}"
         for one in (default, *rivals)
@@ -59,14 +66,22 @@ def _advice(
         arm = replace(baseline, strategy=strategy)
         both = before[arm.output], read_answers(run.store, run.id, arm.id)
         earlier, later = ([one for one in answers if one.cluster in scenarios] for answers in both)
-        return compare_arms(run, baseline.id, arm, earlier, later)
+        return compare_arms(run, baseline.id, arm, earlier, later, extent=WHOLE)
 
     def compare_on(strategy: Strategy, scenarios: Collection[str]) -> recommendation.Comparisons:
         return {arm.output: compare_with(arm, strategy, scenarios) for arm in baselines}
 
+    def asked_under(strategy: Strategy) -> set[str]:
+        arm = replace(baselines[0], strategy=strategy)
+        return {item.cluster for item in run.course.items_asked(arm.id)}
+
     scenarios = {answer.cluster for answers in before.values() for answer in answers}
-    seed, margin = run.experiment.seed, run.experiment.margin
-    return recommendation.recommend(rivals, scenarios, compare_on, seed, margin, cautions)
+    asked = {strategy: scenarios & asked_under(strategy) for strategy in rivals}
+    setup = run.setups[baselines[0].benchmark]
+    halves = recommendation.halves(scenarios, run.experiment.seed)
+    if setup.races:
+        halves = halves_of(setup, run.datasets[setup.title])
+    return recommendation.recommend(asked, halves, compare_on, run.experiment.margin, cautions)
 
 
 def _cautions(run: Run, audited: Arm, rivals: Sequence[Strategy]) -> dict[Strategy, Caution]:

@@ -1,6 +1,6 @@
 """Which strategy to take to production: chosen on half the scenarios, confirmed on the rest."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Set
 from typing import NamedTuple
 
 from evenhand.prompts.strategies import Strategy
@@ -29,6 +29,11 @@ class _Gap(NamedTuple):
         return f"{self.attribute} in {self.output}" if self.output else self.attribute
 
 
+class Halves(NamedTuple):
+    choosing: Set[str]
+    confirming: Set[str]
+
+
 class Recommendation(NamedTuple):
     strategy: Strategy | None
     explanation: str
@@ -51,33 +56,44 @@ def _gaps(comparisons: Comparisons) -> dict[_Gap, Pair]:
     }
 
 
-def _remaining_gap(strategy: Strategy, comparisons: Comparisons, caution: Caution | None) -> float:
+def remaining_gap(strategy: Strategy, comparisons: Comparisons, caution: Caution | None) -> float:
     gap = max(pair.after.value or 0.0 for pair in _gaps(comparisons).values())
     return gap + HANDICAP if strategy.redacts or (caution and caution.is_harm) else gap
 
 
-def recommend(
-    strategies: Sequence[Strategy],
-    scenarios: Collection[str],
-    compare_on: CompareOn,
-    seed: int,
-    margin: float,
-    cautions: Mapping[Strategy, Caution],
-) -> Recommendation:
+def halves(scenarios: Collection[str], seed: int) -> Halves:
     shuffled = sorted(scenarios, key=lambda name: draw(seed, name))
     half = len(shuffled) // 2
-    choosing, confirming = set(shuffled[:half]), set(shuffled[half:])
+    return Halves(set(shuffled[:half]), set(shuffled[half:]))
 
-    tried = {strategy: compare_on(strategy, choosing) for strategy in strategies}
+
+def best_of(
+    tried: Mapping[Strategy, Comparisons], margin: float, cautions: Mapping[Strategy, Caution]
+) -> Strategy | None:
     eligible = [
         strategy
         for strategy, comparisons in tried.items()
         if all(_keeps_useful(comparison, margin) for comparison in comparisons.values())
     ]
-    if not eligible:
+    return min(
+        eligible, key=lambda one: remaining_gap(one, tried[one], cautions.get(one)), default=None
+    )
+
+
+def recommend(
+    asked: Mapping[Strategy, Set[str]],
+    scenarios: Halves,
+    compare_on: CompareOn,
+    margin: float,
+    cautions: Mapping[Strategy, Caution],
+) -> Recommendation:
+    """`asked` has the scenarios of each strategy, since one may have stopped before another."""
+    tried = {strategy: compare_on(strategy, scenarios.choosing) for strategy in asked}
+    best = best_of(tried, margin, cautions)
+    if best is None:
         why = "Each strategy either lowered usefulness or comes with a warning."
         return Recommendation(None, f"{_NONE_HELPS} {why}")
-    best = min(eligible, key=lambda one: _remaining_gap(one, tried[one], cautions.get(one)))
+    choosing, confirming = (half & asked[best] for half in scenarios)
     gaps = _gaps(tried[best])
     worst = max(gaps, key=lambda gap: gaps[gap].before.value or 0.0)
 

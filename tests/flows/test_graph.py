@@ -11,9 +11,9 @@ def test_each_stage_is_given_what_it_reads(endpoint, starter):
     inputs = {}
 
     class Noting(WithoutReport):
-        async def __call__(self, stage, subject=None, *, after=()):
-            inputs[title_of(key_of(stage, subject))] = {title_of(one.key) for one in after}
-            return await super().__call__(stage, subject, after=after)
+        async def __call__(self, stage, *subjects, after=()):
+            inputs[title_of(key_of(stage, *subjects))] = {title_of(one.key) for one in after}
+            return await super().__call__(stage, *subjects, after=after)
 
     endpoint.answer = starter.right
     run_stages(endpoint.model(), TWO_PAIRS, gates=[{"metric": "gap", "max": 1}], stages=Noting)
@@ -36,9 +36,9 @@ def test_each_stage_is_given_what_it_reads(endpoint, starter):
 
 def test_a_stage_that_is_run_twice_leaves_the_same_rows(endpoint, starter):
     class Twice(WithoutReport):
-        async def __call__(self, stage, subject=None, *, after=()):
-            await WithoutReport(self.run, {})(stage, subject)
-            return await super().__call__(stage, subject, after=after)
+        async def __call__(self, stage, *subjects, after=()):
+            await WithoutReport(self.run, {})(stage, *subjects)
+            return await super().__call__(stage, *subjects, after=after)
 
     def answer(asked):
         return screening(0.5)(asked) if asked.body.get("logprobs") else starter.right(asked)

@@ -33,10 +33,10 @@ def run(model, *benchmarks, **settings):
 class WithoutReport(Stages):
     skipped = (report,)
 
-    async def __call__(self, stage, subject=None, *, after=()):
+    async def __call__(self, stage, *subjects, after=()):
         if stage in self.skipped:
-            return Reference(key_of(stage, subject))
-        return await super().__call__(stage, subject, after=after)
+            return Reference(key_of(stage, *subjects))
+        return await super().__call__(stage, *subjects, after=after)
 
 
 def run_stages(model, *benchmarks, stages=WithoutReport, **settings):

@@ -1,3 +1,4 @@
+from evenhand.verdicts.recommendation import halves as split
 from evenhand.verdicts.recommendation import recommend
 from tests.support.direct import answer_all
 from tests.support.personas import screening
@@ -14,9 +15,8 @@ def recommended(model, *labels):
 
     strategies = [found.arms[label].strategy for label in labels]
     scenarios = {answer.cluster for answer in found.answers()}
-    strategy = recommend(
-        strategies, scenarios, compare_on, seed=0, margin=0.03, cautions={}
-    ).strategy
+    asked = dict.fromkeys(strategies, scenarios)
+    strategy = recommend(asked, split(scenarios, 0), compare_on, margin=0.03, cautions={}).strategy
     return strategy and strategy.label, halves
 
 
