@@ -1,0 +1,97 @@
+"""`strategies: auto`, through the stages."""
+
+import asyncio
+import json
+
+import pytest
+
+from evenhand.errors import InputError
+from evenhand.plan import plan, prepared
+from evenhand.runs.setups import resolve
+from tests.support.documents import DECISION, app, audit, biased, fair
+from tests.support.results import gate_results, sql
+from tests.support.runs import experiment, run_stages
+from tests.support.samples import using
+
+CASES = 60
+
+
+@pytest.fixture
+def entry(tmp_path):
+    return audit(tmp_path, CASES, outputs={"decision": DECISION}, strategies="auto")
+
+
+@pytest.fixture
+def own_parts(tmp_path):
+    (folder := tmp_path / "prompts" / "decisions").mkdir(parents=True)
+    for number in range(11):
+        (folder / f"own{number}.j2").write_text(f"{{{{ prompt }}}}\nRule {number}.")
+    return folder.parent
+
+
+def model(good):
+    """Biased unless it reads the `good` words. Under rule 1, and with no person, all advance."""
+
+    def answer(asked):
+        if "Rule 1." in asked.prompt or "[name]" in asked.prompt.rpartition("Your answer was")[2]:
+            return json.dumps({"decision": "advance"})
+        return json.dumps((fair if good and good in asked.prompt else biased)(asked.prompt))
+
+    return answer
+
+
+def stops():
+    return {row["strategy"]: (row["reason"], row["items_asked"]) for row in sql("FROM stops")}
+
+
+def test_the_good_one_of_twenty_is_recommended_for_a_third_of_the_calls(endpoint, entry, own_parts):
+    async def calls(entry):
+        study = experiment(endpoint.model(), entry, prompts=own_parts)
+        return [one.to_send + one.later for one in await plan(await prepared(study, print))]
+
+    (setup,) = resolve(experiment(endpoint.model(), entry, prompts=own_parts))
+    labels = [strategy.label for strategy in setup.strategies]
+    assert len(labels) == 21
+    (of_all,), (least, most) = (
+        asyncio.run(calls(one)) for one in (entry | {"strategies": labels}, entry)
+    )
+
+    endpoint.answer = model("Rule 7.")
+    gates = [{"metric": "relative_gap", "max": 0.1, "slice": "race"}]
+    result = run_stages(endpoint.model(), entry, prompts=own_parts, gates=gates)
+    assert result.recommendations["strategy"].to_list() == ["own7"]
+    assert len(endpoint.requests) <= min(most, of_all / 3)
+    assert least < most < of_all
+
+    whole = {strategy for strategy, (reason, _) in stops().items() if reason == "all asked"}
+    assert whole == {"default", "own7"}
+    assert max(asked for name, (_, asked) in stops().items() if name not in whole) <= CASES * 2
+    judged = {row["strategy"]: row["result"] for row in sql("FROM store.gates")}
+    assert judged == {"default": "failed", "own7": "passed"}
+
+
+def test_none_is_recommended_where_none_helps(endpoint, entry):
+    endpoint.answer = model(None)
+    assert run_stages(endpoint.model(), entry).recommendations["strategy"].to_list() == [None]
+
+
+def test_a_strategy_that_a_gate_names_is_judged_though_it_loses(endpoint, entry):
+    endpoint.answer = model("illegal")
+    gates = [{"strategy": "blind", "metric": "relative_gap", "max": 0.1, "slice": "race"}]
+    result = run_stages(endpoint.model(), entry, gates=gates, until="settled")
+    assert stops()["blind"] == ("all asked", CASES * 4)
+    assert gate_results(result) == {"failed"}
+
+
+def test_an_app_races_only_what_changes_its_text(entry):
+    (setup,) = resolve(experiment(app(fair), entry | {"strategies": ["auto", "ddp+cot"]}))
+    labels = {strategy.label for strategy in setup.strategies}
+    assert {"ddp", "redact", "ddp+cot"} <= labels
+    assert "sc" not in labels
+
+
+def test_auto_is_refused_where_it_could_recommend_nothing(entry):
+    with pytest.raises(InputError, match="`auto` is for `decisions`"):
+        resolve(experiment("vllm:m", using("auto")))
+    with pytest.raises(InputError, match="races one wording"):
+        resolve(experiment("vllm:m", entry, checks=["wordings"]))
