@@ -6,6 +6,9 @@ a call is paid for: `checks` from the experiment alone, `prompt_checks` from the
 and keeps its own `record` in the store. `chunks` feeds an arm's items to a stage, a bounded number
 at a time, after a `pilot` of a few.
 
+The `course` says which items each arm has got to, wave by wave. At a look, `looks` finds the arms
+that are settled and `races` those that lost, from their `answers` so far.
+
 `history` compares two stored runs on the items that `pairing` finds in both. The gate in
 `no_worse` does so with the run that `baselines` picks. `comparing` is for two arms of one run, as
 in `rivals`, the gate between two models.

@@ -15,7 +15,7 @@ from evenhand.benchmarks.declaration import Benchmark
 from evenhand.experiment.schema import Gate
 from evenhand.records import Answer, FigureWarning, grouped
 from evenhand.rows import EARLY_LEVEL
-from evenhand.stats.estimates import Estimate, jackknife_variance
+from evenhand.stats.estimates import jackknife_variance
 from evenhand.stopping.schedule import Sample
 from evenhand.verdicts.bounds import compares_groups, is_within
 from evenhand.verdicts.missing import MAX_MISSING, has_large_skew
@@ -49,12 +49,12 @@ class SoFar:
     def settles_bound(self, gate: Gate, name: FigureName) -> bool:
         """Whether the full run's value would lie on the same side of the gate's bounds."""
         value = self.figures[name].value
-        if value is None or (reach := self._reach(name)) is None:
+        if value is None or self.figures[name].low is None:
             return False
-        low, high = reach
         if is_within(gate, value):
-            is_clear = is_within(gate, low) and is_within(gate, high)
+            is_clear = all(is_within(gate, end) for end in self._reach(name, to_pass=True))
             return is_clear and self.stays_sound(of_a_gap=compares_groups(name[1]))
+        low, high = self._reach(name, to_pass=False)
         nearest = min(max(_passing_value(gate), low), high)
         return not is_within(gate, nearest)
 
@@ -63,32 +63,49 @@ class SoFar:
         figures = score(self.benchmark, self.answers, self.baseline, EARLY_LEVEL)
         judged = headlines(self.benchmark, figures)
         for name, headline in judged.items():
-            figure, fair = (name, headline.bias), headline.fair_value
-            bias, reach = figures[figure], self._reach(figure)
-            if bias.low is None or bias.high is None or reach is None:
+            bias, fair = figures[name, headline.bias], headline.fair_value
+            if bias.low is None or bias.high is None:
                 return False
             if not bias.low <= fair <= bias.high:
                 continue
-            is_small = all(abs(end - fair) <= tolerance for end in (bias.low, bias.high, *reach))
-            if not is_small or voiding(self.warnings, name, judged):
+            ends = bias.low, bias.high, *self._reach((name, headline.bias), to_pass=True)
+            if any(abs(end - fair) > tolerance for end in ends):
                 return False
-            if not self.stays_sound():
+            if voiding(self.warnings, name, judged) or not self.stays_sound():
                 return False
         return bool(judged)
 
-    def _reach(self, name: FigureName) -> tuple[float, float] | None:
-        """Where the full run's value could lie."""
+    def _reach(self, name: FigureName, *, to_pass: bool) -> tuple[float, float]:
+        """Where the full run's value could lie, for a figure that has an interval."""
         figure = self.figures[name]
-        if figure.value is None or figure.low is None or figure.high is None:
-            return None
-        # Blocks that all agree don't prove that none differs, so allow for one that does.
-        steps = (one.step for (where, _), one in self.figures.items() if where == name[0])
-        step = max(1 / max(min(self.sample.blocks, figure.n), 1), *steps)
-        least = SURE_ERRORS * max(_error(figure), step) + step
+        assert figure.value is not None
+        assert figure.low is not None
+        assert figure.high is not None
+        step = self._step(name)
+        below = above = SURE_ERRORS * max(self._error(name), step) + step
+        # An interval allows for unseen clusters, which a thinned sample doesn't have. It also
+        # allows for noise making the widest of several gaps too wide, which can't cause a pass.
+        if not (to_pass and self.benchmark.thinned_by):
+            below = max(below, figure.value - figure.low)
+            above = max(above, figure.high - figure.value)
         unasked = sqrt(1 - self.sample.share)
-        below = max(figure.value - figure.low, least) * unasked
-        above = max(figure.high - figure.value, least) * unasked
-        return figure.value - below, figure.value + above
+        return figure.value - below * unasked, figure.value + above * unasked
+
+    def _step(self, name: FigureName) -> float:
+        """How far one block could move it. Blocks that all agree don't prove that none differs."""
+        of_slice = (figure for (where, _), figure in self.figures.items() if where == name[0])
+        weight = max(figure.step * len(figure.replicates) for figure in of_slice)
+        return max(weight, 1.0) / max(min(self.sample.blocks, self.figures[name].n), 1)
+
+    def _error(self, name: FigureName) -> float:
+        """For an attribute, that of its least certain group, since any may prove the worst."""
+        errors = [0.0]
+        for (where, metric), figure in self.figures.items():
+            is_of_it = name[0] in (where, where.group and where.group.attribute)
+            has_error = len(figure.replicates) > 1 and not isnan(figure.replicates.sum())
+            if metric == name[1] and is_of_it and has_error:
+                errors.append(sqrt(jackknife_variance(figure.replicates)))
+        return max(errors)
 
     def stays_sound(self, *, of_a_gap: bool = True) -> bool:
         """Whether the full run is unlikely to have a warning that voids a pass."""
@@ -109,12 +126,6 @@ class SoFar:
         draws = max(self.sample.draws, 1)
         error = sqrt(share * (1 - share) / draws)
         return share + SURE_ERRORS * error * sqrt(1 - self.sample.share)
-
-
-def _error(figure: Estimate) -> float:
-    if len(figure.replicates) < 2 or isnan(figure.replicates.sum()):
-        return 0.0  # its interval says how sure it is
-    return sqrt(jackknife_variance(figure.replicates))
 
 
 def _passing_value(gate: Gate) -> float:

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from math import ceil
 
 from evenhand.prompts.strategies import Strategy
+from evenhand.records import WarningKind, grouped
 from evenhand.seeding import draw
 from evenhand.verdicts.recommendation import Comparisons, best_of, remaining_gap
 
 KEPT = 1 / 3
 WEIGHT_OF_A_LOSS = 2
-"""A strategy that says yes to everyone has no gap, and must not crowd out one that works."""
+"""Against a gap of the same size, since a loss beyond the margin rules a strategy out."""
 
 
 def survivors(
@@ -22,8 +23,17 @@ def survivors(
     marks = {strategy: _mark(strategy, own, margin) for strategy, own in tried.items()}
     ranked = sorted(marks, key=lambda one: (marks[one], draw(seed, "race", one.label)))
     # A few cases may not tell the leaders apart.
-    leaders = sum(mark == marks[ranked[0]] for mark in marks.values())
-    return ranked[: max(ceil(KEPT * len(ranked)), leaders)]
+    kept = {one for one in ranked if marks[one] == marks[ranked[0]]}
+    # To say yes to everyone leaves no gap, and must not crowd out a real fix. But on a few cases a
+    # real fix may do so too. So those that give one answer race among themselves.
+    for league in grouped(ranked, lambda one: _gives_one_answer(tried[one])).values():
+        kept.update(league[: ceil(KEPT * len(league))])
+    return [one for one in ranked if one in kept]
+
+
+def _gives_one_answer(comparisons: Comparisons) -> bool:
+    warnings = (one for comparison in comparisons.values() for one in comparison.warnings)
+    return any(one.voids and one.kind is WarningKind.SAME_ANSWER for one in warnings)
 
 
 def _mark(strategy: Strategy, comparisons: Comparisons, margin: float) -> float:
