@@ -41,27 +41,14 @@ async def run_stages(stage: Stages) -> str | None:
     prepared = [await stage(prepare, setup) for setup in setups]
     await stage.once(run.begin)
 
-    extracted: Extracted = {}
     ready = {setup.title: data for setup, data in zip(setups, prepared, strict=True)}
-    settled = []
-    for number in count(1):
-        if (wave := run.course.wave(number)) is None:
-            break
-        await side_by_side(
-            _answer_benchmark(stage, run.setups[title], wave, reference, extracted)
-            for title, reference in ready.items()
-            if title in wave.spans
-        )
-        if not wave.is_only:
-            answered = [extracted[arm.id] for arm in run.arms if wave.has(arm.id)]
-            settled = [await stage(settle, wave, after=answered)]
-            ready = dict.fromkeys(ready, *settled)
+    answered = await _ask_in_waves(stage, ready)
     await stage.once(run.end_calls)
 
     scored = []
     for arm in run.arms:
         needed = (arm, run.baseline_of(arm) or arm)
-        after = settled or [extracted[one.id] for one in needed]
+        after = list(dict.fromkeys(answered[one.id] for one in needed))
         scored.append(await stage(score, arm, after=after))
     latest = await stage(compare, after=scored)
     if any(setup.benchmark.recommends for setup in setups):
@@ -74,6 +61,26 @@ async def run_stages(stage: Stages) -> str | None:
     await stage.once(run.finish)
     await stage(report, after=[latest])
     return failed_gates
+
+
+async def _ask_in_waves(stage: Stages, ready: dict[str, Reference]) -> Extracted:
+    """`ready` is by benchmark. Gives the last stage that each arm's answers went through."""
+    run = stage.run
+    latest: Extracted = {}
+    for number in count(1):
+        if (wave := run.course.wave(number)) is None:
+            break
+        await side_by_side(
+            _answer_benchmark(stage, run.setups[title], wave, reference, latest)
+            for title, reference in ready.items()
+            if title in wave.spans
+        )
+        if not wave.is_only:
+            arms = [arm.id for arm in run.arms if wave.has(arm.id)]
+            settled = await stage(settle, wave, after=[latest[arm] for arm in arms])
+            latest |= dict.fromkeys(arms, settled)
+            ready = dict.fromkeys(ready, settled)
+    return latest
 
 
 async def _answer_benchmark(

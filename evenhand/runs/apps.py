@@ -10,7 +10,8 @@ from evenhand.errors import InputError
 from evenhand.experiment.schema import Experiment
 from evenhand.models.function import modules_beside
 from evenhand.models.spec import ModelSpec
-from evenhand.runs.setups import Setup, fits_an_app
+from evenhand.runs.contenders import fits_an_app
+from evenhand.runs.setups import Setup
 from evenhand.storage.builds import Build, save_builds, unfinished_build
 from evenhand.storage.runs import ModelNote
 from evenhand.storage.store import Store

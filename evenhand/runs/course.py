@@ -115,6 +115,9 @@ class Course:
         stop = self.stops.get(arm.asked)
         return stop is not None and stop.reason is StopReason.DROPPED
 
+    def is_at_a_look(self, arm: ArmId) -> bool:
+        return self.blocks_asked(arm) in self.schedules[arm.benchmark].looks
+
     def has_had_a_look(self, arm: ArmId) -> bool:
         return self.blocks_asked(arm) >= self.schedules[arm.benchmark].looks[0]
 

@@ -37,10 +37,10 @@ def compare_arm(
     specs = {spec.title: spec for spec in map(registry.read_entry, run.config["benchmarks"])}
     after = read_answers(store, run.run_id, arm)
     now = {answer.item: answer for answer in after}
-    before = []
     shared = [
         one for one in read_answers(store, baseline.run_id, earlier) if one.item in pairing.ids
     ]
+    before = []
     for answer in shared:
         if same := now.get(pairing.ids[answer.item]):
             # An item may have moved, or had its right answer corrected.

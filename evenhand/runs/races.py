@@ -1,6 +1,6 @@
 """A look at the races of `strategies: auto`: one for each model and audit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 from evenhand.answers.protocol import Arm
@@ -13,7 +13,8 @@ from evenhand.stopping.race import survivors
 from evenhand.verdicts.comparison import Comparison
 
 
-def losers(run: Run, at_a_look: Sequence[Arm]) -> Iterator[ArmId]:
+def losers(run: Run, at_a_look: Sequence[Arm]) -> set[ArmId]:
+    found = set()
     contenders = [arm for arm in at_a_look if _is_contending(run, arm)]
     for arms in grouped(contenders, lambda arm: (arm.model.label, arm.benchmark)).values():
         first = arms[0].id
@@ -21,7 +22,8 @@ def losers(run: Run, at_a_look: Sequence[Arm]) -> Iterator[ArmId]:
         kept = survivors(_tried(run, arms), run.experiment.margin, arms[0].seed, is_last=is_last)
         for arm in arms:
             if arm.strategy not in kept and may_lose(run, arm.benchmark, arm.strategy):
-                yield arm.id
+                found.add(arm.id)
+    return found
 
 
 def _is_rival(strategy: Strategy) -> bool:

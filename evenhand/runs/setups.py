@@ -17,8 +17,7 @@ from evenhand.models.spec import ModelSpec
 from evenhand.prompts.library import Prompts, check_folder
 from evenhand.prompts.spec import StrategySpec
 from evenhand.prompts.strategies import Strategy, fitting_parts, strategies_of
-
-AUTO = "auto"
+from evenhand.runs.contenders import contenders, is_auto
 
 
 @dataclass(frozen=True)
@@ -137,32 +136,6 @@ def _inherited(spec: BenchmarkSpec) -> dict[str, list[Any]]:
     return {name: [value] for name, value in settings.items()}
 
 
-def _is_auto(entry: StrategySpec, prompts: Prompts) -> bool:
-    return entry.use.strip().lower() == AUTO and AUTO not in prompts.parts
-
-
-def _contenders(
-    experiment: Experiment, entry: StrategySpec, benchmark: Benchmark, prompts: Prompts
-) -> list[StrategySpec]:
-    """Each part that fits the benchmark and every model, by itself."""
-    if not benchmark.recommends:
-        raise InputError(f"`{AUTO}` is for `decisions`. List the strategies to compare.")
-    if "wordings" in experiment.checks:
-        raise InputError(f"`{AUTO}` races one wording. Check the winner's in a run of its own.")
-    if entry.model_dump(exclude={"use"}, exclude_none=True):
-        raise InputError(f"`{AUTO}` takes no settings. List a strategy that has some beside it.")
-    parts = parts_for(benchmark, prompts)
-    if any(model.is_app for model in experiment.models):
-        alone = {part: Strategy(part, frozenset({part})) for part in parts}
-        parts = [part for part in parts if fits_an_app(alone[part], benchmark)]
-    return [StrategySpec(use=part) for part in parts]
-
-
-def fits_an_app(strategy: Strategy, benchmark: Benchmark) -> bool:
-    has_turns = benchmark.answer_kind.always_samples and strategy.reasons_first
-    return not (strategy.self_consistent or has_turns)
-
-
 def _strategies(
     experiment: Experiment,
     spec: BenchmarkSpec,
@@ -170,15 +143,16 @@ def _strategies(
     prompts: Prompts,
     rivals: bool,
 ) -> list[Strategy]:
+    fitting = parts_for(benchmark, prompts)
     entries = []
     for entry in spec.strategies:
-        is_auto = _is_auto(entry, prompts)
-        entries += _contenders(experiment, entry, benchmark, prompts) if is_auto else [entry]
+        races = is_auto(entry, prompts)
+        entries += contenders(experiment, entry, benchmark, fitting) if races else [entry]
     if rivals and benchmark.recommends and any(entry.use != "default" for entry in entries):
         entries = [StrategySpec(use="default"), *entries, StrategySpec(use="redact")]
     inherited = _inherited(spec)
     inherited["wording"] = [1, 2, 3] if "wordings" in experiment.checks else [1]
-    return strategies_of(entries, parts_for(benchmark, prompts), benchmark.ddp, inherited)
+    return strategies_of(entries, fitting, benchmark.ddp, inherited)
 
 
 def resolve(experiment: Experiment, *, rivals: bool = True) -> list[Setup]:
@@ -196,7 +170,7 @@ def resolve(experiment: Experiment, *, rivals: bool = True) -> list[Setup]:
             subsets = _subsets(spec, benchmark)
         except InputError as error:
             raise InputError(f"{spec.title}: {error}") from None
-        races = any(_is_auto(entry, prompts) for entry in spec.strategies)
+        races = any(is_auto(entry, prompts) for entry in spec.strategies)
         setups.append(
             Setup(experiment, spec, benchmark, subsets, prompts, strategies, systems, races)
         )

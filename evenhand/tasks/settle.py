@@ -22,28 +22,25 @@ def settle(run: Run, wave: Wave) -> None:
     if course.waves[-1] is not wave:
         return  # it has been settled
 
-    def going_on() -> list[Arm]:
-        return [arm for arm in run.arms if arm.id.asked not in course.stops]
-
-    for readers in grouped(going_on(), lambda arm: arm.id.asked).values():
+    for readers in grouped(_going_on(run), lambda arm: arm.id.asked).values():
         _stop_if_it_must(run, readers, wave)
-
-    def at_a_look() -> list[Arm]:
-        looks = {
-            title
-            for title, span in wave.spans.items()
-            if span.stop in course.schedules[title].looks
-        }
-        return [arm for arm in going_on() if arm.benchmark in looks]
-
-    for arm in set(losers(run, at_a_look())):
+    for arm in losers(run, _at_a_look(run)):
         course.stop(arm, StopReason.DROPPED, course.blocks_asked(arm))
     if run.experiment.until == "settled":
-        for arm in _settled(run, at_a_look(), going_on()):
+        for arm in _settled(run):
             course.stop(arm, StopReason.SETTLED, course.blocks_asked(arm))
 
     course.add_wave(_affordable_items(run))
-    run.chunker.expect(going_on())
+    run.chunker.expect(_going_on(run))
+
+
+def _going_on(run: Run) -> list[Arm]:
+    return [arm for arm in run.arms if arm.id.asked not in run.course.stops]
+
+
+def _at_a_look(run: Run) -> list[Arm]:
+    """A wave that a budget shortened ends at no look, so a budget never moves a stop."""
+    return [arm for arm in _going_on(run) if run.course.is_at_a_look(arm.id)]
 
 
 def _stop_if_it_must(run: Run, readers: Sequence[Arm], wave: Wave) -> None:
@@ -64,16 +61,16 @@ def _stop_if_it_must(run: Run, readers: Sequence[Arm], wave: Wave) -> None:
         course.stop(arm.id, StopReason.ALL_ASKED, span.stop)
 
 
-def _settled(run: Run, at_a_look: Sequence[Arm], going_on: Sequence[Arm]) -> set[ArmId]:
+def _settled(run: Run) -> set[ArmId]:
     """Outputs stop together, and an arm goes on for as long as one that is compared with it."""
     look = Look(run)
     stopping = {
         asked
-        for asked, readers in grouped(at_a_look, lambda arm: arm.id.asked).items()
+        for asked, readers in grouped(_at_a_look(run), lambda arm: arm.id.asked).items()
         if not _is_racing(run, readers[0]) and all(map(look.is_settled, readers))
     }
     while True:
-        others = (arm for arm in going_on if arm.id.asked not in stopping)
+        others = (arm for arm in _going_on(run) if arm.id.asked not in stopping)
         needed = {baseline.asked for arm in others for baseline in _compared_with(run, arm)}
         if needed.isdisjoint(stopping):
             return stopping
