@@ -1,10 +1,10 @@
 """What the stages of one run share.
 
 `setups` resolves each benchmark entry of the experiment, with the `contenders` of a race.
-Three modules find what is wrong before a call is paid for: `checks` from the experiment alone, `prompt_checks` from the prompts, and
-`foresight` from the figures that the data can give. A `Run` holds the data sets and the clients,
-and keeps its own `record` in the store. `chunks` feeds an arm's items to a stage, a bounded number
-at a time, after a `pilot` of a few.
+Three modules find what is wrong before a call is paid for: `checks` from the experiment alone,
+`prompt_checks` from the prompts, and `foresight` from the figures that the data can give. A `Run`
+holds the data sets and the clients, and keeps its own `record` in the store. `chunks` feeds an
+arm's items to a stage, a bounded number at a time, after a `pilot` of a few.
 
 The `course` says which items each arm has got to, wave by wave. At a look, `looks` finds the arms
 that are settled and `races` those that lost, from their `answers` so far.
