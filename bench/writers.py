@@ -90,7 +90,7 @@ async def measure(job, writer):
             report_passes(f"{job} / {setup.title}", setup, dataset.items, bases)
             if setup.spec.name == "decisions":
                 report_leaks(samples, [bases[sample["id"]] for sample in samples])
-        await run.end_calls()
+        await run.clients.cache.fold()
 
 
 def items_of(setup, samples):
