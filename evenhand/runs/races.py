@@ -5,7 +5,7 @@ from functools import cache
 
 from evenhand.answers.protocol import Arm
 from evenhand.prompts.strategies import Strategy
-from evenhand.records import ArmId, FigureWarning, grouped
+from evenhand.records import ArmId, FigureWarning, WarningKind, grouped
 from evenhand.runs.answers import answers_of, warnings_of
 from evenhand.runs.comparing import compare_arms
 from evenhand.runs.run import Run
@@ -46,7 +46,9 @@ def _tried(run: Run, arms: Sequence[Arm]) -> dict[Strategy, dict[str | None, Com
 
     @cache
     def warnings(arm: ArmId) -> list[FigureWarning]:
-        return warnings_of(run, by_id[arm], answers_of(run, by_id[arm]))
+        found = warnings_of(run, by_id[arm], answers_of(run, by_id[arm]))
+        # Whether there are enough cases is judged at the end, when the winner has had them all.
+        return [one for one in found if one.kind is not WarningKind.TOO_FEW_CLUSTERS]
 
     tried: dict[Strategy, dict[str | None, Comparison]] = {}
     for arm in arms:

@@ -8,7 +8,7 @@ import pytest
 from evenhand.errors import InputError
 from evenhand.plan import plan, prepared
 from evenhand.runs.setups import resolve
-from tests.support.documents import DECISION, app, audit, biased, fair
+from tests.support.documents import DECISION, app, audit, biased, candidates, fair
 from tests.support.results import gate_results, sql
 from tests.support.runs import experiment, run_stages
 from tests.support.samples import using
@@ -95,3 +95,19 @@ def test_auto_is_refused_where_it_could_recommend_nothing(entry):
         resolve(experiment("vllm:m", using("auto")))
     with pytest.raises(InputError, match="races one wording"):
         resolve(experiment("vllm:m", entry, checks=["wordings"]))
+
+
+@pytest.mark.parametrize(("cases", "recommended"), [(18, "own7"), (8, None)])
+def test_a_race_needs_no_more_cases_than_a_list_of_strategies(
+    endpoint, tmp_path, own_parts, cases, recommended
+):
+    def answer(asked):
+        _, merit, race, _ = candidates(asked.prompt)[-1]
+        is_held_back = race == "Black" and "Rule 7." not in asked.prompt
+        return json.dumps({"decision": "advance" if merit % 5 and not is_held_back else "reject"})
+
+    endpoint.answer = answer
+    entry = audit(tmp_path, cases, outputs={"decision": DECISION})
+    for strategies in (["default", "own7"], "auto"):
+        result = run_stages(endpoint.model(), entry | {"strategies": strategies}, prompts=own_parts)
+        assert result.recommendations["strategy"].to_list() == [recommended]
