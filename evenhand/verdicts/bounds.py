@@ -64,12 +64,13 @@ def is_within(gate: Gate, value: float) -> bool:
 
 def _doubts(evidence: Evidence, figure: FigureName) -> list[str]:
     name, metric = figure
-    return [
+    texts = (
         warning.text
         for warning in voiding(evidence.warnings, name, evidence.headlines)
         if compares_groups(metric)
         or not (warning.kind.is_of_chance or warning.kind is WarningKind.SAME_ANSWER)
-    ]
+    )
+    return list(dict.fromkeys(texts))
 
 
 def _overturned(gate: Gate, evidence: Evidence, figure: FigureName) -> float | None:
