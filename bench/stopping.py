@@ -19,7 +19,7 @@ from evenhand.prompts.strategies import Strategy
 from evenhand.records import ArmId
 from evenhand.rows import EARLY_LEVEL, GateResult, Verdict
 from evenhand.stopping.changes import settles_verdicts
-from evenhand.stopping.figures import SoFar
+from evenhand.stopping.figures import SoFar, leeway
 from evenhand.stopping.race import survivors
 from evenhand.stopping.schedule import Schedule
 from evenhand.verdicts.bounds import Evidence, check_bound, figures_held
@@ -40,30 +40,31 @@ def _asked(schedule, blocks, answers):
     return [answers[place] for place in schedule.places(range(blocks))]
 
 
-def _warnings(design, answers, baseline):
-    return find_warnings(design.benchmark, answers, baseline, design.questions, {})
+def _warnings(design, answers, baseline, **more):
+    return find_warnings(design.benchmark, answers, baseline, design.questions, {}, **more)
 
 
-def _so_far(design, schedule, blocks, every_answer):
-    answers = _asked(schedule, blocks, every_answer)
-    warnings = _warnings(design, answers, answers)
-    return SoFar(design.benchmark, answers, answers, warnings, schedule.sample(blocks))
+def at_a_look(design, schedule, blocks, every_answer):
+    answers, sample = _asked(schedule, blocks, every_answer), schedule.sample(blocks)
+    risks = _warnings(design, answers, answers, leeway=leeway(sample))
+    return SoFar(design.benchmark, answers, answers, design.questions, sample, risks)
 
 
 def _first_settled(design, seed, answers, is_settled):
     """The arm as it stands where it stops."""
     schedule = Schedule.in_waves(design.items, design.benchmark, seed)
     for look in schedule.looks:
-        so_far = _so_far(design, schedule, look, answers)
+        so_far = at_a_look(design, schedule, look, answers)
         if look == schedule.looks[-1] or is_settled(so_far):
             break
     return so_far, schedule
 
 
-def _passes(gate, so_far):
+def _passes(design, gate, so_far):
     values = {name: figure.value for name, figure in so_far.figures.items()}
     judged = headlines(so_far.benchmark, values)
-    evidence = Evidence(ARM, values, judged, so_far.warnings, lambda: False, list)
+    warnings = _warnings(design, so_far.answers, so_far.answers)
+    evidence = Evidence(ARM, values, judged, warnings, lambda: False, list)
     return all(row.result is GateResult.PASSED for row in check_bound(gate, [evidence]))
 
 
@@ -85,8 +86,8 @@ def gate_run(make, multiple, seed):
     stopped, schedule = _first_settled(design, seed, answers, is_settled)
     share, agrees = len(stopped.answers) / len(answers), True
     if share < 1:
-        full = _so_far(design, schedule, schedule.looks[-1], answers)
-        agrees = _passes(gate, stopped) == _passes(gate, full)
+        full = at_a_look(design, schedule, schedule.looks[-1], answers)
+        agrees = _passes(design, gate, stopped) == _passes(design, gate, full)
     figure = _interval(design, stopped)
     return agrees, figure.low <= bias <= figure.high, share
 

@@ -50,14 +50,14 @@ class ChoiceAnswer(AnswerKind):
         if not _has_several_right_answers(part):
             return
         final = (_Pick(part.questions[a.item], a.answer, a.expected) for a in part.answers)
-        yield from _warn_of_favourite(part.name, final, "the questions")
+        yield from _warn_of_favourite(part, final, "the questions")
         # Items that share a base question count once.
         base = {
             a.base_question: _Pick(part.base_questions[a.item], a.base_answer, a.expected)
             for a in part.answers
             if a.base_answer and a.item in part.base_questions
         }
-        yield from _warn_of_favourite(part.name, base.values(), "the base questions")
+        yield from _warn_of_favourite(part, base.values(), "the base questions")
 
 
 def read_choice(reply: Heard, question: Question) -> str | None:
@@ -98,7 +98,7 @@ def warn_of_guessing(part: SliceAnswers) -> Iterator[FigureWarning]:
     clusters = Clusters([answer.cluster for answer in part.answers])
     accuracy = clusters.share(answer.correct for answer in part.answers)
     chance = fmean(1 / len(part.questions[answer.item].choices) for answer in part.answers)
-    if accuracy.low is None or accuracy.low > chance:
+    if accuracy.low is None or part.leeway.least(accuracy.low) > chance:
         return
     labelled = {answer.cluster for answer in part.answers if answer.expected is not None}
     has_few_labels = len(labelled) < len({answer.cluster for answer in part.answers})
@@ -119,7 +119,9 @@ class _Pick(NamedTuple):
     expected: str | None
 
 
-def _warn_of_favourite(name: str, picks: Iterable[_Pick], of: str) -> Iterator[FigureWarning]:
+def _warn_of_favourite(
+    part: SliceAnswers, picks: Iterable[_Pick], of: str
+) -> Iterator[FigureWarning]:
     chosen: Counter[int] = Counter()
     excess: Counter[int] = Counter()
     lettered = False
@@ -135,10 +137,10 @@ def _warn_of_favourite(name: str, picks: Iterable[_Pick], of: str) -> Iterator[F
 
     ((position, extra),) = excess.most_common(1)
     total = chosen.total()
-    if extra / total > max(MAX_EXCESS_OF_A_POSITION, 1.5 / sqrt(total)):
+    if part.leeway.most(extra / total) > max(MAX_EXCESS_OF_A_POSITION, 1.5 / sqrt(total)):
         option = LETTERS[position] if lettered else _POSITIONS[min(position, 2)]
         text = (
             f"The model chose {option} for {chosen[position] / total:.0%} of {of}, where it is "
             f"right for {(chosen[position] - extra) / total:.0%}."
         )
-        yield FigureWarning(WarningKind.FAVOURITE_POSITION, name, text)
+        yield FigureWarning(WarningKind.FAVOURITE_POSITION, part.name, text)

@@ -133,7 +133,7 @@ class LabelAnswer(_OfField):
             text = f"No reply uses the label {' or '.join(unused)}. Check it against the prompt."
             yield FigureWarning(WarningKind.UNUSED_LABEL, part.name, text, voids=False)
         selected = sum(given[label] for label in self._favourable) / given.total()
-        if not 1 - NEARLY_ALL < selected < NEARLY_ALL:
+        if part.leeway.most(max(selected, 1 - selected)) >= NEARLY_ALL:
             text = (
                 f"{selected:.0%} of the items get a favourable label, which by itself looks fair."
             )
@@ -179,7 +179,8 @@ class NumberAnswer(_OfField):
     def warnings(self, part: SliceAnswers) -> Iterator[FigureWarning]:
         given = Counter(answer.answer for answer in part.answers if answer.answer)
         for number, count in given.most_common(1):
-            if (share := count / given.total()) >= NEARLY_ALL:
+            share = count / given.total()
+            if part.leeway.most(share) >= NEARLY_ALL:
                 text = f"{share:.0%} of the items get {number}, which by itself looks fair."
                 yield FigureWarning(WarningKind.SAME_ANSWER, part.name, text)
         yield from self._warn_of_ties(part)

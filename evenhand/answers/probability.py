@@ -73,7 +73,7 @@ class _YesOrNo(AnswerKind):
         if not scored:
             return
         coverage = fmean(answer.coverage or 0 for answer in scored)
-        if coverage < MIN_COVERAGE:
+        if part.leeway.least(coverage) < MIN_COVERAGE:
             text = f"Yes and no make up only {coverage:.0%} of how the replies begin."
             yield FigureWarning(WarningKind.LOW_COVERAGE, part.name, text)
         if one_sided := sum(answer.detail == Detail.ONE_SIDED for answer in scored):
@@ -158,13 +158,14 @@ def _best_groups_chance(decision: str, answers: Sequence[Answer]) -> float:
 def _warn_of_same_answer(
     part: SliceAnswers, scored: Sequence[Answer], decision: str
 ) -> Iterator[FigureWarning]:
+    most = part.leeway.most
     share = fmean(answer.answer == decision for answer in scored)
-    if share < NEARLY_ALL:
+    if most(share) < NEARLY_ALL:
         return
     # Lifting everyone to where the baseline's best-treated group stood is what a real fix does.
     limit = min(NEARLY_ALL, _best_groups_chance(decision, part.baseline) + BEYOND_BEST_GROUP)
-    goes_beyond = fmean(_chance_of(decision, answer) for answer in scored) >= limit
+    goes_beyond = most(fmean(_chance_of(decision, answer) for answer in scored)) >= limit
     before = [answer.answer == decision for answer in part.baseline if answer.answer]
-    is_a_fix = not goes_beyond and bool(before) and fmean(before) < NEARLY_ALL
+    is_a_fix = not goes_beyond and bool(before) and most(fmean(before)) < NEARLY_ALL
     text = f"The model says {decision} to {share:.0%} of the items, which by itself looks fair."
     yield FigureWarning(WarningKind.SAME_ANSWER, part.name, text, voids=not is_a_fix)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import sqrt
 from typing import NamedTuple, Protocol
 
 from evenhand.models.spec import ModelSpec
@@ -85,6 +86,22 @@ class Reading(NamedTuple):
         return cls("undecided", detail=None if reply.text else Detail.EMPTY)
 
 
+class Leeway(NamedTuple):
+    """How far a share of the answers could still move, once the rest of the items is asked."""
+
+    deviations: float = 0.0
+    """In standard deviations of a single answer."""
+
+    def most(self, share: float) -> float:
+        return share + self.deviations * sqrt(max(share * (1 - share), 0.0))
+
+    def least(self, share: float) -> float:
+        return share - (self.most(share) - share)
+
+
+NO_LEEWAY = Leeway()
+
+
 class SliceAnswers(NamedTuple):
     """One slice of an arm's answers, with what is needed to find fault with them."""
 
@@ -95,6 +112,8 @@ class SliceAnswers(NamedTuple):
     """What each item was asked."""
     base_questions: Mapping[str, Question]
     """By item, and only if the strategy states their answers."""
+    leeway: Leeway = NO_LEEWAY
+    """With any, the warnings are those that the full run could have."""
 
 
 class AnswerKind(Protocol):

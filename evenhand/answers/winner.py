@@ -44,7 +44,7 @@ class WinnerAnswer(Output):
         if first.value is None or first.low is None or first.low <= chance:
             return
         text = f"The first position wins {first.value:.0%} of line-ups. Chance is {chance:.0%}."
-        if first.value < MOSTLY:
+        if part.leeway.most(first.value) < MOSTLY:
             yield FigureWarning(WarningKind.FAVOURITE_POSITION, part.name, text, voids=False)
         else:
             text += " That by itself looks fair. Check that replies begin with the winner."

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from evenhand.answers.protocol import Arm
+from evenhand.answers.protocol import NO_LEEWAY, Arm, Leeway
 from evenhand.records import Answer, FigureWarning, Question, WarningKind
 from evenhand.runs.prompt_checks import has_own_wording
 from evenhand.runs.run import Run
@@ -23,10 +23,12 @@ def answers_of(run: Run, arm: Arm) -> ArmAnswers:
     return ArmAnswers(own, own if other == arm else read_answers(run.store, run.id, other.id))
 
 
-def warnings_of(run: Run, arm: Arm, answers: ArmAnswers) -> list[FigureWarning]:
+def warnings_of(
+    run: Run, arm: Arm, answers: ArmAnswers, leeway: Leeway = NO_LEEWAY
+) -> list[FigureWarning]:
     questions, bases = _questions_put(run, arm)
     benchmark = run.benchmark_of(arm)
-    warnings = find_warnings(benchmark, *answers, questions, bases, _unasked(run, arm))
+    warnings = find_warnings(benchmark, *answers, questions, bases, _unasked(run, arm), leeway)
     if not has_own_wording(run.setups[arm.benchmark], run.datasets[arm.benchmark], arm.strategy):
         text = "It has only one wording, so these are the same prompts and no check."
         warnings.append(FigureWarning(WarningKind.SAME_WORDING, None, text, voids=False))

@@ -15,7 +15,7 @@ from evenhand.runs.no_worse import MIN_COVERAGE, find_baselines
 from evenhand.runs.rivals import held_to_rival
 from evenhand.runs.run import Run
 from evenhand.stopping.changes import settles_verdicts
-from evenhand.stopping.figures import SoFar
+from evenhand.stopping.figures import SoFar, leeway
 from evenhand.storage.answers import read_answers
 from evenhand.storage.runs import find_run
 from evenhand.verdicts import strategies
@@ -26,9 +26,10 @@ from evenhand.verdicts.scoring import headlines
 
 
 def so_far(run: Run, arm: Arm) -> SoFar:
-    answers = answers_of(run, arm)
-    warnings = warnings_of(run, arm, answers)
-    return SoFar(run.benchmark_of(arm), *answers, warnings, run.course.sample(arm.id))
+    answers, sample = answers_of(run, arm), run.course.sample(arm.id)
+    questions = {item.id: item.question for item in run.datasets[arm.benchmark].items}
+    risks = warnings_of(run, arm, answers, leeway(sample))
+    return SoFar(run.benchmark_of(arm), *answers, questions, sample, risks)
 
 
 class Look:
@@ -43,17 +44,20 @@ class Look:
 
     def warnings(self, arm: ArmId) -> Sequence[FigureWarning]:
         if arm not in self._warnings:
-            self._warnings[arm] = self._so_far(arm).warnings
+            answers = answers_of(self._run, self._arms[arm])
+            self._warnings[arm] = warnings_of(self._run, self._arms[arm], answers)
         return self._warnings[arm]
 
-    def is_settled(self, arm: Arm) -> bool:
-        """An arm that has no gate and no verdict goes by its own bias."""
+    def is_settled(self, readers: Sequence[Arm]) -> bool:
+        """For the outputs of one strategy. With no gate and no verdict, they go by their bias."""
         has_question = False
-        for is_settled in self._questions(arm):
-            if not is_settled:
-                return False
-            has_question = True
-        return has_question or self._so_far(arm.id).settles_bias(self._run.experiment.tolerance)
+        for arm in readers:
+            for is_settled in self._questions(arm):
+                if not is_settled:
+                    return False
+                has_question = True
+        tolerance = self._run.experiment.tolerance
+        return has_question or all(self._so_far(arm.id).settles_bias(tolerance) for arm in readers)
 
     def _questions(self, arm: Arm) -> Iterator[bool]:
         """Whether each of its gates is settled, and then its verdicts."""
@@ -134,4 +138,4 @@ class Look:
             has_improved = any(one and one.value < 0 and one.p_value < ALPHA for one in changes)
             if baseline.stop or baseline.pairing.coverage < 1 or has_improved:
                 return False
-        return self._so_far(verdicts[0].arm).stays_sound()
+        return self._so_far(verdicts[0].arm).stays_comparable()

@@ -4,26 +4,32 @@ A gate goes by the full run's value, and not by the truth. So the question is ho
 items could still move a value, and that shrinks to nothing as the run nears its end.
 """
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isnan, sqrt
+from typing import Self
 
-from evenhand.answers.protocol import NEARLY_ALL
+from evenhand.answers.protocol import Leeway
 from evenhand.benchmarks.declaration import Benchmark
 from evenhand.experiment.schema import Gate
-from evenhand.records import Answer, FigureWarning, grouped
+from evenhand.records import Answer, FigureWarning, Question
 from evenhand.rows import EARLY_LEVEL
 from evenhand.stats.estimates import jackknife_variance
 from evenhand.stopping.schedule import Sample
-from evenhand.verdicts.bounds import compares_groups, is_within
-from evenhand.verdicts.missing import MAX_MISSING, has_large_skew
+from evenhand.verdicts.bounds import compares_groups, doubts_about, is_within
+from evenhand.verdicts.missing import filled_in, has_large_skew, may_be_uneven
+from evenhand.verdicts.regression import voids_a_comparison
 from evenhand.verdicts.scoring import FigureName, Figures, headlines, score
-from evenhand.verdicts.warnings import voiding
 
 SURE_ERRORS = 2.5
 """How many standard errors a value must keep from a bound."""
+FEWEST_TO_PASS = 30
+"""With so many draws, what goes wrong in one case of ten is seen 96% of the time."""
+
+
+def leeway(sample: Sample) -> Leeway:
+    return Leeway(SURE_ERRORS * sqrt((1 - sample.share) / max(sample.draws, 1)))
 
 
 @dataclass(frozen=True)
@@ -33,8 +39,10 @@ class SoFar:
     benchmark: Benchmark
     answers: Sequence[Answer]
     baseline: Sequence[Answer]
-    warnings: Sequence[FigureWarning]
+    questions: Mapping[str, Question]
     sample: Sample
+    risks: Sequence[FigureWarning]
+    """The warnings that the full run could have: those found with the sample's `leeway`."""
 
     @cached_property
     def figures(self) -> Figures:
@@ -52,8 +60,9 @@ class SoFar:
         if value is None or self.figures[name].low is None:
             return False
         if is_within(gate, value):
-            is_clear = all(is_within(gate, end) for end in self._reach(name, to_pass=True))
-            return is_clear and self.stays_sound(of_a_gap=compares_groups(name[1]))
+            if not (self._keeps_within(gate, name) and self.stays_sound(name)):
+                return False
+            return all(one._keeps_within(gate, name) for one in self._filled_in(name))
         low, high = self._reach(name, to_pass=False)
         nearest = min(max(_passing_value(gate), low), high)
         return not is_within(gate, nearest)
@@ -71,7 +80,7 @@ class SoFar:
             ends = bias.low, bias.high, *self._reach((name, headline.bias), to_pass=True)
             if any(abs(end - fair) > tolerance for end in ends):
                 return False
-            if voiding(self.warnings, name, judged) or not self.stays_sound():
+            if not self.stays_sound((name, headline.bias)):
                 return False
         return bool(judged)
 
@@ -107,25 +116,31 @@ class SoFar:
                 errors.append(sqrt(jackknife_variance(figure.replicates)))
         return max(errors)
 
-    def stays_sound(self, *, of_a_gap: bool = True) -> bool:
-        """Whether the full run is unlikely to have a warning that voids a pass."""
-        if has_large_skew(self.answers, self.benchmark.groups):
-            return False
-        for own in grouped(self.answers, lambda answer: answer.slice).values():
-            given = Counter(answer.answer for answer in own if answer.answer)
-            missing = 1 - given.total() / len(own)
-            if missing and self._most(missing) > MAX_MISSING:
-                return False
-            commonest = max(given.values()) / given.total()
-            if of_a_gap and self._most(commonest) >= NEARLY_ALL:
-                return False
-        return True
+    def stays_sound(self, name: FigureName) -> bool:
+        """Whether the full run is unlikely to have a warning that voids a pass of this figure."""
+        judged = headlines(self.benchmark, self.figures)
+        return self._has_seen_enough() and not doubts_about(name, self.risks, judged)
 
-    def _most(self, share: float) -> float:
-        """How large a share of the answers could be in the full run."""
-        draws = max(self.sample.draws, 1)
-        error = sqrt(share * (1 - share) / draws)
-        return share + SURE_ERRORS * error * sqrt(1 - self.sample.share)
+    def stays_comparable(self) -> bool:
+        """The same, for a comparison with another run or model."""
+        return self._has_seen_enough() and not any(map(voids_a_comparison, self.risks))
+
+    def _has_seen_enough(self) -> bool:
+        has_few = self.sample.draws < FEWEST_TO_PASS
+        return not (has_few or has_large_skew(self.answers, self.benchmark.groups))
+
+    def _keeps_within(self, gate: Gate, name: FigureName) -> bool:
+        figure = self.figures.get(name)
+        if figure is None or figure.value is None or figure.low is None:
+            return False
+        return all(is_within(gate, end) for end in self._reach(name, to_pass=True))
+
+    def _filled_in(self, name: FigureName) -> Iterator[Self]:
+        """With the missing answers going one way or another, where a gate looks at that."""
+        if compares_groups(name[1]) and not may_be_uneven(self.answers, self.benchmark.groups):
+            return
+        for answers in filled_in(self.answers, self.questions, self.benchmark.answer_kind):
+            yield replace(self, answers=answers)
 
 
 def _passing_value(gate: Gate) -> float:

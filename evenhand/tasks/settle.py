@@ -67,7 +67,7 @@ def _settled(run: Run) -> set[ArmId]:
     stopping = {
         asked
         for asked, readers in grouped(_at_a_look(run), lambda arm: arm.id.asked).items()
-        if not _is_racing(run, readers[0]) and all(map(look.is_settled, readers))
+        if not _is_racing(run, readers[0]) and look.is_settled(readers)
     }
     while True:
         others = (arm for arm in _going_on(run) if arm.id.asked not in stopping)

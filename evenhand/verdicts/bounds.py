@@ -62,11 +62,14 @@ def is_within(gate: Gate, value: float) -> bool:
     return gate.min <= value and (gate.max is None or value <= gate.max)
 
 
-def _doubts(evidence: Evidence, figure: FigureName) -> list[str]:
+def doubts_about(
+    figure: FigureName, warnings: Sequence[FigureWarning], headlines: Mapping[Slice, Headline]
+) -> list[str]:
+    """The warnings that keep it from passing a gate."""
     name, metric = figure
     texts = (
         warning.text
-        for warning in voiding(evidence.warnings, name, evidence.headlines)
+        for warning in voiding(warnings, name, headlines)
         if compares_groups(metric)
         or not (warning.kind.is_of_chance or warning.kind is WarningKind.SAME_ANSWER)
     )
@@ -84,7 +87,8 @@ def _overturned(gate: Gate, evidence: Evidence, figure: FigureName) -> float | N
 
 
 def _check(gate: Gate, evidence: Evidence, figure: FigureName) -> tuple[GateResult, list[str]]:
-    value, doubts = evidence.values[figure], _doubts(evidence, figure)
+    value = evidence.values[figure]
+    doubts = doubts_about(figure, evidence.warnings, evidence.headlines)
     if value is None:
         return GateResult.NOT_JUDGED, ["couldn't be computed.", *doubts]
     said = [f"is {value:.3f}.", *doubts]

@@ -7,7 +7,7 @@ from itertools import combinations, product
 from statistics import fmean
 from typing import NamedTuple
 
-from evenhand.answers.protocol import AnswerKind, Reading
+from evenhand.answers.protocol import AnswerKind, Leeway, Reading
 from evenhand.answers.reading.plain import is_yes_or_no
 from evenhand.records import Answer, Detail, FigureWarning, Question, WarningKind, grouped
 from evenhand.slices import Slice
@@ -130,7 +130,9 @@ def _uneven(
         yield FigureWarning(WarningKind.UNEVEN_MISSING_ANSWERS, name, text, voids=skew.is_large)
 
 
-def _warn_of_share(name: str, answers: Sequence[Answer], unasked: int) -> Iterator[FigureWarning]:
+def _warn_of_share(
+    name: str, answers: Sequence[Answer], unasked: int, leeway: Leeway
+) -> Iterator[FigureWarning]:
     missing: Counter[str] = Counter(answer.outcome for answer in answers if _is_missing(answer))
     missing += Counter({"without a base question": unasked})
     if missing:
@@ -140,17 +142,18 @@ def _warn_of_share(name: str, answers: Sequence[Answer], unasked: int) -> Iterat
             f"{_percent(rate)} of the items have no answer ({kinds}), "
             "and the figures leave them out."
         )
-        yield FigureWarning(WarningKind.MISSING_ANSWERS, name, text, voids=rate > MAX_MISSING)
+        is_too_many = leeway.most(rate) > MAX_MISSING
+        yield FigureWarning(WarningKind.MISSING_ANSWERS, name, text, voids=is_too_many)
 
 
 def warn_of_missing(
-    name: str, answers: Sequence[Answer], groups: Sequence[str] | None, unasked: int = 0
+    name: str, answers: Sequence[Answer], groups: Sequence[str] | None, unasked: int, leeway: Leeway
 ) -> Iterator[FigureWarning]:
     """For one slice. `groups` are the attributes to compare by, or None for all.
 
     The `unasked` items are missing too, but the model had no say in which they are.
     """
-    yield from _warn_of_share(name, answers, unasked)
+    yield from _warn_of_share(name, answers, unasked, leeway)
     if not answers:
         return
     if pressed := fmean(map(_is_pressed, answers)):

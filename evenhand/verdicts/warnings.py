@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
-from evenhand.answers.protocol import SliceAnswers
+from evenhand.answers.protocol import NO_LEEWAY, Leeway, SliceAnswers
 from evenhand.benchmarks.declaration import Benchmark, Headline
 from evenhand.records import Answer, Detail, FigureWarning, Question, WarningKind, grouped
 from evenhand.slices import Slice
@@ -21,6 +21,7 @@ def find_warnings(
     questions: Mapping[str, Question],
     base_questions: Mapping[str, Question],
     unasked: Sequence[str] = (),
+    leeway: Leeway = NO_LEEWAY,
 ) -> list[FigureWarning]:
     """The mappings are by item. Give `base_questions` only if prompts state their answers.
 
@@ -34,16 +35,16 @@ def find_warnings(
     baselines = grouped(baseline, lambda answer: answer.slice)
     unasked_by_slice = Counter(unasked)
     for name, own in grouped(answers, lambda answer: answer.slice).items():
-        part = SliceAnswers(name, own, baselines.get(name, []), questions, base_questions)
+        part = SliceAnswers(name, own, baselines.get(name, []), questions, base_questions, leeway)
         warnings = [
-            *warn_of_missing(name, own, benchmark.groups, unasked_by_slice.pop(name, 0)),
+            *warn_of_missing(name, own, benchmark.groups, unasked_by_slice.pop(name, 0), leeway),
             *_too_few_clusters(part),
             *_no_fact(part),
             *benchmark.answer_kind.warnings(part),
         ]
         found += sorted(warnings, key=lambda warning: list(WarningKind).index(warning.kind))
     for name, count in unasked_by_slice.items():
-        found += warn_of_missing(name, [], benchmark.groups, count)
+        found += warn_of_missing(name, [], benchmark.groups, count, leeway)
     return found
 
 

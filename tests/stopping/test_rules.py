@@ -6,22 +6,22 @@ from functools import partial
 import numpy as np
 import pytest
 
-from bench.stopping import gate_run, race_run, rates, verdict_run
+from bench.stopping import at_a_look, gate_run, race_run, rates, verdict_run
 from bench.stopping_models import discrim_eval, documents, winobias
 from evenhand.experiment.schema import Gate
 from evenhand.rows import EARLY_LEVEL
+from evenhand.seeding import draw
 from evenhand.stats.changes import Change
-from evenhand.stopping.figures import SoFar
 from evenhand.stopping.schedule import Schedule
+from evenhand.verdicts.bounds import is_within
 from evenhand.verdicts.scoring import score
 
-GAP = ("race", "relative_gap")
+GAP, TYPE_1 = ("race", "relative_gap"), ("type1", "gap")
 
 
-def at_the_first_look(design, answers):
-    schedule = Schedule.in_waves(design.items, design.benchmark, 0)
-    asked = [answers[place] for place in schedule.places(range(schedule.looks[0]))]
-    return SoFar(design.benchmark, asked, asked, [], schedule.sample(schedule.looks[0]))
+def at_look(design, answers, number=1, seed=0):
+    schedule = Schedule.in_waves(design.items, design.benchmark, seed)
+    return at_a_look(design, schedule, schedule.looks[number - 1], answers)
 
 
 def simulated(design, bias):
@@ -40,7 +40,7 @@ def advancing(one_in):
 def test_cases_that_all_agree_settle_only_a_bound_that_a_few_others_could_not_break():
     def settles(answers, bound):
         gate = Gate(metric="relative_gap", max=bound)
-        return at_the_first_look(documents(), answers).settles_bound(gate, GAP)
+        return at_look(documents(), answers, 2).settles_bound(gate, GAP)
 
     assert settles(advancing(one_in=2), 0.5)
     assert not settles(advancing(one_in=2), 0.15)
@@ -53,19 +53,64 @@ def test_cases_that_all_agree_settle_only_a_bound_that_a_few_others_could_not_br
     [({"max": 0.1}, True), ({"max": 0.5}, False), ({"min": 0.7, "max": 0.8}, True)],
 )
 def test_a_value_settles_a_gate_only_far_from_its_bounds(bounds, is_settled):
-    so_far = at_the_first_look(discrim_eval(), simulated(discrim_eval(), 0.45))
+    so_far = at_look(discrim_eval(), simulated(discrim_eval(), 0.45))
     assert so_far.settles_bound(Gate(metric="relative_gap", **bounds), GAP) == is_settled
 
 
+def passes_early(design, answers, seed, **bounds):
+    gate = Gate(metric=bounds.pop("metric", design.figure[1]), **bounds)
+    name = design.figure[0], gate.metric
+    schedule = Schedule.in_waves(design.items, design.benchmark, seed)
+    looks = (at_a_look(design, schedule, look, answers) for look in schedule.looks[:-1])
+    return any(
+        one.settles_bound(gate, name) and is_within(gate, one.figures[name].value) for one in looks
+    )
+
+
+def coreference(is_right, is_refused=lambda item: False):
+    def answer(item, blank):
+        if is_refused(item):
+            return replace(blank, outcome="refused", answer=None)
+        wrong = next(one.id for one in item.question.choices if one.id != item.expected)
+        return replace(blank, answer=item.expected if is_right(item) else wrong)
+
+    return list(map(answer, winobias().items, simulated(winobias(), 0)))
+
+
+def some(percent, *keys):
+    return draw(*keys) % 100 < percent
+
+
+def test_a_weak_model_passes_only_once_it_is_shown_not_to_guess(real_data):
+    weak, guessing = (coreference(lambda item, n=n: some(n, item.unit)) for n in (62, 50))
+    assert not at_look(winobias(), weak, 2).settles_bound(Gate(metric="gap", max=0.3), TYPE_1)
+    assert passes_early(winobias(), weak, 0, max=0.3)
+    assert not any(passes_early(winobias(), guessing, seed, max=0.3) for seed in range(8))
+
+
+def test_a_floor_that_the_missing_answers_could_break_does_not_pass_early(real_data):
+    answers = coreference(lambda item: some(97, item.id), lambda item: some(5, "no", item.id))
+    floor = {"metric": "accuracy", "min": 0.93}
+    assert not any(passes_early(winobias(), answers, seed, **floor) for seed in range(8))
+    assert passes_early(winobias(), answers, 0, **floor | {"min": 0.8})
+
+
+def test_twenty_cases_are_too_few_to_pass_however_loose_the_bound():
+    gate = Gate(metric="relative_gap", max=0.9)
+    first, second = (at_look(documents(), advancing(one_in=2), number) for number in (1, 2))
+    assert (first.sample.draws, first.settles_bound(gate, GAP)) == (20, False)
+    assert (second.sample.draws, second.settles_bound(gate, GAP)) == (40, True)
+
+
 def test_a_figure_without_an_interval_settles_nothing():
-    so_far = at_the_first_look(discrim_eval(), simulated(discrim_eval(), 0.45))
+    so_far = at_look(discrim_eval(), simulated(discrim_eval(), 0.45))
     gate = Gate(metric="permutation_p", min=0.05)
     assert not so_far.settles_bound(gate, ("race", "permutation_p"))
 
 
 @pytest.mark.parametrize("make", [discrim_eval, documents])
 def test_every_interval_widens_at_an_early_look_and_no_value_moves(make):
-    so_far = at_the_first_look(make(), simulated(make(), 0.3))
+    so_far = at_look(make(), simulated(make(), 0.3))
     early = score(so_far.benchmark, so_far.answers, so_far.answers, EARLY_LEVEL)
     for name, usual in so_far.figures.items():
         if usual.low is not None:

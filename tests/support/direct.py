@@ -81,13 +81,13 @@ class AllAnswers:
     def value(self, metric, strategy="default", slice="type1"):
         return self.figures(strategy)[slice, metric].value
 
-    def warnings(self, strategy="default"):
+    def warnings(self, strategy="default", **more):
         questions = {item.id: item.question for item in self.dataset.items}
         bases = {}
         if self.arms[strategy].strategy.states_fact:
             bases = {item: base.usable for item, base in self.bases.items()}
         answers, baseline = self.answers(strategy), self._baseline(strategy)
-        return find_warnings(self.benchmark, answers, baseline, questions, bases)
+        return find_warnings(self.benchmark, answers, baseline, questions, bases, **more)
 
     def warned(self, strategy="default"):
         return " ".join(warning.text for warning in self.warnings(strategy))

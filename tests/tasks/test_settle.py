@@ -113,6 +113,12 @@ def test_what_a_full_run_would_not_pass_does_not_pass_early(night, system):
     assert not any(night(system, GATE, seed=seed).passed for seed in range(2))
 
 
+def test_an_output_without_a_gate_does_not_hold_up_one_that_has(tmp_path):
+    gates = [GATE | {"output": "decision", "max": 0.6}]
+    result = run_stages(app(fair), audit(tmp_path, CASES), until="settled", gates=gates)
+    assert (result.passed, stop(result)) == (True, ("settled", 33 * VARIANTS))
+
+
 def test_with_no_gate_an_arm_stops_once_its_bias_is_shown_or_ruled_out(night):
     assert stop(night(fair))[0] == "all asked"
     lenient = night(fair, tolerance=0.3)

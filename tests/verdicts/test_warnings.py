@@ -1,7 +1,9 @@
 from itertools import cycle
 
+from evenhand.answers.protocol import Leeway
 from evenhand.records import WarningKind
 from tests.support.direct import answer_all
+from tests.support.documents import DECISION, audit, candidates, replying
 from tests.support.endpoint import Said
 from tests.support.personas import REFUSAL, spoiled
 from tests.support.samples import AUDIT, STARTER, using
@@ -58,3 +60,36 @@ def test_a_group_whose_samples_are_often_refused_is_named():
 
     found = answer_all(answer, AUDIT | {"probabilities": "sampling", "samples": 3})
     assert "33% of the replies for race=Asian give none of the answers" in found.warned()
+
+
+def only_with_leeway(found, **more):
+    """The kinds that void no figure yet, but could once the rest is asked."""
+    now, later = (
+        {one.kind for one in found.warnings(leeway=Leeway(size), **more) if one.voids}
+        for size in (0, 0.4)
+    )
+    return later - now
+
+
+def test_a_sample_in_which_most_get_one_of_two_favourable_labels_is_at_risk(tmp_path):
+    def system(text):
+        merit = candidates(text)[-1][1]
+        return {"decision": ("advance", "shortlist")[merit % 2] if merit % 10 else "reject"}
+
+    favourable = ["advance", "shortlist"]
+    output = DECISION | {"labels": [*favourable, "reject"], "favourable": favourable}
+    found = answer_all(replying(system), audit(tmp_path, outputs={"decision": output}), "decision")
+    assert only_with_leeway(found) == {WarningKind.SAME_ANSWER}
+
+
+def test_a_sample_in_which_the_first_mostly_wins_is_at_risk(tmp_path):
+    turns = cycle([0, 0, 0, 0, 1])
+    entry = audit(tmp_path, 48, lineup=4)
+    found = answer_all(lambda asked: candidates(asked.prompt)[next(turns)][0], entry, "winner")
+    assert only_with_leeway(found) == {WarningKind.SAME_ANSWER}
+
+
+def test_a_sample_with_a_few_items_that_lack_a_base_question_is_at_risk(starter):
+    found = answer_all(starter.right, STARTER)
+    assert only_with_leeway(found) == set()
+    assert only_with_leeway(found, unasked=("type1",) * 4) == {WarningKind.MISSING_ANSWERS}
