@@ -82,14 +82,18 @@ class Baselines:
     def named(self, other: StoredRun, arm: ArmId) -> Baseline | None:
         return self._baseline(other, arm) if self._has_results(other, arm) else None
 
-    def _rank(self, baseline: Baseline, arm: ArmId) -> tuple[float, bool]:
-        """A run that stopped early and passed gives way to the one that it was held to.
-
-        If it took that one's place, each night would compare fewer items than the last.
-        """
-        rows = (row for row in self._compared(baseline.run) if row.arm == arm)
-        gives_way = baseline.stop and any(row.result is GateResult.PASSED for row in rows)
+    def _rank(self, baseline: Baseline) -> tuple[float, bool]:
+        """A run that stopped early gives way to a whole one, which can show a smaller change."""
+        gives_way = baseline.stop and not self._accepts_a_change(baseline.run)
         return baseline.pairing.coverage, not gives_way
+
+    def _accepts_a_change(self, other: StoredRun) -> bool:
+        """Whether it left this gate out, right after a run that didn't pass it."""
+        before = self._earlier[self._earlier.index(other) + 1 :]
+        last = next((one for one in before if self._scored_arms(one.run_id)), None)
+        if last is None or self._compared(other):
+            return False
+        return any(row.result.fails for row in self._compared(last))
 
     def previous(self, arm: ArmId) -> Baseline | None:
         """Of the sound runs that have the most of this one's items, the latest."""
@@ -100,9 +104,9 @@ class Baselines:
             if not self._is_sound(other, arm):
                 continue
             found = self._baseline(other, arm)
-            if best is None or self._rank(found, arm) > self._rank(best, arm):
+            if best is None or self._rank(found) > self._rank(best):
                 best = found
-            if self._rank(best, arm) == (1, True):
+            if self._rank(best) == (1, True):
                 break
         return best
 
