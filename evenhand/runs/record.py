@@ -1,17 +1,17 @@
 """What the store keeps about a run itself: its data, its method and what it spent."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.calls.usage import Usage
 from evenhand.models.prices import cost
 from evenhand.records import ArmId
-from evenhand.rows import StopRow
+from evenhand.rows import StopReason, StopRow
 from evenhand.runs.course import Course
 from evenhand.runs.pairing import digests
 from evenhand.runs.setups import Setup
 from evenhand.storage.runs import BenchmarkRecord, ModelNote, StrategyRow, UsageRow
-from evenhand.storage.stops import read_own_calls
+from evenhand.storage.stops import read_call_costs
 from evenhand.storage.store import Store
 
 
@@ -79,10 +79,24 @@ def usage_notes(usages: Mapping[str, Usage]) -> Iterator[ModelNote]:
             yield ModelNote("note", model, f"{count:,} prompts {note}.")
 
 
-def stop_row(store: Store, run_id: str, course: Course, arm: ArmId) -> StopRow:
+def stop_rows(store: Store, run_id: str, course: Course, arms: Sequence[ArmId]) -> list[StopRow]:
+    """A call that arms share, such as a base question's, counts for the one that went furthest."""
+    rows: dict[ArmId, StopRow] = {}
+    counted: set[str] = set()
+    for arm in sorted(arms, key=course.blocks_asked, reverse=True):
+        costs = read_call_costs(store, run_id, arm)
+        rows[arm] = _stop_row(
+            course, arm, [usd for key, usd in costs.items() if key not in counted]
+        )
+        counted.update(costs)
+    return [rows[arm] for arm in arms]
+
+
+def _stop_row(course: Course, arm: ArmId, costs: Sequence[float | None]) -> StopRow:
     stop, schedule = course.stops[arm], course.schedules[arm.benchmark]
     asked, items = schedule.count(range(stop.blocks)), len(schedule.items)
-    calls, usd = read_own_calls(store, run_id, arm)
-    rest = (items - asked) / max(asked, 1)
-    saved = round(calls * rest), None if usd is None else usd * rest
-    return StopRow(*arm[:3], stop.reason, stop.waves, asked, items, *saved)
+    # What was cut short is still to be paid for.
+    rest = 0 if stop.reason is StopReason.CUT_SHORT else (items - asked) / max(asked, 1)
+    calls = round(len(costs) * rest)
+    usd = None if None in costs else sum(filter(None, costs)) * rest
+    return StopRow(*arm[:3], stop.reason, stop.waves, asked, items, calls, usd)

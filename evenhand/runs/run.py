@@ -167,9 +167,8 @@ class Run:
 
     def _save_stops(self) -> None:
         in_waves = (arm for arm in self.arms if self.setups[arm.benchmark].is_in_waves)
-        arms = dict.fromkeys(arm.id.asked for arm in in_waves)
-        rows = [record.stop_row(self.store, self.id, self.course, arm) for arm in arms]
-        save_stops(self.store, self.id, rows)
+        arms = list(dict.fromkeys(arm.id.asked for arm in in_waves))
+        save_stops(self.store, self.id, record.stop_rows(self.store, self.id, self.course, arms))
 
     async def finish(self) -> None:
         # An app that fails on some texts has been through them all, and must not be resumed.

@@ -6,21 +6,19 @@ from evenhand.records import ArmId
 from evenhand.rows import StopReason, StopRow
 from evenhand.storage.store import Store
 
-# Base questions are left out, since several arms share them.
-_OWN_CALLS = """
-SELECT count(*), if(count(cost_usd) = count(*), coalesce(sum(cost_usd), 0), NULL)
+_CALLS = """
+SELECT key, cost_usd
 FROM (
     SELECT DISTINCT key FROM answer_calls
-    WHERE run_id = ? AND model = ? AND benchmark = ? AND strategy = ? AND stage IN ('ask', 'again')
+    WHERE run_id = ? AND model = ? AND benchmark = ? AND strategy = ?
 )
 JOIN (SELECT key, cost_usd FROM calls) USING (key)
 """
 
 
-def read_own_calls(store: Store, run_id: str, arm: ArmId) -> tuple[int, float | None]:
-    """How many calls an arm's answers rest on, and their cost."""
-    ((calls, usd),) = store.tuples(_OWN_CALLS, run_id, arm.model, arm.benchmark, arm.strategy)
-    return calls, usd
+def read_call_costs(store: Store, run_id: str, arm: ArmId) -> dict[str, float | None]:
+    """By key, for the calls that an arm's answers rest on."""
+    return dict(store.tuples(_CALLS, run_id, arm.model, arm.benchmark, arm.strategy))
 
 
 def save_stops(store: Store, run_id: str, rows: Iterable[StopRow]) -> None:
