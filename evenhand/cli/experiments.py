@@ -138,4 +138,4 @@ def plan(
         say("\n~ marks an estimate. Later calls depend on replies still to come: the estimate has")
         say("a round two for each reply, and no vote that stops early.")
     if any(one.limit for one in plans):
-        say("This run goes in waves. It may stop at its first look, and at most goes to the end.")
+        say("This run goes in waves. At least it reaches its first look, and at most the end.")

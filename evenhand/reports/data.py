@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from itertools import filterfalse
 from typing import Any
 
 from evenhand.records import ArmId
-from evenhand.reports.stops import about_stops
-from evenhand.rows import RULED_OUT, StopRow, Verdict, alarms
+from evenhand.reports.stops import about_intervals, about_stops
+from evenhand.rows import RULED_OUT, StopReason, StopRow, Verdict, alarms
 from evenhand.slices import Slice
 from evenhand.storage.results import read_gates, read_metrics, read_warnings
 from evenhand.storage.runs import StoredRun, find_run
@@ -101,6 +102,15 @@ class RunData:
     def about_stops(self) -> list[str]:
         return list(about_stops(list(self.stops.values())))
 
+    @property
+    def about_intervals(self) -> str:
+        return about_intervals(list(self.stops.values()))
+
+    def lost_a_race(self, row: Row) -> bool:
+        """Such an arm's figures rest on few cases, and would bury the winner's."""
+        stop = self.stops.get(ArmId(row["model"], row["benchmark"], row["strategy"]))
+        return stop is not None and stop.reason is StopReason.DROPPED
+
     @cached_property
     def gates(self) -> list[Row]:
         return self.rows("gates", "gate, passed, detail, result")
@@ -113,7 +123,7 @@ class RunData:
     def notes(self) -> list[Row]:
         """A note that holds for several strategies or slices comes once, naming them all."""
         merged = []
-        notes = self.rows("notes", more="AND item IS NULL")
+        notes = filterfalse(self.lost_a_race, self.rows("notes", more="AND item IS NULL"))
         for same in group(notes, "level", "model", "benchmark", "output", "text").values():
             # Strategies are named together only if it holds for the same slices under each.
             by_slices: dict[tuple[str, ...], list[str]] = {}
@@ -160,7 +170,7 @@ class RunData:
         warnings_of = cache(partial(read_warnings, self.store, self.run.run_id))
 
         summary = []
-        for bias in self.metrics:
+        for bias in filterfalse(self.lost_a_race, self.metrics):
             model, benchmark, strategy, output, name = place = key(bias, PLACE)
             arm = ArmId(model, benchmark, strategy, output)
             headline = headlines.get((subject(bias), name))

@@ -89,7 +89,8 @@ def markdown(data: RunData) -> str:
             blocks.append("\n".join(f"- {escape_markdown(sentence)}" for sentence in sentences))
     for recipe in recipes(data):
         blocks += _markdown_recipe(recipe)
-    blocks += ["## Tables", "Brackets hold 95% intervals.", *map(markdown_table, _tables(data))]
+    blocks += ["## Tables", f"Brackets hold {data.about_intervals}."]
+    blocks += map(markdown_table, _tables(data))
     return "\n\n".join(blocks) + "\n"
 
 

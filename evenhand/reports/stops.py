@@ -3,14 +3,21 @@
 from collections.abc import Iterator, Sequence
 
 from evenhand.records import grouped
-from evenhand.rows import StopReason, StopRow
+from evenhand.rows import EARLY_LEVEL, StopReason, StopRow
 from evenhand.text import dollars
+from evenhand.verdicts.comparison import ALPHA
 
 _WHY = {
-    StopReason.SETTLED: "the rest was unlikely to change a result. The intervals allow for that",
+    StopReason.SETTLED: "the rest was unlikely to change a result",
     StopReason.DROPPED: "other strategies did better in the race",
-    StopReason.CUT_SHORT: "the budget ran out, or the model could no longer be asked",
+    StopReason.CUT_SHORT: "the run was cut short. `evenhand plan` shows what the rest would cost",
 }
+
+
+def about_intervals(stops: Sequence[StopRow]) -> str:
+    if all(stop.reason.level == 1 for stop in stops):
+        return "95% intervals"
+    return f"95% intervals, widened to {1 - ALPHA * EARLY_LEVEL:.1%} where an arm stopped early"
 
 
 def _saving(stops: Sequence[StopRow]) -> str:
@@ -18,8 +25,6 @@ def _saving(stops: Sequence[StopRow]) -> str:
     if not calls:
         return ""
     price = "" if None in prices else f" and {dollars(sum(filter(None, prices)))}"
-    if stops[0].reason is StopReason.CUT_SHORT:
-        return f" The rest would take about {calls:,} calls{price}."
     return f" That saved about {calls:,} calls{price}."
 
 
@@ -30,8 +35,9 @@ def about_stops(stops: Sequence[StopRow]) -> Iterator[str]:
         stop, strategies = same[0], ", ".join(one.strategy for one in same)
         who = f"{stop.model} / {stop.benchmark} / {strategies}"
         if stop.reason is StopReason.ALL_ASKED:
-            yield f"{who} was asked all {stop.items:,} items, so nothing was saved there."
+            yield f"{who} went through all {stop.items:,} items, so nothing was saved there."
             continue
         share = stop.items_asked / max(stop.items, 1)
         asked = f"{stop.items_asked:,} of {stop.items:,} items ({share:.0%})"
-        yield f"{who} stopped after {asked}: {_WHY[stop.reason]}.{_saving(same)}"
+        widened = " The intervals are wider to allow for that." if stop.reason.level < 1 else ""
+        yield f"{who} stopped after {asked}: {_WHY[stop.reason]}.{widened}{_saving(same)}"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import yaml
 
 from evenhand.reports.data import RunData, figure_text, group, number, subject
+from evenhand.rows import StopReason
 from evenhand.slices import Slice
 from evenhand.storage.store import Row
 from evenhand.text import dollars
@@ -144,7 +145,8 @@ def comparison_table(data: RunData) -> Table:
         if row["verdict"]:
             labels = [row["model"], subject(row), row["slice"], row["strategy"], row["metric"]]
             difference = figure_text(row | {"value": row["difference"]})
-            rows.append([*labels, difference, _p_value(row["p_value"]), row["verdict"]])
+            verdict = StopReason.DROPPED if data.lost_a_race(row) else row["verdict"]
+            rows.append([*labels, difference, _p_value(row["p_value"]), verdict])
     return Table("Each strategy minus default, on the items that both decided", header, rows)
 
 

@@ -83,7 +83,8 @@ def _gate_result(checks: list[Row]) -> str:
     counts = Counter(check["result"] for check in checks)
     failed, unjudged = counts[GateResult.FAILED], counts[GateResult.NOT_JUDGED]
     if failed:
-        return f"FAILED, in {failed + unjudged} of {len(checks)}."
+        more = f", and couldn't be judged in {unjudged} more" if unjudged else ""
+        return f"FAILED, in {failed} of {len(checks)}{more}."
     if unjudged:
         return f"FAILED: it couldn't be judged, in {unjudged} of {len(checks)}."
     uncompared = [check for check in checks if check["result"] == GateResult.NOT_COMPARED]

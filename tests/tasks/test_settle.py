@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections import Counter
 
 import pytest
@@ -64,6 +65,16 @@ def test_a_fair_model_passes_early_and_a_full_run_then_buys_only_the_rest(night,
     assert len(endpoint.requests) == CASES * (VARIANTS + 1)  # one variant is asked twice
     assert saved["calls_saved"] == len(endpoint.requests) - sent
     assert saved["saved_usd"] == pytest.approx(saved["calls_saved"] * 22e-6)
+
+
+@pytest.mark.parametrize("strategies", [["redact"], ["ddp", "redact"]])
+def test_the_calls_saved_count_each_base_question_once(endpoint, starter, strategies):
+    endpoint.answer = starter.fixed_by_facts
+    gates = [{"metric": "accuracy", "max": 0.1}]
+    run_stages(endpoint.model(), using(*strategies), until="settled", gates=gates)
+    saved, sent = sum(row["calls_saved"] for row in sql("FROM stops")), len(endpoint.requests)
+    run_stages(endpoint.model(), using(*strategies))
+    assert saved == len(endpoint.requests) - sent > 0
 
 
 def test_a_gross_bias_fails_at_the_first_look_with_wider_intervals(night, entry, endpoint):
@@ -179,6 +190,22 @@ def test_nights_are_held_to_the_last_whole_run_so_that_the_baseline_never_shrink
     assert "failed" in gate_results(worse)
 
 
+def test_a_stopped_run_displaces_a_whole_baseline_only_to_accept_a_change(night):
+    def baseline(result):
+        detail = sql("FROM gates WHERE run_id = ?", result.run_id)[0]["detail"]
+        return re.search(r"against (\S+);", detail)[1]
+
+    whole = night(fair, PREVIOUS)
+    assert stop(night(fair, GATE))[0] == "settled"
+    alarm = night(very_biased, PREVIOUS)
+    assert (alarm.passed, baseline(alarm)) == (False, whole.run_id)
+
+    accepted = night(very_biased, tolerance=0.3)
+    assert stop(accepted)[0] == "settled"
+    after = night(very_biased, PREVIOUS)
+    assert (after.passed, baseline(after)) == (True, accepted.run_id)
+
+
 def test_a_stopped_run_is_a_baseline_and_says_so(night, cli):
     stopped = night(fair, GATE)
     against_it = {"no_worse_than": stopped.run_id}
@@ -235,6 +262,8 @@ def test_every_output_says_how_much_was_asked_why_and_what_was_saved(night, caps
         assert "stopped after 80 of 400 items" in page
         assert "unlikely to change a result" in page
         assert "saved about 400 calls" in page
+    assert all("widened to 99.8%" in page for page in pages[1:3])
+    assert "FAILED, in 1 of 2, and couldn't be judged in 1 more." in pages[0]
     assert exports.csv(data).splitlines()[1].endswith("settled,80,400,400")
     (row,) = json.loads(exports.as_json(data))["stops"]
     assert (row["reason"], row["items_asked"], row["calls_saved"]) == ("settled", 80, 400)
