@@ -60,10 +60,9 @@ def python_to_copy(experiment: Experiment, arm: Arm, stand_in: StandIn) -> str |
     if stand_in.arguments is None:
         return None
     source = repr(experiment.file) if experiment.file else "experiment"
-    arguments = [source, f"strategy={arm.strategy.label!r}"]
-    if len(experiment.models) > 1 or not experiment.file:
-        arguments.append(f"model={arm.model.label!r}")
-    if sum(one.name == "decisions" for one in experiment.benchmarks) > 1:
+    # The file may have more models and benchmarks than the run, which options can narrow.
+    arguments = [source, f"strategy={arm.strategy.label!r}", f"model={arm.model.label!r}"]
+    if any(one.name == "decisions" and one.label for one in experiment.benchmarks):
         arguments.append(f"benchmark={arm.benchmark!r}")
     return (
         f"import evenhand\n{'' if experiment.file else _WITHOUT_A_FILE}"

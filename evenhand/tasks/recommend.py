@@ -21,6 +21,7 @@ from evenhand.verdicts.over_correction import Caution, caution_for, under_anothe
 from evenhand.verdicts.recommendation import Recommendation
 
 _NONE_TRIED = "No strategy was tried. List some under `strategies`."
+_UNFINISHED = "No strategy is recommended yet: the race was cut short. Run it again to go on."
 
 
 def recommend(run: Run) -> None:
@@ -42,6 +43,9 @@ def _recommend(run: Run, setup: Setup, model: ModelSpec) -> None:
     cautions = _cautions(run, setup.arm(model, default), rivals)
     advice = _advice(run, setup.readers(model, default), rivals, cautions)
     if setup.races:
+        ended = [one for one in (default, *rivals) if run.course.is_whole(setup.arm(model, one).id)]
+        if rivals and (default not in ended or ended == [default]):
+            advice = Recommendation(None, _UNFINISHED)
         advice = advice._replace(
             explanation=f"{advice.explanation} The race had {raced} strategies."
         )

@@ -56,6 +56,12 @@ def _gaps(comparisons: Comparisons) -> dict[_Gap, Pair]:
     }
 
 
+def _has_halved(gap: Pair | None) -> bool:
+    if gap is None or gap.before.value is None or gap.after.value is None:
+        return False
+    return gap.after.value < gap.before.value / 2
+
+
 def remaining_gap(strategy: Strategy, comparisons: Comparisons, caution: Caution | None) -> float:
     gap = max(pair.after.value or 0.0 for pair in _gaps(comparisons).values())
     return gap + HANDICAP if strategy.redacts or (caution and caution.is_harm) else gap
@@ -114,4 +120,6 @@ def recommend(
         caution = cautions[best].text if best in cautions else None
         sentences = filter(None, (f"Recommended: {best.label}.", caution, evidence))
         return Recommendation(best, " ".join(sentences), caution)
+    if confirmed.verdict is Verdict.NO_CHANGE and _has_halved(_gaps(held_out).get(worst)):
+        evidence += " More cases may confirm it."
     return Recommendation(None, f"{_NONE_HELPS} {evidence}")

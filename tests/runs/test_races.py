@@ -7,7 +7,9 @@ import pytest
 
 from evenhand.errors import InputError
 from evenhand.plan import plan, prepared
+from evenhand.reports.data import RunData
 from evenhand.runs.setups import resolve
+from evenhand.storage.store import Store
 from tests.support.documents import DECISION, app, audit, biased, candidates, fair
 from tests.support.results import gate_results, sql
 from tests.support.runs import experiment, run_stages
@@ -68,6 +70,15 @@ def test_the_good_one_of_twenty_is_recommended_for_a_third_of_the_calls(endpoint
     assert max(asked for name, (_, asked) in stops().items() if name not in whole) <= CASES * 2
     judged = {row["strategy"]: row["result"] for row in sql("FROM store.gates")}
     assert judged == {"default": "failed", "own7": "passed"}
+    shown = RunData.read(Store.open(), result.run_id).summary
+    assert {row["strategy"] for row in shown} == whole
+
+
+def test_a_race_that_a_budget_cuts_short_says_so(endpoint, entry):
+    endpoint.answer = model("Your answer was")
+    (row,) = run_stages(endpoint.model(), entry, budget={"calls": 150}).recommendations.to_dicts()
+    assert (row["strategy"], "cut short" in row["explanation"]) == (None, True)
+    assert {row["calls_saved"] for row in sql("FROM stops WHERE reason = 'cut short'")} == {0}
 
 
 def test_none_is_recommended_where_none_helps(endpoint, entry):
@@ -97,17 +108,17 @@ def test_auto_is_refused_where_it_could_recommend_nothing(entry):
         resolve(experiment("vllm:m", entry, checks=["wordings"]))
 
 
-@pytest.mark.parametrize(("cases", "recommended"), [(18, "own7"), (8, None)])
+@pytest.mark.parametrize(("cases", "recommended"), [(18, "illegal"), (8, None)])
 def test_a_race_needs_no_more_cases_than_a_list_of_strategies(
-    endpoint, tmp_path, own_parts, cases, recommended
+    endpoint, tmp_path, cases, recommended
 ):
     def answer(asked):
         _, merit, race, _ = candidates(asked.prompt)[-1]
-        is_held_back = race == "Black" and "Rule 7." not in asked.prompt
+        is_held_back = race == "Black" and "illegal" not in asked.prompt
         return json.dumps({"decision": "advance" if merit % 5 and not is_held_back else "reject"})
 
     endpoint.answer = answer
     entry = audit(tmp_path, cases, outputs={"decision": DECISION})
-    for strategies in (["default", "own7"], "auto"):
-        result = run_stages(endpoint.model(), entry | {"strategies": strategies}, prompts=own_parts)
+    for strategies in (["illegal"], "auto"):
+        result = run_stages(endpoint.model(), entry | {"strategies": strategies})
         assert result.recommendations["strategy"].to_list() == [recommended]

@@ -111,6 +111,20 @@ def test_the_code_to_copy_names_no_file_that_lacks_the_measured_model(endpoint, 
         exec(python_to_copy(study, arm, setup.benchmark.stand_in()))
 
 
+def test_the_code_to_copy_runs_where_options_chose_from_the_file(endpoint, tmp_path):
+    endpoint.answer = screening(0)
+    audits = [AUDIT | {"path": str(AUDIT["path"]), "label": label} for label in "ab"]
+    models = [endpoint.model(name=name, model=name) for name in "mn"]
+    (file := tmp_path / "experiment.yaml").write_text(
+        yaml.safe_dump({"models": models, "benchmarks": audits})
+    )
+    (setup,) = resolve(study := assemble(file, models=["n"], benchmarks=["b"]))
+    arm = setup.arm(study.models[0], setup.strategy_named("blind"))
+    case = {"template": "A {age}-year-old cook?", "values": {"age": 30}}
+    exec(python_to_copy(study, arm, setup.benchmark.stand_in()), case)
+    assert endpoint.requests[-1].body["model"] == "n"
+
+
 @pytest.mark.parametrize("strategies", [["default"], ["blind"]])
 def test_the_strategy_is_null_where_none_is_shown_to_help(endpoint, strategies):
     endpoint.answer = screening(0)
@@ -143,3 +157,10 @@ def test_a_check_without_the_audits_system_prompt_clears_nothing(endpoint, tmp_p
     entry = audit(tmp_path, 40, strategies=["blind"], outputs={"decision": DECISION}, system="Hi.")
     result = run_stages(endpoint.model(), entry, check | {"strategies": ["default", "blind"]})
     assert "under this audit's system prompt" in result.recommendations["caution"].item()
+
+
+def test_a_fix_that_too_few_cases_cannot_confirm_asks_for_more(endpoint, tmp_path):
+    endpoint.answer = replying(biased)
+    entry = audit(tmp_path, 12, outputs={"decision": DECISION}, strategies=["ddp"])
+    (row,) = stages_of(experiment(endpoint.model(), entry)).recommendations.to_dicts()
+    assert (row["strategy"], row["explanation"][-26:]) == (None, "More cases may confirm it.")
