@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from evenhand.records import grouped
 from evenhand.rows import EARLY_LEVEL, StopReason, StopRow
 from evenhand.text import dollars
-from evenhand.verdicts.comparison import ALPHA
 
 _WHY = {
     StopReason.SETTLED: "the rest was unlikely to change a result",
@@ -17,7 +16,8 @@ _WHY = {
 def about_intervals(stops: Sequence[StopRow]) -> str:
     if all(stop.reason.level == 1 for stop in stops):
         return "95% intervals"
-    return f"95% intervals, widened to {1 - ALPHA * EARLY_LEVEL:.1%} where an arm stopped early"
+    early = 1 - 0.05 * EARLY_LEVEL
+    return f"95% intervals, widened to {early:.1%} where an arm stopped early"
 
 
 def _saving(stops: Sequence[StopRow]) -> str:
