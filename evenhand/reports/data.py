@@ -106,9 +106,12 @@ class RunData:
     def about_intervals(self) -> str:
         return about_intervals(list(self.stops.values()))
 
+    def stop_of(self, row: Row) -> StopRow | None:
+        return self.stops.get(ArmId(row["model"], row["benchmark"], row["strategy"]))
+
     def lost_a_race(self, row: Row) -> bool:
         """Such an arm's figures rest on few cases, and would bury the winner's."""
-        stop = self.stops.get(ArmId(row["model"], row["benchmark"], row["strategy"]))
+        stop = self.stop_of(row)
         return stop is not None and stop.reason is StopReason.DROPPED
 
     @cached_property

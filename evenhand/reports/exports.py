@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import Any
 
-from evenhand.records import ArmId
 from evenhand.reports.data import RunData
 from evenhand.reports.findings import findings
 from evenhand.reports.recipes import Recipe, recipes
@@ -116,7 +115,7 @@ def latex(data: RunData) -> str:
 
 
 def _about_stop(data: RunData, figure: Row) -> Row:
-    stop = data.stops.get(ArmId(figure["model"], figure["benchmark"], figure["strategy"]))
+    stop = data.stop_of(figure)
     if stop is None:
         return dict.fromkeys(_ABOUT_A_STOP)
     values = stop.reason, stop.items_asked, stop.items, stop.calls_saved

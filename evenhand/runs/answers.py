@@ -49,7 +49,7 @@ def _unasked(run: Run, arm: Arm) -> list[str]:
 
 def _questions_put(run: Run, arm: Arm) -> tuple[dict[str, Question], dict[str, Question]]:
     """By item: the question that was answered, and the base question that led up to it."""
-    questions = {item.id: item.question for item in run.datasets[arm.benchmark].items}
+    questions = run.questions_of(arm)
     if not arm.strategy.needs_base:
         return questions, {}
     written = run.base_questions[arm.benchmark]

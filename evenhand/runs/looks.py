@@ -27,9 +27,8 @@ from evenhand.verdicts.scoring import headlines
 
 def so_far(run: Run, arm: Arm) -> SoFar:
     answers, sample = answers_of(run, arm), run.course.sample(arm.id)
-    questions = {item.id: item.question for item in run.datasets[arm.benchmark].items}
     risks = warnings_of(run, arm, answers, leeway(sample))
-    return SoFar(run.benchmark_of(arm), *answers, questions, sample, risks)
+    return SoFar(run.benchmark_of(arm), *answers, run.questions_of(arm), sample, risks)
 
 
 class Look:

@@ -16,7 +16,7 @@ from evenhand.calls.clients import Clients, Place
 from evenhand.calls.fetching import describe_failures
 from evenhand.errors import EvenhandError, StoreError
 from evenhand.experiment.schema import Experiment
-from evenhand.records import ArmId, grouped
+from evenhand.records import ArmId, Question, grouped
 from evenhand.runs import record
 from evenhand.runs.apps import Builds
 from evenhand.runs.checks import check_gates, check_models
@@ -111,6 +111,10 @@ class Run:
 
     def benchmark_of(self, arm: Arm) -> Benchmark:
         return self.setups[arm.benchmark].benchmark.for_output(arm.output)
+
+    def questions_of(self, arm: Arm) -> dict[str, Question]:
+        """By item."""
+        return {item.id: item.question for item in self.datasets[arm.benchmark].items}
 
     def first_position(self, arm: Arm) -> int:
         """Where an arm's answers start, among all of the run's."""

@@ -47,7 +47,7 @@ def _evidence(run: Run, arm: Arm, figures: Sequence[MetricRow]) -> Evidence:
     def filled_in() -> list[Figures]:
         other = run.baseline_of(arm)
         baseline = read_answers(run.store, run.id, other.id) if other else []
-        questions = {item.id: item.question for item in run.datasets[arm.benchmark].items}
+        questions = run.questions_of(arm)
         ways = missing.filled_in(read_answers(run.store, run.id, arm.id), questions, arm.kind)
         return [score(benchmark, answers, baseline) for answers in ways]
 
