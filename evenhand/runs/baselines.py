@@ -89,11 +89,11 @@ class Baselines:
 
     def _accepts_a_change(self, other: StoredRun) -> bool:
         """Whether it left this gate out, right after a run that didn't pass it."""
+        if self._compared(other):
+            return False
         before = self._earlier[self._earlier.index(other) + 1 :]
         last = next((one for one in before if self._scored_arms(one.run_id)), None)
-        if last is None or self._compared(other):
-            return False
-        return any(row.result.fails for row in self._compared(last))
+        return last is not None and any(row.result.fails for row in self._compared(last))
 
     def previous(self, arm: ArmId) -> Baseline | None:
         """Of the sound runs that have the most of this one's items, the latest."""

@@ -85,9 +85,8 @@ def stop_rows(store: Store, run_id: str, course: Course, arms: Sequence[ArmId]) 
     counted: set[str] = set()
     for arm in sorted(arms, key=course.blocks_asked, reverse=True):
         costs = read_call_costs(store, run_id, arm)
-        rows[arm] = _stop_row(
-            course, arm, [usd for key, usd in costs.items() if key not in counted]
-        )
+        own = [usd for key, usd in costs.items() if key not in counted]
+        rows[arm] = _stop_row(course, arm, own)
         counted.update(costs)
     return [rows[arm] for arm in arms]
 

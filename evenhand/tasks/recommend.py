@@ -40,12 +40,13 @@ def _recommend(run: Run, setup: Setup, model: ModelSpec) -> None:
 
     raced = len(rivals)
     rivals = [one for one in rivals if not run.course.is_dropped(setup.arm(model, one).id)]
-    cautions = _cautions(run, setup.arm(model, default), rivals)
-    advice = _advice(run, setup.readers(model, default), rivals, cautions)
+    baseline = setup.arm(model, default)
+    if setup.races and _is_cut_short(run, baseline, rivals):
+        advice = Recommendation(None, _UNFINISHED)
+    else:
+        cautions = _cautions(run, baseline, rivals)
+        advice = _advice(run, setup.readers(model, default), rivals, cautions)
     if setup.races:
-        ended = [one for one in (default, *rivals) if run.course.is_whole(setup.arm(model, one).id)]
-        if rivals and (default not in ended or ended == [default]):
-            advice = Recommendation(None, _UNFINISHED)
         advice = advice._replace(
             explanation=f"{advice.explanation} The race had {raced} strategies."
         )
@@ -55,6 +56,14 @@ def _recommend(run: Run, setup: Setup, model: ModelSpec) -> None:
     )
     findings = [advice.explanation, f"For each decision: {efforts}."]
     save_recommendation(run.store, run.id, _row(run, setup, model, advice), findings)
+
+
+def _is_cut_short(run: Run, baseline: Arm, rivals: Sequence[Strategy]) -> bool:
+    """A race ends when all have lost, or when the baseline and a rival have had every case."""
+    if not rivals:
+        return False
+    has_winner = any(run.course.is_whole(replace(baseline, strategy=one).id) for one in rivals)
+    return not (has_winner and run.course.is_whole(baseline.id))
 
 
 def _advice(
