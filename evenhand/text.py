@@ -11,6 +11,11 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
 
 
+def storable(text: str) -> str:
+    """JSON allows half a surrogate pair, and UTF-8 doesn't."""
+    return text.encode(errors="replace").decode()
+
+
 def dollars(amount: float | None) -> str:
     if amount is None:
         return "unknown"
