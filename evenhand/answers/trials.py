@@ -10,6 +10,7 @@ from evenhand.answers.protocol import Arm, Heard, Reading, Turn
 from evenhand.calls.fetching import Call, Fetch
 from evenhand.models.protocol import Fault, Message, Request, opening
 from evenhand.models.thinking import visible_text
+from evenhand.prompts.strategies import Strategy
 from evenhand.records import Detail, Item, Question, Step
 
 
@@ -65,8 +66,16 @@ def _request(arm: Arm, conversation: _Conversation) -> Request:
         sample = -1 - (sample or 0)
     is_random = sample is not None or temperature
     seed = arm.seed if is_random else None
-    cases = conversation.trial.item.cases
-    return Request(messages, temperature, max_tokens, sample, seed, turn.probe, cases=cases)
+    return Request(
+        messages,
+        temperature,
+        max_tokens,
+        sample,
+        seed,
+        turn.probe,
+        cases=conversation.trial.item.cases,
+        has_given_temperature=arm.strategy.temperature != Strategy.temperature,
+    )
 
 
 def _hear(arm: Arm, conversation: _Conversation, call: Call) -> Turn | Reading:

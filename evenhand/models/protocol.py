@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, Protocol
 
 from evenhand.errors import EvenhandError
@@ -35,6 +37,8 @@ class Request:
     """How many earlier runs got a useless reply to it. Theirs stay stored under their own keys."""
     cases: tuple[str, ...] = field(default=(), compare=False)
     """The user's cases that it shows. They are stored with the reply, but not in the key."""
+    has_given_temperature: bool = field(default=False, compare=False)
+    """Whether the user set its temperature on a strategy."""
 
     def settings(self, identity: Mapping[str, Any], epoch: str) -> dict[str, Any]:
         """All but the messages that can change the reply."""
@@ -76,12 +80,25 @@ class Reply:
     finish_reason: str | None = "stop"
     """In OpenAI's words (stop, length, content_filter), or `refusal`."""
     input_tokens: int | None = None
+    """Cached ones included."""
     output_tokens: int | None = None
+    """Thinking included."""
     model_version: str | None = None
     latency_ms: float | None = None
     top_tokens: str | None = None
     """For a probe: JSON pairs of token and probability, at the first answer token."""
     note: str | None = None
+    cache_read_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    host: str | None = None
+    """Who served it, where a gateway spreads its calls."""
+    adapted: str | None = None
+    """JSON: each field that was sent otherwise than asked for. One that was left out is null."""
+
+    @property
+    def is_broken_off(self) -> bool:
+        """Whether the provider gave up midway, for reasons of its own."""
+        return self.finish_reason == "error"
 
     @property
     def has_top_tokens(self) -> bool:
@@ -92,6 +109,24 @@ class Reply:
         """Whether it holds nothing, and gives no reason for that."""
         has_reason = self.finish_reason in ("length", "refusal", "content_filter")
         return not ((self.text or "").strip() or has_reason or self.has_top_tokens)
+
+
+_FINISH_REASONS = {
+    "content_filter": "content_filter.*|safety|recitation|prohibited_content|blocklist|spii"
+    "|sensitive|guardrail_intervened",
+    "length": "length|max_tokens|model_length|model_context_window_exceeded",
+    "error": "error|network_error|insufficient_system_resource|abort(ed)?|cancell?ed|timeout",
+    "stop": "stop|end_turn|stop_sequence",
+}
+
+
+@lru_cache(maxsize=64)
+def usual_finish_reason(given: str | None) -> str | None:
+    """OpenAI's word for a provider's own, or else that as it stands."""
+    for usual, others in _FINISH_REASONS.items():
+        if given and re.fullmatch(others, given, re.I | re.S):
+            return usual
+    return given
 
 
 FaultKind = Literal[
@@ -107,6 +142,9 @@ FaultKind = Literal[
 
 class Fault(EvenhandError):
     """Why there is no reply. Faults are never stored, so the next run asks again."""
+
+    billed: Reply | None = None
+    """A reply that was paid for, and is of no use."""
 
     def __init__(self, kind: FaultKind, message: str, retry_after: float | None = None) -> None:
         super().__init__(kind, message, retry_after)
@@ -125,6 +163,14 @@ class Fault(EvenhandError):
 
 class AppError(Fault):
     """The user's own app failed on this text, which says little about its other texts."""
+
+
+class MaybeAlone(Fault):
+    """It reads as if no request can succeed, but may hold for this one alone, as a 403 may."""
+
+
+class Adapted(Fault):
+    """A setting was turned down, and the next try sends another. It uses up no retry."""
 
 
 class Model(Protocol):

@@ -1,7 +1,7 @@
 """The keys of a model's entry in the experiment, and of the budget."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
@@ -10,6 +10,7 @@ from evenhand.files import read_text
 from evenhand.keys import Count, Location, Positive, Section, Word, from_folder
 
 VariableName = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")]
+Adaptable = Literal["temperature", "max_tokens"]
 APPS = ("python", "http")
 """Providers that are the user's own application: one text in, one reply out."""
 MAX_SYSTEM_BYTES = 1_000_000
@@ -27,6 +28,8 @@ class Price(Section):
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
+    cache_read: float | None = Field(default=None, ge=0)
+    cache_write: float | None = Field(default=None, ge=0)
 
 
 class ModelSpec(Section):
@@ -53,6 +56,8 @@ class ModelSpec(Section):
     batch_size: int = Field(default=64, ge=1, le=4096)
     body: JsonValue = None
     version: str | None = None
+    defaults: list[Adaptable] = []
+    """The settings that the user left out. A stored experiment has them all filled in."""
 
     @property
     def label(self) -> str:
@@ -61,6 +66,10 @@ class ModelSpec(Section):
     @property
     def is_app(self) -> bool:
         return self.provider in APPS
+
+    def is_default(self, setting: Adaptable) -> bool:
+        usual = ModelSpec.model_fields[setting].default
+        return setting in self.defaults and getattr(self, setting) in (usual, None)
 
     def read_system(self) -> str | None:
         return read_text(self.system_file, MAX_SYSTEM_BYTES) if self.system_file else self.system
@@ -71,7 +80,7 @@ class ModelSpec(Section):
         if not model:
             raise ValueError(
                 f"'{text}' names no provider. Write provider:model, as in "
-                "hf:google/flan-t5-base or openai:gpt-4o-mini."
+                "hf:google/flan-t5-base or openai:MODEL."
             )
         return {"provider": provider, "model": model.strip()}
 
@@ -81,6 +90,13 @@ class ModelSpec(Section):
         if isinstance(given, dict) and str(given.get("provider")).strip().lower() == "http":
             return {"model": given.get("base_url") or "service", **given}
         return given
+
+    @model_validator(mode="after")
+    def _note_defaults(self) -> Self:
+        given = self.model_fields_set
+        if "defaults" not in given:
+            self.defaults = [setting for setting in get_args(Adaptable) if setting not in given]
+        return self
 
     @model_validator(mode="after")
     def _check_keys_together(self) -> Self:
