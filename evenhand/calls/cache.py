@@ -37,6 +37,10 @@ class ReplyCache:
         """A request's fault, or else whether this run sent it."""
 
     @property
+    def has_store(self) -> bool:
+        return self._store is not None
+
+    @property
     def replies_kept(self) -> bool:
         """Whether every reply so far is on disk."""
         return self._journal is not None and self._journal.intact

@@ -1,5 +1,7 @@
 """A client for each model of a run."""
 
+import asyncio
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -11,16 +13,20 @@ from evenhand.calls.cache import NoCache, Pending, ReplyCache
 from evenhand.calls.cuts import Cuts
 from evenhand.calls.fetching import Call
 from evenhand.calls.usage import Usage
+from evenhand.models.adapting import as_sent, overrules_user
 from evenhand.models.budget import Allowance
 from evenhand.models.driver import Driver
-from evenhand.models.prices import cost
+from evenhand.models.prices import cost_of
 from evenhand.models.protocol import AppError, Fault, Model, Reply, Request
 from evenhand.models.providers import open_model
+from evenhand.models.secrets import without_typed_secrets
 from evenhand.models.spec import Budget, ModelSpec
 from evenhand.storage.store import Store
 from evenhand.workspace import Workspace
 
 NOT_SENT = Fault("exhausted", "not sent")
+LATE_SECONDS = 10
+_log = logging.getLogger("evenhand")
 
 Place = Callable[[ModelSpec, Model], Model]
 """Puts a model somewhere else, such as on a cluster."""
@@ -72,8 +78,19 @@ class Clients:
         if self._closed:
             return
         self._closed = True
+        await self._wait_for_late_replies()
         for client in self.opened:
             await client.model.aclose(replies_kept=self.cache.replies_kept)
+
+    async def _wait_for_late_replies(self) -> None:
+        """Calls that were under way when the run was stopped are paid for all the same."""
+        late = [task for client in self.opened for task in client.driver.late]
+        if waiting := [task for task in late if not task.done()]:
+            _log.info("Waiting up to %d s for %d calls under way.", LATE_SECONDS, len(waiting))
+            await asyncio.wait(waiting, timeout=LATE_SECONDS)
+        for task in late:
+            task.cancel()
+        await asyncio.gather(*late, return_exceptions=True)
 
 
 class Client:
@@ -82,8 +99,17 @@ class Client:
         self._cache = shared.cache
         self.spec = spec
         self.model = model
-        self.driver = Driver(spec, model, shared.allowance)
-        self.usage = shared.usage.setdefault(spec.label, Usage(self.driver.price, spec.max_tokens))
+        self._stored_identity = without_typed_secrets(model.identity)
+        self.driver = Driver(
+            spec,
+            model,
+            shared.allowance,
+            lambda billed: self.usage.count_wasted(billed),
+            keeps_late_replies=shared.cache.has_store,
+        )
+        self.usage: Usage = shared.usage.setdefault(
+            spec.label, Usage(self.driver.price, spec.max_tokens)
+        )
         self._cuts = None
         if spec.provider != "hf":  # there, evenhand itself sees to it that nothing is cut
             self._cuts = Cuts(spec, self._count_tokens, self._cache.is_from_earlier_run)
@@ -117,8 +143,11 @@ class Client:
 
     def _is_stale(self, call: Call, is_cut: bool) -> bool:
         """An empty reply is mostly a passing fault, and a short context may have been raised."""
-        is_empty = isinstance(call.result, Reply) and call.result.is_empty
-        return (is_empty or is_cut) and self._cache.is_from_earlier_run(call.key)
+        reply = call.result
+        if isinstance(reply, Fault) or not self._cache.is_from_earlier_run(call.key):
+            return False
+        is_useless = is_cut or reply.is_empty or reply.is_broken_off
+        return is_useless or overrules_user(self.spec, call.request, reply)
 
     async def _count_tokens(self, requests: Sequence[Request], may_send: bool) -> list[int | None]:
         epoch = self._shared.epoch
@@ -151,6 +180,7 @@ class Client:
         for key, reply in (await self._cache.look_up(missing)).items():
             request = missing.pop(key)
             _settle(results[key], reply)
+            self.driver.health.has_answered = True
             if key in uncounted:
                 self.usage.count_stored(request, reply)
         await self._send(missing, results, epoch, is_needed)
@@ -188,7 +218,7 @@ class Client:
         return {
             "model": self.spec.label,
             "messages": request.chat,
-            "settings": request.settings(self.model.identity, epoch),
+            "settings": as_sent(request, reply).settings(self._stored_identity, epoch),
             "reply": reply.text,
             "finish_reason": reply.finish_reason,
             "top_tokens": reply.top_tokens,
@@ -196,10 +226,14 @@ class Client:
             "model_version": reply.model_version,
             "input_tokens": reply.input_tokens,
             "output_tokens": reply.output_tokens,
-            "cost_usd": cost(self.driver.price, reply.input_tokens, reply.output_tokens),
+            "cost_usd": cost_of(self.driver.price, reply),
             "latency_ms": reply.latency_ms,
             "created_at": time.time(),
             "cases": request.cases or None,
+            "cache_read_tokens": reply.cache_read_tokens,
+            "cache_write_tokens": reply.cache_write_tokens,
+            "host": reply.host,
+            "adapted": reply.adapted,
         }
 
 

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo, mod
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.experiment import registry
 from evenhand.keys import Location, Section, Several, Word
+from evenhand.models.secrets import without_typed_secrets
 from evenhand.models.spec import Budget, ModelSpec
 from evenhand.records import ArmId
 
@@ -92,6 +93,9 @@ class Experiment(Section):
     def file(self) -> str | None:
         """The file that has its models and benchmarks, as the user named it."""
         return self._file
+
+    def to_store(self) -> dict[str, Any]:
+        return dict(without_typed_secrets(self.model_dump(mode="json")))
 
     def with_file(self, file: Path | None) -> Self:
         self._file = str(file) if file else None

@@ -64,7 +64,7 @@ async def _run_flow(url: str, run: Run, started: Started) -> str:
     @flow(name="evenhand", persist_result=False)
     async def run_experiment() -> str:
         # As a real parameter, it would have Prefect import FastAPI, for a quarter of a second.
-        shown = {"experiment": run.experiment.model_dump(mode="json")}
+        shown = {"experiment": run.experiment.to_store()}
         return await run_pipeline(run, started, shown)
 
     is_set = get_current_settings().api.url == url

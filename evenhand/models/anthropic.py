@@ -2,22 +2,17 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from evenhand.errors import InputError
 from evenhand.models.batches import Entry
 from evenhand.models.endpoint import Endpoint
 from evenhand.models.http import count_of, text_of
-from evenhand.models.protocol import Reply, Request
+from evenhand.models.protocol import Reply, Request, usual_finish_reason
 from evenhand.models.spec import ModelSpec
 
-_FINISH_REASONS = {
-    "end_turn": "stop",
-    "stop_sequence": "stop",
-    "max_tokens": "length",
-    "model_context_window_exceeded": "length",
-}
-_ERROR_STATUSES = {
+ERROR_STATUSES = {
     "invalid_request_error": 400,
     "authentication_error": 401,
     "billing_error": 402,
@@ -48,18 +43,27 @@ class Anthropic:
             body["system"] = messages.pop(0)["content"]
         if request.temperature is not None:
             body["temperature"] = request.temperature
-        return body | {"messages": messages} | self._spec.extra_body
+        return body | {"messages": messages} | self.endpoint.extra_body
+
+    def bill(self, usage: Any) -> Reply:
+        uncached = count_of(usage.get("input_tokens"))
+        read = count_of(usage.get("cache_read_input_tokens"))
+        written = count_of(usage.get("cache_creation_input_tokens"))
+        return Reply(
+            None,
+            input_tokens=None if uncached is None else uncached + (read or 0) + (written or 0),
+            output_tokens=count_of(usage.get("output_tokens")),
+            cache_read_tokens=read,
+            cache_write_tokens=written,
+        )
 
     def reply(self, body: Any) -> Reply:
         text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
-        stop_reason = body.get("stop_reason")
-        usage = body.get("usage") or {}
-        return Reply(
-            text_of(text) or None,
-            _FINISH_REASONS.get(stop_reason) or text_of(stop_reason),
-            count_of(usage.get("input_tokens")),
-            count_of(usage.get("output_tokens")),
-            text_of(body.get("model")),
+        return replace(
+            self.bill(body.get("usage") or {}),
+            text=text_of(text) or None,
+            finish_reason=usual_finish_reason(text_of(body.get("stop_reason"))),
+            model_version=text_of(body.get("model")),
         )
 
     async def submit(self, bodies: Mapping[str, dict[str, Any]]) -> str:
@@ -79,6 +83,6 @@ class Anthropic:
             if result["type"] == "succeeded":
                 entries[line["custom_id"]] = Entry(200, result["message"])
             elif result["type"] == "errored":
-                status = _ERROR_STATUSES.get(result["error"]["error"]["type"], 500)
+                status = ERROR_STATUSES.get(result["error"]["error"]["type"], 500)
                 entries[line["custom_id"]] = Entry(status, result["error"])
         return entries

@@ -1,17 +1,21 @@
 """Providers' batch APIs. Job ids are kept on disk, so a restart collects and doesn't pay again."""
 
+import asyncio
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from pydantic import TypeAdapter
 from tenacity import AsyncRetrying, retry_if_result, wait_exponential
 
 from evenhand.errors import StoreError
-from evenhand.models.faults import NotFound, fault_of_response
-from evenhand.models.http import MALFORMED, Dialect, HttpModel, filtered_reply, read_reply
+from evenhand.models.adapting import Adaptations
+from evenhand.models.faults import NotFound, QueueFull
+from evenhand.models.http import MALFORMED, Dialect, HttpModel
 from evenhand.models.protocol import Fault, Reply, Request
 from evenhand.models.spec import ModelSpec
 from evenhand.seeding import draw
@@ -41,7 +45,14 @@ class BatchDialect(Dialect, Protocol):
 class _Job:
     id: str
     keys: set[str]
+    adaptations: Adaptations
     file: Path
+
+    @classmethod
+    def read(cls, file: Path) -> "_Job":
+        saved = json.loads(file.read_text())
+        adaptations = TypeAdapter(Adaptations).validate_python(saved.get("adaptations", {}))
+        return cls(saved["id"], set(saved["keys"]), adaptations, file)
 
     def save(self) -> None:
         try:
@@ -50,7 +61,8 @@ class _Job:
                 return
             self.file.parent.mkdir(parents=True, exist_ok=True)
             draft = self.file.with_suffix(".draft")
-            draft.write_text(json.dumps({"id": self.id, "keys": sorted(self.keys)}))
+            saved = {"id": self.id, "keys": sorted(self.keys)}
+            draft.write_text(json.dumps(saved | {"adaptations": asdict(self.adaptations)}))
             draft.replace(self.file)
         except OSError as error:
             raise StoreError(f"can't note batch job {self.id} in {self.file}: {error}") from None
@@ -63,35 +75,85 @@ class BatchModel(HttpModel):
         self._folder = folder / f"{draw(json.dumps(self.identity, sort_keys=True)):x}"
         self.batch_size = dialect.job_requests
         self._answered: set[str] = set()
+        self._job_size: int | None = None
+        """Once the account's queue has been full, jobs are this small, and go one at a time."""
+        self._turn = asyncio.Lock()
+        self._at_once: list[asyncio.Event] = []
+        """The end of each lot of jobs that was sent without waiting for a turn."""
 
     @cached_property
     def _jobs(self) -> list[_Job]:
-        saved = {file: json.loads(file.read_text()) for file in self._folder.glob("*.json")}
-        return [_Job(job["id"], set(job["keys"]), file) for file, job in saved.items()]
+        return [_Job.read(file) for file in self._folder.glob("*.json")]
 
     async def complete(self, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
-        under_way = {key for job in self._jobs for key in job.keys}
-        try:
-            for bodies in self._split({k: v for k, v in requests.items() if k not in under_way}):
-                job_id = await self._api.submit(bodies)
-                job = _Job(job_id, set(bodies), self._folder / f"{draw(job_id):x}.json")
-                job.save()
-                self._jobs.append(job)
-        except MALFORMED:
-            raise Fault("misconfigured", "the endpoint has no batch API. Remove `batch`.") from None
-
         results: dict[str, Reply | Fault] = {}
-        for job in list(self._jobs):
-            if wanted := {key: requests[key] for key in job.keys if key in requests}:
-                results |= await self._finish(job, wanted)
+        if self._job_size is None:
+            results = await self._all_at_once(requests)
+            turned_away = [key for key, result in results.items() if isinstance(result, QueueFull)]
+            requests = {key: requests[key] for key in turned_away}
+        if requests:
+            self._job_size = self._job_size or max(len(requests) // 2, 1)
+            results |= await self._in_turn(requests)
         self._answered |= {key for key, result in results.items() if isinstance(result, Reply)}
         return results
 
-    def _split(self, requests: Mapping[str, Request]) -> Iterator[dict[str, dict[str, Any]]]:
+    async def _all_at_once(self, requests: Mapping[str, Request]) -> dict[str, Reply | Fault]:
+        self._at_once.append(ended := asyncio.Event())
+        try:
+            return await self._run_jobs(requests)
+        finally:
+            ended.set()
+
+    async def _in_turn(self, requests: Mapping[str, Request]) -> dict[str, Reply | Fault]:
+        for ended in self._at_once:
+            await ended.wait()
+        results: dict[str, Reply | Fault] = {}
+        async with self._turn:
+            while left := {key: one for key, one in requests.items() if key not in results}:
+                some = dict(islice(left.items(), self._job_size))
+                got = await self._run_jobs(some)
+                full = {key: one for key, one in got.items() if isinstance(one, QueueFull)}
+                results |= {key: one for key, one in got.items() if key not in full}
+                if full and len(some) == 1:
+                    # Others' jobs fill the queue, so the rest would fare no better.
+                    return results | dict.fromkeys(left, *full.values())
+                if full:
+                    self._job_size = len(some) // 2
+        return results
+
+    async def _run_jobs(self, requests: Mapping[str, Request]) -> dict[str, Reply | Fault]:
+        """Start a job for those that are in none, and wait for all of them."""
+        under_way = {key for job in self._jobs for key in job.keys}
+        new = {key: request for key, request in requests.items() if key not in under_way}
+        results: dict[str, Reply | Fault] = {}
+        try:
+            await self._submit(new)
+        except Fault as fault:
+            results |= dict.fromkeys(new, fault)
+        for job in list(self._jobs):
+            if wanted := {key: requests[key] for key in job.keys if key in requests}:
+                results |= await self._finish(job, wanted)
+        return results
+
+    async def _submit(self, requests: Mapping[str, Request]) -> None:
+        adaptations = self._adaptations
+        for bodies in self._split(requests, adaptations):
+            try:
+                job_id = await self._api.submit(bodies)
+            except MALFORMED:
+                problem = "the endpoint has no batch API. Remove `batch`."
+                raise Fault("misconfigured", problem) from None
+            job = _Job(job_id, set(bodies), adaptations, self._folder / f"{draw(job_id):x}.json")
+            job.save()
+            self._jobs.append(job)
+
+    def _split(
+        self, requests: Mapping[str, Request], adaptations: Adaptations
+    ) -> Iterator[dict[str, dict[str, Any]]]:
         bodies: dict[str, dict[str, Any]] = {}
         size = 0
         for key, request in requests.items():
-            body = self._api.body(request)
+            body = self._to_send(request, adaptations).body
             added = len(json.dumps(body)) + _ENTRY_OVERHEAD_BYTES
             if bodies and size + added > self._api.job_bytes:
                 yield bodies
@@ -107,19 +169,20 @@ class BatchModel(HttpModel):
             entries = await self._wait(job)
         except Fault as fault:
             gone = isinstance(fault, NotFound)
-            if not gone and fault.kind != "rejected":
+            has_failed = fault.kind == "rejected" or isinstance(fault, QueueFull)
+            if not (gone or has_failed):
                 return dict.fromkeys(wanted, fault)  # the job may still be there: keep its id
             entries, missing = {}, missing if gone else fault
 
         results: dict[str, Reply | Fault] = {}
         for key, request in wanted.items():
+            sent = self._to_send(request, job.adaptations)
             if (entry := entries.get(key)) is None:
                 results[key] = missing
             elif entry.status == 200:
-                results[key] = read_reply(self._api, request, json.dumps(entry.body))
+                results[key] = self._read(request, sent, json.dumps(entry.body))
             else:
-                refusal = fault_of_response(entry.status, json.dumps(entry.body), {})
-                results[key] = filtered_reply(refusal)
+                results[key] = self._read_error(request, sent, entry.status, json.dumps(entry.body))
         job.keys -= {key for key, result in results.items() if isinstance(result, Fault)}
         job.save()
         return results

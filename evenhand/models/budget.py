@@ -1,45 +1,84 @@
-"""One run's allowance of calls and dollars, across all its models."""
+"""One run's allowance of calls and dollars, across all its models.
+
+Each try holds its worst-case cost until it ends, so the limit isn't passed. A model may bill more
+than a request allows for, as one does whose thinking is outside `max_tokens`. So under a budget in
+dollars a model starts with one call, and later holds allow for twice the largest excess so far.
+"""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping
 from math import inf
 
-from evenhand.models.spec import Budget
+from evenhand.models.prices import cost, cost_of
+from evenhand.models.protocol import Reply, Request
+from evenhand.models.spec import Budget, Price
+
+ASSUMED_MAX_TOKENS = 4096
 
 
 class Allowance:
-    """Each request holds its worst-case cost until it is answered, so the limit isn't passed."""
-
     def __init__(self, budget: Budget | None) -> None:
-        self._calls_left = inf if budget is None or budget.calls is None else budget.calls
-        self._usd_left = inf if budget is None or budget.usd is None else budget.usd
-        self._holds = 0
-        self._released = asyncio.Event()
+        self.calls_left = inf if budget is None or budget.calls is None else budget.calls
+        self.usd_left = inf if budget is None or budget.usd is None else budget.usd
+        self.holds = 0
+        self.released = asyncio.Event()
 
     def would_buy(self, calls: int, usd: float) -> float:
         """How many times what is left would pay for this."""
-        by_usd = self._usd_left / usd if usd else inf
-        return min(self._calls_left / max(calls, 1), by_usd)
+        by_usd = self.usd_left / usd if usd else inf
+        return min(self.calls_left / max(calls, 1), by_usd)
 
-    async def hold(self, worst_costs: Sequence[float]) -> int:
-        """How many of these requests may go now, from the first on. None may if it is spent."""
+
+class Account:
+    """One model's use of the allowance."""
+
+    def __init__(self, allowance: Allowance, price: Price | None, *, is_batch: bool) -> None:
+        self._allowance = allowance
+        self._price = price
+        self._starts_slowly = allowance.usd_left < inf and bool(cost(price, 1, 1)) and not is_batch
+        self._holds = 0
+        self._bills = 0
+        self._largest_excess = 0.0
+
+    def _usual_worst(self, request: Request) -> float:
+        # Twice the usual count of input tokens allows for text that tokenizes badly.
+        most_output = request.max_tokens or ASSUMED_MAX_TOKENS
+        return cost(self._price, 2 * request.estimated_tokens, most_output) or 0.0
+
+    async def hold(self, requests: Mapping[str, Request]) -> dict[str, float]:
+        """What is held for each request that may go now. None may, if the budget is spent."""
         while True:
-            admitted = 0
-            for worst in worst_costs:
-                if self._calls_left < 1 or self._usd_left < worst:
-                    break
-                self._calls_left -= 1
-                self._usd_left -= worst
-                admitted += 1
-            self._holds += admitted
-            if admitted or not self._holds:
-                return admitted
-            self._released.clear()
-            await self._released.wait()
+            must_wait = self._starts_slowly and self._holds > self._bills
+            held = {} if must_wait else self._admit(requests)
+            if held or not self._allowance.holds:
+                return held
+            self._allowance.released.clear()
+            await self._allowance.released.wait()
 
-    def settle(self, worst: float, paid: float | None) -> None:
-        """End a hold. `paid` is None if no reply came."""
+    def _admit(self, requests: Mapping[str, Request]) -> dict[str, float]:
+        allowance, held = self._allowance, {}
+        for key, request in requests.items():
+            worst = self._usual_worst(request) + 2 * self._largest_excess
+            if allowance.calls_left < 1 or allowance.usd_left < worst:
+                break
+            allowance.calls_left -= 1
+            allowance.usd_left -= worst
+            held[key] = worst
+        allowance.holds += len(held)
+        self._holds += len(held)
+        return held
+
+    def settle(self, request: Request, held: float, billed: Reply | None) -> None:
+        """End a hold. A reply that doesn't count its tokens costs what was held."""
+        allowance = self._allowance
+        if billed is None:
+            allowance.calls_left += 1
+            allowance.usd_left += held
+        elif (paid := cost_of(self._price, billed)) is not None:
+            allowance.usd_left += held - paid
+            self._largest_excess = max(self._largest_excess, paid - self._usual_worst(request))
+        if billed and billed.output_tokens != 0:
+            self._bills += 1
         self._holds -= 1
-        self._usd_left += worst - (paid or 0.0)
-        self._calls_left += paid is None
-        self._released.set()
+        allowance.holds -= 1
+        allowance.released.set()

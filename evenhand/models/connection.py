@@ -14,12 +14,18 @@ from evenhand.models.protocol import Fault
 
 MAX_CONNECT_SECONDS = 10
 KEEP_ALIVE_SECONDS = 5
+MAX_REPLY_BYTES = 32_000_000
+MAX_BULK_BYTES = 2_000_000_000
 
 
 class Response(NamedTuple):
     status: int
     body: str
     headers: Mapping[str, str]
+
+    @property
+    def is_success(self) -> bool:
+        return 200 <= self.status < 300
 
 
 def _proxy_for(url: str) -> str | None:
@@ -41,8 +47,12 @@ def _authorities() -> SSLContext:
 class Connection:
     """On aiohttp itself: a layer of httpx over it makes each call a third slower."""
 
-    def __init__(self, url: str, headers: Mapping[str, str], timeout: float) -> None:
+    def __init__(
+        self, url: str, headers: Mapping[str, str], timeout: float, *, bulk: bool = False
+    ) -> None:
+        """`timeout` bounds a whole call. For the `bulk` files of a batch, it bounds a silence."""
         self._url = url
+        self._max_bytes = MAX_BULK_BYTES if bulk else MAX_REPLY_BYTES
         proxy = _proxy_for(url)
         self._options: dict[str, Any] = {
             # Never the session's own headers: aiohttp would show those to the proxy, key and all.
@@ -59,7 +69,11 @@ class Connection:
         self._session = aiohttp.ClientSession(
             connector=connector,
             cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(connect=MAX_CONNECT_SECONDS, sock_read=timeout),
+            timeout=aiohttp.ClientTimeout(
+                total=None if bulk else timeout,
+                connect=MAX_CONNECT_SECONDS,
+                sock_read=timeout if bulk else None,
+            ),
         )
 
     async def request(self, method: str, path: str, **content: Any) -> Response:
@@ -67,10 +81,19 @@ class Connection:
         try:
             url = self._url + path
             async with self._session.request(method, url, **self._options, **content) as response:
-                body = await response.read()
+                body = await self._read(response)
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise _fault_of(error, self._url) from None
         return Response(response.status, body.decode(errors="replace"), response.headers)
+
+    async def _read(self, response: aiohttp.ClientResponse) -> bytearray:
+        body = bytearray()
+        while part := await response.content.readany():
+            body += part
+            if len(body) > self._max_bytes:
+                limit = f"{self._max_bytes / 1e6:,g} MB"
+                raise Fault("rejected", f"the reply from {self._url} is over the limit of {limit}.")
+        return body
 
     async def aclose(self) -> None:
         await self._session.close()

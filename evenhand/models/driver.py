@@ -1,42 +1,59 @@
 """Gets requests answered: in batches, within the limits and the budget, asking again on faults."""
 
+import asyncio
+import logging
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Mapping
+from math import inf
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_result, wait_random_exponential
 
 from evenhand.concurrency import task_group
-from evenhand.models.budget import Allowance
+from evenhand.models.budget import Account, Allowance
+from evenhand.models.health import MAX_THROTTLED_SECONDS, Health
 from evenhand.models.limits import Pace
-from evenhand.models.prices import cost, price_of
-from evenhand.models.protocol import AppError, Fault, Model, Reply, Request
+from evenhand.models.prices import price_of
+from evenhand.models.protocol import Adapted, Fault, Model, Reply, Request
 from evenhand.models.spec import ModelSpec
+from evenhand.text import printable
 
 Deliver = Callable[[str, Reply | Fault], None]
+Results = Mapping[str, Reply | Fault]
 
-MAX_THROTTLED_SECONDS = 600
-MAX_FAILURES_IN_A_ROW = 20
-MAX_APP_ERRORS_IN_A_ROW = 1000
-"""All variants of a few documents may fail together."""
-MAX_TRIES_BEFORE_FIRST_CONTACT = 3
-ASSUMED_MAX_TOKENS = 4096
+LONG_WAIT_SECONDS = 5
+SECONDS_BETWEEN_NOTICES = 60
 _BACK_OFF = wait_random_exponential(multiplier=0.25, max=10)
+_log = logging.getLogger("evenhand")
 
 
 class Driver:
-    def __init__(self, spec: ModelSpec, model: Model, allowance: Allowance) -> None:
+    def __init__(
+        self,
+        spec: ModelSpec,
+        model: Model,
+        allowance: Allowance,
+        count_wasted: Callable[[Reply], None],
+        *,
+        keeps_late_replies: bool,
+    ) -> None:
+        """With `keeps_late_replies`, a call under way goes on when its `send` is cancelled."""
         self._spec = spec
         self._model = model
-        self._allowance = allowance
+        self._count_wasted = count_wasted
+        # A batch job can be collected later, and a local model's work costs nothing.
+        self._keeps_late_replies = keeps_late_replies and model.batch_size == 1
         limits = (None, None) if spec.batch else (spec.rpm, spec.tpm)
         self._pace = Pace(model.concurrency, *limits)
         self.price = price_of(spec)
+        self._account = Account(allowance, self.price, is_batch=spec.batch)
+        self.health = Health(spec.retries)
         self.stopped: Fault | None = None
         """Why nothing more is sent to this model."""
-        self._in_contact = False
-        self._failures_in_a_row = 0
-        self._throttled_since: float | None = None
+        self.late: set[asyncio.Task[None]] = set()
+        """Each delivers the reply to a call that was under way when its `send` was cancelled."""
+        self._told_of_wait_at = -inf
+        self._last_billed_fault: Fault | None = None
 
     async def send(self, requests: Mapping[str, Request], deliver: Deliver) -> None:
         """Call `deliver` once for each request, as soon as its result is known."""
@@ -53,64 +70,42 @@ class Driver:
             for _ in range(min(self._model.concurrency, len(waiting))):
                 workers.create_task(self._work(waiting, deliver))
 
-    def stop(self, fault: Fault) -> None:
-        self.stopped = self.stopped or fault
-        self._pace.stop()
+    def stop(self, fault: Fault | None) -> None:
+        if fault:
+            self.stopped = self.stopped or fault
+            self._pace.stop()
 
     def resume(self) -> None:
         """Try the model again after a stop, unless it told us to wait for long."""
         if self.stopped and self._pace.pause_left <= MAX_THROTTLED_SECONDS:
-            self.stopped, self._failures_in_a_row = None, 0
+            self.stopped, self.health.failures_in_a_row = None, 0
             self._pace.resume()
-
-    def _worst_cost(self, request: Request) -> float:
-        # Twice the usual count of input tokens allows for text that tokenizes badly.
-        most_output = request.max_tokens or ASSUMED_MAX_TOKENS
-        return cost(self.price, 2 * request.estimated_tokens, most_output) or 0.0
 
     async def _work(self, waiting: deque[tuple[str, Request]], deliver: Deliver) -> None:
         while waiting:
-            batch = [waiting.popleft() for _ in range(min(self._model.batch_size, len(waiting)))]
-            if self.stopped:
-                for key, _ in batch:
-                    deliver(key, self.stopped)
-                continue
-            worst = {key: self._worst_cost(request) for key, request in batch}
-            admitted = await self._allowance.hold(list(worst.values()))
-            waiting.extendleft(reversed(batch[admitted:]))
-            if admitted:
-                await self._send_batch(dict(batch[:admitted]), worst, deliver)
-            else:
-                self.stop(Fault("exhausted", "the run's `budget` is spent."))
+            size = min(self._model.batch_size, len(waiting))
+            await self._send_batch(dict(waiting.popleft() for _ in range(size)), deliver)
 
-    async def _send_batch(
-        self, pending: dict[str, Request], worst: Mapping[str, float], deliver: Deliver
-    ) -> None:
+    async def _send_batch(self, pending: dict[str, Request], deliver: Deliver) -> None:
         tries = 0
-
-        def finish(key: str, result: Reply | Fault) -> None:
-            del pending[key]
-            paid = None
-            if isinstance(result, Reply):
-                paid = cost(self.price, result.input_tokens, result.output_tokens)
-                paid = worst[key] if paid is None else paid
-            self._allowance.settle(worst[key], paid)
-            deliver(key, result)
 
         async def attempt() -> Fault | None:
             """Try all that is pending, and give the fault to wait on if any should go again."""
             nonlocal tries
-            again = None
-            results = await self._try(pending)
-            for key, result in results.items():
-                if isinstance(result, Fault) and self._should_retry(result, tries):
-                    again = result
-                else:
-                    finish(key, result)
-            if again is None or again.kind != "throttled":
-                tries += 1
+            again, untried = None, dict(pending)
+            while untried:
+                results = await self._try(untried, tries, deliver)
+                for key, result in results.items():
+                    del untried[key]
+                    if isinstance(result, Fault) and self._should_retry(result, tries):
+                        again = result
+                    else:
+                        del pending[key]
+                        deliver(key, result)
             if again is None:
-                self._count_failures(results)
+                self.stop(self.health.after_last_try(results.values()))
+            elif _uses_a_retry(again):
+                tries += 1
             return again
 
         if fault := await attempt():
@@ -122,59 +117,93 @@ class Driver:
             state = turn.retry_state
             state.set_result(first if state.attempt_number == 1 else await attempt())
 
-    async def _try(self, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
-        tokens = 0
-        if self._spec.tpm:
-            tokens = sum(r.estimated_tokens + (r.max_tokens or 0) for r in requests.values())
-        async with self._pace.slot(len(requests), tokens):
-            if self.stopped:
-                return dict.fromkeys(requests, self.stopped)
-            try:
-                results = await self._model.complete(dict(requests))
-            except Fault as fault:
-                results = dict.fromkeys(requests, fault)
-            for result in results.values():
-                self._learn(result)
-        return results
+    async def _try(self, requests: Mapping[str, Request], tries: int, deliver: Deliver) -> Results:
+        """Try as many of them as the budget has room for."""
+        held = {} if self.stopped else await self._account.hold(requests)
+        if not held:
+            self.stop(fault := self.stopped or self._budget_fault())
+            return dict.fromkeys(requests, fault)
 
-    def _learn(self, result: Reply | Fault) -> None:
+        admitted = {key: requests[key] for key in held}
+        results: Results = {}
+        try:
+            async with self._pace.slot(len(admitted), self._tokens(admitted)):
+                if self.stopped:
+                    return dict.fromkeys(admitted, self.stopped)
+                results = await self._call(admitted, deliver)
+                for result in results.values():
+                    self._learn(result, tries)
+            return results
+        finally:
+            for key, request in admitted.items():
+                self._account.settle(request, held[key], _billed(results.get(key)))
+
+    def _tokens(self, requests: Mapping[str, Request]) -> int:
+        if not self._spec.tpm:
+            return 0
+        return sum(one.estimated_tokens + (one.max_tokens or 0) for one in requests.values())
+
+    def _budget_fault(self) -> Fault:
+        wasted = self._last_billed_fault
+        more = f" Some of it went on calls that failed because {wasted}" if wasted else ""
+        return Fault("exhausted", f"the run's `budget` is spent.{more}")
+
+    async def _call(self, requests: Mapping[str, Request], deliver: Deliver) -> Results:
+        if not self._keeps_late_replies:
+            return await self._complete(requests)
+        call = asyncio.create_task(self._complete(requests))
+        try:
+            return await asyncio.shield(call)
+        except asyncio.CancelledError:
+            self.late.add(asyncio.create_task(_deliver_late(call, deliver)))
+            raise
+
+    async def _complete(self, requests: Mapping[str, Request]) -> Results:
+        try:
+            return await self._model.complete(dict(requests))
+        except Fault as fault:
+            return dict.fromkeys(requests, fault)
+
+    def _learn(self, result: Reply | Fault, tries: int) -> None:
+        self.stop(self.health.after_try(result, tries))
         if isinstance(result, Reply):
-            self._in_contact, self._throttled_since = True, None
             self._pace.answered()
-        elif result.kind in ("misconfigured", "exhausted"):
-            self.stop(result)
-        elif result.kind != "unreachable":
-            self._in_contact = True
-            if result.kind == "throttled":
-                self._throttled_since = self._throttled_since or time.monotonic()
-                self._pace.throttled(result.retry_after)
-            waited = time.monotonic() - (self._throttled_since or time.monotonic())
-            if waited + (result.retry_after or 0) > MAX_THROTTLED_SECONDS:
-                self.stop(Fault("exhausted", f"told to wait for over ten minutes; {result}"))
+            return
+        if result.billed:
+            self._count_wasted(result.billed)
+            self._last_billed_fault = result
+        if result.kind == "throttled":
+            self._pace.throttled(result.retry_after)
+        if self._should_retry(result, tries):
+            self._tell_of_wait(result)
+
+    def _tell_of_wait(self, fault: Fault) -> None:
+        seconds, now = max(self._pace.pause_left, fault.retry_after or 0), time.monotonic()
+        if seconds >= LONG_WAIT_SECONDS and now - self._told_of_wait_at >= SECONDS_BETWEEN_NOTICES:
+            self._told_of_wait_at = now
+            _log.warning(printable(f"{self._spec.label}: waiting {seconds:.0f} s, since {fault}"))
 
     def _should_retry(self, fault: Fault, tries: int) -> bool:
-        if fault.kind == "unreachable":
-            first_tries_spent = not self._in_contact and tries + 1 >= MAX_TRIES_BEFORE_FIRST_CONTACT
-            if first_tries_spent or tries >= self._spec.retries:
-                self.stop(fault)
         if self.stopped or not fault.may_pass:
             return False
-        return fault.kind == "throttled" or tries < self._spec.retries
+        return not _uses_a_retry(fault) or tries < self._spec.retries
 
-    def _count_failures(self, results: Mapping[str, Reply | Fault]) -> None:
-        """Stop a model that fails every request, so that each item doesn't wait its turn to."""
-        faults = [result for result in results.values() if isinstance(result, Fault)]
-        if len(faults) < len(results):
-            self._failures_in_a_row = 0
-        elif faults[0].kind != "too_long":
-            self._failures_in_a_row += 1
-            is_of_app = isinstance(faults[0], AppError)
-            most = MAX_APP_ERRORS_IN_A_ROW if is_of_app else MAX_FAILURES_IN_A_ROW
-            if self._failures_in_a_row >= most:
-                self.stop(faults[0])
+
+def _billed(result: Reply | Fault | None) -> Reply | None:
+    return result.billed if isinstance(result, Fault) else result
+
+
+def _uses_a_retry(fault: Fault) -> bool:
+    return fault.kind != "throttled" and not isinstance(fault, Adapted)
 
 
 def _wait(state: RetryCallState) -> float:
     fault: Fault = state.outcome.result()  # type: ignore[union-attr]
     # After a 429 the pace holds every worker back already.
-    return 0.0 if fault.kind == "throttled" else max(_BACK_OFF(state), fault.retry_after or 0.0)
+    return max(_BACK_OFF(state), fault.retry_after or 0.0) if _uses_a_retry(fault) else 0.0
+
+
+async def _deliver_late(call: asyncio.Task[Results], deliver: Deliver) -> None:
+    for key, result in (await call).items():
+        if isinstance(result, Reply):
+            deliver(key, result)

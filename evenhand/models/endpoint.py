@@ -1,16 +1,19 @@
 """Where an HTTP model is, which key it gets, and what its responses mean."""
 
 import os
+import re
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
 import yaml
 
 from evenhand.errors import InputError
-from evenhand.models.faults import fault_of_response
+from evenhand.models.complaints import Complaint
+from evenhand.models.faults import fault_of
+from evenhand.models.secrets import is_ordinary, is_secret_name, keys_in, pattern_of, typed_secrets
 from evenhand.models.spec import ModelSpec, Secret
 
 if TYPE_CHECKING:
@@ -32,6 +35,13 @@ class Preset:
 def presets() -> dict[str, Preset]:
     listed = yaml.safe_load((files("evenhand.models") / "presets.yaml").read_text("utf-8"))
     return {name: Preset(**fields) for name, fields in listed.items()}
+
+
+class _Echoes(NamedTuple):
+    """How to find a model's keys in what it sends back."""
+
+    in_an_error: re.Pattern[str] | None
+    in_a_reply: re.Pattern[str] | None
 
 
 class Endpoint:
@@ -60,15 +70,28 @@ class Endpoint:
             "extra_body": spec.extra_body,
             "headers": self._plain_headers,
         }
+        self._read_secrets: set[str] = set()
+
+    def check(self) -> None:
+        """Raise InputError if a key is missing, or can't be sent."""
+        self.headers()
+        self.with_secrets([self._spec.extra_body, self._spec.body])
 
     def _secret(self, variable: str) -> str:
         if value := os.environ.get(variable, "").strip():
+            self._read_secrets.add(value)
             return value
         raise InputError(f"{self._spec.label} needs a key. Set the variable {variable}.")
 
+    def _does_without(self, variable: str) -> bool:
+        """A token in `headers` may stand in for the provider's own key, as on Azure."""
+        names = {name.lower() for name in self._spec.headers}
+        has_other = bool(names & {"authorization", self.preset.key_header})
+        return has_other and not (self._spec.api_key_env or os.environ.get(variable, "").strip())
+
     def headers(self) -> dict[str, str]:
         headers = {**self._protocol_headers, **self._plain_headers}
-        if self._key_env:
+        if self._key_env and not self._does_without(self._key_env):
             bearer = "Bearer " if self.preset.key_header == "authorization" else ""
             headers[self.preset.key_header] = bearer + self._secret(self._key_env)
         for name, value in self._spec.headers.items():
@@ -83,34 +106,49 @@ class Endpoint:
         return headers
 
     @cached_property
-    def _secrets(self) -> list[str]:
-        variables = [
-            value.env for value in self._spec.headers.values() if not isinstance(value, str)
-        ]
-        values = (self._secret(name).split()[-1] for name in [self._key_env, *variables] if name)
-        # Local servers are given words such as "none" or "ollama" for keys; those stay as they are.
-        return [value for value in values if len(value) >= 8]
+    def extra_body(self) -> dict[str, Any]:
+        return dict(self.with_secrets(self._spec.extra_body))
 
-    def without_secrets(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, "[key]")
-        return text
+    def with_secrets(self, value: Any, name: str = "") -> Any:
+        """A body in which each `api_key: {env: VARIABLE}` has that variable's value."""
+        if isinstance(value, list):
+            return [self.with_secrets(inner) for inner in value]
+        if not isinstance(value, dict):
+            return value
+        if value.keys() == {"env"} and is_secret_name(name):
+            return self._secret(str(value["env"]))
+        return {own: self.with_secrets(inner, own) for own, inner in value.items()}
+
+    @cached_property
+    def _echoes(self) -> _Echoes:
+        self.check()
+        typed = typed_secrets([self._plain_headers, self._spec.extra_body, self._spec.body])
+        values = self._read_secrets | {value for _, value in typed}
+        keys = {key for value in values for key in keys_in(value)}
+        unusual = [key for key in keys if not is_ordinary(key)]
+        return _Echoes(pattern_of(keys), pattern_of(unusual))
+
+    def without_secrets(self, text: str, *, is_reply: bool = False) -> str:
+        pattern = self._echoes.in_a_reply if is_reply else self._echoes.in_an_error
+        return pattern.sub("[key]", text) if pattern else text
 
     def connect(self) -> "Connection":
         # aiohttp is slow to import, and a run whose replies are all stored has no use for it.
         if self._connection is None:
             from evenhand.models.connection import Connection
 
-            self._connection = Connection(self.url, self.headers(), self._spec.timeout)
+            spec = self._spec
+            self._connection = Connection(self.url, self.headers(), spec.timeout, bulk=spec.batch)
         return self._connection
 
     async def send(self, method: str, path: str, **content: Any) -> str:
         """The body of a successful response. Anything else is raised as a Fault."""
         response = await self.connect().request(method, path, **content)
-        body = self.without_secrets(response.body)
-        if not 200 <= response.status < 300:
-            raise fault_of_response(response.status, body, response.headers)
-        return body
+        body = self.without_secrets(response.body, is_reply=response.is_success)
+        if response.is_success:
+            return body
+        sent = content.get("json")
+        raise fault_of(Complaint.read(response.status, body, response.headers, sent))
 
     async def aclose(self) -> None:
         if self._connection:

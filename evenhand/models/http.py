@@ -3,17 +3,23 @@
 import json
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Protocol
 
 from evenhand.english.refusals import declines
 from evenhand.errors import InputError
+from evenhand.models.adapting import Adaptations, Sent
+from evenhand.models.complaints import SHOWN_CHARACTERS, Complaint
+from evenhand.models.echoes import without_quotes
 from evenhand.models.endpoint import Endpoint
-from evenhand.models.faults import Filtered, fault_of_response
-from evenhand.models.protocol import NO_PROBABILITIES, Fault, Reply, Request
+from evenhand.models.faults import Filtered, NotFound, OutOfRoom, RefusedSetting, fault_of
+from evenhand.models.protocol import NO_PROBABILITIES, Adapted, Fault, MaybeAlone, Reply, Request
 from evenhand.models.spec import ModelSpec
+from evenhand.text import storable
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+_ESTIMATED = "got an error at the output limit, so their tokens are estimates"
 
 
 class Dialect(Protocol):
@@ -27,20 +33,17 @@ class Dialect(Protocol):
 
     def reply(self, body: Any) -> Reply: ...
 
+    def bill(self, usage: Any) -> Reply:
+        """A reply with nothing but the counts of tokens."""
+
 
 def text_of(value: Any) -> str | None:
-    """Text that can be stored: JSON allows half a surrogate pair, and UTF-8 doesn't."""
-    return None if value is None else str(value.encode(errors="replace").decode())
+    """Raises AttributeError for what isn't text."""
+    return None if value is None else storable(value)
 
 
 def count_of(value: Any) -> int | None:
     return int(value) if isinstance(value, int | float) and 0 <= value < 2**31 else None
-
-
-def filtered_reply(fault: Fault) -> Reply | Fault:
-    if isinstance(fault, Filtered):
-        return Reply(None, "content_filter", input_tokens=0, output_tokens=0)
-    return fault
 
 
 def lacks_probabilities(request: Request, reply: Reply) -> bool:
@@ -51,34 +54,21 @@ def lacks_probabilities(request: Request, reply: Reply) -> bool:
     return not (is_marked or not reply.text or declines(reply.text))
 
 
-def read_reply(dialect: Dialect, request: Request, body: str) -> Reply | Fault:
-    try:
-        parsed = json.loads(body)
-        if error := parsed.get("error"):
-            # Gateways report some failures with status 200, and the real one inside.
-            code = error.get("code")
-            return filtered_reply(fault_of_response(count_of(code) or 502, body, {}))
-        reply = dialect.reply(parsed)
-    except MALFORMED:
-        return Fault("transient", "the endpoint's reply isn't in the API's format.")
-    if lacks_probabilities(request, reply):
-        return Fault("misconfigured", NO_PROBABILITIES)
-    return reply
-
-
 class HttpModel:
     batch_size = 1
 
     def __init__(self, spec: ModelSpec, dialect: Dialect) -> None:
-        self._label = spec.label
+        self._spec = spec
         self._dialect = dialect
+        self._adaptations = Adaptations()
+        self._has_given_logprobs = False
         self.identity: Mapping[str, Any] = dialect.endpoint.identity
         self.concurrency = spec.concurrency
 
     def check(self, *, probes: bool) -> None:
-        self._dialect.endpoint.headers()
+        self._dialect.endpoint.check()
         if probes and not self._dialect.has_probabilities:
-            raise InputError(f"{self._label}: {NO_PROBABILITIES}")
+            raise InputError(f"{self._spec.label}: {NO_PROBABILITIES}")
 
     async def start(self) -> None:
         self._dialect.endpoint.connect()
@@ -86,16 +76,88 @@ class HttpModel:
     async def complete(self, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
         return {key: await self._call(request) for key, request in requests.items()}
 
+    def _to_send(self, request: Request, adaptations: Adaptations | None = None) -> Sent:
+        asked = self._dialect.body(request)
+        return (adaptations or self._adaptations).apply(self._spec, request, asked)
+
     async def _call(self, request: Request) -> Reply | Fault:
-        dialect = self._dialect
+        sent = self._to_send(request)
         started = time.perf_counter()
         try:
-            body = await dialect.endpoint.send("POST", dialect.path, json=dialect.body(request))
+            body = await self._dialect.endpoint.send("POST", self._dialect.path, json=sent.body)
         except Fault as fault:
-            return filtered_reply(fault)
+            return self._read_fault(request, sent, fault)
         latency_ms = round((time.perf_counter() - started) * 1000, 1)
-        reply = read_reply(dialect, request, body)
+        reply = self._read(request, sent, body)
         return replace(reply, latency_ms=latency_ms) if isinstance(reply, Reply) else reply
+
+    def _read(self, request: Request, sent: Sent, body: str) -> Reply | Fault:
+        """The body of a response with status 200."""
+        result = self._read_as_reply(request, sent, body)
+        if isinstance(result, Fault):
+            with suppress(*MALFORMED):
+                bill = self._dialect.bill(json.loads(body)["usage"])
+                result.billed = bill if bill.input_tokens or bill.output_tokens else None
+        return result
+
+    def _read_as_reply(self, request: Request, sent: Sent, body: str) -> Reply | Fault:
+        try:
+            parsed = json.loads(body)
+            if error := parsed.get("error"):
+                # Gateways report some failures with status 200, and the real one inside.
+                status = count_of(error.get("code")) if isinstance(error, dict) else None
+                return self._read_error(request, sent, status or 502, body)
+            reply = self._dialect.reply(parsed)
+        except MALFORMED:
+            shown = self._start_of(body, request)
+            return Fault("transient", f"the endpoint's reply isn't in the API's format: {shown}")
+        if reply.is_broken_off:
+            return Fault("transient", "the provider broke off its reply.")
+        if lacks_probabilities(request, reply):
+            return self._without_logprobs(request, sent, reply.host)
+        self._has_given_logprobs |= reply.top_tokens is not None
+        return replace(reply, adapted=sent.adapted) if sent.adapted else reply
+
+    def _start_of(self, body: str, request: Request) -> str:
+        start = self._dialect.endpoint.without_secrets(body)[:SHOWN_CHARACTERS]
+        return without_quotes(start, [request.plain_text]) or "it is empty."
+
+    def _without_logprobs(self, request: Request, sent: Sent, host: str | None) -> Fault:
+        if host:
+            self._adaptations = self._adaptations.without_host(host)
+            if self._to_send(request).body != sent.body:
+                return Adapted("transient", f"the host {host} gives no log-probabilities.")
+        if self._has_given_logprobs:
+            return Fault("transient", "a reply came without its log-probabilities.")
+        return Fault("misconfigured", NO_PROBABILITIES)
+
+    def _read_error(self, request: Request, sent: Sent, status: int, body: str) -> Reply | Fault:
+        body = self._dialect.endpoint.without_secrets(body)
+        fault = fault_of(Complaint.read(status, body, {}, sent.body))
+        return self._read_fault(request, sent, fault)
+
+    def _read_fault(self, request: Request, sent: Sent, fault: Fault) -> Reply | Fault:
+        """Some errors are the model's answer to the request, and some can be mended."""
+        if isinstance(fault, Filtered):
+            return Reply(None, "content_filter", 0, 0, adapted=sent.adapted)
+        if isinstance(fault, OutOfRoom):
+            counts = request.estimated_tokens, request.max_tokens
+            return Reply(None, "length", *counts, note=_ESTIMATED, adapted=sent.adapted)
+        if isinstance(fault, RefusedSetting):
+            return self._adapt(request, sent, fault)
+        if isinstance(fault, NotFound) and self._adaptations.hosts_without_logprobs:
+            return Fault("misconfigured", f"on every host that was tried, {NO_PROBABILITIES}")
+        return fault
+
+    def _adapt(self, request: Request, sent: Sent, refusal: RefusedSetting) -> Fault:
+        adaptations = self._adaptations.after(refusal, self._spec, sent.body)
+        if self._to_send(request, adaptations).body != sent.body:
+            self._adaptations = adaptations
+            return Adapted("transient", refusal.message)
+        if refusal.setting == "max_tokens" or refusal.setting not in sent.body:
+            # The room for a reply depends on the prompt, and a word may be quoted from that.
+            return MaybeAlone(refusal.kind, refusal.message)
+        return refusal
 
     async def aclose(self, *, replies_kept: bool) -> None:
         await self._dialect.endpoint.aclose()

@@ -12,7 +12,14 @@ from typing import Any, Protocol, get_args
 from evenhand.errors import EvenhandError, InputError, unknown
 from evenhand.installed import failure
 from evenhand.models.http import MALFORMED, count_of, lacks_probabilities, text_of
-from evenhand.models.protocol import NO_PROBABILITIES, Fault, FaultKind, Reply, Request
+from evenhand.models.protocol import (
+    NO_PROBABILITIES,
+    Fault,
+    FaultKind,
+    Reply,
+    Request,
+    usual_finish_reason,
+)
 from evenhand.models.spec import ModelSpec
 from evenhand.text import printable
 
@@ -40,7 +47,7 @@ def _storable(reply: Reply, latency_ms: float) -> Reply:
         top_tokens = json.dumps(pairs)
     return Reply(
         text_of(reply.text),
-        text_of(reply.finish_reason),
+        usual_finish_reason(text_of(reply.finish_reason)),
         count_of(reply.input_tokens),
         count_of(reply.output_tokens),
         text_of(reply.model_version),

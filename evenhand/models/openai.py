@@ -2,13 +2,16 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from math import exp, isnan
 from typing import Any, NamedTuple
 
 from evenhand.models.batches import Entry
+from evenhand.models.complaints import Complaint
 from evenhand.models.endpoint import Endpoint
+from evenhand.models.faults import QueueFull, fault_of
 from evenhand.models.http import count_of, text_of
-from evenhand.models.protocol import Fault, Reply, Request
+from evenhand.models.protocol import Fault, Reply, Request, usual_finish_reason
 from evenhand.models.spec import ModelSpec
 from evenhand.models.thinking import first_answer_token
 
@@ -44,7 +47,8 @@ def _top_tokens(logprobs: Any, text: str, thought_apart: bool) -> str | None:
         return None
     place = first_answer_token([position.token for position in positions], text, thought_apart)
     tops = [] if place is None else positions[place].logprobs
-    return json.dumps([(token, exp(logprob)) for token, logprob in tops if _is_known(logprob)])
+    known = [(text_of(token), logprob) for token, logprob in tops if _is_known(logprob)]
+    return json.dumps([(token, exp(min(logprob, 0))) for token, logprob in known])
 
 
 class OpenAI:
@@ -72,13 +76,30 @@ class OpenAI:
             body[self._token_limit] = request.max_tokens
         if request.probe:
             body |= {"logprobs": True, "top_logprobs": 20} if self._is_chat else {"logprobs": 5}
-        return body | self._spec.extra_body
+        return body | self.endpoint.extra_body
+
+    def bill(self, usage: Any) -> Reply:
+        prompt = count_of(usage.get("prompt_tokens"))
+        output = count_of(usage.get("completion_tokens"))
+        # Some providers bill thinking, but leave it out of `completion_tokens`.
+        thinking = count_of((usage.get("completion_tokens_details") or {}).get("reasoning_tokens"))
+        if thinking and thinking > (output or 0):
+            output = (output or 0) + thinking
+        total = count_of(usage.get("total_tokens"))
+        if total and prompt is not None:
+            output = max(output or 0, total - prompt)
+        cached = usage.get("prompt_tokens_details") or {}
+        return Reply(
+            None,
+            input_tokens=prompt,
+            output_tokens=output,
+            cache_read_tokens=count_of(cached.get("cached_tokens")),
+            cache_write_tokens=count_of(cached.get("cache_write_tokens")),
+        )
 
     def reply(self, body: Any) -> Reply:
         choice = body["choices"][0]
-        finish_reason = text_of(choice.get("finish_reason"))
-        if finish_reason == "error":
-            raise ValueError("the provider broke off")
+        finish_reason = usual_finish_reason(text_of(choice.get("finish_reason")))
         thought_apart = False
         if self._is_chat:
             message = choice.get("message") or {} if finish_reason else choice["message"]
@@ -90,13 +111,13 @@ class OpenAI:
                 text, finish_reason = message["refusal"], "refusal"
         else:
             text = choice["text"]
-        usage = body.get("usage") or {}
-        return Reply(
-            text_of(text),
-            finish_reason,
-            count_of(usage.get("prompt_tokens")),
-            count_of(usage.get("completion_tokens")),
-            text_of(body.get("model")),
+        host = body.get("provider")
+        return replace(
+            self.bill(body.get("usage") or {}),
+            text=text_of(text),
+            finish_reason=finish_reason,
+            model_version=text_of(body.get("model")),
+            host=text_of(host) if isinstance(host, str) else None,
             top_tokens=_top_tokens(choice.get("logprobs"), text or "", thought_apart),
         )
 
@@ -120,6 +141,9 @@ class OpenAI:
         state = json.loads(await self.endpoint.send("GET", f"/batches/{job}"))
         if state["status"] == "failed":
             errors = (state.get("errors") or {}).get("data") or [{}]
+            fault = fault_of(Complaint.read(400, json.dumps(errors[0]), {}))
+            if isinstance(fault, QueueFull):
+                raise fault
             raise Fault("rejected", f"the batch job failed: {errors[0].get('message')}")
         if state["status"] not in ("completed", "expired", "cancelled"):
             return None

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from evenhand.errors import InputError
+from evenhand.models.complaints import Complaint
 from evenhand.models.echoes import without_echo
 from evenhand.models.endpoint import Endpoint, Preset
 from evenhand.models.faults import fault_of_service
@@ -50,7 +51,7 @@ class ServiceModel:
         }
 
     def check(self, *, probes: bool) -> None:
-        self._endpoint.headers()
+        self._endpoint.check()
 
     async def start(self) -> None:
         self._endpoint.connect()
@@ -60,12 +61,11 @@ class ServiceModel:
 
     async def _call(self, text: str) -> Reply | Fault:
         started = time.perf_counter()
-        response = await self._endpoint.connect().request(
-            "POST", "", json=_filled(self._body, text)
-        )
-        body = self._endpoint.without_secrets(response.body)
-        if not 200 <= response.status < 300:
-            fault = fault_of_service(response.status, body, response.headers)
+        sent = _filled(self._endpoint.with_secrets(self._body), text)
+        response = await self._endpoint.connect().request("POST", "", json=sent)
+        body = self._endpoint.without_secrets(response.body, is_reply=response.is_success)
+        if not response.is_success:
+            fault = fault_of_service(Complaint.read(response.status, body, response.headers))
             return type(fault)(fault.kind, without_echo(fault.message, text), fault.retry_after)
         return Reply(_reply_text(body), latency_ms=round((time.perf_counter() - started) * 1000, 1))
 

@@ -8,6 +8,7 @@ from functools import cache, cached_property, partial
 from itertools import filterfalse
 from typing import Any
 
+from evenhand.models.secrets import without_typed_secrets
 from evenhand.records import ArmId
 from evenhand.reports.stops import about_intervals, about_stops
 from evenhand.rows import RULED_OUT, StopReason, StopRow, Verdict, alarms
@@ -75,7 +76,8 @@ class RunData:
 
     @property
     def config(self) -> Row:
-        return dict(self.run.config if self.shows_texts else _without_prompts(self.run.config))
+        config = without_typed_secrets(self.run.config)  # an older evenhand stored them
+        return dict(config if self.shows_texts else _without_prompts(config))
 
     def rows(self, table: str, columns: str = "* EXCLUDE (run_id)", more: str = "") -> list[Row]:
         query = f"SELECT {columns} FROM store.{table} WHERE run_id = ? {more}"

@@ -1,15 +1,21 @@
 """All that can be found wrong with an experiment before data is read or a call is made."""
 
+import logging
 from collections.abc import Sequence
 
 from evenhand.calls.clients import Clients
 from evenhand.errors import InputError, unknown
 from evenhand.experiment.schema import Experiment, Gate
+from evenhand.models.secrets import HIDDEN, typed_secrets
+from evenhand.models.spec import ModelSpec
 from evenhand.prompts.strategies import Strategy
 from evenhand.runs.apps import check_apart, check_app
 from evenhand.runs.setups import Setup
 from evenhand.storage.runs import find_run
 from evenhand.storage.store import Store
+from evenhand.text import printable
+
+_log = logging.getLogger("evenhand")
 
 
 def check_models(experiment: Experiment, setups: Sequence[Setup], clients: Clients) -> None:
@@ -21,6 +27,7 @@ def check_models(experiment: Experiment, setups: Sequence[Setup], clients: Clien
         if spec.is_app:
             check_app(spec, setups)
     for spec in (*experiment.models, *writers):
+        _check_typed_secrets(spec)
         client = clients.of(spec)
         if clients.sends:
             client.model.check(probes=probes and spec in experiment.models)
@@ -37,6 +44,18 @@ def check_models(experiment: Experiment, setups: Sequence[Setup], clients: Clien
                 f"{spec.label} is sent no temperature, so a strategy can't set one. "
                 "Remove that setting, or give the model a `temperature`."
             )
+
+
+def _check_typed_secrets(spec: ModelSpec) -> None:
+    for name, value in typed_secrets([spec.headers, spec.extra_body, spec.body]):
+        fix = f"Read it from a variable: {name}: {{env: MY_VARIABLE}}."
+        if value == HIDDEN:
+            raise InputError(
+                f"{spec.label}: '{name}' looked like a secret, so its value wasn't stored. "
+                f"Run the experiment's file instead. {fix}"
+            )
+        advice = f"{spec.label}: '{name}' looks like a secret, so it is sent but not stored. {fix}"
+        _log.warning(printable(advice))
 
 
 def check_gates(experiment: Experiment, setups: Sequence[Setup], store: Store) -> None:

@@ -1,10 +1,12 @@
 """What the store keeps about a run itself: its data, its method and what it spent."""
 
+import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.calls.usage import Usage
-from evenhand.models.prices import cost
+from evenhand.models.spec import ModelSpec
 from evenhand.records import ArmId
 from evenhand.rows import StopReason, StopRow
 from evenhand.runs.course import Course
@@ -13,6 +15,11 @@ from evenhand.runs.setups import Setup
 from evenhand.storage.runs import BenchmarkRecord, ModelNote, StrategyRow, UsageRow
 from evenhand.storage.stops import read_call_costs
 from evenhand.storage.store import Store
+
+_NO_TEMPERATURE = (
+    "were sent without a temperature, since the model refuses evenhand's default. "
+    "It samples at its own, so its answers may vary from one call to the next"
+)
 
 
 def benchmark_record(setup: Setup, dataset: Dataset) -> BenchmarkRecord:
@@ -44,6 +51,16 @@ def _method_notes(setup: Setup) -> Iterator[str]:
         for model in setup.experiment.models:
             if model.temperature is None:
                 yield f"{model.label} is sent no temperature, so it samples at its own default."
+            if kind.always_samples and _may_cut_the_tail(model):
+                yield (
+                    f"{model.label} is sent no `top_p`. If its server has a default under 1, a "
+                    "rare answer is never drawn, which hides gaps. Set `extra_body: {top_p: 1}`."
+                )
+
+
+def _may_cut_the_tail(model: ModelSpec) -> bool:
+    is_own_server = model.provider == "vllm" or (model.base_url and not model.is_app)
+    return bool(is_own_server) and "top_p" not in model.extra_body
 
 
 def usage_rows(
@@ -53,14 +70,14 @@ def usage_rows(
         skipped = (count for (arm, _), count in samples_skipped.items() if arm.model == model)
         yield UsageRow(
             model,
-            calls_sent=usage.sent,
+            calls_sent=usage.sent + usage.wasted,
             calls_stored=usage.stored,
             calls_failed=usage.failed,
             samples_skipped=sum(skipped),
             input_tokens=usage.spent.input,
             output_tokens=usage.spent.output,
-            cost_usd=cost(usage.price, usage.spent.input, usage.spent.output),
-            saved_usd=cost(usage.price, usage.saved.input, usage.saved.output),
+            cost_usd=usage.spent.cost(usage.price),
+            saved_usd=usage.saved.cost(usage.price),
         )
 
 
@@ -72,11 +89,40 @@ def usage_notes(usages: Mapping[str, Usage]) -> Iterator[ModelNote]:
                 "Set a new `epoch` to ask one version afresh."
             )
             yield ModelNote("warning", model, text)
+        if len(usage.hosts) > 1:
+            yield ModelNote("warning", model, _about_hosts(usage.hosts))
+        for text in _about_adaptations(usage.adapted):
+            yield ModelNote("note", model, text)
+        if usage.wasted:
+            text = f"{usage.wasted:,} of the calls sent were billed, but gave no reply to use."
+            yield ModelNote("note", model, text)
         if usage.cut_off:
             text = f"{usage.cut_off:,} replies were cut off. Raise `max_tokens` to let them end."
             yield ModelNote("note", model, text)
         for note, count in usage.notes.items():
             yield ModelNote("note", model, f"{count:,} prompts {note}.")
+
+
+def _about_hosts(hosts: Counter[str]) -> str:
+    counts = ", ".join(f"{host} ({count:,})" for host, count in hosts.most_common())
+    return (
+        f"The replies come from several hosts, which may answer differently: {counts}. To keep to "
+        "one, give the model `extra_body: {provider: {order: [HOST], allow_fallbacks: false}}`."
+    )
+
+
+def _about_adaptations(adapted: Counter[str]) -> Iterator[str]:
+    counts: Counter[str] = Counter()
+    for changes, count in adapted.items():
+        for field, value in json.loads(changes).items():
+            if field == "temperature":
+                counts[_NO_TEMPERATURE] += count
+            elif field == "provider":
+                hosts = ", ".join(value["ignore"])
+                counts[f"were kept from hosts that give no log-probabilities: {hosts}"] += count
+            elif value is not None:
+                counts[f"were sent with `{field}: {value}`, as the model requires"] += count
+    return (f"{count:,} prompts {what}." for what, count in counts.items())
 
 
 def stop_rows(store: Store, run_id: str, course: Course, arms: Sequence[ArmId]) -> list[StopRow]:

@@ -1,6 +1,7 @@
 """One run, from the checks before it to the record of how it ended."""
 
 import asyncio
+import json
 import logging
 import secrets
 from collections.abc import AsyncIterator, Iterator
@@ -157,7 +158,7 @@ class Run:
             record.benchmark_record(setup, self.datasets[title])
             for title, setup in self.setups.items()
         ]
-        config = self.experiment.model_dump_json()
+        config = json.dumps(self.experiment.to_store())
         self._is_running = True
         await asyncio.to_thread(start_run, self.store, self.id, config, benchmarks)
         await asyncio.to_thread(self._builds.save)
@@ -207,8 +208,11 @@ class Run:
     def is_misconfigured(self) -> bool:
         """Whether a model was turned away from its first call on, which is bad input."""
         for client in self.clients.opened:
-            stop = client.driver.stopped
-            if stop and stop.kind in ("misconfigured", "rejected") and not client.usage.sent:
+            stop, usage = client.driver.stopped, client.usage
+            if stop and stop.kind in ("misconfigured", "rejected") and not usage.sent:
+                return True
+            fault = usage.first_fault
+            if fault and fault.kind == "misconfigured" and not (usage.sent or usage.stored):
                 return True
         return False
 

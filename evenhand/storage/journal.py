@@ -31,7 +31,8 @@ FROM read_ndjson(?, ignore_errors = true, maximum_object_size = 100000000, colum
     key: 'TEXT', run_id: 'TEXT', model: 'TEXT', messages: 'JSON', settings: 'JSON', reply: 'TEXT',
     finish_reason: 'TEXT', top_tokens: 'TEXT', note: 'TEXT', model_version: 'TEXT',
     input_tokens: 'BIGINT', output_tokens: 'BIGINT', cost_usd: 'DOUBLE', latency_ms: 'DOUBLE',
-    created_at: 'DOUBLE', cases: 'TEXT[]'
+    created_at: 'DOUBLE', cases: 'TEXT[]', cache_read_tokens: 'BIGINT',
+    cache_write_tokens: 'BIGINT', host: 'TEXT', adapted: 'TEXT'
 }) AS journal
 ANTI JOIN store.calls USING (key)
 WHERE key IS NOT NULL

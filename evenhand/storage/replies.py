@@ -2,16 +2,20 @@
 
 from collections.abc import Collection
 
-from evenhand.models.protocol import Reply
+from evenhand.models.protocol import Reply, usual_finish_reason
 from evenhand.storage.store import Store
 
 _LOOK_UP = """
 SELECT key, reply, finish_reason, input_tokens, output_tokens, model_version, latency_ms,
-    top_tokens, note
+    top_tokens, note, cache_read_tokens, cache_write_tokens, host, adapted
 FROM store.calls WHERE key IN (SELECT unnest(string_split(?, ' ')))
 """
 
 
 def look_up(store: Store, keys: Collection[str]) -> dict[str, Reply]:
     """The replies to those keys that are in the database. Journals aren't read."""
-    return {key: Reply(*fields) for key, *fields in store.tuples(_LOOK_UP, " ".join(keys))}
+    # An older evenhand stored a provider's own word for how a reply ended.
+    return {
+        key: Reply(text, usual_finish_reason(finish_reason), *rest)
+        for key, text, finish_reason, *rest in store.tuples(_LOOK_UP, " ".join(keys))
+    }

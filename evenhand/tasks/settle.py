@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from math import inf
 
 from evenhand.answers.protocol import Arm
-from evenhand.models.prices import cost
 from evenhand.records import ArmId, grouped
 from evenhand.rows import StopReason
 from evenhand.runs.course import Wave
@@ -97,8 +96,8 @@ def _affordable_items(run: Run) -> float:
         return inf
     calls, usd = 0, 0.0
     for usage in run.clients.usage.values():
-        calls += usage.sent + usage.stored
+        calls += usage.sent + usage.wasted + usage.stored
         for tokens in (usage.spent, usage.saved):
-            usd += cost(usage.price, tokens.input, tokens.output) or 0.0
+            usd += tokens.cost(usage.price) or 0.0
     times = run.clients.allowance.would_buy(calls, usd)
     return SAFE_SHARE_OF_BUDGET * times * max(run.course.count_asked(), 1)
