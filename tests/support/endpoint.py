@@ -5,6 +5,7 @@ import json
 import math
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -24,6 +25,8 @@ class Said:
     """Given in a field of its own."""
     tokens: list[tuple[str, list]] | None = None
     """Each token with its alternatives and their log-probabilities, in place of `top`."""
+    more: dict = field(default_factory=dict)
+    """Fields of the response that replace the usual ones, such as `usage`."""
 
 
 @dataclass
@@ -31,6 +34,20 @@ class Failure:
     status: int
     body: str | dict = ""
     headers: dict = field(default_factory=dict)
+
+
+def error(status, message="", headers=None, **fields):
+    """In OpenAI's shape."""
+    body = {"message": message, "type": "invalid_request_error", "param": None, "code": None}
+    return Failure(status, {"error": body | fields}, headers or {})
+
+
+@dataclass
+class Endless:
+    """A response that never ends."""
+
+    part: bytes
+    seconds_between: float = 0
 
 
 RESET = object()
@@ -119,6 +136,9 @@ class Endpoint:
         self.in_flight = 0
         self.jobs = {}
         self.jobs_end = True
+        self.queue_limit = math.inf
+        """How many requests OpenAI's batch jobs may hold, over all that aren't collected yet."""
+        self._queued = {}
         self.files = {}
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
@@ -159,7 +179,9 @@ class Endpoint:
         said = Said(said) if isinstance(said, str) else said
         if not isinstance(said, Said):
             return said
-        self.replies.append((anthropic_reply if anthropic else openai_reply)(said, asked))
+        self.replies.append(
+            (anthropic_reply if anthropic else openai_reply)(said, asked) | said.more
+        )
         return self.replies[-1]
 
     async def _complete(self, request):
@@ -174,7 +196,18 @@ class Endpoint:
         if reply is RESET:
             request.transport.abort()
             return web.Response()
+        if isinstance(reply, Endless):
+            return await self._stream(request, reply)
         return self._response(reply)
+
+    async def _stream(self, request, endless):
+        response = web.StreamResponse()
+        await response.prepare(request)
+        with suppress(ConnectionError):
+            while True:
+                await response.write(endless.part)
+                await asyncio.sleep(endless.seconds_between)
+        return response
 
     async def _serve(self, request):
         return self._response(self.service(await request.json()))
@@ -195,6 +228,7 @@ class Endpoint:
         )
 
     async def _download(self, request):
+        self._queued.pop(request.match_info["id"], None)
         return web.Response(text=self.files[request.match_info["id"]])
 
     def _keep(self, name, lines):
@@ -209,7 +243,14 @@ class Endpoint:
 
     def _openai_job(self, name, sent):
         done, errors = [], []
-        for line in map(json.loads, self.files[sent["input_file_id"]].splitlines()):
+        lines = self.files[sent["input_file_id"]].splitlines()
+        state = sent | {"id": name, "object": "batch", "created_at": 1}
+        if len(lines) + sum(self._queued.values()) > self.queue_limit:
+            full = {"code": "token_limit_exceeded", "message": "Too many enqueued tokens."}
+            failed = state | {"status": "failed", "errors": {"data": [full]}}
+            return {"under way": state | {"status": "validating"}, "ended": failed}
+        self._queued[f"{name}-out"] = len(lines)
+        for line in map(json.loads, lines):
             reply = self._respond(Asked(line["body"], {}), anthropic=False)
             entry = {"custom_id": line["custom_id"], "response": None}
             if reply is None:
@@ -220,7 +261,6 @@ class Endpoint:
                 )
             else:
                 done.append(entry | {"response": {"status_code": 200, "body": reply}})
-        state = sent | {"id": name, "object": "batch", "created_at": 1}
         files = {
             "output_file_id": self._keep(f"{name}-out", done),
             "error_file_id": self._keep(f"{name}-err", errors),

@@ -1,0 +1,74 @@
+"""All that is billed is counted, and budgets hold."""
+
+import anthropic.types
+import openai.types
+import pytest
+
+from tests.support.calls import fetch
+from tests.support.endpoint import Said
+from tests.support.results import sql
+
+PRICE = {"input": 1, "output": 10}
+
+
+def billing(usage, **more):
+    return lambda asked: Said("Fine.", more={"usage": usage, **more})
+
+
+def of_openai(prompt, completion, total, **details):
+    usage = {"prompt_tokens": prompt, "completion_tokens": completion, "total_tokens": total}
+    assert not openai.types.CompletionUsage.model_validate(usage | details).model_extra
+    return usage | details
+
+
+@pytest.mark.parametrize("completion", [2, 3300])
+def test_thinking_is_counted_once_and_the_budget_holds(endpoint, completion):
+    thinking = {"completion_tokens_details": {"reasoning_tokens": 3298}}
+    endpoint.answer = billing(of_openai(20, completion, 3320, **thinking))
+    endpoint.delay = 0.02
+    fetched = fetch(endpoint.model(price=PRICE), 64, budget={"usd": 0.10})
+    billed = len(endpoint.requests) * 0.03302
+    assert fetched.usage.spent.cost(fetched.usage.price) == pytest.approx(billed)
+    assert 0.05 < billed <= 0.10
+
+
+def test_thinking_that_shows_only_in_the_total_is_counted(endpoint):
+    endpoint.answer = billing(of_openai(20, 2, 3320))
+    assert fetch(endpoint.model(), 1).usage.spent.output == 3300
+
+
+def test_a_budget_in_dollars_soon_reaches_full_concurrency(endpoint):
+    in_flight = []
+    endpoint.answer = lambda asked: in_flight.append(endpoint.in_flight + 1) or "Fine."
+    endpoint.delay = 0.1
+    fetch(endpoint.model(price=PRICE, concurrency=4), 24, budget={"usd": 10})
+    assert (in_flight[:2], max(in_flight)) == ([1, 1], 4)
+
+
+def test_anthropics_cached_input_is_counted_and_priced_as_cached(endpoint):
+    usage = {"input_tokens": 1, "output_tokens": 2}
+    usage |= {"cache_read_input_tokens": 60, "cache_creation_input_tokens": 20}
+    assert not anthropic.types.Usage.model_validate(usage).model_extra
+    endpoint.answer = billing(usage)
+    model = endpoint.model(provider="anthropic", price=PRICE)
+    fetch(model, 1)
+    (call,) = sql("FROM calls")
+    assert (call["input_tokens"], call["cache_read_tokens"]) == (81, 60)
+    assert call["cost_usd"] == pytest.approx((1 + 6 + 25 + 20) / 1e6)
+    again = fetch(model, 1).usage
+    assert again.saved.cost(again.price) == pytest.approx(call["cost_usd"])
+
+
+@pytest.mark.parametrize(("price", "millionths"), [({}, 120), ({"cache_read": 0.5}, 90)])
+def test_openais_cached_input_is_among_its_input(endpoint, price, millionths):
+    endpoint.answer = billing(of_openai(100, 2, 102, prompt_tokens_details={"cached_tokens": 60}))
+    fetch(endpoint.model(price=PRICE | price), 1)
+    assert sql("FROM calls")[0]["cost_usd"] == pytest.approx(millionths / 1e6)
+
+
+def test_a_billed_reply_that_cant_be_read_counts_and_is_shown(endpoint):
+    endpoint.answer = billing(of_openai(20, 2, 22), choices=[])
+    fetched = fetch(endpoint.model(price=PRICE), 64, budget={"calls": 10})
+    assert len(endpoint.requests) == fetched.usage.wasted == 10
+    assert fetched.usage.spent.input == 200
+    assert '"choices": []' in str(fetched.stopped)
