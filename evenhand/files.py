@@ -27,16 +27,18 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
         raise InputError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from None
 
 
-def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+def read_lines(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Iterator[tuple[int, str]]:
     """The lines that aren't blank, stripped, with their numbers."""
-    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    text = read_text(path, max_bytes).replace("\r\n", "\n").replace("\r", "\n")
     for number, line in enumerate(text.split("\n"), 1):
         if stripped := line.strip():
             yield number, stripped
 
 
-def read_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in read_lines(path):
+def read_json_lines(
+    path: Path, max_bytes: int = MAX_FILE_BYTES
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in read_lines(path, max_bytes):
         try:
             row = json.loads(line)
             if "\\ud" in line.lower():

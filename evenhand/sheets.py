@@ -26,6 +26,7 @@ def _cell(value: Any) -> str:
 
 
 def _csv_rows(path: Path, text: str, separator: str) -> _Rows:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_SHEET_BYTES))
     lines = io.StringIO(text, newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     number = 0
@@ -73,7 +74,7 @@ def _header(rows: _Rows, required: Sequence[str]) -> list[str] | None:
 def read_sheet(path: Path, required: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row that isn't blank, by column name, with its place for messages."""
     if path.suffix.lower() in (".jsonl", ".ndjson"):
-        for number, record in read_json_lines(path):
+        for number, record in read_json_lines(path, MAX_SHEET_BYTES):
             row = dict.fromkeys(required, "") | {_name(k): _cell(v) for k, v in record.items()}
             yield f"{path}, line {number}", row
         return
