@@ -20,6 +20,10 @@ class StoreError(EvenhandError):
     """The workspace can't be read or written just now."""
 
 
+class DamagedStore(StoreError):
+    """The store's file isn't what was written."""
+
+
 class RunError(EvenhandError):
     """A run ended with figures in the store, but incomplete or with a failed gate."""
 

@@ -24,6 +24,11 @@ class Workspace:
         return self.home / "journals"
 
     @property
+    def damaged(self) -> Path:
+        """What was set aside because it can't be read."""
+        return self.home / "damaged"
+
+    @property
     def server_address(self) -> Path:
         """Written by `evenhand serve` while it runs."""
         return self.home / "server-address"

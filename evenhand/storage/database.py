@@ -8,15 +8,16 @@ import random
 import re
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from importlib.resources import files
 from threading import Lock
 
 import duckdb
 from duckdb import DuckDBPyConnection
+from filelock import FileLock
 
-from evenhand.errors import InputError, StoreError
+from evenhand.errors import DamagedStore, InputError, StoreError
 from evenhand.workspace import Workspace
 
 LOCK_WAIT_SECONDS = 60.0
@@ -25,6 +26,11 @@ _QUIET_WAIT_SECONDS = 3.0
 _ROWS_IN_A_GROUP = 4096
 # File locks keep out other processes, but not this one's other threads.
 _ONE_AT_A_TIME = Lock()
+_HEADER_BYTES = 3 * 4096
+_DAMAGE = re.compile(
+    "Corrupt database file|Corrupt WAL|not a valid DuckDB database|not read enough bytes"
+    "|Serialization Error|Failure while replaying WAL"
+)
 _log = logging.getLogger("evenhand")
 
 
@@ -37,20 +43,28 @@ def _holder(error: duckdb.Error) -> str | None:
     """Who has the file open, if that is what the error is about."""
     if isinstance(error, duckdb.ConnectionException) or "file handle conflict" in str(error):
         return "a DuckDB connection in this process"
-    if "lock" not in str(error) and "another process" not in str(error):
+    if not re.search(r"(set|Conflicting) lock|by another process", str(error)):
         return None
     named = re.search(r"(\S+ \(PID \d+\))", str(error))
     return named[1] if named else "another process"
 
 
-def _new_engine() -> DuckDBPyConnection:
+def raise_if_damaged(error: duckdb.Error, workspace: Workspace) -> None:
+    if found := _DAMAGE.search(str(error)):
+        raise DamagedStore(
+            f"{workspace.database} is damaged ({found[0].lower()}). "
+            "Run `evenhand repair`, which keeps every reply that can still be read."
+        ) from None
+
+
+def new_engine() -> DuckDBPyConnection:
     # Extensions would be fetched from the network; all that we need is built in.
     engine = duckdb.connect(config={"autoinstall_known_extensions": False})
     return engine.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
 
 
 # Attaching the file to an engine that is running takes a tenth of the time of starting one.
-_shared_engine = cache(_new_engine)
+_shared_engine = cache(new_engine)
 
 
 def attach_as(engine: DuckDBPyConnection, workspace: Workspace, name: str, *, write: bool) -> None:
@@ -90,7 +104,7 @@ def connect(
     """
     try:
         with _ONE_AT_A_TIME, ExitStack() as stack:
-            engine = stack.enter_context(_new_engine()) if isolated else _shared_engine()
+            engine = stack.enter_context(new_engine()) if isolated else _shared_engine()
             _attach(engine, workspace, write, LOCK_WAIT_SECONDS if wait is None else wait)
             if not isolated:
                 stack.callback(engine.execute, "DETACH evenhand")
@@ -99,7 +113,10 @@ def connect(
             yield connection
             if write:
                 connection.commit()
-    except (duckdb.OperationalError, duckdb.FatalException) as error:
+    except duckdb.Error as error:
+        raise_if_damaged(error, workspace)
+        if not isinstance(error, duckdb.OperationalError | duckdb.FatalException):
+            raise
         _shared_engine.cache_clear()
         reason = str(error).partition("\n")[0]
         raise StoreError(
@@ -114,10 +131,17 @@ def _version(connection: DuckDBPyConnection) -> int:
     return len(connection.execute("FROM store.migrations").fetchall())
 
 
-def migrate(workspace: Workspace) -> None:
+def _remove_if_never_made(workspace: Workspace) -> None:
+    """A full disk can leave the start of a file, which holds nothing and can't be opened."""
+    with suppress(OSError):
+        if workspace.database.stat().st_size < _HEADER_BYTES:
+            workspace.database.unlink()
+
+
+def migrate(workspace: Workspace, up_to: int | None = None) -> None:
     """Create the store, or bring it up to date. One from a newer evenhand is left untouched."""
-    scripts = migrations()
-    if workspace.database.exists():
+    scripts = migrations()[:up_to]
+    if workspace.database.exists() and workspace.database.stat().st_size >= _HEADER_BYTES:
         with connect(workspace) as connection:
             version = _version(connection)
         if version > len(scripts):
@@ -129,10 +153,18 @@ def migrate(workspace: Workspace) -> None:
             return
     try:
         workspace.journals.mkdir(parents=True, exist_ok=True)
+        # Or one process might take the file that another has just begun for a broken one.
+        with FileLock(workspace.home / "migrating.lock"):
+            _remove_if_never_made(workspace)
+            _apply(workspace, scripts)
     except OSError as error:
         raise InputError(
-            f"can't create {workspace.home}: {error.strerror}. Set EVENHAND_HOME to another folder."
+            f"can't write to {workspace.home}: {error.strerror}. "
+            "Set EVENHAND_HOME to another folder."
         ) from None
+
+
+def _apply(workspace: Workspace, scripts: list[str]) -> None:
     with connect(workspace, write=True) as connection:
         connection.execute("CREATE SCHEMA IF NOT EXISTS store")
         connection.execute("CREATE TABLE IF NOT EXISTS store.migrations (number INTEGER)")

@@ -6,51 +6,25 @@ and folds in what it left.
 
 import glob
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from io import FileIO
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from evenhand.errors import StoreError
 from evenhand.storage.database import connect
+from evenhand.storage.folding import fold
 from evenhand.workspace import Workspace
 
 FILE_BYTES = 8_000_000
 """A fold takes some ten times a file's size in memory."""
-# A run's regular fold and its last one may name the same files.
-_FOLDING = Lock()
-# Released journals must stay readable: columns may be added here, never renamed or retyped.
-_FOLD = """
-INSERT INTO store.calls BY NAME
-SELECT DISTINCT ON (key) * REPLACE (to_timestamp(created_at) AS created_at)
-FROM read_ndjson(?, ignore_errors = true, maximum_object_size = 100000000, columns = {
-    key: 'TEXT', run_id: 'TEXT', model: 'TEXT', messages: 'JSON', settings: 'JSON', reply: 'TEXT',
-    finish_reason: 'TEXT', top_tokens: 'TEXT', note: 'TEXT', model_version: 'TEXT',
-    input_tokens: 'BIGINT', output_tokens: 'BIGINT', cost_usd: 'DOUBLE', latency_ms: 'DOUBLE',
-    created_at: 'DOUBLE', cases: 'TEXT[]', cache_read_tokens: 'BIGINT',
-    cache_write_tokens: 'BIGINT', host: 'TEXT', adapted: 'TEXT'
-}) AS journal
-ANTI JOIN store.calls USING (key)
-WHERE key IS NOT NULL
-"""
 
 
 def _lock(workspace: Workspace, run_id: str) -> FileLock:
     return FileLock(workspace.journals / f"{run_id}.lock", timeout=0, thread_local=False)
-
-
-def fold(workspace: Workspace, files: Sequence[Path], wait: float | None = None) -> None:
-    """Move finished journal files into the store. Doing it twice changes nothing."""
-    with _FOLDING:
-        for file in files:
-            if file.exists():
-                with connect(workspace, write=True, wait=wait) as connection:
-                    connection.execute(_FOLD, [glob.escape(str(file))])
-                file.unlink(missing_ok=True)
 
 
 def recover(workspace: Workspace) -> None:
@@ -92,7 +66,13 @@ class Journal:
         self.intact = True
         """Whether every reply given to `append` is on disk."""
         self._lock = _lock(workspace, run_id)
-        self._lock.acquire()
+        try:
+            self._lock.acquire()
+        except OSError as error:
+            raise StoreError(
+                f"can't write to {self._folder}: {error.strerror}. "
+                "Set EVENHAND_HOME to another folder."
+            ) from None
 
     def append(self, call: Mapping[str, Any]) -> None:
         line = json.dumps(call).encode() + b"\n"

@@ -9,7 +9,7 @@ from typing import Any
 import duckdb
 
 from evenhand.errors import InputError
-from evenhand.storage.database import connect
+from evenhand.storage.database import connect, raise_if_damaged
 from evenhand.workspace import Workspace
 
 
@@ -34,6 +34,7 @@ def _relation(
             connection.execute("SET enable_external_access = false; SET lock_configuration = true")
             yield connection.sql(query)
         except duckdb.Error as error:
+            raise_if_damaged(error, workspace)
             raise InputError(f"the query failed. {error}") from None
 
 
