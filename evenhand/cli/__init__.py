@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from evenhand.cli import browse, experiments, forget, review, setup
+from evenhand.cli import browse, experiments, forget, repair, review, setup
 from evenhand.errors import EvenhandError
 from evenhand.text import printable
 
@@ -27,6 +27,7 @@ for command in (
     browse.compare,
     browse.sql,
     forget.forget,
+    repair.repair,
     setup.init,
     setup.serve,
 ):

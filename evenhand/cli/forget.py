@@ -114,3 +114,5 @@ def forget(
         confirm("Remove them for good?", abort=True)
     _remove(store, request, extent)
     say("Removed. Your own files, exports and backups are as they were.")
+    if store.workspace.damaged.exists():
+        say(f"So are the files in {store.workspace.damaged}, which may hold it too. Delete them.")
