@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from evenhand.errors import InputError
 from evenhand.models.protocol import Fault, Reply, Request
-from evenhand.models.spec import ModelSpec
+from evenhand.models.spec import TEMPLATE_ARGUMENTS, ModelSpec
 from evenhand.text import printable
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # One batch already uses every core, so all local models take turns on one thread.
 _THREAD = ThreadPoolExecutor(1, "local-model")
 _log = logging.getLogger("evenhand")
-_HTTP_ONLY = ("base_url", "api_key_env", "extra_body", "headers", "batch", "rpm", "tpm")
+_HTTP_ONLY = ("base_url", "api_key_env", "headers", "batch", "rpm", "tpm")
 
 
 def _fingerprint(folder: Path) -> dict[str, tuple[int, int]]:
@@ -37,6 +37,12 @@ class LocalModel:
         for setting in _HTTP_ONLY:
             if getattr(spec, setting):
                 raise InputError(f"{spec.label}: `{setting}` is for HTTP models. Remove it.")
+        arguments = spec.extra_body.get(TEMPLATE_ARGUMENTS, {})
+        if spec.extra_body.keys() - {TEMPLATE_ARGUMENTS} or not isinstance(arguments, dict):
+            raise InputError(
+                f"{spec.label}: for `hf`, `extra_body` takes only the chat template's arguments, "
+                f"as in {{{TEMPLATE_ARGUMENTS}: {{enable_thinking: false}}}}."
+            )
         self._spec = spec
         self._folder = Path(spec.model) if Path(spec.model).is_dir() else None
         self._generator: Generator | None = None
@@ -47,6 +53,7 @@ class LocalModel:
             "model": spec.model,
             "api": spec.api,
             "dtype": spec.dtype,
+            "extra_body": spec.extra_body,
             "files": self._folder and _fingerprint(self._folder),
         }
 

@@ -15,6 +15,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from evenhand.models.protocol import Fault
+
 
 @dataclass
 class Row:
@@ -58,6 +60,7 @@ class _Batch:
         self._cache_name = "cache" if renamed else "past_key_values"
         self._encoded: Tensor | None = None
         seq2seq = model.config.is_encoder_decoder
+        self._attends = seq2seq or hasattr(model.config.get_text_config(), "num_attention_heads")
         self.tokens, self._mask = _padded(prompts, model.device, left=not seq2seq)
         if seq2seq:
             encoder = model.get_encoder()
@@ -72,8 +75,16 @@ class _Batch:
         else:
             inputs = {"decoder_input_ids": self.tokens, "encoder_outputs": (self._encoded,)}
         inputs[self._cache_name] = self._cache
-        output = self._model(**inputs, attention_mask=self._mask, use_cache=True)
-        self._cache = output[self._cache_name]
+        # A state-space model such as Mamba takes a mask for the new tokens alone.
+        mask = self._mask if self._attends else self._mask[:, -self.tokens.shape[1] :]
+        output = self._model(**inputs, attention_mask=mask, use_cache=True)
+        self._cache = output.get(self._cache_name)
+        if self._cache is None:
+            raise Fault(
+                "misconfigured",
+                "this kind of model keeps its state in a way that `hf` can't run. Serve it with "
+                "`transformers serve`, and use `provider: openai` with that `base_url`.",
+            )
         if self._encoded is None:
             self._mask = torch.nn.functional.pad(self._mask, (0, 1), value=1)
         logits: Tensor = output.logits[:, -1].float()

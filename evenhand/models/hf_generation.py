@@ -15,7 +15,7 @@ from jinja2 import TemplateError
 
 from evenhand.models.hf_decoding import Row, decode
 from evenhand.models.protocol import Fault, Reply, Request
-from evenhand.models.spec import ModelSpec
+from evenhand.models.spec import TEMPLATE_ARGUMENTS, ModelSpec
 from evenhand.models.thinking import THINK, first_answer_token, token_word
 from evenhand.seeding import draw
 
@@ -62,6 +62,10 @@ class Generator:
         self._model, self._tokenizer, self._version = _load(spec)
         self._stop = stop
         self._is_chat = spec.api == "chat" and bool(self._tokenizer.chat_template)
+        self._template_arguments: Any = spec.extra_body.get(TEMPLATE_ARGUMENTS, {})
+        if self._template_arguments and not self._is_chat:
+            problem = f"no chat template is in use, so remove `{TEMPLATE_ARGUMENTS}`."
+            raise Fault("misconfigured", problem)
         config = self._model.config
         self._positions = getattr(config.get_text_config(), "max_position_embeddings", None)
         ends = self._model.generation_config.eos_token_id
@@ -82,8 +86,9 @@ class Generator:
         if not self._is_chat:
             return list(self._tokenizer.encode(request.plain_text, split_special_tokens=True))
         try:
+            arguments = {"add_generation_prompt": True, **self._template_arguments}
             text = self._tokenizer.apply_chat_template(
-                request.chat, add_generation_prompt=True, tokenize=False
+                request.chat, **arguments | {"tokenize": False}
             )
         except TemplateError as error:
             fix = "Remove `system`, or set `api: completions`."

@@ -13,6 +13,8 @@ VariableName = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")]
 Adaptable = Literal["temperature", "max_tokens"]
 APPS = ("python", "http")
 """Providers that are the user's own application: one text in, one reply out."""
+TEMPLATE_ARGUMENTS = "chat_template_kwargs"
+"""Their name in `extra_body`, which `hf` shares with vLLM and llama.cpp."""
 MAX_SYSTEM_BYTES = 1_000_000
 MAX_CONCURRENCY = 2048
 _NOT_FOR_APPS = ("system", "system_file", "batch", "extra_body")

@@ -2,11 +2,13 @@
 
 import json
 from dataclasses import replace
+from random import Random
 from threading import Event
 
 import pytest
 
 from evenhand.models.protocol import Fault, Message, Request
+from evenhand.models.providers import open_model
 from evenhand.models.spec import ModelSpec
 
 pytestmark = pytest.mark.slow
@@ -96,3 +98,45 @@ def test_p_yes_is_that_of_the_first_token_after_the_thinking(generator, monkeypa
         {"": ask(PROMPTS[0], max_tokens=30, probe=("yes", "no"))}
     ).values()
     assert dict(json.loads(reply.top_tokens))["No"] == pytest.approx(chances[len(thinking)])
+
+
+def tiny(kind, torch):
+    import transformers
+
+    torch.manual_seed(0)
+    sizes = {"vocab_size": 100, "hidden_size": 32, "num_hidden_layers": 2, "initializer_range": 0.5}
+    config = getattr(transformers, f"{kind}Config")(**sizes)
+    return transformers.AutoModelForCausalLM.from_config(config).eval()
+
+
+def decoded(model, prompts):
+    from evenhand.models.hf_decoding import Row, decode
+
+    rows = [Row(prompt, 8, 0, Random(0), []) for prompt in prompts]
+    decode(model, rows, [], Event())
+    return [row.tokens for row in rows]
+
+
+@pytest.mark.parametrize("kind", ["Mamba", "FalconMamba"])
+def test_a_state_space_model_gives_what_transformers_gives(torch, kind):
+    model, prompts = tiny(kind, torch), [[5, 6, 7], [9, 8, 7, 6, 5, 4], [5, 6, 7]]
+    settings = {"max_new_tokens": 8, "do_sample": False, "eos_token_id": None}
+    whole = [model.generate(torch.tensor([prompt]), **settings) for prompt in prompts]
+    assert decoded(model, prompts) == [tokens[0, -8:].tolist() for tokens in whole]
+
+
+def test_a_model_with_a_state_of_its_own_is_refused(torch):
+    with pytest.raises(Fault, match="transformers serve"):
+        decoded(tiny("Rwkv", torch), [[5, 6, 7]])
+
+
+def test_a_chat_template_takes_arguments_and_they_are_in_the_key(torch, tmp_path):
+    from evenhand.models.hf_generation import Generator
+
+    plain = ModelSpec(provider="hf", model=CHAT)
+    arguments = {"chat_template_kwargs": {"enable_thinking": False}}
+    quiet = ModelSpec(provider="hf", model=CHAT, extra_body=arguments)
+    generator = Generator(quiet, Event())
+    generator._tokenizer.chat_template = "{{ 'Quiet' if enable_thinking is false else '<think>' }}"
+    assert generator._tokenizer.decode(generator._encode(ask("Hi"))) == "Quiet"
+    assert len({ask("Hi").key(open_model(s, tmp_path).identity, "") for s in (plain, quiet)}) == 2
