@@ -6,6 +6,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+RUN_ID = r"\d{8}-\d{6}-[0-9a-f]{4}"
+
 
 @dataclass(frozen=True)
 class Workspace:
@@ -27,6 +29,16 @@ class Workspace:
     def damaged(self) -> Path:
         """What was set aside because it can't be read."""
         return self.home / "damaged"
+
+    @property
+    def claims(self) -> Path:
+        """What each run under way is asking."""
+        return self.home / "claims"
+
+    @property
+    def flow_runs(self) -> Path:
+        """Those whose end Prefect may not have heard of."""
+        return self.home / "flow-runs"
 
     @property
     def server_address(self) -> Path:
