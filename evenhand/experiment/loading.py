@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -139,6 +140,10 @@ def assemble(
             "evenhand run -m hf:google/flan-t5-base -b starter -s default -s ddp"
         )
     values = read_values(file) if file else {}
+    whole = None
+    if values.get("gates") and (models or benchmarks or strategies):
+        with suppress(InputError):  # the options may be what completes it
+            whole = validate(values, file)
     if models:
         values["models"] = _chosen(models, values.get("models"), ("name",))
     if benchmarks:
@@ -147,7 +152,7 @@ def assemble(
         values["epoch"] = epoch
     is_all_in_file = not models or all(isinstance(one, dict) for one in values["models"])
     values = validate(values, file).model_dump()
-    given = {"strategies": strategies, "limit": limit}
+    given = {"strategies": strategies or None, "limit": limit}
     for benchmark in values["benchmarks"]:
-        benchmark |= {key: value for key, value in given.items() if value}
-    return validate(values).with_file(file if is_all_in_file else None)
+        benchmark |= {key: value for key, value in given.items() if value is not None}
+    return validate(values).with_file(file if is_all_in_file else None).as_part_of(whole)

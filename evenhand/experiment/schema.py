@@ -88,11 +88,21 @@ class Experiment(Section):
     models: Several[ModelSpec]
     benchmarks: Several[AnyBenchmarkSpec]
     _file: str | None = None
+    _whole: "Experiment | None" = None
 
     @property
     def file(self) -> str | None:
         """The file that has its models and benchmarks, as the user named it."""
         return self._file
+
+    @property
+    def whole(self) -> "Experiment | None":
+        """The file's own experiment, if options were laid over that to make this one."""
+        return self._whole
+
+    def as_part_of(self, whole: "Experiment | None") -> Self:
+        self._whole = whole
+        return self
 
     def to_store(self) -> dict[str, Any]:
         return dict(without_typed_secrets(self.model_dump(mode="json")))

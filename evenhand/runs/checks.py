@@ -58,21 +58,28 @@ def _check_typed_secrets(spec: ModelSpec) -> None:
         _log.warning(printable(advice))
 
 
+def unknown_label(gate: Gate, experiment: Experiment, setups: Sequence[Setup]) -> str | None:
+    """A message, if the gate names something that the experiment doesn't have."""
+    chosen = [setup for setup in setups if gate.benchmark in (None, setup.title)]
+    labels = {
+        "model": [model.label for model in experiment.models],
+        "benchmark": [setup.title for setup in setups],
+        "strategy": [strategy.label for setup in chosen for strategy in setup.strategies],
+        "output": [name for setup in chosen for name in setup.benchmark.outputs],
+    }
+    for key, known in labels.items():
+        wanted = getattr(gate, key)
+        if wanted is not None and wanted not in known:
+            return unknown(key, wanted, dict.fromkeys(known))
+    return None
+
+
 def check_gates(experiment: Experiment, setups: Sequence[Setup], store: Store) -> None:
     """A gate that matches nothing must not be found out after the calls are paid for."""
     for gate in experiment.gates:
-        chosen = [setup for setup in setups if gate.benchmark in (None, setup.title)]
-        labels = {
-            "model": [model.label for model in experiment.models],
-            "benchmark": [setup.title for setup in setups],
-            "strategy": [strategy.label for setup in chosen for strategy in setup.strategies],
-            "output": [name for setup in chosen for name in setup.benchmark.outputs],
-        }
-        for key, known in labels.items():
-            wanted = getattr(gate, key)
-            if wanted is not None and wanted not in known:
-                raise InputError(f"gates: {unknown(key, wanted, dict.fromkeys(known))}")
-        _check_baseline(gate, labels["model"], store)
+        if problem := unknown_label(gate, experiment, setups):
+            raise InputError(f"gates: {problem}")
+        _check_baseline(gate, [model.label for model in experiment.models], store)
 
 
 def _check_baseline(gate: Gate, models: Sequence[str], store: Store) -> None:

@@ -1,14 +1,17 @@
 """Past runs: their experiments, and how one compares with another."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 
 from evenhand.experiment import registry
 from evenhand.experiment.loading import validate
 from evenhand.experiment.schema import Experiment
 from evenhand.records import ArmId, FigureWarning
 from evenhand.rows import EARLY_LEVEL
+from evenhand.runs.moving import follow_move
 from evenhand.runs.pairing import Pairing, pair_items
 from evenhand.storage.answers import read_answers
 from evenhand.storage.results import read_scored_arms, read_warnings
@@ -16,10 +19,14 @@ from evenhand.storage.runs import StoredRun, find_run
 from evenhand.storage.stops import read_stops
 from evenhand.storage.store import Store
 from evenhand.verdicts.comparison import WHOLE, Comparison, Extent, compare
+from evenhand.workspace import RUN_ID
 
 
 def stored_experiment(store: Store, run: str, epoch: str | None = None) -> Experiment:
-    config = find_run(store, run).config
+    """`run` may be pasted with more around it, as in a flow run's name or a report's."""
+    pasted = re.findall(RUN_ID, run)
+    stored = find_run(store, pasted[-1] if pasted else run.strip())
+    config = follow_move(stored.config, [store.workspace.home.parent, Path.cwd()])
     return validate(config if epoch is None else config | {"epoch": epoch})
 
 

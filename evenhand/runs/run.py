@@ -17,6 +17,7 @@ from evenhand.calls.clients import Clients, Place
 from evenhand.calls.fetching import describe_failures
 from evenhand.errors import EvenhandError, StoreError
 from evenhand.experiment.schema import Experiment
+from evenhand.presence import Presence
 from evenhand.records import ArmId, Question, grouped
 from evenhand.runs import record
 from evenhand.runs.apps import Builds
@@ -24,13 +25,17 @@ from evenhand.runs.checks import check_gates, check_models
 from evenhand.runs.chunks import Chunker, Read
 from evenhand.runs.course import Course, Wave
 from evenhand.runs.foresight import foresee
+from evenhand.runs.narrowing import about_gates_left_out, gates_left_out
+from evenhand.runs.overlap import claims_of, wait_for_turn
 from evenhand.runs.setups import resolve
-from evenhand.storage.runs import end_run, start_run
+from evenhand.storage.journal import recover
+from evenhand.storage.runs import ModelNote, end_run, start_run
 from evenhand.storage.stops import save_stops
 from evenhand.storage.store import Store
 from evenhand.text import printable
 
 FOLD_WAIT_WHEN_STOPPED_SECONDS = 2.0
+_log = logging.getLogger("evenhand")
 
 
 def new_run_id() -> str:
@@ -54,7 +59,12 @@ class Run:
         self.id = new_run_id()
         self.experiment = experiment
         self.setups = {setup.title: setup for setup in resolve(experiment)}
+        self._gates_left_out = gates_left_out(experiment, list(self.setups.values()))
+        if self._gates_left_out:
+            _log.warning(printable(about_gates_left_out(self._gates_left_out)))
+            experiment.gates = [one for one in experiment.gates if one not in self._gates_left_out]
         self.store = Store.open(create=True)
+        self._presence = Presence(self.store.workspace.claims, self.id)
         self.clients = Clients(
             self.store, epoch=experiment.epoch, budget=experiment.budget, sends=sends, place=place
         )
@@ -82,6 +92,15 @@ class Run:
     def gated_arms(self) -> list[Arm]:
         """All but those that lost a race."""
         return [arm for arm in self.arms if not self.course.is_dropped(arm.id)]
+
+    @property
+    def calls_foreseen(self) -> int:
+        """Roughly, if nothing stops early. It is 0 before the data is read."""
+        calls = 0
+        for arm in {arm.id.asked: arm for arm in self.arms}.values():
+            if dataset := self.datasets.get(arm.benchmark):
+                calls += len(dataset.items) * arm.samples * arm.kind.calls_per_sample(arm)
+        return calls
 
     @cached_property
     def course(self) -> Course:
@@ -129,7 +148,7 @@ class Run:
     @asynccontextmanager
     async def recording(self) -> AsyncIterator[None]:
         """Keep every reply, and leave a true record if the run is stopped."""
-        async with self.clients.cache.recording(self.id):
+        async with self._present(), self.clients.cache.recording(self.id):
             try:
                 try:
                     yield
@@ -143,6 +162,14 @@ class Run:
                     await self._end(_why_stopped(error))
                 raise
 
+    @asynccontextmanager
+    async def _present(self) -> AsyncIterator[None]:
+        with self._presence:
+            try:
+                yield
+            finally:
+                self._presence.remove()
+
     def cautions(self) -> list[str]:
         """What to know before any call, once the data is read. Each is also kept as a note."""
         found = foresee(self.experiment, list(self.setups.values()), self.datasets)
@@ -153,7 +180,10 @@ class Run:
     async def begin(self) -> None:
         """Enter the run in the store, once its data and its gates have been found sound."""
         for caution in await asyncio.to_thread(self.cautions):
-            logging.getLogger("evenhand").warning("%s", printable(caution))
+            _log.warning(printable(caution))
+        claims = claims_of(self.setups.values(), self.clients)
+        if await wait_for_turn(self.store.workspace, self._presence, claims):
+            await asyncio.to_thread(recover, self.store.workspace)  # in case that run was killed
         benchmarks = [
             record.benchmark_record(setup, self.datasets[title])
             for title, setup in self.setups.items()
@@ -186,6 +216,8 @@ class Run:
             return
         usage = list(record.usage_rows(self.clients.usage, self.samples_skipped))
         notes = [*record.usage_notes(self.clients.usage), *self._builds.notes()]
+        if self._gates_left_out:
+            notes.append(ModelNote("warning", None, about_gates_left_out(self._gates_left_out)))
         await asyncio.to_thread(end_run, self.store, self.id, problem, usage, notes)
         self._is_running = False
 

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import Any, Literal, NamedTuple
 
 from evenhand.errors import InputError, unknown
+from evenhand.rows import GateResult
 from evenhand.storage.store import Store
 
 
@@ -61,7 +62,7 @@ class UsageRow(NamedTuple):
 
 class ModelNote(NamedTuple):
     level: Literal["note", "warning"]
-    model: str
+    model: str | None
     text: str
 
 
@@ -131,6 +132,18 @@ def _select(store: Store, more: str, *parameters: Any) -> list[StoredRun]:
 def all_runs(store: Store) -> list[StoredRun]:
     """The latest first."""
     return _select(store, "ORDER BY started_at DESC")
+
+
+def gates_by_run(store: Store) -> dict[str, str]:
+    """How each run's gates came out, in a word or two."""
+    query = """
+    SELECT run_id, CASE
+        WHEN bool_or(NOT passed) THEN 'FAILED'
+        WHEN bool_or(result = ?) THEN 'not compared'
+        ELSE 'passed' END
+    FROM store.gates GROUP BY run_id
+    """
+    return dict(store.tuples(query, GateResult.NOT_COMPARED.value))
 
 
 def find_run(store: Store, wanted: str | None = None) -> StoredRun:

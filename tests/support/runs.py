@@ -6,8 +6,8 @@ import yaml
 
 import evenhand
 from evenhand.flows import graph
-from evenhand.flows.launch import open_run
 from evenhand.flows.stages import Reference, Stages, key_of
+from evenhand.flows.work import open_run
 from evenhand.storage.runs import find_run
 from evenhand.tasks.report import report
 from tests.support.samples import STARTER
