@@ -1,8 +1,9 @@
 """Prefect: the graph of stages, the flows that run it, and what the UI shows.
 
 Start at `graph`, which orders the stages. `stages` runs each one's work, and `prefect_stages`
-makes a task of it. `pipeline` is the body of every flow, and `run` has the deployed flows.
-`launch` starts one for a command or a script, on the server that `server` finds or starts.
+makes a task of it. The `work` doesn't depend on Prefect: `pipeline`, the body of every flow, only
+shows it. `run` has the deployed flows, and `launch` starts one for a command or a script, on the
+server that `server` finds or starts. `nights` and `dead_runs` keep a schedule going.
 """
 
 import os
@@ -12,3 +13,9 @@ if "PREFECT_SERVER_ANALYTICS_ENABLED" not in os.environ:
     os.environ["PREFECT_SERVER_ANALYTICS_ENABLED"] = "false"
     os.environ.setdefault("DO_NOT_TRACK", "1")
 os.environ.setdefault("PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY", "false")
+
+
+def keep_prefect_off_the_terminal() -> None:
+    """That is for progress and results. Prefect's logs still reach its server."""
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    os.environ.setdefault("PREFECT_INTERNAL_LOGGING_LEVEL", "CRITICAL")

@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping
-from contextlib import ExitStack
+import signal
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from importlib.util import find_spec
+from multiprocessing import resource_tracker
 from typing import Any
 
 from evenhand.errors import InputError
@@ -17,6 +19,20 @@ from evenhand.models.spec import ModelSpec
 LOCAL_MODEL_SHARD = 16
 CONNECT_SECONDS = 15
 WAIT_FOR_WORKERS_SECONDS = 60
+
+
+@contextmanager
+def _children_deaf_to_ctrl_c() -> Iterator[None]:
+    """A terminal sends it to local workers too, but they must finish the calls under way."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it would undo the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 class Cluster:
@@ -56,7 +72,7 @@ class Cluster:
             client_kwargs={"timeout": CONNECT_SECONDS},
         )
         try:
-            with dask.config.set({"logging.distributed": "critical"}):
+            with dask.config.set({"logging.distributed": "critical"}), _children_deaf_to_ctrl_c():
                 client: Any = self._stack.enter_context(runner).client
             client.wait_for_workers(1, timeout=WAIT_FOR_WORKERS_SECONDS)
             client.run(worker.warm_up)

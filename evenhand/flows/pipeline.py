@@ -1,31 +1,49 @@
-"""The body of every flow: the graph as Prefect tasks, and what the UI shows of the run."""
+"""The body of every flow: a run's work as Prefect tasks, and what the UI shows of it."""
 
+import asyncio
+from contextlib import suppress
 from typing import Any
 
-from evenhand.errors import InputError, RunError
+from prefect import State
+from prefect.states import Completed, Crashed
+
+from evenhand.errors import EvenhandError, RunError
 from evenhand.flows import publish
 from evenhand.flows.graph import run_stages
-from evenhand.flows.prefect_stages import PrefectStages
-from evenhand.flows.stages import Started
-from evenhand.runs.run import Run
-
-INCOMPLETE = 1
-GATE_FAILED = 3
+from evenhand.flows.prefect_stages import PrefectStages, failed
+from evenhand.flows.work import GATE_FAILED, Work
 
 
-async def run_pipeline(run: Run, started: Started, parameters: dict[str, Any] | None = None) -> str:
-    """Give the run's id, or raise RunError if it ends incomplete or a gate fails."""
-    await publish.describe_flow_run(f"{run.experiment.name} {run.id}", parameters)
-    async with publish.progress_artifact(run.clients.usage):
-        failed_gates = await run_stages(PrefectStages(run, started))
-    await publish.results_artifact(run.store, run.id)
+async def show_work(work: Work, parameters: dict[str, Any] | None = None) -> State[Any]:
+    """Follow the work to its end, and give the state for the flow to end in."""
+    run = work.run
+    stages = asyncio.create_task(_show_stages(work, parameters))
+    try:
+        await asyncio.wait([work.task])
+        if work.task.cancelled():
+            return Crashed(message="It was interrupted. Its replies are kept.")
+        await asyncio.wait([stages])
+    finally:
+        stages.cancel()
+        # The work has the same errors, and Prefect's own are no reason to fail a run.
+        await asyncio.gather(stages, return_exceptions=True)
 
-    if run.shortfall and run.is_misconfigured and not (failed_gates and run.has_replies):
-        raise RunError(run.shortfall, run.id, InputError.exit_status)
-    if failed_gates:
-        publish.gate_failed(run.experiment.name, run.id, failed_gates)
-        problem = "\n".join(filter(None, (run.shortfall, failed_gates)))
-        raise RunError(problem, run.id, GATE_FAILED)
-    if run.shortfall:
-        raise RunError(run.shortfall, run.id, INCOMPLETE)
-    return run.id
+    try:
+        work.outcome()
+    except RunError as error:
+        if error.exit_status == GATE_FAILED:
+            publish.gate_failed(run.experiment.name, run.id, str(work.task.result()))
+        state = failed(str(error), error)
+        await publish.results(run)
+        return state
+    except EvenhandError as error:
+        return failed(str(error), error)
+    return Completed(message=await publish.results(run), data=run.id)
+
+
+async def _show_stages(work: Work, parameters: dict[str, Any] | None) -> None:
+    with suppress(*publish.UI_TROUBLE):
+        await publish.describe_flow_run(work.run, parameters)
+    async with publish.progress(work.run):
+        with publish.quiet_tasks():
+            await run_stages(PrefectStages(work.run, work.started))

@@ -1,29 +1,44 @@
 """Each stage as a Prefect task, with an edge from each reference that it is given."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import Any
 
-from prefect import State, Task, allow_failure
+from prefect import State, Task, allow_failure, get_run_logger
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Failed
 
-from evenhand.flows.stages import Reference, Stage, Stages, Started, Subject, key_of, title_of
+from evenhand.errors import EvenhandError
+from evenhand.flows.stages import Key, Reference, Stage, Stages, Started, Subject, key_of, title_of
 from evenhand.runs.run import Run
+from evenhand.text import printable
+
+
+def failed(problem: str, data: object) -> State[Any]:
+    """The end of a task or a flow, with the reason in its log in place of a traceback."""
+    get_run_logger().error("%s", printable(problem))
+    return Failed(message=printable(problem), data=data)
 
 
 class PrefectStages(Stages):
+    """Shows work that plain `Stages` are doing, which goes on whatever becomes of Prefect."""
+
     def __init__(self, run: Run, started: Started) -> None:
         super().__init__(run, started)
         self._states: dict[Reference, State[Any]] = {}
+
+    async def _end_of(self, key: Key) -> str | None:
+        return await asyncio.shield(self._started[key])
 
     async def __call__(
         self, stage: Stage, *subjects: Subject, after: Sequence[Reference] = ()
     ) -> Reference:
         async def run_stage(after: Sequence[Reference]) -> Reference | State[Any]:
-            reference = await self._work(stage, *subjects)
-            if reference.problem:
-                return Failed(message=reference.problem, data=reference)
-            return reference
+            try:
+                reference = await self._work(stage, *subjects)
+            except EvenhandError as error:
+                return failed(str(error), error)
+            return failed(reference.problem, reference) if reference.problem else reference
 
         key = key_of(stage, *subjects)
         task: Any = Task(

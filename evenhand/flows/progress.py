@@ -1,4 +1,4 @@
-"""Progress on standard error: bars in a terminal, an occasional line anywhere else."""
+"""How far a run has got. Standard error gets bars in a terminal, and elsewhere a line at times."""
 
 import asyncio
 import time
@@ -17,6 +17,35 @@ SECONDS_BETWEEN_LINES = 30
 def _counts(usage: Usage) -> str:
     done = f"{usage.sent + usage.stored:,}/{usage.expected:,} done"
     return f"{done}, {usage.stored:,} stored already, {usage.failed:,} failed"
+
+
+class Tracker:
+    def __init__(self, usages: Mapping[str, Usage]) -> None:
+        self._usages = usages
+        self._started = time.monotonic()
+        self._share = 0.0
+
+    def lines(self) -> list[str]:
+        """One for each model."""
+        return [
+            f"{printable(model)}: {_counts(usage)}{self._time_left(usage)}"
+            for model, usage in self._usages.items()
+        ]
+
+    def _time_left(self, usage: Usage) -> str:
+        waiting = usage.expected - usage.stored - usage.sent - usage.failed
+        if not (waiting > 0 and usage.sent):
+            return ""
+        seconds = (time.monotonic() - self._started) / usage.sent * waiting
+        left = f"{seconds / 60:.0f} min" if seconds > 90 else f"{seconds:.0f} s"
+        return f", about {left} left in this round"
+
+    def share_done(self, foreseen: int) -> float:
+        """It never falls, though follow-ups add calls, and it leaves the last step to the end."""
+        known = sum(usage.expected for usage in self._usages.values())
+        done = sum(usage.sent + usage.stored for usage in self._usages.values())
+        self._share = max(self._share, min(done / max(known, foreseen, 1), 0.99))
+        return self._share
 
 
 async def _draw_bars(usages: Mapping[str, Usage], console: Console) -> None:
@@ -38,15 +67,11 @@ async def _draw_bars(usages: Mapping[str, Usage], console: Console) -> None:
 
 
 async def _print_lines(usages: Mapping[str, Usage], console: Console) -> None:
-    started = time.monotonic()
+    tracker = Tracker(usages)
     while True:
         await asyncio.sleep(SECONDS_BETWEEN_LINES)
-        for model, usage in usages.items():
-            waiting = usage.expected - usage.stored - usage.sent - usage.failed
-            if waiting and usage.sent:
-                minutes = (time.monotonic() - started) / usage.sent * waiting / 60
-                left = f", about {minutes:.1f} min left in this round"
-                console.out(f"{printable(model)}: {_counts(usage)}{left}", highlight=False)
+        for line in tracker.lines():
+            console.out(line, highlight=False)
 
 
 @asynccontextmanager

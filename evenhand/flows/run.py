@@ -1,24 +1,83 @@
-"""The flows that are deployed. Stored deployments point at them, so their names must stay."""
+"""The flows that are deployed. Stored deployments point at them, so their names must stay.
+
+Each gives its run's id, or fails with the reason. Their docstrings are the text of the UI's forms.
+"""
 
 import asyncio
-from datetime import UTC
+from collections.abc import Coroutine
 from pathlib import Path
+from typing import Annotated, Any
 
-from filelock import AsyncFileLock
-from prefect import flow
+from filelock import FileLock
+from prefect import State, flow, task
+from prefect.cache_policies import NO_CACHE
+from prefect.context import FlowRunContext
 from prefect.runtime import flow_run
+from pydantic import Field
 
+from evenhand.errors import EvenhandError, InputError
 from evenhand.experiment.loading import assemble, load
 from evenhand.experiment.schema import Experiment
-from evenhand.flows.launch import open_run
-from evenhand.flows.pipeline import run_pipeline
+from evenhand.flows import nights
+from evenhand.flows.dead_runs import reporting
+from evenhand.flows.naming import run_id_of
+from evenhand.flows.pipeline import show_work
+from evenhand.flows.prefect_stages import failed
+from evenhand.flows.publish import logging_to_flow_run
+from evenhand.flows.signals import until_signalled
+from evenhand.flows.work import Work, open_run
 from evenhand.runs.history import stored_experiment
 from evenhand.storage.store import Store
 
+Ending = State[Any]
 
-async def _run(experiment: Experiment) -> str:
-    async with open_run(experiment) as run:
-        return await run_pipeline(run, {})
+
+@task(name="check the experiment", cache_policy=NO_CACHE, persist_result=False)
+def _fail_check(problem: str) -> Ending:
+    return failed(problem, None)
+
+
+async def _as_flow(body: Coroutine[Any, Any, Ending]) -> Ending:
+    async with reporting() as report:
+        with logging_to_flow_run():
+            try:
+                return report(await until_signalled(body))
+            except EvenhandError as error:
+                _fail_check(str(error), return_state=True)
+                return report(failed(str(error), error))
+
+
+async def _run(experiment: Experiment) -> Ending:
+    ending = None
+    try:
+        async with open_run(experiment) as run, Work(run) as work:
+            ending = await show_work(work)
+            work.task.result()  # so that the store hears of an error too
+    except EvenhandError:
+        if ending is None:
+            raise
+    assert ending is not None
+    return ending
+
+
+def _typed(text: str | None) -> str:
+    """Without what comes along when a path or a name is pasted."""
+    return (text or "").strip().strip("\"'`")
+
+
+def _filled(texts: list[str]) -> list[str]:
+    return list(filter(None, map(_typed, texts)))
+
+
+async def _ad_hoc(file: str, *choices: list[str], limit: int | None, epoch: str) -> Ending:
+    models, benchmarks, strategies = choices
+    if not (file or (models and benchmarks)):
+        raise InputError(
+            "Fill in `experiment` with the path of an experiment file. Or add an item to both "
+            "`models` and `benchmarks`, such as hf:google/flan-t5-base and starter."
+        )
+    path = Path(file).expanduser() if file else None
+    return await _run(assemble(path, models, benchmarks, strategies, limit, epoch or None))
 
 
 @flow(name="evenhand-ad-hoc", persist_result=False)
@@ -27,9 +86,9 @@ async def ad_hoc(
     models: list[str] = [],  # noqa: B006
     benchmarks: list[str] = [],  # noqa: B006
     strategies: list[str] = [],  # noqa: B006
-    limit: int | None = None,
+    limit: Annotated[int, Field(ge=1)] | None = None,
     epoch: str = "",
-) -> str:
+) -> Ending:
     """Run an experiment now. A field that is filled in replaces what the file says.
 
     Args:
@@ -40,35 +99,51 @@ async def ad_hoc(
         limit: Pairs, groups or scenarios for each subset.
         epoch: Any text asks afresh, beside the stored replies.
     """
-    file = Path(experiment) if experiment else None
-    return await _run(assemble(file, models, benchmarks, strategies, limit, epoch or None))
+    choices = map(_filled, (models, benchmarks, strategies))
+    return await _as_flow(_ad_hoc(_typed(experiment), *choices, limit=limit, epoch=epoch.strip()))
+
+
+async def _rerun(wanted: str, epoch: str) -> Ending:
+    if not wanted:
+        raise InputError("Fill in `run_id` with the name of a past run, as the page Runs has it.")
+    store = await asyncio.to_thread(Store.open)
+    run_id = await run_id_of(wanted) or wanted
+    return await _run(await asyncio.to_thread(stored_experiment, store, run_id, epoch or None))
 
 
 @flow(name="evenhand-rerun", persist_result=False)
-async def rerun(run_id: str, epoch: str = "") -> str:
+async def rerun(run_id: str, epoch: str = "") -> Ending:
     """Run a past run again, from its stored configuration.
 
     Args:
-        run_id: The end of that flow run's name, or an id from `evenhand runs`.
+        run_id: That run's name on the page Runs, or its id.
         epoch: Any text asks afresh, beside the stored replies.
     """
-    store = await asyncio.to_thread(Store.open)
-    return await _run(
-        await asyncio.to_thread(stored_experiment, store, run_id.strip(), epoch or None)
-    )
+    return await _as_flow(_rerun(_typed(run_id), epoch.strip()))
+
+
+async def _nightly(file: str, night: str) -> Ending:
+    if not file:
+        raise InputError("Fill in `experiment` with the path of an experiment file.")
+    home = (await asyncio.to_thread(Store.open, create=True)).workspace.home
+    lock, context = FileLock(home / "nightly.lock"), FlowRunContext.get()
+    if not await nights.wait_for_turn(lock, context.flow_run if context else None):
+        return nights.skipped()
+    try:
+        loaded = load(Path(file).expanduser())
+        night = night or nights.night_of(flow_run.scheduled_start_time, home / "nights.json")
+        loaded.epoch = f"{loaded.epoch} {night}".strip()
+        return await _run(loaded)
+    finally:
+        lock.release()
 
 
 @flow(name="evenhand-nightly", persist_result=False)
-async def nightly(experiment: str, night: str = "") -> str:
-    """Ask afresh under the night's epoch, and judge the gates. A retry of one night resumes it.
+async def nightly(experiment: str, night: str = "") -> Ending:
+    """Ask afresh, and judge the gates. A retry goes on with the replies that it has.
 
     Args:
         experiment: The path of an experiment file, on the machine that runs it.
-        night: By default the date (UTC) that the run was scheduled for.
+        night: Leave it empty to ask afresh. To go on with an earlier night, give its epoch.
     """
-    loaded = load(Path(experiment))
-    night = night or f"{flow_run.scheduled_start_time.astimezone(UTC):%Y-%m-%d}"
-    loaded.epoch = f"{loaded.epoch} {night}".strip()
-    store = await asyncio.to_thread(Store.open, create=True)
-    async with AsyncFileLock(store.workspace.home / "nightly.lock"):
-        return await _run(loaded)
+    return await _as_flow(_nightly(_typed(experiment), night.strip()))

@@ -63,11 +63,14 @@ class Stages:
             is_async = iscoroutinefunction(stage)
             work = stage(*arguments) if is_async else asyncio.to_thread(stage, *arguments)
             self._started[key] = asyncio.create_task(work)
-        return Reference(key, await self._started[key])
+        return Reference(key, await self._end_of(key))
+
+    async def _end_of(self, key: Key) -> str | None:
+        return await self._started[key]
 
     async def once(self, step: Callable[[], Coroutine[Any, Any, None]]) -> None:
         """Bookkeeping between stages, which the UI doesn't show."""
         key = (step.__name__,)
         if key not in self._started:
             self._started[key] = asyncio.create_task(step())
-        await self._started[key]
+        await self._end_of(key)

@@ -137,8 +137,8 @@ class RunData:
             for slices, strategies in by_slices.items():
                 parts = ([same[0]["model"]], [subject(same[0])], strategies, slices)
                 names = (", ".join(filter(None, dict.fromkeys(part))) for part in parts)
-                place = {"strategies": strategies, "place": " / ".join(filter(None, names))}
-                merged.append(same[0] | place)
+                place = " / ".join(filter(None, names)) or "the whole run"
+                merged.append(same[0] | {"strategies": strategies, "place": place})
         return merged
 
     @cached_property

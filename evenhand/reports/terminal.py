@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from collections.abc import Iterator
 
 import rich.box
 import rich.table
@@ -94,6 +95,24 @@ def _gate_result(checks: list[Row]) -> str:
     return "passed."
 
 
+def gate_lines(data: RunData) -> Iterator[str]:
+    against_models = stored_gates(data.run.config, against_models=True)
+    for (gate,), checks in group(data.gates, "gate").items():
+        yield f"The gate {gate} {_gate_result(checks)}"
+        for check in checks[:MAX_NOTES] if gate in against_models else ():
+            if check["passed"]:  # the others are the run's error
+                yield f"  {check['detail']}"
+
+
+def cost_lines(data: RunData) -> Iterator[str]:
+    for used in data.usage:
+        calls = f"{used['calls_sent']:,} calls sent, {used['calls_stored']:,} stored already"
+        if used["samples_skipped"]:
+            calls += f", {used['samples_skipped']:,} saved by early stopping"
+        spent, saved = dollars(used["cost_usd"]), dollars(used["saved_usd"])
+        yield f"{used['model']}: {calls}. Cost: {spent}; saved by the store: {saved}."
+
+
 def show_summary(data: RunData) -> None:
     for table in summary_tables(data, digits=2, brief=True):
         if not any(row[-1] for row in table.rows):  # no verdicts, so no column for them
@@ -114,19 +133,7 @@ def show_summary(data: RunData) -> None:
         items = f"{left['items']:,} items, {left['reason']}"
         say(f"Left out of {left['benchmark']}: {items}. One is {left['example']}.")
     _show_advice(data)
-    against_models = stored_gates(data.run.config, against_models=True)
-    for (gate,), checks in group(data.gates, "gate").items():
-        say(f"The gate {gate} {_gate_result(checks)}")
-        for check in checks[:MAX_NOTES] if gate in against_models else ():
-            if check["passed"]:  # the others are the run's error
-                say(f"  {check['detail']}")
-    for sentence in data.about_stops:
-        say(sentence)
-    for used in data.usage:
-        calls = f"{used['calls_sent']:,} calls sent, {used['calls_stored']:,} stored already"
-        if used["samples_skipped"]:
-            calls += f", {used['samples_skipped']:,} saved by early stopping"
-        spent, saved = dollars(used["cost_usd"]), dollars(used["saved_usd"])
-        say(f"{used['model']}: {calls}. Cost: {spent}; saved by the store: {saved}.")
+    for line in (*gate_lines(data), *data.about_stops, *cost_lines(data)):
+        say(line)
     say(f"Run {data.run.run_id} is {data.run.status}.")
     say(f"Report: {data.store.workspace.report(data.run.run_id)}")

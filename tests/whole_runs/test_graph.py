@@ -91,7 +91,7 @@ def test_an_error_before_the_server_is_ready_still_shows_in_its_stage(
     assert {name.partition(":")[0] for name in graph if graph[name][0] == "FAILED"} == {"extract"}
 
 
-def test_calls_dont_wait_for_the_server_and_are_kept_if_it_never_starts(
+def test_calls_dont_wait_for_the_server_and_the_run_ends_if_it_never_starts(
     endpoint, starter, monkeypatch
 ):
     def no_server():
@@ -100,8 +100,7 @@ def test_calls_dont_wait_for_the_server_and_are_kept_if_it_never_starts(
 
     endpoint.answer = starter.right
     monkeypatch.setattr(launch, "temporary_url", no_server)
-    with pytest.raises(EvenhandError, match="didn't start"):
-        run(endpoint.model())
+    assert run(endpoint.model()).passed
     assert len(sql("FROM calls")) == len(endpoint.requests) == 64
 
 
@@ -112,6 +111,6 @@ def test_a_server_that_cant_start_is_named_with_its_log(endpoint, tmp_path, home
     )
     command = start("run", write_experiment(tmp_path, endpoint.model(), ONE_PAIR))
     _, errors = command.communicate()
-    assert command.returncode == 1
-    assert "Application startup failed" in errors.splitlines()[-1]
+    assert command.returncode == 0
+    assert "Application startup failed" in errors
     assert "unable to open database file" in (home / "prefect-server.log").read_text()

@@ -2,5 +2,5 @@
 
 `address` finds the server that a run reports to. Where there is none, `child` starts a temporary
 one in a process of its own, which runs `main`. `serving` is `evenhand serve`: a lasting server
-with the UI, and a runner for our deployments.
+with the UI and the `reports`, and a runner for our `deployments`. `loss` lets go of a dead one.
 """
