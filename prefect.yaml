@@ -11,7 +11,6 @@ deployments:
       experiment: examples/nightly.yaml
     schedules:
       - cron: "0 2 * * *"
-    concurrency_limit: 1
     work_pool:
       name: evenhand
 

@@ -4,9 +4,11 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 import httpx
+import psutil
 import pytest
 
 from tests.support.processes import process, start, wait_until
@@ -28,8 +30,8 @@ def schedule_soon(url, deployment):
     found = httpx.get(f"{url}/deployments/name/evenhand-nightly/{deployment}", timeout=60).json()
     (schedule,) = found["schedules"]
     assert schedule["schedule"]["cron"] == "0 2 * * *"
-    assert found["global_concurrency_limit"]["limit"] == 1
-    soon = datetime.now(UTC) + timedelta(seconds=8)
+    assert found["global_concurrency_limit"] is None  # a killed run would go on holding it
+    soon = datetime.now(UTC) + timedelta(seconds=5)
     changed = {"schedule": {"interval": 86400, "anchor_date": soon.isoformat()}}
     address = f"{url}/deployments/{found['id']}"
     # Prefect answers 503 while its SQLite database is busy.
@@ -49,29 +51,72 @@ def field(page, label):
     return named.locator("xpath=ancestor::div[fieldset][1]")
 
 
+class Served:
+    def __init__(self, folder, home):
+        self._folder, self._address = folder, home / "server-address"
+
+    def start(self):
+        self._address.unlink(missing_ok=True)
+        self.process = start("serve", "--port", 0, cwd=self._folder)
+        wait_until(lambda: self._address.exists() or self.process.poll() is not None)
+        self.url = wait_until(self._address.read_text)
+
+    def kill(self):
+        """With all of its children."""
+        own = psutil.Process(self.process.pid)
+        for one in (own, *own.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                one.kill()
+        self.process.communicate()
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        _, errors = self.process.communicate()
+        assert (self.process.returncode, "Traceback" in errors) == (0, False)
+        assert not self._address.exists()
+        with pytest.raises(httpx.ConnectError):
+            httpx.get(f"{self.url}/health")
+
+
 @pytest.fixture
-def served(endpoint, starter, tmp_path, home, monkeypatch):
+def serve(endpoint, starter, tmp_path, home, monkeypatch):
     endpoint.answer = starter.fixed_by_facts
     monkeypatch.setenv("PREFECT_HOME", str(tmp_path / "prefect"))
-    write_experiment(tmp_path, endpoint.model(), STARTER | {"limit": 2}, name="check")
-    server = start("serve", "--port", 0, cwd=tmp_path)
-    address = home / "server-address"
+    write_experiment(tmp_path, endpoint.model(concurrency=1), STARTER | {"limit": 2}, name="check")
+    served = Served(tmp_path, home)
     try:
-        wait_until(lambda: address.exists() or server.poll() is not None)
-        yield (url := address.read_text())
+        served.start()
+        yield served
     finally:
-        server.send_signal(signal.SIGINT)
-        _, errors = server.communicate()
-    assert (server.returncode, "Traceback" in errors, address.exists()) == (0, False, False)
-    with pytest.raises(httpx.ConnectError):
-        httpx.get(f"{url}/health")
+        served.stop()
 
 
-def test_serve_fires_its_schedule_and_starts_runs_from_the_ui(served, endpoint, page, tmp_path):
+def hang_after_one_reply(endpoint):
+    answer = endpoint.answer
+
+    def hanging(asked):
+        endpoint.delay = 600 if len(endpoint.requests) == 2 else 0
+        return answer(asked)
+
+    endpoint.answer = hanging
+
+
+def test_serve_outlives_a_kill_and_starts_runs_from_the_ui(serve, endpoint, page, tmp_path):
+    hang_after_one_reply(endpoint)
+    schedule_soon(serve.url, "nightly")
+    wait_until(lambda: len(endpoint.requests) == 2)
+    serve.kill()
+    serve.start()
+    served = serve.url
+    (dead,) = finished(served, "nightly")
+    assert (dead["state_type"], len(sql("FROM calls"))) == ("CRASHED", 1)
+
     schedule_soon(served, "nightly")
-    (night,) = wait_until(lambda: finished(served, "nightly"))
+    (night,) = wait_until(lambda: [one for one in finished(served, "nightly") if one != dead])
     assert (night["state_type"], night["auto_scheduled"]) == ("COMPLETED", True)
-    assert sql("SELECT epoch FROM runs") == [{"epoch": night["expected_start_time"][:10]}]
+    first, second = sql("SELECT epoch, status FROM runs ORDER BY started_at")
+    assert first == {"epoch": dead["expected_start_time"][:10], "status": "incomplete"}
+    assert second["epoch"] != first["epoch"]
 
     page.set_default_timeout(45_000)
     page.goto(served.removesuffix("/api"))  # as `serve` prints it, so Prefect picks the UI
@@ -93,9 +138,13 @@ def test_serve_fires_its_schedule_and_starts_runs_from_the_ui(served, endpoint, 
     page.get_by_role("tab", name="Artifacts").click()
     page.get_by_role("link", name="evenhand-results").first.click()
     page.get_by_role("cell").filter(has_text="ddp").wait_for()
+    page.get_by_text("calls sent").first.wait_for()
+    page.get_by_role("link", name="Open the report").first.click()
+    page.wait_for_url("**/reports/*")
+    assert "evenhand report" in page.title()
 
     again = httpx.get(f"{served}/deployments/name/evenhand-rerun/rerun").json()["id"]
-    by_id = {"parameters": {"run_id": started["name"].removeprefix("check ")}}
+    by_id = {"name": "once more", "parameters": {"run_id": f"{started['name']}\n"}}
     sent = len(endpoint.requests)
     wait_until(
         lambda: (
@@ -104,15 +153,16 @@ def test_serve_fires_its_schedule_and_starts_runs_from_the_ui(served, endpoint, 
             ).is_success
         )
     )
-    assert wait_until(lambda: finished(served, "rerun"))[0]["state_type"] == "COMPLETED"
+    (rerun,) = wait_until(lambda: finished(served, "rerun"))
+    assert (rerun["state_type"], rerun["name"]) == ("COMPLETED", "once more")
     assert len(endpoint.requests) == sent
 
     # A plain run finds this server by itself.
     assert "temporary" not in start("run", tmp_path / "experiment.yaml").communicate()[1]
 
 
-def test_prefect_deploy_fires_on_a_process_worker(served, endpoint, tmp_path, monkeypatch):
-    monkeypatch.setenv("PREFECT_API_URL", served)
+def test_prefect_deploy_fires_on_a_process_worker(serve, endpoint, tmp_path, monkeypatch):
+    monkeypatch.setenv("PREFECT_API_URL", served := serve.url)
     (project := tmp_path / "project" / "examples").mkdir(parents=True)
     write_experiment(project, endpoint.model(), STARTER | {"limit": 1}).rename(
         project / "nightly.yaml"

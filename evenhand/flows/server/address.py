@@ -1,7 +1,9 @@
 """Which Prefect server a run reports to: the user's, `evenhand serve`'s, or a temporary one."""
 
 import logging
+import ssl
 
+import certifi
 import httpx
 
 from evenhand.errors import EvenhandError, InputError
@@ -12,17 +14,38 @@ HEALTH_SECONDS = 5
 _log = logging.getLogger("evenhand")
 
 
-def _answers(url: str) -> bool:
+def _why_unusable(url: str) -> str | None:
+    from prefect.settings import get_current_settings
+
+    api = get_current_settings().api
+    headers = {"authorization": f"Bearer {api.key.get_secret_value()}"} if api.key else {}
     try:
-        httpx.get(
-            f"{url}/health",
+        verify: bool | ssl.SSLContext = False  # loading the certificates takes 40 ms
+        if url.startswith("https") and not api.tls_insecure_skip_verify:
+            verify = ssl.create_default_context(cafile=api.ssl_cert_file or certifi.where())
+        response = httpx.get(
+            f"{url.rstrip('/')}/health",
+            headers=headers,
             timeout=HEALTH_SECONDS,
             trust_env="127.0.0.1" not in url,
-            verify=url.startswith("https"),  # loading the certificates takes 40 ms
+            verify=verify,
+            follow_redirects=True,
         )
-    except httpx.HTTPError:
-        return False
-    return True
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            return "has a certificate that isn't trusted. Set PREFECT_API_SSL_CERT_FILE"
+        return "can't be reached. Start it"
+    except OSError as error:
+        return f"needs PREFECT_API_SSL_CERT_FILE, which can't be read ({error}). Mend that"
+    if response.status_code in (401, 403):
+        return None  # a gateway's sign-in, which Prefect's own client may know how to pass
+    if response.text.strip() != "true":
+        return "answers, but not as Prefect's API does. Give the address that ends in /api"
+    return None
+
+
+def answers(url: str) -> bool:
+    return _why_unusable(url) is None
 
 
 def lasting_url() -> str | None:
@@ -30,14 +53,14 @@ def lasting_url() -> str | None:
     from prefect.settings import get_current_settings
 
     if url := get_current_settings().api.url:
-        if not _answers(url):
+        if problem := _why_unusable(url):
             raise InputError(
-                f"can't reach the Prefect server at {url}. Start it, or unset PREFECT_API_URL "
-                "(also in your Prefect profile) to use a temporary one."
+                f"the Prefect server at {url} {problem}, or unset PREFECT_API_URL (also in your "
+                "Prefect profile) to use a temporary one."
             )
         return url
     served = Workspace.current().server_address
-    if served.exists() and _answers(address := served.read_text()):
+    if served.exists() and answers(address := served.read_text()):
         return address
     return None
 
@@ -49,6 +72,6 @@ def temporary_url() -> str:
         _log.info("Starting a temporary Prefect server. `evenhand serve` would save this wait.")
     try:
         return server.url()
-    except EvenhandError as error:
+    except EvenhandError:
         temporary_server.cache_clear()
-        raise EvenhandError(f"{error} Replies that came meanwhile are kept.") from None
+        raise

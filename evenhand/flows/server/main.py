@@ -13,6 +13,9 @@ from contextlib import suppress
 from threading import Event, Lock, Thread
 from typing import Any
 
+from evenhand.flows.server.reports import with_reports
+from evenhand.workspace import Workspace
+
 SHUTDOWN_SECONDS = 3
 
 _migrating = Lock()
@@ -29,11 +32,18 @@ def _end_with_parent() -> None:
         os._exit(0)
 
 
+def _bound(port: int) -> socket.socket:
+    # The server of a `serve` that was just killed takes a moment to end.
+    deadline = time.monotonic() + SHUTDOWN_SECONDS + 1
+    while time.monotonic() < deadline:
+        with suppress(OSError):
+            return socket.create_server(("127.0.0.1", port))
+        time.sleep(0.1)
+    sys.exit(f"port {port} is taken. Choose another with --port.")
+
+
 def _listen(port: int) -> socket.socket:
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError:
-        sys.exit(f"port {port} is taken. Choose another with --port.")
+    listener = _bound(port)
     origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
     os.environ["PREFECT_UI_API_URL"] = "/api"
     # Or any page open in the user's browser could start runs.
@@ -82,7 +92,8 @@ def main(port: int, temporary: bool) -> None:
 
     from prefect.server.api.server import create_app
 
-    asyncio.run(_serve(create_app(ephemeral=temporary), listener))
+    app = create_app(ephemeral=temporary)
+    asyncio.run(_serve(app if temporary else with_reports(app, Workspace.current()), listener))
 
 
 if __name__ == "__main__":

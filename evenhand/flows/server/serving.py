@@ -4,92 +4,153 @@ import asyncio
 import logging
 import os
 import signal
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
+from uuid import UUID
+
+from filelock import FileLock, Timeout
 
 from evenhand.errors import EvenhandError, InputError
+from evenhand.flows import signals
 from evenhand.flows.server.child import Server
+from evenhand.flows.server.loss import drop_unsent, ends_while_served
 from evenhand.workspace import Workspace
 
 POLL_SECONDS = 3
+SECONDS_BETWEEN_TIDYINGS = 15
+PREDECESSOR_SECONDS = 20
+"""How long a `serve` that was just told to stop may take."""
 _log = logging.getLogger("evenhand")
 
 
-async def _deployments(experiment: Path | None, cron: str) -> list[Any]:
-    from prefect.types.entrypoint import EntrypointType
-
-    from evenhand.flows.run import ad_hoc, nightly, rerun
-
-    # By module, not by file, so that an installed wheel needs no checkout.
-    shared: dict[str, Any] = {"entrypoint_type": EntrypointType.MODULE_PATH}
-    file = {"experiment": str(experiment.resolve())} if experiment else {}
+@contextmanager
+def _alone(folder: Path, problem: str) -> Iterator[None]:
+    """Two would replace each other's deployments, and one experiment would go unchecked."""
+    lock = FileLock(folder / "evenhand-serve.lock")
     try:
-        scheduled = await nightly.ato_deployment(
-            "nightly",
-            cron=cron if experiment else None,
-            parameters=file,
-            concurrency_limit=1,
-            **shared,
-        )
-    except ValueError:
-        raise InputError(
-            f"'{cron}' isn't a cron schedule. For 02:00 UTC, write '0 2 * * *'."
-        ) from None
-    return [
-        scheduled,
-        await ad_hoc.ato_deployment("ad-hoc", parameters=file, **shared),
-        await rerun.ato_deployment("rerun", **shared),
-    ]
+        lock.acquire(timeout=PREDECESSOR_SECONDS)
+    except Timeout:
+        raise InputError(f"another `evenhand serve` is running {problem}") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class _LastingServer:
+    """It is started again, on the same port, whenever it dies."""
+
+    def __init__(self, log: Path, port: int) -> None:
+        self._log = log
+        self._server = Server(log.open("w+", errors="replace"), port, temporary=False)
+
+    async def url(self) -> str:
+        return await asyncio.to_thread(self._server.url)
+
+    async def keep_alive(self) -> None:
+        port = urlsplit(await self.url()).port or 0
+        while True:
+            await asyncio.sleep(0.2)
+            if self._server.process.poll() is not None:
+                _log.warning(f"Prefect's server stopped. Starting it again; see {self._log}.")
+                self._server.stop()
+                self._server = Server(self._log.open("a+", errors="replace"), port, temporary=False)
+                await self.url()
+
+    async def stop(self) -> None:
+        self._server.stop()
+        await asyncio.to_thread(self._server.process.wait)
 
 
 async def serve(experiment: Path | None, port: int, cron: str) -> None:
-    workspace = Workspace.current()
-    _log.info("Starting Prefect's server.")
-    server = Server(workspace.server_log.open("w+", errors="replace"), port, temporary=False)
-    try:
-        deployments = await _deployments(experiment, cron)
-        url = await asyncio.to_thread(server.url)
-        # Flow runs are child processes, and find the server and the workspace by these.
-        os.environ.update(PREFECT_API_URL=url, EVENHAND_HOME=str(workspace.home))
+    from prefect.settings import get_current_settings
 
-        from prefect.runner import Runner
-        from prefect.settings import PREFECT_API_URL, temporary_settings
-
-        with temporary_settings({PREFECT_API_URL: url}):
-            runner = Runner("evenhand", query_seconds=POLL_SECONDS)
-            for deployment in deployments:
-                await runner.aadd_deployment(deployment)
-            workspace.server_address.write_text(url)
-            when = (
-                f"runs {experiment} at '{cron}' (UTC)" if experiment else "has no experiment file"
-            )
-            _log.info(
-                "Prefect's UI is at %s. The nightly deployment %s.", url.removesuffix("/api"), when
-            )
-            _log.info("Ctrl-C stops it.")
-            await _until_stopped(runner, server)
-    finally:
-        with suppress(OSError):
-            if server.started:
+    workspace, prefect_home = Workspace.current(), get_current_settings().home
+    for_another = f"with {prefect_home}. Stop it, or give this one another PREFECT_HOME."
+    with _alone(workspace.home, "in this workspace."), _alone(prefect_home, for_another):
+        _log.info("Starting Prefect's server.")
+        server = _LastingServer(workspace.server_log, port)
+        try:
+            await _serve(server, workspace, experiment, cron)
+        finally:
+            with suppress(OSError):
                 workspace.server_address.unlink()
-        server.stop()
-        await asyncio.to_thread(server.process.wait)
+            await server.stop()
 
 
-async def _until_stopped(runner: Any, server: Server) -> None:
-    stop = asyncio.Event()
+async def _serve(
+    server: _LastingServer, workspace: Workspace, experiment: Path | None, cron: str
+) -> None:
+    from prefect.runner import Runner
+    from prefect.settings import PREFECT_API_URL, temporary_settings
+
+    from evenhand.flows.server import deployments
+
+    workspace.server_address.unlink(missing_ok=True)
+    wanted = await deployments.deployments(experiment, cron)
+    url = await server.url()
+    # Flow runs are child processes, and find the server and the workspace by these.
+    os.environ.update(PREFECT_API_URL=url, EVENHAND_HOME=str(workspace.home))
+    with temporary_settings({PREFECT_API_URL: url}):
+        runner = Runner("evenhand", query_seconds=POLL_SECONDS)
+        ids = [await runner.aadd_deployment(deployment) for deployment in wanted]
+        await deployments.close_unless_alive(await deployments.runs_under_way(ids))
+        await deployments.tidy_schedule(ids[0])
+
+        workspace.server_address.write_text(url)
+        when = f"runs {experiment} at '{cron}' (UTC)" if experiment else "has no experiment file"
+        _log.info(f"Prefect's UI is at {url.removesuffix('/api')}. The nightly deployment {when}.")
+        _log.info("Ctrl-C stops it.")
+        await _until_stopped(runner, server, ids)
+
+
+async def _keep_tidy(nightly_id: UUID) -> None:
+    from evenhand.flows.dead_runs import close_dead_runs
+    from evenhand.flows.publish import UI_TROUBLE
+    from evenhand.flows.server.deployments import tidy_schedule
+
+    while True:
+        await close_dead_runs()
+        await asyncio.sleep(SECONDS_BETWEEN_TIDYINGS)
+        with suppress(*UI_TROUBLE):
+            await tidy_schedule(nightly_id)
+
+
+async def _until_stopped(runner: Any, server: _LastingServer, ids: Sequence[UUID]) -> None:
+    url, caught = await server.url(), list[int]()
+    endings = [signal.SIGINT, *signals.handlers()]
     running = asyncio.create_task(runner.start())
-    loop = asyncio.get_running_loop()
-    while not (stop.is_set() or running.done() or server.process.poll() is not None):
+    chores = [asyncio.create_task(one) for one in (server.keep_alive(), _keep_tidy(ids[0]))]
+    while not (caught or any(task.done() for task in (running, *chores))):
+        await asyncio.sleep(0)
         # Set each time, since the runner puts in a handler of its own as it starts.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+        signals.install(dict.fromkeys(endings, lambda number, _: caught.append(number)))
         await asyncio.sleep(0.2)
+    for chore in chores:
+        chore.cancel()
+    await asyncio.gather(*chores, return_exceptions=True)
+
+    # After a reboot, say, a night that was missed is still wanted. After Ctrl-C it isn't.
+    runner.pause_on_shutdown = caught[:1] == [signal.SIGINT]
+    if not await ends_while_served(asyncio.create_task(_stop(runner, running, ids)), url):
+        while running.cancel():
+            await asyncio.wait([running], timeout=0.05)
+        await drop_unsent()
+    if not caught:
+        raise EvenhandError(f"Prefect stopped. See {Workspace.current().server_log}.")
+
+
+async def _stop(runner: Any, running: asyncio.Task[None], ids: Sequence[UUID]) -> None:
+    from evenhand.flows.server import deployments
+
+    interrupted = await deployments.runs_under_way(ids)
     if runner.started:
         await runner.astop()
     else:
         running.cancel()
     await asyncio.wait([running])
-    if not stop.is_set():
-        raise EvenhandError(f"Prefect stopped. See {Workspace.current().server_log}.")
+    # The runner calls them Cancelled, but nobody meant a night to go unchecked.
+    await deployments.close_unless_alive(interrupted)
