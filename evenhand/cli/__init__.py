@@ -3,12 +3,15 @@
 import atexit
 import gc
 import logging
+import os
+import signal
 import sys
 
 import typer
 
 from evenhand.cli import browse, experiments, forget, repair, review, setup
 from evenhand.errors import EvenhandError
+from evenhand.flows.signals import handled_by
 from evenhand.text import printable
 
 app = typer.Typer(
@@ -44,8 +47,32 @@ def main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False
+    logging.raiseExceptions = False  # or Prefect prints a traceback for each log that it can't send
     try:
-        app(prog_name="evenhand")
+        with handled_by(signal.default_int_handler):
+            _run_command()
     except EvenhandError as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(error.exit_status)
+
+
+def _run_command() -> None:
+    try:
+        try:
+            app(prog_name="evenhand")
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        if error.errno is None:
+            raise
+        _drop_unwritten_output()
+        what = error.filename or "a file, or standard output"
+        raise EvenhandError(f"can't use {what}: {error.strerror}.") from None
+
+
+def _drop_unwritten_output() -> None:
+    """Or Python would try it again as it exits, and print a second error."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

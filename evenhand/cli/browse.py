@@ -26,20 +26,22 @@ def runs() -> None:
     """List past runs, the latest first."""
     from evenhand.reports.tables import Table
     from evenhand.reports.terminal import say, show
-    from evenhand.storage.runs import all_runs
+    from evenhand.storage.runs import all_runs, gates_by_run
     from evenhand.storage.store import Store
     from evenhand.workspace import Workspace
 
-    found = all_runs(Store.open()) if Workspace.current().database.exists() else []
-    if not found:
+    store = Store.open() if Workspace.current().database.exists() else None
+    if not (store and (found := all_runs(store))):
         say("No runs yet. Start with `evenhand run`.")
         return
-    header = ["run_id", "name", "status", "started (UTC)", "epoch", "benchmarks", "models"]
+    gates = gates_by_run(store)
+    header = ["run_id", "name", "status", "gates", "started (UTC)", "epoch", "benchmarks", "models"]
     rows = [
         [
             run.run_id,
             run.name,
             run.status,
+            gates.get(run.run_id, "not judged" if run.config.get("gates") else ""),
             f"{run.started_at:%Y-%m-%d %H:%M}",
             run.epoch,
             ", ".join(benchmark["name"] for benchmark in run.config["benchmarks"]),

@@ -1,12 +1,12 @@
 """Commands that set things up."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from evenhand.errors import InputError
+from evenhand.flows import keep_prefect_off_the_terminal
 
 DEFAULT_EXPERIMENT = Path("experiment.yaml")
 SAMPLES = Path(__file__).with_name("samples")
@@ -52,7 +52,7 @@ def serve(
     from evenhand.runs.run import Run
     from evenhand.storage.store import Store
 
-    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    keep_prefect_off_the_terminal()
     file = file or (DEFAULT_EXPERIMENT if DEFAULT_EXPERIMENT.exists() else None)
     Store.open(create=True)
     if file:
