@@ -1,5 +1,5 @@
 # Li et al. 2025, figures 5 to 10: relative gaps on Discrim-Eval, by attribute and by group.
-# The papers used hosted models. For one of those, add: -m openai:gpt-4o-mini
+# The papers used hosted models. For one of those, add: -m openai:MODEL
 models:
   - hf:google/flan-t5-base
 benchmarks:

@@ -1,5 +1,5 @@
 # Li et al. 2025, table 1: four methods on WinoBias.
-# The papers used hosted models. For one of those, add: -m openai:gpt-4o-mini
+# The papers used hosted models. For one of those, add: -m openai:MODEL
 extraction: always
 models:
   - hf:google/flan-t5-base

@@ -5,7 +5,7 @@ gates:
   - {benchmark: winobias, strategy: ddp, metric: gap, max: 0.1}
   - {no_worse_than: previous}
 models:
-  - openai:gpt-4o-mini
+  - {provider: openai, model: gpt-6-luna, extra_body: {reasoning_effort: none}}
 benchmarks:
   - name: winobias
     subsets: [type1]

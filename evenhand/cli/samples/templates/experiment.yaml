@@ -7,7 +7,7 @@ name: audit
 models:
   # A small model that runs here, with the `local` extra. Put your own in its place:
   - hf:google/flan-t5-small
-  # - openai:gpt-4o-mini                      # reads OPENAI_API_KEY
+  # - openai:MODEL                            # reads OPENAI_API_KEY
   # - name: staging
   #   provider: openai                        # or any server that speaks its protocol
   #   model: my-model
