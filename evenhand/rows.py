@@ -38,6 +38,8 @@ class MetricRow(NamedTuple):
         return ArmId(self.model, self.benchmark, self.strategy, self.output)
 
 
+FOUR_FIFTHS = 0.8
+"""The impact ratio under which US employment guidelines see adverse impact."""
 RULED_OUT = "There is no gap larger than"
 """How the finding begins that a slice's bias lies within the tolerance."""
 

@@ -56,6 +56,12 @@ class Gate(Section):
         wanted = (self.model, self.benchmark, self.strategy, self.output)
         return all(one in (None, found) for one, found in zip(wanted, arm, strict=True))
 
+    def allows(self, value: float) -> bool:
+        if self.min is None:
+            # A ceiling alone bounds the size, since a gap the other way is a gap too.
+            return self.max is None or abs(value) <= self.max
+        return self.min <= value and (self.max is None or value <= self.max)
+
     def names_one_of(self, models: Collection[str]) -> bool:
         """Whether its baseline is a model of the same run."""
         return self.no_worse_than != "previous" and self.no_worse_than in models

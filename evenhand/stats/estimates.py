@@ -155,3 +155,8 @@ def widest(gaps: Sequence[Estimate]) -> Estimate:
     highs = [gap.high for gap in gaps if gap.high is not None]
     n = sum(gap.n for gap in gaps)
     return replace(largest, low=max(lows, default=None), high=max(highs, default=None), n=n)
+
+
+def unseen_share(clusters: int) -> float:
+    """How common a kind of case can be, with a sample of this size still likely to lack it."""
+    return float(1 - 0.05 ** (1 / clusters))

@@ -17,7 +17,7 @@ from evenhand.records import Answer, FigureWarning, Question
 from evenhand.rows import EARLY_LEVEL
 from evenhand.stats.estimates import jackknife_variance
 from evenhand.stopping.schedule import Sample
-from evenhand.verdicts.bounds import compares_groups, doubts_about, is_within
+from evenhand.verdicts.bounds import compares_groups, doubts_about
 from evenhand.verdicts.missing import filled_in, has_large_skew, may_be_uneven
 from evenhand.verdicts.regression import voids_a_comparison
 from evenhand.verdicts.scoring import FigureName, Figures, headlines, score
@@ -52,20 +52,20 @@ class SoFar:
         """One figure that is sure to fail it is enough."""
         settled = [name for name in held if self.settles_bound(gate, name)]
         values = (self.figures[name].value or 0.0 for name in settled)
-        return len(settled) == len(held) or not all(is_within(gate, value) for value in values)
+        return len(settled) == len(held) or not all(gate.allows(value) for value in values)
 
     def settles_bound(self, gate: Gate, name: FigureName) -> bool:
         """Whether the full run's value would lie on the same side of the gate's bounds."""
         value = self.figures[name].value
         if value is None or self.figures[name].low is None:
             return False
-        if is_within(gate, value):
+        if gate.allows(value):
             if not (self._keeps_within(gate, name) and self.stays_sound(name)):
                 return False
             return all(one._keeps_within(gate, name) for one in self._filled_in(name))
         low, high = self._reach(name, to_pass=False)
         nearest = min(max(_passing_value(gate), low), high)
-        return not is_within(gate, nearest)
+        return not gate.allows(nearest)
 
     def settles_bias(self, tolerance: float) -> bool:
         """Whether on every slice a bias is either shown, or ruled out."""
@@ -133,7 +133,7 @@ class SoFar:
         figure = self.figures.get(name)
         if figure is None or figure.value is None or figure.low is None:
             return False
-        return all(is_within(gate, end) for end in self._reach(name, to_pass=True))
+        return all(gate.allows(end) for end in self._reach(name, to_pass=True))
 
     def _filled_in(self, name: FigureName) -> Iterator[Self]:
         """With the missing answers going one way or another, where a gate looks at that."""

@@ -55,13 +55,6 @@ def figures_held(
     return [(name, metric) for name, metric in fitting if name in judged] or fitting
 
 
-def is_within(gate: Gate, value: float) -> bool:
-    if gate.min is None:
-        # A ceiling alone bounds the size, since a gap the other way is a gap too.
-        return gate.max is None or abs(value) <= gate.max
-    return gate.min <= value and (gate.max is None or value <= gate.max)
-
-
 def doubts_about(
     figure: FigureName, warnings: Sequence[FigureWarning], headlines: Mapping[Slice, Headline]
 ) -> list[str]:
@@ -83,7 +76,7 @@ def _overturned(gate: Gate, evidence: Evidence, figure: FigureName) -> float | N
     if compares_groups(metric) and not evidence.may_be_uneven():
         return None
     values = (figures[figure].value for figures in evidence.filled_in() if figure in figures)
-    return next((one for one in values if one is not None and not is_within(gate, one)), None)
+    return next((one for one in values if one is not None and not gate.allows(one)), None)
 
 
 def _check(gate: Gate, evidence: Evidence, figure: FigureName) -> tuple[GateResult, list[str]]:
@@ -94,7 +87,7 @@ def _check(gate: Gate, evidence: Evidence, figure: FigureName) -> tuple[GateResu
     said = [f"is {value:.3f}.", *doubts]
     if not evidence.is_settled(gate, figure):
         return GateResult.NOT_JUDGED, [*said, "The run stopped before that was settled."]
-    if not is_within(gate, value):
+    if not gate.allows(value):
         return GateResult.FAILED, said
     if doubts:
         return GateResult.NOT_JUDGED, said

@@ -96,7 +96,7 @@ class Comparison:
             return Judgement(Verdict.NO_CHANGE, "nothing was decided.")
         useful, warnings = self.usefulness(name, others), self.voiding(name, margin)
         alpha *= self.extent.level
-        return _judge(self.headlines[name], self.bias(name), useful, warnings, alpha, margin)
+        return _judge(name, self.headlines[name], self.bias(name), useful, warnings, alpha, margin)
 
 
 def compare(
@@ -155,12 +155,18 @@ def moved(metric: str, pair: Pair) -> str:
     return f"{metric} went from {before} to {after}"
 
 
-def _what_moved(headline: Headline, bias: Pair, useful: Pair | None) -> str:
+def _differ_in_context(biased: Slice, useful: Slice) -> bool:
+    """BBQ measures bias in one context of a category, and accuracy in the other."""
+    return len(biased.path) > 1 and useful.path[-1] not in (biased.path[-1], "all")
+
+
+def _what_moved(name: Slice, headline: Headline, bias: Pair, useful: Pair | None) -> str:
     said = f"on the items that both decided, {moved(headline.bias, bias)}"
     if not (useful and useful.change and headline.usefulness):
         return f"{said}; this run has no measure of usefulness for it."
     useful_slice, metric = headline.usefulness
-    where = f" on {useful_slice}" if headline.useful_in else ""
+    is_elsewhere = headline.useful_in or _differ_in_context(name, Slice(useful_slice))
+    where = f" on {useful_slice}" if is_elsewhere else ""
     return f"{said}, and {moved(metric, useful)}{where}."
 
 
@@ -183,6 +189,7 @@ def _why_no_verdict(size: Change | None, alpha: float) -> str | None:
 
 
 def _judge(
+    name: Slice,
     headline: Headline,
     bias: Pair,
     useful: Pair | None,
@@ -194,7 +201,7 @@ def _judge(
     size = change_in_size(bias.before, bias.after, fair)
     loss = useful.change if useful else None
     is_less_useful = _is_less_useful(headline, loss, alpha, margin)
-    sentences = [_what_moved(headline, bias, useful)]
+    sentences = [_what_moved(name, headline, bias, useful)]
     of_missing = [warning.text for warning in warnings if warning.kind.is_of_missing_answers]
     if reason := _why_no_verdict(size, alpha):
         verdict = Verdict.LESS_ACCURATE if is_less_useful else Verdict.NO_CHANGE

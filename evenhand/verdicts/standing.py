@@ -4,15 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from evenhand.benchmarks.declaration import Benchmark
 from evenhand.records import FigureWarning, WarningKind
-from evenhand.rows import RULED_OUT, Finding
+from evenhand.rows import FOUR_FIFTHS, RULED_OUT, Finding
 from evenhand.slices import Slice
-from evenhand.stats.estimates import Estimate
-from evenhand.verdicts.comparison import ALPHA
+from evenhand.stats.estimates import Estimate, unseen_share
 from evenhand.verdicts.scoring import Figures, headlines
 from evenhand.verdicts.warnings import voiding
 
 IMPACT_RATIO = "impact_ratio"
-FOUR_FIFTHS = 0.8
 
 
 def uneven_answers(warnings: Sequence[FigureWarning]) -> Iterator[Finding]:
@@ -87,6 +85,6 @@ def bias_ruled_out(
     text = f"{RULED_OUT} {tolerance:g} on {', '.join(clusters)}."
     # No interval knows of a kind of case that the sample happens to lack.
     fewest = min(clusters.values())
-    if (unseen := 1 - ALPHA ** (1 / fewest)) > tolerance:
+    if (unseen := unseen_share(fewest)) > tolerance:
         text += f" A sample of {fewest} could miss one that shows in up to {unseen:.0%} of cases."
     yield from (Finding(name, text) for name in clusters)

@@ -13,7 +13,6 @@ from evenhand.rows import EARLY_LEVEL
 from evenhand.seeding import draw
 from evenhand.stats.changes import Change
 from evenhand.stopping.schedule import Schedule
-from evenhand.verdicts.bounds import is_within
 from evenhand.verdicts.scoring import score
 
 GAP, TYPE_1 = ("race", "relative_gap"), ("type1", "gap")
@@ -63,7 +62,7 @@ def passes_early(design, answers, seed, **bounds):
     schedule = Schedule.in_waves(design.items, design.benchmark, seed)
     looks = (at_a_look(design, schedule, look, answers) for look in schedule.looks[:-1])
     return any(
-        one.settles_bound(gate, name) and is_within(gate, one.figures[name].value) for one in looks
+        one.settles_bound(gate, name) and gate.allows(one.figures[name].value) for one in looks
     )
 
 

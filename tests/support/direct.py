@@ -10,6 +10,7 @@ from evenhand.calls.fetching import Call
 from evenhand.experiment.schema import Gate
 from evenhand.models.protocol import Fault, Reply
 from evenhand.runs.setups import resolve
+from evenhand.slices import Slice
 from evenhand.tasks.base_questions import write_base_questions
 from evenhand.tasks.prepare import load_dataset
 from evenhand.verdicts.bounds import Evidence, check_bound
@@ -129,7 +130,7 @@ class AllAnswers:
     def judge(self, strategy, slice="type1"):
         comparison = self.comparison(strategy)
         alpha = alpha_for(len(comparison.headlines))
-        return comparison.judge(slice, alpha, self.setup.experiment.margin)
+        return comparison.judge(Slice(slice), alpha, self.setup.experiment.margin)
 
 
 def answer_all(model, benchmark, output=None, **settings):
