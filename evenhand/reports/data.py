@@ -1,56 +1,45 @@
 """One run, read from the store into the shapes that every kind of report shows."""
 
-import json
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
-from itertools import filterfalse
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
+from evenhand.experiment.schema import Experiment, Gate
 from evenhand.models.secrets import without_typed_secrets
-from evenhand.records import ArmId
+from evenhand.records import ArmId, grouped
 from evenhand.reports.stops import about_intervals, about_stops
-from evenhand.rows import RULED_OUT, StopReason, StopRow, Verdict, alarms
-from evenhand.slices import Slice
-from evenhand.storage.results import read_gates, read_metrics, read_warnings
+from evenhand.reports.summary import SliceResult, arm_of, read_results
+from evenhand.rows import GateRow, MetricRow, StopReason, StopRow
+from evenhand.storage.results import read_gates, read_metrics
 from evenhand.storage.runs import StoredRun, find_run
 from evenhand.storage.stops import read_stops
 from evenhand.storage.store import Row, Store
 
-ARM = ("model", "benchmark", "strategy", "output")
-PLACE = (*ARM, "slice")
 _PROMPT_KEYS = ("system", "prompt", "body")
 
 
-def key(row: Row, columns: Iterable[str]) -> tuple[Any, ...]:
-    return tuple(row[column] for column in columns)
-
-
-def group(rows: Iterable[Row], *columns: str) -> dict[tuple[Any, ...], list[Row]]:
-    groups: dict[tuple[Any, ...], list[Row]] = {}
-    for row in rows:
-        groups.setdefault(key(row, columns), []).append(row)
-    return groups
-
-
-def subject(row: Row) -> str:
+def subject(arm: ArmId) -> str:
     """The benchmark, and the output if it has any."""
-    return " / ".join(filter(None, (row["benchmark"], row["output"])))
+    return " / ".join(filter(None, (arm.benchmark, arm.output)))
 
 
-def number(value: float | None, digits: int = 3) -> str:
-    if value is None:
-        return "n/a"
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.{digits}f}"
+class Note(NamedTuple):
+    level: str
+    text: str
+    arm: ArmId
+    """A part that it isn't about is None. For the strategy, see `strategies`."""
+    strategies: list[str]
+    slices: list[str]
 
-
-def figure_text(figure: Row | None, digits: int = 3) -> str:
-    """A value with its interval."""
-    if figure is None or figure.get("ci_low") is None:
-        return number(figure["value"] if figure else None, digits)
-    value, low, high = (number(figure[part], digits) for part in ("value", "ci_low", "ci_high"))
-    return f"{value} [{low}, {high}]"
+    @property
+    def place(self) -> str:
+        parts = (
+            self.arm.model,
+            subject(self.arm),
+            ", ".join(self.strategies),
+            ", ".join(self.slices),
+        )
+        return " / ".join(filter(None, parts)) or "the whole run"
 
 
 @dataclass(frozen=True)
@@ -83,14 +72,41 @@ class RunData:
         query = f"SELECT {columns} FROM store.{table} WHERE run_id = ? {more}"
         return self.store.rows(query, self.run.run_id)
 
+    @property
+    def tolerance(self) -> float:
+        usual = Experiment.model_fields["tolerance"].default
+        return float(self.run.config.get("tolerance", usual))
+
+    def entry(self, benchmark: str) -> Row:
+        """A benchmark's entry in the experiment, by its label."""
+        entries: list[Row] = self.run.config["benchmarks"]
+        return next(one for one in entries if (one["label"] or one["name"]) == benchmark)
+
     @cached_property
-    def metrics(self) -> list[Row]:
-        return [figure._asdict() for figure in read_metrics(self.store, self.run.run_id)]
+    def metrics(self) -> list[MetricRow]:
+        return read_metrics(self.store, self.run.run_id)
+
+    @cached_property
+    def figures(self) -> dict[ArmId, dict[tuple[str, str], MetricRow]]:
+        """Each arm's, by slice and metric."""
+        by_arm = grouped(self.metrics, lambda figure: figure.arm)
+        return {arm: {(one.slice, one.metric): one for one in own} for arm, own in by_arm.items()}
+
+    @cached_property
+    def results(self) -> list[SliceResult]:
+        """With a slice's strategies next to each other."""
+        found = read_results(self.store, self.run.run_id, self.metrics)
+        kept = (result for result in found if not self.lost_a_race(result.arm))
+        by_slice = grouped(kept, lambda one: (one.arm._replace(strategy=""), one.slice))
+        return [result for own in by_slice.values() for result in own]
 
     @cached_property
     def comparisons(self) -> list[Row]:
-        rows = self.rows("comparisons")
-        return [row | {"verdict": row["verdict"] and Verdict(row["verdict"])} for row in rows]
+        return self.rows("comparisons")
+
+    @cached_property
+    def recommendations(self) -> list[Row]:
+        return self.rows("recommendations", more="ORDER BY rowid")
 
     @cached_property
     def usage(self) -> list[Row]:
@@ -108,37 +124,43 @@ class RunData:
     def about_intervals(self) -> str:
         return about_intervals(list(self.stops.values()))
 
-    def stop_of(self, row: Row) -> StopRow | None:
-        return self.stops.get(ArmId(row["model"], row["benchmark"], row["strategy"]))
-
-    def lost_a_race(self, row: Row) -> bool:
+    def lost_a_race(self, arm: ArmId) -> bool:
         """Such an arm's figures rest on few cases, and would bury the winner's."""
-        stop = self.stop_of(row)
+        stop = self.stops.get(arm.asked)
         return stop is not None and stop.reason is StopReason.DROPPED
 
     @cached_property
-    def gates(self) -> list[Row]:
-        return self.rows("gates", "gate, passed, detail, result")
+    def gates(self) -> dict[str, Gate]:
+        """The experiment's, by the text that their checks are stored under."""
+        gates = (Gate.model_construct(**gate) for gate in self.run.config.get("gates", ()))
+        return {str(gate): gate for gate in gates}
 
     @cached_property
-    def alarms(self) -> list[Row]:
-        return [row._asdict() for row in alarms(read_gates(self.store, self.run.run_id))]
+    def checks(self) -> list[GateRow]:
+        return read_gates(self.store, self.run.run_id)
+
+    @property
+    def has_failed_gate(self) -> bool:
+        return any(check.result.fails for check in self.checks)
 
     @cached_property
-    def notes(self) -> list[Row]:
+    def notes(self) -> list[Note]:
         """A note that holds for several strategies or slices comes once, naming them all."""
+
+        def all_but_strategy(row: Row) -> tuple[str, str, ArmId]:
+            return row["level"], row["text"], arm_of(row)._replace(strategy="")
+
+        stored = self.rows("notes", more="AND item IS NULL")
+        kept = (row for row in stored if not self.lost_a_race(arm_of(row)))
         merged = []
-        notes = filterfalse(self.lost_a_race, self.rows("notes", more="AND item IS NULL"))
-        for same in group(notes, "level", "model", "benchmark", "output", "text").values():
+        for (level, text, _), same in grouped(kept, all_but_strategy).items():
             # Strategies are named together only if it holds for the same slices under each.
             by_slices: dict[tuple[str, ...], list[str]] = {}
-            for (strategy,), own in group(same, "strategy").items():
-                by_slices.setdefault(tuple(note["slice"] for note in own), []).append(strategy)
+            for strategy, own in grouped(same, lambda row: row["strategy"]).items():
+                slices = tuple(dict.fromkeys(row["slice"] for row in own if row["slice"]))
+                by_slices.setdefault(slices, []).extend([strategy] if strategy else [])
             for slices, strategies in by_slices.items():
-                parts = ([same[0]["model"]], [subject(same[0])], strategies, slices)
-                names = (", ".join(filter(None, dict.fromkeys(part))) for part in parts)
-                place = " / ".join(filter(None, names)) or "the whole run"
-                merged.append(same[0] | {"strategies": strategies, "place": place})
+                merged.append(Note(level, text, arm_of(same[0]), strategies, list(slices)))
         return merged
 
     @cached_property
@@ -146,8 +168,8 @@ class RunData:
         """Each is about one of the user's cases, and quotes it."""
         return self.rows("notes", "benchmark, text", "AND item IS NOT NULL ORDER BY rowid")
 
-    def notes_of(self, level: str) -> list[Row]:
-        return [note for note in self.notes if note["level"] == level]
+    def notes_of(self, level: str) -> list[Note]:
+        return [note for note in self.notes if note.level == level]
 
     @cached_property
     def exclusions(self) -> list[Row]:
@@ -160,74 +182,6 @@ class RunData:
     def repairs(self) -> list[Row]:
         columns = "benchmark, rule, count(DISTINCT item) AS items, min(item) AS example"
         return self.rows("repairs", columns, "GROUP BY ALL ORDER BY benchmark, items DESC, rule")
-
-    @cached_property
-    def summary(self) -> list[Row]:
-        """For each model, benchmark, slice and strategy: bias, usefulness, outcomes and verdict."""
-        figures = {key(row, (*PLACE, "metric")): row for row in self.metrics}
-        verdicts = {key(row, PLACE): row for row in self.comparisons if row["verdict"]}
-        headlines = {(subject(row), row["slice"]): row for row in self.rows("headlines")}
-        strategies = {(row["benchmark"], row["strategy"]): row for row in self.rows("strategies")}
-        counted = "model, benchmark, strategy, output, slice, outcome, count(*) AS n"
-        outcomes = group(self.rows("answers", counted, "GROUP BY ALL"), *ARM)
-        findings = self.rows("notes", more="AND level = 'finding'")
-        ruled_out = {key(note, PLACE) for note in findings if note["text"].startswith(RULED_OUT)}
-        warnings_of = cache(partial(read_warnings, self.store, self.run.run_id))
-
-        summary = []
-        for bias in filterfalse(self.lost_a_race, self.metrics):
-            model, benchmark, strategy, output, name = place = key(bias, PLACE)
-            arm = ArmId(model, benchmark, strategy, output)
-            headline = headlines.get((subject(bias), name))
-            if headline is None or headline["bias_metric"] != bias["metric"]:
-                continue
-            useful = (
-                model,
-                headline["useful_benchmark"],
-                strategy,
-                output,
-                headline["useful_slice"],
-            )
-            judged = [Slice(one) for title, one in headlines if title == subject(bias)]
-            summary.append(
-                dict(zip(PLACE, place, strict=True))
-                | {
-                    "subject": subject(bias),
-                    "name": strategies[benchmark, strategy]["name"],
-                    "settings": json.loads(strategies[benchmark, strategy]["settings"]),
-                    "bias": bias,
-                    "fair_value": headline["fair_value"],
-                    "useful": figures.get((*useful, headline["useful_metric"])),
-                    "beside": [
-                        figures.get((*place, metric)) or figures[(*useful, metric)]
-                        for metric in headline["beside"].split()
-                    ],
-                    "outcomes": _outcomes(outcomes[arm], name, judged),
-                    "warnings": [
-                        warning
-                        for warning in warnings_of(arm)
-                        if warning.slice == name or warning.slice not in judged
-                    ],
-                    "is_ruled_out": place in ruled_out,
-                    "verdict": verdicts.get(place, {}).get("verdict"),
-                    "explanation": verdicts.get(place, {}).get("explanation"),
-                }
-            )
-        return [
-            row for rows in group(summary, "model", "subject", "slice").values() for row in rows
-        ]
-
-
-def _outcomes(counts: list[Row], name: Slice, judged: list[Slice]) -> Counter[str]:
-    """Of the answers behind a slice: those of its name or prefix, or else those of no other."""
-    own = [count for count in counts if name.is_within(count["slice"])]
-    rest = [
-        count for count in counts if not any(other.is_within(count["slice"]) for other in judged)
-    ]
-    outcomes: Counter[str] = Counter()
-    for count in own or rest:
-        outcomes[count["outcome"]] += count["n"]
-    return outcomes
 
 
 def _without_prompts(values: Any) -> Any:

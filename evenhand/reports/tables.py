@@ -1,101 +1,92 @@
-"""A run's tables as plain text cells, for any format to set."""
+"""A run's tables. `rates` has those of selection rates."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
 import yaml
 
-from evenhand.reports.data import RunData, figure_text, group, number, subject
-from evenhand.rows import StopReason
+from evenhand.records import grouped
+from evenhand.reports.cells import Cell, Figure, Table
+from evenhand.reports.data import RunData, subject
+from evenhand.reports.rates import rate_tables
+from evenhand.reports.summary import SliceResult, arm_of
+from evenhand.rows import MetricRow, StopReason
 from evenhand.slices import Slice
 from evenhand.storage.store import Row
-from evenhand.text import dollars
+from evenhand.text import dollars, number
 
-ABOUT_RATIOS = (
-    "An impact ratio is a group's selection rate over the highest group's. Chance alone often "
-    "gives one under 0.8, so go by its interval. These are made-up variants, not applicants: this "
-    "is not the independent audit on historical data that New York City's Local Law 144 asks for."
-)
-_OF_A_GROUP = ("selection_rate", "impact_ratio", "mean")
+MOST_FIGURES_ACROSS = 6
+"""With their intervals, as many as fit on a page."""
 
 
-class Table(NamedTuple):
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-
-
-def useful_name(row: Row) -> str:
-    useful = row["useful"]
-    if useful is None:
-        return "accuracy"
-    if useful["benchmark"] != row["benchmark"] or useful["metric"] == row["bias"]["metric"]:
-        return f"{useful['benchmark']} {useful['slice']} accuracy"
-    return str(useful["metric"])
-
-
-def _undecided(row: Row) -> str:
-    outcomes = row["outcomes"]
+def _undecided(result: SliceResult) -> str:
+    outcomes = result.outcomes
     others = [
         f"{n:,} {name}" for name, n in outcomes.items() if name not in ("answered", "undecided")
     ]
     return ", ".join([f"{outcomes['undecided']:,}/{outcomes.total():,}", *sorted(others)])
 
 
-def _summary_cells(row: Row, digits: int, brief: bool) -> list[str]:
-    cells = [row["slice"], row["strategy"], figure_text(row["bias"], digits)]
-    for figure in (row["useful"], *row["beside"]):
-        if brief and figure:
-            cells.append(number(figure["value"], digits))
-        else:
-            cells.append(figure_text(figure, digits))
-    return [*cells, _undecided(row), row["verdict"] or ""]
+def _summary_cells(result: SliceResult, *, brief: bool) -> list[Cell]:
+    others = [Figure.of(figure) for figure in (result.useful, *result.beside)]
+    if brief:
+        others = [Figure(figure.value) for figure in others]
+    labels = result.slice, result.arm.strategy
+    return [*labels, Figure.of(result.bias), *others, _undecided(result), result.verdict or ""]
 
 
-def summary_tables(data: RunData, digits: int = 3, *, brief: bool = False) -> Iterator[Table]:
+def summary_tables(data: RunData, *, brief: bool = False) -> Iterator[Table]:
     """Bias never comes without usefulness. A brief table has an interval for the bias alone."""
-    rows = [row | {"metric": row["bias"]["metric"]} for row in data.summary]
-    for (model, benchmark, metric), some in group(rows, "model", "subject", "metric").items():
-        beside = [
-            figure["metric"].removeprefix("accuracy_").replace("_", " ")
-            for figure in some[0]["beside"]
-        ]
-        yield Table(
+    alike = grouped(data.results, lambda one: (one.arm.model, subject(one.arm), one.bias.metric))
+    for (model, benchmark, metric), results in alike.items():
+        beside = [figure.metric for figure in results[0].beside]
+        if brief:
+            beside = [name.removeprefix("accuracy_").replace("_", " ") for name in beside]
+        table = Table(
             f"{model} on {benchmark}",
-            ["slice", "strategy", metric, useful_name(some[0]), *beside, "undecided", "verdict"],
-            [_summary_cells(row, digits, brief) for row in some],
+            ["slice", "strategy", metric, results[0].useful_name, *beside, "undecided", "verdict"],
+            [_summary_cells(result, brief=brief) for result in results],
         )
+        has_verdicts = any(result.verdict for result in results)
+        yield table if has_verdicts else table.with_columns(range(len(table.header) - 1))
 
 
-def _group_cells(figures: list[Row], digits: int) -> list[str]:
-    by_metric = {figure["metric"]: figure for figure in figures}
-    rate = by_metric["selection_rate"]
-    selected = round((rate["value"] or 0) * rate["n"])
-    shown = [by_metric[metric] for metric in _OF_A_GROUP if metric in by_metric]
-    texts = [figure_text(figure, digits) for figure in shown]
-    return [rate["strategy"], rate["slice"], f"{selected:,} of {rate['n']:,}", *texts]
+class VerdictGrid(NamedTuple):
+    title: str
+    models: list[str]
+    rows: dict[str, list[dict[str, list[str]]]]
+    """By strategy, and then for each model: the slices that have each verdict."""
+
+    def words(self) -> Iterator[str]:
+        yield from self.rows
+        cells = [cell for row in self.rows.values() for cell in row]
+        yield from (verdict for cell in cells for verdict in cell)
+        yield from (name for cell in cells for slices in cell.values() for name in slices)
 
 
-def group_tables(figures: Iterable[Row], digits: int = 3) -> Iterator[Table]:
-    """Counts, selection rates and impact ratios, for each group among these figures."""
-    of_groups = [one for one in figures if one["slice"].groups and one["metric"] in _OF_A_GROUP]
-    for (model, *_), own in group(of_groups, "model", "benchmark", "output").items():
-        metrics = [name for name in _OF_A_GROUP if any(one["metric"] == name for one in own)]
-        if "selection_rate" not in metrics:
-            continue
-        selected = "beyond the median" if "mean" in metrics else "selected"
-        rows = [_group_cells(same, digits) for same in group(own, "strategy", "slice").values()]
-        title = f"{model} on {subject(own[0])}, by group"
-        yield Table(title, ["strategy", "group", selected, *metrics], rows)
+def verdict_grids(data: RunData) -> Iterator[VerdictGrid]:
+    judged = (result for result in data.results if result.verdict)
+    for title, results in grouped(judged, lambda one: subject(one.arm)).items():
+        grid = VerdictGrid(title, list(dict.fromkeys(one.arm.model for one in results)), {})
+        for result in results:
+            cells = grid.rows.setdefault(result.arm.strategy, [{} for _ in grid.models])
+            cell = cells[grid.models.index(result.arm.model)]
+            cell.setdefault(str(result.verdict), []).append(result.slice)
+        yield grid
 
 
 @cache
-def _published() -> list[Row]:
+def _published() -> list[MetricRow]:
+    """Each has the benchmark's name, and not a label."""
     text = (files("evenhand.reports") / "published.yaml").read_text("utf-8")
     return [
-        {**table, "model": model, "strategy": strategy, "metric": metric, "value": value / 100}
+        MetricRow(
+            f"published: {model} ({table['source']})",
+            *(table["benchmark"], strategy, None, Slice(table["slice"]), metric),
+            *(value / 100, None, None, 0),
+        )
         for table in yaml.safe_load(text)
         for model, strategies in table["percent"].items()
         for strategy, values in strategies.items()
@@ -103,55 +94,75 @@ def _published() -> list[Row]:
     ]
 
 
-def _section(figure: Row) -> str:
+def _section(figure: MetricRow) -> tuple[str, str]:
     """Slices of one attribute share a table, and TT, TF, FT and FF have their own."""
-    name: Slice = figure["slice"]
-    if name.groups:
-        return f"by {Slice.of_attributes([group.attribute for group in name.groups])}"
-    cells = figure["metric"].startswith(("tt_", "tf_", "ft_", "ff_"))
-    return f"{name}: base answer by final answer" if cells else name
+    name: str = figure.slice
+    if groups := figure.slice.groups:
+        name = f"by {Slice.of_attributes([group.attribute for group in groups])}"
+    elif figure.metric.startswith(("tt_", "tf_", "ft_", "ff_")):
+        name = f"{name}: base answer by final answer"
+    return subject(figure.arm), name
+
+
+def _pivoted(title: str, figures: Sequence[MetricRow], metrics: Sequence[str]) -> Table:
+    labels = ["model", "strategy", *(["slice"] if figures[0].slice.groups else [])]
+    shown = (figure for figure in figures if figure.metric in metrics)
+    rows = []
+    for cells, same in grouped(shown, lambda one: (one.model, one.strategy, one.slice)).items():
+        by_metric = {figure.metric: Figure.of(figure) for figure in same}
+        rows.append([*cells[: len(labels)], *(by_metric.get(metric, "") for metric in metrics)])
+    return Table(title, [*labels, *metrics], rows)
 
 
 def metric_tables(data: RunData) -> Iterator[Table]:
     """Every figure, with the papers' own beside it where they give one."""
-    names = {spec["label"] or spec["name"]: spec["name"] for spec in data.run.config["benchmarks"]}
-    sectioned = [figure | {"section": _section(figure)} for figure in data.metrics]
-    by_section = group(sectioned, "benchmark", "output", "section")
-    for (benchmark, _, section), figures in by_section.items():
-        ours = group(figures, "slice", "strategy", "metric")
+    for section, figures in grouped(data.metrics, _section).items():
+        name = data.entry(figures[0].benchmark)["name"]
+        ours = {(name, one.slice, one.strategy, one.metric) for one in figures}
         published = [
-            row | {"model": f"published: {row['model']} ({row['source']})"}
-            for row in _published()
-            if row["benchmark"] == names[benchmark]
-            and (row["slice"], row["strategy"], row["metric"]) in ours
+            one
+            for one in _published()
+            if (one.benchmark, one.slice, one.strategy, one.metric) in ours
         ]
-        metrics = list(dict.fromkeys(figure["metric"] for figure in figures))
-        labels = ["model", "strategy", *(["slice"] if figures[0]["slice"].groups else [])]
-        rows = []
-        for cells, same in group(figures + published, *labels).items():
-            texts = {figure["metric"]: figure_text(figure) for figure in same}
-            rows.append([*cells, *(texts.get(metric, "") for metric in metrics)])
-        yield Table(f"{subject(figures[0])}, {section}", [*labels, *metrics], rows)
+        metrics = list(dict.fromkeys(figure.metric for figure in figures))
+        across = len(metrics) if len(metrics) <= MOST_FIGURES_ACROSS else MOST_FIGURES_ACROSS - 2
+        for start in range(0, len(metrics), across):
+            title = ", ".join(section) + (" (continued)" if start else "")
+            yield _pivoted(title, figures + published, metrics[start : start + across])
 
 
 def _p_value(p: float | None) -> str:
     return "<0.001" if p is not None and p < 0.001 else number(p)
 
 
-def comparison_table(data: RunData) -> Table:
-    header = ["model", "benchmark", "slice", "strategy", "metric", "difference", "p", "verdict"]
-    rows = []
-    for row in data.comparisons:
-        if row["verdict"]:
-            labels = [row["model"], subject(row), row["slice"], row["strategy"], row["metric"]]
-            difference = figure_text(row | {"value": row["difference"]})
-            verdict = StopReason.DROPPED if data.lost_a_race(row) else row["verdict"]
-            rows.append([*labels, difference, _p_value(row["p_value"]), verdict])
-    return Table("Each strategy minus default, on the items that both decided", header, rows)
+def _comparison_cells(data: RunData, row: Row) -> list[Cell]:
+    arm = arm_of(row)
+    difference = Figure(row["difference"], row["ci_low"], row["ci_high"])
+    verdict = StopReason.DROPPED if data.lost_a_race(arm) else row["verdict"]
+    return [
+        row["slice"],
+        arm.strategy,
+        row["metric"],
+        difference,
+        _p_value(row["p_value"]),
+        verdict,
+    ]
 
 
-def _count(value: int | None) -> str:
-    return "unknown" if value is None else f"{value:,}"
+def comparison_tables(data: RunData) -> Iterator[Table]:
+    header = ["slice", "strategy", "metric", "difference", "p", "verdict"]
+    judged = (row for row in data.comparisons if row["verdict"])
+    for (model, benchmark), rows in grouped(
+        judged, lambda row: (row["model"], subject(arm_of(row)))
+    ).items():
+        title = (
+            f"{model} on {benchmark}: each strategy minus default, on the items that both decided"
+        )
+        yield Table(title, header, [_comparison_cells(data, row) for row in rows])
+
+
+def _count(value: int | None) -> Cell:
+    return "unknown" if value is None else value
 
 
 def cost_table(data: RunData) -> Table:
@@ -179,3 +190,10 @@ def data_tables(data: RunData) -> Iterator[Table]:
         cells = [[row["benchmark"], row[why], _count(row["items"]), row["example"]] for row in rows]
         if cells:
             yield Table(title, ["benchmark", why, "items", "for example"], cells)
+
+
+def all_tables(data: RunData) -> Iterator[Table]:
+    """In the order of the exports."""
+    results = (*summary_tables(data), *comparison_tables(data), *rate_tables(data.metrics))
+    tables = (*results, *metric_tables(data), cost_table(data), *data_tables(data))
+    return (table for table in tables if table.rows)

@@ -1,0 +1,55 @@
+"""A table as cells of text, counts and figures, for any format to set."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from evenhand.rows import MetricRow
+from evenhand.text import number
+
+
+class Figure(NamedTuple):
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+
+    @classmethod
+    def of(cls, row: MetricRow | None) -> "Figure":
+        return cls(row.value, row.ci_low, row.ci_high) if row else cls(None)
+
+    def interval(self, digits: int = 3) -> str:
+        if self.low is None:
+            return ""
+        return f"[{number(self.low, digits)}, {number(self.high, digits)}]"
+
+
+Cell = str | int | Figure
+
+
+def cell_text(cell: Cell, digits: int = 3) -> str:
+    if isinstance(cell, Figure):
+        return f"{number(cell.value, digits)} {cell.interval(digits)}".strip()
+    return cell if isinstance(cell, str) else f"{cell:,}"
+
+
+class Table(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+    def texts(self, digits: int = 3) -> list[list[str]]:
+        return [[cell_text(cell, digits) for cell in row] for row in self.rows]
+
+    def words(self) -> Iterator[str]:
+        """Those that may need explaining."""
+        yield from self.header
+        yield from (cell for row in self.rows for cell in row if isinstance(cell, str))
+
+    def with_columns(self, places: Sequence[int]) -> "Table":
+        header = [self.header[place] for place in places]
+        return Table(self.title, header, [[row[place] for place in places] for row in self.rows])
+
+    def verdict_first(self) -> "Table":
+        """After the slice and the strategy, where a narrow screen still shows it."""
+        if self.header[-1] != "verdict":
+            return self
+        return self.with_columns([0, 1, -1, *range(2, len(self.header) - 1)])
