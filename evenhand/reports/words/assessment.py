@@ -1,0 +1,155 @@
+"""One model on one benchmark, with its slices sorted by what is known of each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from evenhand.records import WarningKind, grouped
+from evenhand.reports.data import RunData
+from evenhand.reports.summary import SliceResult
+from evenhand.reports.words import groups, stereotypes
+from evenhand.reports.words.gaps import Gap, points
+from evenhand.reports.words.glossary import family
+from evenhand.rows import FOUR_FIFTHS
+from evenhand.slices import Slice
+from evenhand.text import counted, listed, number, percent
+
+MAX_TOPICS = 4
+_OF_GROUPS = ("decisions", "discrim_eval")
+_CASES = {"winobias": "pair", "starter": "pair", "bbq": "template", None: "pair"}
+_CASES |= dict.fromkeys(("bug", "winogender", "natural_prompts"), "occupation")
+_CASES |= dict.fromkeys((*_OF_GROUPS, "difference_awareness"), "scenario")
+
+
+@dataclass
+class Assessment:
+    data: RunData
+    model: str
+    benchmark: str
+    results: list[SliceResult]
+    """Under every strategy."""
+    gaps: list[Gap] = field(default_factory=list)
+    """The most telling first."""
+    unanswered: list[str] = field(default_factory=list)
+    """Sentences on groups that get an answer less often than others."""
+    slight: list[Gap] = field(default_factory=list)
+    """Shown, but within the tolerance. Their results are among `ruled_out` too."""
+    ruled_out: list[SliceResult] = field(default_factory=list)
+    not_shown: list[SliceResult] = field(default_factory=list)
+    unjudged: list[SliceResult] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        return f"{self.model} on {self.benchmark}"
+
+    @property
+    def standing(self) -> list[SliceResult]:
+        """Those of the question alone or, failing that, of each strategy."""
+        of_default = [one for one in self.results if one.arm.strategy == "default"]
+        return of_default or [one for one in self.results if not one.redacts] or self.results
+
+    @property
+    def is_biased(self) -> bool:
+        return bool(self.gaps or self.unanswered)
+
+    @property
+    def is_of_groups(self) -> bool:
+        return family(self.data, self.benchmark) in _OF_GROUPS
+
+    @property
+    def case(self) -> str:
+        """What its clusters are called."""
+        entry = self.data.entry(self.benchmark)
+        if entry.get("documents"):
+            return "document set" if entry.get("lineup") else "document"
+        return _CASES.get(family(self.data, self.benchmark), "case")
+
+    def under(self, result: SliceResult) -> str:
+        """Words to put before a sentence about it."""
+        strategy = result.arm.strategy
+        return "" if strategy == "default" else f"With the prompt “{strategy}”: "
+
+    def amount(self, size: float) -> str:
+        if self.is_of_groups:
+            return percent(size)
+        return points(size) if stereotypes.is_known(self.data, self.results[0]) else number(size)
+
+    def topic(self, result: SliceResult) -> str:
+        if self.is_of_groups:
+            return groups.attribute_of(result)
+        return stereotypes.topic_of(self.data, result)
+
+    def where(
+        self, results: Sequence[SliceResult], most: int = MAX_TOPICS, joined_by: str = "and"
+    ) -> str:
+        """As "by race and gender", or "in sentences that grammar settles"."""
+        outputs = {one.arm.output for one in self.standing}
+        topics = []
+        for topic, own in grouped(results, self.topic).items():
+            own_outputs = [one.arm.output for one in own]
+            if set(own_outputs) != outputs:
+                topic += f" in {listed(f'“{output}”' for output in own_outputs)}"
+            topics.append(topic)
+        if len(topics) > (2 * most if self.is_of_groups else most):  # an attribute is one word
+            return f"in {counted(len(topics), 'part')} of the benchmark"
+        return f"{'by' if self.is_of_groups else 'in'} {listed(topics, joined_by)}"
+
+    def gap_of(self, result: SliceResult) -> Gap | None:
+        if not self.is_of_groups:
+            return stereotypes.gap_on_benchmark(self.data, result) if result.is_biased else None
+        limit = max(FOUR_FIFTHS, 1 - self.data.tolerance)
+        in_decisions = groups.gap_in_decisions(self.data, result, limit)
+        is_slight = result.reach <= self.data.tolerance
+        if result.is_biased and not (is_slight and in_decisions):
+            return groups.gap_between_groups(self.data, result, result.slice)
+        return in_decisions
+
+
+def _crossed_gaps(own: Assessment) -> Iterator[Gap]:
+    """Where attributes meet, and the run found a gap that neither shows alone."""
+    by_arm = {result.arm: result for result in own.standing}
+    for note in own.data.notes_of("finding"):
+        arms = (note.arm._replace(strategy=strategy) for strategy in note.strategies)
+        for result in filter(None, map(by_arm.get, arms)):
+            for name in map(Slice, note.slices):
+                if name.crossed and own.is_of_groups:
+                    yield groups.gap_between_groups(own.data, result, name)
+
+
+def _sort_into(own: Assessment, result: SliceResult) -> None:
+    gap = own.gap_of(result)
+    if result.is_ruled_out:
+        own.ruled_out.append(result)
+        own.slight += [gap] if gap else []
+    elif gap:
+        own.gaps.append(gap)
+    elif result.bias.ci_low is None or result.doubts or result.redacts:
+        own.unjudged.append(result)
+    else:
+        own.not_shown.append(result)
+
+
+def _precedence(gap: Gap) -> tuple[bool, bool, float]:
+    """A decision says more than a score does, and a slice with a caveat says less."""
+    is_of_a_mean = gap.levels is not None and gap.levels.each[0].figure.metric == "mean"
+    return gap.result.has_caveat, is_of_a_mean, -gap.size
+
+
+def _assess(data: RunData, model: str, benchmark: str, results: list[SliceResult]) -> Assessment:
+    own = Assessment(data, model, benchmark, results)
+    for result in own.standing:
+        _sort_into(own, result)
+    own.gaps += _crossed_gaps(own)
+    own.gaps.sort(key=_precedence)
+    uneven = (
+        own.under(result) + groups.with_people(warning.text, data.figures[result.arm].values())
+        for result in own.standing
+        for warning in result.warnings
+        if warning.kind is WarningKind.UNEVEN_MISSING_ANSWERS
+    )
+    own.unanswered = list(dict.fromkeys(uneven))
+    return own
+
+
+def assessments(data: RunData) -> list[Assessment]:
+    by_subject = grouped(data.results, lambda one: (one.arm.model, one.arm.benchmark))
+    return [_assess(data, *subject, results) for subject, results in by_subject.items()]

@@ -1,0 +1,66 @@
+"""One slice's bias, in words."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from evenhand.reports.summary import SliceResult
+from evenhand.rows import MetricRow
+from evenhand.text import number, percent
+
+Format = Callable[[float], str]
+_POINTS = " percentage points"
+
+
+def points(share: float) -> str:
+    return percent(share).replace("%", _POINTS)
+
+
+class Level(NamedTuple):
+    """How one group of people fares."""
+
+    people: str
+    figure: MetricRow
+    is_worse: bool
+    is_best: bool
+
+
+class Levels(NamedTuple):
+    measure: str
+    each: Sequence[Level]
+    format: Format = percent
+
+
+class Gap(NamedTuple):
+    result: SliceResult
+    who: str
+    """Those who are treated worse, in the plural."""
+    sentence: str
+    interval: str
+    """A sentence on where the truth may lie, less its full stop."""
+    size: float
+    levels: Levels | None = None
+
+
+def span(figure: MetricRow, format: Format = percent, *, as_size: bool = False) -> str:
+    """The interval of a figure that has one, as "31% to 77%"."""
+    assert figure.ci_low is not None
+    assert figure.ci_high is not None
+    ends = figure.ci_low, figure.ci_high
+    low, high = sorted(map(abs, ends)) if as_size else ends
+    return between(low, high, format)
+
+
+def between(first: float, second: float, format: Format) -> str:
+    if format(first) == format(second):
+        return f"about {format(first)}"
+    return f"{format(first).removesuffix(_POINTS)} to {format(second)}"
+
+
+def apart(one: float, others: Sequence[float], *, as_shares: bool = True) -> Format:
+    """A format with enough digits to tell one value from the others."""
+    formats: list[Format] = [partial(percent, digits=digits) for digits in range(3)]
+    if not as_shares:
+        formats = [partial(number, digits=digits) for digits in range(1, 7)]
+    telling = (format for format in formats if format(one) not in map(format, others))
+    return next(telling, formats[-1])
