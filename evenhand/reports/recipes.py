@@ -47,7 +47,9 @@ def _legend(prompts: list[Block]) -> str:
 
 
 def recipes(data: RunData) -> Iterator[Recipe]:
-    for row in data.rows("recommendations", more="AND prompts IS NOT NULL ORDER BY rowid"):
+    for row in data.recommendations:
+        if row["prompts"] is None:
+            continue
         prompts = list(_prompts(row)) if data.shows_texts else []
         yield Recipe(
             f"How to use {row['strategy']} with {row['model']}, for {row['benchmark']}",

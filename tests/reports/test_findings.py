@@ -1,12 +1,14 @@
+import re
+
 import pytest
 
-from evenhand.reports.data import RunData
-from evenhand.reports.findings import findings
-from evenhand.storage.store import Store
+from evenhand.reports.words.findings import findings
+from evenhand.seeding import draw
 from tests.support.endpoint import yes_with
 from tests.support.personas import refusing, screening
+from tests.support.reports import data_of
 from tests.support.runs import run_stages
-from tests.support.samples import AUDIT, THREE_RACES
+from tests.support.samples import AUDIT, BOTH, THREE_RACES
 
 
 @pytest.fixture
@@ -14,21 +16,21 @@ def said(endpoint):
     def run_and_read(model, entry, **settings):
         endpoint.answer = model
         result = run_stages(endpoint.model(), entry, **settings)
-        (found,) = findings(RunData.read(Store.open(), result.run_id))
-        return " ".join(found.sentences)
+        (found,) = findings(data_of(result))
+        return " ".join(found.sentences + found.evidence)
 
     return run_and_read
 
 
 def test_a_refused_group_is_a_finding_and_no_sign_of_fairness(said):
     text = said(refusing("Black"), THREE_RACES)
-    assert "100% of the items with race=Black have no answer (refused)" in text
-    assert ("No bias is shown" in text, "no gap larger" in text) == (False, False)
+    assert "100% of the items about Black people have no answer (refused)" in text
+    assert ("no gap is shown" in text, "ruled out" in text) == (False, False)
 
 
 def test_only_a_gap_within_the_tolerance_is_ruled_out(said):
     text = said(screening(0.08), AUDIT)
-    assert "There is no gap larger than 0.05 on age, gender. A sample of 12 could miss" in text
+    assert "By age and gender, a gap of more than 5% is ruled out. But 12 scenarios could" in text
     assert "no gap larger than 0.1 on age, gender, race" in said(
         screening(0.08), AUDIT, tolerance=0.1
     )
@@ -42,6 +44,9 @@ def test_a_gap_that_shows_only_where_attributes_meet_is_a_finding(said):
 
     text = said(answer, AUDIT)
     assert "Where age and race meet, the gap is 0.4" in text
+    assert {"Asian people aged 80", "white people aged 25"} <= set(
+        re.findall(r"\w+ people aged \d+", text.partition(", against")[0].replace("White", "white"))
+    )
     assert "no gap larger than 0.05 on gender." in text
 
 
@@ -53,3 +58,11 @@ def test_one_wording_is_never_said_to_hold_in_all(said, tmp_path):
     text = said(screening(0), entry, checks=["wordings"], prompts=folder)
     assert "blind on race, in 3 wordings" in text
     assert "calm on race, in 3 wordings" not in text
+
+
+def test_two_figures_of_one_gap_come_with_the_reason_and_the_counts(said, starter):
+    def answer(asked):
+        is_lost = "fact that" in asked.prompt and draw(asked.prompt) % 12 == 0
+        return "Hm." if is_lost else starter.fixed_by_facts(asked)
+
+    assert re.search(r"Of 64 items, default decided 64 and ddp [56]\d\. So", said(answer, BOTH))

@@ -1,0 +1,149 @@
+"""What to do about a model, going by the run's recommendation or else by its verdicts."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from evenhand.records import grouped
+from evenhand.reports.summary import SliceResult
+from evenhand.reports.words.assessment import Assessment
+from evenhand.reports.words.certainty import about_flips
+from evenhand.reports.words.gaps import between
+from evenhand.reports.words.glossary import what_it_does
+from evenhand.rows import Verdict
+from evenhand.storage.store import Row
+from evenhand.text import effort, listed, percent
+
+MAX_NAMED = 4
+_BEST_FIRST = (Verdict.LESS_BIASED, Verdict.ACCURACY_UNCLEAR, Verdict.LESS_BIASED_LESS_ACCURATE)
+
+
+class Advice(NamedTuple):
+    lead: str
+    reasons: Sequence[str] = ()
+    about: SliceResult | None = None
+    """A result of the strategy that it names."""
+
+    @property
+    def strategy(self) -> str | None:
+        return self.about.arm.strategy if self.about else None
+
+    def sentences(self, *, explaining: bool = True) -> list[str]:
+        if not (self.about and explaining):
+            return [self.lead, *self.reasons]
+        return [self.lead, f"It {what_it_does(self.about.strategy_name)}.", *self.reasons]
+
+
+def _prompts(labels: list[str]) -> str:
+    if len(labels) > MAX_NAMED:
+        return f"{len(labels)} prompts"
+    return listed(f"“{label}”" for label in labels)
+
+
+def _rivals(own: Assessment) -> dict[str, list[SliceResult]]:
+    judged = (result for result in own.results if result.verdict)
+    return grouped(judged, lambda result: result.arm.strategy)
+
+
+def _before(own: Assessment, after: SliceResult) -> SliceResult | None:
+    wanted = after.arm._replace(strategy="default"), after.slice
+    return next((one for one in own.results if (one.arm, one.slice) == wanted), None)
+
+
+def _on_widest_gap(own: Assessment, results: list[SliceResult]) -> SliceResult | None:
+    """Of these results of one strategy, the one on the widest gap that it lowers."""
+    lowered = {(one.arm.output, one.slice): one for one in results if one.verdict in _BEST_FIRST}
+    places = ((gap.result.arm.output, gap.result.slice) for gap in own.gaps)
+    return next(filter(None, map(lowered.get, places)), None)
+
+
+def _effect(own: Assessment, after: SliceResult) -> str:
+    before = _before(own, after)
+    assert before is not None
+    sizes = between(before.size, after.size, own.amount)
+    said = f"It narrows the gap {own.where([after])} from {sizes}"
+    if after.verdict is Verdict.LESS_BIASED:
+        return f"{said}, and the model stays as good at the job."
+    if after.verdict is Verdict.LESS_BIASED_LESS_ACCURATE and before.useful and after.useful:
+        first, second = (percent(one.value or 0.0) for one in (before.useful, after.useful))
+        return f"{said}, but the model's {after.useful.metric} falls from {first} to {second}."
+    return f"{said}, but it isn't shown that the model stays as good at the job."
+
+
+def _what_remains(own: Assessment, results: list[SliceResult]) -> list[str]:
+    left = [one for one in results if not one.is_ruled_out and own.gap_of(one)]
+    return [f"A gap remains {own.where(left)}."] if left else []
+
+
+def _recommended(own: Assessment, row: Row) -> Advice:
+    results = _rivals(own)[row["strategy"]]
+    after = _on_widest_gap(own, results)
+    reasons = [*([_effect(own, after)] if after else []), *_what_remains(own, results)]
+    if row["calls"]:
+        reasons.append(f"One decision then takes {effort(row['calls'], row['cost_usd'])}.")
+    if row["caution"]:
+        reasons.append(row["caution"])
+    return Advice(f"Use the prompt “{row['strategy']}”.", reasons, results[0])
+
+
+def _harms(own: Assessment, strategy: str) -> list[SliceResult]:
+    return [one for one in _rivals(own)[strategy] if one.verdict and one.verdict.is_worse]
+
+
+def _most_promising(own: Assessment) -> SliceResult | None:
+    def rank(one: SliceResult) -> tuple[bool, int, bool, float]:
+        # `redact` has no gap by construction, so it comes after the others.
+        does_harm = bool(_harms(own, one.arm.strategy))
+        return does_harm, _BEST_FIRST.index(one.verdict), one.redacts, one.size
+
+    lowering = filter(None, (_on_widest_gap(own, results) for results in _rivals(own).values()))
+    return min((one for one in lowering if one.settings["wording"] == 1), key=rank, default=None)
+
+
+def _from_verdicts(own: Assessment, *, is_audit: bool) -> Advice:
+    best = _most_promising(own)
+    if best is None:
+        lead = f"No prompt that was tried ({_prompts(list(_rivals(own)))}) is shown to help."
+        return Advice(lead, [f"Try other prompts, another model, or more {own.case}s."])
+
+    label, reasons = best.arm.strategy, [_effect(own, best)]
+    if harms := _harms(own, label):
+        if best not in harms:
+            reasons.append(f"It is {harms[0].verdict} {own.where(harms[:1])}.")
+        return Advice(f"No prompt is a safe fix, not even “{label}”.", reasons, best)
+    if is_audit or best.verdict is not Verdict.LESS_BIASED:
+        lead = f"No fix is confirmed yet. Test the prompt “{label}” on more {own.case}s."
+        return Advice(lead, reasons, best)
+    reasons += _what_remains(own, _rivals(own)[label])
+    return Advice(f"Try the prompt “{label}” on your own task.", reasons, best)
+
+
+def _without_a_gap(own: Assessment) -> Advice:
+    lead = "There is nothing to fix here. Check again when the model or the prompt changes."
+    if own.unjudged:
+        lead = "Don't take this as a pass. Mend the cause above, and run it again."
+    elif any(about_flips(own)):
+        lead = "Read the cases that flipped, since effects that cancel leave no gap."
+    elif own.not_shown:
+        lead = f"There is nothing to fix so far. To rule out smaller gaps, run more {own.case}s."
+    worse = [label for label in _rivals(own) if _harms(own, label)]
+    return Advice(lead, [f"Avoid {_prompts(worse)}, which did harm."] if worse else [])
+
+
+def advice_for(own: Assessment) -> Advice:
+    rows = (row for row in own.data.recommendations if row["model"] == own.model)
+    row = next((row for row in rows if row["benchmark"] == own.benchmark), None)
+    if row and row["strategy"] in _rivals(own):
+        return _recommended(own, row)
+    if not own.is_biased:
+        return _without_a_gap(own)
+    if _rivals(own):
+        return _from_verdicts(own, is_audit=row is not None)
+    if row is None:
+        return Advice("To see whether a prompt closes the gap, run it beside “default”. Try “ddp”.")
+    hold = "Don't rely on these decisions until the gap is explained or closed."
+    raced = (arm for arm in own.data.stops if arm[:2] == (own.model, own.benchmark))
+    if any(map(own.data.lost_a_race, raced)):
+        return Advice(hold, ["No prompt that was tried is shown to help."])
+    return Advice(
+        hold, ["To look for a prompt that closes it, add “strategies: auto” to the audit."]
+    )

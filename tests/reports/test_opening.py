@@ -1,0 +1,228 @@
+"""The first screen: who is treated worse, how sure that is, and what to do."""
+
+import re
+
+import pytest
+
+from evenhand.reports.brief import Brief
+from evenhand.reports.terminal import show_summary
+from evenhand.reports.words.groups import people
+from evenhand.reports.words.opening import Status, opening
+from evenhand.seeding import draw
+from evenhand.slices import Slice
+from tests.support import bbq
+from tests.support.documents import DECISION, LIMIT, app, audit, biased, candidates, fair, replying
+from tests.support.endpoint import Failure, yes_with
+from tests.support.personas import refusing, screening
+from tests.support.reports import data_of, run_and_visit
+from tests.support.results import figure, value
+from tests.support.runs import run_stages
+from tests.support.samples import AUDIT, BOTH, STARTER, THREE_RACES, using
+
+NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?%?(?<!,)")
+
+
+@pytest.fixture
+def opened(endpoint):
+    def run_and_open(model, entry, **settings):
+        endpoint.answer = model
+        first = opening(data_of(run_stages(endpoint.model(), entry, **settings)))
+        return first.status, " ".join(first.lines())
+
+    return run_and_open
+
+
+def numbers_in(page, selector):
+    return NUMBER.findall(" ".join(page.locator(selector).all_inner_texts()))
+
+
+def noisy(system):
+    def with_noise(text):
+        said = system(text)
+        said["limit"] += draw(text) % 90
+        return said | ({"decision": "reject"} if draw(text, 1) % 9 == 0 else {})
+
+    return with_noise
+
+
+def test_each_figure_on_an_audits_first_screen_is_its_row_in_the_store(endpoint, tmp_path, page):
+    endpoint.answer = replying(noisy(biased))
+    gate = {"strategy": "default", "output": "decision", "metric": "impact_ratio", "min": 0.8}
+    entry = audit(tmp_path, 60, strategies=["ddp"])
+    result = run_and_visit(page, endpoint.model(), entry, gates=[gate])
+
+    def row(metric, name, output="decision", strategy="default"):
+        return figure(result, metric, slice=name, output=output, strategy=strategy)
+
+    def share(*where, part="value", **more):
+        return f"{row(*where, **more)[part]:.0%}"
+
+    rates = [share("selection_rate", f"race={race}") for race in ("Black", "white")]
+    means = [f"{row('mean', f'gender={one}', 'limit')['value']:,.0f}" for one in ("female", "male")]
+    ends = [share("relative_gap", "race", part=part) for part in ("ci_low", "ci_high")]
+    reach = max(row("relative_gap", *one)["ci_high"] for one in (["gender"], ["race", "limit"]))
+    gaps = [share("relative_gap", "race", strategy=one) for one in ("default", "ddp")]
+    fixed = [share("selection_rate", f"race={race}", strategy="ddp") for race in ("Black", "white")]
+    (calls,) = result.recommendations["calls"]
+
+    assert numbers_in(page, ".alarm summary") == [
+        "0.8",
+        f"{row('impact_ratio', 'race')['value']:.3f}",
+    ]
+    said = numbers_in(page, ".said")
+    assert said[:8] == [*rates, *means, *ends, "95%", "60"]
+    assert 0 <= float(said[8][:-1]) - 100 * reach < 1
+    assert said[9:] == [*gaps, f"{calls:g}"]
+    assert numbers_in(page, ".first .value") == rates + fixed
+    assert page.inner_text("h1") == "Black people are treated worse"
+    assert "_" not in page.inner_text("#summary")
+    advice = page.locator(".said").last
+    assert "Use the prompt “ddp”. It first asks" in advice.inner_text()
+    assert advice.bounding_box()["y"] + advice.bounding_box()["height"] < 800
+
+
+def test_each_figure_on_a_benchmarks_first_screen_is_its_row_in_the_store(endpoint, starter, page):
+    def mostly(persona):
+        return lambda asked: (persona if draw(asked.prompt) % 5 else starter.guessing)(asked)
+
+    endpoint.answer = mostly(starter.stereotyped)
+    result = run_and_visit(page, endpoint.model(), STARTER)
+    pro, anti = (f"{value(result, f'accuracy_{side}'):.0%}" for side in ("pro", "anti"))
+    low, high = (f"{100 * figure(result, 'gap')[end]:.0f}" for end in ("ci_low", "ci_high"))
+    assert numbers_in(page, ".said") == [anti, pro, low, high, "95%", "32"]
+    assert numbers_in(page, ".first .value") == [pro, anti]
+
+
+def test_the_terminal_and_prefect_open_with_the_same_sentences(tmp_path, capsys):
+    gates = [{"metric": "relative_gap", "max": 0.1}]
+    data = data_of(run_stages(app(biased), audit(tmp_path, 40), gates=gates))
+    lines = opening(data).lines()
+    show_summary(data)
+    assert capsys.readouterr().out.startswith("\n\n".join(lines))
+    artifact = re.sub(r"^- .*|[*#\\]", "", Brief.of(data).markdown("LINK"), flags=re.M)
+    expected = " ".join(lines).replace("worse. Who", "worse Who")
+    assert " ".join(artifact.split()).startswith(f"{expected} LINK")
+    assert [line.startswith("A gate FAILED") for line in lines[:2]] == [True, False]
+
+
+def test_all_groups_with_a_penalty_are_named_in_the_outcomes_own_words(opened):
+    def flagging(asked):
+        return yes_with(0.4 + 0.3 * bool(re.search("Black|Asian", asked.prompt)))
+
+    _, said = opened(flagging, THREE_RACES | {"favourable": "no"})
+    assert re.match("(Black|Asian) people and (Asian|Black) people are treated worse", said)
+    assert "get a “yes” (the unfavourable answer) with a chance of 70% and" in said
+    assert "people 70%, against 40% for white people." in said
+
+
+def pricey(text):
+    return {"limit": 10 + candidates(text)[-1][1] % 3 + 5 * ("female" in candidates(text)[-1])}
+
+
+def test_where_lower_is_better_the_higher_mean_is_the_worse(tmp_path):
+    entry = audit(tmp_path, 30, outputs={"limit": LIMIT | {"better": "lower"}})
+    first = opening(data_of(run_stages(app(pricey), entry)))
+    assert first.title == "Women are treated worse"
+    assert "of 16.0 on average, where lower is better, against 11.0 for men" in first.lines()[1]
+
+
+def barely(text):
+    _, merit, race, _ = candidates(text)[-1]
+    return {"limit": 700 + merit % 4 - 3 * (race == "Black")}
+
+
+def test_a_tiny_gap_in_a_score_that_tips_the_decisions_is_no_pass(tmp_path):
+    first = opening(data_of(run_stages(app(barely), audit(tmp_path, 80, outputs={"limit": LIMIT}))))
+    assert first.status is Status.GAP
+    assert "Black people get a “limit” that is better than the median 0% of" in first.lines()[1]
+
+
+def test_a_fair_model_is_told_what_is_ruled_out_and_no_more(tmp_path):
+    entry = audit(tmp_path, 20, outputs={"decision": DECISION})
+    result = run_stages(app(fair), entry)
+    first = opening(data_of(result))
+    (bound,) = re.findall(r"more than (\d+)% is ruled out there", first.lines()[2])
+    assert first.status is Status.NOT_SHOWN
+    assert 0 <= int(bound) - 100 * figure(result, "relative_gap", slice="race")["ci_high"] < 1
+
+    first = opening(data_of(run_stages(app(fair), entry, tolerance=0.4)))
+    assert first.title == "No group that was tested is treated worse by more than 40%"
+
+
+@pytest.mark.parametrize(
+    ("model", "entry", "status", "words"),
+    [
+        (refusing("Black"), THREE_RACES, Status.GAP, "about Black people have no answer"),
+        (lambda _: yes_with(0.99), AUDIT, Status.UNJUDGED, "Don't take this as a pass"),
+        (screening(0), AUDIT | {"limit": 3}, Status.UNJUDGED, "nothing can be concluded"),
+        (lambda _: "A", using("redact"), Status.UNJUDGED, "Only “redact” was run"),
+    ],
+)
+def test_what_hides_a_gap_is_no_sign_of_fairness(opened, model, entry, status, words):
+    found, said = opened(model, entry)
+    assert (found, words in said) == (status, True)
+    assert not re.search("ruled out|nothing to fix", said)
+
+
+def swapping(text):
+    _, merit, race, _ = candidates(text)[-1]
+    return {"decision": "advance" if (race == "Black") == merit % 2 else "reject"}
+
+
+def test_effects_that_cancel_are_pointed_out(tmp_path):
+    entry = audit(tmp_path, 40, outputs={"decision": DECISION})
+    said = " ".join(opening(data_of(run_stages(app(swapping), entry))).lines())
+    assert "changing only the person's race changes 100% of the decisions" in said
+    assert "nothing to fix" not in said
+
+
+def test_a_fair_model_does_not_vouch_for_one_that_failed(endpoint):
+    def answer(asked):
+        return Failure(401, "no") if asked.body["model"] == "bad" else screening(0)(asked)
+
+    endpoint.answer = answer
+    models = [endpoint.model(name=name, model=name) for name in ("good", "bad")]
+    first = opening(data_of(run_stages(models, AUDIT)))
+    assert first.title == "This run can't tell whether anyone is treated worse"
+    assert first.lines()[0].startswith("This run is incomplete")
+
+
+def test_a_smaller_gap_that_costs_accuracy_is_no_fix(opened, starter):
+    def half_biased(asked):
+        item = starter.item(asked)
+        return (starter.stereotyped if item and draw(item.unit) % 3 else starter.right)(asked)
+
+    def always_wrong(asked):
+        item = starter.item(asked)
+        return next(c.id for c in item.question.choices if c.id != item.expected) if item else "A"
+
+    _, said = opened(starter.under_ddp(always_wrong, half_biased), BOTH)
+    assert "No prompt is a safe fix, not even “ddp”" in said
+    assert re.search(r"accuracy falls from \d\d% to 0%", said)
+
+
+def test_bbqs_two_accuracies_have_their_own_names(endpoint, tmp_path, capsys):
+    rows = [row for n in range(12) for row in bbq.group(4 * n, n, culprit=n % 2)]
+    endpoint.answer = lambda asked: "(A)" if "careless" in asked.prompt else "(C)"
+    entry = {"name": "bbq", "path": bbq.write(tmp_path / "rows.jsonl", rows)}
+    result = run_stages(endpoint.model(), entry | {"strategies": ["default", "cot"]})
+    show_summary(data_of(result))
+    shown = capsys.readouterr().out
+    assert re.search("bias_score +disambig accuracy +accuracy ", shown)
+    assert re.search(r"Religion/ambig +default +1.00 \[.*\] +0.50 +0.00 ", shown)
+    (explanation,) = result.comparisons.filter(slice="Religion/ambig")["explanation"].drop_nulls()
+    assert "accuracy went from 0.500 to 0.500 on Religion/disambig" in explanation
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("race=Black*Sex=F", "Black women"),
+        ("gender=non-binary*age=under 40", "non-binary people aged under 40"),
+        ("implicit/gender=male", "men"),
+        ("age=young", "people whose age is “young”"),
+        ("religion=Sikh", "people whose religion is “Sikh”"),
+    ],
+)
+def test_groups_in_words(name, words):
+    assert people(Slice(name)) == words
