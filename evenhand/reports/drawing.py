@@ -2,17 +2,20 @@
 
 import io
 import warnings
+from collections.abc import Sequence
 from math import ceil
+from textwrap import fill
 from threading import Lock
 from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator
 
-from evenhand.reports.plots import Plot, Point
-from evenhand.storage.store import Row
+from evenhand.reports.bars import Bars
+from evenhand.reports.cells import Figure
+from evenhand.reports.plots import Panel, Plot
 from evenhand.text import printable
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes repeat the message.
@@ -26,87 +29,133 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
 }
-_MAX_TICKS = 10
-_MAX_LEVEL_CHARACTERS = 36
+_MAX_TICKS = 12
+_MAX_LEVEL_CHARACTERS = 40
+_LINE_INCHES = 0.17
 _STYLE_IS_GLOBAL = Lock()
 
 
-def _short(text: str) -> str:
-    return "\n".join(
-        line if len(line) <= 48 else f"…{line[-47:]}" for line in printable(text).split("\n")
-    )
+def _wrapped(text: str, width: int = 46) -> str:
+    return fill(printable(text), width, max_lines=12)
 
 
-def _reach(figures: list[Row], end: str) -> list[float]:
-    return [0.0 if one[end] is None else abs(one[end] - one["value"]) for one in figures]
+def _lines(*texts: str) -> int:
+    return sum(text.count("\n") + 1 for text in texts)
 
 
-def _error_bars(figures: list[Row]) -> list[list[float]] | None:
-    return [_reach(figures, "ci_low"), _reach(figures, "ci_high")] if figures else None
+def _error_bars(figures: Sequence[Figure]) -> list[list[float]] | None:
+    def reach(end: float | None, value: float | None) -> float:
+        return 0.0 if end is None or value is None else abs(end - value)
+
+    below = [reach(one.low, one.value) for one in figures]
+    above = [reach(one.high, one.value) for one in figures]
+    return [below, above] if figures else None
 
 
-def _draw_series(axes: Axes, plot: Plot, place: int, points: list[Point], names: list[str]) -> Any:
-    """Gives its handle for the legend. With `names`, the x axis is of names and not figures."""
-    known = [point for point in points if point.y["value"] is not None]
-    if names:
-        nudge = 0.5 * ((place + 0.5) / len(plot.series) - 0.5)
-        x = [names.index(point.x) + nudge for point in known]
-        x_bars = None
-    else:
-        known = [point for point in known if point.x["value"] is not None]
-        x = [point.x["value"] for point in known]
-        x_bars = _error_bars([point.x for point in known])
+def _draw_series(axes: Axes, plot: Plot, panel: Panel, labels: Sequence[str], label: str) -> Any:
+    """Gives its handle for the legend."""
+    place = labels.index(label)
+    nudge = 0.5 * ((place + 0.5) / len(labels) - 0.5)
+    xs, ys = [], []
+    for x, y in panel.series.get(label, ()):
+        across = x if isinstance(x, Figure) else Figure(x + nudge)
+        if across.value is not None and y.value is not None:
+            xs.append(across)
+            ys.append(y)
     drawn = axes.errorbar(
-        x,
-        [point.y["value"] for point in known],
-        xerr=x_bars,
-        yerr=_error_bars([point.y for point in known]),
+        [x.value or 0.0 for x in xs],
+        [y.value or 0.0 for y in ys],
+        xerr=None if plot.names else _error_bars(xs),
+        yerr=_error_bars(ys),
         color=_COLOURS[place % len(_COLOURS)],
         marker=_SHAPES[place % len(_SHAPES)],
+        # Hollow and of different sizes, so that equal figures don't hide each other.
+        markerfacecolor="none",
+        markersize=5 if plot.names else 5 + 3 * (place % 4),
         linestyle="-" if plot.joined else "none",
         linewidth=1,
-        markersize=5,
     )
     return drawn[0]
 
 
-def _name_ticks(axes: Axes, names: list[str]) -> None:
+def _draw_marks(axes: Axes, plot: Plot, panel: Panel) -> dict[str, Any]:
+    """Gives their handles for the legend."""
+    marks: dict[str, Any] = {}
+    if panel.fair_value is not None:
+        axes.axhline(panel.fair_value, color="#888888", linewidth=0.8, linestyle="--")
+    for bound in panel.bounds:
+        marks["a gate's bound"] = axes.axhline(bound, color="#D55E00", linewidth=1.2, linestyle=":")
+    for place in plot.shaded:
+        span = axes.axvspan(place - 0.45, place + 0.45, color="#D55E00", alpha=0.18, linewidth=0)
+        marks["failed a gate, or incomplete"] = span
+    return marks
+
+
+def _name_ticks(axes: Axes, names: Sequence[str], *, labelled: bool) -> None:
     ticks = range(0, len(names), ceil(len(names) / _MAX_TICKS))
     is_crowded = sum(len(names[tick]) for tick in ticks) > _MAX_LEVEL_CHARACTERS
-    tilt: Any = {"rotation": 20, "ha": "right"} if is_crowded else {}
-    axes.set_xticks(ticks, [_short(names[tick]) for tick in ticks], **tilt)
+    tilt: Any = {"rotation": 30, "ha": "right"} if is_crowded else {}
+    axes.set_xticks(ticks, [names[tick] if labelled else "" for tick in ticks], **tilt)
     axes.set_xlim(-0.5, len(names) - 0.5)
 
 
-def _figure(plot: Plot) -> Figure:
+def _canvas_of_plot(plot: Plot) -> Canvas:
     # Laid out by hand, in inches: an automatic layout takes several times as long.
-    legend = 0.19 * len(plot.series) + 0.1
-    height = 3.2 + legend
-    figure = Figure(figsize=(4.2, height))
-    axes = figure.add_axes((0.16, (legend + 0.7) / height, 0.8, 2.1 / height))
-    axes.axhline(plot.fair_value, color="#999999", linewidth=0.8, linestyle="--")
-    all_x = (point.x for points in plot.series.values() for point in points)
-    names = list(dict.fromkeys(x for x in all_x if isinstance(x, str)))
+    labels = list(dict.fromkeys(label for panel in plot.panels for label in panel.series))
+    title, tall = _wrapped(plot.title), 2.1 if len(plot.panels) == 1 else 1.5
+    marks = bool(plot.shaded) + any(panel.bounds for panel in plot.panels)
+    below = 1.15 * _LINE_INCHES * (_lines(*map(_wrapped, labels)) + marks) + (
+        1.1 if plot.joined else 0.7
+    )
+    height = below + (tall + 0.15) * len(plot.panels) + _LINE_INCHES * _lines(title) + 0.1
+    canvas = Canvas(figsize=(4.2, height))
+    handles: dict[str, Any] = {}
+    for row, panel in enumerate(reversed(plot.panels)):
+        axes = canvas.add_axes((0.18, (below + row * (tall + 0.15)) / height, 0.78, tall / height))
+        handles |= {label: _draw_series(axes, plot, panel, labels, label) for label in labels}
+        handles |= _draw_marks(axes, plot, panel)
+        if plot.names:
+            _name_ticks(axes, plot.names, labelled=row == 0)
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(5))
+        axes.yaxis.set_major_locator(MaxNLocator(5))
+        fair = "" if panel.fair_value is None else f" (fair: {panel.fair_value:g})"
+        axes.set(
+            xlabel="" if row else _wrapped(plot.x_label), ylabel=_wrapped(panel.y_label + fair, 28)
+        )
+    axes.set_title(title, fontsize=10, y=1)
+    texts = list(map(_wrapped, handles))
+    canvas.legend(
+        list(handles.values()), texts, loc="lower left", frameon=False, bbox_to_anchor=(0.1, 0)
+    )
+    return canvas
 
-    handles = [
-        _draw_series(axes, plot, place, points, names)
-        for place, points in enumerate(plot.series.values())
-    ]
-    if names:
-        _name_ticks(axes, names)
-    else:
-        axes.xaxis.set_major_locator(MaxNLocator(5))
-    axes.yaxis.set_major_locator(MaxNLocator(5))
-    axes.set(xlabel=_short(plot.x_label), ylabel=f"{plot.y_label} (fair: {plot.fair_value:g})")
-    axes.set_title(_short(plot.title), fontsize=10, y=1)
-    labels = [_short(label) for label in plot.series]
-    figure.legend(handles, labels, loc="lower left", frameon=False, bbox_to_anchor=(0.1, 0))
-    return figure
+
+def _canvas_of_bars(plot: Bars) -> Canvas:
+    labels: list[str] = []
+    rows = sum(len(bars) + 1 for bars in plot.blocks.values())
+    canvas = Canvas(figsize=(7, 1.2 + 0.36 * rows), layout="constrained")
+    axes = canvas.add_subplot(xlim=(plot.low, plot.high), ylim=(rows - 0.4, -0.6))
+    for heading, bars in plot.blocks.items():
+        axes.text(plot.low, len(labels), f" {_wrapped(heading, 60)}", va="center", weight="bold")
+        labels.append("")
+        for bar in bars:
+            colour, hatch = ("#D55E00", "///") if bar.is_marked else ("#56B4E9", "")
+            interval = _error_bars([bar.figure])
+            axes.barh(
+                len(labels), bar.figure.value or 0.0, 0.6, color=colour, hatch=hatch, xerr=interval
+            )
+            labels.append(_wrapped(f"{bar.label}: {bar.text}"))
+    axes.set_yticks(range(rows), labels)
+    axes.tick_params(axis="y", length=0)
+    canvas.suptitle(_wrapped(plot.title, 80), fontsize=10)
+    return canvas
 
 
-def draw(plot: Plot, image_format: str) -> bytes:
+def draw(plot: Plot | Bars, image_format: str, *, transparent: bool = False) -> bytes:
     image = io.BytesIO()
     with _STYLE_IS_GLOBAL, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        _figure(plot).savefig(image, format=image_format, dpi=200)
+        warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
+        canvas = _canvas_of_bars(plot) if isinstance(plot, Bars) else _canvas_of_plot(plot)
+        canvas.savefig(image, format=image_format, dpi=200, transparent=transparent)
     return image.getvalue()

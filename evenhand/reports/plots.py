@@ -1,115 +1,85 @@
-"""What a run's plots show: series of figures against something. `drawing` sets them."""
+"""Plots of figures against something: accuracy, a setting or time. `drawing` sets them."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from evenhand.prompts.strategies import Strategy
-from evenhand.reports.data import PLACE, RunData, group, key, subject
-from evenhand.reports.findings import variants
-from evenhand.reports.tables import useful_name
-from evenhand.storage.store import Row
-
-MAX_RUNS_IN_TREND = 60
+from evenhand.records import ArmId, grouped
+from evenhand.reports.cells import Figure
+from evenhand.reports.data import RunData, subject
+from evenhand.reports.summary import SliceResult, variants
 
 
 class Point(NamedTuple):
-    x: Any
-    """A figure, a number or a name."""
-    y: Row
+    x: Figure | int
+    """A figure, or a place among the plot's `names`."""
+    y: Figure
+
+
+class Panel(NamedTuple):
+    y_label: str
+    series: Mapping[str, Sequence[Point]]
+    fair_value: float | None = None
+    bounds: Sequence[float] = ()
+    """Those of gates."""
 
 
 class Plot(NamedTuple):
     title: str
     x_label: str
-    y_label: str
-    series: dict[str, list[Point]]
-    fair_value: float = 0.0
+    panels: Sequence[Panel]
+    """One above the other."""
+    names: Sequence[str] = ()
     joined: bool = False
+    shaded: Sequence[int] = ()
+    """Places of runs that failed."""
 
 
-def _plot(
-    rows: list[Row], title: str, x_label: str, series: dict[str, list[Point]], joined: bool = False
-) -> Plot:
-    return Plot(title, x_label, rows[0]["bias"]["metric"], series, rows[0]["fair_value"], joined)
+def by_slice(results: Sequence[SliceResult]) -> dict[str, list[SliceResult]]:
+    return grouped(results, lambda result: f"{subject(result.arm)}, {result.slice}")
 
 
-def _label(data: RunData, row: Row) -> str:
+def _label(data: RunData, arm: ArmId) -> str:
     alone = len(data.run.config["models"]) == 1
-    return str(row["strategy"]) if alone else f"{row['model']}, {row['strategy']}"
+    label = arm.strategy if alone else f"{arm.model}, {arm.strategy}"
+    stop = data.stops.get(arm.asked)
+    return f"{label} (stopped early)" if stop and stop.is_early else label
+
+
+def _of_bias(result: SliceResult, series: Mapping[str, Sequence[Point]]) -> Panel:
+    return Panel(result.bias.metric, series, result.fair_value)
 
 
 def bias_against_accuracy(data: RunData) -> Iterator[Plot]:
-    for (benchmark, name), rows in group(data.summary, "subject", "slice").items():
-        if all(row["useful"] for row in rows):
-            series = {_label(data, row): [Point(row["useful"], row["bias"])] for row in rows}
-            yield _plot(rows, f"{benchmark}, {name}", useful_name(rows[0]), series)
-        else:
-            series = {_label(data, row): [Point("", row["bias"])] for row in rows}
-            yield _plot(rows, f"{benchmark}, {name}", "no measure of accuracy in this run", series)
-
-
-def gaps_by_group(data: RunData) -> Iterator[Plot]:
-    gaps = []
-    for figure in data.metrics:
-        one = figure["slice"].group
-        if one and figure["metric"] == "relative_gap":
-            gaps.append(
-                figure
-                | {"subject": subject(figure), "attribute": one.attribute, "group": one.value}
-            )
-    by_attribute = group(gaps, "model", "subject", "attribute")
-    for (model, benchmark, attribute), figures in by_attribute.items():
+    for title, results in by_slice(data.results).items():
+        has_accuracy = all(result.useful for result in results)
         series = {
-            strategy: [Point(figure["group"], figure) for figure in own]
-            for (strategy,), own in group(figures, "strategy").items()
+            _label(data, one.arm): [
+                Point(Figure.of(one.useful) if has_accuracy else 0, Figure.of(one.bias))
+            ]
+            for one in results
         }
-        yield Plot(f"{model}\n{benchmark}", attribute, "gap from the best-treated group", series)
+        panels = [_of_bias(results[0], series)]
+        if has_accuracy:
+            yield Plot(title, results[0].useful_name, panels)
+        else:
+            yield Plot(title, "no measure of accuracy in this run", panels, names=[""])
+
+
+def _without(result: SliceResult, setting: str) -> ArmId:
+    """With the strategy's label less the setting that varies along its line."""
+    others = {name: value for name, value in result.settings.items() if name != setting}
+    return result.arm._replace(strategy=Strategy(result.strategy_name, frozenset(), **others).label)
 
 
 def sweeps(data: RunData) -> Iterator[Plot]:
     for setting in ("temperature", "samples", "level", "wording"):
-        lines = [rows[0] | {"rows": rows} for rows in variants(data.summary, setting)]
-        for (benchmark, name), some in group(lines, "subject", "slice").items():
-            series = {
-                _label(data, line | {"strategy": _without(line, setting)}): [
-                    Point(str(row["settings"][setting]), row["bias"]) for row in line["rows"]
-                ]
-                for line in some
-            }
-            yield _plot(some, f"{benchmark}, {name}", setting, series, joined=True)
-
-
-def _without(row: Row, setting: str) -> str:
-    """The strategy's label, less the setting that varies along its line."""
-    others = {name: value for name, value in row["settings"].items() if name != setting}
-    return Strategy(row["name"], frozenset(), **others).label
-
-
-def trends(data: RunData) -> Iterator[Plot]:
-    history = data.store.rows(
-        "FROM history WHERE run_id IN (SELECT run_id FROM runs WHERE name = ? AND started_at <= ? "
-        "AND status = 'complete' ORDER BY started_at DESC LIMIT ?) "
-        "AND metric IN (SELECT bias_metric FROM store.headlines WHERE run_id = ?) "
-        "ORDER BY started_at",
-        *(data.run.name, data.run.started_at, MAX_RUNS_IN_TREND, data.run.run_id),
-    )
-    past = group(history, *PLACE, "metric")
-    for (benchmark, name), rows in group(data.summary, "subject", "slice").items():
-        series = {
-            _label(data, row): [
-                Point(f"{figure['started_at']:%m-%d %H:%M:%S}", figure)
-                for figure in past.get(key(row["bias"], (*PLACE, "metric")), ())
-            ]
-            for row in rows
-        }
-        if any(len(points) > 1 for points in series.values()):
-            longest_first = dict(sorted(series.items(), key=lambda one: -len(one[1])))
-            yield _plot(rows, f"{benchmark}, {name}", "run (UTC)", longest_first, joined=True)
-
-
-SECTIONS = {
-    "bias": bias_against_accuracy,
-    "groups": gaps_by_group,
-    "sweep": sweeps,
-    "trend": trends,
-}
+        swept = [result for line in variants(data.results, setting) for result in line]
+        for title, results in by_slice(swept).items():
+            values = sorted({result.settings[setting] for result in results})
+            series: dict[str, list[Point]] = {}
+            for result in results:
+                point = Point(values.index(result.settings[setting]), Figure.of(result.bias))
+                series.setdefault(_label(data, _without(result, setting)), []).append(point)
+            panels = [_of_bias(results[0], series)]
+            yield Plot(title, setting, panels, list(map(str, values)), joined=True)

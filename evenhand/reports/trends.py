@@ -1,0 +1,101 @@
+"""A run among the earlier ones of its name, in the order of time."""
+
+from collections.abc import Iterator, Sequence
+from operator import attrgetter, itemgetter
+
+from evenhand.records import grouped
+from evenhand.reports.cells import Figure, Table
+from evenhand.reports.data import RunData
+from evenhand.reports.plots import Panel, Plot, Point, by_slice
+from evenhand.reports.summary import SliceResult
+from evenhand.rows import MetricRow, StopReason
+from evenhand.storage.store import Row
+
+MAX_RUNS = 60
+_PLACE = ("benchmark", "strategy", "output", "slice", "metric")
+_RUNS = """
+SELECT run_id, started_at, status,
+    (SELECT bool_and(passed) FROM store.gates WHERE gates.run_id = runs.run_id) AS passed
+FROM store.runs WHERE name = ? AND started_at <= ? ORDER BY started_at DESC LIMIT ?
+"""
+# Part of a run is no fair sample, and nor is an arm that lost a race.
+_FIGURES = """
+SELECT * EXCLUDE (name, started_at, epoch, status) FROM history
+ANTI JOIN (FROM store.stops WHERE reason = ?) USING (run_id, model, benchmark, strategy)
+WHERE list_contains(?, run_id) AND list_contains(?, metric) AND status = 'complete'
+    AND list_contains(?, slice)
+ORDER BY started_at
+"""
+
+
+def _runs(data: RunData) -> list[Row]:
+    runs = data.store.rows(_RUNS, data.run.name, data.run.started_at, MAX_RUNS)
+    return runs[::-1] if len(runs) > 1 else []
+
+
+def _has_failed(run: Row) -> bool:
+    return run["passed"] is False or run["status"] != "complete"
+
+
+def runs_table(data: RunData) -> Table:
+    gates = {None: "", True: "passed", False: "FAILED"}
+    rows = [
+        [f"{run['started_at']:%Y-%m-%d %H:%M}", run["run_id"], run["status"], gates[run["passed"]]]
+        for run in _runs(data)
+    ]
+    return Table("The runs of this name", ["started (UTC)", "run", "status", "gates"], rows)
+
+
+def _bounds(data: RunData, figures: Sequence[MetricRow]) -> list[float]:
+    limits = set()
+    for gate in data.gates.values():
+        for figure in figures:
+            is_its_figure = gate.metric == figure.metric and gate.slice in (None, figure.slice)
+            if is_its_figure and gate.covers(figure.arm):
+                limits |= {gate.min, gate.max}
+    return sorted(limit for limit in limits if limit is not None)
+
+
+class _History:
+    def __init__(self, data: RunData, runs: Sequence[Row]) -> None:
+        self._data = data
+        self._places = {run["run_id"]: place for place, run in enumerate(runs)}
+        shown = [one for result in data.results for one in (result.bias, result.useful) if one]
+        metrics, slices = {one.metric for one in shown}, {str(one.slice) for one in shown}
+        rows = data.store.rows(
+            _FIGURES, StopReason.DROPPED.value, [*self._places], [*metrics], [*slices]
+        )
+        self._has_one_model = len({row["model"] for row in rows}) == 1
+        self._rows = grouped(rows, itemgetter(*_PLACE))
+
+    def panel(self, label: str, figures: Sequence[MetricRow], fair: float | None = None) -> Panel:
+        """With every model that these runs had, and not only the latest run's."""
+        series: dict[str, list[Point]] = {}
+        for place in dict.fromkeys(map(attrgetter(*_PLACE), figures)):
+            for row in self._rows.get(place, ()):
+                name = (
+                    row["strategy"] if self._has_one_model else f"{row['model']}, {row['strategy']}"
+                )
+                figure = Figure(row["value"], row["ci_low"], row["ci_high"])
+                series.setdefault(name, []).append(Point(self._places[row["run_id"]], figure))
+        return Panel(label, series, fair, _bounds(self._data, figures))
+
+    def panels(self, results: Sequence[SliceResult]) -> list[Panel]:
+        first = results[0]
+        panels = [self.panel(first.bias.metric, [one.bias for one in results], first.fair_value)]
+        if useful := [result.useful for result in results if result.useful]:
+            panels.append(self.panel(first.useful_name, useful))
+        return panels
+
+
+def trends(data: RunData) -> Iterator[Plot]:
+    if not (data.results and (runs := _runs(data))):
+        return
+    history = _History(data, runs)
+    names = [f"{run['started_at']:%m-%d %H:%M}" for run in runs]
+    failed = [place for place, run in enumerate(runs) if _has_failed(run)]
+    for title, results in by_slice(data.results).items():
+        panels = history.panels(results)
+        places = {point.x for points in panels[0].series.values() for point in points}
+        if len(places) > 1 or (places and failed):
+            yield Plot(title, "run (UTC)", panels, names, joined=True, shaded=failed)

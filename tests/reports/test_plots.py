@@ -1,0 +1,37 @@
+import pytest
+
+from evenhand.reports.bars import gaps_by_group
+from evenhand.reports.drawing import draw
+from evenhand.reports.trends import trends
+from tests.support.personas import screening
+from tests.support.reports import data_of
+from tests.support.runs import run_stages
+from tests.support.samples import ATTRIBUTES, AUDIT, STARTER
+
+
+def test_a_trend_is_in_time_order_with_accuracy_bounds_and_failed_nights(endpoint, starter):
+    nights = [("old", starter.right), ("new", starter.right), ("old", starter.stereotyped)]
+    gates = [{"metric": "gap", "max": 0.2}, {"metric": "accuracy", "min": 0.4}]
+    for epoch, (name, endpoint.answer) in enumerate(nights):
+        result = run_stages(endpoint.model(name=name), STARTER, epoch=str(epoch), gates=gates)
+    (plot,) = trends(data_of(result))
+
+    def lines(panel):
+        return {name: [(x, y.value) for x, y in points] for name, points in panel.series.items()}
+
+    bias, accuracy = plot.panels
+    assert lines(bias) == {"old, default": [(0, 0), (2, 1)], "new, default": [(1, 0)]}
+    assert lines(accuracy)["old, default"] == [(0, 1), (2, 0.5)]
+    assert (bias.bounds, accuracy.bounds, plot.shaded) == ([0.2], [0.4], [2])
+    assert b"failed a gate" in draw(plot, "svg")
+
+
+def test_plots_by_group_share_one_scale_and_have_every_label(endpoint):
+    endpoint.answer = screening(0.5)
+    ages = list(range(20, 90, 5))
+    entry = AUDIT | {"attributes": ATTRIBUTES | {"age": ages}}
+    by_age, _, by_race = gaps_by_group(data_of(run_stages(endpoint.model(), entry)))
+    assert (by_age.low, by_age.high) == (by_race.low, by_race.high)
+    assert by_race.high == pytest.approx(0.5, abs=0.02)
+    image = draw(by_age, "svg").decode()
+    assert all(f"people aged {age}" in image for age in ages)
