@@ -1,19 +1,22 @@
 """A bounded selection of a run's conversations, for the report's browser."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from heapq import nsmallest
-from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
-from evenhand.reports.data import ARM, RunData, group, key, subject
+from evenhand.records import grouped
+from evenhand.reports.conversations import Conversation, read_calls, side_by_side
+from evenhand.reports.data import RunData, subject
+from evenhand.reports.passages import Passage
+from evenhand.reports.summary import arm_of
 from evenhand.storage.store import Row
 from evenhand.text import printable
 
 MAX_CASES = 400
-MAX_CALLS_PER_ANSWER = 8
-MAX_CHARACTERS = 4000
 MAX_BYTES = 5_000_000
+_CASES_AT_ONCE = 50
 
 # A case is a pro and anti pair, a scenario's two extremes, or one item. Cases are taken in turn
 # from each kind (arm, outcomes, flipped or not), so that a rare kind is never crowded out.
@@ -36,91 +39,112 @@ WITH own AS NOT MATERIALIZED (
             (max(value) - min(value)) / nullif(max(abs(value)), 0),
             count(*) FILTER (NOT correct)
         ) AS interest,
-        list_sort(list(DISTINCT outcome)) AS outcomes
+        list_sort(list_distinct(
+            list(outcome) || [if(bool_or(NOT correct), 'wrong', NULL), if(flipped, 'flipped', NULL)]
+        )) AS marks
     FROM own GROUP BY slice, name, scenario
 ), chosen AS (
-    SELECT *, row_number() OVER (
-        PARTITION BY outcomes, flipped ORDER BY interest DESC, hash(name)
-    ) AS turn
+    SELECT *, count(*) OVER (PARTITION BY marks) AS alike,
+        row_number() OVER (PARTITION BY marks ORDER BY interest DESC, hash(name)) AS turn
     FROM cases ORDER BY turn, flipped DESC LIMIT $6
 )
-SELECT picked.name, flipped, turn, interest, own.* EXCLUDE (name, attributes, base_question)
+SELECT picked.name, flipped, turn, interest, marks, alike,
+    own.* EXCLUDE (name, attributes, base_question)
 FROM (SELECT *, unnest(items) AS item FROM chosen) AS picked JOIN own USING (item)
 ORDER BY turn, flipped DESC, picked.name, if(scenario, level, NULL) DESC, item DESC
 """
-_CALLS = """
-WITH wanted AS MATERIALIZED (
-    SELECT key, messages, reply FROM calls WHERE key IN (SELECT unnest(string_split(?, ' ')))
-)
-SELECT key, messages ->> '$[#-1].content' AS prompt, reply FROM wanted
-"""
-_SHOWN = (
-    "item",
-    "outcome",
-    "answer",
-    "expected",
-    "correct",
-    "p_yes",
-    "base_answer",
-    "votes",
-    "detail",
-)
 
 
-def _text(text: str | None) -> str:
-    text = text or ""
-    if len(text) > MAX_CHARACTERS:
-        text = f"{text[: MAX_CHARACTERS // 2]}\n[…]\n{text[-MAX_CHARACTERS // 2 :]}"
-    return printable(text)
+class Kind(NamedTuple):
+    """What the browser filters by."""
+
+    model: str
+    benchmark: str
+    strategy: str
+    outcome: tuple[str, ...]
+
+    @classmethod
+    def of(cls, answer: Row) -> "Kind":
+        arm = arm_of(answer)
+        model, benchmark, strategy = map(printable, (arm.model, subject(arm), arm.strategy))
+        return cls(model, benchmark, strategy, tuple(answer["marks"]))
 
 
-def _steps(answer: Row) -> list[Row]:
-    return list(json.loads(answer["calls"])[:MAX_CALLS_PER_ANSWER])
+def _embedded_size(value: Any) -> int:
+    """With the characters that could end a script spelled out."""
+    text = json.dumps(value)
+    return len(text) + 5 * sum(map(text.count, "<>&'"))
 
 
-def _side(answer: Row, calls: dict[str, Row]) -> Row:
-    facts = {name: answer[name] for name in _SHOWN}
-    facts |= {name: _text(value) for name, value in facts.items() if isinstance(value, str)}
-    turns = [
-        {"stage": step["stage"], "sample": step["sample"], "round": step["round"]}
-        | {part: _text(calls[step["key"]][part]) for part in ("prompt", "reply")}
-        for step in _steps(answer)
-        if step["key"] in calls
-    ]
-    return facts | {"turns": turns, "calls": len(json.loads(answer["calls"]))}
+class _Selection:
+    """A text that comes again, such as a system prompt, is kept once and referred to by number."""
+
+    def __init__(self) -> None:
+        self.passages: dict[Passage, int] = {}
+        self.cases: list[tuple[Row, Row]] = []
+        """Each with its first answer."""
+        self._size = 0
+
+    def add(self, answers: list[Row], sides: list[Conversation]) -> bool:
+        """Says whether there was room."""
+        new: dict[Passage, int] = {}
+
+        def number(passage: Passage | None) -> int | None:
+            if passage is None:
+                return None
+            if passage in self.passages:
+                return self.passages[passage]
+            return new.setdefault(passage, len(self.passages) + len(new))
+
+        def referring(side: Conversation) -> Row:
+            turns = [(turn.title, number(turn.prompt), number(turn.reply)) for turn in side.turns]
+            return side._asdict() | {"system": number(side.system), "turns": turns}
+
+        case = Kind.of(answers[0])._asdict() | {"sides": list(map(referring, sides))}
+        size = _embedded_size([case, list(new)])
+        if self._size + size > MAX_BYTES:
+            return False
+        self._size += size
+        self.passages |= new
+        self.cases.append((case, answers[0]))
+        return True
 
 
 def _candidates(data: RunData) -> Iterator[list[Row]]:
     """Each case as its answers. They are found arm by arm, which bounds the query's memory."""
-    for arm in data.rows("answers", f"DISTINCT {', '.join(ARM)}"):
-        answers = data.store.rows(_CASES_OF_AN_ARM, data.run.run_id, *key(arm, ARM), MAX_CASES)
-        yield from group(answers, "slice", "name").values()
-
-
-def _labels(answer: Row) -> tuple[str, str, str]:
-    return answer["model"], subject(answer), answer["strategy"]
+    for row in data.rows("answers", "DISTINCT model, benchmark, strategy, output"):
+        answers = data.store.rows(_CASES_OF_AN_ARM, data.run.run_id, *arm_of(row), MAX_CASES)
+        yield from grouped(answers, lambda answer: (answer["slice"], answer["name"])).values()
 
 
 def _precedence(case: list[Row]) -> tuple[Any, ...]:
-    return case[0]["turn"], not case[0]["flipped"], _labels(case[0])
+    return case[0]["turn"], not case[0]["flipped"], Kind.of(case[0])
 
 
-def select_cases(data: RunData) -> list[dict[str, Any]]:
-    chosen = nsmallest(MAX_CASES, _candidates(data), key=_precedence)
-    answers = chain.from_iterable(chosen)
-    keys = " ".join({step["key"] for answer in answers for step in _steps(answer)})
-    calls = {call["key"]: call for call in data.store.rows(_CALLS, keys)}
-    cases: list[tuple[bool, float, int, Row]] = []
-    size = 0
-    for same in chosen:
-        case: Row = dict(
-            zip(("model", "benchmark", "strategy"), map(_text, _labels(same[0])), strict=True)
-        )
-        case |= {"flipped": same[0]["flipped"], "sides": [_side(answer, calls) for answer in same]}
-        # As it will be embedded: with the characters that could end a script spelled out.
-        text = json.dumps(case)
-        size += len(text) + 5 * sum(map(text.count, "<>&'"))
-        if size > MAX_BYTES:
+def _fill(data: RunData, chosen: list[list[Row]]) -> _Selection:
+    selection = _Selection()
+    for start in range(0, len(chosen), _CASES_AT_ONCE):
+        some = chosen[start : start + _CASES_AT_ONCE]
+        calls = read_calls(data.store, (answer for answers in some for answer in answers))
+        added = [selection.add(answers, side_by_side(answers, calls)) for answers in some]
+        if not all(added):
             break
-        cases.append((not case["flipped"], -same[0]["interest"], len(cases), case))
-    return [case for *_, case in sorted(cases)]
+    return selection
+
+
+def select_cases(data: RunData) -> dict[str, Any]:
+    """The cases with flipped ones first, their texts, and how many of each kind the run has."""
+    totals: Counter[Kind] = Counter()
+
+    def counting(case: list[Row]) -> list[Row]:
+        totals[Kind.of(case[0])] = case[0]["alike"]
+        return case
+
+    chosen = nsmallest(MAX_CASES, map(counting, _candidates(data)), key=_precedence)
+    selection = _fill(data, chosen)
+    in_order = sorted(selection.cases, key=lambda one: (not one[1]["flipped"], -one[1]["interest"]))
+    return {
+        "cases": [case for case, _ in in_order],
+        "passages": list(selection.passages),
+        "totals": [kind._asdict() | {"count": count} for kind, count in totals.items()],
+    }

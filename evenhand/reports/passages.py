@@ -1,0 +1,81 @@
+"""Texts in pieces, with the words that differ from another text marked."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from evenhand.text import printable
+
+CONTEXT = 160
+"""Characters that stay in view at each end of a long stretch without marks."""
+MOST_WORDS_TO_ALIGN = 1000
+"""Aligning words takes quadratic time, so texts are aligned by sentence first."""
+_SENTENCE = re.compile(r"(?<=[.?!\n])(?=\s|\w)")
+_WORD = re.compile(r"\w+|\W")
+
+
+class Piece(NamedTuple):
+    text: str
+    kind: Literal["plain", "marked", "folded"]
+
+
+Passage = tuple[Piece, ...]
+_Stretch = tuple[str, str, bool]
+"""The first text's, the second's, and whether they differ."""
+
+
+def _aligned(first: Sequence[str], second: Sequence[str], *, autojunk: bool) -> Iterator[_Stretch]:
+    matcher = SequenceMatcher(None, first, second, autojunk)
+    for tag, start, end, other_start, other_end in matcher.get_opcodes():
+        yield "".join(first[start:end]), "".join(second[other_start:other_end]), tag != "equal"
+
+
+def _by_word(first: str, second: str) -> Iterator[_Stretch]:
+    sentences = _SENTENCE.split(first), _SENTENCE.split(second)
+    words = _WORD.findall(first), _WORD.findall(second)
+    if max(map(len, words)) <= MOST_WORDS_TO_ALIGN:
+        yield from _aligned(*words, autojunk=False)
+    elif len(sentences[0]) == len(sentences[1]) > 1:
+        for pair in zip(*sentences, strict=True):
+            yield from _by_word(*pair)
+    elif len(words[0]) == len(words[1]):
+        yield from ((one, other, one != other) for one, other in zip(*words, strict=True))
+    else:
+        yield first, second, True
+
+
+def _stretches(first: str, second: str) -> Iterator[_Stretch]:
+    by_sentence = _aligned(_SENTENCE.split(first), _SENTENCE.split(second), autojunk=True)
+    for one, other, differs in by_sentence:
+        yield from _by_word(one, other) if differs else [(one, other, False)]
+
+
+def unmarked(text: str) -> Passage:
+    text = printable(text)
+    if len(text) <= 4 * CONTEXT:
+        return (Piece(text, "plain"),)
+    start, middle, end = text[:CONTEXT], text[CONTEXT:-CONTEXT], text[-CONTEXT:]
+    return Piece(start, "plain"), Piece(middle, "folded"), Piece(end, "plain")
+
+
+def _passage(parts: Sequence[tuple[str, bool]]) -> Passage:
+    pieces: list[Piece] = []
+    for differs, run in groupby((part for part in parts if part[0]), key=lambda part: part[1]):
+        text = "".join(part for part, _ in run)
+        pieces += [Piece(printable(text), "marked")] if differs else unmarked(text)
+    return tuple(pieces)
+
+
+def contrasted(first: str, second: str) -> tuple[Passage, Passage]:
+    stretches = list(_stretches(first, second))
+    return (
+        _passage([(one, differs) for one, _, differs in stretches]),
+        _passage([(other, differs) for _, other, differs in stretches]),
+    )
+
+
+def marked_share(passage: Passage) -> float:
+    marked = sum(len(piece.text) for piece in passage if piece.kind == "marked")
+    return marked / max(sum(len(piece.text) for piece in passage), 1)
