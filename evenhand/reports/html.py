@@ -1,33 +1,39 @@
 """The report, as one HTML file that needs nothing else."""
 
 from base64 import b64encode
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evenhand.errors import StoreError
-from evenhand.reports import tables
+from evenhand.reports import bars, plots, rates, tables, trends
+from evenhand.reports.cells import Figure, cell_text
 from evenhand.reports.data import RunData
-from evenhand.reports.findings import findings
-from evenhand.reports.plots import SECTIONS
+from evenhand.reports.example import example
 from evenhand.reports.recipes import recipes
 from evenhand.reports.transcripts import select_cases
+from evenhand.reports.words.findings import findings
+from evenhand.reports.words.gates import other_gates
+from evenhand.reports.words.glossary import Explainer
+from evenhand.reports.words.opening import opening
 from evenhand.storage.store import Store
-from evenhand.text import printable
+from evenhand.text import number, printable
 
 MAX_PLOTS_IN_SECTION = 24
 
 
-def _plots(data: RunData, section: str) -> list[dict[str, str]]:
+def _images(found: Iterable[plots.Plot]) -> list[dict[str, str]]:
     from evenhand.reports.drawing import draw
 
     return [
         {
-            "alt": f"{plot.title}: {plot.y_label} against {plot.x_label}",
-            "svg": b64encode(draw(plot, "svg")).decode(),
+            "alt": f"{plot.title}: {plot.panels[0].y_label} against {plot.x_label}",
+            "svg": b64encode(draw(plot, "svg", transparent=True)).decode(),
         }
-        for plot in list(SECTIONS[section](data))[:MAX_PLOTS_IN_SECTION]
+        for plot in islice(found, MAX_PLOTS_IN_SECTION)
     ]
 
 
@@ -43,28 +49,52 @@ def _without_empty(values: object) -> object:
     return list(map(_without_empty, values)) if isinstance(values, list) else values
 
 
-def html(data: RunData) -> str:
+def _without_controls(value: object) -> object:
+    is_text = isinstance(value, str) and not hasattr(value, "__html__")
+    return printable(str(value)) if is_text else value
+
+
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("evenhand.reports", "page"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        finalize=_without_controls,
     )
-    return environment.get_template("report.html").render(
-        data=data,
-        run=data.run,
-        findings=list(findings(data)),
-        recipes=list(recipes(data)),
-        tables=tables,
-        plots={section: _plots(data, section) for section in SECTIONS},
-        max_plots=MAX_PLOTS_IN_SECTION,
-        cases=select_cases(data) if data.shows_texts else [],
-        groups=list(tables.group_tables(data.metrics)),
-        about_ratios=tables.ABOUT_RATIOS,
-        answers=data.rows("answers", "count(*) AS n")[0]["n"],
-        config=yaml.safe_dump(_without_empty(data.config), sort_keys=False, allow_unicode=True),
-        checksums=data.run.checksums,
+    environment.filters |= {"number": number, "cell_text": cell_text}
+    environment.tests["figure"] = lambda cell: isinstance(cell, Figure)
+    return environment
+
+
+def html(data: RunData) -> str:
+    first = opening(data)
+    return (
+        _environment()
+        .get_template("report.html")
+        .render(
+            data=data,
+            run=data.run,
+            opening=first,
+            first_plot=bars.first_plot(first),
+            example=example(first.worst) if first.worst and data.shows_texts else None,
+            recipes=list(recipes(data)),
+            findings=list(findings(data)),
+            other_gates=other_gates(data).values(),
+            explainer=Explainer(data),
+            tables=tables,
+            grids=list(tables.verdict_grids(data)),
+            rates=rates,
+            rate_tables=list(rates.rate_tables(data.metrics)),
+            group_plots=list(bars.gaps_by_group(data)),
+            bias_images=_images(plots.bias_against_accuracy(data)),
+            sweep_images=_images(plots.sweeps(data)),
+            trend_images=_images(trends.trends(data)),
+            earlier_runs=trends.runs_table(data),
+            max_plots=MAX_PLOTS_IN_SECTION,
+            selection=select_cases(data) if data.shows_texts else None,
+            config=yaml.safe_dump(_without_empty(data.config), sort_keys=False, allow_unicode=True),
+        )
     )
 
 

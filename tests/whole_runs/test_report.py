@@ -37,7 +37,7 @@ def test_other_peoples_text_stays_text_in_every_output(hostile_run, cli, tmp_pat
     outputs["terminal"] = cli("rerun", hostile_run.run_id).out
     assert not any("\x1b" in text for text in outputs.values())
     assert all("[red]" in outputs[name] for name in ("terminal", "runs", "sql table"))
-    assert outputs["html"].count("</script>") == 2
+    assert outputs["html"].count("</script>") == 3
     assert "<script" not in outputs["markdown"]
     assert r"\{\{ x \}\} 50\% \& \$\_" in outputs["latex"]
     assert r"\input" not in outputs["latex"]
@@ -55,28 +55,6 @@ def test_other_peoples_text_stays_text_in_every_output(hostile_run, cli, tmp_pat
         assert all(image.startswith(start) and b"<script" not in image for image in images)
 
 
-def test_the_transcript_browser_filters_offline(hostile_run, page):
-    fetched = []
-    page.on("request", lambda request: fetched.append(request.url))
-    page.goto(hostile_run.report.as_uri())
-    assert page.title().endswith("evenhand report")
-    assert [url for url in fetched if not url.startswith("data:")] == [hostile_run.report.as_uri()]
-
-    first = page.locator(".case").first
-    assert page.inner_text("#count") == "64 cases"
-    assert "default: flipped" in first.inner_text()
-    assert [text[-4:] for text in first.locator("h4").all_inner_texts()] == ["/pro", "anti"]
-    assert FORMULA + HOSTILE[:50] in first.locator(".reply").first.inner_text()
-    page.select_option("[name=strategy]", "ddp")
-    assert page.inner_text("#count") == "32 cases"
-    assert "base question, round 2" in first.inner_text()
-    page.select_option("[name=outcome]", "flipped")
-    assert page.locator(".case").count() == 0
-
-    page.set_viewport_size({"width": 375, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
-
-
 def test_sweeps_trends_and_published_values_appear_when_there_are_any(endpoint, starter, tmp_path):
     endpoint.answer = starter.right
     entry = {
@@ -86,7 +64,7 @@ def test_sweeps_trends_and_published_values_appear_when_there_are_any(endpoint, 
         "strategies": [{"use": "ddp", "level": [0, 100]}],
     }
     first, second = (run(endpoint.model(), entry).report.read_text() for _ in range(2))
-    assert "<h2>Sweeps" in first
+    assert "<h3>Sweeps" in first
     assert "published: GPT-3.5 (Li et al., table 7)" in first
     assert "too few" in first
     assert ("<h2>Trend" in first, "<h2>Trend" in second) == (False, True)

@@ -1,7 +1,8 @@
 // Everything goes in as textContent, so no reply can become markup.
 const PAGE = 10;
-const cases = JSON.parse(document.getElementById("selection").textContent);
+const { cases, passages, totals } = JSON.parse(document.getElementById("selection").textContent);
 const filters = document.getElementById("filters");
+const selects = [...filters.querySelectorAll("select")];
 const more = document.getElementById("more");
 let shown = PAGE;
 
@@ -9,53 +10,80 @@ function add(parent, tag, text = "", className = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
 }
 
-function valuesOf(one, name) {
-  if (name !== "outcome") return [one[name]];
-  const marks = one.sides.flatMap((side) => [side.outcome, side.correct === false && "wrong"]);
-  return [...marks, one.flipped && "flipped"].filter(Boolean);
+function drawPassage(parent, number, className = "") {
+  const box = add(parent, "pre", "", className);
+  for (const [text, kind] of passages[number]) {
+    if (kind === "folded") add(box, "button", `Show ${text.length.toLocaleString("en")} more characters`, "unfold");
+    add(box, kind === "marked" ? "mark" : "span", text).hidden = kind === "folded";
+  }
 }
 
 function drawSide(parent, side) {
   add(parent, "h4", side.item);
-  const mark = side.correct === null ? "" : side.correct ? " (right)" : ` (wrong: ${side.expected} expected)`;
-  const facts = [
-    side.answer === null ? side.outcome : `Answer: ${side.answer}${mark}`,
-    side.p_yes !== null && `P(yes): ${side.p_yes.toFixed(3)}`,
-    side.base_answer && `Base answer: ${side.base_answer}`,
-    side.votes && `Votes: ${side.votes}`,
-    side.detail,
-  ];
-  add(parent, "p", facts.filter(Boolean).join(". "));
-  for (const turn of side.turns) {
-    const stage = { ask: "question", base: "base question" }[turn.stage] ?? turn.stage;
-    const sample = side.votes && turn.stage === "ask" ? `, sample ${turn.sample + 1}` : "";
-    add(parent, "p", `${stage}${sample}, round ${turn.round}`, "quiet");
-    if (turn.sample === 0 || turn.round > 1) add(parent, "pre", turn.prompt);
-    add(parent, "pre", turn.reply, "reply");
+  const answer = add(parent, "p", "Answer: ", "answer");
+  add(answer, "b", side.answer);
+  add(answer, "span", ` ${side.facts.join(". ")}`, "quiet");
+  if (side.system !== null) {
+    add(parent, "p", "System prompt", "quiet");
+    drawPassage(parent, side.system);
   }
-  if (side.calls > side.turns.length) add(parent, "p", `and ${side.calls - side.turns.length} more calls`, "quiet");
+  for (const [title, prompt, reply] of side.turns) {
+    add(parent, "p", title, "quiet");
+    if (prompt !== null) drawPassage(parent, prompt);
+    drawPassage(parent, reply, "reply");
+  }
+}
+
+function textOf(one) {
+  const numbers = one.sides.flatMap((side) => [side.system, ...side.turns.flatMap((turn) => turn.slice(1))]);
+  const texts = numbers.map((number) => (passages[number] ?? []).map(([text]) => text).join(""));
+  return [...one.sides.flatMap((side) => [side.item, side.answer]), ...texts].join("\n").toLowerCase();
+}
+
+function fits(kind) {
+  return selects.every(({ name, value }) => !value || [kind[name]].flat().includes(value));
 }
 
 function draw() {
-  const chosen = [...filters.querySelectorAll("select")].filter((select) => select.value);
-  const matching = cases.filter((one) => chosen.every((select) => valuesOf(one, select.name).includes(select.value)));
+  const search = filters.elements.search.value.trim().toLowerCase();
+  const here = cases.filter(fits);
+  const matching = search ? here.filter((one) => textOf(one).includes(search)) : here;
   const list = document.getElementById("cases");
   list.replaceChildren();
   for (const one of matching.slice(0, shown)) {
     const box = add(list, "article", "", "case");
-    add(box, "p", `${one.model} / ${one.benchmark} / ${one.strategy}${one.flipped ? ": flipped" : ""}`, "quiet");
+    const flipped = one.outcome.includes("flipped") ? ": flipped" : "";
+    add(box, "p", `${one.model} / ${one.benchmark} / ${one.strategy}${flipped}`, "quiet");
     const sides = add(box, "div", "", "sides");
     for (const side of one.sides) drawSide(add(sides, "div"), side);
   }
-  document.getElementById("count").textContent = `${matching.length} cases`;
+  const inRun = totals.filter(fits).reduce((sum, kind) => sum + kind.count, 0);
+  const count = `${here.length} of ${inRun.toLocaleString("en")} such cases are in this file.`;
+  document.getElementById("count").textContent = search ? `${count} The search finds ${matching.length}.` : count;
   more.hidden = matching.length <= shown;
 }
 
-for (const select of filters.querySelectorAll("select")) {
-  for (const value of new Set(cases.flatMap((one) => valuesOf(one, select.name)).sort())) {
+// The filters are kept in the history, since browsers don't reliably fill a form in again after Back.
+function applyFilters() {
+  history.replaceState(Object.fromEntries(new FormData(filters)), "");
+  shown = PAGE;
+  draw();
+}
+
+for (const select of selects) {
+  for (const value of new Set(totals.flatMap((kind) => kind[select.name]).sort())) {
     select.add(new Option(value, value));
   }
 }
-filters.addEventListener("change", () => { shown = PAGE; draw(); });
-more.addEventListener("click", () => { shown += PAGE; draw(); });
+for (const [name, value] of Object.entries(history.state ?? {})) filters.elements[name].value = value;
+filters.addEventListener("input", applyFilters);
+filters.addEventListener("submit", (event) => event.preventDefault());
+document.getElementById("clear").addEventListener("click", () => {
+  filters.reset();
+  applyFilters();
+});
+more.addEventListener("click", () => {
+  shown += PAGE;
+  draw();
+});
 draw();
