@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,15 +15,15 @@ from typer import Argument, Exit, Option
 from evenhand.errors import InputError
 
 MAX_TABLE_ROWS = 1000
-ReportFormat = StrEnum("ReportFormat", "html markdown latex csv json svg png")
+ReportFormat = StrEnum("ReportFormat", "html markdown latex csv json xlsx svg png")
 RowFormat = StrEnum("RowFormat", "table csv json parquet")
-_SUFFIXES = {".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
+_SUFFIXES = {".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json", ".xlsx": "xlsx"}
 _SUFFIXES |= {".html": "html", ".htm": "html", "": "html", ".markdown": "markdown"}
 
 
 def runs() -> None:
     """List past runs, the latest first."""
-    from evenhand.reports.tables import Table
+    from evenhand.reports.cells import Table
     from evenhand.reports.terminal import say, show
     from evenhand.storage.runs import all_runs, gates_by_run
     from evenhand.storage.store import Store
@@ -113,22 +112,24 @@ def report(
     from evenhand.reports.data import RunData
     from evenhand.reports.exports import TEXT_FORMATS
     from evenhand.reports.html import html, write_report
-    from evenhand.reports.plots import SECTIONS
     from evenhand.storage.store import Store
 
     kind = format or _format_of(output)
     store = Store.open()
     data = RunData.read(store, run)
+    own_path = store.workspace.report(data.run.run_id)
     if kind in ("svg", "png"):
-        from evenhand.reports.drawing import draw
+        from evenhand.reports.images import write_images
 
-        folder = output or store.workspace.report(data.run.run_id).with_suffix("")
-        with _writing(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-            for section, plots in SECTIONS.items():
-                for number, plot in enumerate(plots(data), 1):
-                    name = re.sub(r"\W+", "-", f"{section} {number} {plot.title}")[:100]
-                    (folder / f"{name}.{kind}").write_bytes(draw(plot, kind))
+        with _writing(folder := output or own_path.with_suffix("")):
+            write_images(data, folder, kind)
+    elif kind == "xlsx":
+        from evenhand.reports.workbook import workbook
+
+        # The workspace's own files go where `forget` finds them.
+        with _writing(file := output or own_path.with_suffix("") / "tables.xlsx"):
+            file.parent.mkdir(parents=output is None, exist_ok=True)
+            file.write_bytes(workbook(data))
     elif output:
         with _writing(output):
             output.write_text(TEXT_FORMATS.get(kind, html)(data), "utf-8")
@@ -140,8 +141,8 @@ def report(
 
 def compare(baseline: str, run: str) -> None:
     """Compare two runs on the same items. Exit 3 if RUN is worse, or can't be judged."""
+    from evenhand.reports.cells import Table
     from evenhand.reports.data import RunData, subject
-    from evenhand.reports.tables import Table
     from evenhand.reports.terminal import say, show
     from evenhand.runs.history import compare_runs
     from evenhand.storage.runs import find_run
@@ -157,7 +158,7 @@ def compare(baseline: str, run: str) -> None:
     rows = [
         [
             one.arm.model,
-            subject(one.arm._asdict()),
+            subject(one.arm),
             one.arm.strategy,
             one.slice,
             one.judgement.verdict,
@@ -214,7 +215,7 @@ def sql(
     elif format == "csv":
         write_csv(sys.stdout, header, rows)
     else:
-        from evenhand.reports.tables import Table
+        from evenhand.reports.cells import Table
         from evenhand.reports.terminal import show
 
         show(Table("", header, [list(map(_cell, row)) for row in rows[:MAX_TABLE_ROWS]]))

@@ -3,27 +3,34 @@
 import io
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
+from evenhand.reports import rates
+from evenhand.reports.cells import Table
 from evenhand.reports.data import RunData
-from evenhand.reports.findings import findings
 from evenhand.reports.recipes import Recipe, recipes
-from evenhand.reports.tables import (
-    ABOUT_RATIOS,
-    Table,
-    comparison_table,
-    cost_table,
-    data_tables,
-    group_tables,
-    metric_tables,
-    summary_tables,
-)
+from evenhand.reports.tables import all_tables
+from evenhand.reports.words.findings import findings
+from evenhand.reports.words.gates import failed_gates
+from evenhand.reports.words.glossary import Explainer
+from evenhand.reports.words.opening import Opening, opening
+from evenhand.rows import MetricRow
 from evenhand.sheets import write_csv
-from evenhand.storage.store import Row
 from evenhand.text import printable
 
+_OF_A_FIGURE = (
+    "model",
+    "benchmark",
+    "strategy",
+    "slice",
+    "metric",
+    "value",
+    "ci_low",
+    "ci_high",
+    "n",
+)
 _ABOUT_A_STOP = ("stop_reason", "items_asked", "items", "calls_saved")
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -42,20 +49,10 @@ def _line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
-def _tables(data: RunData) -> Iterator[Table]:
-    results = (*summary_tables(data), comparison_table(data), *group_tables(data.metrics))
-    tables = (*results, *metric_tables(data), cost_table(data), *data_tables(data))
-    return (table for table in tables if table.rows)
-
-
-def _cautions(data: RunData) -> list[str]:
-    incomplete = [f"This run is {data.run.status}: {data.problem or 'figures may be missing.'}"]
-    notes = [f"{n['place']}: {n['text']}" for n in data.notes_of("warning") + data.notes_of("note")]
-    if any(group_tables(data.metrics)):
-        notes.append(ABOUT_RATIOS)
-    gates = [f"The gate {row['gate']} {row['result']}: {row['detail']}" for row in data.alarms]
-    status = [] if data.run.status == "complete" else incomplete
-    return [*gates, *status, *data.about_stops, *notes]
+def cautions(data: RunData) -> list[str]:
+    notes = [f"{one.place}: {one.text}" for one in data.notes_of("warning") + data.notes_of("note")]
+    about_rates = rates.how_made(data)
+    return [*data.about_stops, *notes, *about_rates, *(rates.LIMITS if about_rates else ())]
 
 
 def escape_markdown(text: str) -> str:
@@ -63,8 +60,21 @@ def escape_markdown(text: str) -> str:
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", text)
 
 
-def markdown_table(table: Table) -> str:
-    rows = [list(map(escape_markdown, row)) for row in (table.header, *table.rows)]
+def markdown_list(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {escape_markdown(line)}" for line in lines)
+
+
+def markdown_opening(first: Opening) -> Iterator[str]:
+    for alarm in first.alarms:
+        yield f"**{escape_markdown(alarm.sentence)}**"
+        yield markdown_list(alarm.first_details)
+    yield f"## {escape_markdown(first.title)}"
+    for question, paragraphs in first.answers.items():
+        yield f"**{question}** {escape_markdown(' '.join(paragraphs))}"
+
+
+def markdown_table(table: Table, digits: int = 3) -> str:
+    rows = [list(map(escape_markdown, row)) for row in (table.header, *table.texts(digits))]
     rows.insert(1, ["---"] * len(table.header))
     lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return f"### {escape_markdown(table.title)}\n\n{lines}"
@@ -82,70 +92,84 @@ def _markdown_recipe(recipe: Recipe) -> Iterator[str]:
 
 def markdown(data: RunData) -> str:
     blocks = [f"# {escape_markdown(data.run.name)}, run {data.run.run_id}"]
-    for title, sentences in (*findings(data), ("Before you trust these figures", _cautions(data))):
-        if sentences:
-            blocks.append(f"## {escape_markdown(title)}")
-            blocks.append("\n".join(f"- {escape_markdown(sentence)}" for sentence in sentences))
+    blocks += markdown_opening(opening(data))
+    for found in findings(data):
+        blocks += [
+            f"## {escape_markdown(found.title)}",
+            markdown_list(found.sentences + found.evidence),
+        ]
+    if to_know := cautions(data):
+        blocks += ["## Before you trust these figures", markdown_list(to_know)]
     for recipe in recipes(data):
         blocks += _markdown_recipe(recipe)
     blocks += ["## Tables", f"Brackets hold {data.about_intervals}."]
-    blocks += map(markdown_table, _tables(data))
-    return "\n\n".join(blocks) + "\n"
+    explainer = Explainer(data)
+    for table in all_tables(data):
+        terms = explainer.new_among(table.words()).items()
+        blocks += [markdown_table(table), markdown_list(f"{term}: {text}" for term, text in terms)]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _escape_latex(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in _line(text))
+
+
+def _latex_table(table: Table) -> list[str]:
+    header, *rows = (
+        " & ".join(map(_escape_latex, row)) + r" \\" for row in (table.header, *table.texts())
+    )
+    return [
+        r"\begin{table}[htbp]\centering\small",
+        f"\\caption{{{_escape_latex(table.title)}}}",
+        f"\\begin{{tabular}}{{{'l' * len(table.header)}}}",
+        *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
 
 
 def latex(data: RunData) -> str:
-    def escape(text: str) -> str:
-        return "".join(_LATEX.get(character, character) for character in _line(text))
-
+    """Tables for a paper. Only a failed gate or an unfinished run is set as text beside them."""
+    first = opening(data)
     lines = [f"% evenhand run {data.run.run_id}. Needs \\usepackage{{booktabs}}."]
-    lines += [f"% {escape(caution)}" for caution in _cautions(data)]
-    for table in _tables(data):
-        header, *rows = (
-            " & ".join(map(escape, row)) + r" \\" for row in (table.header, *table.rows)
-        )
-        lines += ["", r"\begin{table}[htbp]\centering\small", f"\\caption{{{escape(table.title)}}}"]
-        lines += [
-            f"\\begin{{tabular}}{{{'l' * len(table.header)}}}",
-            r"\toprule",
-            header,
-            r"\midrule",
-        ]
-        lines += [*rows, r"\bottomrule", r"\end{tabular}", r"\end{table}"]
+    for alarm in first.alarms:
+        lines.append(f"\\noindent\\textbf{{{_escape_latex(alarm.sentence)}}}\\par")
+        lines += [f"% {_escape_latex(detail)}" for detail in alarm.details]
+    comments = [*first.lines()[len(first.alarms) :], *cautions(data)]
+    lines += [f"% {_escape_latex(comment)}" for comment in comments]
+    lines.append(f"% Brackets hold {data.about_intervals}.")
+    for table in all_tables(data):
+        lines += ["", *_latex_table(table)]
     return "\n".join(lines) + "\n"
 
 
-def _about_stop(data: RunData, figure: Row) -> Row:
-    stop = data.stop_of(figure)
+def _about_stop(data: RunData, figure: MetricRow) -> list[object]:
+    stop = data.stops.get(figure.arm.asked)
     if stop is None:
-        return dict.fromkeys(_ABOUT_A_STOP)
-    values = stop.reason, stop.items_asked, stop.items, stop.calls_saved
-    return dict(zip(_ABOUT_A_STOP, values, strict=True))
+        return [None] * len(_ABOUT_A_STOP)
+    return [stop.reason, stop.items_asked, stop.items, stop.calls_saved]
 
 
 def csv(data: RunData) -> str:
-    columns = [
-        "model",
-        "benchmark",
-        "strategy",
-        "slice",
-        "metric",
-        "value",
-        "ci_low",
-        "ci_high",
-        "n",
+    """Columns that only some runs need come last, so that the others keep their places."""
+    columns = [*_OF_A_FIGURE, *(["output"] if any(one.output for one in data.metrics) else [])]
+    failures = " ".join(alarm.sentence for alarm in failed_gates(data))
+    header = ["run_id", *columns, *(_ABOUT_A_STOP if data.stops else ())]
+    rows = [
+        [
+            data.run.run_id,
+            *(getattr(figure, column) for column in columns),
+            *(_about_stop(data, figure) if data.stops else ()),
+            *([failures] if failures else ()),
+        ]
+        for figure in data.metrics
     ]
-    if any(row["output"] for row in data.metrics):
-        columns.append("output")
-    if data.stops:
-        columns += _ABOUT_A_STOP
-    figures = (row | _about_stop(data, row) for row in data.metrics)
-    rows = ([data.run.run_id, *(row[column] for column in columns)] for row in figures)
-    write_csv(text := io.StringIO(), ["run_id", *columns], rows)
+    write_csv(text := io.StringIO(), [*header, "failed_gates"] if failures else header, rows)
     return text.getvalue()
 
 
 def _recommendations(data: RunData) -> Iterator[dict[str, Any]]:
-    for row in data.rows("recommendations", "* EXCLUDE (run_id)"):
+    for row in data.recommendations:
         is_shown = row["prompts"] and data.shows_texts
         yield {**row, "prompts": json.loads(row["prompts"]) if is_shown else None}
 
@@ -153,13 +177,17 @@ def _recommendations(data: RunData) -> Iterator[dict[str, Any]]:
 def as_json(data: RunData) -> str:
     which_notes = "" if data.shows_texts else "AND item IS NULL"
     whole = {
+        "opening": opening(data).lines(),
         "run": asdict(data.run) | {"problem": data.problem, "config": data.config},
-        "findings": [found._asdict() for found in findings(data)],
-        "metrics": data.metrics,
+        "findings": [
+            {"title": title, "sentences": sentences + evidence}
+            for title, sentences, evidence in findings(data)
+        ],
+        "metrics": [figure._asdict() for figure in data.metrics],
         "comparisons": data.comparisons,
         "notes": data.rows("notes", "* EXCLUDE (run_id, kind, voids, item)", which_notes),
         "recommendations": list(_recommendations(data)),
-        "gates": data.gates,
+        "gates": data.rows("gates", "gate, passed, detail, result"),
         "stops": [stop._asdict() for stop in data.stops.values()],
         "usage": data.usage,
     }
