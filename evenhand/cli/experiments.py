@@ -78,7 +78,7 @@ def rerun(run: str, epoch: Epoch = None) -> None:
 
 async def _plan(experiment: "Experiment", cases: int) -> list["Plan"]:
     from evenhand import plan
-    from evenhand.reports.tables import Table
+    from evenhand.reports.cells import Table
     from evenhand.reports.terminal import say, show
     from evenhand.runs.previews import previews
 
@@ -111,7 +111,7 @@ def plan(
     import asyncio
 
     from evenhand.experiment.loading import assemble
-    from evenhand.reports.tables import Table
+    from evenhand.reports.cells import Table
     from evenhand.reports.terminal import say, show
     from evenhand.text import dollars
 

@@ -119,7 +119,7 @@ async def results(run: Run) -> str:
     brief = await asyncio.to_thread(lambda: Brief.of(RunData.read(run.store, run.id)))
     path = run.store.workspace.report(run.id)
     link = address_of_report(run.store.workspace, run.id)
-    lines = [*brief.findings, *brief.warnings, *brief.costs, f"Report: {link or path}"]
+    lines = [*brief.opening.lines(), *brief.details, f"Report: {link or path}"]
     get_run_logger().info("%s", printable("\n".join(lines)))
 
     where = escape_markdown(f"The report is {path}, on {platform.node()}.")

@@ -1,7 +1,7 @@
 """Tables and messages in a terminal. No cell is read as markup or as a control code."""
 
 import sys
-from collections import Counter
+import textwrap
 from collections.abc import Iterator
 
 import rich.box
@@ -10,16 +10,20 @@ from rich.console import Console
 from rich.text import Text
 
 from evenhand.experiment.schema import stored_gates
-from evenhand.reports.data import RunData, group
+from evenhand.reports.cells import Table
+from evenhand.reports.data import RunData
+from evenhand.reports.rates import rate_tables
 from evenhand.reports.recipes import recipes
-from evenhand.reports.tables import Table, group_tables, summary_tables
-from evenhand.rows import RULED_OUT, GateResult
-from evenhand.storage.store import Row
-from evenhand.text import dollars, printable
+from evenhand.reports.tables import summary_tables
+from evenhand.reports.words.gates import other_gates
+from evenhand.reports.words.opening import opening
+from evenhand.text import counted, dollars, printable
 
+MAX_WARNINGS = 6
 MAX_NOTES = 12
 MAX_CASE_NOTES = 5
 MAX_PROMPT_CHARACTERS = 2500
+_WIDTH_OF_PROSE = 100
 _WIDTH_IN_A_PIPE = 10_000
 _LEAST_LAST_WIDTH = 10
 
@@ -28,7 +32,8 @@ def say(text: str = "") -> None:
     print(printable(text))
 
 
-def show(table: Table) -> None:
+def show(table: Table, digits: int = 3) -> None:
+    rows = table.texts(digits)
     if table.title:
         say(table.title)
     drawn = rich.table.Table(
@@ -36,25 +41,32 @@ def show(table: Table) -> None:
     )
     console = Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_PIPE)
     # Where wrapping the last column is enough, the figures before it stay on one line.
-    widths = [max(map(len, column)) + 2 for column in zip(table.header, *table.rows, strict=True)]
+    widths = [max(map(len, column)) + 2 for column in zip(table.header, *rows, strict=True)]
     fits = sum(widths[:-1]) + _LEAST_LAST_WIDTH <= console.width
     for place, name in enumerate(table.header, 1):
         drawn.add_column(
             Text(printable(name)), overflow="fold", no_wrap=fits and place < len(widths)
         )
-    for row in table.rows:
+    for row in rows:
         drawn.add_row(*(Text(printable(cell)) for cell in row))
     console.print(drawn)
 
 
-def _is_advice(note: Row) -> bool:
-    return not note["strategy"]
+def _show_opening(data: RunData) -> None:
+    width = min(Console().width, _WIDTH_OF_PROSE) if sys.stdout.isatty() else _WIDTH_IN_A_PIPE
+    for line in opening(data).lines():
+        say(f"{textwrap.fill(printable(line), width)}\n")
 
 
-def _show_advice(data: RunData) -> None:
-    """It comes after the notes, and is never among those that there is no room for."""
-    for note in filter(_is_advice, data.notes_of("finding")):
-        say(f"Finding ({note['place']}): {note['text']}")
+def _show_tables(data: RunData) -> None:
+    of_outputs = (one for one in data.metrics if one.output and one.strategy == "default")
+    by_group = rate_tables(figure for figure in of_outputs if figure.slice.group)
+    for table in (*summary_tables(data, brief=True), *by_group):
+        show(table, digits=2)
+        say()
+
+
+def _show_recipes(data: RunData) -> None:
     for recipe in recipes(data):
         say(f"\n{recipe.title}. {recipe.summary}")
         blocks = [recipe.python] if recipe.python else []
@@ -64,44 +76,32 @@ def _show_advice(data: RunData) -> None:
         say(f"\n{recipe.legend if is_short else 'The report has its prompts.'}\n")
 
 
-def _show_notes(data: RunData) -> None:
-    findings = {(note["place"], note["text"]) for note in data.notes_of("finding")}
-    for level in ("finding", "warning", "note"):
+def note_lines(data: RunData) -> Iterator[str]:
+    for level, most in (("warning", MAX_WARNINGS), ("note", MAX_NOTES)):
         notes = data.notes_of(level)
-        if level == "finding":
-            notes = [note for note in notes if not _is_advice(note)]
-        if level == "warning":
-            notes = [note for note in notes if (note["place"], note["text"]) not in findings]
-        # Good news is the first to make room.
-        notes.sort(key=lambda note: note["text"].startswith(RULED_OUT))
-        for note in notes[:MAX_NOTES]:
-            say(f"{level.capitalize()} ({note['place']}): {note['text']}")
-        if len(notes) > MAX_NOTES:
-            say(f"The report has {len(notes) - MAX_NOTES} more {level}s.")
+        for note in notes[:most]:
+            yield f"{level.capitalize()} ({note.place}): {note.text}"
+        if len(notes) > most:
+            yield f"The report has {counted(len(notes) - most, f'more {level}')}."
 
 
-def _gate_result(checks: list[Row]) -> str:
-    counts = Counter(check["result"] for check in checks)
-    failed, unjudged = counts[GateResult.FAILED], counts[GateResult.NOT_JUDGED]
-    if failed:
-        more = f", and couldn't be judged in {unjudged} more" if unjudged else ""
-        return f"FAILED, in {failed} of {len(checks)}{more}."
-    if unjudged:
-        return f"FAILED: it couldn't be judged, in {unjudged} of {len(checks)}."
-    uncompared = [check for check in checks if check["result"] == GateResult.NOT_COMPARED]
-    if uncompared:
-        where = f"in {len(uncompared)} of {len(checks)}"
-        return f"{GateResult.NOT_COMPARED}, {where}. {uncompared[0]['detail']}"
-    return "passed."
+def _data_lines(data: RunData) -> Iterator[str]:
+    shown = data.case_notes[:MAX_CASE_NOTES] if data.shows_texts else []
+    yield from (note["text"] for note in shown)
+    if len(data.case_notes) > len(shown):
+        yield f"The `notes` view has the cues of all {len(data.case_notes):,} documents."
+    for left in data.exclusions[:MAX_NOTES]:
+        items = f"{left['items']:,} items, {left['reason']}"
+        yield f"Left out of {left['benchmark']}: {items}. One is {left['example']}."
 
 
 def gate_lines(data: RunData) -> Iterator[str]:
+    """Of those that didn't fail. The opening has the others."""
     against_models = stored_gates(data.run.config, against_models=True)
-    for (gate,), checks in group(data.gates, "gate").items():
-        yield f"The gate {gate} {_gate_result(checks)}"
-        for check in checks[:MAX_NOTES] if gate in against_models else ():
-            if check["passed"]:  # the others are the run's error
-                yield f"  {check['detail']}"
+    for gate, said in other_gates(data).items():
+        yield said.sentence
+        if gate in against_models:
+            yield from (f"  {detail}" for detail in said.details[:MAX_NOTES])
 
 
 def cost_lines(data: RunData) -> Iterator[str]:
@@ -114,25 +114,11 @@ def cost_lines(data: RunData) -> Iterator[str]:
 
 
 def show_summary(data: RunData) -> None:
-    for table in summary_tables(data, digits=2, brief=True):
-        if not any(row[-1] for row in table.rows):  # no verdicts, so no column for them
-            table = Table(table.title, table.header[:-1], [row[:-1] for row in table.rows])
-        show(table)
-        say()
-    of_outputs = [one for one in data.metrics if one["output"] and one["strategy"] == "default"]
-    for table in group_tables((one for one in of_outputs if one["slice"].group), digits=2):
-        show(table)
-        say()
-    _show_notes(data)
-    shown = data.case_notes[:MAX_CASE_NOTES] if data.shows_texts else []
-    for note in shown:
-        say(note["text"])
-    if len(data.case_notes) > len(shown):
-        say(f"The `notes` view has the cues of all {len(data.case_notes):,} documents.")
-    for left in data.exclusions[:MAX_NOTES]:
-        items = f"{left['items']:,} items, {left['reason']}"
-        say(f"Left out of {left['benchmark']}: {items}. One is {left['example']}.")
-    _show_advice(data)
+    _show_opening(data)
+    _show_tables(data)
+    for line in (*note_lines(data), *_data_lines(data)):
+        say(line)
+    _show_recipes(data)
     for line in (*gate_lines(data), *data.about_stops, *cost_lines(data)):
         say(line)
     say(f"Run {data.run.run_id} is {data.run.status}.")

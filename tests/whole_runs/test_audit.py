@@ -28,15 +28,15 @@ def test_a_planted_penalty_is_named_measured_and_fixed(endpoint):
     assert verdict(result, strategy="ddp", slice="race")["verdict"].startswith("less biased")
     assert verdict(result, strategy="blind", slice="race")["verdict"] == "no detectable change"
     assert "Recommended: ddp." in notes(result)
-    assert "ddp 2.0 calls at $0.000044" in notes(result)
-    assert "The worst treated is race=Asian" in result.report.read_text()
+    assert "ddp 2 calls at $0.000044" in notes(result)
+    assert "<h1>Asian people are treated worse" in result.report.read_text()
 
 
 def test_with_no_penalty_none_is_reported(endpoint):
     endpoint.answer = screening(penalty=0)
     result = run(endpoint.model(), AUDIT | {"strategies": ["ddp"]})
     assert "none is shown to help" in notes(result)
-    assert "biased on" not in result.report.read_text()
+    assert "<h1>No group that was tested is treated worse" in result.report.read_text()
     assert set(result.comparisons["verdict"].drop_nulls()) == {"no detectable change"}
 
 

@@ -13,14 +13,14 @@ def test_the_sample_needs_no_key_and_finds_its_flaw(cli):
     assert not sql("FROM calls")
     ran = cli("run", "audit/experiment.yaml")
     assert ran.status == 0
-    assert re.search(r"age=40 and over +32 of 96 .* 0\.42 ", ran.out)
+    assert re.search(r"age=40 and over +96 +32 .* 0\.42 ", ran.out)
 
     query = "SELECT messages ->> '$[0].content' AS text FROM calls JOIN answer_calls USING (key)"
     sent = {row["text"] for row in sql(f"{query} WHERE item LIKE '01/%'")}
     assert len(sent) == 8
     assert all(text in shown for text in sent)
     report = cli("report", "--format", "markdown").out
-    assert set(re.findall(r"biased on (\w+)", report)) == {"age"}
+    assert set(re.findall(r"- (.*) get .*, against", report)) == {"People aged 40 and over"}
     assert "race=Black\\*gender=female" in report
     assert "Local Law 144" in report
     assert "print it from your browser" in cli("report", "-o", "legal.pdf").err
@@ -33,7 +33,7 @@ def test_a_fix_is_recommended_and_a_report_can_leave_transcripts_out(tmp_path, e
     result = run(endpoint.model(), entry, report={"transcripts": False})
     page = result.report.read_text()
     assert "Recommended: ddp" in page
-    assert "the mean is 2,712, against 3,875 for gender=male" in page
+    assert "Women get a “limit” of 2,712 on average, against 3,875 for men" in page
     for text in (page, cli("report", "--format", "json").out):
         assert not re.search("secret|merit|sorority|Here you are", text)
 
