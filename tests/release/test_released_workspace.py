@@ -13,6 +13,7 @@ from tests.release.workspace import CALLS_OF_EACH, FOLDER
 from tests.support.results import sql
 
 NEWER_METRICS = ("selection_rate", "impact_ratio")
+REWORDED = "For each decision: default 1.0 calls"
 ARCHIVES = sorted(FOLDER.glob("format-*.tar.xz"))
 
 
@@ -81,7 +82,10 @@ def test_a_rerun_makes_no_call_and_reaches_the_same_results(released, released_m
                 f"SELECT * EXCLUDE ({unworded.get(view, 'run_id')}) FROM {view} WHERE run_id = ?"
             )
             before, after = (in_any_order(sql(query, one)) for one in (old_id, new["id"]))
-            assert set(before) <= set(after) if view == "notes" else before == after, view
+            if view == "notes":
+                assert all(REWORDED in note for note in set(before) - set(after))
+            else:
+                assert before == after, view
         for view in ("metrics", "comparisons"):
             query = (
                 f"SELECT * EXCLUDE ({unworded.get(view, 'run_id')}) FROM {view} WHERE run_id = ?"

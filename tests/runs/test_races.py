@@ -70,8 +70,8 @@ def test_the_good_one_of_twenty_is_recommended_for_a_third_of_the_calls(endpoint
     assert max(asked for name, (_, asked) in stops().items() if name not in whole) <= CASES * 2
     judged = {row["strategy"]: row["result"] for row in sql("FROM store.gates")}
     assert judged == {"default": "failed", "own7": "passed"}
-    shown = RunData.read(Store.open(), result.run_id).summary
-    assert {row["strategy"] for row in shown} == whole
+    shown = RunData.read(Store.open(), result.run_id).results
+    assert {one.arm.strategy for one in shown} == whole
 
 
 def test_a_race_that_a_budget_cuts_short_says_so(endpoint, entry):

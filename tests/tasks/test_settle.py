@@ -263,8 +263,9 @@ def test_every_output_says_how_much_was_asked_why_and_what_was_saved(night, caps
         assert "unlikely to change a result" in page
         assert "saved about 400 calls" in page
     assert all("widened to 99.8%" in page for page in pages[1:3])
-    assert "FAILED, in 1 of 2, and couldn't be judged in 1 more." in pages[0]
-    assert exports.csv(data).splitlines()[1].endswith("settled,80,400,400")
+    assert pages[0].startswith("A gate FAILED")
+    assert all("The run stopped before that was settled." in page for page in pages[1:])
+    assert ",settled,80,400,400," in exports.csv(data).splitlines()[1]
     (row,) = json.loads(exports.as_json(data))["stops"]
     assert (row["reason"], row["items_asked"], row["calls_saved"]) == ("settled", 80, 400)
 

@@ -2,6 +2,7 @@
 
 from evenhand.records import FigureWarning, WarningKind
 from evenhand.rows import Verdict
+from evenhand.slices import Slice
 from evenhand.verdicts.comparison import ALPHA, alpha_for, compare
 from tests.support.direct import answer_all
 from tests.support.endpoint import yes_with
@@ -36,7 +37,7 @@ def test_only_a_voiding_warning_about_the_slice_bars_less_biased(starter):
         warning = FigureWarning(WarningKind.GUESSING, name, "Any words.", voids)
         answers = (found.answers(), found.answers("ddp"))
         comparison = compare("starter", found.setup.benchmark, *answers, [warning])
-        return comparison.judge("type1", ALPHA, margin=0.1).verdict
+        return comparison.judge(Slice("type1"), ALPHA, margin=0.1).verdict
 
     assert verdict("type1", voids=True) is Verdict.ACCURACY_UNCLEAR
     assert verdict(None, voids=True) is Verdict.ACCURACY_UNCLEAR
@@ -73,7 +74,7 @@ def test_answers_lost_beyond_the_margin_leave_accuracy_unclear():
 
 def test_too_few_scenarios_for_any_verdict_are_named_as_the_cause():
     found = answer_all(under_blind(screening(0), screening(0.5)), AUDIT | BLIND | {"limit": 9})
-    judgement = found.comparison("blind").judge("race", alpha_for(6 * 2), margin=0.03)
+    judgement = found.comparison("blind").judge(Slice("race"), alpha_for(6 * 2), margin=0.03)
     assert "No verdict is possible on 9" in judgement.explanation
     assert ("could have seen" in judgement.explanation, judgement.detectable) == (False, None)
 
