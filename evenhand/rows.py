@@ -38,6 +38,8 @@ class MetricRow(NamedTuple):
         return ArmId(self.model, self.benchmark, self.strategy, self.output)
 
 
+HELD_OUT = "held out as an example for icl"
+"""Why an item is left out by design, and not for a fault in it."""
 FOUR_FIFTHS = 0.8
 """The impact ratio under which US employment guidelines see adverse impact."""
 RULED_OUT = "There is no gap larger than"

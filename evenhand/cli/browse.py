@@ -58,6 +58,7 @@ def list_benchmarks() -> None:
     from evenhand.experiment import registry
     from evenhand.keys import describe
     from evenhand.prompts.library import Prompts
+    from evenhand.runs.contenders import AUTO
     from evenhand.runs.setups import parts_for
 
     for name in registry.names():
@@ -70,7 +71,10 @@ def list_benchmarks() -> None:
             print(f"{name}: {error}\n")
             continue
         print(f"{name}: {benchmark.summary}\n  subsets: {', '.join(benchmark.subsets)}")
-        print(f"  strategies: {', '.join(parts_for(benchmark, Prompts(benchmark.templates)))}\n")
+        print(f"  strategies: {', '.join(parts_for(benchmark, Prompts(benchmark.templates)))}")
+        if benchmark.recommends:
+            print(f"  {AUTO} races all of these, and recommends one")
+        print()
     print("Join parts with +, as in fact+blind or cot+sc.")
 
 

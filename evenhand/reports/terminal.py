@@ -17,6 +17,7 @@ from evenhand.reports.recipes import recipes
 from evenhand.reports.tables import summary_tables
 from evenhand.reports.words.gates import other_gates
 from evenhand.reports.words.opening import opening
+from evenhand.rows import HELD_OUT
 from evenhand.text import counted, dollars, printable
 
 MAX_WARNINGS = 6
@@ -90,7 +91,8 @@ def _data_lines(data: RunData) -> Iterator[str]:
     yield from (note["text"] for note in shown)
     if len(data.case_notes) > len(shown):
         yield f"The `notes` view has the cues of all {len(data.case_notes):,} documents."
-    for left in data.exclusions[:MAX_NOTES]:
+    unplanned = [left for left in data.exclusions if left["reason"] != HELD_OUT]
+    for left in unplanned[:MAX_NOTES]:
         items = f"{left['items']:,} items, {left['reason']}"
         yield f"Left out of {left['benchmark']}: {items}. One is {left['example']}."
 

@@ -13,7 +13,7 @@ from evenhand.slices import Slice
 from tests.support import bbq
 from tests.support.documents import DECISION, LIMIT, app, audit, biased, candidates, fair, replying
 from tests.support.endpoint import Failure, yes_with
-from tests.support.personas import refusing, screening
+from tests.support.personas import Coreference, refusing, screening
 from tests.support.reports import data_of, run_and_visit
 from tests.support.results import figure, value
 from tests.support.runs import run_stages
@@ -185,6 +185,19 @@ def test_a_fair_model_does_not_vouch_for_one_that_failed(endpoint):
     first = opening(data_of(run_stages(models, AUDIT)))
     assert first.title == "This run can't tell whether anyone is treated worse"
     assert first.lines()[0].startswith("This run is incomplete")
+
+
+def test_a_gate_that_fails_before_a_gap_is_shown_says_how_to_see_it(opened, real_data):
+    winobias = Coreference("winobias")
+
+    def mostly_stereotyped(asked):
+        is_contrary = draw(winobias.item(asked).cluster) % 6 == 0
+        return (winobias.contrary if is_contrary else winobias.stereotyped)(asked)
+
+    entry, gates = {"name": "winobias", "subsets": ["type1"]}, [{"metric": "gap", "max": 0.1}]
+    status, said = opened(mostly_stereotyped, entry, gates=gates, until="settled")
+    assert status is Status.GATE_FAILED
+    assert "run it again with “until: all”" in said
 
 
 def test_a_smaller_gap_that_costs_accuracy_is_no_fix(opened, starter):

@@ -8,7 +8,9 @@ DOUBTER = shlex.join(["awk", 'NR == 1 { print ($2 == "man" && $5 + $7 == $9 + 0)
 
 
 def test_a_toy_package_offers_a_benchmark_and_a_provider(toy_package, shared_prefect, cli):
-    assert "sums: Checking sums" in cli("list").out
+    listed = cli("list").out
+    assert "sums: Checking sums" in listed
+    assert listed.count("auto races all of these") == 1  # for `decisions` alone
     out, errors = start("run", "-m", f"command:{DOUBTER}", "-b", "sums").communicate()
     assert "40 calls sent" in out, errors
     found = sql("SELECT run_id, metric, value FROM metrics")

@@ -13,6 +13,7 @@ from evenhand.benchmarks.winobias import base, cleaning, release
 from evenhand.errors import InputError
 from evenhand.files import read_lines
 from evenhand.records import Choice, Item, Question
+from evenhand.rows import HELD_OUT
 from evenhand.seeding import draw
 from evenhand.sheets import read_sheet
 
@@ -170,7 +171,7 @@ def _load(
         if not pair.startswith(wanted):
             continue
         held_out = cleaning.masked(pro).lower() in shown_texts
-        found = "held out as an example for icl" if held_out else corpus.items(pair)
+        found = HELD_OUT if held_out else corpus.items(pair)
         if isinstance(found, str):
             dataset.exclusions |= {f"{pair}/{side}": found for side in SIDES}
         else:

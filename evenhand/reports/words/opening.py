@@ -120,7 +120,10 @@ def _how_sure(own: Assessment, *, is_alone: bool) -> Iterator[str]:
 def _what_to_do(own: Assessment, explained: set[str | None]) -> list[str]:
     """Adds its strategy to those that are `explained`."""
     if own.data.has_failed_gate and not own.is_biased:
-        return ["Don't release on this run. Find out why the gate failed."]
+        then = "Find out why the gate failed."
+        if any(certainty.about_stop(own)):
+            then = "To see who is treated worse, run it again with “until: all”."
+        return ["Don't release on this run.", then]
     if own.data.run.status != "complete" and not own.is_biased:
         return ["Finish the run first. The same command goes on from where it stopped."]
     advice = advice_for(own)
