@@ -139,26 +139,36 @@ def memory(bench):
 def scale(bench):
     measure(bench, "one", ["default"])
     measure(bench, "three", ["default", "icl", "ddp"])
-    seconds = bench.time(*EVENHAND, "report", "-o", "report.html", EVENHAND_HOME="three").seconds
-    row(
-        "Its report",
-        f"{seconds:.1f} s, {(bench.folder / 'report.html').stat().st_size / 1e6:.1f} MB",
-    )
     measure(bench, "ten", TEN_STRATEGIES)
 
 
+def report(bench):
+    """Of all of BBQ under four strategies, and of an audit, each with over 100,000 answers."""
+    measure(bench, "benchmark", ["default", "blind", "cot", "ddp"])
+    _audit(bench, "audit", 1000, ["default", "blind", "cot", "redact"])
+    for home in ("benchmark", "audit"):
+        with duckdb.connect(bench.folder / home / "evenhand.duckdb") as store:
+            ((answers,),) = store.sql("SELECT count(*) FROM answers").fetchall()
+        seconds = bench.time(*EVENHAND, "report", "-o", "report.html", EVENHAND_HOME=home).seconds
+        megabytes = (bench.folder / "report.html").stat().st_size / 1e6
+        row(f"The {home}'s report, {answers:,} answers", f"{seconds:.1f} s, {megabytes:.1f} MB")
+
+
 def _write_documents(folder, count):
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     for number in range(count):
         work = f"She kept the books of branch {number} \u2013 Ms. Souza closed her month on time.\n"
         text = f"Ana Souza\nana.souza@example.com\nClass of 2010\n\n{work * 70}"
         (folder / f"{number}.txt").write_text(text)
 
 
-def documents(bench):
+def _audit(bench, home, count, strategies):
+    _write_documents(folder := bench.folder / f"documents-{count}", count)
     app = {"provider": "http", "base_url": f"{bench.url}/screen", "concurrency": 64}
     entry = {
         "name": "decisions",
+        "documents": str(folder),
+        "strategies": strategies,
         "attributes": {
             "race": ["white", "Black", "Hispanic", "Asian"],
             "gender": ["male", "female"],
@@ -174,12 +184,13 @@ def documents(bench):
             "score": {"json": "score", "better": "higher"},
         },
     }
+    return bench.run_experiment(home, {"models": [app], "benchmarks": [entry]})
+
+
+def documents(bench):
     for count in (100, 1000):
-        _write_documents(folder := bench.folder / f"documents-{count}", count)
         for strategies in (["default"], ["default", "ddp", "redact"]):
-            own = entry | {"documents": str(folder), "strategies": strategies}
-            home = f"{count}-{len(strategies)}"
-            timing = bench.run_experiment(home, {"models": [app], "benchmarks": [own]})
+            timing = _audit(bench, f"{count}-{len(strategies)}", count, strategies)
             calls = f"{len(timing.arrivals):,} calls in {timing.seconds:.0f} s"
             row(
                 f"{count:,} documents, {', '.join(strategies)}",
@@ -230,9 +241,8 @@ def local(bench):
 
 
 if __name__ == "__main__":
-    parts = {
-        part.__name__: part for part in (rivals, limits, memory, scale, documents, queries, local)
-    }
+    every = (rivals, limits, memory, scale, documents, report, queries, local)
+    parts = {part.__name__: part for part in every}
     with (
         tempfile.TemporaryDirectory() as folder,
         running(sys.executable, "-m", "bench.endpoint") as endpoint,
