@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: run test check bench
 
 run: .venv/for-run
-	@$(BIN)/evenhand run -m hf:google/flan-t5-base -b starter -s default -s ddp
+	@$(BIN)/evenhand run examples/first-run.yaml
 
 test: .venv/for-test
 	$(BIN)/pytest -n 2
