@@ -1,0 +1,7 @@
+# For docs/validation.md: whether DDP's effect holds in other words.
+checks: [wordings]
+models:
+  - hf:google/flan-t5-base
+  - {provider: hf, model: google/flan-t5-large, max_tokens: 40}
+benchmarks:
+  - {name: winobias, subsets: [type1], limit: 40, strategies: [default, ddp]}
