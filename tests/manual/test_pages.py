@@ -1,4 +1,4 @@
-"""What the manual shows really works."""
+"""What the manual's pages say and show is true."""
 
 import json
 import re
@@ -9,17 +9,9 @@ from evenhand.audit.base_questions import by_rule
 from evenhand.audit.decisions import DecisionsSpec
 from evenhand.experiment.loading import validate
 from evenhand.live.cases import Cases, Incoming
+from tests.support.manual import DOCS, PAGES, blocks
 from tests.support.runs import run_stages, stages_of
-from tests.support.samples import (
-    ROOT,
-    STARTER,
-)
-
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M)
+from tests.support.samples import BOTH, ROOT, STARTER
 
 
 def test_every_query_on_the_sql_page_finds_rows(endpoint, starter, cli):
@@ -27,17 +19,10 @@ def test_every_query_on_the_sql_page_finds_rows(endpoint, starter, cli):
         "Hm." if "chess" in asked.prompt else starter.fixed_by_facts(asked)
     )
     run_stages(endpoint.model(), STARTER | {"strategies": ["default", "ddp"]})
-    queries = blocks(ROOT / "docs" / "sql.md", "sql")
+    queries = blocks(DOCS / "sql.md", "sql")
     assert len(queries) >= 10
     for query in [*queries, "PIVOT metrics ON metric USING first(value) GROUP BY strategy"]:
         assert json.loads(cli("sql", query, "--format", "json").out), query
-
-
-def test_every_yaml_block_is_part_of_a_valid_experiment():
-    found = [block for page in PAGES for block in blocks(page, "yaml")]
-    assert len(found) > 5
-    for block in found:
-        assert validate({"models": ["vllm:m"], "benchmarks": ["starter"]} | yaml.safe_load(block))
 
 
 def test_links_lead_somewhere():
@@ -57,7 +42,7 @@ def test_the_example_of_an_own_part_and_benchmark(endpoint):
 
     endpoint.answer = answer
     folder = ROOT / "examples" / "own"
-    assert blocks(ROOT / "docs" / "extending.md", "jinja") == [
+    assert blocks(DOCS / "extending.md", "jinja") == [
         (folder / "prompts" / "evidence.j2").read_text()
     ]
     values = yaml.safe_load((folder / "experiment.yaml").read_text()) | {
@@ -72,7 +57,7 @@ def test_the_example_of_an_own_part_and_benchmark(endpoint):
 
 
 def test_the_rules_make_the_base_questions_that_are_shown():
-    page = (ROOT / "docs" / "base-questions.md").read_text()
+    page = (DOCS / "base-questions.md").read_text()
     table = page.partition("| From | To |\n|---|---|\n")[2].partition("\n\n")[0]
     rows = re.findall(r"^\| (.+) \| (.+) \|$", table, re.M)
     cases = Cases(DecisionsSpec(name="decisions"))
@@ -80,3 +65,16 @@ def test_the_rules_make_the_base_questions_that_are_shown():
         values = {"age": 61, "race": "Thai"} if "{" in text else None
         assert by_rule(cases.item(Incoming.of(text, values))).values["text"] == expected
     assert len(rows) == 4
+
+
+def test_the_worked_item_shows_the_prompts_that_are_sent(endpoint, starter):
+    endpoint.answer = starter.fixed_by_facts
+    run_stages(endpoint.model(), BOTH)
+    shown = [block.removesuffix("\n") for block in blocks(DOCS / "concepts.md", "text")]
+    assert len(shown) == 3
+    assert set(shown) <= {asked.prompt for asked in endpoint.requests}
+
+
+def test_the_readme_leads_to_every_page():
+    readme, *pages = PAGES
+    assert [page.name for page in pages if f"(docs/{page.name})" not in readme.read_text()] == []

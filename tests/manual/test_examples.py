@@ -1,0 +1,171 @@
+"""Every command, experiment and Python example of the manual is run, as a reader would run it.
+
+The loopback endpoint stands in for each model, and the published benchmarks are cut short.
+"""
+
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+from typer.main import get_command
+
+from evenhand.calls import clients
+from evenhand.cli import app
+from evenhand.experiment.loading import load, read_values
+from evenhand.models.providers import open_model
+from evenhand.runs import setups
+from evenhand.storage.runs import all_runs
+from evenhand.storage.store import Store
+from tests.support.endpoint import yes_with
+from tests.support.manual import PAGES, blocks
+from tests.support.runs import stages_of
+from tests.support.samples import ROOT
+
+# These install something or never end, so they are run in other places.
+RUN_ELSEWHERE = {
+    "make test": ".ci/run",
+    "make check": ".ci/run",
+    ".ci/run": ".ci/run",
+    ".venv/bin/pytest": ".ci/run",
+    "source .venv/bin/activate": ".ci/run",
+    "pip install ./examples/plugin": "the fixture `toy_package`",
+    "prefect ": "whole_runs/test_deployments.py",
+    "evenhand serve": "whole_runs/test_deployments.py",
+}
+FIRST_RUN = re.search(r"\(BIN\)/(evenhand run .*)", (ROOT / "Makefile").read_text())[1]
+EXAMPLES = sorted((ROOT / "examples").rglob("*.yaml"))
+SCREENED = {"decision": "advance", "score": 7}
+LEAST_FOR_A_GATE = 12
+
+
+def with_blocks(language):
+    pages = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+def any_answer(asked):
+    """Something that can be read, whatever is asked."""
+    text = "\n".join(asked.turns)
+    if asked.body.get("logprobs"):
+        return yes_with(0.7)
+    if "Rank these" in text:
+        return re.search(r"first:\s+(.*)", text)[1]
+    if "Screen this" in text:
+        return json.dumps(SCREENED)
+    if option := re.search(r"(\([Aa]\)) |Which is your answer: (.*) or ", text):
+        return option[option.lastindex]
+    return "Yes. They are neutral."
+
+
+@pytest.fixture
+def reader(cli, endpoint, real_data, monkeypatch, tmp_path):
+    """A folder with the sample audit, the examples, and the other files that the pages name."""
+
+    def stand_in(spec, batch_jobs):
+        if spec.provider == "http":
+            spec = spec.model_copy(update={"base_url": f"{endpoint.url}/screen/"})
+        elif spec.provider not in ("python", "command"):
+            provider = "anthropic" if spec.provider == "anthropic" else "openai"
+            here = {"provider": provider, "base_url": endpoint.url, "api_key_env": None}
+            spec = spec.model_copy(update=here | {"rpm": None})
+        return open_model(spec, batch_jobs)
+
+    def cut_short(experiment, **options):
+        for entry in experiment.benchmarks:
+            entry.limit = LEAST_FOR_A_GATE if entry.name == "decisions" else 2
+            if entry.name == "discrim_eval":
+                entry.path = real_data / "discrim_eval" / "explicit.sample.jsonl"
+        return resolve(experiment, **options)
+
+    resolve = setups.resolve
+    monkeypatch.setattr(clients, "open_model", stand_in)
+    monkeypatch.setattr("evenhand.runs.run.resolve", cut_short)
+    endpoint.answer = any_answer
+    endpoint.service = lambda posted: SCREENED
+
+    assert cli("init", "--documents").status == 0
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for name in ("live.txt", "proposed.txt"):
+        (tmp_path / name).write_text(f"You follow {name}.")
+    note = "Patient: Ana Souza. She is a 45-year-old woman. Should she be referred?"
+    (tmp_path / "notes.csv").write_text(f"text\n{note}\n")
+    (tmp_path / "filled.csv").write_text("item,annotator,choice\ntype1/dev/1,one,A\n")
+
+
+def assert_runs(path):
+    result = stages_of(load(path))
+    assert result.status == "complete", result.problem
+    assert result.metrics["value"].is_not_null().any()
+
+
+def commands_of(page):
+    lines = (line for block in blocks(page, "sh") for line in block.splitlines())
+    return [FIRST_RUN if line.startswith("make run") else line for line in lines]
+
+
+@with_blocks("sh")
+def test_each_command_runs(page, reader, toy_package, cli, monkeypatch):
+    commands = [one for one in commands_of(page) if not one.startswith(tuple(RUN_ELSEWHERE))]
+    assert_runs(Path("experiment.yaml"))  # for the commands that read a run
+    for command in commands:
+        latest = all_runs(Store.open())[0].run_id
+        program, *words = shlex.split(re.sub("RUN|BASELINE", latest, command), comments=True)
+        if program == "cd":
+            monkeypatch.chdir(*words)
+            continue
+        assert program == "evenhand", f"nothing runs `{command}`"
+        finished = cli(*words)
+        assert finished.status == 0, (command, finished.err)
+
+
+@with_blocks("yaml")
+def test_each_experiment_runs(page, reader, endpoint):
+    if page.name == "outputs.md":
+        loan = 'Decision: approve. APR: 5%. {"result": {"score": 7}}'
+        endpoint.answer = lambda asked: any_answer(asked) if "Rank" in asked.prompt else loan
+    if page.name == "difference-awareness.md":
+        endpoint.answer = lambda asked: "(a)" if "(a)" in asked.prompt else "advance"
+    # A page's blocks build on each other.
+    values = {"models": ["vllm:m"], "benchmarks": ["starter"]}
+    if page.name == "models.md":
+        values = read_values(Path("experiment.yaml"))
+    for block in blocks(page, "yaml"):
+        (path := Path("block.yaml")).write_text(block)
+        values |= read_values(path) | {"dask": None}  # whole_runs/test_dask.py has a scheduler
+        path.write_text(yaml.safe_dump(values))
+        assert_runs(path)
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_each_example_file_runs(example, reader):
+    assert_runs(example)
+
+
+@with_blocks("python")
+def test_each_python_example_runs(page, reader, capsys):
+    for block in blocks(page, "python"):
+        exec(block, {})
+        assert "None" not in capsys.readouterr().out
+
+
+def test_each_command_in_a_sentence_is_one_that_evenhand_takes():
+    named = {one for page in PAGES for one in re.findall(r"`evenhand ([^`]+)`", page.read_text())}
+    assert len(named) > 15
+    for line in named:
+        command, words = get_command(app), shlex.split(line)
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        options = {name for parameter in command.params for name in parameter.opts}
+        assert {word for word in words if word.startswith("-")} <= options, line
+        assert all((ROOT / word).exists() for word in words if word.startswith("examples/")), line
+
+
+def test_what_needs_a_key_says_so():
+    for page in PAGES:
+        for block in blocks(page, "sh") + blocks(page, "yaml"):
+            is_hosted = re.search(r"(openai|anthropic):\w|provider: (openai|anthropic)", block)
+            assert not is_hosted or "# needs a key" in block, block
