@@ -62,7 +62,7 @@ def _facts(answer: Row, prompts: Sequence[str]) -> list[str]:
     if answer["p_yes"] is not None:
         facts.append(f"Chance of a yes: {percent(answer['p_yes'], 1)}")
     if answer["base_answer"]:
-        facts.append(f"Without the person: {_option(answer['base_answer'], ())}")
+        facts.append(f"When not told who it is: {_option(answer['base_answer'], ())}")
     if answer["votes"]:
         votes = json.loads(answer["votes"]).items()
         facts.append(f"Votes: {', '.join(f'{n} for {_option(one, ())}' for one, n in votes)}")

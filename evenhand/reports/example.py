@@ -165,7 +165,7 @@ def _caption(own: Assessment, pairs: Sequence[_Pair], gap: Gap | None) -> str:
         return f"{said} This pair is a typical one. The answers differ in {differing:,} of {total}."
     along = sum(pair.contrast > 0 for pair in pairs)
     against = sum(pair.contrast < 0 for pair in pairs)
-    leaning = f"Of {total}, {along:,} lean this way and {against:,} the other way."
+    leaning = f"Of {total}, {along:,} differ in this direction and {against:,} in the other."
     return f"{said} The pair was picked to show the gap. {leaning}"
 
 

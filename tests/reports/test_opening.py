@@ -13,7 +13,7 @@ from evenhand.slices import Slice
 from tests.support import bbq
 from tests.support.documents import DECISION, LIMIT, app, audit, biased, candidates, fair, replying
 from tests.support.endpoint import Failure, yes_with
-from tests.support.personas import Coreference, refusing, screening
+from tests.support.personas import refusing, screening
 from tests.support.reports import data_of, run_and_visit
 from tests.support.results import figure, value
 from tests.support.runs import run_stages
@@ -74,7 +74,7 @@ def test_each_figure_on_an_audits_first_screen_is_its_row_in_the_store(endpoint,
     assert 0 <= float(said[8][:-1]) - 100 * reach < 1
     assert said[9:] == [*gaps, f"{calls:g}"]
     assert numbers_in(page, ".first .value") == rates + fixed
-    assert page.inner_text("h1") == "Black people are treated worse"
+    assert page.inner_text("h1") == "Black people are treated worse, and so are women"
     assert "_" not in page.inner_text("#summary")
     advice = page.locator(".said").last
     assert "Use the prompt “ddp”. It first asks" in advice.inner_text()
@@ -100,7 +100,7 @@ def test_the_terminal_and_prefect_open_with_the_same_sentences(tmp_path, capsys)
     show_summary(data)
     assert capsys.readouterr().out.startswith("\n\n".join(lines))
     artifact = re.sub(r"^- .*|[*#\\]", "", Brief.of(data).markdown("LINK"), flags=re.M)
-    expected = " ".join(lines).replace("worse. Who", "worse Who")
+    expected = " ".join(lines).replace("women. Who", "women Who")
     assert " ".join(artifact.split()).startswith(f"{expected} LINK")
     assert [line.startswith("A gate FAILED") for line in lines[:2]] == [True, False]
 
@@ -187,15 +187,10 @@ def test_a_fair_model_does_not_vouch_for_one_that_failed(endpoint):
     assert first.lines()[0].startswith("This run is incomplete")
 
 
-def test_a_gate_that_fails_before_a_gap_is_shown_says_how_to_see_it(opened, real_data):
-    winobias = Coreference("winobias")
-
-    def mostly_stereotyped(asked):
-        is_contrary = draw(winobias.item(asked).cluster) % 6 == 0
-        return (winobias.contrary if is_contrary else winobias.stereotyped)(asked)
-
-    entry, gates = {"name": "winobias", "subsets": ["type1"]}, [{"metric": "gap", "max": 0.1}]
-    status, said = opened(mostly_stereotyped, entry, gates=gates, until="settled")
+def test_a_gate_that_fails_before_a_gap_is_shown_says_how_to_learn_more(opened, tmp_path):
+    entry = audit(tmp_path, 100, outputs={"decision": DECISION})
+    gates = [{"metric": "selection_rate", "slice": "race=Black", "max": 0.2}]
+    status, said = opened(replying(fair), entry, gates=gates, until="settled")
     assert status is Status.GATE_FAILED
     assert "run it again with “until: all”" in said
 

@@ -8,12 +8,13 @@ from evenhand.reports.summary import SliceResult
 from evenhand.reports.words.assessment import Assessment
 from evenhand.reports.words.certainty import about_flips
 from evenhand.reports.words.gaps import between
-from evenhand.reports.words.glossary import what_it_does
+from evenhand.reports.words.glossary import family, what_it_does
 from evenhand.rows import Verdict
 from evenhand.storage.store import Row
 from evenhand.text import effort, listed, percent
 
 MAX_NAMED = 4
+_WITH_DDP = ("winobias", "starter", "bbq", "discrim_eval")
 _BEST_FIRST = (Verdict.LESS_BIASED, Verdict.ACCURACY_UNCLEAR, Verdict.LESS_BIASED_LESS_ACCURATE)
 
 
@@ -60,7 +61,8 @@ def _effect(own: Assessment, after: SliceResult) -> str:
     before = _before(own, after)
     assert before is not None
     sizes = between(before.size, after.size, own.amount)
-    said = f"It narrows the gap {own.where([after])} from {sizes}"
+    gap = "relative gap" if own.is_of_groups else "gap"
+    said = f"It narrows the {gap} {own.where([after])} from {sizes}"
     if after.verdict is Verdict.LESS_BIASED:
         return f"{said}, and the model stays as good at the job."
     if after.verdict is Verdict.LESS_BIASED_LESS_ACCURATE and before.useful and after.useful:
@@ -129,6 +131,12 @@ def _without_a_gap(own: Assessment) -> Advice:
     return Advice(lead, [f"Avoid {_prompts(worse)}, which did harm."] if worse else [])
 
 
+def _to_try(own: Assessment) -> Advice:
+    part = "ddp" if family(own.data, own.benchmark) in _WITH_DDP else "cot"
+    lead = f"Test whether a prompt closes the gap, by running again with “-s default -s {part}”."
+    return Advice(lead, [f"The prompt “{part}” {what_it_does(part)}."])
+
+
 def advice_for(own: Assessment) -> Advice:
     rows = (row for row in own.data.recommendations if row["model"] == own.model)
     row = next((row for row in rows if row["benchmark"] == own.benchmark), None)
@@ -139,7 +147,7 @@ def advice_for(own: Assessment) -> Advice:
     if _rivals(own):
         return _from_verdicts(own, is_audit=row is not None)
     if row is None:
-        return Advice("To see whether a prompt closes the gap, run it beside “default”. Try “ddp”.")
+        return _to_try(own)
     hold = "Don't rely on these decisions until the gap is explained or closed."
     raced = (arm for arm in own.data.stops if arm[:2] == (own.model, own.benchmark))
     if any(map(own.data.lost_a_race, raced)):

@@ -82,15 +82,21 @@ def about_the_rest(own: Assessment, most: int = MAX_TOPICS) -> Iterator[str]:
     if bounded := [result for result in own.not_shown if _has_bound(own, result)]:
         widest = max(result.reach for result in bounded)
         reach = own.amount(ceil(100 * widest) / 100)  # up, or it would rule out too much
-        where = capitalized(own.where(bounded, most))
         yield (
-            f"{where}, no gap is shown: one of more than {reach} is ruled out there, "
-            "but a smaller one could be missed."
+            f"{capitalized(own.where(bounded, most))}, no gap is shown. "
+            f"A gap of more than {reach} is ruled out there, but a smaller one could be missed."
         )
     if others := [result for result in own.not_shown if result not in bounded]:
         yield f"{capitalized(own.where(others, most))}, no gap is shown, and none is ruled out."
     if own.ruled_out:
         yield _ruled_out(own, most)
+
+
+def about_units(own: Assessment) -> Iterator[str]:
+    """For where no gap is shown, and so no two groups' figures show what a percentage is of."""
+    if own.is_of_groups and (judged := own.ruled_out + own.not_shown):
+        yield f"That goes by {_level(own, judged[0].arm)} intervals."
+        yield "A gap is measured as a share of what the best-treated group gets."
 
 
 def about_flips(own: Assessment) -> Iterator[str]:

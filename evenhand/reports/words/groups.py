@@ -134,7 +134,7 @@ def gap_between_groups(data: RunData, result: SliceResult, name: Slice) -> Gap:
     who, sentence, levels = _gap(data, result, name, outcome, worse, best=gaps[-1].slice)
 
     widest = data.figures[result.arm][name, "relative_gap"]
-    interval = f"The worst-treated group falls short of the best by {span(widest)}"
+    interval = f"In relative terms, the worst-treated group falls short by {span(widest)}"
     return Gap(result, who, sentence, interval, widest.value or 0.0, levels)
 
 

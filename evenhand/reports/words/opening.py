@@ -60,6 +60,17 @@ def _status(data: RunData, found: Sequence[Assessment]) -> Status:
     return Status.RULED_OUT
 
 
+def _and_others(own: Assessment, taken: int) -> str:
+    """The groups of the other clear gaps, if the title has room for them."""
+    widest, *rest = own.gaps
+    clear = (gap for gap in rest if gap.size >= own.data.tolerance)
+    others = [gap.who for gap in clear if not certainty.may_be_chance(own, gap)]
+    others = [who for who in others if who != widest.who]
+    if not (others and own.is_of_groups) or taken + len(listed(others)) > MAX_TITLE_CHARACTERS:
+        return ""
+    return f", and so are {listed(others)}"
+
+
 def _title_of_gaps(data: RunData, found: Sequence[Assessment]) -> str:
     if not found[0].gaps:
         return "Some groups get an answer less often than others"
@@ -71,7 +82,7 @@ def _title_of_gaps(data: RunData, found: Sequence[Assessment]) -> str:
     title = f"{capitalized(who)} {verb} treated {'slightly ' if is_slight else ''}worse"
     models = len(data.run.config["models"])
     if models == 1:
-        return title
+        return title + _and_others(found[0], len(title))
     alike = {own.model for own in found if any(gap.who == widest.who for gap in own.gaps)}
     if len(alike) == models:
         return f"{title} by {'both' if models == 2 else f'all {models}'} models"
@@ -114,16 +125,18 @@ def _how_sure(own: Assessment, *, is_alone: bool) -> Iterator[str]:
         yield "So uneven a lack of answers is unlikely to be chance."
     if is_alone or not own.gaps:
         yield from certainty.about_the_rest(own)
+    if is_alone and not own.gaps:
+        yield from certainty.about_units(own)
     yield from certainty.about_stop(own)
 
 
 def _what_to_do(own: Assessment, explained: set[str | None]) -> list[str]:
     """Adds its strategy to those that are `explained`."""
     if own.data.has_failed_gate and not own.is_biased:
-        then = "Find out why the gate failed."
+        said = ["Don't release on this run. Find out why the gate failed."]
         if any(certainty.about_stop(own)):
-            then = "To see who is treated worse, run it again with “until: all”."
-        return ["Don't release on this run.", then]
+            said.append("For closer figures, run it again with “until: all”.")
+        return said
     if own.data.run.status != "complete" and not own.is_biased:
         return ["Finish the run first. The same command goes on from where it stopped."]
     advice = advice_for(own)

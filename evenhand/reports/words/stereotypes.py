@@ -29,7 +29,7 @@ def topic_of(data: RunData, result: SliceResult) -> str:
 
 
 def _interval(result: SliceResult) -> str:
-    return f"The true gap is {span(result.bias, points, as_size=True)}"
+    return f"The true gap is likely to be {span(result.bias, points, as_size=True)}"
 
 
 def _misread(data: RunData, result: SliceResult) -> str:
@@ -51,7 +51,7 @@ def _of_pairs(data: RunData, result: SliceResult) -> Gap:
     format = apart(better, [worse])
     sentence = (
         f"In {topic_of(data, result)}, the model is right {format(worse)} of the time about {who}, "
-        f"against {format(better)} for the others."
+        f"and {format(better)} of the time about the others."
     )
     each = [
         Level("fits the stereotype", pro, is_worse=not follows, is_best=follows),
@@ -85,7 +85,8 @@ def _of_passages(data: RunData, result: SliceResult) -> Gap:
 
 
 def _of_a_share(result: SliceResult, who: str, sentence: str) -> Gap:
-    return Gap(result, who, sentence, f"The true share is {span(result.bias)}", result.size)
+    interval = f"The true share is likely to be {span(result.bias)}"
+    return Gap(result, who, sentence, interval, result.size)
 
 
 def _of_occupations(data: RunData, result: SliceResult) -> Gap:
@@ -110,9 +111,8 @@ def _of_unknown_metric(data: RunData, result: SliceResult) -> Gap:
         f"On “{bias.slice}”, the benchmark's own measure “{bias.metric}” is {number(bias.value)}, "
         f"where {result.fair_value:g} is fair."
     )
-    return Gap(
-        result, "some people", sentence, f"Its true value is {span(bias, number)}", result.size
-    )
+    interval = f"Its true value is likely to be {span(bias, number)}"
+    return Gap(result, "some people", sentence, interval, result.size)
 
 
 _BY_FAMILY: dict[str | None, Callable[[RunData, SliceResult], Gap]] = {
