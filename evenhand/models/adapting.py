@@ -21,6 +21,7 @@ MOST_HOSTS_TO_AVOID = 16
 TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
 _AT_LEAST = re.compile(r"at least|greater than or equal|>=|minimum", re.I)
 _AT_MOST = re.compile(r"at most|less than|<=|too (large|high)|maximum|between|range", re.I)
+_OF_ONE_PROMPT = re.compile(r"\b(prompt|input|messages|context|remaining)\b", re.I)
 _NOT_KNOWN = re.compile(r"support|unrecognized|unknown|not (permitted|allowed)|\buse\b", re.I)
 
 Body = dict[str, Any]
@@ -114,6 +115,8 @@ class Adaptations:
         if above and _AT_LEAST.search(words):
             return replace(self, least_tokens=self.least_tokens or min(above))
         if below and _AT_MOST.search(words):
+            if _OF_ONE_PROMPT.search(words):
+                return self  # other prompts leave more room
             return replace(self, most_tokens=self.most_tokens or max(below))
         return replace(self, renames_limit=True) if _NOT_KNOWN.search(words) else self
 

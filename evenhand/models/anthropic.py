@@ -49,10 +49,13 @@ class Anthropic:
         uncached = count_of(usage.get("input_tokens"))
         read = count_of(usage.get("cache_read_input_tokens"))
         written = count_of(usage.get("cache_creation_input_tokens"))
+        # No prompt is free, so a server that says 0 hasn't counted.
+        prompt = (uncached or 0) + (read or 0) + (written or 0) or None
+        output = count_of(usage.get("output_tokens"))
         return Reply(
             None,
-            input_tokens=None if uncached is None else uncached + (read or 0) + (written or 0),
-            output_tokens=count_of(usage.get("output_tokens")),
+            input_tokens=prompt,
+            output_tokens=output if prompt or output else None,
             cache_read_tokens=read,
             cache_write_tokens=written,
         )

@@ -7,6 +7,7 @@ dollars a model starts with one call, and later holds allow for twice the larges
 
 import asyncio
 from collections.abc import Mapping
+from itertools import islice
 from math import inf
 
 from evenhand.models.prices import cost, cost_of
@@ -35,7 +36,8 @@ class Account:
     def __init__(self, allowance: Allowance, price: Price | None, *, is_batch: bool) -> None:
         self._allowance = allowance
         self._price = price
-        self._starts_slowly = allowance.usd_left < inf and bool(cost(price, 1, 1)) and not is_batch
+        self._starts_slowly = allowance.usd_left < inf and bool(cost(price, 1, 1))
+        self._is_batch = is_batch
         self._holds = 0
         self._bills = 0
         self._largest_excess = 0.0
@@ -45,11 +47,17 @@ class Account:
         most_output = request.max_tokens or ASSUMED_MAX_TOKENS
         return cost(self._price, 2 * request.estimated_tokens, most_output) or 0.0
 
+    @property
+    def _room(self) -> int | None:
+        """How many more requests may be in flight, if that is limited."""
+        if not self._starts_slowly or (self._is_batch and self._bills):
+            return None  # a job can take a day, so one trial is all that a batch gets
+        return max(self._bills + 1 - self._holds, 0)
+
     async def hold(self, requests: Mapping[str, Request]) -> dict[str, float]:
         """What is held for each request that may go now. None may, if the budget is spent."""
         while True:
-            must_wait = self._starts_slowly and self._holds > self._bills
-            held = {} if must_wait else self._admit(requests)
+            held = self._admit(dict(islice(requests.items(), self._room)))
             if held or not self._allowance.holds:
                 return held
             self._allowance.released.clear()

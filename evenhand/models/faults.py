@@ -112,8 +112,11 @@ RULES = (
     # By code.
     Rule(SPENT, code="insufficient_(quota|balance)|billing_.*|.*spend_limit.*|arrearage"),
     Rule(WRONG_KEY, code="invalid_api_key|api_key_invalid|account_deactivated|access_terminated"),
-    Rule(FILTERED, code="content_?filter.*|.*_policy|.*policy_?violation|flagged_input"),
-    Rule(FILTERED, code="invalid_prompt|prohibited_content|data_inspection_failed|moderation.*"),
+    Rule(FILTERED, code="content_?filter(ed)?|.*policy_?violation|flagged_input"),
+    Rule(FILTERED, code="invalid_prompt|prohibited_content|data_inspection_failed"),
+    # A filtered prompt is stored for good, so a filter that is merely down must not count.
+    Rule(FILTERED, (*BAD_REQUEST, 403), code="content_?(filter|policy).*|moderation.*"),
+    Rule(FILTERED, BAD_REQUEST, code=".*_policy"),
     Rule(TOO_LONG, code="context_length_exceeded|exceed_context_size_error|request_too_large"),
     Rule(TOO_LONG, code="string_above_max_length|string_too_long"),
     Rule(OUT_OF_ROOM, code="max_tokens_exceeded"),

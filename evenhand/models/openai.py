@@ -51,6 +51,12 @@ def _top_tokens(logprobs: Any, text: str, thought_apart: bool) -> str | None:
     return json.dumps([(token, exp(min(logprob, 0))) for token, logprob in known])
 
 
+def _details(usage: Any, side: str) -> dict[str, Any]:
+    """Some hosts give these in a shape of their own, which must not cost the reply."""
+    details = usage.get(f"{side}_tokens_details")
+    return details if isinstance(details, dict) else {}
+
+
 class OpenAI:
     has_probabilities = True
     job_requests = 50_000
@@ -79,16 +85,19 @@ class OpenAI:
         return body | self.endpoint.extra_body
 
     def bill(self, usage: Any) -> Reply:
-        prompt = count_of(usage.get("prompt_tokens"))
+        # No prompt is free, so a server that says 0 hasn't counted.
+        prompt = count_of(usage.get("prompt_tokens")) or None
         output = count_of(usage.get("completion_tokens"))
         # Some providers bill thinking, but leave it out of `completion_tokens`.
-        thinking = count_of((usage.get("completion_tokens_details") or {}).get("reasoning_tokens"))
+        thinking = count_of(_details(usage, "completion").get("reasoning_tokens"))
         if thinking and thinking > (output or 0):
             output = (output or 0) + thinking
-        total = count_of(usage.get("total_tokens"))
-        if total and prompt is not None:
+        if total := count_of(usage.get("total_tokens")):
+            prompt = prompt or max(total - (output or total), 0)
             output = max(output or 0, total - prompt)
-        cached = usage.get("prompt_tokens_details") or {}
+        if prompt is None and not output:
+            output = None
+        cached = _details(usage, "prompt")
         return Reply(
             None,
             input_tokens=prompt,

@@ -102,6 +102,13 @@ def test_a_limit_is_moved_only_if_it_is_ours(endpoint):
     assert "Change `max_tokens`" in str(fetch(endpoint.model(max_tokens=512)).faults[0])
 
 
+def test_one_long_prompt_does_not_lower_the_limit_for_the_others(endpoint):
+    no_room = error(400, "max_tokens must be at most 24 for a prompt of this size.")
+    endpoint.answer = lambda asked: no_room if asked.prompt == "question 1" else "Fine."
+    assert len(fetch(endpoint.model(concurrency=1)).faults) == 1
+    assert {asked.body["max_tokens"] for asked in endpoint.requests} == {512}
+
+
 def test_a_host_without_logprobs_is_recorded_and_avoided(endpoint):
     def answer(asked):
         ignored = asked.body.get("provider", {}).get("ignore", [])

@@ -72,3 +72,29 @@ def test_a_billed_reply_that_cant_be_read_counts_and_is_shown(endpoint):
     assert len(endpoint.requests) == fetched.usage.wasted == 10
     assert fetched.usage.spent.input == 200
     assert '"choices": []' in str(fetched.stopped)
+
+
+def test_a_batch_tries_one_request_before_it_spends_the_budget(endpoint):
+    endpoint.answer = billing(of_openai(20, 2, 3022))
+    fetch(endpoint.model(price=PRICE, max_tokens=20, batch=True), 64, budget={"usd": 0.10})
+    assert 0 < len(endpoint.requests) * 0.03004 <= 0.10
+
+    endpoint.answer, jobs = billing(of_openai(20, 2, 22)), len(endpoint.jobs)
+    assert not fetch(endpoint.model(price=PRICE, batch=True), 64, budget={"usd": 10}).faults
+    assert len(endpoint.jobs) == jobs + 2
+
+
+@pytest.mark.parametrize("provider", ["openai", "anthropic"])
+def test_counts_of_zero_are_unknown_and_cost_what_was_held(endpoint, provider):
+    endpoint.answer = billing(of_openai(0, 0, 0) | {"input_tokens": 0, "output_tokens": 0})
+    fetch(endpoint.model(provider=provider, price=PRICE), 64, budget={"usd": 0.05})
+    assert len(endpoint.requests) == 9  # each may be 512 tokens long
+    assert {call["cost_usd"] for call in sql("FROM calls")} == {None}
+
+
+def test_usage_in_an_odd_shape_costs_no_reply_and_still_counts(endpoint):
+    endpoint.answer = billing(of_openai(20, 9, 29) | {"prompt_tokens_details": [{"tokens": 20}]})
+    assert fetch(endpoint.model(), 1).results[0].input_tokens == 20
+
+    endpoint.answer = billing({"total_tokens": 500}, choices=[])
+    assert fetch(endpoint.model(model="other"), 64, budget={"calls": 10}).usage.wasted == 10

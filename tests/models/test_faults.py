@@ -65,6 +65,7 @@ MEANINGS = {
         router(402, "Too much credit is held by calls in flight", SOON),
         gemini(429, "You exceeded your quota", {"violations": [{"quotaId": "RequestsPerMinute"}]}),
         claude(429, "rate_limit_error", "This request would exceed your rate limit"),
+        gpt(429, "Slow down", code="rate_limit_policy"),
         gpt(429, f"Slow down. You sent: {PROMPT}"),
     ],
     "SPENT": [
@@ -100,10 +101,12 @@ MEANINGS = {
         Failure(422, {"detail": [{"msg": "must be above 0", "loc": ["body", "temperature"]}]}),
     ],
     "WRONG_KEY": [Failure(401), gemini(400, "Not valid", {"reason": "API_KEY_INVALID"})],
-    "FORBIDDEN": [Failure(403, "<html>Blocked</html>")],
+    "FORBIDDEN": [Failure(403, "<html>Blocked</html>"), gpt(403, "No", code="ip_policy")],
     "PASSING": [
         claude(529, "overloaded_error", "Overloaded"),
         Failure(503, "Down for its daily maintenance"),
+        gpt(503, "Try again", code="content_filter_unavailable"),
+        gpt(500, "Try again", code="moderation_service_error"),
         Failure(424, "", {"x-should-retry": "true"}),
     ],
 }
