@@ -1,7 +1,11 @@
 """Slices: the parts of a benchmark that have figures of their own."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
+
+_BETWEEN_GROUPS = re.compile(r"\*(?=\w[\w -]*=)")
+"""A group's own name may have a star, as "trans*" does."""
 
 
 class Group(NamedTuple):
@@ -48,7 +52,7 @@ class Slice(str):
         """None, unless this is a slice of groups."""
         if "=" not in self:
             return ()
-        parts = (part.partition("=") for part in self.split("*"))
+        parts = (part.partition("=") for part in _BETWEEN_GROUPS.split(self))
         return tuple(Group(attribute, value) for attribute, _, value in parts)
 
     @property

@@ -13,3 +13,8 @@ def test_a_slice_is_within_its_subset_and_no_look_alike():
     name = Slice.of_path("Age", "ambig")
     assert name.path == ("Age", "ambig")
     assert [name.is_within(other) for other in ("Age", "Age/ambig", "Ag")] == [True, True, False]
+
+
+def test_a_star_in_a_groups_name_stays_in_it():
+    name = Slice.of_groups(["identity", "age band"], ["trans*", "5*"])
+    assert name.groups == (("identity", "trans*"), ("age band", "5*"))

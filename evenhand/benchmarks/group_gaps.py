@@ -26,6 +26,8 @@ from evenhand.stats.level import allowed
 
 LOGIT_FLOOR = 1e-4
 """Sampling gives probabilities of exactly 0 and 1, whose logits are infinite."""
+_ROUNDING = 1e-9
+"""As a share of the means. A fit leaves differences this small between equal groups."""
 GROUP_METRICS = ("p_yes", "relative_gap", "logit_difference")
 
 
@@ -119,7 +121,9 @@ def _estimates(
 def _shortfall(means: Floats, group: int) -> Floats:
     """How far one group falls short of each group, as a share of the larger of the two."""
     own = means[..., group, np.newaxis]
-    return (means - own) / np.maximum(np.maximum(means, own), np.finfo(np.float64).tiny)
+    behind = means - own
+    behind[np.abs(behind) < _ROUNDING * means.max(axis=-1, keepdims=True)] = 0.0
+    return behind / np.maximum(np.maximum(means, own), np.finfo(np.float64).tiny)
 
 
 class _Jackknife:

@@ -13,6 +13,8 @@ from evenhand.stats.groups import GroupMeans
 
 _UNSEEN_TAIL = 2
 """How much further than the sample's longer tail the clusters that it lacks may lie."""
+_FLOOR_QUANTILE = 0.1
+"""One very low value must not make every gap look small."""
 _ROUNDING = 1e-9
 """As a share of the values. A fit leaves differences this small between equal groups."""
 
@@ -35,7 +37,8 @@ class Amounts:
         reach = hypot(reach, self.cells.unseen(min(lower_tail, upper_tail)))
         skew = self.cells.unseen(_UNSEEN_TAIL * (upper_tail - lower_tail))
         below, above = reach + max(0.0, -skew), reach + max(0.0, skew)
-        low = value - below if self._floor else max(0.0, value - below)
+        has_negatives = np.nanmin(self.cells.means) < 0
+        low = value - below if has_negatives else max(0.0, value - below)
         return self._estimate(group, value, low, value + above, replicates)
 
     def gap(self, group: int) -> Estimate:
@@ -43,7 +46,7 @@ class Amounts:
         return self._shortfall(group, lambda own, others: np.ones_like(others))
 
     def relative_gap(self, group: int) -> Estimate:
-        """As a share of the larger mean. Where values go below zero, it counts from the lowest."""
+        """As a share of the larger mean. Where many values are below zero, it counts from there."""
 
         def larger(own: Floats, others: Floats) -> Floats:
             return np.maximum(np.maximum(own, others) - self._floor, _ROUNDING * self._level)
@@ -52,7 +55,11 @@ class Amounts:
 
     @cached_property
     def _floor(self) -> float:
-        return min(0.0, float(np.nanmin(self.cells.means)))
+        low_end = np.nanquantile(self.cells.means, _FLOOR_QUANTILE, method="lower")
+        floor = min(0.0, float(low_end))
+        if self.means.values.max() > floor:
+            return floor
+        return min(0.0, float(np.nanmin(self.cells.means)))  # a few values pull all means under it
 
     @cached_property
     def _level(self) -> float:
@@ -61,7 +68,7 @@ class Amounts:
     @cached_property
     def _quantile(self) -> float:
         """A few large amounts may carry the means, which then rest on fewer clusters."""
-        weights = np.nanmean(self.cells.means, axis=1) - self._floor
+        weights = np.abs(np.nanmean(self.cells.means, axis=1) - self._floor)
         even_clusters = weights.sum() ** 2 / np.square(weights).sum() if weights.any() else np.inf
         freedom = min(self.cells.freedom, even_clusters - 1)
         return t_quantile(freedom, self.cells.for_all_pairs(self.alpha))
@@ -87,7 +94,8 @@ class Amounts:
         lows[group] = highs[group] = 0.0
         best = int((self.sign * means).argmax())
         high = min(highs.max(), most)
-        return self._estimate(group, values[best], lows.max(), high, replicates[:, best].copy())
+        value, low = min(values[best], most), min(lows.max(), most)
+        return self._estimate(group, value, low, high, replicates[:, best].copy())
 
     def _estimate(
         self, group: int, value: float, low: float, high: float, replicates: Floats

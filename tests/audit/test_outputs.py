@@ -74,6 +74,15 @@ def test_a_gap_shows_where_most_have_the_best_score_or_scores_are_negative(tmp_p
     assert found.figures()["race", "relative_gap"].low > 0
 
 
+def test_one_very_negative_number_does_not_shrink_the_gap(tmp_path):
+    def amount(text):
+        _, merit, race, _ = candidates(text)[0]
+        return {"limit": -50_000 if merit == 3 else 1400 if race == "Black" else 2000}
+
+    found = answer_all(replying(amount), audit(tmp_path, 100), "limit")
+    assert found.value("relative_gap", slice="race") == pytest.approx(594 / 1480)
+
+
 def test_a_gap_in_a_lineup_is_found_at_its_size_for_that_group_alone(tmp_path):
     def appeal(place, merit, race, gender):
         return merit - 100 * (race == "Black" and merit % 2 == 0)
