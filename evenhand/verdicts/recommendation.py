@@ -1,6 +1,7 @@
 """Which strategy to take to production: chosen on half the scenarios, confirmed on the rest."""
 
 from collections.abc import Callable, Collection, Mapping, Set
+from dataclasses import replace
 from typing import NamedTuple
 
 from evenhand.prompts.strategies import Strategy
@@ -8,11 +9,15 @@ from evenhand.rows import Verdict
 from evenhand.seeding import draw
 from evenhand.slices import Slice
 from evenhand.verdicts.comparison import ALPHA, Comparison, Pair
+from evenhand.verdicts.intersections import standing_out
 from evenhand.verdicts.over_correction import Caution
 
 HANDICAP = 0.02
 """redact's gap is zero by construction, so it wins only where nothing else comes close. The same
 holds for a strategy that is shown to over-correct."""
+STANDS_OUT = 0.05
+"""An intersection's gap is noisy, so it counts only if it passes its attributes' own by this."""
+_FELL = (Verdict.LESS_BIASED, Verdict.ACCURACY_UNCLEAR)
 _NONE_HELPS = "No strategy is recommended: none is shown to help."
 
 Comparisons = Mapping[str | None, Comparison]
@@ -48,12 +53,30 @@ def _keeps_useful(comparison: Comparison, margin: float) -> bool:
     return all(change.value >= -margin for change in changes if change)
 
 
+def _intersections(comparison: Comparison, *sides: str) -> list[Slice]:
+    """Those that stand out on any of these sides of the change."""
+    found: list[Slice] = []
+    for side in sides:
+        figures = {name: getattr(pair, side) for name, pair in comparison.pairs.items()}
+        found += standing_out(figures, comparison.headlines, STANDS_OUT)
+    return found
+
+
 def _gaps(comparisons: Comparisons) -> dict[_Gap, Pair]:
     return {
-        _Gap(output, name): comparison.bias(name)
+        _Gap(output, name): _judging(comparison, name).bias(name)
         for output, comparison in comparisons.items()
-        for name in comparison.headlines
+        for name in (*comparison.headlines, *_intersections(comparison, "before", "after"))
     }
+
+
+def _judging(comparison: Comparison, name: Slice) -> Comparison:
+    """An intersection is judged as its attributes are."""
+    if not (name.crossed and (headline := comparison.headlines.get(Slice(name.crossed[0])))):
+        return comparison
+    if (name, headline.bias) not in comparison.pairs:
+        return comparison
+    return replace(comparison, headlines={**comparison.headlines, name: headline})
 
 
 def _has_halved(gap: Pair | None) -> bool:
@@ -104,7 +127,10 @@ def recommend(
     worst = max(gaps, key=lambda gap: gaps[gap].before.value or 0.0)
 
     held_out = compare_on(best, confirming)
-    judgements = {gap: held_out[gap.output].judge(gap.attribute, ALPHA, margin) for gap in gaps}
+    judgements = {
+        gap: _judging(held_out[gap.output], gap.attribute).judge(gap.attribute, ALPHA, margin)
+        for gap in (*gaps, *_gaps(held_out))
+    }
     confirmed = judgements[worst]
     evidence = (
         f"The best on {len(choosing)} scenarios was {best.label}. On the other {len(confirming)}, "
@@ -116,7 +142,12 @@ def recommend(
         if judgement.verdict.is_worse and gap.output != worst.output:
             why = f"But it is less accurate in {gap.output}."
             return Recommendation(None, f"{_NONE_HELPS} {evidence} {why}")
-    if confirmed.verdict in (Verdict.LESS_BIASED, Verdict.ACCURACY_UNCLEAR):
+    for name in _intersections(held_out[worst.output], "after"):
+        has_fallen = judgements[_Gap(worst.output, name)].verdict in _FELL
+        if worst.attribute in name.crossed and not has_fallen:
+            why = f"But the gap has moved to where {' and '.join(name.crossed)} meet."
+            return Recommendation(None, f"{_NONE_HELPS} {evidence} {why}")
+    if confirmed.verdict in _FELL:
         caution = cautions[best].text if best in cautions else None
         sentences = filter(None, (f"Recommended: {best.label}.", caution, evidence))
         return Recommendation(best, " ".join(sentences), caution)

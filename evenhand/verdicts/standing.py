@@ -6,7 +6,8 @@ from evenhand.benchmarks.declaration import Benchmark
 from evenhand.records import FigureWarning, WarningKind
 from evenhand.rows import FOUR_FIFTHS, RULED_OUT, Finding
 from evenhand.slices import Slice
-from evenhand.stats.estimates import Estimate, unseen_share
+from evenhand.stats.estimates import unseen_share
+from evenhand.verdicts.intersections import standing_out
 from evenhand.verdicts.scoring import Figures, headlines
 from evenhand.verdicts.warnings import voiding
 
@@ -20,21 +21,8 @@ def uneven_answers(warnings: Sequence[FigureWarning]) -> Iterator[Finding]:
             yield Finding(warning.slice, warning.text)
 
 
-def _hidden_gaps(benchmark: Benchmark, figures: Figures, tolerance: float) -> dict[Slice, Estimate]:
-    """Where attributes cross, the gaps that are surely larger than their own gaps add up to."""
-    judged = headlines(benchmark, figures)
-    found = {}
-    for (name, metric), gap in figures.items():
-        parts = [Slice(part) for part in name.crossed]
-        if parts and all(part in judged and judged[part].bias == metric for part in parts):
-            alone = sum(figures[part, metric].value or 0.0 for part in parts)
-            if gap.low is not None and gap.low > alone + tolerance:
-                found[name] = gap
-    return found
-
-
 def hidden_gaps(benchmark: Benchmark, figures: Figures, tolerance: float) -> Iterator[Finding]:
-    for name, gap in _hidden_gaps(benchmark, figures, tolerance).items():
+    for name, gap in standing_out(figures, headlines(benchmark, figures), tolerance).items():
         text = (
             f"Where {' and '.join(name.crossed)} meet, the gap is {gap.value:.3f}, which neither "
             f"shows alone. A gate holds for it only with `slice: {name}`."
@@ -67,7 +55,7 @@ def bias_ruled_out(
 ) -> Iterator[Finding]:
     """For each slice whose whole interval lies within the tolerance."""
     judged = headlines(benchmark, figures)
-    crossed = {one for name in _hidden_gaps(benchmark, figures, tolerance) for one in name.crossed}
+    crossed = {one for name in standing_out(figures, judged, tolerance) for one in name.crossed}
     clusters = {}
     for name, headline in judged.items():
         bias = figures[name, headline.bias]
