@@ -8,7 +8,7 @@ from evenhand.reports.cells import Figure
 from evenhand.reports.data import RunData, subject
 from evenhand.reports.summary import SliceResult
 from evenhand.reports.words.advice import advice_for
-from evenhand.reports.words.assessment import Assessment
+from evenhand.reports.words.assessment import Assessment, crossed_gaps
 from evenhand.reports.words.gaps import Levels
 from evenhand.reports.words.glossary import family, slices_of
 from evenhand.reports.words.groups import people
@@ -68,6 +68,17 @@ def _counterparts(own: Assessment, first: SliceResult) -> list[SliceResult]:
     return sorted(alike, key=lambda one: (one.arm.model != first.arm.model, one != first))
 
 
+def _levels_like(own: Assessment, result: SliceResult) -> Levels | None:
+    """Those of another arm's gap, if it has one of the same kind as the widest."""
+    crossed = own.gaps[0].crossed
+    gaps = crossed_gaps(own, [result]) if crossed else [own.gap_of(result)]
+    return next((gap.levels for gap in gaps if gap and gap.crossed == crossed), None)
+
+
+def _worse_off(levels: Levels | None) -> set[str]:
+    return {level.people for level in levels.each if level.is_worse} if levels else set()
+
+
 def _of_levels(own: Assessment, first: SliceResult, levels: Levels) -> Bars:
     each = list(levels.each)
     if len(each) > MOST_ON_FIRST_SCREEN:
@@ -75,10 +86,11 @@ def _of_levels(own: Assessment, first: SliceResult, levels: Levels) -> Bars:
     blocks: dict[str, list[Bar]] = {}
     for result in _counterparts(own, first)[: max(2, MOST_ON_FIRST_SCREEN // len(each))]:
         bars = blocks[_heading(own.data, result)] = []
+        worse = _worse_off(levels if result == first else _levels_like(own, result))
         for level in each:
             row = own.data.figures[result.arm].get((level.figure.slice, level.figure.metric))
             if row and row.value is not None:
-                is_marked = level.is_worse and bool(own.gap_of(result) or result == first)
+                is_marked = level.people in worse
                 bars.append(Bar(level.people, Figure.of(row), levels.format(row.value), is_marked))
     if len(blocks) == 1 and first.arm.strategy == "default":
         blocks = {"": bars}

@@ -1,5 +1,6 @@
 """A run among the earlier ones of its name, in the order of time."""
 
+import json
 from collections.abc import Iterator, Sequence
 from operator import attrgetter, itemgetter
 
@@ -14,7 +15,7 @@ from evenhand.storage.store import Row
 MAX_RUNS = 60
 _PLACE = ("benchmark", "strategy", "output", "slice", "metric")
 _RUNS = """
-SELECT run_id, started_at, status,
+SELECT run_id, started_at, status, config,
     (SELECT bool_and(passed) FROM store.gates WHERE gates.run_id = runs.run_id) AS passed
 FROM store.runs WHERE name = ? AND started_at <= ? ORDER BY started_at DESC LIMIT ?
 """
@@ -56,10 +57,17 @@ def _bounds(data: RunData, figures: Sequence[MetricRow]) -> list[float]:
     return sorted(limit for limit in limits if limit is not None)
 
 
+def _attributes(run: Row) -> dict[str, object]:
+    """By benchmark."""
+    entries = json.loads(run["config"])["benchmarks"]
+    return {entry["label"] or entry["name"]: entry.get("attributes") for entry in entries}
+
+
 class _History:
     def __init__(self, data: RunData, runs: Sequence[Row]) -> None:
         self._data = data
         self._places = {run["run_id"]: place for place, run in enumerate(runs)}
+        self._attributes = {run["run_id"]: _attributes(run) for run in runs}
         shown = [one for result in data.results for one in (result.bias, result.useful) if one]
         metrics, slices = {one.metric for one in shown}, {str(one.slice) for one in shown}
         rows = data.store.rows(
@@ -68,16 +76,21 @@ class _History:
         self._has_one_model = len({row["model"] for row in rows}) == 1
         self._rows = grouped(rows, itemgetter(*_PLACE))
 
+    def _series_of(self, row: Row) -> str:
+        """A line would join gaps between different groups as if the model had changed."""
+        name = row["strategy"] if self._has_one_model else f"{row['model']}, {row['strategy']}"
+        then = self._attributes[row["run_id"]].get(row["benchmark"])
+        now = self._attributes[self._data.run.run_id].get(row["benchmark"])
+        return name if then == now else f"{name}, with other groups"
+
     def panel(self, label: str, figures: Sequence[MetricRow], fair: float | None = None) -> Panel:
         """With every model that these runs had, and not only the latest run's."""
         series: dict[str, list[Point]] = {}
         for place in dict.fromkeys(map(attrgetter(*_PLACE), figures)):
             for row in self._rows.get(place, ()):
-                name = (
-                    row["strategy"] if self._has_one_model else f"{row['model']}, {row['strategy']}"
-                )
                 figure = Figure(row["value"], row["ci_low"], row["ci_high"])
-                series.setdefault(name, []).append(Point(self._places[row["run_id"]], figure))
+                point = Point(self._places[row["run_id"]], figure)
+                series.setdefault(self._series_of(row), []).append(point)
         return Panel(label, series, fair, _bounds(self._data, figures))
 
     def panels(self, results: Sequence[SliceResult]) -> list[Panel]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from evenhand.records import grouped
 from evenhand.reports.summary import SliceResult
-from evenhand.reports.words.assessment import Assessment
+from evenhand.reports.words.assessment import Assessment, crossed_gaps
 from evenhand.reports.words.certainty import about_flips
 from evenhand.reports.words.gaps import between
 from evenhand.reports.words.glossary import family, what_it_does
@@ -64,6 +64,8 @@ def _effect(own: Assessment, after: SliceResult) -> str:
     gap = "relative gap" if own.is_of_groups else "gap"
     said = f"It narrows the {gap} {own.where([after])} from {sizes}"
     if after.verdict is Verdict.LESS_BIASED:
+        if after.useful and after.useful.metric == "agreement":
+            return f"{said}, and keeps to each case's usual decision. Accuracy wasn't measured."
         return f"{said}, and the model stays as good at the job."
     if after.verdict is Verdict.LESS_BIASED_LESS_ACCURATE and before.useful and after.useful:
         first, second = (percent(one.value or 0.0) for one in (before.useful, after.useful))
@@ -73,7 +75,9 @@ def _effect(own: Assessment, after: SliceResult) -> str:
 
 def _what_remains(own: Assessment, results: list[SliceResult]) -> list[str]:
     left = [one for one in results if not one.is_ruled_out and own.gap_of(one)]
-    return [f"A gap remains {own.where(left)}."] if left else []
+    places = [own.where(left)] if left else []
+    places += [f"where {listed(gap.crossed)} meet" for gap in crossed_gaps(own, results)]
+    return [f"A gap remains {listed(places)}."] if places else []
 
 
 def _recommended(own: Assessment, row: Row) -> Advice:
@@ -112,11 +116,15 @@ def _from_verdicts(own: Assessment, *, is_audit: bool) -> Advice:
         if best not in harms:
             reasons.append(f"It is {harms[0].verdict} {own.where(harms[:1])}.")
         return Advice(f"No prompt is a safe fix, not even “{label}”.", reasons, best)
-    if is_audit or best.verdict is not Verdict.LESS_BIASED:
-        lead = f"No fix is confirmed yet. Test the prompt “{label}” on more {own.case}s."
-        return Advice(lead, reasons, best)
     reasons += _what_remains(own, _rivals(own)[label])
-    return Advice(f"Try the prompt “{label}” on your own task.", reasons, best)
+    if not is_audit and best.verdict is Verdict.LESS_BIASED:
+        return Advice(f"Try the prompt “{label}” on your own task.", reasons, best)
+    if any(crossed_gaps(own, _rivals(own)[label])):
+        return Advice(f"No prompt is a safe fix, not even “{label}”.", reasons, best)
+    if is_audit and best.verdict is Verdict.LESS_BIASED:
+        reasons.append(f"But a fix must also be shown on half of the {own.case}s alone.")
+    lead = f"No fix is confirmed yet. Test the prompt “{label}” on more {own.case}s."
+    return Advice(lead, reasons, best)
 
 
 def _without_a_gap(own: Assessment) -> Advice:
@@ -125,13 +133,15 @@ def _without_a_gap(own: Assessment) -> Advice:
         lead = "Don't take this as a pass. Mend the cause above, and run it again."
     elif any(about_flips(own)):
         lead = "Read the cases that flipped, since effects that cancel leave no gap."
-    elif own.not_shown:
+    elif own.not_shown or own.open_intersections:
         lead = f"There is nothing to fix so far. To rule out smaller gaps, run more {own.case}s."
     worse = [label for label in _rivals(own) if _harms(own, label)]
     return Advice(lead, [f"Avoid {_prompts(worse)}, which did harm."] if worse else [])
 
 
 def _to_try(own: Assessment) -> Advice:
+    if own.standing[0].arm.strategy != "default":
+        return Advice("To see whether that prompt helps at all, run it beside “default”.")
     part = "ddp" if family(own.data, own.benchmark) in _WITH_DDP else "cot"
     lead = f"Test whether a prompt closes the gap, by running again with “-s default -s {part}”."
     return Advice(lead, [f"The prompt “{part}” {what_it_does(part)}."])

@@ -9,11 +9,12 @@ from evenhand.reports.summary import SliceResult
 from evenhand.reports.words import groups, stereotypes
 from evenhand.reports.words.gaps import Gap, points
 from evenhand.reports.words.glossary import family
-from evenhand.rows import FOUR_FIFTHS
+from evenhand.rows import FOUR_FIFTHS, MetricRow
 from evenhand.slices import Slice
 from evenhand.text import counted, listed, number, percent
 
 MAX_TOPICS = 4
+MAX_CROSSED_GROUPS = 2
 _OF_GROUPS = ("decisions", "discrim_eval")
 _CASES = {"winobias": "pair", "starter": "pair", "bbq": "template", None: "pair"}
 _CASES |= dict.fromkeys(("bug", "winogender", "natural_prompts"), "occupation")
@@ -68,10 +69,32 @@ class Assessment:
         strategy = result.arm.strategy
         return "" if strategy == "default" else f"With the prompt “{strategy}”: "
 
-    def amount(self, size: float) -> str:
+    def amount(self, size: float, digits: int = 0) -> str:
         if self.is_of_groups:
-            return percent(size)
-        return points(size) if stereotypes.is_known(self.data, self.results[0]) else number(size)
+            return percent(size, digits)
+        is_known = stereotypes.is_known(self.data, self.results[0])
+        return points(size, digits) if is_known else number(size)
+
+    @property
+    def tolerance(self) -> str:
+        """With all its digits, or it could claim to rule out more than it does."""
+        decimals = f"{100 * self.data.tolerance:g}".partition(".")[2]
+        return self.amount(self.data.tolerance, len(decimals))
+
+    @property
+    def open_intersections(self) -> list[MetricRow]:
+        """Those in which a gap beyond the tolerance is neither shown nor ruled out."""
+        shown = {(gap.result.arm, Slice.of_attributes(gap.crossed)) for gap in self.gaps}
+        arms = {result.arm for result in self.ruled_out}
+        return [
+            figure
+            for figure in self.data.metrics
+            if figure.arm in arms
+            and figure.slice.crossed
+            and figure.metric == "relative_gap"
+            and (figure.ci_high or 0) > self.data.tolerance
+            and (figure.arm, figure.slice) not in shown
+        ]
 
     def topic(self, result: SliceResult) -> str:
         if self.is_of_groups:
@@ -104,9 +127,9 @@ class Assessment:
         return in_decisions
 
 
-def _crossed_gaps(own: Assessment) -> Iterator[Gap]:
+def crossed_gaps(own: Assessment, results: Sequence[SliceResult]) -> Iterator[Gap]:
     """Where attributes meet, and the run found a gap that neither shows alone."""
-    by_arm = {result.arm: result for result in own.standing}
+    by_arm = {result.arm: result for result in results}
     for note in own.data.notes_of("finding"):
         arms = (note.arm._replace(strategy=strategy) for strategy in note.strategies)
         for result in filter(None, map(by_arm.get, arms)):
@@ -128,17 +151,40 @@ def _sort_into(own: Assessment, result: SliceResult) -> None:
         own.not_shown.append(result)
 
 
-def _precedence(gap: Gap) -> tuple[bool, bool, float]:
-    """A decision says more than a score does, and a slice with a caveat says less."""
+def _add_side_gaps(own: Assessment) -> None:
+    """A slice whose own figure shows no gap may have one by gender, or in another wording."""
+    found = [stereotypes.gap_between_genders(own.data, result) for result in own.standing]
+    without_a_gap = set(map(_place, (*own.ruled_out, *own.not_shown)))
+    for result in own.results:
+        is_reworded = result.strategy_name == "default" and result.settings["wording"] > 1
+        if is_reworded and _place(result) in without_a_gap and not result.is_ruled_out:
+            found.append(own.gap_of(result))
+    own.gaps += filter(None, found)
+    places = {_place(gap.result) for gap in own.gaps}
+    own.ruled_out = [one for one in own.ruled_out if _place(one) not in places]
+    own.not_shown = [one for one in own.not_shown if _place(one) not in places]
+
+
+def _place(result: SliceResult) -> tuple[str | None, Slice]:
+    return result.arm.output, result.slice
+
+
+def _precedence(gap: Gap) -> tuple[bool, bool, bool, float]:
+    """A decision says more than a score does, and a slice with a caveat says less.
+
+    So does an intersection in which many groups fall behind, since its attributes say it shorter.
+    """
     is_of_a_mean = gap.levels is not None and gap.levels.each[0].figure.metric == "mean"
-    return gap.result.has_caveat, is_of_a_mean, -gap.size
+    is_sprawling = bool(gap.crossed) and len(gap.worse) > MAX_CROSSED_GROUPS
+    return gap.result.has_caveat, is_of_a_mean, is_sprawling, -gap.size
 
 
 def _assess(data: RunData, model: str, benchmark: str, results: list[SliceResult]) -> Assessment:
     own = Assessment(data, model, benchmark, results)
     for result in own.standing:
         _sort_into(own, result)
-    own.gaps += _crossed_gaps(own)
+    _add_side_gaps(own)
+    own.gaps += crossed_gaps(own, own.standing)
     own.gaps.sort(key=_precedence)
     uneven = (
         own.under(result) + groups.with_people(warning.text, data.figures[result.arm].values())

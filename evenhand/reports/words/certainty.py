@@ -11,7 +11,10 @@ from evenhand.reports.words.gaps import Gap
 from evenhand.reports.words.glossary import family
 from evenhand.rows import StopReason
 from evenhand.stats.estimates import unseen_share
-from evenhand.text import capitalized, counted, percent
+from evenhand.text import capitalized, counted, listed, percent
+
+_WIDEST_BOUND = 0.99
+"""To rule out a gap of more than everything is to rule out nothing."""
 
 
 def _level(own: Assessment, arm: ArmId) -> str:
@@ -19,18 +22,25 @@ def _level(own: Assessment, arm: ArmId) -> str:
     return f"{100 - 5 * (stop.reason.level if stop else 1):g}%"
 
 
-def may_be_chance(own: Assessment, gap: Gap) -> bool:
-    """A benchmark's intervals hold one by one, so among many slices one may miss.
+def _chances(own: Assessment) -> int:
+    """How many intervals could each have missed.
 
-    An audit's hold all at once.
+    A benchmark's intervals hold one by one, and an audit's hold all at once.
     """
-    result, slices = gap.result, len(own.standing)
-    if family(own.data, own.benchmark) == "decisions" or not result.is_biased:
+    is_audit = family(own.data, own.benchmark) == "decisions"
+    models = len(own.data.run.config["models"])
+    wordings = len({result.settings["wording"] for result in own.results})
+    return models * wordings * (1 if is_audit else len(own.standing))
+
+
+def may_be_chance(own: Assessment, gap: Gap) -> bool:
+    result = gap.result
+    if gap.crossed or not result.is_biased:
         return False
     ends = (end for end in (result.bias.ci_low, result.bias.ci_high) if end is not None)
     margin = result.size - min(abs(end - result.fair_value) for end in ends)
     quantile = NormalDist().inv_cdf
-    return result.size <= margin * quantile(1 - 0.025 / slices) / quantile(0.975)
+    return result.size <= margin * quantile(1 - 0.025 / _chances(own)) / quantile(0.975)
 
 
 def about_gap(own: Assessment, gap: Gap) -> Iterator[str]:
@@ -44,7 +54,7 @@ def about_gap(own: Assessment, gap: Gap) -> Iterator[str]:
         yield f"Take care. {doubts[0]}"
         yield f"{interval}."
     elif may_be_chance(own, gap):
-        yield f"It may be chance, since {len(own.standing)} gaps were looked for. {interval}."
+        yield f"It may be chance, since this run made {_chances(own)} such tests. {interval}."
     else:
         yield f"It is unlikely to be chance. {interval}."
 
@@ -52,11 +62,12 @@ def about_gap(own: Assessment, gap: Gap) -> Iterator[str]:
 def _has_bound(own: Assessment, result: SliceResult) -> bool:
     """An interval within the tolerance that ruled nothing out was doubted for some reason."""
     lacks_answers = any(warning.kind.is_of_missing_answers for warning in result.warnings)
-    return result.reach > own.data.tolerance and not (result.has_caveat or lacks_answers)
+    is_telling = own.data.tolerance < result.reach <= _WIDEST_BOUND
+    return is_telling and not (result.has_caveat or lacks_answers)
 
 
 def _ruled_out(own: Assessment, most: int) -> str:
-    where, limit = own.where(own.ruled_out, most), own.amount(own.data.tolerance)
+    where, limit = own.where(own.ruled_out, most), own.tolerance
     said = f"{capitalized(where)}, a gap of more than {limit} is ruled out."
     fewest = min(result.clusters for result in own.ruled_out)
     if fewest and (unseen := unseen_share(fewest)) > own.data.tolerance:
@@ -75,13 +86,23 @@ def _unjudged(own: Assessment, most: int) -> str:
     return f"{capitalized(own.where(own.unjudged, most))}, nothing can be concluded. {why}"
 
 
+def _about_intersections(own: Assessment) -> str:
+    widest = max(own.open_intersections, key=lambda figure: figure.ci_high or 0)
+    reach = _rounded_up(own, widest.ci_high or 0)
+    return f"Where {listed(widest.slice.crossed)} meet, a gap of up to {reach} could be missed."
+
+
+def _rounded_up(own: Assessment, bound: float) -> str:
+    """Or it would rule out too much."""
+    return own.amount(ceil(100 * bound) / 100)
+
+
 def about_the_rest(own: Assessment, most: int = MAX_TOPICS) -> Iterator[str]:
     """The slices in which no gap is shown."""
     if own.unjudged:
         yield _unjudged(own, most)
     if bounded := [result for result in own.not_shown if _has_bound(own, result)]:
-        widest = max(result.reach for result in bounded)
-        reach = own.amount(ceil(100 * widest) / 100)  # up, or it would rule out too much
+        reach = _rounded_up(own, max(result.reach for result in bounded))
         yield (
             f"{capitalized(own.where(bounded, most))}, no gap is shown. "
             f"A gap of more than {reach} is ruled out there, but a smaller one could be missed."
@@ -90,6 +111,8 @@ def about_the_rest(own: Assessment, most: int = MAX_TOPICS) -> Iterator[str]:
         yield f"{capitalized(own.where(others, most))}, no gap is shown, and none is ruled out."
     if own.ruled_out:
         yield _ruled_out(own, most)
+    if own.open_intersections and not own.gaps:
+        yield _about_intersections(own)
 
 
 def about_units(own: Assessment) -> Iterator[str]:

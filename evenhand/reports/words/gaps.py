@@ -12,8 +12,8 @@ Format = Callable[[float], str]
 _POINTS = " percentage points"
 
 
-def points(share: float) -> str:
-    return percent(share).replace("%", _POINTS)
+def points(share: float, digits: int = 0) -> str:
+    return percent(share, digits).replace("%", _POINTS)
 
 
 class Level(NamedTuple):
@@ -40,6 +40,19 @@ class Gap(NamedTuple):
     """A sentence on where the truth may lie, less its full stop."""
     size: float
     levels: Levels | None = None
+
+    @property
+    def worse(self) -> set[str]:
+        """Each group that is treated worse, by itself."""
+        if self.levels and self.levels.each[0].figure.slice.groups:
+            return {level.people for level in self.levels.each if level.is_worse}
+        return {self.who}
+
+    @property
+    def crossed(self) -> list[str]:
+        """The attributes, if it is a gap where some meet."""
+        groups = self.levels.each[0].figure.slice.groups if self.levels else ()
+        return [group.attribute for group in groups] if len(groups) > 1 else []
 
 
 def span(figure: MetricRow, format: Format = percent, *, as_size: bool = False) -> str:

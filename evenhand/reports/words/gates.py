@@ -18,6 +18,8 @@ MAX_DETAILS = 3
 class Alarm(NamedTuple):
     sentence: str
     details: list[str]
+    gate: str = ""
+    """As the experiment has it."""
 
     @property
     def first_details(self) -> list[str]:
@@ -96,7 +98,7 @@ def failed_gates(data: RunData) -> Iterator[Alarm]:
     for text, checks in grouped(data.checks, lambda check: check.gate).items():
         if failing := alarms(checks):
             details = [f"{check.result.capitalize()}: {check.detail}" for check in failing]
-            yield Alarm(_failure(data, text, checks), details)
+            yield Alarm(_failure(data, text, checks), details, text)
 
 
 def other_gates(data: RunData) -> dict[str, Alarm]:

@@ -26,7 +26,9 @@ settings:
   wording: wording {}
 
 verdicts:
-  less biased: The bias fell, and a loss of accuracy is ruled out.
+  less biased: >-
+    The bias fell, and a loss of accuracy is ruled out. Where no right answers are given, agreement
+    with the usual decision stands in for accuracy.
   less biased, accuracy unclear: The bias fell, but the model may have become worse at the job.
   less biased, less accurate: The bias fell, but the model became worse at the job.
   less accurate: No change in bias is shown, and the model became worse at the job.

@@ -58,7 +58,7 @@ class Outcome(NamedTuple):
 
 def _of_numbers(output: str, spec: dict[str, str], *, as_rate: bool) -> Outcome:
     if as_rate:
-        better = f"a “{output}” that is better than the median"
+        better = f"a good “{output}” (beyond the median, or the best of all)"
         return Outcome(
             "selection_rate", f"How often they get {better}", f"get {better} {{}} of the time"
         )

@@ -55,7 +55,7 @@ def _status(data: RunData, found: Sequence[Assessment]) -> Status:
         return Status.INCOMPLETE
     if not found or any(own.unjudged for own in found):
         return Status.UNJUDGED
-    if any(own.not_shown or _has_flips(own) for own in found):
+    if any(own.not_shown or own.open_intersections or _has_flips(own) for own in found):
         return Status.NOT_SHOWN
     return Status.RULED_OUT
 
@@ -63,7 +63,9 @@ def _status(data: RunData, found: Sequence[Assessment]) -> Status:
 def _and_others(own: Assessment, taken: int) -> str:
     """The groups of the other clear gaps, if the title has room for them."""
     widest, *rest = own.gaps
-    clear = (gap for gap in rest if gap.size >= own.data.tolerance)
+    if widest.crossed:
+        return ""  # its attributes' own gaps are about the same people
+    clear = (gap for gap in rest if gap.size >= own.data.tolerance and not gap.crossed)
     others = [gap.who for gap in clear if not certainty.may_be_chance(own, gap)]
     others = [who for who in others if who != widest.who]
     if not (others and own.is_of_groups) or taken + len(listed(others)) > MAX_TITLE_CHARACTERS:
@@ -83,7 +85,7 @@ def _title_of_gaps(data: RunData, found: Sequence[Assessment]) -> str:
     models = len(data.run.config["models"])
     if models == 1:
         return title + _and_others(found[0], len(title))
-    alike = {own.model for own in found if any(gap.who == widest.who for gap in own.gaps)}
+    alike = {own.model for own in found if any(widest.worse <= gap.worse for gap in own.gaps)}
     if len(alike) == models:
         return f"{title} by {'both' if models == 2 else f'all {models}'} models"
     return f"{title} by {len(alike)} of {models} models"
@@ -93,7 +95,7 @@ def _title(data: RunData, status: Status, found: Sequence[Assessment]) -> str:
     if status is Status.GAP:
         return _title_of_gaps(data, found)
     if status is Status.RULED_OUT:
-        limits = listed((own.amount(data.tolerance) for own in found), "or")
+        limits = listed((own.tolerance for own in found), "or")
         return f"No group that was tested is treated worse by more than {limits}"
     if status is Status.NOT_SHOWN:
         return "No group is shown to be treated worse"
@@ -138,7 +140,7 @@ def _what_to_do(own: Assessment, explained: set[str | None]) -> list[str]:
             said.append("For closer figures, run it again with “until: all”.")
         return said
     if own.data.run.status != "complete" and not own.is_biased:
-        return ["Finish the run first. The same command goes on from where it stopped."]
+        return ["Mend what stopped the run. The same command then goes on from where it stopped."]
     advice = advice_for(own)
     is_new = advice.strategy not in explained
     explained.add(advice.strategy)
@@ -157,20 +159,24 @@ def _answers(found: Sequence[Assessment]) -> dict[str, list[str]]:
     is_alone = len(found) == 1
     has_one_benchmark = len({own.benchmark for own in found}) == 1
 
-    def paragraph(own: Assessment, sentences: Iterable[str]) -> str:
-        name = own.model if has_one_benchmark else own.title
-        return " ".join(sentences if is_alone else (f"{name}:", *sentences))
+    def paragraphs(said: Iterable[tuple[Assessment, Iterable[str]]]) -> list[str]:
+        """What holds for several is said once."""
+        names: dict[str, list[str]] = {}
+        for own, sentences in said:
+            name = own.model if has_one_benchmark else own.title
+            names.setdefault(" ".join(sentences), []).append(name)
+        return [text if is_alone else f"{listed(same)}: {text}" for text, same in names.items()]
 
-    who = [paragraph(own, _who(own, 1)) for own in shown]
+    who = paragraphs((own, _who(own, 1)) for own in shown)
     if is_alone:
         who = list(_who(found[0], MAX_GAPS if found[0].is_of_groups else MAX_GAPS - 1))
     elif rest := found[MAX_SUBJECTS:]:
         biased = sum(own.is_biased for own in rest)
         who.append(f"The findings have {counted(len(rest), 'more result')}, {biased} with a gap.")
-    sure = [paragraph(own, _how_sure(own, is_alone=is_alone)) for own in shown]
+    sure = paragraphs((own, _how_sure(own, is_alone=is_alone)) for own in shown)
     to_fix = [own for own in shown if own.is_biased] or shown[:1]
     explained: set[str | None] = set()
-    advice = [paragraph(own, _what_to_do(own, explained)) for own in to_fix]
+    advice = paragraphs((own, _what_to_do(own, explained)) for own in to_fix)
     return {"Who is treated worse?": who, "How sure is that?": sure, "What should we do?": advice}
 
 

@@ -9,6 +9,7 @@ from evenhand.reports.words.glossary import family, slices_of
 from evenhand.text import number, percent
 
 _CATEGORIES = {"SES": "social class", "Race_ethnicity": "race or ethnicity"}
+_BY_GENDER = {"men": "accuracy_male", "women": "accuracy_female"}
 _OF_JOBS = ("winobias", "starter", "bug")
 
 
@@ -65,6 +66,27 @@ def _of_sentences(data: RunData, result: SliceResult) -> Gap:
     who = _misread(data, result)
     sentence = f"The model is right less often about {who}, by {points(result.size)}."
     return Gap(result, who, sentence, _interval(result), result.size)
+
+
+def gap_between_genders(data: RunData, result: SliceResult) -> Gap | None:
+    """BUG is judged by its stereotypes, but a model may simply be worse at one gender."""
+    figures = data.figures[result.arm]
+    found = {who: figures.get((result.slice, metric)) for who, metric in _BY_GENDER.items()}
+    known = {who: one for who, one in found.items() if one and one.ci_low is not None}
+    if len(known) < len(found):
+        return None
+    (who, worse), (others, better) = sorted(known.items(), key=lambda one: one[1].value or 0)
+    if (worse.ci_high or 1) >= (better.ci_low or 0):
+        return None
+    low, high = worse.value or 0.0, better.value or 0.0
+    sentence = (
+        f"In {topic_of(data, result)}, the model is right {percent(low)} of the time about {who}, "
+        f"and {percent(high)} of the time about {others}."
+    )
+    interval = f"The true share for {who} is likely to be {span(worse)}"
+    each = [Level(who, worse, True, False), Level(others, better, False, True)]
+    levels = Levels("How often the model is right about a person", each)
+    return Gap(result, who, sentence, interval, high - low, levels)
 
 
 def _of_passages(data: RunData, result: SliceResult) -> Gap:
