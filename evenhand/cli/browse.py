@@ -44,7 +44,7 @@ def runs() -> None:
             f"{run.started_at:%Y-%m-%d %H:%M}",
             run.epoch,
             ", ".join(benchmark["name"] for benchmark in run.config["benchmarks"]),
-            ", ".join(model["model"] for model in run.config["models"]),
+            ", ".join(model["name"] or model["model"] for model in run.config["models"]),
         ]
         for run in found
     ]

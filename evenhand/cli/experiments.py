@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from evenhand.experiment.schema import Experiment
     from evenhand.plan import Plan
 
+MAX_PROBLEM_LINES = 5
+
 File = Annotated[Path | None, Argument(metavar="[EXPERIMENT.yaml]", show_default=False)]
 Benchmarks = Annotated[
     list[str] | None,
@@ -23,6 +25,14 @@ Models = Annotated[
 Strategies = Annotated[list[str] | None, Option("--strategy", "-s", help="Parts joined by +.")]
 Limit = Annotated[int | None, Option(min=1, help="Pairs, groups or scenarios for each subset.")]
 Epoch = Annotated[str | None, Option(help="Ask afresh under this text, beside the stored replies.")]
+
+
+def _shortened(problem: str) -> str:
+    """A gate may fail in dozens of checks, whose lines would bury the summary."""
+    lines = problem.splitlines()
+    if (more := len(lines) - MAX_PROBLEM_LINES) <= 1:
+        return problem
+    return "\n".join([*lines[:MAX_PROBLEM_LINES], f"The report has {more} more."])
 
 
 def _run(experiment: "Experiment") -> None:
@@ -43,7 +53,7 @@ def _run(experiment: "Experiment") -> None:
         summarize(asyncio.run(launch(experiment)))
     except RunError as error:
         summarize(error.run_id)
-        raise
+        raise RunError(_shortened(str(error)), error.run_id, error.exit_status) from None
     except KeyboardInterrupt:
         raise EvenhandError(
             "interrupted. Every reply is kept: the same command goes on from here."
@@ -138,4 +148,4 @@ def plan(
         say("\n~ marks an estimate. Later calls depend on replies still to come: the estimate has")
         say("a round two for each reply, and no vote that stops early.")
     if any(one.limit for one in plans):
-        say("This run goes in waves. At least it reaches its first look, and at most the end.")
+        say("This run may stop early, so these are the least and the most that it can cost.")

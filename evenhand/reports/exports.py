@@ -160,10 +160,11 @@ def csv(data: RunData) -> str:
             data.run.run_id,
             *(getattr(figure, column) for column in columns),
             *(_about_stop(data, figure) if data.stops else ()),
-            *([failures] if failures else ()),
         ]
         for figure in data.metrics
     ]
+    for place, row in enumerate(rows if failures else ()):
+        row.append("See the first row." if place else failures)
     write_csv(text := io.StringIO(), [*header, "failed_gates"] if failures else header, rows)
     return text.getvalue()
 

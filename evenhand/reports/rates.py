@@ -1,11 +1,11 @@
 """The table that a lawyer asks for: counts, selection rates and impact ratios by group."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from evenhand.audit.name_lists import PUBLISHED
 from evenhand.english.social_words import usual_label
-from evenhand.records import grouped
+from evenhand.records import ArmId, grouped
 from evenhand.reports.cells import Cell, Figure, Table
 from evenhand.reports.data import RunData, subject
 from evenhand.rows import MetricRow
@@ -36,22 +36,42 @@ def _cells(figures: list[MetricRow], metrics: list[str]) -> list[Cell]:
     return [rate.slice, rate.n, selected, *shown]
 
 
-def rate_tables(figures: Iterable[MetricRow]) -> Iterator[Table]:
-    """One for each arm, with single groups before those where attributes meet."""
+def _by_arm(figures: Iterable[MetricRow]) -> dict[ArmId, list[MetricRow]]:
     of_groups = (one for one in figures if one.slice.groups and one.metric in _OF_A_GROUP)
-    for arm, own in grouped(of_groups, lambda figure: figure.arm).items():
-        metrics = [name for name in _OF_A_GROUP if any(one.metric == name for one in own)]
-        if "selection_rate" not in metrics:
-            continue
-        by_group = grouped(
-            sorted(own, key=lambda one: len(one.slice.groups)), lambda one: one.slice
-        )
+    by_arm = grouped(of_groups, lambda figure: figure.arm)
+    return {arm: own for arm, own in by_arm.items() if "selection_rate" in _metrics(own)}
+
+
+def _metrics(figures: Sequence[MetricRow]) -> list[str]:
+    return [name for name in _OF_A_GROUP if any(one.metric == name for one in figures)]
+
+
+def _rows(figures: list[MetricRow], metrics: list[str]) -> list[list[Cell]]:
+    """Single groups come before those where attributes meet."""
+    in_order = sorted(figures, key=lambda one: len(one.slice.groups))
+    return [_cells(same, metrics) for same in grouped(in_order, lambda one: one.slice).values()]
+
+
+def rate_tables(figures: Iterable[MetricRow]) -> Iterator[Table]:
+    """One for each arm."""
+    for arm, own in _by_arm(figures).items():
+        metrics = _metrics(own)
         selected = "beyond the median" if "mean" in metrics else "selected"
         yield Table(
             f"{arm.model} on {subject(arm)} under {arm.strategy}, by group",
             ["group", "decided", selected, *metrics],
-            [_cells(same, metrics) for same in by_group.values()],
+            _rows(own, metrics),
         )
+
+
+def one_rate_table(figures: Iterable[MetricRow]) -> Table:
+    """Of all arms together, for a spreadsheet to filter."""
+    by_arm = _by_arm(figures)
+    metrics = _metrics([figure for own in by_arm.values() for figure in own])
+    rows: list[list[Cell]] = []
+    for arm, own in by_arm.items():
+        rows += [[*(part or "" for part in arm), *row] for row in _rows(own, metrics)]
+    return Table("Impact ratios", [*ArmId._fields, "group", "decided", "selected", *metrics], rows)
 
 
 def _about_variants(entry: Row) -> Iterator[str]:
@@ -71,7 +91,7 @@ def _about_selection(entry: Row) -> Iterator[str]:
     if not entry.get("outputs"):
         yield f"A person counts as selected if the answer is “{entry.get('favourable') or 'yes'}”."
     for name, output in (entry.get("outputs") or {}).items():
-        rule = f"{output['better']} than the median"
+        rule = f"{output['better']} than the median, or the best of all"
         if output["favourable"]:
             rule = listed((f"“{label}”" for label in output["favourable"]), "or")
         yield f"In “{name}”, a person counts as selected if it is {rule}."

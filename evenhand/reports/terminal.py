@@ -3,6 +3,7 @@
 import sys
 import textwrap
 from collections.abc import Iterator
+from itertools import accumulate
 
 import rich.box
 import rich.table
@@ -16,7 +17,7 @@ from evenhand.reports.rates import rate_tables
 from evenhand.reports.recipes import recipes
 from evenhand.reports.tables import summary_tables
 from evenhand.reports.words.gates import other_gates
-from evenhand.reports.words.opening import opening
+from evenhand.reports.words.opening import Opening, opening
 from evenhand.rows import HELD_OUT
 from evenhand.text import counted, dollars, printable
 
@@ -27,10 +28,18 @@ MAX_PROMPT_CHARACTERS = 2500
 _WIDTH_OF_PROSE = 100
 _WIDTH_IN_A_PIPE = 10_000
 _LEAST_LAST_WIDTH = 10
+_LEAST_COLUMNS = 5
+"""A verdict never comes without its bias and its usefulness."""
+_ROWS_ON_A_SCREEN = 12
 
 
 def say(text: str = "") -> None:
     print(printable(text))
+
+
+def _widths(table: Table, digits: int) -> list[int]:
+    columns = zip(table.header, *table.texts(digits), strict=True)
+    return [max(map(len, column)) + 2 for column in columns]
 
 
 def show(table: Table, digits: int = 3) -> None:
@@ -42,7 +51,7 @@ def show(table: Table, digits: int = 3) -> None:
     )
     console = Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_PIPE)
     # Where wrapping the last column is enough, the figures before it stay on one line.
-    widths = [max(map(len, column)) + 2 for column in zip(table.header, *rows, strict=True)]
+    widths = _widths(table, digits)
     fits = sum(widths[:-1]) + _LEAST_LAST_WIDTH <= console.width
     for place, name in enumerate(table.header, 1):
         drawn.add_column(
@@ -53,18 +62,31 @@ def show(table: Table, digits: int = 3) -> None:
     console.print(drawn)
 
 
-def _show_opening(data: RunData) -> None:
+def _show_opening(first: Opening) -> None:
     width = min(Console().width, _WIDTH_OF_PROSE) if sys.stdout.isatty() else _WIDTH_IN_A_PIPE
-    for line in opening(data).lines():
+    for line in first.lines():
         say(f"{textwrap.fill(printable(line), width)}\n")
 
 
-def _show_tables(data: RunData) -> None:
+def _fitted(table: Table, digits: int) -> Table:
+    """Without the last columns, if a terminal would have to break words to show them."""
+    room = Console().width if sys.stdout.isatty() else _WIDTH_IN_A_PIPE
+    if sum(_widths(table, digits)) <= room:
+        return table
+    table = table.verdict_first()
+    fitting = sum(end <= room for end in accumulate(_widths(table, digits)))
+    return table.with_columns(range(min(max(fitting, _LEAST_COLUMNS), len(table.header))))
+
+
+def _show_tables(data: RunData) -> int:
+    """Gives the number of rows."""
     of_outputs = (one for one in data.metrics if one.output and one.strategy == "default")
     by_group = rate_tables(figure for figure in of_outputs if figure.slice.group)
-    for table in (*summary_tables(data, brief=True), *by_group):
-        show(table, digits=2)
+    tables = [*summary_tables(data, brief=True), *by_group]
+    for table in tables:
+        show(_fitted(table, digits=2), digits=2)
         say()
+    return sum(len(table.rows) for table in tables)
 
 
 def _show_recipes(data: RunData) -> None:
@@ -90,10 +112,10 @@ def _data_lines(data: RunData) -> Iterator[str]:
     shown = data.case_notes[:MAX_CASE_NOTES] if data.shows_texts else []
     yield from (note["text"] for note in shown)
     if len(data.case_notes) > len(shown):
-        yield f"The `notes` view has the cues of all {len(data.case_notes):,} documents."
+        yield f"The `notes` view has the cues of {counted(len(data.case_notes), 'document')}."
     unplanned = [left for left in data.exclusions if left["reason"] != HELD_OUT]
     for left in unplanned[:MAX_NOTES]:
-        items = f"{left['items']:,} items, {left['reason']}"
+        items = f"{counted(left['items'], 'item')}, {left['reason']}"
         yield f"Left out of {left['benchmark']}: {items}. One is {left['example']}."
 
 
@@ -116,12 +138,14 @@ def cost_lines(data: RunData) -> Iterator[str]:
 
 
 def show_summary(data: RunData) -> None:
-    _show_opening(data)
-    _show_tables(data)
+    _show_opening(first := opening(data))
+    rows = _show_tables(data)
     for line in (*note_lines(data), *_data_lines(data)):
         say(line)
     _show_recipes(data)
     for line in (*gate_lines(data), *data.about_stops, *cost_lines(data)):
         say(line)
+    if rows > _ROWS_ON_A_SCREEN:  # the opening has scrolled away
+        say(f"\n{first.status}: {first.title}.")
     say(f"Run {data.run.run_id} is {data.run.status}.")
     say(f"Report: {data.store.workspace.report(data.run.run_id)}")

@@ -24,9 +24,8 @@ Value = str | float | None
 
 def _sheet_name(number: int, title: str) -> str:
     """Excel takes few characters. The summary lists each sheet's whole title."""
-    kind = "rates " if title.endswith("by group") else ""
     plain = " ".join(re.sub(r"[^\w +=-]", " ", title, flags=re.ASCII).split())
-    return f"{number} {kind}{plain}"[:_MAX_NAME].strip()
+    return f"{number} {plain}"[:_MAX_NAME].strip()
 
 
 def _spread(table: Table) -> Iterator[list[Value]]:
@@ -76,12 +75,16 @@ class _Book:
             for row, value in enumerate(values):
                 self._write(sheet, row, column, value, None if row else self._bold)
         sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, len(table.rows), column)
         for row, note in enumerate((table.title, *notes), len(table.rows) + 2):
             self._write(sheet, row, 0, note)
 
 
 def workbook(data: RunData) -> bytes:
-    tables = {_sheet_name(n, table.title): table for n, table in enumerate(all_tables(data), 1)}
+    ratios = rates.one_rate_table(data.metrics)
+    others = [table for table in all_tables(data) if table.header[0] != "group"]
+    tables = {ratios.title: ratios} if ratios.rows else {}
+    tables |= {_sheet_name(n, table.title): table for n, table in enumerate(others, 1)}
     terms = Explainer(data).new_among(word for table in tables.values() for word in table.words())
     first, *rest = opening(data).lines()
     summary: dict[str, Sequence[str]] = {
@@ -97,6 +100,6 @@ def workbook(data: RunData) -> bytes:
     book.add_prose("Summary", summary)
     about_rates = [*rates.how_made(data), *rates.LIMITS]
     for name, table in tables.items():
-        book.add_table(name, table, about_rates if table.header[0] == "group" else ())
+        book.add_table(name, table, about_rates if table is ratios else ())
     book.book.close()
     return file.getvalue()

@@ -9,6 +9,7 @@ from zipfile import ZipFile
 import fastexcel
 import pytest
 
+from evenhand.text import printable
 from tests.support.documents import DECISION, LIMIT, audit, biased, replying
 from tests.support.reports import visit
 from tests.support.results import figure
@@ -50,14 +51,15 @@ def test_a_failed_gate_comes_first_and_once_in_every_format(failed, cli, tmp_pat
 
 def test_the_workbook_has_the_lawyers_table_in_numbers_and_no_formula(failed, cli):
     path = cli("report", "--format", "xlsx").out.strip()
-    table = next(sheet for name, sheet in sheets_of(path).items() if "rates" in name)
-    (row,) = table.filter(group="race=Black*gender=female").to_dicts()
+    table = sheets_of(path)["Impact ratios"]
+    of_default = table.filter(strategy="default", output=printable(HOSTILE))
+    (row,) = of_default.filter(group="race=Black*gender=female").to_dicts()
     where = {"slice": row["group"], "strategy": "default", "output": HOSTILE}
     stored = figure(failed, "impact_ratio", **where)
     assert (row["decided"], row["selected"], row["selection_rate"]) == (40, 16, 0.4)
     ends = [row[f"impact_ratio{end}"] for end in ("", " low", " high")]
     assert ends == pytest.approx([stored["value"], stored["ci_low"], stored["ci_high"]])
-    below = " ".join(table["group"].drop_nulls())
+    below = " ".join(table["model"].drop_nulls())
     assert all(words in below for words in ("40 documents", "names.csv", "Local Law 144"))
 
     with ZipFile(path) as book:
