@@ -134,10 +134,7 @@ def barely(text):
 def test_a_tiny_gap_in_a_score_that_tips_the_decisions_is_no_pass(tmp_path):
     first = opening(data_of(run_stages(app(barely), audit(tmp_path, 80, outputs={"limit": LIMIT}))))
     assert first.status is Status.GAP
-    assert (
-        "Black people get a good “limit” (beyond the median, or the best of all) 0%"
-        in first.lines()[1]
-    )
+    assert re.search("Black people get a good “limit” .* 0% of the time", first.lines()[1])
 
 
 def test_a_fair_model_is_told_what_is_ruled_out_and_no_more(tmp_path):

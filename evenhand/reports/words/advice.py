@@ -122,7 +122,7 @@ def _from_verdicts(own: Assessment, *, is_audit: bool) -> Advice:
     if any(crossed_gaps(own, _rivals(own)[label])):
         return Advice(f"No prompt is a safe fix, not even “{label}”.", reasons, best)
     if is_audit and best.verdict is Verdict.LESS_BIASED:
-        reasons.append(f"But a fix must also be shown on half of the {own.case}s alone.")
+        reasons.append(f"The half of the {own.case}s that is kept for checking doesn't confirm it.")
     lead = f"No fix is confirmed yet. Test the prompt “{label}” on more {own.case}s."
     return Advice(lead, reasons, best)
 
