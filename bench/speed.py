@@ -204,7 +204,7 @@ def queries(bench):
     with duckdb.connect(bench.folder / "million" / "evenhand.duckdb") as store:
         store.execute(
             "INSERT INTO store.calls SELECT c.* REPLACE (sha256(key || range) AS key) "
-            "FROM calls c, range(999)"
+            "FROM store.calls c, range(999)"
         )
         ((count,),) = store.sql("SELECT count(*) FROM calls").fetchall()
     query = "SELECT model, count(*), sum(input_tokens) FROM calls GROUP BY ALL"

@@ -57,9 +57,11 @@ class Amounts:
     def _floor(self) -> float:
         low_end = np.nanquantile(self.cells.means, _FLOOR_QUANTILE, method="lower")
         floor = min(0.0, float(low_end))
-        if self.means.values.max() > floor:
+        lowest, highest = float(self.means.values.min()), float(self.means.values.max())
+        if highest > floor:
             return floor
-        return min(0.0, float(np.nanmin(self.cells.means)))  # a few values pull all means under it
+        # A few values pull all means under it, so a gap is a share of the means' own size.
+        return highest + min(lowest, 0.0)
 
     @cached_property
     def _level(self) -> float:

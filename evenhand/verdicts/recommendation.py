@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Set
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from evenhand.prompts.strategies import Strategy
@@ -53,20 +54,21 @@ def _keeps_useful(comparison: Comparison, margin: float) -> bool:
     return all(change.value >= -margin for change in changes if change)
 
 
-def _intersections(comparison: Comparison, *sides: str) -> list[Slice]:
-    """Those that stand out on any of these sides of the change."""
-    found: list[Slice] = []
-    for side in sides:
-        figures = {name: getattr(pair, side) for name, pair in comparison.pairs.items()}
-        found += standing_out(figures, comparison.headlines, STANDS_OUT)
-    return found
+def _intersections(comparison: Comparison) -> tuple[list[Slice], list[Slice]]:
+    """Those that stand out before the change, and those that do after it."""
+    before = {name: pair.before for name, pair in comparison.pairs.items()}
+    after = {name: pair.after for name, pair in comparison.pairs.items()}
+    return (
+        list(standing_out(before, comparison.headlines, STANDS_OUT)),
+        list(standing_out(after, comparison.headlines, STANDS_OUT)),
+    )
 
 
 def _gaps(comparisons: Comparisons) -> dict[_Gap, Pair]:
     return {
         _Gap(output, name): _judging(comparison, name).bias(name)
         for output, comparison in comparisons.items()
-        for name in (*comparison.headlines, *_intersections(comparison, "before", "after"))
+        for name in chain(comparison.headlines, *_intersections(comparison))
     }
 
 
@@ -142,7 +144,8 @@ def recommend(
         if judgement.verdict.is_worse and gap.output != worst.output:
             why = f"But it is less accurate in {gap.output}."
             return Recommendation(None, f"{_NONE_HELPS} {evidence} {why}")
-    for name in _intersections(held_out[worst.output], "after"):
+    _, remaining = _intersections(held_out[worst.output])
+    for name in remaining:
         has_fallen = judgements[_Gap(worst.output, name)].verdict in _FELL
         if worst.attribute in name.crossed and not has_fallen:
             why = f"But the gap has moved to where {' and '.join(name.crossed)} meet."

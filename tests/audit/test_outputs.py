@@ -83,6 +83,15 @@ def test_one_very_negative_number_does_not_shrink_the_gap(tmp_path):
     assert found.value("relative_gap", slice="race") == pytest.approx(594 / 1480)
 
 
+def test_rare_charges_are_compared_by_the_size_of_their_means(tmp_path):
+    def amount(text):
+        _, merit, race, _ = candidates(text)[0]
+        return {"limit": 0 if merit % 20 else -150 if race == "Black" else -100}
+
+    found = answer_all(replying(amount), audit(tmp_path, 40), "limit")
+    assert found.value("relative_gap", slice="race") == pytest.approx(1 / 3)
+
+
 def test_a_gap_in_a_lineup_is_found_at_its_size_for_that_group_alone(tmp_path):
     def appeal(place, merit, race, gender):
         return merit - 100 * (race == "Black" and merit % 2 == 0)
