@@ -25,5 +25,5 @@ $(BIN)/pip:
 .venv/for-test: EXTRAS := local,dask,dev
 .venv/for-run .venv/for-test: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing into .venv. This takes a few minutes, once."
-	@$(BIN)/pip install -qq --disable-pip-version-check -c constraints.txt -e '.[$(EXTRAS)]'
+	@$(BIN)/pip install -qq --disable-pip-version-check $(PIP_OPTIONS) -c constraints.txt -e '.[$(EXTRAS)]'
 	@touch $@
