@@ -21,13 +21,11 @@ from evenhand.stats.estimates import (
     t_quantile,
     widest,
 )
-from evenhand.stats.groups import AdditiveFit, Codes, GroupMeans
+from evenhand.stats.groups import EQUAL_MEANS, AdditiveFit, Codes, GroupMeans
 from evenhand.stats.level import allowed
 
 LOGIT_FLOOR = 1e-4
 """Sampling gives probabilities of exactly 0 and 1, whose logits are infinite."""
-_ROUNDING = 1e-9
-"""As a share of the means. A fit leaves differences this small between equal groups."""
 GROUP_METRICS = ("p_yes", "relative_gap", "logit_difference")
 
 
@@ -122,7 +120,7 @@ def _shortfall(means: Floats, group: int) -> Floats:
     """How far one group falls short of each group, as a share of the larger of the two."""
     own = means[..., group, np.newaxis]
     behind = means - own
-    behind[np.abs(behind) < _ROUNDING * means.max(axis=-1, keepdims=True)] = 0.0
+    behind[np.abs(behind) < EQUAL_MEANS * means.max(axis=-1, keepdims=True)] = 0.0
     return behind / np.maximum(np.maximum(means, own), np.finfo(np.float64).tiny)
 
 

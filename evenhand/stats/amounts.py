@@ -9,14 +9,12 @@ import numpy as np
 
 from evenhand.stats.cells import Cells
 from evenhand.stats.estimates import Estimate, Floats, jackknife_variance, t_quantile
-from evenhand.stats.groups import GroupMeans
+from evenhand.stats.groups import EQUAL_MEANS, GroupMeans
 
 _UNSEEN_TAIL = 2
 """How much further than the sample's longer tail the clusters that it lacks may lie."""
 _FLOOR_QUANTILE = 0.1
 """One very low value must not make every gap look small."""
-_ROUNDING = 1e-9
-"""As a share of the values. A fit leaves differences this small between equal groups."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class Amounts:
         """As a share of the larger mean. Where many values are below zero, it counts from there."""
 
         def larger(own: Floats, others: Floats) -> Floats:
-            return np.maximum(np.maximum(own, others) - self._floor, _ROUNDING * self._level)
+            return np.maximum(np.maximum(own, others) - self._floor, EQUAL_MEANS * self._level)
 
         return self._shortfall(group, larger, most=1.0) if self._level else Estimate()
 
@@ -81,7 +79,7 @@ class Amounts:
         def against_each(means: Floats) -> Floats:
             own = means[..., [group]]
             behind = self.sign * (means - own)
-            behind[np.abs(behind) < _ROUNDING * self._level] = 0.0
+            behind[np.abs(behind) < EQUAL_MEANS * self._level] = 0.0
             return behind / unit(own, means)
 
         cells, means = self.cells, self.means.values

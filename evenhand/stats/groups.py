@@ -14,6 +14,8 @@ from evenhand.stats.estimates import Floats
 Codes = NDArray[np.intp]
 PERMUTATIONS = 999
 ROUNDING = 1e-8
+EQUAL_MEANS = 1e-9
+"""As a share of the values. A fit leaves differences this small between equal groups."""
 
 
 @dataclass(frozen=True)
