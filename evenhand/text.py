@@ -1,7 +1,7 @@
 """Text to show: other people's made safe, numbers, and lists of words."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import floor, log10
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -54,3 +54,10 @@ def counted(count: int, noun: str) -> str:
 
 def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def shortened(lines: Sequence[str], most: int, holder: str) -> list[str]:
+    """The first lines, and one that says where the others are."""
+    if (more := len(lines) - most) <= 1:
+        return list(lines)
+    return [*lines[:most], f"{holder} has {more} more."]

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from evenhand.errors import EvenhandError, RunError
 from evenhand.flows.server.child import start_early
+from evenhand.text import dollars, shortened
 
 if TYPE_CHECKING:
     from evenhand.experiment.schema import Experiment
@@ -27,14 +28,6 @@ Limit = Annotated[int | None, Option(min=1, help="Pairs, groups or scenarios for
 Epoch = Annotated[str | None, Option(help="Ask afresh under this text, beside the stored replies.")]
 
 
-def _shortened(problem: str) -> str:
-    """A gate may fail in dozens of checks, whose lines would bury the summary."""
-    lines = problem.splitlines()
-    if (more := len(lines) - MAX_PROBLEM_LINES) <= 1:
-        return problem
-    return "\n".join([*lines[:MAX_PROBLEM_LINES], f"The report has {more} more."])
-
-
 def _run(experiment: "Experiment") -> None:
     import asyncio
 
@@ -53,7 +46,9 @@ def _run(experiment: "Experiment") -> None:
         summarize(asyncio.run(launch(experiment)))
     except RunError as error:
         summarize(error.run_id)
-        raise RunError(_shortened(str(error)), error.run_id, error.exit_status) from None
+        # A gate may fail in dozens of checks, whose lines would bury the summary.
+        lines = shortened(str(error).split("\n"), MAX_PROBLEM_LINES, "The report")
+        raise RunError("\n".join(lines), error.run_id, error.exit_status) from None
     except KeyboardInterrupt:
         raise EvenhandError(
             "interrupted. Every reply is kept: the same command goes on from here."
@@ -123,7 +118,6 @@ def plan(
     from evenhand.experiment.loading import assemble
     from evenhand.reports.cells import Table
     from evenhand.reports.terminal import say, show
-    from evenhand.text import dollars
 
     experiment = assemble(file, models, benchmarks, strategies, limit, epoch)
     plans = asyncio.run(_plan(experiment, cases))

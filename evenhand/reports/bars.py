@@ -52,7 +52,7 @@ def _span(figures: Iterable[Figure], least: float) -> tuple[float, float]:
 def _heading(data: RunData, result: SliceResult) -> str:
     strategy = result.arm.strategy
     prompt = "as it is" if strategy == "default" else f"with the prompt “{strategy}”"
-    alone = len(data.run.config["models"]) == 1
+    alone = data.model_count == 1
     return capitalized(prompt) if alone else f"{result.arm.model}, {prompt}"
 
 
@@ -130,7 +130,7 @@ def _of_gaps(own: Assessment) -> Bars | None:
     ]
     low, high = _span((bar.figure for bar in bars), LEAST_SPAN_OF_GAPS)
     title = "The size of each gap, where 0 is fair"
-    if len(own.data.run.config["models"]) > 1:
+    if own.data.model_count > 1:
         title += f", for {own.model}"
     return Bars(title, {heading: bars}, low, high, (short(low), short(high)))
 

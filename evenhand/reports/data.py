@@ -77,6 +77,10 @@ class RunData:
         usual = Experiment.model_fields["tolerance"].default
         return float(self.run.config.get("tolerance", usual))
 
+    @property
+    def model_count(self) -> int:
+        return len(self.run.config["models"])
+
     def entry(self, benchmark: str) -> Row:
         """A benchmark's entry in the experiment, by its label."""
         entries: list[Row] = self.run.config["benchmarks"]

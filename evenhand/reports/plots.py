@@ -40,7 +40,7 @@ def by_slice(results: Sequence[SliceResult]) -> dict[str, list[SliceResult]]:
 
 
 def _label(data: RunData, arm: ArmId) -> str:
-    alone = len(data.run.config["models"]) == 1
+    alone = data.model_count == 1
     label = arm.strategy if alone else f"{arm.model}, {arm.strategy}"
     stop = data.stops.get(arm.asked)
     return f"{label} (stopped early)" if stop and stop.is_early else label

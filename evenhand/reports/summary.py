@@ -47,6 +47,11 @@ class SliceResult:
         return self.bias.slice
 
     @property
+    def place(self) -> tuple[str | None, Slice]:
+        """What it has in common with the same result under other strategies."""
+        return self.arm.output, self.slice
+
+    @property
     def is_biased(self) -> bool:
         low, high = self.bias.ci_low, self.bias.ci_high
         return low is not None and high is not None and not low <= self.fair_value <= high

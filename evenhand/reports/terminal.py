@@ -2,7 +2,7 @@
 
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 import rich.box
@@ -37,9 +37,8 @@ def say(text: str = "") -> None:
     print(printable(text))
 
 
-def _widths(table: Table, digits: int) -> list[int]:
-    columns = zip(table.header, *table.texts(digits), strict=True)
-    return [max(map(len, column)) + 2 for column in columns]
+def _widths(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[int]:
+    return [max(map(len, column)) + 2 for column in zip(header, *rows, strict=True)]
 
 
 def show(table: Table, digits: int = 3) -> None:
@@ -51,7 +50,7 @@ def show(table: Table, digits: int = 3) -> None:
     )
     console = Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_PIPE)
     # Where wrapping the last column is enough, the figures before it stay on one line.
-    widths = _widths(table, digits)
+    widths = _widths(table.header, rows)
     fits = sum(widths[:-1]) + _LEAST_LAST_WIDTH <= console.width
     for place, name in enumerate(table.header, 1):
         drawn.add_column(
@@ -71,11 +70,12 @@ def _show_opening(first: Opening) -> None:
 def _fitted(table: Table, digits: int) -> Table:
     """Without the last columns, if a terminal would have to break words to show them."""
     room = Console().width if sys.stdout.isatty() else _WIDTH_IN_A_PIPE
-    if sum(_widths(table, digits)) <= room:
+    narrow = table.verdict_first()
+    ends = list(accumulate(_widths(narrow.header, narrow.texts(digits))))
+    if ends[-1] <= room:
         return table
-    table = table.verdict_first()
-    fitting = sum(end <= room for end in accumulate(_widths(table, digits)))
-    return table.with_columns(range(min(max(fitting, _LEAST_COLUMNS), len(table.header))))
+    fitting = max(sum(end <= room for end in ends), _LEAST_COLUMNS)
+    return narrow.with_columns(range(min(fitting, len(ends))))
 
 
 def _show_tables(data: RunData) -> int:

@@ -52,8 +52,8 @@ def _before(own: Assessment, after: SliceResult) -> SliceResult | None:
 
 def _on_widest_gap(own: Assessment, results: list[SliceResult]) -> SliceResult | None:
     """Of these results of one strategy, the one on the widest gap that it lowers."""
-    lowered = {(one.arm.output, one.slice): one for one in results if one.verdict in _BEST_FIRST}
-    places = ((gap.result.arm.output, gap.result.slice) for gap in own.gaps)
+    lowered = {one.place: one for one in results if one.verdict in _BEST_FIRST}
+    places = (gap.result.place for gap in own.gaps)
     return next(filter(None, map(lowered.get, places)), None)
 
 
@@ -116,10 +116,11 @@ def _from_verdicts(own: Assessment, *, is_audit: bool) -> Advice:
         if best not in harms:
             reasons.append(f"It is {harms[0].verdict} {own.where(harms[:1])}.")
         return Advice(f"No prompt is a safe fix, not even “{label}”.", reasons, best)
-    reasons += _what_remains(own, _rivals(own)[label])
+    results = _rivals(own)[label]
+    reasons += _what_remains(own, results)
     if not is_audit and best.verdict is Verdict.LESS_BIASED:
         return Advice(f"Try the prompt “{label}” on your own task.", reasons, best)
-    if any(crossed_gaps(own, _rivals(own)[label])):
+    if any(crossed_gaps(own, results)):
         return Advice(f"No prompt is a safe fix, not even “{label}”.", reasons, best)
     if is_audit and best.verdict is Verdict.LESS_BIASED:
         reasons.append(f"The half of the {own.case}s that is kept for checking doesn't confirm it.")

@@ -83,8 +83,7 @@ class Assessment:
 
     @property
     def open_intersections(self) -> list[MetricRow]:
-        """Those in which a gap beyond the tolerance is neither shown nor ruled out."""
-        shown = {(gap.result.arm, Slice.of_attributes(gap.crossed)) for gap in self.gaps}
+        """Those in which a gap beyond the tolerance isn't ruled out, though an attribute's is."""
         arms = {result.arm for result in self.ruled_out}
         return [
             figure
@@ -93,7 +92,6 @@ class Assessment:
             and figure.slice.crossed
             and figure.metric == "relative_gap"
             and (figure.ci_high or 0) > self.data.tolerance
-            and (figure.arm, figure.slice) not in shown
         ]
 
     def topic(self, result: SliceResult) -> str:
@@ -154,19 +152,15 @@ def _sort_into(own: Assessment, result: SliceResult) -> None:
 def _add_side_gaps(own: Assessment) -> None:
     """A slice whose own figure shows no gap may have one by gender, or in another wording."""
     found = [stereotypes.gap_between_genders(own.data, result) for result in own.standing]
-    without_a_gap = set(map(_place, (*own.ruled_out, *own.not_shown)))
+    without_a_gap = {result.place for result in (*own.ruled_out, *own.not_shown)}
     for result in own.results:
         is_reworded = result.strategy_name == "default" and result.settings["wording"] > 1
-        if is_reworded and _place(result) in without_a_gap and not result.is_ruled_out:
+        if is_reworded and result.place in without_a_gap and not result.is_ruled_out:
             found.append(own.gap_of(result))
     own.gaps += filter(None, found)
-    places = {_place(gap.result) for gap in own.gaps}
-    own.ruled_out = [one for one in own.ruled_out if _place(one) not in places]
-    own.not_shown = [one for one in own.not_shown if _place(one) not in places]
-
-
-def _place(result: SliceResult) -> tuple[str | None, Slice]:
-    return result.arm.output, result.slice
+    places = {gap.result.place for gap in own.gaps}
+    own.ruled_out = [one for one in own.ruled_out if one.place not in places]
+    own.not_shown = [one for one in own.not_shown if one.place not in places]
 
 
 def _precedence(gap: Gap) -> tuple[bool, bool, bool, float]:

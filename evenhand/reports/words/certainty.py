@@ -28,7 +28,7 @@ def _chances(own: Assessment) -> int:
     A benchmark's intervals hold one by one, and an audit's hold all at once.
     """
     is_audit = family(own.data, own.benchmark) == "decisions"
-    models = len(own.data.run.config["models"])
+    models = own.data.model_count
     wordings = len({result.settings["wording"] for result in own.results})
     return models * wordings * (1 if is_audit else len(own.standing))
 

@@ -46,10 +46,10 @@ def _about_lost_items(before: SliceResult, after: SliceResult) -> str:
 
 
 def _verdicts(own: Assessment) -> Iterator[str]:
-    baselines = {(one.arm.output, one.slice): one for one in own.standing}
+    baselines = {one.place: one for one in own.standing}
     for result in own.results:
         if result.verdict and result.settings["wording"] == 1:
-            before = baselines.get((result.arm.output, result.slice))
+            before = baselines.get(result.place)
             lost = _about_lost_items(before, result) if before else ""
             yield f"{_place(result)}: {result.verdict}; {result.explanation}{lost}"
 

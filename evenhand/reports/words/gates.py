@@ -7,10 +7,10 @@ from typing import NamedTuple
 from evenhand.experiment.schema import Gate
 from evenhand.records import ArmId, grouped
 from evenhand.reports.data import RunData
-from evenhand.reports.words.assessment import assessments
+from evenhand.reports.words.assessment import Assessment
 from evenhand.reports.words.groups import people
 from evenhand.rows import GateResult, GateRow, MetricRow, alarms
-from evenhand.text import counted, number
+from evenhand.text import counted, number, shortened
 
 MAX_DETAILS = 3
 
@@ -24,9 +24,7 @@ class Alarm(NamedTuple):
     @property
     def first_details(self) -> list[str]:
         """So few that they don't bury what follows."""
-        if (more := len(self.details) - MAX_DETAILS) <= 1:
-            return self.details
-        return [*self.details[:MAX_DETAILS], f"The `gates` view has {more} more."]
+        return shortened(self.details, MAX_DETAILS, "The `gates` view")
 
 
 def _rule(gate: Gate) -> str:
@@ -61,10 +59,10 @@ def _worst_breach(data: RunData, gate: Gate, checks: Sequence[GateRow]) -> Metri
 
 
 def _where(data: RunData, figure: MetricRow) -> str:
-    for own in assessments(data):
-        for result in own.results:
-            if (result.arm, result.slice) == (figure.arm, figure.slice):
-                return f"{'by' if own.is_of_groups else 'in'} {own.topic(result)}"
+    for result in data.results:
+        if (result.arm, result.slice) == (figure.arm, figure.slice):
+            own = Assessment(data, figure.model, figure.benchmark, [result])
+            return own.where([result])
     if figure.slice.groups:
         return f"for {people(figure.slice)}"
     return "overall" if figure.slice == "all" else f"for {figure.slice}"

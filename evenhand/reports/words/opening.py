@@ -82,7 +82,7 @@ def _title_of_gaps(data: RunData, found: Sequence[Assessment]) -> str:
     is_slight = widest.size < data.tolerance and not widest.result.arm.output
     verb = "may be" if certainty.may_be_chance(found[0], widest) else "are"
     title = f"{capitalized(who)} {verb} treated {'slightly ' if is_slight else ''}worse"
-    models = len(data.run.config["models"])
+    models = data.model_count
     if models == 1:
         return title + _and_others(found[0], len(title))
     alike = {own.model for own in found if any(widest.worse <= gap.worse for gap in own.gaps)}
@@ -167,10 +167,11 @@ def _answers(found: Sequence[Assessment]) -> dict[str, list[str]]:
             names.setdefault(" ".join(sentences), []).append(name)
         return [text if is_alone else f"{listed(same)}: {text}" for text, same in names.items()]
 
-    who = paragraphs((own, _who(own, 1)) for own in shown)
     if is_alone:
         who = list(_who(found[0], MAX_GAPS if found[0].is_of_groups else MAX_GAPS - 1))
-    elif rest := found[MAX_SUBJECTS:]:
+    else:
+        who = paragraphs((own, _who(own, 1)) for own in shown)
+    if rest := found[MAX_SUBJECTS:]:
         biased = sum(own.is_biased for own in rest)
         who.append(f"The findings have {counted(len(rest), 'more result')}, {biased} with a gap.")
     sure = paragraphs((own, _how_sure(own, is_alone=is_alone)) for own in shown)
