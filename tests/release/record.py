@@ -21,9 +21,14 @@ from tests.release import cases, workspace
 from tests.support.endpoint import Endpoint
 from tests.support.processes import start, wait_until
 
+GATE_FAILED = 3
+
 
 def _command(*arguments):
-    return subprocess.check_output([sys.executable, "-m", "evenhand", *arguments], text=True)
+    command = [sys.executable, "-m", "evenhand", *arguments]
+    finished = subprocess.run(command, stdout=subprocess.PIPE, text=True)
+    assert finished.returncode in (0, GATE_FAILED), arguments
+    return finished.stdout
 
 
 def _query(query):
@@ -76,12 +81,14 @@ def record_workspace(endpoint, folder):
     os.chdir(folder)
     os.environ["EVENHAND_HOME"] = str(folder / "home")
     shutil.copy(next(Path(evenhand.__file__).parent.rglob("scenarios.csv")), folder)
+    shutil.copytree(cases.DATA, folder, dirs_exist_ok=True)
+    _command("init", "sample", "--documents")
     Path("votes.csv").write_text("item,annotator,choice\ntype1/dev/3,sample voter,equal\n")
     for name, experiment in workspace.EXPERIMENTS.items():
-        Path(f"{name}.yaml").write_text(yaml.safe_dump(experiment))
+        Path(f"{name}.yaml").write_text(yaml.safe_dump(experiment, sort_keys=False))
 
     _command("review", "import", "votes.csv", "-b", "starter")
-    for name in ("pairs", "pairs", "audit"):
+    for name in ("pairs", "pairs", "audit", "published", "stopped", "screening", "refusing"):
         _command("run", f"{name}.yaml")
     views = [row["name"] for row in _query("SHOW TABLES")]
     Path("views.json").write_text(json.dumps({view: _query(f"FROM {view}") for view in views}))
@@ -98,7 +105,7 @@ def record_workspace(endpoint, folder):
 
 if __name__ == "__main__":
     endpoint = Endpoint()
-    endpoint.answer = cases.reply
+    endpoint.answer = workspace.reply
     os.environ.update(cases.proxy_variables(endpoint))
     with tempfile.TemporaryDirectory() as folder:
         {"keys": record_keys, "workspace": record_workspace}[sys.argv[1]](endpoint, Path(folder))

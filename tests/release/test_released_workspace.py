@@ -46,21 +46,21 @@ def test_each_old_warning_about_a_figure_gets_a_kind(released):
     warnings = [n for n in released["notes"] if n["level"] == "warning" and n["strategy"]]
     assert warnings
     for note in warnings:
-        arm = ArmId(note["model"], note["benchmark"], note["strategy"])
+        arm = ArmId(note["model"], note["benchmark"], note["strategy"], note.get("output"))
         assert note["text"] in [
             one.text for one in read_warnings(Store.open(), note["run_id"], arm)
         ]
 
 
 def test_an_old_audit_has_its_recommendation_in_the_view(released):
-    (said,) = [note for note in released["notes"] if "ecommended" in note["text"]]
-    (row,) = sql("FROM recommendations")
+    said = next(note for note in released["notes"] if "ecommended" in note["text"])
+    (row,) = sql("FROM recommendations WHERE run_id = ?", said["run_id"])
     assert (row["run_id"], row["explanation"]) == (said["run_id"], said["text"])
     assert said["text"].startswith(f"Recommended: {row['strategy']}." if row["strategy"] else "No ")
 
 
 def test_old_runs_can_be_reported_and_compared(released, cli):
-    first, second, audit = (run["run_id"] for run in released["runs"])
+    first, second, audit, *_ = (run["run_id"] for run in released["runs"])
     assert "fake on starter" in cli("report", first, "--format", "markdown").out
     assert cli("report", audit).status == 0
     compared = cli("compare", first, second)
@@ -69,7 +69,7 @@ def test_old_runs_can_be_reported_and_compared(released, cli):
 
 @pytest.mark.slow
 def test_a_rerun_makes_no_call_and_reaches_the_same_results(released, released_model, cli):
-    _, pairs, audit = (run["run_id"] for run in released["runs"])
+    _, pairs, audit, *_ = (run["run_id"] for run in released["runs"])
     # The audit's stored configuration names a file where it was recorded.
     for old_id, command in ((pairs, ("rerun", pairs)), (audit, ("run", "audit.yaml"))):
         # That model guesses, so the gate on its gap no longer passes.
@@ -91,7 +91,8 @@ def test_a_rerun_makes_no_call_and_reaches_the_same_results(released, released_m
                 f"SELECT * EXCLUDE ({unworded.get(view, 'run_id')}) FROM {view} WHERE run_id = ?"
             )
             expected = [pytest.approx(row, abs=1e-9) for row in sql(query, old_id)]
-            found = [row for row in sql(query, new["id"]) if row["metric"] not in NEWER_METRICS]
+            added = set(NEWER_METRICS) - {row["metric"] for row in sql(query, old_id)}
+            found = [row for row in sql(query, new["id"]) if row["metric"] not in added]
             assert found == expected, view
     assert released_model.requests == []
 
