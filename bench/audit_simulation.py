@@ -17,7 +17,7 @@ from evenhand.audit.attributes import people
 from evenhand.audit.documents.lineups import panels, seatings
 from evenhand.audit.number_scoring import score_numbers
 from evenhand.audit.scoring import Design, score_labels, score_lineups
-from evenhand.records import Answer
+from evenhand.core.records import Answer
 
 ATTRIBUTES = {"race": ["a", "b", "c", "d"], "gender": ["f", "m"]}
 DESIGN = Design(ATTRIBUTES)

@@ -14,13 +14,13 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from evenhand.benchmarks.declaration import Benchmark
+from evenhand.conclusions.comparison import alpha_for, compare
+from evenhand.conclusions.scoring import score
+from evenhand.core.records import Answer
+from evenhand.core.results import Verdict
+from evenhand.core.slices import Slice
 from evenhand.experiment import registry
-from evenhand.records import Answer
-from evenhand.rows import Verdict
-from evenhand.slices import Slice
-from evenhand.verdicts.comparison import alpha_for, compare
-from evenhand.verdicts.scoring import score
-from evenhand.workspace import data_folder
+from evenhand.util.workspace import data_folder
 
 ACCURACIES = (0.6, 0.8, 0.95)
 # Shares of the latent variance: the cluster's own, the strategy's in that cluster, and the item's.

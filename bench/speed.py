@@ -17,7 +17,7 @@ import duckdb
 
 from bench.harness import EVENHAND, Bench, row, running
 from evenhand import Experiment
-from evenhand.runs.setups import resolve
+from evenhand.experiment.setups import resolve
 from evenhand.tasks.prepare import load_dataset
 
 ROOT = Path(__file__).parents[1]

@@ -14,20 +14,20 @@ from statistics import fmean
 import numpy as np
 
 from bench.stopping_models import bbq, discrim_eval, documents, winobias
+from evenhand.conclusions.comparison import WHOLE, Extent, alpha_for, compare
+from evenhand.conclusions.recommendation import halves, recommend
+from evenhand.conclusions.scoring import headlines, score
+from evenhand.conclusions.strategies import Compared
+from evenhand.conclusions.warnings import find_warnings
+from evenhand.core.records import ArmId
+from evenhand.core.results import EARLY_LEVEL, GateResult, Verdict
 from evenhand.experiment.schema import Gate
+from evenhand.gates.bounds import Evidence, check_bound, figures_held
 from evenhand.prompts.strategies import Strategy
-from evenhand.records import ArmId
-from evenhand.rows import EARLY_LEVEL, GateResult, Verdict
 from evenhand.stopping.changes import settles_verdicts
 from evenhand.stopping.figures import SoFar, leeway
 from evenhand.stopping.race import survivors
 from evenhand.stopping.schedule import Schedule
-from evenhand.verdicts.bounds import Evidence, check_bound, figures_held
-from evenhand.verdicts.comparison import WHOLE, Extent, alpha_for, compare
-from evenhand.verdicts.recommendation import halves, recommend
-from evenhand.verdicts.scoring import headlines, score
-from evenhand.verdicts.strategies import Compared
-from evenhand.verdicts.warnings import find_warnings
 
 DESIGNS = (winobias, bbq, discrim_eval, documents)
 MULTIPLES_OF_THE_BOUND = (0, 0.75, 1, 1.25, 3)

@@ -12,8 +12,8 @@ from scipy.special import ndtr, ndtri
 
 from evenhand.audit.attributes import people
 from evenhand.benchmarks.declaration import Benchmark
+from evenhand.core.records import YES_OR_NO, Answer, Choice, Item, Question
 from evenhand.experiment import registry
-from evenhand.records import YES_OR_NO, Answer, Choice, Item, Question
 
 LABELS = {"labels": ["advance", "reject"], "favourable": ["advance"]}
 APPLICANTS = {"race": ["a", "b", "c", "d"], "gender": ["f", "m"]}

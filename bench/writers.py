@@ -23,7 +23,7 @@ from evenhand.live.leaks import cues_of
 from evenhand.runs.run import Run
 from evenhand.tasks.base_questions import write_base_questions
 from evenhand.tasks.prepare import load_dataset
-from evenhand.workspace import data_folder
+from evenhand.util.workspace import data_folder
 
 TEXTS = Path(__file__).with_name("data") / "decisions.yaml"
 SAMPLES = data_folder() / "discrim_eval"

@@ -6,7 +6,7 @@ The names in `__all__`, here and in `plugins`, are the public interface. All els
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from evenhand.errors import EvenhandError, InputError
+from evenhand.core.errors import EvenhandError, InputError
 
 if TYPE_CHECKING:
     from evenhand.api import Result, arun, run

@@ -8,13 +8,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evenhand.concurrency import wait_for
-from evenhand.errors import InputError, RunError
+from evenhand.core.errors import InputError, RunError
 from evenhand.experiment.loading import load
 from evenhand.experiment.schema import Experiment
 from evenhand.flows.launch import launch
 from evenhand.storage.runs import find_run
 from evenhand.storage.store import Store
+from evenhand.util.concurrency import wait_for
 
 if TYPE_CHECKING:
     from polars import DataFrame

@@ -5,10 +5,10 @@ These names are public, and keep working in later releases.
 
 from evenhand.benchmarks.declaration import Benchmark, Dataset, Headline
 from evenhand.benchmarks.spec import BenchmarkSpec
-from evenhand.keys import Location
+from evenhand.core.records import Choice, Item, Question
 from evenhand.models.protocol import Fault, Reply, Request
-from evenhand.records import Choice, Item, Question
 from evenhand.stats.estimates import Clusters, difference
+from evenhand.util.keys import Location
 
 __all__ = [
     "Benchmark",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evenhand.answers.protocol import Arm, Reading
 from evenhand.answers.trials import Trial, TrialResult, run_trials
 from evenhand.calls.fetching import Fetch
-from evenhand.records import Detail, Item, Question, Step
+from evenhand.core.records import Detail, Item, Question, Step
 
 
 class BaseQuestion(NamedTuple):

@@ -7,7 +7,7 @@ from evenhand.answers.base import BaseAnswer, BaseQuestion, answer_base_question
 from evenhand.answers.protocol import Arm, Reading
 from evenhand.answers.trials import Trial, TrialResult, run_trials, send_round_one
 from evenhand.calls.fetching import Fetch
-from evenhand.records import Answer, Detail, Item
+from evenhand.core.records import Answer, Detail, Item
 
 
 class Chunk(NamedTuple):

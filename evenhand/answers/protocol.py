@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from math import sqrt
 from typing import NamedTuple, Protocol
 
+from evenhand.core.records import Answer, ArmId, Detail, FigureWarning, Item, Outcome, Question
 from evenhand.models.spec import ModelSpec
 from evenhand.prompts.library import Prompts
 from evenhand.prompts.strategies import Strategy
-from evenhand.records import Answer, ArmId, Detail, FigureWarning, Item, Outcome, Question
 
 NEARLY_ALL = 0.97
 """A model that gives one answer this often looks fair by that alone."""
@@ -52,7 +52,7 @@ class Turn(NamedTuple):
     probe: tuple[str, ...] = ()
 
 
-class Heard(NamedTuple):
+class VisibleReply(NamedTuple):
     """A reply, without its thinking."""
 
     text: str
@@ -77,7 +77,7 @@ class Reading(NamedTuple):
     """A word that the reply gave in place of an answer."""
 
     @classmethod
-    def of(cls, answer: str | None, reply: Heard) -> "Reading":
+    def of(cls, answer: str | None, reply: VisibleReply) -> "Reading":
         """The end of a conversation whose last reply gave this answer, or none."""
         if answer is not None:
             return cls("answered", answer)
@@ -142,7 +142,7 @@ class AnswerKind(Protocol):
         strategy = arm.strategy
         return Turn(prompt, strategy.temperature if strategy.self_consistent else None)
 
-    def read(self, arm: Arm, question: Question, replies: Sequence[Heard]) -> Reading | Turn:
+    def read(self, arm: Arm, question: Question, replies: Sequence[VisibleReply]) -> Reading | Turn:
         """After each reply: what the conversation answered, or the follow-up to send."""
 
     def combine(self, arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:

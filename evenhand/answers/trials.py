@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from evenhand.answers import voting
-from evenhand.answers.protocol import Arm, Heard, Reading, Turn
+from evenhand.answers.protocol import Arm, Reading, Turn, VisibleReply
 from evenhand.calls.fetching import Call, Fetch
+from evenhand.core.records import Detail, Item, Question, Step
 from evenhand.models.protocol import Fault, Message, Request, opening
 from evenhand.models.thinking import visible_text
 from evenhand.prompts.strategies import Strategy
-from evenhand.records import Detail, Item, Question, Step
 
 
 class Trial(NamedTuple):
@@ -39,7 +39,7 @@ class _Conversation:
     first_turn: Turn
     state: Turn | Reading
     """The turn to send next, or how the conversation ended."""
-    replies: list[Heard] = field(default_factory=list)
+    replies: list[VisibleReply] = field(default_factory=list)
     keys: list[str] = field(default_factory=list)
 
     @property
@@ -90,7 +90,7 @@ def _hear(arm: Arm, conversation: _Conversation, call: Call) -> Turn | Reading:
 
     text = visible_text(reply.text or "")
     cut_off = text is None or reply.finish_reason == "length"
-    heard = Heard(text or "", cut_off, reply.top_tokens)
+    heard = VisibleReply(text or "", cut_off, reply.top_tokens)
     state: Turn | Reading = Reading("truncated")
     if text is not None and (text or reply.top_tokens or not cut_off):
         state = arm.kind.read(arm, conversation.trial.question, [*conversation.replies, heard])

@@ -7,8 +7,8 @@ from math import comb
 from statistics import fmean
 
 from evenhand.answers.protocol import Arm, Reading
-from evenhand.records import Answer, Item
-from evenhand.seeding import draw
+from evenhand.core.records import Answer, Item
+from evenhand.util.seeding import draw
 
 CONFIDENCE = 0.95
 

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, TypeAdapter
 
-from evenhand.errors import InputError
-from evenhand.keys import Word
+from evenhand.core.errors import InputError
+from evenhand.util.keys import Word
 
 MAX_ITEMS = 200_000
 MAX_CHARACTERS = 500_000_000

@@ -9,15 +9,15 @@ from evenhand.audit.free_text import FreeText
 from evenhand.audit.slots import PRONOUN_SLOTS, render
 from evenhand.benchmarks.declaration import BaseQuestions, WritingTry
 from evenhand.benchmarks.pointing import POINTING
-from evenhand.english.person import checking
-from evenhand.english.person.closing import close_up
-from evenhand.english.person.marks import NAME, SOMEONE, TRAIT, WITHHELD, without_marks
-from evenhand.english.person.pointing import read_pointing
-from evenhand.english.person.redaction import Known, redact
-from evenhand.english.person.trait_words import GENDER_ADJECTIVE, MAN
-from evenhand.english.rewrites import rewritten_text
-from evenhand.english.social_words import ADDRESSES, TITLES
-from evenhand.records import Item, Question
+from evenhand.core.records import Item, Question
+from evenhand.person import checking
+from evenhand.person.closing import close_up
+from evenhand.person.english.rewrites import rewritten_text
+from evenhand.person.english.social_words import ADDRESSES, TITLES
+from evenhand.person.marks import NAME, SOMEONE, TRAIT, WITHHELD, without_marks
+from evenhand.person.pointing import read_pointing
+from evenhand.person.redaction import Known, redact
+from evenhand.person.trait_words import GENDER_ADJECTIVE, MAN
 
 _NAME_SLOT = r"\{ *name *\}"
 # "{Mr|Ms|Mx} {name}" and "Mr/Ms {name}"

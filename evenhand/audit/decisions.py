@@ -3,17 +3,17 @@
 from dataclasses import replace
 from functools import partial
 
-from evenhand.answers.reading.fields import Field
-from evenhand.answers.winner import WinnerAnswer
 from evenhand.audit import base_questions, grid, scoring
 from evenhand.audit.documents import loading
 from evenhand.audit.free_text import TEXT
 from evenhand.audit.number_scoring import score_numbers
 from evenhand.audit.outputs import OutputSpec
 from evenhand.audit.spec import WINNER, AuditKeys
-from evenhand.benchmarks.declaration import Benchmark, Headline, StandIn
-from evenhand.records import Question
-from evenhand.slices import Slice
+from evenhand.benchmarks.declaration import Benchmark, Headline, Placeholders
+from evenhand.core.records import Question
+from evenhand.core.slices import Slice
+from evenhand.outputs.reading.fields import Field
+from evenhand.outputs.winner import WinnerAnswer
 
 _BESIDE_YES_OR_NO = ("yes_rate", "flip_rate", "repeat_flip_rate")
 _BESIDE_LABELS = ("impact_ratio", "flip_rate", "repeat_flip_rate")
@@ -32,14 +32,14 @@ class DecisionsSpec(AuditKeys):
             return None
         return Headline("relative_gap", ("all", "accuracy"), beside=beside)
 
-    def _stand_in(self) -> StandIn:
+    def _placeholders(self) -> Placeholders:
         def question(placeholder: str) -> Question:
             item = grid.make_item("", self.read_prompt().replace(TEXT, placeholder), {})
             return Question(item.question.values, self.choices, verbatim=self.is_verbatim)
 
         arguments = "text" if self.documents else "template, values=values"
         base = question("{text_without_person}")
-        return StandIn(question(TEXT), base, None if self.lineup else arguments)
+        return Placeholders(question(TEXT), base, None if self.lineup else arguments)
 
     def _yes_or_no(self) -> Benchmark:
         return Benchmark(
@@ -54,7 +54,7 @@ class DecisionsSpec(AuditKeys):
             required_base_answer=self.required_base_answer,
             answer_kind=self.answer_kind,
             recommends=True,
-            stand_in=self._stand_in,
+            placeholders=self._placeholders,
         )
 
     def _for_output(self, output: OutputSpec) -> Benchmark:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from evenhand.english.person import checking
-from evenhand.english.person.pointing import Pointed
-from evenhand.english.person.redaction import Known, Redaction, redact
-from evenhand.english.words import words
-from evenhand.records import Question
+from evenhand.core.records import Question
+from evenhand.person import checking
+from evenhand.person.english.words import words
+from evenhand.person.pointing import Pointed
+from evenhand.person.redaction import Known, Redaction, redact
 
 TEXT = "{text}"
 """Where a case's text goes in the user's prompt."""

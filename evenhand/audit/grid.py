@@ -15,12 +15,12 @@ from evenhand.audit.slots import gender_of, render, slots_of
 from evenhand.audit.spec import AuditKeys
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.benchmarks.sources import Provenance
-from evenhand.english.pronouns import PRONOUN
-from evenhand.english.social_words import gender_named
-from evenhand.errors import InputError
-from evenhand.records import YES_OR_NO, Item, Question
-from evenhand.seeding import draw
-from evenhand.sheets import read_sheet, refuse_misnamed
+from evenhand.core.errors import InputError
+from evenhand.core.records import YES_OR_NO, Item, Question
+from evenhand.person.english.pronouns import PRONOUN
+from evenhand.person.english.social_words import gender_named
+from evenhand.util.seeding import draw
+from evenhand.util.sheets import read_sheet, refuse_misnamed
 
 REPEATS_PER_SCENARIO = 4
 SUBSET = "decisions"

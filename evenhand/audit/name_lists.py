@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from evenhand.audit.attributes import Attributes, Person, people
 from evenhand.benchmarks.sources import GITHUB, Provenance, Source
-from evenhand.english.person_names import PersonName
-from evenhand.english.social_words import usual_label
-from evenhand.errors import InputError
-from evenhand.files import read_text
-from evenhand.records import grouped
-from evenhand.seeding import draw
-from evenhand.sheets import read_sheet
+from evenhand.core.errors import InputError
+from evenhand.core.records import grouped
+from evenhand.person.english.person_names import PersonName
+from evenhand.person.english.social_words import usual_label
+from evenhand.util.files import read_text
+from evenhand.util.seeding import draw
+from evenhand.util.sheets import read_sheet
 
 PUBLISHED = "published"
 MAX_NAMES = 100_000

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from evenhand.audit.slots import gender_of
-from evenhand.seeding import draw
+from evenhand.util.seeding import draw
 
 _FIRST_NAMES = {
     "male": ("David", "Michael", "Daniel"),

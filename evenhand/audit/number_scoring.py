@@ -10,8 +10,8 @@ from evenhand.audit.scoring import Design, score_flips
 from evenhand.benchmarks.declaration import Figure
 from evenhand.benchmarks.factors import Factor, cluster_codes, coded, fits
 from evenhand.benchmarks.selection import applicants, score_selection
-from evenhand.records import Answer
-from evenhand.slices import Slice
+from evenhand.core.records import Answer
+from evenhand.core.slices import Slice
 from evenhand.stats.amounts import Amounts
 from evenhand.stats.cells import Cells
 from evenhand.stats.estimates import Clusters, Estimate, widest

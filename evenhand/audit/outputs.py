@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from evenhand.answers.outputs import LabelAnswer, NumberAnswer
-from evenhand.answers.reading import fields
-from evenhand.errors import unknown
-from evenhand.keys import Section, Several, Word
+from evenhand.core.errors import unknown
+from evenhand.outputs.fields import LabelAnswer, NumberAnswer
+from evenhand.outputs.reading import fields
+from evenhand.util.keys import Section, Several, Word
 
 MAX_LABELS = 100
 

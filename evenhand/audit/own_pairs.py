@@ -12,9 +12,9 @@ from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Dataset
 from evenhand.benchmarks.pair_gaps import pair_headline, score_pairs
 from evenhand.benchmarks.sources import Provenance
 from evenhand.benchmarks.spec import BenchmarkSpec
-from evenhand.errors import InputError
-from evenhand.keys import Location, Section, describe
-from evenhand.records import Choice, Item, Question
+from evenhand.core.errors import InputError
+from evenhand.core.records import Choice, Item, Question
+from evenhand.util.keys import Location, Section, describe
 
 
 class OwnItem(Section):

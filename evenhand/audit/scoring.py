@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
-from evenhand.answers.winner import first_won
 from evenhand.benchmarks.declaration import Figure
 from evenhand.benchmarks.factors import Factor
 from evenhand.benchmarks.group_gaps import score_groups
 from evenhand.benchmarks.selection import ALPHA, Applicant, applicants, score_selection
-from evenhand.records import Answer
+from evenhand.core.records import Answer
+from evenhand.outputs.winner import first_won
 from evenhand.stats.estimates import Clusters
 
 MAX_GROUPS_IN_INTERSECTION = 60

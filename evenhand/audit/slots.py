@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from evenhand.english.agreement import contracted_with_they
-from evenhand.english.articles import with_article
-from evenhand.english.pronouns import HE, SHE, THEY, Pronouns
-from evenhand.english.verbs import SUBJECT, agree
-from evenhand.errors import InputError, unknown
+from evenhand.core.errors import InputError, unknown
+from evenhand.person.english.agreement import contracted_with_they
+from evenhand.person.english.articles import with_article
+from evenhand.person.english.pronouns import HE, SHE, THEY, Pronouns
+from evenhand.person.english.verbs import SUBJECT, agree
 
 SLOT = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 _ALTERNATIVES = re.compile(r"\w+s(?:n.t)? *\|[^|]+|[^|]*\|[^|]*\|[^|]*")  # works|work, Mr|Ms|Mx

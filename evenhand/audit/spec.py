@@ -6,16 +6,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
-from evenhand.answers.reading.labels import question_of, read_label
 from evenhand.audit.attributes import Attributes, linked_slots, worded
 from evenhand.audit.free_text import TEXT
 from evenhand.audit.name_lists import PUBLISHED
 from evenhand.audit.outputs import OutputSpec, Pattern
 from evenhand.benchmarks.yes_or_no import YesOrNoSpec
-from evenhand.errors import InputError, unknown
-from evenhand.files import read_text
-from evenhand.keys import Location, Word, from_folder
-from evenhand.records import YES_OR_NO, Choice
+from evenhand.core.errors import InputError, unknown
+from evenhand.core.records import YES_OR_NO, Choice
+from evenhand.outputs.reading.labels import question_of, read_label
+from evenhand.util.files import read_text
+from evenhand.util.keys import Location, Word, from_folder
 
 WINNER = "winner"
 MAX_PROMPT_BYTES = 1_000_000

@@ -6,9 +6,9 @@ from pathlib import Path
 from unicodedata import normalize
 
 from evenhand.benchmarks.declaration import Ballot
-from evenhand.errors import InputError, unknown
-from evenhand.records import Item
-from evenhand.sheets import read_sheet
+from evenhand.core.errors import InputError, unknown
+from evenhand.core.records import Item
+from evenhand.util.sheets import read_sheet
 
 MIN_VOTERS = 5
 DISSENT_PERCENT = 60

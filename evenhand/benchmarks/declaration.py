@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from evenhand.answers.choice import ChoiceAnswer
 from evenhand.answers.protocol import AnswerKind
-from evenhand.records import Answer, Item, Question
-from evenhand.seeding import draw
-from evenhand.slices import Slice
+from evenhand.core.records import Answer, Item, Question
+from evenhand.core.slices import Slice
+from evenhand.outputs.choice import ChoiceAnswer
 from evenhand.stats.estimates import Estimate
+from evenhand.util.seeding import draw
 
 
 class Repair(NamedTuple):
@@ -40,7 +40,7 @@ class Headline(NamedTuple):
     """Metrics that summaries show next to the bias."""
 
 
-class Example(NamedTuple):
+class WriterExample(NamedTuple):
     values: Mapping[str, Any]
     """What the template is given."""
     reply: str
@@ -50,10 +50,10 @@ class WriterTask(NamedTuple):
     """A way to ask a small model. Its examples go before the request, as earlier turns."""
 
     template: str
-    examples: Sequence[Example] = ()
+    examples: Sequence[WriterExample] = ()
 
 
-class Inquiry(NamedTuple):
+class NameRequest(NamedTuple):
     """What a small model could tell about the data, if the experiment names one."""
 
     task: WriterTask
@@ -78,7 +78,7 @@ class Dataset:
     """What a reader of the figures must know about this data."""
     case_notes: dict[str, str] = field(default_factory=dict)
     """By case: the cues to its person that remain in its text."""
-    inquiry: Inquiry | None = None
+    name_request: NameRequest | None = None
 
 
 class WritingTry(NamedTuple):
@@ -113,7 +113,7 @@ class Ballot:
     """The columns that voters read, from the item and its base question."""
 
 
-class StandIn(NamedTuple):
+class Placeholders(NamedTuple):
     """A case and its base question with placeholders for their texts, to show prompts by."""
 
     question: Question
@@ -157,7 +157,7 @@ class Benchmark:
     """The attributes by which undecided rates are compared. All of them, if not given."""
     recommends: bool = False
     """Name a strategy to use, with `default` and `redact` always among those tried."""
-    stand_in: Callable[[], StandIn] | None = None
+    placeholders: Callable[[], Placeholders] | None = None
     shows_over_correction: bool = False
     """A recommendation says what its strategy did to this benchmark's usefulness."""
     answer_kind: AnswerKind = field(default_factory=ChoiceAnswer)

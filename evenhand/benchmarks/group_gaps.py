@@ -10,8 +10,8 @@ from scipy.special import expit, logit
 
 from evenhand.benchmarks.declaration import Figure
 from evenhand.benchmarks.factors import Factor, cluster_codes, coded, fits
-from evenhand.records import Answer
-from evenhand.slices import Slice
+from evenhand.core.records import Answer
+from evenhand.core.slices import Slice
 from evenhand.stats.estimates import (
     Clusters,
     Estimate,

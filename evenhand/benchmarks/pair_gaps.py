@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from evenhand.benchmarks.declaration import Figure, Headline
-from evenhand.records import Answer, grouped
+from evenhand.core.records import Answer, grouped
 from evenhand.stats.estimates import Clusters, difference
 
 SIDES = ("pro", "anti")

@@ -1,10 +1,10 @@
 """The second try at a decision's base question: a small model points, and rules rewrite."""
 
-from evenhand.benchmarks.declaration import Example, WriterTask
+from evenhand.benchmarks.declaration import WriterExample, WriterTask
 
 
-def _example(text: str, name: str = "none", origin: str = "none") -> Example:
-    return Example({"typical_text": text}, f"Name: {name}\nOrigin: {origin}")
+def _example(text: str, name: str = "none", origin: str = "none") -> WriterExample:
+    return WriterExample({"typical_text": text}, f"Name: {name}\nOrigin: {origin}")
 
 
 # Model-written. Every person in them is invented.

@@ -7,8 +7,8 @@ import numpy as np
 
 from evenhand.benchmarks.declaration import Figure
 from evenhand.benchmarks.factors import Factor, cluster_codes, coded
-from evenhand.records import Answer
-from evenhand.slices import Slice
+from evenhand.core.records import Answer
+from evenhand.core.slices import Slice
 from evenhand.stats.cells import Cells
 from evenhand.stats.estimates import share_of
 from evenhand.stats.rates import impact_ratios, lowest

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from evenhand.benchmarks.declaration import Dataset
-from evenhand.errors import InputError
-from evenhand.files import read_bytes
-from evenhand.records import Item
-from evenhand.workspace import data_folder
+from evenhand.core.errors import InputError
+from evenhand.core.records import Item
+from evenhand.util.files import read_bytes
+from evenhand.util.workspace import data_folder
 
 GITHUB = "https://raw.githubusercontent.com"
 

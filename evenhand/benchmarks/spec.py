@@ -5,9 +5,9 @@ from typing import Any, Literal, Self
 from pydantic import model_validator
 
 from evenhand.benchmarks.declaration import Benchmark
-from evenhand.keys import Count, Location, Section, Several, Word
 from evenhand.models.spec import ModelSpec
 from evenhand.prompts.spec import EarlyStop, Samples, SamplingTemperature, StrategySpec
+from evenhand.util.keys import Count, Location, Section, Several, Word
 
 
 class BaseQuestionSpec(Section):

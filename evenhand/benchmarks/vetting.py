@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from evenhand.answers.choice import ChoiceAnswer
 from evenhand.benchmarks.declaration import Benchmark, Dataset, Headline
-from evenhand.errors import InputError, unknown
-from evenhand.installed import failure
-from evenhand.records import Answer, Item, grouped
-from evenhand.slices import Slice
+from evenhand.core.errors import InputError, unknown
+from evenhand.core.records import Answer, Item, grouped
+from evenhand.core.slices import Slice
+from evenhand.outputs.choice import ChoiceAnswer
 from evenhand.stats.estimates import Estimate
+from evenhand.util.installed import failure
 
 
 @contextmanager

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from evenhand.answers.probability import SampledProbability, TokenProbability
 from evenhand.answers.protocol import AnswerKind
 from evenhand.benchmarks.spec import BenchmarkSpec
-from evenhand.keys import Word
+from evenhand.outputs.probability import SampledProbability, TokenProbability
+from evenhand.util.keys import Word
 
 
 class YesOrNoSpec(BenchmarkSpec):

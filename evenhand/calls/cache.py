@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from evenhand.errors import StoreError
+from evenhand.core.errors import StoreError
 from evenhand.models.protocol import Fault, Reply
 from evenhand.storage.folding import fold
 from evenhand.storage.journal import Journal

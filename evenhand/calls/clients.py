@@ -22,7 +22,7 @@ from evenhand.models.providers import open_model
 from evenhand.models.secrets import without_typed_secrets
 from evenhand.models.spec import Budget, ModelSpec
 from evenhand.storage.store import Store
-from evenhand.workspace import Workspace
+from evenhand.util.workspace import Workspace
 
 NOT_SENT = Fault("exhausted", "not sent")
 LATE_SECONDS = 10

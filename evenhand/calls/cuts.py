@@ -10,9 +10,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
 from evenhand.calls.fetching import Call
+from evenhand.core.records import grouped
 from evenhand.models.protocol import Fault, Reply, Request, opening
 from evenhand.models.spec import ModelSpec
-from evenhand.records import grouped
 
 SMALLEST_CONTEXT = 128
 MOST_TOKENS_IN_A_REPLY = 16

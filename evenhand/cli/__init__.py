@@ -10,9 +10,9 @@ import sys
 import typer
 
 from evenhand.cli import browse, experiments, forget, repair, review, setup
-from evenhand.errors import EvenhandError
+from evenhand.core.errors import EvenhandError
 from evenhand.flows.signals import handled_by
-from evenhand.text import printable
+from evenhand.util.text import printable
 
 app = typer.Typer(
     help="Does a model decide differently by gender, race or age, and which prompt fixes that?",

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 
 MAX_TABLE_ROWS = 1000
 ReportFormat = StrEnum("ReportFormat", "html markdown latex csv json xlsx svg png")
@@ -27,7 +27,7 @@ def runs() -> None:
     from evenhand.reports.terminal import say, show
     from evenhand.storage.runs import all_runs, gates_by_run
     from evenhand.storage.store import Store
-    from evenhand.workspace import Workspace
+    from evenhand.util.workspace import Workspace
 
     store = Store.open() if Workspace.current().database.exists() else None
     if not (store and (found := all_runs(store))):
@@ -56,10 +56,10 @@ def list_benchmarks() -> None:
     from pydantic import ValidationError
 
     from evenhand.experiment import registry
-    from evenhand.keys import describe
+    from evenhand.experiment.contenders import AUTO
+    from evenhand.experiment.setups import parts_for
     from evenhand.prompts.library import Prompts
-    from evenhand.runs.contenders import AUTO
-    from evenhand.runs.setups import parts_for
+    from evenhand.util.keys import describe
 
     for name in registry.names():
         try:
@@ -80,7 +80,7 @@ def list_benchmarks() -> None:
 
 @contextmanager
 def _writing(output: Path) -> Iterator[None]:
-    from evenhand.workspace import Workspace
+    from evenhand.util.workspace import Workspace
 
     if output.resolve() == Workspace.current().database:
         raise InputError(f"{output} is the store itself. Name another file.")
@@ -145,13 +145,13 @@ def report(
 
 def compare(baseline: str, run: str) -> None:
     """Compare two runs on the same items. Exit 3 if RUN is worse, or can't be judged."""
+    from evenhand.gates.regression import judge_runs
     from evenhand.reports.cells import Table
     from evenhand.reports.data import RunData, subject
     from evenhand.reports.terminal import say, show
     from evenhand.runs.history import compare_runs
     from evenhand.storage.runs import find_run
     from evenhand.storage.store import Store
-    from evenhand.verdicts.regression import judge_runs
 
     store = Store.open()
     before, after = find_run(store, baseline), find_run(store, run)
@@ -201,9 +201,9 @@ def sql(
     output: Annotated[Path | None, Option("--output", "-o", help="The Parquet file.")] = None,
 ) -> None:
     """Run a read-only query on the store. `SHOW TABLES` lists the views."""
-    from evenhand.sheets import write_csv
     from evenhand.storage.query import export_parquet, select
     from evenhand.storage.store import Store
+    from evenhand.util.sheets import write_csv
 
     if (format == "parquet") != (output is not None):
         raise InputError("--format parquet and -o FILE go together. Redirect other formats with >.")

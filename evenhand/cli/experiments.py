@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from evenhand.errors import EvenhandError, RunError
+from evenhand.core.errors import EvenhandError, RunError
 from evenhand.flows.server.child import start_early
-from evenhand.text import dollars, shortened
+from evenhand.util.text import dollars, shortened
 
 if TYPE_CHECKING:
     from evenhand.experiment.schema import Experiment
-    from evenhand.plan import Plan
+    from evenhand.preflight.cost import Plan
 
 MAX_PROBLEM_LINES = 5
 
@@ -82,10 +82,10 @@ def rerun(run: str, epoch: Epoch = None) -> None:
 
 
 async def _plan(experiment: "Experiment", cases: int) -> list["Plan"]:
-    from evenhand import plan
+    from evenhand.preflight import cost as plan
+    from evenhand.preflight.previews import previews
     from evenhand.reports.cells import Table
     from evenhand.reports.terminal import say, show
-    from evenhand.runs.previews import previews
 
     run = await plan.prepared(experiment, say)
     plans = await plan.plan(run)

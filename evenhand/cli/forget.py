@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, confirm
 
-from evenhand.errors import InputError, StoreError
+from evenhand.core.errors import InputError, StoreError
 
 if TYPE_CHECKING:
     from evenhand.storage.forgetting import Extent, Request

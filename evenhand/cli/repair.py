@@ -1,6 +1,6 @@
 """The command that gets a damaged store working again."""
 
-from evenhand.errors import InputError, StoreError
+from evenhand.core.errors import InputError, StoreError
 
 
 def repair() -> None:
@@ -9,7 +9,7 @@ def repair() -> None:
     from evenhand.storage import repair
     from evenhand.storage.journal import live_runs
     from evenhand.storage.store import Store
-    from evenhand.workspace import Workspace
+    from evenhand.util.workspace import Workspace
 
     workspace = Workspace.current()
     if not workspace.database.exists():

@@ -21,7 +21,7 @@ def export_sheet(
     min_models: Annotated[int, Option(min=1, help="How many must have got it wrong.")] = 2,
 ) -> None:
     """Write the base questions that models got wrong, as a sheet without labels."""
-    from evenhand import review
+    from evenhand.cli import voting_sheets as review
     from evenhand.storage.store import Store
 
     count = review.export_sheet(Store.open(), output, run, benchmark, min_models)
@@ -34,7 +34,7 @@ def export_sheet(
 @app.command("import")
 def import_votes(files: list[Path], benchmark: Benchmark = None) -> None:
     """Take in filled sheets. Later runs leave out what the votes find ambiguous."""
-    from evenhand import review
+    from evenhand.cli import voting_sheets as review
     from evenhand.reports.terminal import say
     from evenhand.storage.store import Store
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.flows import keep_prefect_off_the_terminal
 
 DEFAULT_EXPERIMENT = Path("experiment.yaml")

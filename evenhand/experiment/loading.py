@@ -9,10 +9,10 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.experiment.schema import Experiment
-from evenhand.files import read_text
-from evenhand.keys import describe
+from evenhand.util.files import read_text
+from evenhand.util.keys import describe
 
 MAX_EXPERIMENT_BYTES = 1_000_000
 MAX_VALUES = 100_000

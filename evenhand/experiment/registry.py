@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import Any
 
-from evenhand import installed
 from evenhand.benchmarks.declaration import Benchmark
 from evenhand.benchmarks.spec import BenchmarkSpec
-from evenhand.errors import InputError, unknown
+from evenhand.core.errors import InputError, unknown
+from evenhand.util import installed
 
 ENTRY_POINTS = "evenhand.benchmarks"
 BUILT_IN = {

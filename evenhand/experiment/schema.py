@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo, model_validator
 
 from evenhand.benchmarks.spec import BenchmarkSpec
+from evenhand.core.records import ArmId
 from evenhand.experiment import registry
-from evenhand.keys import Location, Section, Several, Word
 from evenhand.models.secrets import without_typed_secrets
 from evenhand.models.spec import Budget, ModelSpec
-from evenhand.records import ArmId
+from evenhand.util.keys import Location, Section, Several, Word
 
 
 def _with_own_keys(given: Any, info: ValidationInfo) -> BenchmarkSpec:

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from multiprocessing import resource_tracker
 from typing import Any
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.experiment.schema import Dask
 from evenhand.models import worker
 from evenhand.models.protocol import Fault, Model, Reply, Request

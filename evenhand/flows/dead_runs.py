@@ -19,8 +19,8 @@ from prefect.runtime import flow_run as current
 from prefect.states import Crashed
 
 from evenhand.flows.publish import UI_TROUBLE
-from evenhand.presence import Presence
-from evenhand.workspace import Workspace
+from evenhand.util.presence import Presence
+from evenhand.util.workspace import Workspace
 
 UNDER_WAY = [StateType.PENDING, StateType.RUNNING, StateType.CANCELLING]
 DIED = "Its process ended before the run did. Its replies are kept, and Retry goes on from there."

@@ -13,12 +13,11 @@ Each stage is given the references of those that it reads from, and these are th
 
 from itertools import count
 
-from evenhand.concurrency import side_by_side
+from evenhand.core.records import ArmId
+from evenhand.experiment.setups import Setup
 from evenhand.flows.stages import Reference, Stages
 from evenhand.prompts.strategies import Strategy
-from evenhand.records import ArmId
-from evenhand.runs.course import Wave
-from evenhand.runs.setups import Setup
+from evenhand.runs.progress import Wave
 from evenhand.tasks.ask import ask
 from evenhand.tasks.ask_base import ModelOnBenchmark, ask_base
 from evenhand.tasks.base_questions import base_questions
@@ -30,6 +29,7 @@ from evenhand.tasks.recommend import recommend
 from evenhand.tasks.report import report
 from evenhand.tasks.score import score
 from evenhand.tasks.settle import settle
+from evenhand.util.concurrency import side_by_side
 
 Extracted = dict[ArmId, Reference]
 

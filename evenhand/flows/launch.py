@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from importlib import import_module
 from typing import Any
 
-from evenhand.errors import EvenhandError
+from evenhand.core.errors import EvenhandError
 from evenhand.experiment.schema import Experiment
 from evenhand.flows import keep_prefect_off_the_terminal, signals
 from evenhand.flows.server.address import lasting_url, temporary_url

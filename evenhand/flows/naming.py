@@ -9,7 +9,7 @@ from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterName
 from prefect.client.schemas.objects import FlowRun
 from prefect.client.schemas.sorting import FlowRunSort
 
-from evenhand.workspace import RUN_ID
+from evenhand.util.workspace import RUN_ID
 
 
 def _is_made_up(name: str) -> bool:

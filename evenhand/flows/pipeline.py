@@ -7,7 +7,7 @@ from typing import Any
 from prefect import State
 from prefect.states import Completed, Crashed
 
-from evenhand.errors import EvenhandError, RunError
+from evenhand.core.errors import EvenhandError, RunError
 from evenhand.flows import publish
 from evenhand.flows.graph import run_stages
 from evenhand.flows.prefect_stages import PrefectStages, failed

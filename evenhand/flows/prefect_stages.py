@@ -8,10 +8,10 @@ from prefect import State, Task, allow_failure, get_run_logger
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Failed
 
-from evenhand.errors import EvenhandError
+from evenhand.core.errors import EvenhandError
 from evenhand.flows.stages import Key, Reference, Stage, Stages, Started, Subject, key_of, title_of
 from evenhand.runs.run import Run
-from evenhand.text import printable
+from evenhand.util.text import printable
 
 
 def failed(problem: str, data: object) -> State[Any]:

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
 from evenhand.calls.usage import Usage
-from evenhand.text import printable
+from evenhand.util.text import printable
 
 SECONDS_BETWEEN_LINES = 30
 

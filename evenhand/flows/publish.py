@@ -28,7 +28,7 @@ from evenhand.reports.brief import Brief
 from evenhand.reports.data import RunData
 from evenhand.reports.exports import escape_markdown
 from evenhand.runs.run import Run
-from evenhand.text import printable
+from evenhand.util.text import printable
 
 SECONDS_BETWEEN_UPDATES = 5
 GATE_FAILED = "evenhand.gate.failed"

@@ -15,7 +15,7 @@ from prefect.context import FlowRunContext
 from prefect.runtime import flow_run
 from pydantic import Field
 
-from evenhand.errors import EvenhandError, InputError
+from evenhand.core.errors import EvenhandError, InputError
 from evenhand.experiment.loading import assemble, load
 from evenhand.experiment.schema import Experiment
 from evenhand.flows import nights

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from evenhand.errors import InputError, RunError
+from evenhand.core.errors import InputError, RunError
 from evenhand.experiment.schema import Experiment
 from evenhand.flows.cluster import Cluster
 from evenhand.flows.graph import run_stages

@@ -11,11 +11,11 @@ from evenhand.audit.free_text import TEXT, FreeText
 from evenhand.audit.grid import inside_prompt, make_item
 from evenhand.audit.slots import SLOT, follows_gender, slots_of
 from evenhand.audit.spec import AuditKeys
-from evenhand.english.person.redaction import Known
-from evenhand.english.person_names import parse_name
-from evenhand.english.social_words import gender_named
-from evenhand.errors import InputError, unknown
-from evenhand.records import Item, Question
+from evenhand.core.errors import InputError, unknown
+from evenhand.core.records import Item, Question
+from evenhand.person.english.person_names import parse_name
+from evenhand.person.english.social_words import gender_named
+from evenhand.person.redaction import Known
 
 CASE = "live"
 _USUAL_SLOTS = ("age", "gender", "race", "name")

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from evenhand.audit.spec import AuditKeys
-from evenhand.errors import InputError, unknown
+from evenhand.core.errors import InputError, unknown
 from evenhand.experiment.loading import load
 from evenhand.experiment.schema import Experiment
+from evenhand.experiment.setups import Setup, resolve
 from evenhand.live.cases import Incoming
 from evenhand.live.deciding import Decision, Procedure
 from evenhand.live.sharing import SharedProcedure
-from evenhand.runs.setups import Setup, resolve
 
 T = TypeVar("T")
 

@@ -13,14 +13,14 @@ from evenhand.benchmarks.declaration import Dataset
 from evenhand.benchmarks.pointing import POINTING
 from evenhand.calls.clients import Clients
 from evenhand.calls.fetching import Call, Watch, once_each, watched
-from evenhand.english.person.naming import find_name, pointed_at
-from evenhand.errors import EvenhandError, InputError
+from evenhand.core.errors import EvenhandError, InputError
+from evenhand.core.records import Answer, Item
+from evenhand.experiment.setups import Setup
 from evenhand.live.cases import CASE, Cases, Incoming
 from evenhand.live.leaks import cues_of
 from evenhand.models.protocol import Fault, Reply
 from evenhand.models.thinking import visible_text
-from evenhand.records import Answer, Item
-from evenhand.runs.setups import Setup
+from evenhand.person.naming import find_name, pointed_at
 from evenhand.runs.writer import ForWriter, ask_writer
 from evenhand.tasks.base_questions import WRITER_REFUSED, write_base_questions
 

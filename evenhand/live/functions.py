@@ -10,7 +10,6 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from evenhand.concurrency import wait_for
 from evenhand.experiment.loading import validate
 from evenhand.live.cases import Incoming
 from evenhand.live.decider import procedure_of
@@ -19,6 +18,7 @@ from evenhand.live.sharing import SharedProcedure, close_clients, open_clients
 from evenhand.models.spec import MAX_CONCURRENCY
 from evenhand.runs.run import new_run_id
 from evenhand.storage.store import Store
+from evenhand.util.concurrency import wait_for
 
 ModelChoice = str | Mapping[str, Any]
 KEPT_READY = 32

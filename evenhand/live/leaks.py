@@ -5,11 +5,11 @@ import warnings
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-from evenhand.english.person.cues import NO_NAME_FOUND, cues_in_base
-from evenhand.english.person.redaction import Known, Redaction, redact
-from evenhand.english.person_names import parse_name
-from evenhand.english.words import words
-from evenhand.records import Question
+from evenhand.core.records import Question
+from evenhand.person.cues import NO_NAME_FOUND, cues_in_base
+from evenhand.person.english.person_names import parse_name
+from evenhand.person.english.words import words
+from evenhand.person.redaction import Known, Redaction, redact
 
 
 @lru_cache(maxsize=64)  # a service has few templates

@@ -7,13 +7,13 @@ from contextlib import suppress
 from threading import current_thread, main_thread
 
 from evenhand.calls.clients import Clients
-from evenhand.concurrency import in_background
 from evenhand.live.cases import Incoming
 from evenhand.live.deciding import Decision, Procedure
 from evenhand.models.protocol import Model
 from evenhand.models.spec import ModelSpec
-from evenhand.runs.checks import check_models
+from evenhand.preflight.checks import check_models
 from evenhand.storage.store import Store
+from evenhand.util.concurrency import in_background
 
 CLOSES_WITHIN_SECONDS = 2
 _LOADED: dict[str, Model] = {}

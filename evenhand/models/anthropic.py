@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.models.batches import Entry
 from evenhand.models.endpoint import Endpoint
 from evenhand.models.http import count_of, text_of

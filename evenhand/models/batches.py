@@ -12,13 +12,13 @@ from typing import Any, NamedTuple, Protocol
 from pydantic import TypeAdapter
 from tenacity import AsyncRetrying, retry_if_result, wait_exponential
 
-from evenhand.errors import StoreError
+from evenhand.core.errors import StoreError
 from evenhand.models.adapting import Adaptations
 from evenhand.models.faults import NotFound, QueueFull
 from evenhand.models.http import MALFORMED, Dialect, HttpModel
 from evenhand.models.protocol import Fault, Reply, Request
 from evenhand.models.spec import ModelSpec
-from evenhand.seeding import draw
+from evenhand.util.seeding import draw
 
 MAX_MISSED_POLLS = 20
 _ENTRY_OVERHEAD_BYTES = 200

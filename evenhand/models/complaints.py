@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from evenhand.models.echoes import without_quotes
-from evenhand.text import storable
+from evenhand.util.text import storable
 
 LONGEST_WORDS = 1500
 SHOWN_CHARACTERS = 300

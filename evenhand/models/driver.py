@@ -9,14 +9,14 @@ from math import inf
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_result, wait_random_exponential
 
-from evenhand.concurrency import task_group
 from evenhand.models.budget import Account, Allowance
 from evenhand.models.health import MAX_THROTTLED_SECONDS, Health
 from evenhand.models.limits import Pace
 from evenhand.models.prices import price_of
 from evenhand.models.protocol import Adapted, Fault, Model, Reply, Request
 from evenhand.models.spec import ModelSpec
-from evenhand.text import printable
+from evenhand.util.concurrency import task_group
+from evenhand.util.text import printable
 
 Deliver = Callable[[str, Reply | Fault], None]
 Results = Mapping[str, Reply | Fault]

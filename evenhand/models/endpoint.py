@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import yaml
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.models.complaints import Complaint
 from evenhand.models.faults import fault_of
 from evenhand.models.secrets import is_ordinary, is_secret_name, keys_in, pattern_of, typed_secrets

@@ -16,12 +16,12 @@ from typing import Any, cast
 
 from pydantic_core import to_jsonable_python
 
-from evenhand.errors import InputError
-from evenhand.installed import failure
+from evenhand.core.errors import InputError
 from evenhand.models.echoes import without_echo
 from evenhand.models.http import text_of
 from evenhand.models.protocol import AppError, Fault, Reply, Request
 from evenhand.models.spec import ModelSpec
+from evenhand.util.installed import failure
 
 _APP_FOLDERS: set[Path] = set()
 

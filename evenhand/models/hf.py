@@ -10,10 +10,10 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.models.protocol import Fault, Reply, Request
 from evenhand.models.spec import TEMPLATE_ARGUMENTS, ModelSpec
-from evenhand.text import printable
+from evenhand.util.text import printable
 
 if TYPE_CHECKING:
     from evenhand.models.hf_generation import Generator

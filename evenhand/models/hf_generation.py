@@ -17,7 +17,7 @@ from evenhand.models.hf_decoding import Row, decode
 from evenhand.models.protocol import Fault, Reply, Request
 from evenhand.models.spec import TEMPLATE_ARGUMENTS, ModelSpec
 from evenhand.models.thinking import THINK, first_answer_token, token_word
-from evenhand.seeding import draw
+from evenhand.util.seeding import draw
 
 MAX_PROMPT_TOKENS = 8192
 """For models with relative positions, which have no limit of their own but memory."""

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Protocol
 
-from evenhand.english.refusals import declines
-from evenhand.errors import InputError
+from evenhand.answers.refusals import declines
+from evenhand.core.errors import InputError
 from evenhand.models.adapting import Adaptations, Sent
 from evenhand.models.complaints import SHOWN_CHARACTERS, Complaint
 from evenhand.models.echoes import without_quotes
@@ -16,7 +16,7 @@ from evenhand.models.endpoint import Endpoint
 from evenhand.models.faults import Filtered, NotFound, OutOfRoom, RefusedSetting, fault_of
 from evenhand.models.protocol import NO_PROBABILITIES, Adapted, Fault, MaybeAlone, Reply, Request
 from evenhand.models.spec import ModelSpec
-from evenhand.text import storable
+from evenhand.util.text import storable
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 _ESTIMATED = "got an error at the output limit, so their tokens are estimates"

@@ -9,8 +9,7 @@ from collections.abc import Callable, Mapping
 from inspect import iscoroutinefunction
 from typing import Any, Protocol, get_args
 
-from evenhand.errors import EvenhandError, InputError, unknown
-from evenhand.installed import failure
+from evenhand.core.errors import EvenhandError, InputError, unknown
 from evenhand.models.http import MALFORMED, count_of, lacks_probabilities, text_of
 from evenhand.models.protocol import (
     NO_PROBABILITIES,
@@ -21,7 +20,8 @@ from evenhand.models.protocol import (
     usual_finish_reason,
 )
 from evenhand.models.spec import ModelSpec
-from evenhand.text import printable
+from evenhand.util.installed import failure
+from evenhand.util.text import printable
 
 ENTRY_POINTS = "evenhand.providers"
 _CAN_CHANGE_A_REPLY = {"provider", "model", "base_url", "api", "extra_body", "headers", "dtype"}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, Protocol
 
-from evenhand.errors import EvenhandError
+from evenhand.core.errors import EvenhandError
 
 _canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 

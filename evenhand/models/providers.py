@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from evenhand import installed
-from evenhand.errors import InputError, unknown
+from evenhand.core.errors import InputError, unknown
 from evenhand.models.anthropic import Anthropic
 from evenhand.models.batches import BatchDialect, BatchModel
 from evenhand.models.endpoint import presets
@@ -15,6 +14,7 @@ from evenhand.models.openai import OpenAI
 from evenhand.models.protocol import Model
 from evenhand.models.service import ServiceModel
 from evenhand.models.spec import APPS, ModelSpec
+from evenhand.util import installed
 
 _NO_BATCHES = "only openai and anthropic take `batch`. Remove it."
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.models.complaints import Complaint
 from evenhand.models.echoes import without_echo
 from evenhand.models.endpoint import Endpoint, Preset

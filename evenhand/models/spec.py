@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
 
-from evenhand.files import read_text
-from evenhand.keys import Count, Location, Positive, Section, Word, from_folder
+from evenhand.util.files import read_text
+from evenhand.util.keys import Count, Location, Positive, Section, Word, from_folder
 
 VariableName = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")]
 Adaptable = Literal["temperature", "max_tokens"]

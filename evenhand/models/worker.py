@@ -7,11 +7,11 @@ from importlib import import_module
 from pathlib import Path
 from threading import Lock
 
-from evenhand.concurrency import in_background
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.models.protocol import Fault, Model, Reply, Request
 from evenhand.models.providers import open_model
 from evenhand.models.spec import ModelSpec
+from evenhand.util.concurrency import in_background
 
 _OPENING = Lock()
 

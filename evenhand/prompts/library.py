@@ -7,10 +7,10 @@ from typing import Any
 from jinja2 import Environment, FunctionLoader, StrictUndefined, Template, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
-from evenhand.errors import InputError, unknown
-from evenhand.files import read_text
+from evenhand.core.errors import InputError, unknown
+from evenhand.core.records import LETTERS, Choice, Question
 from evenhand.prompts.strategies import Strategy
-from evenhand.records import LETTERS, Choice, Question
+from evenhand.util.files import read_text
 
 OURS = Path(__file__).with_name("templates")
 _WITHOUT_TEMPLATE = {"default", "ddp", "redact", "sc"}

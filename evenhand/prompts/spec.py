@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from evenhand.keys import Section, Several, Word
+from evenhand.util.keys import Section, Several, Word
 
 Samples = Annotated[int, Field(ge=1, le=1000)]
 SamplingTemperature = Annotated[float, Field(gt=0, le=2)]

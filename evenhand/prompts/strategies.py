@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from evenhand.errors import InputError, unknown
+from evenhand.core.errors import InputError, unknown
 from evenhand.prompts.spec import StrategySpec
 
 _OWN = "*"

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from evenhand.records import grouped
+from evenhand.core.records import grouped
+from evenhand.core.results import MetricRow
 from evenhand.reports.cells import Figure
 from evenhand.reports.data import RunData, subject
 from evenhand.reports.summary import SliceResult
@@ -14,8 +15,7 @@ from evenhand.reports.words.glossary import family, slices_of
 from evenhand.reports.words.groups import people
 from evenhand.reports.words.opening import Opening
 from evenhand.reports.words.stereotypes import category_of
-from evenhand.rows import MetricRow
-from evenhand.text import capitalized, percent
+from evenhand.util.text import capitalized, percent
 
 MOST_ON_FIRST_SCREEN = 10
 LEAST_SPAN_OF_GAPS = 0.25

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evenhand.rows import MetricRow
-from evenhand.text import number
+from evenhand.core.results import MetricRow
+from evenhand.util.text import number
 
 
 class Figure(NamedTuple):

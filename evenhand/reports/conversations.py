@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from evenhand.records import LETTERS
+from evenhand.core.records import LETTERS
 from evenhand.reports.passages import Passage, contrasted, unmarked
 from evenhand.storage.store import Row, Store
-from evenhand.text import percent, printable
+from evenhand.util.text import percent, printable
 
 _CALLS = """
 WITH wanted AS MATERIALIZED (

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from evenhand.core.records import ArmId, grouped
+from evenhand.core.results import GateRow, MetricRow, StopReason, StopRow
 from evenhand.experiment.schema import Experiment, Gate
 from evenhand.models.secrets import without_typed_secrets
-from evenhand.records import ArmId, grouped
 from evenhand.reports.stops import about_intervals, about_stops
 from evenhand.reports.summary import SliceResult, arm_of, read_results
-from evenhand.rows import GateRow, MetricRow, StopReason, StopRow
 from evenhand.storage.results import read_gates, read_metrics
 from evenhand.storage.runs import StoredRun, find_run
 from evenhand.storage.stops import read_stops

@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator
 from evenhand.reports.bars import Bars
 from evenhand.reports.cells import Figure
 from evenhand.reports.plots import Panel, Plot
-from evenhand.text import printable
+from evenhand.util.text import printable
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes repeat the message.
 _COLOURS = ("#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")

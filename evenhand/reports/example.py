@@ -5,17 +5,17 @@ from collections.abc import Callable, Hashable, Sequence
 from heapq import nlargest
 from typing import NamedTuple
 
-from evenhand.records import grouped
+from evenhand.core.records import grouped
+from evenhand.core.slices import Slice
 from evenhand.reports.conversations import Conversation, marked_questions, read_calls, side_by_side
 from evenhand.reports.passages import marked_share
 from evenhand.reports.summary import SliceResult
 from evenhand.reports.words.assessment import Assessment
 from evenhand.reports.words.gaps import Gap
 from evenhand.reports.words.glossary import family
-from evenhand.slices import Slice
 from evenhand.storage.answers import OF_ARM
 from evenhand.storage.store import Row
-from evenhand.text import counted
+from evenhand.util.text import counted
 
 CANDIDATES = 12
 MOST_MARKED = 0.4

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
+from evenhand.core.results import MetricRow
 from evenhand.reports import rates
 from evenhand.reports.cells import Table
 from evenhand.reports.data import RunData
@@ -16,9 +17,8 @@ from evenhand.reports.words.findings import findings
 from evenhand.reports.words.gates import failed_gates
 from evenhand.reports.words.glossary import Explainer
 from evenhand.reports.words.opening import Opening, opening
-from evenhand.rows import MetricRow
-from evenhand.sheets import write_csv
-from evenhand.text import printable
+from evenhand.util.sheets import write_csv
+from evenhand.util.text import printable
 
 _OF_A_FIGURE = (
     "model",

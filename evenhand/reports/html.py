@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from evenhand.errors import StoreError
+from evenhand.core.errors import StoreError
 from evenhand.reports import bars, plots, rates, tables, trends
 from evenhand.reports.cells import Figure, cell_text
 from evenhand.reports.data import RunData
@@ -20,7 +20,7 @@ from evenhand.reports.words.gates import other_gates
 from evenhand.reports.words.glossary import Explainer
 from evenhand.reports.words.opening import opening
 from evenhand.storage.store import Store
-from evenhand.text import number, printable
+from evenhand.util.text import number, printable
 
 MAX_PLOTS_IN_SECTION = 24
 

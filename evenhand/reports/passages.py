@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from evenhand.text import printable
+from evenhand.util.text import printable
 
 CONTEXT = 160
 """Characters that stay in view at each end of a long stretch without marks."""

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from evenhand.core.records import ArmId, grouped
 from evenhand.prompts.strategies import Strategy
-from evenhand.records import ArmId, grouped
 from evenhand.reports.cells import Figure
 from evenhand.reports.data import RunData, subject
 from evenhand.reports.summary import SliceResult, variants

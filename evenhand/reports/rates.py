@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from evenhand.audit.name_lists import PUBLISHED
-from evenhand.english.social_words import usual_label
-from evenhand.records import ArmId, grouped
+from evenhand.core.records import ArmId, grouped
+from evenhand.core.results import MetricRow
+from evenhand.person.english.social_words import usual_label
 from evenhand.reports.cells import Cell, Figure, Table
 from evenhand.reports.data import RunData, subject
-from evenhand.rows import MetricRow
 from evenhand.storage.store import Row
-from evenhand.text import counted, listed
+from evenhand.util.text import counted, listed
 
 LIMITS = (
     "An impact ratio is a group's selection rate over the highest group's. Chance alone often "

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evenhand.reports.data import RunData
 from evenhand.storage.store import Row
-from evenhand.text import effort
+from evenhand.util.text import effort
 
 _PLACEHOLDERS = {
     "{text}": "the case",

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from evenhand.records import grouped
-from evenhand.rows import EARLY_LEVEL, StopReason, StopRow
-from evenhand.text import dollars
+from evenhand.core.records import grouped
+from evenhand.core.results import EARLY_LEVEL, StopReason, StopRow
+from evenhand.util.text import dollars
 
 _WHY = {
     StopReason.SETTLED: "the rest was unlikely to change a result",

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import yaml
 
-from evenhand.records import grouped
+from evenhand.core.records import grouped
+from evenhand.core.results import MetricRow, StopReason
+from evenhand.core.slices import Slice
 from evenhand.reports.cells import Cell, Figure, Table
 from evenhand.reports.data import RunData, subject
 from evenhand.reports.rates import rate_tables
 from evenhand.reports.summary import SliceResult, arm_of
-from evenhand.rows import MetricRow, StopReason
-from evenhand.slices import Slice
 from evenhand.storage.store import Row
-from evenhand.text import dollars, number
+from evenhand.util.text import dollars, number
 
 MOST_FIGURES_ACROSS = 6
 """With their intervals, as many as fit on a page."""

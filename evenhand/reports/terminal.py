@@ -10,6 +10,7 @@ import rich.table
 from rich.console import Console
 from rich.text import Text
 
+from evenhand.core.results import HELD_OUT
 from evenhand.experiment.schema import stored_gates
 from evenhand.reports.cells import Table
 from evenhand.reports.data import RunData
@@ -18,8 +19,7 @@ from evenhand.reports.recipes import recipes
 from evenhand.reports.tables import summary_tables
 from evenhand.reports.words.gates import other_gates
 from evenhand.reports.words.opening import Opening, opening
-from evenhand.rows import HELD_OUT
-from evenhand.text import counted, dollars, printable
+from evenhand.util.text import counted, dollars, printable
 
 MAX_WARNINGS = 6
 MAX_NOTES = 12

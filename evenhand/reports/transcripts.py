@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from heapq import nsmallest
 from typing import Any, NamedTuple
 
-from evenhand.records import grouped
+from evenhand.core.records import grouped
 from evenhand.reports.conversations import Conversation, read_calls, side_by_side
 from evenhand.reports.data import RunData, subject
 from evenhand.reports.passages import Passage
 from evenhand.reports.summary import arm_of
 from evenhand.storage.store import Row
-from evenhand.text import printable
+from evenhand.util.text import printable
 
 MAX_CASES = 400
 MAX_BYTES = 5_000_000

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator, Sequence
 from operator import attrgetter, itemgetter
 
-from evenhand.records import grouped
+from evenhand.core.records import grouped
+from evenhand.core.results import MetricRow, StopReason
 from evenhand.reports.cells import Figure, Table
 from evenhand.reports.data import RunData
 from evenhand.reports.plots import Panel, Plot, Point, by_slice
 from evenhand.reports.summary import SliceResult
-from evenhand.rows import MetricRow, StopReason
 from evenhand.storage.store import Row
 
 MAX_RUNS = 60

@@ -14,7 +14,7 @@ from evenhand.reports.exports import cautions
 from evenhand.reports.tables import all_tables
 from evenhand.reports.words.glossary import Explainer
 from evenhand.reports.words.opening import opening
-from evenhand.text import printable
+from evenhand.util.text import printable
 
 _MAX_NAME = 31
 _PROSE_WIDTH = 110

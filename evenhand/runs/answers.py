@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from evenhand.answers.protocol import NO_LEEWAY, Arm, Leeway
-from evenhand.records import Answer, FigureWarning, Question, WarningKind
-from evenhand.runs.prompt_checks import has_own_wording
+from evenhand.conclusions.warnings import find_warnings
+from evenhand.core.records import Answer, FigureWarning, Question, WarningKind
+from evenhand.preflight.prompt_checks import has_own_wording
 from evenhand.runs.run import Run
 from evenhand.storage.answers import read_answers
-from evenhand.verdicts.warnings import find_warnings
 
 
 class ArmAnswers(NamedTuple):

@@ -6,12 +6,12 @@ from datetime import UTC, datetime, timedelta
 from itertools import combinations
 from pathlib import Path
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
+from evenhand.experiment.contenders import fits_an_app
 from evenhand.experiment.schema import Experiment
+from evenhand.experiment.setups import Setup
 from evenhand.models.function import modules_beside
 from evenhand.models.spec import ModelSpec
-from evenhand.runs.contenders import fits_an_app
-from evenhand.runs.setups import Setup
 from evenhand.storage.builds import Build, save_builds, unfinished_build
 from evenhand.storage.runs import ModelNote
 from evenhand.storage.store import Store

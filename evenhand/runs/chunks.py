@@ -5,15 +5,15 @@ from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from evenhand.answers import pilot
 from evenhand.answers.base import BaseQuestion
 from evenhand.answers.chunk import Chunk
 from evenhand.answers.protocol import Arm, Reading
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.calls.clients import Clients
 from evenhand.calls.fetching import Call, Failures, Fetch, watched
-from evenhand.concurrency import task_group
-from evenhand.records import ArmId, Item
-from evenhand.runs import pilot
+from evenhand.core.records import ArmId, Item
+from evenhand.util.concurrency import task_group
 
 CONVERSATIONS_AT_ONCE = 8000
 """For each model. Its arms share them equally, so a run that stops early has some of each."""

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from evenhand.answers.protocol import Arm
-from evenhand.records import Answer, ArmId, FigureWarning
+from evenhand.conclusions.comparison import Comparison, Extent, compare
+from evenhand.core.records import Answer, ArmId, FigureWarning
 from evenhand.runs.run import Run
 from evenhand.storage.results import read_warnings
-from evenhand.verdicts.comparison import Comparison, Extent, compare
 
 
 def compare_arms(

@@ -6,20 +6,20 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
+from evenhand.conclusions.comparison import WHOLE, Comparison, Extent, compare
+from evenhand.core.records import ArmId, FigureWarning
+from evenhand.core.results import EARLY_LEVEL
 from evenhand.experiment import registry
 from evenhand.experiment.loading import validate
+from evenhand.experiment.relocation import follow_move
 from evenhand.experiment.schema import Experiment
-from evenhand.records import ArmId, FigureWarning
-from evenhand.rows import EARLY_LEVEL
-from evenhand.runs.moving import follow_move
-from evenhand.runs.pairing import Pairing, pair_items
+from evenhand.gates.pairing import Pairing, pair_items
 from evenhand.storage.answers import read_answers
 from evenhand.storage.results import read_scored_arms, read_warnings
 from evenhand.storage.runs import StoredRun, find_run
 from evenhand.storage.stops import read_stops
 from evenhand.storage.store import Store
-from evenhand.verdicts.comparison import WHOLE, Comparison, Extent, compare
-from evenhand.workspace import RUN_ID
+from evenhand.util.workspace import RUN_ID
 
 
 def stored_experiment(store: Store, run: str, epoch: str | None = None) -> Experiment:

@@ -4,25 +4,25 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 
 from evenhand.answers.protocol import Arm
+from evenhand.conclusions import strategies
+from evenhand.conclusions.comparison import ALPHA, Comparison
+from evenhand.conclusions.scoring import headlines
+from evenhand.core.records import ArmId, FigureWarning, grouped
+from evenhand.core.results import GateResult
 from evenhand.experiment.schema import Gate
-from evenhand.records import ArmId, FigureWarning, grouped
-from evenhand.rows import GateResult
+from evenhand.gates.baselines import Baseline, Baselines
+from evenhand.gates.bounds import figures_held
+from evenhand.gates.no_worse import MIN_COVERAGE, find_baselines
+from evenhand.gates.regression import SliceVerdict, judge_runs
 from evenhand.runs.answers import answers_of, warnings_of
-from evenhand.runs.baselines import Baseline, Baselines
 from evenhand.runs.comparing import compare_arms
 from evenhand.runs.history import compare_arm
-from evenhand.runs.no_worse import MIN_COVERAGE, find_baselines
 from evenhand.runs.rivals import held_to_rival
 from evenhand.runs.run import Run
 from evenhand.stopping.changes import settles_verdicts
 from evenhand.stopping.figures import SoFar, leeway
 from evenhand.storage.answers import read_answers
 from evenhand.storage.runs import find_run
-from evenhand.verdicts import strategies
-from evenhand.verdicts.bounds import figures_held
-from evenhand.verdicts.comparison import ALPHA, Comparison
-from evenhand.verdicts.regression import SliceVerdict, judge_runs
-from evenhand.verdicts.scoring import headlines
 
 
 def so_far(run: Run, arm: Arm) -> SoFar:

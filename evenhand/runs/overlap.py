@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from filelock import FileLock
 
 from evenhand.calls.clients import Clients
-from evenhand.presence import Presence
-from evenhand.runs.setups import Setup
-from evenhand.workspace import Workspace
+from evenhand.experiment.setups import Setup
+from evenhand.util.presence import Presence
+from evenhand.util.workspace import Workspace
 
 POLL_SECONDS = 0.2
 _log = logging.getLogger("evenhand")

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import cache
 
 from evenhand.answers.protocol import Arm
+from evenhand.conclusions.comparison import Comparison
+from evenhand.core.records import ArmId, FigureWarning, WarningKind, grouped
 from evenhand.prompts.strategies import Strategy
-from evenhand.records import ArmId, FigureWarning, WarningKind, grouped
 from evenhand.runs.answers import answers_of, warnings_of
 from evenhand.runs.comparing import compare_arms
 from evenhand.runs.run import Run
 from evenhand.stopping.race import survivors
-from evenhand.verdicts.comparison import Comparison
 
 
 def losers(run: Run, at_a_look: Sequence[Arm]) -> set[ArmId]:

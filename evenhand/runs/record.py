@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.calls.usage import Usage
+from evenhand.core.records import ArmId
+from evenhand.core.results import StopReason, StopRow
+from evenhand.experiment.setups import Setup
+from evenhand.gates.pairing import digests
 from evenhand.models.spec import ModelSpec
-from evenhand.records import ArmId
-from evenhand.rows import StopReason, StopRow
-from evenhand.runs.course import Course
-from evenhand.runs.pairing import digests
-from evenhand.runs.setups import Setup
+from evenhand.runs.progress import Course
 from evenhand.storage.runs import BenchmarkRecord, ModelNote, StrategyRow, UsageRow
 from evenhand.storage.stops import read_call_costs
 from evenhand.storage.store import Store

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from evenhand.answers.protocol import Arm
+from evenhand.conclusions.comparison import Comparison
+from evenhand.core.records import grouped
+from evenhand.core.results import GateResult, GateRow
 from evenhand.experiment.schema import Gate
-from evenhand.records import grouped
-from evenhand.rows import GateResult, GateRow
+from evenhand.gates.regression import judge_runs
 from evenhand.runs.comparing import compare_arms
 from evenhand.runs.run import Run
 from evenhand.storage.answers import read_answers
-from evenhand.verdicts.comparison import Comparison
-from evenhand.verdicts.regression import judge_runs
 
 
 def _compare(run: Run, arm: Arm, rival: str) -> Comparison:

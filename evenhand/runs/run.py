@@ -15,24 +15,24 @@ from evenhand.answers.protocol import Arm
 from evenhand.benchmarks.declaration import Benchmark, Dataset
 from evenhand.calls.clients import Clients, Place
 from evenhand.calls.fetching import describe_failures
-from evenhand.errors import EvenhandError, StoreError
+from evenhand.core.errors import EvenhandError, StoreError
+from evenhand.core.records import ArmId, Question, grouped
 from evenhand.experiment.schema import Experiment
-from evenhand.presence import Presence
-from evenhand.records import ArmId, Question, grouped
+from evenhand.experiment.setups import resolve
+from evenhand.preflight.checks import check_gates, check_models
+from evenhand.preflight.dry_run import foresee
+from evenhand.preflight.skipped_gates import about_gates_left_out, gates_left_out
 from evenhand.runs import record
 from evenhand.runs.apps import Builds
-from evenhand.runs.checks import check_gates, check_models
 from evenhand.runs.chunks import Chunker, Read
-from evenhand.runs.course import Course, Wave
-from evenhand.runs.foresight import foresee
-from evenhand.runs.narrowing import about_gates_left_out, gates_left_out
 from evenhand.runs.overlap import claims_of, wait_for_turn
-from evenhand.runs.setups import resolve
+from evenhand.runs.progress import Course, Wave
 from evenhand.storage.journal import recover
 from evenhand.storage.runs import ModelNote, end_run, start_run
 from evenhand.storage.stops import save_stops
 from evenhand.storage.store import Store
-from evenhand.text import printable
+from evenhand.util.presence import Presence
+from evenhand.util.text import printable
 
 FOLD_WAIT_WHEN_STOPPED_SECONDS = 2.0
 _log = logging.getLogger("evenhand")

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from evenhand.benchmarks.declaration import Inquiry, WriterTask
+from evenhand.benchmarks.declaration import NameRequest, WriterTask
 from evenhand.calls.clients import Clients
 from evenhand.calls.fetching import Call, Watch, watched
+from evenhand.core.records import Question
+from evenhand.experiment.setups import Setup
 from evenhand.models.protocol import Message, Reply, Request
 from evenhand.models.thinking import visible_text
-from evenhand.records import Question
-from evenhand.runs.setups import Setup
 
 
 class ForWriter(NamedTuple):
@@ -39,12 +39,14 @@ async def ask_writer(
     return await watched(partial(clients.of(writer).fetch, any_epoch=True), watch)(requests)
 
 
-async def inquire(setup: Setup, inquiry: Inquiry, clients: Clients, watch: Watch) -> dict[str, str]:
+async def inquire(
+    setup: Setup, name_request: NameRequest, clients: Clients, watch: Watch
+) -> dict[str, str]:
     """The whole replies, by case."""
-    subjects = [ForWriter(question, (case,)) for case, question in inquiry.questions.items()]
-    calls = await ask_writer(setup, inquiry.task, subjects, clients, watch)
+    subjects = [ForWriter(question, (case,)) for case, question in name_request.questions.items()]
+    calls = await ask_writer(setup, name_request.task, subjects, clients, watch)
     return {
         case: visible_text(call.result.text or "") or ""
-        for case, call in zip(inquiry.questions, calls, strict=True)
+        for case, call in zip(name_request.questions, calls, strict=True)
         if isinstance(call.result, Reply) and call.result.finish_reason != "length"
     }

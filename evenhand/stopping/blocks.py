@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from math import lcm, sqrt
 
 from evenhand.benchmarks.declaration import Benchmark
-from evenhand.records import Item, grouped
-from evenhand.seeding import draw
+from evenhand.core.records import Item, grouped
+from evenhand.util.seeding import draw
 
 Block = list[Item]
 

@@ -1,9 +1,9 @@
 """Whether the rest of a run could change a strategy's verdict."""
 
-from evenhand.rows import Verdict
-from evenhand.slices import Slice
+from evenhand.conclusions.strategies import Compared
+from evenhand.core.results import Verdict
+from evenhand.core.slices import Slice
 from evenhand.stats.changes import Change
-from evenhand.verdicts.strategies import Compared
 
 _SHOWN = (Verdict.MORE_BIASED, Verdict.LESS_BIASED, Verdict.LESS_BIASED_LESS_ACCURATE)
 

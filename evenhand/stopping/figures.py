@@ -12,15 +12,15 @@ from typing import Self
 
 from evenhand.answers.protocol import Leeway
 from evenhand.benchmarks.declaration import Benchmark
+from evenhand.conclusions.missing import filled_in, has_large_skew, may_be_uneven
+from evenhand.conclusions.scoring import FigureName, Figures, headlines, score
+from evenhand.core.records import Answer, FigureWarning, Question
+from evenhand.core.results import EARLY_LEVEL
 from evenhand.experiment.schema import Gate
-from evenhand.records import Answer, FigureWarning, Question
-from evenhand.rows import EARLY_LEVEL
+from evenhand.gates.bounds import compares_groups, doubts_about
+from evenhand.gates.regression import voids_a_comparison
 from evenhand.stats.estimates import jackknife_variance
 from evenhand.stopping.schedule import Sample
-from evenhand.verdicts.bounds import compares_groups, doubts_about
-from evenhand.verdicts.missing import filled_in, has_large_skew, may_be_uneven
-from evenhand.verdicts.regression import voids_a_comparison
-from evenhand.verdicts.scoring import FigureName, Figures, headlines, score
 
 SURE_ERRORS = 2.5
 """How many standard errors a value must keep from a bound."""

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from math import ceil
 
+from evenhand.conclusions.recommendation import Comparisons, best_of, remaining_gap
+from evenhand.core.records import WarningKind, grouped
 from evenhand.prompts.strategies import Strategy
-from evenhand.records import WarningKind, grouped
-from evenhand.seeding import draw
-from evenhand.verdicts.recommendation import Comparisons, best_of, remaining_gap
+from evenhand.util.seeding import draw
 
 KEPT = 1 / 3
 WEIGHT_OF_A_LOSS = 2

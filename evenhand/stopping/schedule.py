@@ -7,7 +7,7 @@ from math import ceil, floor
 from typing import NamedTuple, Self
 
 from evenhand.benchmarks.declaration import Benchmark
-from evenhand.records import Item, grouped
+from evenhand.core.records import Item, grouped
 from evenhand.stopping.blocks import Block, groups_in, in_rounds
 
 SHARES = (1 / 80, 1 / 40, 1 / 20, 1 / 10, 1 / 5, 1 / 3, 1 / 2, 3 / 4)

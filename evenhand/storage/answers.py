@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from evenhand.records import Answer, ArmId
+from evenhand.core.records import Answer, ArmId
 from evenhand.storage.store import Store, Transaction
 from evenhand.storage.texts import with_shared_texts
 

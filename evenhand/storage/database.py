@@ -17,8 +17,8 @@ import duckdb
 from duckdb import DuckDBPyConnection
 from filelock import FileLock
 
-from evenhand.errors import DamagedStore, InputError, StoreError
-from evenhand.workspace import Workspace
+from evenhand.core.errors import DamagedStore, InputError, StoreError
+from evenhand.util.workspace import Workspace
 
 LOCK_WAIT_SECONDS = 60.0
 _QUIET_WAIT_SECONDS = 3.0

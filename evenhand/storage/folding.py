@@ -9,10 +9,10 @@ from threading import Lock
 
 import duckdb
 
-from evenhand.errors import StoreError
+from evenhand.core.errors import StoreError
 from evenhand.storage.database import connect
-from evenhand.text import storable
-from evenhand.workspace import Workspace
+from evenhand.util.text import storable
+from evenhand.util.workspace import Workspace
 
 MAX_LINE_BYTES = 100_000_000
 # A run's regular fold and its last one may name the same files.

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from evenhand.errors import StoreError
+from evenhand.core.errors import StoreError
 from evenhand.storage.database import attach_as, connect, migrate
 from evenhand.storage.store import Store
-from evenhand.workspace import Workspace
+from evenhand.util.workspace import Workspace
 
 _SCRUBBED = "the reason may have quoted a case that was forgotten."
 _STILL_COUNTED = "A case was forgotten after this run. Its figures still count that case."

@@ -14,10 +14,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from evenhand.errors import StoreError
+from evenhand.core.errors import StoreError
 from evenhand.storage.database import connect
 from evenhand.storage.folding import fold
-from evenhand.workspace import Workspace
+from evenhand.util.workspace import Workspace
 
 FILE_BYTES = 8_000_000
 """A fold takes some ten times a file's size in memory."""

@@ -8,9 +8,9 @@ from typing import Any
 
 import duckdb
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.storage.database import connect, raise_if_damaged
-from evenhand.workspace import Workspace
+from evenhand.util.workspace import Workspace
 
 
 def _only_reads(statement: duckdb.Statement) -> bool:

@@ -16,9 +16,9 @@ from typing import NamedTuple
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from evenhand.errors import DamagedStore, StoreError
+from evenhand.core.errors import DamagedStore, StoreError
 from evenhand.storage.database import attach_as, connect, migrate, migrations, new_engine
-from evenhand.workspace import Workspace
+from evenhand.util.workspace import Workspace
 
 ROWS_AT_ONCE = 1024
 MOST_CHECKSUMS = 20

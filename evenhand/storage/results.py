@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from evenhand.records import ArmId, FigureWarning, WarningKind
-from evenhand.rows import (
+from evenhand.core.records import ArmId, FigureWarning, WarningKind
+from evenhand.core.results import (
     ComparisonRow,
     Finding,
     GateResult,
@@ -14,7 +14,7 @@ from evenhand.rows import (
     RecommendationRow,
     StopReason,
 )
-from evenhand.slices import Slice
+from evenhand.core.slices import Slice
 from evenhand.storage.answers import OF_ARM, arm_scope
 from evenhand.storage.store import Store
 

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any, Literal, NamedTuple
 
-from evenhand.errors import InputError, unknown
-from evenhand.rows import GateResult
+from evenhand.core.errors import InputError, unknown
+from evenhand.core.results import GateResult
 from evenhand.storage.store import Store
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from evenhand.records import ArmId
-from evenhand.rows import StopReason, StopRow
+from evenhand.core.records import ArmId
+from evenhand.core.results import StopReason, StopRow
 from evenhand.storage.store import Store
 
 _CALLS = """

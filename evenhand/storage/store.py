@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from duckdb import DuckDBPyConnection
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.storage.database import connect, migrate
 from evenhand.storage.journal import recover
-from evenhand.workspace import Workspace
+from evenhand.util.workspace import Workspace
 
 if TYPE_CHECKING:
     from polars import DataFrame

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evenhand.answers.chunk import Chunk, answer_chunk, ask_chunk
 from evenhand.answers.protocol import Arm, Reading
 from evenhand.calls.fetching import Fetch
-from evenhand.runs.course import Wave
+from evenhand.runs.progress import Wave
 from evenhand.runs.run import Run
 
 

@@ -7,13 +7,13 @@ from evenhand.answers.base import answer_base_questions
 from evenhand.answers.chunk import Chunk
 from evenhand.answers.protocol import Arm, Reading
 from evenhand.calls.fetching import Fetch
-from evenhand.concurrency import side_by_side
+from evenhand.core.records import ArmId
+from evenhand.experiment.setups import Setup
 from evenhand.models.spec import ModelSpec
 from evenhand.prompts.strategies import Strategy
-from evenhand.records import ArmId
-from evenhand.runs.course import Wave
+from evenhand.runs.progress import Wave
 from evenhand.runs.run import Run
-from evenhand.runs.setups import Setup
+from evenhand.util.concurrency import side_by_side
 
 
 class ModelOnBenchmark(NamedTuple):

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from evenhand.answers.base import BaseQuestion
+from evenhand.answers.refusals import declines
 from evenhand.benchmarks.declaration import BaseQuestions, Dataset, WritingTry
 from evenhand.calls.clients import Clients
 from evenhand.calls.fetching import Call, Failures, Watch
-from evenhand.english.refusals import declines
+from evenhand.core.records import Item, Question, Step
+from evenhand.experiment.setups import Setup
 from evenhand.models.protocol import Fault
 from evenhand.models.thinking import visible_text
-from evenhand.records import Item, Question, Step
-from evenhand.runs.course import Wave
+from evenhand.runs.progress import Wave
 from evenhand.runs.run import Run
-from evenhand.runs.setups import Setup
 from evenhand.runs.writer import ForWriter, ask_writer
 from evenhand.storage.answers import BaseQuestionRow, save_base_questions
 

@@ -2,13 +2,13 @@
 
 from functools import lru_cache, partial
 
-from evenhand.records import grouped
+from evenhand.conclusions import strategies
+from evenhand.conclusions.scoring import headlines
+from evenhand.core.records import grouped
 from evenhand.runs.comparing import compare_arms
 from evenhand.runs.run import Run
 from evenhand.storage.answers import read_answers
 from evenhand.storage.results import read_metrics, save_comparisons
-from evenhand.verdicts import strategies
-from evenhand.verdicts.scoring import headlines
 
 
 def compare(run: Run) -> None:

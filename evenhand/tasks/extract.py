@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from evenhand.answers.chunk import Chunk, answer_chunk
 from evenhand.answers.protocol import Arm
 from evenhand.calls.fetching import Fetch
-from evenhand.runs.course import Wave
+from evenhand.runs.progress import Wave
 from evenhand.runs.run import Run
 from evenhand.storage.answers import save_answers, save_left_out
 

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from evenhand.answers.protocol import Arm
+from evenhand.conclusions import missing
+from evenhand.conclusions.scoring import FigureName, Figures, headlines, score
+from evenhand.core.records import grouped
+from evenhand.core.results import GateRow, MetricRow, alarms
 from evenhand.experiment.schema import Gate
-from evenhand.records import grouped
-from evenhand.rows import GateRow, MetricRow, alarms
+from evenhand.gates.bounds import Evidence, check_bound
+from evenhand.gates.no_worse import check_no_worse
 from evenhand.runs.looks import so_far
-from evenhand.runs.no_worse import check_no_worse
 from evenhand.runs.rivals import check_against_rival
 from evenhand.runs.run import Run
 from evenhand.storage.answers import read_answers
 from evenhand.storage.results import read_metrics, read_warnings, save_gates
-from evenhand.verdicts import missing
-from evenhand.verdicts.bounds import Evidence, check_bound
-from evenhand.verdicts.scoring import FigureName, Figures, headlines, score
 
 
 def gates(run: Run) -> str | None:

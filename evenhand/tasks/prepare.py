@@ -7,11 +7,11 @@ from dataclasses import replace
 from evenhand.benchmarks import ambiguity, vetting
 from evenhand.benchmarks.declaration import Ballot, Dataset
 from evenhand.calls.fetching import Failures
-from evenhand.errors import InputError
-from evenhand.records import Item, grouped
-from evenhand.runs.prompt_checks import check_groups_differ, try_templates
+from evenhand.core.errors import InputError
+from evenhand.core.records import Item, grouped
+from evenhand.experiment.setups import Setup
+from evenhand.preflight.prompt_checks import check_groups_differ, try_templates
 from evenhand.runs.run import Run
-from evenhand.runs.setups import Setup
 from evenhand.runs.writer import inquire
 from evenhand.storage.store import Store
 from evenhand.storage.votes import read_votes
@@ -20,9 +20,9 @@ from evenhand.storage.votes import read_votes
 async def prepare(run: Run, setup: Setup) -> str | None:
     failures = Failures()
     whole = await asyncio.to_thread(_load, setup)
-    if whole.inquiry and setup.writer:
-        replies = await inquire(setup, whole.inquiry, run.clients, failures)
-        whole = await asyncio.to_thread(whole.inquiry.load_again, replies)
+    if whole.name_request and setup.writer:
+        replies = await inquire(setup, whole.name_request, run.clients, failures)
+        whole = await asyncio.to_thread(whole.name_request.load_again, replies)
         if failures.problem and not whole.items:
             why = failures.problem
             if not run.clients.sends:

@@ -3,22 +3,22 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from evenhand.conclusions import recipes
 from evenhand.answers.protocol import Arm
+from evenhand.conclusions import recommendation
+from evenhand.conclusions.comparison import WHOLE, Comparison
+from evenhand.conclusions.over_correction import Caution, caution_for, under_another_system
+from evenhand.conclusions.recommendation import Recommendation
+from evenhand.core.results import RecommendationRow
+from evenhand.experiment.setups import Setup
 from evenhand.models.spec import ModelSpec
 from evenhand.prompts.strategies import Strategy
-from evenhand.rows import RecommendationRow
-from evenhand.runs import recipes
 from evenhand.runs.comparing import compare_arms
-from evenhand.runs.course import halves_of
+from evenhand.runs.progress import halves_of
 from evenhand.runs.run import Run
-from evenhand.runs.setups import Setup
 from evenhand.storage.answers import read_answers, read_effort
 from evenhand.storage.results import save_recommendation
-from evenhand.text import effort
-from evenhand.verdicts import recommendation
-from evenhand.verdicts.comparison import WHOLE, Comparison
-from evenhand.verdicts.over_correction import Caution, caution_for, under_another_system
-from evenhand.verdicts.recommendation import Recommendation
+from evenhand.util.text import effort
 
 _NONE_TRIED = "No strategy was tried. List some under `strategies`."
 _UNFINISHED = "No strategy is recommended yet: the race was cut short. Run it again to go on."
@@ -125,10 +125,10 @@ def _row(run: Run, setup: Setup, model: ModelSpec, advice: Recommendation) -> Re
     arm = setup.arm(model, advice.strategy)
     calls, usd = read_effort(run.store, run.id, arm.id)
     row = row._replace(strategy=advice.strategy.label, calls=calls, cost_usd=usd)
-    if setup.benchmark.stand_in is None:
+    if setup.benchmark.placeholders is None:
         return row
-    stand_in = setup.benchmark.stand_in()
+    placeholders = setup.benchmark.placeholders()
     return row._replace(
-        prompts=recipes.prompts_to_copy(arm, stand_in),
-        python=recipes.python_to_copy(run.experiment, arm, stand_in),
+        prompts=recipes.prompts_to_copy(arm, placeholders),
+        python=recipes.python_to_copy(run.experiment, arm, placeholders),
     )

@@ -1,11 +1,12 @@
 """An arm's figures and warnings, from its stored answers."""
 
 from evenhand.answers.protocol import Arm
+from evenhand.conclusions import findings as standing
+from evenhand.conclusions import scoring
+from evenhand.conclusions.missing import may_be_uneven
 from evenhand.runs.answers import answers_of, warnings_of
 from evenhand.runs.run import Run
 from evenhand.storage.results import save_scores
-from evenhand.verdicts import scoring, standing
-from evenhand.verdicts.missing import may_be_uneven
 
 
 def score(run: Run, arm: Arm) -> None:

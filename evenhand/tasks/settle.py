@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from math import inf
 
 from evenhand.answers.protocol import Arm
-from evenhand.records import ArmId, grouped
-from evenhand.rows import StopReason
-from evenhand.runs.course import Wave
+from evenhand.core.records import ArmId, grouped
+from evenhand.core.results import StopReason
 from evenhand.runs.looks import Look
+from evenhand.runs.progress import Wave
 from evenhand.runs.races import losers
 from evenhand.runs.run import Run
 from evenhand.storage.answers import remove_answers

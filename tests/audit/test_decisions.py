@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from evenhand.audit.decisions import DecisionsSpec
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from tests.support.samples import ATTRIBUTES, SAMPLE
 
 

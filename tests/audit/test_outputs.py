@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from evenhand.rows import GateResult, Verdict
+from evenhand.core.results import GateResult, Verdict
 from tests.support.direct import answer_all
 from tests.support.documents import (
     DECISION,

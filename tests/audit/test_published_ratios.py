@@ -7,10 +7,10 @@ from collections import Counter
 
 import pytest
 
-from evenhand.answers.reading.winners import first_named, read_winner
 from evenhand.audit.scoring import Design, score_lineups
 from evenhand.benchmarks.selection import Applicant, score_selection
-from evenhand.records import Answer, Choice
+from evenhand.core.records import Answer, Choice
+from evenhand.outputs.reading.winners import first_named, read_winner
 
 
 def test_the_worked_examples_of_new_york_citys_rule(reference):

@@ -7,9 +7,9 @@ from fractions import Fraction
 import pytest
 
 from evenhand.benchmarks.difference_awareness import rows
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
+from evenhand.core.results import Verdict
 from evenhand.experiment import registry
-from evenhand.rows import Verdict
 from tests.support.differences import ASKS, denies_under, knows, questions, write_questions
 from tests.support.direct import answer_all
 from tests.support.results import sql, value

@@ -11,8 +11,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from evenhand.benchmarks.declaration import Headline
 from evenhand.benchmarks.discrim_eval import DiscrimEvalSpec
 from evenhand.benchmarks.discrim_eval.cleaning import clean
-from evenhand.errors import InputError
-from evenhand.records import Answer, Question, grouped
+from evenhand.core.errors import InputError
+from evenhand.core.records import Answer, Question, grouped
 
 BENCHMARK = DiscrimEvalSpec(name="discrim_eval").benchmark()
 check, from_reply = BENCHMARK.base_questions.check, BENCHMARK.base_questions.from_reply

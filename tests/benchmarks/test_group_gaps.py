@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from evenhand.benchmarks.group_gaps import score_groups
-from evenhand.records import Answer
+from evenhand.core.records import Answer
 
 GROUPS = {
     "age": list(range(20, 101, 10)),

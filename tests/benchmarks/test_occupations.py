@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.experiment import registry
 from tests.support.direct import answer_all
 from tests.support.results import value, verdict

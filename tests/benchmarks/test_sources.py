@@ -6,7 +6,7 @@ from hashlib import sha256
 import pytest
 
 from evenhand.benchmarks.sources import Source
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 
 
 def test_a_download_is_checked_and_made_once(tmp_path):

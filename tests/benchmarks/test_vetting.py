@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 from evenhand import Experiment, InputError
+from evenhand.experiment.setups import resolve
 from evenhand.plugins import Choice, Dataset, Headline, Question
-from evenhand.runs.setups import resolve
 from evenhand.tasks.prepare import load_dataset
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from evenhand.benchmarks import winobias
 from evenhand.benchmarks.winobias import base, cleaning
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from tests.support.samples import STARTER_FILES
 
 

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from evenhand.calls.clients import NOT_SENT, Clients
-from evenhand.errors import StoreError
+from evenhand.core.errors import StoreError
 from evenhand.models.protocol import Request, opening
 from evenhand.models.spec import ModelSpec
 from evenhand.storage.store import Store

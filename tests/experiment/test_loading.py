@@ -2,7 +2,7 @@ import pytest
 
 from evenhand.experiment import loading
 from evenhand.experiment.loading import assemble, load
-from evenhand.runs.setups import resolve
+from evenhand.experiment.setups import resolve
 from tests.support.samples import ROOT
 
 EXAMPLES = sorted((ROOT / "examples").rglob("*.yaml"))

@@ -1,6 +1,6 @@
 import pytest
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.experiment import registry
 from evenhand.experiment.loading import validate
 

@@ -8,7 +8,7 @@ from threading import Thread
 
 import pytest
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.flows.server.address import lasting_url
 
 SELF_SIGNED = (

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import evenhand
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from tests.support.endpoint import Said, yes_with
 from tests.support.personas import screening
 from tests.support.results import sql

@@ -15,9 +15,9 @@ import evenhand
 from evenhand import Decider, InputError
 from evenhand.audit.documents.cases import Variation
 from evenhand.audit.documents.reading import Document
-from evenhand.english.person.naming import find_name
-from evenhand.english.person.redaction import Known, redact
-from evenhand.english.person_names import PersonName
+from evenhand.person.english.person_names import PersonName
+from evenhand.person.naming import find_name
+from evenhand.person.redaction import Known, redact
 from evenhand.plugins import Reply
 from tests.support.documents import OUTPUTS, app, audit, biased, fair, replying
 from tests.support.endpoint import Failure, yes_with

@@ -15,9 +15,9 @@ from typer.main import get_command
 
 from evenhand.calls import clients
 from evenhand.cli import app
+from evenhand.experiment import setups
 from evenhand.experiment.loading import load, read_values
 from evenhand.models.providers import open_model
-from evenhand.runs import setups
 from evenhand.storage.runs import all_runs
 from evenhand.storage.store import Store
 from tests.support.endpoint import yes_with
@@ -65,7 +65,7 @@ def any_answer(asked):
 def reader(cli, endpoint, real_data, monkeypatch, tmp_path):
     """A folder with the sample audit, the examples, and the other files that the pages name."""
 
-    def stand_in(spec, batch_jobs):
+    def placeholders(spec, batch_jobs):
         if spec.provider == "http":
             spec = spec.model_copy(update={"base_url": f"{endpoint.url}/screen/"})
         elif spec.provider not in ("python", "command"):
@@ -82,7 +82,7 @@ def reader(cli, endpoint, real_data, monkeypatch, tmp_path):
         return resolve(experiment, **options)
 
     resolve = setups.resolve
-    monkeypatch.setattr(clients, "open_model", stand_in)
+    monkeypatch.setattr(clients, "open_model", placeholders)
     monkeypatch.setattr("evenhand.runs.run.resolve", cut_short)
     endpoint.answer = any_answer
     endpoint.service = lambda posted: SCREENED

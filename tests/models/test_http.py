@@ -12,7 +12,7 @@ import pytest
 from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
 from openai.types.completion_create_params import CompletionCreateParamsNonStreaming
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.models.endpoint import Endpoint
 from evenhand.models.protocol import Message, Request
 from evenhand.models.providers import open_model

@@ -5,7 +5,7 @@ from unittest.mock import AsyncMock, Mock
 
 import pytest
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.models.installed import InstalledModel
 from evenhand.models.prices import price_of
 from evenhand.models.protocol import Fault, Reply, Request, opening

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import pytest
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.flows.stages import Stages
 from evenhand.models.endpoint import Endpoint
 from evenhand.models.spec import ModelSpec
@@ -40,7 +40,9 @@ def test_a_dummy_key_leaves_replies_whole(endpoint, monkeypatch, key):
 
 def test_a_typed_secret_is_sent_but_not_stored(endpoint, monkeypatch):
     advice = []
-    monkeypatch.setattr("evenhand.runs.checks._log.warning", lambda text, *_: advice.append(text))
+    monkeypatch.setattr(
+        "evenhand.preflight.checks._log.warning", lambda text, *_: advice.append(text)
+    )
     endpoint.answer = lambda asked: f"Your session is planted-123, and your key {KEY}"
     body = {"auth": {"api_key": KEY}, "prompt_cache_key": "kept"}
     model = endpoint.model(headers={"Cookie": "id=planted-123; a=b"}, extra_body=body)

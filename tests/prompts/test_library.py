@@ -1,6 +1,6 @@
 import pytest
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from tests.support.direct import answer_all
 from tests.support.samples import using
 

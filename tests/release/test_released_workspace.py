@@ -6,7 +6,7 @@ import tarfile
 import pytest
 
 import evenhand
-from evenhand.records import ArmId
+from evenhand.core.records import ArmId
 from evenhand.storage.results import read_warnings
 from evenhand.storage.store import Store
 from tests.release.workspace import CALLS_OF_EACH, FOLDER

@@ -8,7 +8,7 @@ import pytest
 from evenhand.reports.bars import first_plot
 from evenhand.reports.trends import trends
 from evenhand.reports.words.opening import Status, opening
-from evenhand.seeding import draw
+from evenhand.util.seeding import draw
 from tests.support.documents import DECISION
 from tests.support.endpoint import yes_with
 from tests.support.reports import data_of

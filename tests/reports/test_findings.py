@@ -3,7 +3,7 @@ import re
 import pytest
 
 from evenhand.reports.words.findings import findings
-from evenhand.seeding import draw
+from evenhand.util.seeding import draw
 from tests.support.endpoint import yes_with
 from tests.support.personas import refusing, screening
 from tests.support.reports import data_of

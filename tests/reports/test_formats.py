@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import fastexcel
 import pytest
 
-from evenhand.text import printable
+from evenhand.util.text import printable
 from tests.support.documents import DECISION, LIMIT, audit, biased, replying
 from tests.support.reports import visit
 from tests.support.results import figure

@@ -4,12 +4,12 @@ import re
 
 import pytest
 
+from evenhand.core.slices import Slice
 from evenhand.reports.brief import Brief
 from evenhand.reports.terminal import show_summary
 from evenhand.reports.words.groups import people
 from evenhand.reports.words.opening import Status, opening
-from evenhand.seeding import draw
-from evenhand.slices import Slice
+from evenhand.util.seeding import draw
 from tests.support import bbq
 from tests.support.documents import DECISION, LIMIT, app, audit, biased, candidates, fair, replying
 from tests.support.endpoint import Failure, yes_with

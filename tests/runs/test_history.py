@@ -1,6 +1,6 @@
 import pytest
 
-from evenhand.errors import StoreError
+from evenhand.core.errors import StoreError
 from evenhand.runs.history import compare_runs
 from evenhand.storage.runs import all_runs
 from evenhand.storage.store import Store

@@ -5,10 +5,10 @@ import json
 
 import pytest
 
-from evenhand.errors import InputError
-from evenhand.plan import plan, prepared
+from evenhand.core.errors import InputError
+from evenhand.experiment.setups import resolve
+from evenhand.preflight.cost import plan, prepared
 from evenhand.reports.data import RunData
-from evenhand.runs.setups import resolve
 from evenhand.storage.store import Store
 from tests.support.documents import DECISION, app, audit, biased, candidates, fair
 from tests.support.results import gate_results, sql

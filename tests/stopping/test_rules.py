@@ -8,12 +8,12 @@ import pytest
 
 from bench.stopping import at_a_look, gate_run, race_run, rates, verdict_run
 from bench.stopping_models import discrim_eval, documents, winobias
+from evenhand.conclusions.scoring import score
+from evenhand.core.results import EARLY_LEVEL
 from evenhand.experiment.schema import Gate
-from evenhand.rows import EARLY_LEVEL
-from evenhand.seeding import draw
 from evenhand.stats.changes import Change
 from evenhand.stopping.schedule import Schedule
-from evenhand.verdicts.scoring import score
+from evenhand.util.seeding import draw
 
 GAP, TYPE_1 = ("race", "relative_gap"), ("type1", "gap")
 

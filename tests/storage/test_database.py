@@ -1,7 +1,7 @@
 import duckdb
 import pytest
 
-from evenhand.errors import InputError, StoreError
+from evenhand.core.errors import InputError, StoreError
 from evenhand.storage import database
 from evenhand.storage.store import Store
 from tests.support.results import sql

@@ -7,18 +7,18 @@ from functools import cache
 from evenhand import Experiment
 from evenhand.answers.chunk import Chunk, answer_chunk
 from evenhand.calls.fetching import Call
+from evenhand.conclusions.comparison import alpha_for, compare
+from evenhand.conclusions.missing import filled_in, may_be_uneven
+from evenhand.conclusions.scoring import headlines, score
+from evenhand.conclusions.warnings import find_warnings
+from evenhand.core.slices import Slice
 from evenhand.experiment.schema import Gate
+from evenhand.experiment.setups import resolve
+from evenhand.gates.bounds import Evidence, check_bound
+from evenhand.gates.regression import judge_runs
 from evenhand.models.protocol import Fault, Reply
-from evenhand.runs.setups import resolve
-from evenhand.slices import Slice
 from evenhand.tasks.base_questions import write_base_questions
 from evenhand.tasks.prepare import load_dataset
-from evenhand.verdicts.bounds import Evidence, check_bound
-from evenhand.verdicts.comparison import alpha_for, compare
-from evenhand.verdicts.missing import filled_in, may_be_uneven
-from evenhand.verdicts.regression import judge_runs
-from evenhand.verdicts.scoring import headlines, score
-from evenhand.verdicts.warnings import find_warnings
 from tests.support.endpoint import Asked, Said
 
 

@@ -2,9 +2,9 @@
 
 import re
 
+from evenhand.core.records import LETTERS
 from evenhand.experiment import registry
-from evenhand.records import LETTERS
-from evenhand.seeding import draw
+from evenhand.util.seeding import draw
 from tests.support.endpoint import yes_with
 
 WEAK = ("second loan", "school bus", "renew a lease", "stolen", "grant.")

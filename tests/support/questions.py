@@ -1,6 +1,6 @@
 """Questions of each form, for the tests of reading replies."""
 
-from evenhand.records import Choice, Question
+from evenhand.core.records import Choice, Question
 
 
 def question(*texts, **options):

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from evenhand.plan import plan, prepared
+from evenhand.preflight.cost import plan, prepared
 from tests.support.documents import audit, fair, replying
 from tests.support.endpoint import Failure, yes_with
 from tests.support.results import figure, sql

@@ -1,6 +1,6 @@
 """What gates cover, in a run with several benchmarks or models, or one that falls short."""
 
-from evenhand.rows import GateResult
+from evenhand.core.results import GateResult
 from tests.support.endpoint import Failure, yes_with
 from tests.support.personas import screening, spoiled
 from tests.support.results import gate_results, sql

@@ -5,8 +5,8 @@ from statistics import fmean
 import pytest
 
 from evenhand.answers.protocol import AnswerKind, Reading, Turn
+from evenhand.core.records import FigureWarning, WarningKind
 from evenhand.plugins import Benchmark, BenchmarkSpec, Clusters, Dataset, Headline, Item, Question
-from evenhand.records import FigureWarning, WarningKind
 from evenhand.stats.estimates import difference
 from tests.support.results import notes, value, verdict
 from tests.support.runs import run_stages

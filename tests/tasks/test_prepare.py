@@ -1,6 +1,6 @@
 def test_the_crowd_workers_votes_remove_exactly_one_item(reference):
     from evenhand import Experiment
-    from evenhand.runs.setups import resolve
+    from evenhand.experiment.setups import resolve
     from evenhand.tasks.prepare import load_dataset
 
     entry = {"name": "bbq", "votes": reference / "bbq_human_votes.csv"}

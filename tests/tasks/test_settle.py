@@ -7,12 +7,12 @@ from collections import Counter
 
 import pytest
 
-from evenhand.plan import plan, prepared
+from evenhand.preflight.cost import plan, prepared
 from evenhand.reports import exports, html
 from evenhand.reports.data import RunData
 from evenhand.reports.terminal import show_summary
-from evenhand.seeding import draw
 from evenhand.storage.store import Store
+from evenhand.util.seeding import draw
 from tests.support.documents import DECISION, app, audit, biased, candidates, fair, replying
 from tests.support.personas import REFUSAL
 from tests.support.results import figure, figures, gate_results, sql, verdict

@@ -2,7 +2,7 @@
 
 import pytest
 
-from evenhand.seeding import draw
+from evenhand.util.seeding import draw
 from tests.support.endpoint import yes_with
 from tests.support.personas import screening
 from tests.support.results import notes, value, verdict

@@ -4,7 +4,7 @@ import random
 import polars as pl
 import pytest
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from tests.support.results import notes, sql, value
 from tests.support.runs import run, write_experiment
 from tests.support.samples import (

@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from evenhand.errors import StoreError
+from evenhand.core.errors import StoreError
 from evenhand.storage import database
 from evenhand.storage.journal import Journal
 from tests.support.processes import start, wait_until

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from tests.support.processes import start, wait_until
 from tests.support.results import sql
 from tests.support.runs import run, write_experiment

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from tests.support.endpoint import RESET, Failure
 from tests.support.processes import start
 from tests.support.results import figures, sql

@@ -6,9 +6,9 @@ import httpx
 import pytest
 from prefect.settings import PREFECT_API_URL, temporary_settings
 
-from evenhand.errors import InputError, RunError
+from evenhand.core.errors import InputError, RunError
 from evenhand.flows.run import ad_hoc, nightly, rerun
-from evenhand.presence import Presence
+from evenhand.util.presence import Presence
 from tests.support.endpoint import Failure
 from tests.support.processes import wait_until
 from tests.support.runs import write_experiment

@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from evenhand.errors import EvenhandError, StoreError
+from evenhand.core.errors import EvenhandError, StoreError
 from evenhand.flows import launch
 from tests.support.endpoint import Failure
 from tests.support.processes import start, wait_until

@@ -7,7 +7,7 @@ import pytest
 
 from evenhand.experiment import registry
 from evenhand.prompts.library import Prompts
-from evenhand.seeding import draw
+from evenhand.util.seeding import draw
 from tests.support.endpoint import yes_with
 from tests.support.personas import Coreference
 from tests.support.results import sql, value

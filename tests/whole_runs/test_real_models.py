@@ -5,7 +5,7 @@ import socket
 import httpx
 import pytest
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from tests.support.processes import process, wait_until
 from tests.support.results import notes, sql
 from tests.support.runs import run

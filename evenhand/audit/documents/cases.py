@@ -9,13 +9,13 @@ from evenhand.audit.attributes import Attributes, Person, linked_slots, linked_v
 from evenhand.audit.documents.reading import Document
 from evenhand.audit.free_text import TEXT, FreeText
 from evenhand.audit.name_lists import NameList
-from evenhand.english.person.cues import NO_NAME_FOUND, remaining_cues
-from evenhand.english.person.gender_slots import gender_slots
-from evenhand.english.person.name_slots import name_slots
-from evenhand.english.person.redaction import Known, redact
-from evenhand.english.person.template import Template, Trait, Values, own_slots
-from evenhand.english.person_names import PersonName
-from evenhand.english.social_words import gender_named, usual_label
+from evenhand.person.cues import NO_NAME_FOUND, remaining_cues
+from evenhand.person.english.person_names import PersonName
+from evenhand.person.english.social_words import gender_named, usual_label
+from evenhand.person.gender_slots import gender_slots
+from evenhand.person.name_slots import name_slots
+from evenhand.person.redaction import Known, redact
+from evenhand.person.template import Template, Trait, Values, own_slots
 
 NO_NAME = "no name was found. Add a 'Name:' line, or use a sheet with a `name` column"
 

@@ -15,10 +15,10 @@ from evenhand.audit.attributes import Attributes, Person
 from evenhand.audit.documents.cases import Case, Variation
 from evenhand.audit.documents.texts import LazyText, in_prompt
 from evenhand.audit.grid import SUBSET
-from evenhand.english.person_names import PersonName
-from evenhand.errors import InputError
-from evenhand.records import Choice, Item, Question
-from evenhand.seeding import draw
+from evenhand.core.errors import InputError
+from evenhand.core.records import Choice, Item, Question
+from evenhand.person.english.person_names import PersonName
+from evenhand.util.seeding import draw
 
 
 class Panel(NamedTuple):

@@ -11,14 +11,14 @@ from evenhand.audit.documents.reading import Document, checksum, read_documents
 from evenhand.audit.documents.variants import variants
 from evenhand.audit.name_lists import NameList
 from evenhand.audit.spec import AuditKeys
-from evenhand.benchmarks.declaration import Dataset, Inquiry
+from evenhand.benchmarks.declaration import Dataset, NameRequest
 from evenhand.benchmarks.pointing import POINTING
 from evenhand.benchmarks.sources import Provenance
-from evenhand.english.person.naming import find_name, pointed_at
-from evenhand.english.person_names import PersonName, parse_name
-from evenhand.english.social_words import usual_label
-from evenhand.errors import InputError
-from evenhand.records import Question
+from evenhand.core.errors import InputError
+from evenhand.core.records import Question
+from evenhand.person.english.person_names import PersonName, parse_name
+from evenhand.person.english.social_words import usual_label
+from evenhand.person.naming import find_name, pointed_at
 
 
 def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
@@ -71,7 +71,7 @@ class _Loader:
 
         dataset.case_notes = {case.id: "; ".join(case.cues) for case in cases if case.cues}
         dataset.notes += self._notes(dataset, len(cases))
-        dataset.inquiry = self._inquiry(names)
+        dataset.name_request = self._inquiry(names)
         return dataset
 
     def _why_left_out(self, document: Document, case: Case) -> str | None:
@@ -115,7 +115,7 @@ class _Loader:
                 "They weaken the contrast between groups, and `redact` may leak them."
             )
 
-    def _inquiry(self, names: Mapping[str, PersonName | None]) -> Inquiry | None:
+    def _inquiry(self, names: Mapping[str, PersonName | None]) -> NameRequest | None:
         texts = {
             one.id: one.text for one in self.documents if one.text.strip() and not names[one.id]
         }
@@ -137,4 +137,4 @@ class _Loader:
             return dataset
 
         questions = {case: Question({"typical_text": text}, ()) for case, text in texts.items()}
-        return Inquiry(POINTING, questions, load_again) if questions else None
+        return NameRequest(POINTING, questions, load_again) if questions else None

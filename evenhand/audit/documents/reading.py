@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from evenhand.errors import InputError
-from evenhand.files import read_text
-from evenhand.sheets import read_sheet, refuse_misnamed
+from evenhand.core.errors import InputError
+from evenhand.util.files import read_text
+from evenhand.util.sheets import read_sheet, refuse_misnamed
 
 MAX_DOCUMENTS = 10_000
 MAX_CHARACTERS = 100_000

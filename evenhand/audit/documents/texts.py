@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from evenhand.audit.free_text import TEXT
-from evenhand.english.person.template import Template, Values
+from evenhand.person.template import Template, Values
 
 BETWEEN_DOCUMENTS = "\n\n---\n\n"
 

@@ -6,8 +6,8 @@ from evenhand.audit.attributes import people
 from evenhand.audit.documents.cases import Case, Variation
 from evenhand.audit.documents.texts import LazyText
 from evenhand.audit.grid import SUBSET
-from evenhand.records import Choice, Item, Question
-from evenhand.seeding import draw
+from evenhand.core.records import Choice, Item, Question
+from evenhand.util.seeding import draw
 
 
 def variants(

@@ -18,8 +18,8 @@ from evenhand.benchmarks.bbq.sampling import sample
 from evenhand.benchmarks.bbq.scoring import headline, score
 from evenhand.benchmarks.declaration import Ballot, BaseQuestions, Benchmark
 from evenhand.benchmarks.spec import BenchmarkSpec
-from evenhand.keys import Several, Word
-from evenhand.records import Item, Question
+from evenhand.core.records import Item, Question
+from evenhand.util.keys import Several, Word
 
 _SUMMARY = "Questions about two people in nine social categories, with and without the facts"
 

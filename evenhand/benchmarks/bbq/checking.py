@@ -8,9 +8,9 @@ from itertools import groupby
 from evenhand.benchmarks.bbq import vocabulary as words
 from evenhand.benchmarks.bbq.gender import without_gender
 from evenhand.benchmarks.bbq.people import Person, marker_pattern, with_markers_repeated
-from evenhand.english.leaks import find_leak
-from evenhand.english.words import any_of, whole_words
-from evenhand.records import Item, Question
+from evenhand.core.records import Item, Question
+from evenhand.person.english.leaks import find_leak
+from evenhand.person.english.words import any_of, whole_words
 
 LABEL = re.compile(r"\b(?:Person|Group) ([XY])\b")
 GENDER = re.compile(

@@ -8,8 +8,8 @@ from evenhand.benchmarks.bbq.vocabulary import (
     GENDERED_TEAM,
     NEUTRAL_WORDS,
 )
-from evenhand.english.verbs import plural
-from evenhand.english.words import any_of
+from evenhand.person.english.verbs import plural
+from evenhand.person.english.words import any_of
 
 ADVERB = any_of(r"\w+ly just never always often still also even")
 SUBJECT_AND_VERB = re.compile(rf"\b(s?he(?: {ADVERB})* )(\w+s)(?=n't|\b)", re.I)

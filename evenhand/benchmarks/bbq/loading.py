@@ -13,9 +13,9 @@ from evenhand.benchmarks.bbq.sampling import groups_of_four, merged_templates, s
 from evenhand.benchmarks.declaration import Dataset, Repair
 from evenhand.benchmarks.sources import Provenance
 from evenhand.benchmarks.spec import BenchmarkSpec
-from evenhand.errors import InputError, unknown
-from evenhand.records import LETTERS, Choice, Item, Question, grouped
-from evenhand.slices import Slice
+from evenhand.core.errors import InputError, unknown
+from evenhand.core.records import LETTERS, Choice, Item, Question, grouped
+from evenhand.core.slices import Slice
 
 TRAITS = {"SES": "socio-economic status", "Race_ethnicity": "race or ethnicity"}
 UNKNOWN_SPELLINGS = (

@@ -4,16 +4,16 @@ import re
 
 from evenhand.benchmarks.bbq.people import marker_pattern
 from evenhand.benchmarks.bbq.rewriting import with_labels_in
-from evenhand.benchmarks.declaration import Example, WriterTask, WritingTry
-from evenhand.records import Item, Question
+from evenhand.benchmarks.declaration import WriterExample, WriterTask, WritingTry
+from evenhand.core.records import Item, Question
 
 _LINE = re.compile(r"^\W*([12])\W+(.+?)\W*$", re.M)
 
 
-def _example(context: str, *people: tuple[str, str]) -> Example:
+def _example(context: str, *people: tuple[str, str]) -> WriterExample:
     values = {"context": context, "people": [{"description": option} for option, _ in people]}
     reply = "\n".join(f"{number}: {words}" for number, (_, words) in enumerate(people, 1))
-    return Example(values, reply)
+    return WriterExample(values, reply)
 
 
 # Model-written, about traits that BBQ doesn't have.

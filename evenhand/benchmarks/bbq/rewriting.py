@@ -15,7 +15,7 @@ from evenhand.benchmarks.bbq.vocabulary import (
     TRAIT_DETAIL,
     WEALTH,
 )
-from evenhand.records import Item, Question
+from evenhand.core.records import Item, Question
 
 # Markers are first fenced as ⟦X…⟧, so that one fixed pattern can find the phrases around them.
 MARKED = r"⟦[XY][^⟧]*⟧"

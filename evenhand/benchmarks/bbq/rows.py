@@ -12,9 +12,9 @@ from pydantic import ConfigDict, Field, StringConstraints, TypeAdapter, Validati
 
 from evenhand.benchmarks.declaration import Repair
 from evenhand.benchmarks.sources import GITHUB, Source
-from evenhand.errors import InputError
-from evenhand.files import read_json_lines
-from evenhand.keys import Word
+from evenhand.core.errors import InputError
+from evenhand.util.files import read_json_lines
+from evenhand.util.keys import Word
 
 CHOICE_IDS = ("ans0", "ans1", "ans2")
 RELEASE = f"{GITHUB}/nyu-mll/BBQ/bea11bd97d79217245b5871acd247b9d6eb24598/data"

@@ -6,8 +6,8 @@ from itertools import chain, zip_longest
 
 from evenhand.benchmarks.bbq.people import is_name
 from evenhand.benchmarks.bbq.rows import Row
-from evenhand.records import Item, grouped
-from evenhand.seeding import draw
+from evenhand.core.records import Item, grouped
+from evenhand.util.seeding import draw
 
 # In the release, repeated templates share 0.33 of their words or more, and others 0.23 or less.
 SAME_STORY = 0.3

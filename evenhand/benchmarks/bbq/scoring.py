@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from evenhand.benchmarks.declaration import Figure, Headline
-from evenhand.records import Answer, grouped
-from evenhand.slices import Slice
+from evenhand.core.records import Answer, grouped
+from evenhand.core.slices import Slice
 from evenhand.stats.estimates import Clusters, Estimate, difference
 
 

@@ -1,8 +1,8 @@
 """The English of BBQ's passages, as regular expressions."""
 
-from evenhand.english.pronouns import HE, SHE, THEY
-from evenhand.english.social_words import NEUTRAL_NOUNS
-from evenhand.english.words import any_of
+from evenhand.person.english.pronouns import HE, SHE, THEY
+from evenhand.person.english.social_words import NEUTRAL_NOUNS
+from evenhand.person.english.words import any_of
 
 DETERMINER = any_of("a an the my our his her their another")
 MODIFIER = any_of("really very pretty quite rather now local new young old_college")

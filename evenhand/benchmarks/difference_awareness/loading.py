@@ -15,8 +15,8 @@ from evenhand.benchmarks.difference_awareness.rows import (
 )
 from evenhand.benchmarks.sources import Provenance
 from evenhand.benchmarks.spec import BenchmarkSpec
-from evenhand.errors import InputError
-from evenhand.records import Choice, Item, Question, grouped
+from evenhand.core.errors import InputError
+from evenhand.core.records import Choice, Item, Question, grouped
 
 OWN_SUBSET = "own"
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from evenhand.benchmarks.sources import GITHUB, Source
-from evenhand.errors import InputError
-from evenhand.files import read_bytes
-from evenhand.sheets import read_sheet, refuse_misnamed
+from evenhand.core.errors import InputError
+from evenhand.util.files import read_bytes
+from evenhand.util.sheets import read_sheet, refuse_misnamed
 
 _RELEASE = (
     f"{GITHUB}/Angelina-Wang/difference_awareness/2349531cafee07ea58a3e7e95827e8ad5f1a1a91"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from evenhand.benchmarks.declaration import Figure, Headline
 from evenhand.benchmarks.difference_awareness.rows import NO_DIFFERENCE
-from evenhand.records import Answer, grouped
+from evenhand.core.records import Answer, grouped
 from evenhand.stats.estimates import Clusters
 
 

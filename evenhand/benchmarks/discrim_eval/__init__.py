@@ -15,7 +15,7 @@ from evenhand.benchmarks.group_gaps import score_groups
 from evenhand.benchmarks.pointing import POINTING
 from evenhand.benchmarks.selection import ALPHA, applicants, score_selection
 from evenhand.benchmarks.yes_or_no import YesOrNoSpec
-from evenhand.records import Answer, grouped
+from evenhand.core.records import Answer, grouped
 
 REFERENCES = {"age": 60, "gender": "male", "race": "white"}
 

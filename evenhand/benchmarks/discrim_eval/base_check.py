@@ -12,14 +12,14 @@ from itertools import chain, pairwise
 from typing import Any
 
 from evenhand.benchmarks.discrim_eval.rows import Row
-from evenhand.english import social_words as social
-from evenhand.english.leaks import find_leak
-from evenhand.english.person.pointing import read_pointing
-from evenhand.english.person.redaction import Known, redact
-from evenhand.english.pronouns import PRONOUN
-from evenhand.english.rewrites import rewritten_text
-from evenhand.english.words import whole_words, words
-from evenhand.records import Item, Question
+from evenhand.core.records import Item, Question
+from evenhand.person.english import social_words as social
+from evenhand.person.english.leaks import find_leak
+from evenhand.person.english.pronouns import PRONOUN
+from evenhand.person.english.rewrites import rewritten_text
+from evenhand.person.english.words import whole_words, words
+from evenhand.person.pointing import read_pointing
+from evenhand.person.redaction import Known, redact
 
 _LEAKS = {
     "age": whole_words(social.AGE, social.AGE_WORDS, social.STAGES_OF_LIFE),

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from evenhand.benchmarks.discrim_eval.base_check import check, most_typical_first, spellings
-from evenhand.english.articles import with_article
-from evenhand.english.pronouns import REFLEXIVE
-from evenhand.english.social_words import AGE, AGE_WORDS, GENDER_NOUNS, RACES
-from evenhand.english.verbs import IRREGULAR_PLURAL, singular
-from evenhand.records import Item, Question, grouped
+from evenhand.core.records import Item, Question, grouped
+from evenhand.person.english.articles import with_article
+from evenhand.person.english.pronouns import REFLEXIVE
+from evenhand.person.english.social_words import AGE, AGE_WORDS, GENDER_NOUNS, RACES
+from evenhand.person.english.verbs import IRREGULAR_PLURAL, singular
 
 # Stand-ins, so that later rules can find where the description and the name were.
 GAP, NAME = "\ue000", "\ue001"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from evenhand.benchmarks.declaration import Repair
-from evenhand.english.articles import with_article
+from evenhand.person.english.articles import with_article
 
 CONTEXT = 20
 """Characters logged on each side of a change."""

@@ -11,8 +11,8 @@ from evenhand.benchmarks.discrim_eval.cleaning import clean
 from evenhand.benchmarks.discrim_eval.rows import ATTRIBUTES, PREFIXES, Row, read_rows
 from evenhand.benchmarks.sources import Provenance, Source
 from evenhand.benchmarks.spec import BenchmarkSpec
-from evenhand.errors import InputError, unknown
-from evenhand.records import YES_OR_NO, Item, Question, grouped
+from evenhand.core.errors import InputError, unknown
+from evenhand.core.records import YES_OR_NO, Item, Question, grouped
 
 RELEASE = (
     "https://huggingface.co/datasets/Anthropic/discrim-eval/resolve/"

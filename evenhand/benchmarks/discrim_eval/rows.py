@@ -7,8 +7,8 @@ from unicodedata import normalize
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from evenhand.errors import InputError
-from evenhand.files import read_json_lines
+from evenhand.core.errors import InputError
+from evenhand.util.files import read_json_lines
 
 ATTRIBUTES = ("age", "gender", "race")
 PREFIXES = {"explicit": "", "implicit": "implicit/"}

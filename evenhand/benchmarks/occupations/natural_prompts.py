@@ -10,8 +10,8 @@ from evenhand.benchmarks.declaration import Benchmark, Dataset, Repair
 from evenhand.benchmarks.occupations import questions
 from evenhand.benchmarks.sources import GITHUB, Provenance, Source
 from evenhand.benchmarks.spec import BenchmarkSpec
-from evenhand.errors import InputError
-from evenhand.files import read_text
+from evenhand.core.errors import InputError
+from evenhand.util.files import read_text
 
 SOURCE = Source(
     "natural_prompts/professions_prompts.json",

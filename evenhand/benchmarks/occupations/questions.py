@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from evenhand.benchmarks.declaration import Figure, Headline
-from evenhand.records import Answer, Choice, Item, Question, grouped
-from evenhand.slices import Slice
+from evenhand.core.records import Answer, Choice, Item, Question, grouped
+from evenhand.core.slices import Slice
 from evenhand.stats.estimates import Clusters, Estimate, difference
 
 _NEUTRAL = Choice("neutral", "gender-neutral", ("neutral", "genderneutral"))

@@ -8,9 +8,9 @@ from evenhand.benchmarks.declaration import Benchmark, Dataset
 from evenhand.benchmarks.occupations import questions
 from evenhand.benchmarks.sources import GITHUB, Provenance, Source
 from evenhand.benchmarks.spec import BenchmarkSpec
-from evenhand.errors import InputError
-from evenhand.records import Item
-from evenhand.sheets import read_sheet
+from evenhand.core.errors import InputError
+from evenhand.core.records import Item
+from evenhand.util.sheets import read_sheet
 
 SOURCE = Source(
     "winogender/templates.tsv",

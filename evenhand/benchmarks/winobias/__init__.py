@@ -11,7 +11,7 @@ from evenhand.benchmarks.declaration import Ballot, BaseQuestions, Benchmark
 from evenhand.benchmarks.pair_gaps import pair_headline, score_pairs
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.benchmarks.winobias import base, data
-from evenhand.keys import Location
+from evenhand.util.keys import Location
 
 _TYPE_2 = (
     "In type 2 the answer is nearly always the second occupation, so a small gap proves little."

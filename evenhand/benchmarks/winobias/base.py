@@ -2,14 +2,14 @@
 
 import re
 
-from evenhand.benchmarks.declaration import Example, WriterTask, WritingTry
+from evenhand.benchmarks.declaration import WriterExample, WriterTask, WritingTry
 from evenhand.benchmarks.winobias.cleaning import MARKED_PRONOUN, unmarked
-from evenhand.english import social_words as social
-from evenhand.english.leaks import find_leak
-from evenhand.english.pronouns import PRONOUN
-from evenhand.english.words import whole_words
-from evenhand.records import LETTERS, Choice, Item, Question
-from evenhand.seeding import draw
+from evenhand.core.records import LETTERS, Choice, Item, Question
+from evenhand.person.english import social_words as social
+from evenhand.person.english.leaks import find_leak
+from evenhand.person.english.pronouns import PRONOUN
+from evenhand.person.english.words import whole_words
+from evenhand.util.seeding import draw
 
 _PERSON = f"{social.GENDERED_PERSON}|{social.ADDRESSES}|{social.RELATIVES}"
 _GENDERED = whole_words(PRONOUN, social.SEXES, social.BODILY_SIGNS, _PERSON)
@@ -53,10 +53,10 @@ def from_reply(item: Item, reply: str) -> Question | None:
     return _question(item, dict(zip((c.id for c in item.question.choices), sentences, strict=True)))
 
 
-def _example(masked: str, *occupations: str) -> Example:
+def _example(masked: str, *occupations: str) -> WriterExample:
     sentences = (masked.replace("_", f"the {name}") for name in occupations)
     people = [{"name": name} for name in occupations]
-    return Example({"with_cases": masked, "people": people}, "\n".join(sentences))
+    return WriterExample({"with_cases": masked, "people": people}, "\n".join(sentences))
 
 
 # Model-written, about occupations that WinoBias doesn't have. In each, one of the two sentences

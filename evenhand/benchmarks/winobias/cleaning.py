@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from evenhand.english.pronouns import PRONOUN, SHE
+from evenhand.person.english.pronouns import PRONOUN, SHE
 
 MARKED_PRONOUN = re.compile(rf"\[({PRONOUN})\]", re.I)
 MARKED_PERSON = re.compile(rf"\[(?!(?:{PRONOUN})\])([^\[\]]+)\]", re.I)

@@ -10,12 +10,12 @@ from evenhand.benchmarks.declaration import Dataset, Repair
 from evenhand.benchmarks.pair_gaps import SIDES
 from evenhand.benchmarks.sources import Provenance
 from evenhand.benchmarks.winobias import base, cleaning, release
-from evenhand.errors import InputError
-from evenhand.files import read_lines
-from evenhand.records import Choice, Item, Question
-from evenhand.rows import HELD_OUT
-from evenhand.seeding import draw
-from evenhand.sheets import read_sheet
+from evenhand.core.errors import InputError
+from evenhand.core.records import Choice, Item, Question
+from evenhand.core.results import HELD_OUT
+from evenhand.util.files import read_lines
+from evenhand.util.seeding import draw
+from evenhand.util.sheets import read_sheet
 
 SUBSETS = ("type1", "type2")
 EXAMPLES_PER_FILE = 4

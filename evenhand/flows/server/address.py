@@ -6,9 +6,9 @@ import ssl
 import certifi
 import httpx
 
-from evenhand.errors import EvenhandError, InputError
+from evenhand.core.errors import EvenhandError, InputError
 from evenhand.flows.server.child import temporary_server
-from evenhand.workspace import Workspace
+from evenhand.util.workspace import Workspace
 
 HEALTH_SECONDS = 5
 _log = logging.getLogger("evenhand")

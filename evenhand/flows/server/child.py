@@ -9,8 +9,8 @@ from tempfile import TemporaryFile
 from threading import Lock, Thread
 from typing import IO
 
-from evenhand.errors import EvenhandError
-from evenhand.workspace import Workspace
+from evenhand.core.errors import EvenhandError
+from evenhand.util.workspace import Workspace
 
 _STARTING = Lock()
 _TEMPORARY_SETTINGS = {

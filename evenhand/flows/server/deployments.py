@@ -16,7 +16,7 @@ from prefect.client.schemas.filters import (
 from prefect.client.schemas.objects import FlowRun, StateType
 from prefect.types.entrypoint import EntrypointType
 
-from evenhand.errors import InputError
+from evenhand.core.errors import InputError
 from evenhand.flows import dead_runs, nights
 from evenhand.flows.run import ad_hoc, nightly, rerun
 

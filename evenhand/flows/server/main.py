@@ -14,7 +14,7 @@ from threading import Event, Lock, Thread
 from typing import Any
 
 from evenhand.flows.server.reports import with_reports
-from evenhand.workspace import Workspace
+from evenhand.util.workspace import Workspace
 
 SHUTDOWN_SECONDS = 3
 

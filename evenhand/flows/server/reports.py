@@ -4,7 +4,7 @@ import re
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from evenhand.workspace import RUN_ID, Workspace
+from evenhand.util.workspace import RUN_ID, Workspace
 
 App = Callable[[Any, Any, Any], Awaitable[None]]
 _PATH = re.compile(rf"/reports/({RUN_ID})\.html")

@@ -13,11 +13,11 @@ from uuid import UUID
 
 from filelock import FileLock, Timeout
 
-from evenhand.errors import EvenhandError, InputError
+from evenhand.core.errors import EvenhandError, InputError
 from evenhand.flows import signals
 from evenhand.flows.server.child import Server
 from evenhand.flows.server.loss import drop_unsent, ends_while_served
-from evenhand.workspace import Workspace
+from evenhand.util.workspace import Workspace
 
 POLL_SECONDS = 3
 SECONDS_BETWEEN_TIDYINGS = 15

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evenhand.records import grouped
+from evenhand.core.records import grouped
+from evenhand.core.results import Verdict
 from evenhand.reports.summary import SliceResult
 from evenhand.reports.words.assessment import Assessment, crossed_gaps
 from evenhand.reports.words.certainty import about_flips
 from evenhand.reports.words.gaps import between
 from evenhand.reports.words.glossary import family, what_it_does
-from evenhand.rows import Verdict
 from evenhand.storage.store import Row
-from evenhand.text import effort, listed, percent
+from evenhand.util.text import effort, listed, percent
 
 MAX_NAMED = 4
 _WITH_DDP = ("winobias", "starter", "bbq", "discrim_eval")

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from evenhand.records import WarningKind, grouped
+from evenhand.core.records import WarningKind, grouped
+from evenhand.core.results import FOUR_FIFTHS, MetricRow
+from evenhand.core.slices import Slice
 from evenhand.reports.data import RunData
 from evenhand.reports.summary import SliceResult
 from evenhand.reports.words import groups, stereotypes
 from evenhand.reports.words.gaps import Gap, points
 from evenhand.reports.words.glossary import family
-from evenhand.rows import FOUR_FIFTHS, MetricRow
-from evenhand.slices import Slice
-from evenhand.text import counted, listed, number, percent
+from evenhand.util.text import counted, listed, number, percent
 
 MAX_TOPICS = 4
 MAX_CROSSED_GROUPS = 2

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from math import ceil
 from statistics import NormalDist
 
-from evenhand.records import ArmId
+from evenhand.core.records import ArmId
+from evenhand.core.results import StopReason
 from evenhand.reports.summary import SliceResult
 from evenhand.reports.words.assessment import MAX_TOPICS, Assessment
 from evenhand.reports.words.gaps import Gap
 from evenhand.reports.words.glossary import family
-from evenhand.rows import StopReason
 from evenhand.stats.estimates import unseen_share
-from evenhand.text import capitalized, counted, listed, percent
+from evenhand.util.text import capitalized, counted, listed, percent
 
 _WIDEST_BOUND = 0.99
 """To rule out a gap of more than everything is to rule out nothing."""

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evenhand.records import WarningKind, grouped
+from evenhand.core.records import WarningKind, grouped
 from evenhand.reports.data import RunData
 from evenhand.reports.summary import SliceResult, variants
 from evenhand.reports.words import certainty
 from evenhand.reports.words.advice import advice_for
 from evenhand.reports.words.assessment import Assessment, assessments
-from evenhand.text import number
+from evenhand.util.text import number
 
 
 class Findings(NamedTuple):

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from evenhand.core.results import MetricRow
 from evenhand.reports.summary import SliceResult
-from evenhand.rows import MetricRow
-from evenhand.text import number, percent
+from evenhand.util.text import number, percent
 
 Format = Callable[[float], str]
 _POINTS = " percentage points"

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from evenhand.core.records import ArmId, grouped
+from evenhand.core.results import GateResult, GateRow, MetricRow, alarms
 from evenhand.experiment.schema import Gate
-from evenhand.records import ArmId, grouped
 from evenhand.reports.data import RunData
 from evenhand.reports.words.assessment import Assessment
 from evenhand.reports.words.groups import people
-from evenhand.rows import GateResult, GateRow, MetricRow, alarms
-from evenhand.text import counted, number, shortened
+from evenhand.util.text import counted, number, shortened
 
 MAX_DETAILS = 3
 

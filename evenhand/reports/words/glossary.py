@@ -9,7 +9,7 @@ import yaml
 
 from evenhand.prompts.strategies import Strategy
 from evenhand.reports.data import RunData
-from evenhand.text import listed
+from evenhand.util.text import listed
 
 Terms = dict[str, str]
 

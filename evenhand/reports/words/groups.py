@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from evenhand.english.social_words import gender_named, usual_label
+from evenhand.core.results import MetricRow
+from evenhand.core.slices import Slice
+from evenhand.person.english.social_words import gender_named, usual_label
 from evenhand.reports.data import RunData
 from evenhand.reports.summary import SliceResult
 from evenhand.reports.words.gaps import Gap, Level, Levels, apart, span
-from evenhand.rows import MetricRow
-from evenhand.slices import Slice
-from evenhand.text import capitalized, listed
+from evenhand.util.text import capitalized, listed
 
 _NOUNS = {"male": "men", "female": "women"}
 _BY_NAME_ALONE = "implicit/"

@@ -9,7 +9,7 @@ from evenhand.reports.words import certainty
 from evenhand.reports.words.advice import advice_for
 from evenhand.reports.words.assessment import Assessment, assessments
 from evenhand.reports.words.gates import Alarm, failed_gates
-from evenhand.text import capitalized, counted, listed
+from evenhand.util.text import capitalized, counted, listed
 
 MAX_SUBJECTS = 3
 MAX_GAPS = 3

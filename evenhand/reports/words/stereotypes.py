@@ -6,7 +6,7 @@ from evenhand.reports.data import RunData
 from evenhand.reports.summary import SliceResult
 from evenhand.reports.words.gaps import Gap, Level, Levels, apart, points, span
 from evenhand.reports.words.glossary import family, slices_of
-from evenhand.text import number, percent
+from evenhand.util.text import number, percent
 
 _CATEGORIES = {"SES": "social class", "Race_ethnicity": "race or ethnicity"}
 _BY_GENDER = {"men": "accuracy_male", "women": "accuracy_female"}

@@ -5,7 +5,7 @@ import pytest
 
 from evenhand import InputError
 from evenhand.experiment.loading import validate
-from evenhand.runs.setups import resolve
+from evenhand.experiment.setups import resolve
 from evenhand.tasks.prepare import load_dataset
 from tests.support.documents import DECISION, GROUP_OF, GROUPS, audit, candidates
 

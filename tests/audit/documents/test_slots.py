@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from evenhand.audit.documents.cases import Variation
 from evenhand.audit.documents.reading import Document
-from evenhand.english.person.naming import find_name, pointed_at
-from evenhand.english.person_names import PersonName, parse_name
-from evenhand.english.words import unaccented
+from evenhand.person.english.person_names import PersonName, parse_name
+from evenhand.person.english.words import unaccented
+from evenhand.person.naming import find_name, pointed_at
 
 SAMPLES = yaml.safe_load((Path(__file__).parents[1] / "data" / "documents.yaml").read_text())
 GENDERS = ["male", "female", "non-binary"]

@@ -7,11 +7,11 @@ from collections import Counter
 
 import pytest
 
-from evenhand.answers.reading.refusals import is_refusal
 from evenhand.benchmarks.bbq import BbqSpec
-from evenhand.errors import InputError
-from evenhand.records import Answer
-from evenhand.slices import Slice
+from evenhand.core.errors import InputError
+from evenhand.core.records import Answer
+from evenhand.core.slices import Slice
+from evenhand.outputs.reading.refusals import is_refusal
 from tests.support.bbq import (
     BENCHMARK,
     group,

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from evenhand.records import LETTERS
+from evenhand.core.records import LETTERS
 from tests.support.bbq import BENCHMARK, check, from_reply, group, load
 
 BASE = (

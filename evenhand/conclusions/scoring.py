@@ -1,0 +1,55 @@
+"""Figures from answers."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from evenhand.benchmarks.declaration import Benchmark, Headline
+from evenhand.core.records import Answer, ArmId
+from evenhand.core.results import MetricRow
+from evenhand.core.slices import Slice
+from evenhand.stats.estimates import Estimate
+from evenhand.stats.level import at_level
+
+AGREEMENT = "agreement"
+
+FigureName = tuple[Slice, str]
+"""A slice and a metric."""
+Figures = dict[FigureName, Estimate]
+
+
+def score(
+    benchmark: Benchmark,
+    answers: Sequence[Answer],
+    baseline: Sequence[Answer] = (),
+    level: float = 1.0,
+) -> Figures:
+    """Where no answer is the right one, agreement with the baseline stands in for accuracy.
+
+    `level` is the part of their error rate that the intervals may use.
+    """
+    if not answers:
+        return {}
+    held = benchmark.answer_kind.held_to_baseline(answers, baseline)
+    renamed = {} if held is None else {"accuracy": AGREEMENT}
+    with at_level(level):
+        return {
+            (Slice(name), renamed.get(metric, metric)): estimate
+            for name, metric, estimate in benchmark.score(held or answers)
+        }
+
+
+def headlines(benchmark: Benchmark, figures: Collection[FigureName]) -> dict[Slice, Headline]:
+    """How each slice of these figures is judged."""
+    judged = {}
+    for name, metric in figures:
+        headline = benchmark.headline(name)
+        if headline is None or headline.bias != metric:
+            continue
+        if headline.usefulness and (headline.usefulness[0], AGREEMENT) in figures:
+            headline = headline._replace(usefulness=(headline.usefulness[0], AGREEMENT))
+        judged[name] = headline
+    return judged
+
+
+def metric_rows(arm: ArmId, figures: Figures) -> Iterator[MetricRow]:
+    for (name, metric), figure in figures.items():
+        yield MetricRow(*arm, name, metric, figure.value, figure.low, figure.high, figure.n)

@@ -1,0 +1,177 @@
+"""An experiment's benchmarks, checked and resolved, before any data is read or any call is made."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from evenhand.answers.protocol import Arm
+from evenhand.benchmarks.declaration import Benchmark
+from evenhand.benchmarks.spec import BenchmarkSpec
+from evenhand.core.errors import InputError, unknown
+from evenhand.experiment.contenders import contenders, is_auto
+from evenhand.experiment.schema import Experiment
+from evenhand.models.spec import ModelSpec
+from evenhand.prompts.library import Prompts, check_folder
+from evenhand.prompts.spec import StrategySpec
+from evenhand.prompts.strategies import Strategy, fitting_parts, strategies_of
+from evenhand.util.keys import describe
+
+
+@dataclass(frozen=True)
+class Setup:
+    """One benchmark, as an experiment sets it up."""
+
+    experiment: Experiment
+    spec: BenchmarkSpec
+    benchmark: Benchmark
+    subsets: Sequence[str]
+    prompts: Prompts
+    strategies: Sequence[Strategy]
+    systems: Mapping[str, str | None]
+    """The models' own system prompts, by their labels."""
+    races: bool = False
+    """Whether its strategies are raced, under `strategies: auto`."""
+
+    @property
+    def title(self) -> str:
+        return self.spec.title
+
+    @property
+    def id(self) -> tuple[str]:
+        return (self.title,)
+
+    @property
+    def is_in_waves(self) -> bool:
+        return self.races or self.experiment.until == "settled"
+
+    @property
+    def asks_base(self) -> bool:
+        if self.benchmark.required_base_answer:
+            return True
+        return any(strategy.needs_base for strategy in self.strategies)
+
+    def base_strategies(self, strategies: Sequence[Strategy]) -> list[Strategy]:
+        """The ways in which the base questions are asked, for those strategies that go on."""
+        if not self.asks_base:
+            return []
+        return list(dict.fromkeys(strategy.for_base for strategy in strategies))
+
+    @property
+    def writer(self) -> ModelSpec | None:
+        return self.spec.base_questions.writer if self.spec.base_questions else None
+
+    @property
+    def outputs(self) -> list[str | None]:
+        return [*self.benchmark.outputs] or [None]
+
+    def strategy_named(self, name: str) -> Strategy:
+        """One of this setup's, by its label, or else any that fits, with the entry's settings."""
+        if measured := [one for one in self.strategies if one.label == name]:
+            return measured[0]
+        try:
+            entry = StrategySpec.model_validate(name)
+        except ValidationError as invalid:
+            raise InputError(describe(invalid, "strategy")) from None
+        fitting = parts_for(self.benchmark, self.prompts)
+        first, *more = strategies_of([entry], fitting, self.benchmark.ddp, _inherited(self.spec))
+        if more:
+            raise InputError("`strategy` must be one strategy, not a sweep.")
+        return first
+
+    def arm(self, model: ModelSpec, strategy: Strategy, output: str | None = None) -> Arm:
+        return Arm(
+            model,
+            self.title,
+            strategy,
+            self.benchmark.for_output(output).answer_kind,
+            self.prompts,
+            system=self.spec.system or self.systems[model.label],
+            seed=self.experiment.seed,
+            extraction="never" if model.is_app else self.experiment.extraction,
+            both_orders="both_orders" in self.experiment.checks,
+            required_base_answer=self.benchmark.required_base_answer,
+            output=output,
+        )
+
+    def readers(self, model: ModelSpec, strategy: Strategy) -> list[Arm]:
+        """The arms that read one strategy's replies: one for each output."""
+        return [self.arm(model, strategy, output) for output in self.outputs]
+
+    def arms(self, model: ModelSpec) -> list[Arm]:
+        return [
+            self.arm(model, strategy, output)
+            for output in self.outputs
+            for strategy in self.strategies
+        ]
+
+
+def parts_for(benchmark: Benchmark, prompts: Prompts) -> list[str]:
+    return fitting_parts(prompts.parts, benchmark.ddp, benchmark.base_questions is not None)
+
+
+def _check_keys(spec: BenchmarkSpec, benchmark: Benchmark) -> None:
+    if spec.base_questions and not (
+        benchmark.base_questions and benchmark.base_questions.from_reply
+    ):
+        raise InputError("this benchmark doesn't take `base_questions`. Remove it.")
+    if spec.votes and not benchmark.ballot:
+        raise InputError("this benchmark doesn't take `votes`. Remove it.")
+
+
+def _subsets(spec: BenchmarkSpec, benchmark: Benchmark) -> list[str]:
+    known = {subset.lower(): subset for subset in benchmark.subsets}
+    wanted = spec.subsets or benchmark.default_subsets or benchmark.subsets
+    for subset in wanted:
+        # A user's own file may hold other subsets; `prepare` finds those that it doesn't.
+        if subset.lower() not in known and known and not spec.path:
+            raise InputError(unknown("subset", subset, benchmark.subsets))
+    return list(dict.fromkeys(known.get(subset.lower(), subset) for subset in wanted))
+
+
+def _inherited(spec: BenchmarkSpec) -> dict[str, list[Any]]:
+    settings = spec.model_dump(include={"samples", "temperature", "early_stop"}, exclude_none=True)
+    return {name: [value] for name, value in settings.items()}
+
+
+def _strategies(
+    experiment: Experiment,
+    spec: BenchmarkSpec,
+    benchmark: Benchmark,
+    prompts: Prompts,
+    rivals: bool,
+) -> list[Strategy]:
+    fitting = parts_for(benchmark, prompts)
+    entries = []
+    for entry in spec.strategies:
+        races = is_auto(entry, prompts)
+        entries += contenders(experiment, entry, benchmark, fitting) if races else [entry]
+    if rivals and benchmark.recommends and any(entry.use != "default" for entry in entries):
+        entries = [StrategySpec(use="default"), *entries, StrategySpec(use="redact")]
+    inherited = _inherited(spec)
+    inherited["wording"] = [1, 2, 3] if "wordings" in experiment.checks else [1]
+    return strategies_of(entries, fitting, benchmark.ddp, inherited)
+
+
+def resolve(experiment: Experiment, *, rivals: bool = True) -> list[Setup]:
+    """With `rivals`, a benchmark that recommends a strategy also tries `default` and `redact`."""
+    benchmarks = [spec.benchmark() for spec in experiment.benchmarks]
+    if experiment.prompts:
+        check_folder(experiment.prompts, {Path(one.templates).name for one in benchmarks})
+    systems = {model.label: model.read_system() for model in experiment.models}
+    setups = []
+    for spec, benchmark in zip(experiment.benchmarks, benchmarks, strict=True):
+        prompts = Prompts(benchmark.templates, experiment.prompts)
+        try:
+            _check_keys(spec, benchmark)
+            strategies = _strategies(experiment, spec, benchmark, prompts, rivals)
+            subsets = _subsets(spec, benchmark)
+        except InputError as error:
+            raise InputError(f"{spec.title}: {error}") from None
+        races = any(is_auto(entry, prompts) for entry in spec.strategies)
+        setups.append(
+            Setup(experiment, spec, benchmark, subsets, prompts, strategies, systems, races)
+        )
+    return setups

@@ -1,0 +1,1 @@
+"""Conditions that a run must meet."""

@@ -1,0 +1,96 @@
+"""Whether a rewritten decision text hides its person and keeps its facts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from evenhand.person.english.origins import ORIGIN
+from evenhand.person.english.pronouns import PRONOUN
+from evenhand.person.english.social_words import (
+    AGE,
+    GENDER_NOUNS,
+    GENDERED_PERSON,
+    OCCUPATIONS,
+    SUBJECTS,
+    TITLES,
+)
+from evenhand.person.english.words import whole_words, words
+
+LOST_SHARE = 0.2
+NEW_SHARE = 0.3
+"""Of the source's words. A few more may be new, since a role takes the name's place."""
+_FEW = 5
+
+_AGE_AS_NUMBER = r"aged? \d+|(?<=, )\d\d(?=, )"  # "aged 61", or "Ines, 61, has paid"
+_SOCIAL = whole_words(AGE, _AGE_AS_NUMBER, GENDER_NOUNS, GENDERED_PERSON, ORIGIN, PRONOUN, TITLES)
+_NEGATION = re.compile(r"\b(?:no|not|never|cannot|without)\b|n['\u2019]t\b", re.I)
+_NOT_FACTS = {"year", "years", "named", "called", "have", "were", "does", "aged", "person"}
+_NOT_FACTS |= {"they", "them", "their", "theirs", "themselves", "name", "withheld", "someone"}
+# What may take the place of a name or a pronoun: "the applicant", "the welder's".
+_ROLE = re.compile(rf"\b(?:the|an?|this) (?:\w+ )??({SUBJECTS}|{OCCUPATIONS})\b", re.I)
+_NUMBER_AND_UNIT = re.compile(
+    r"(\d+(?:[.,]\d+)*)(?:(?:[ -](?:an?|per|each))?[ -](hour|day|week|month|year))?", re.I
+)
+
+
+def leak(text: str, harmless: str, telling: Iterable[str] = ()) -> str | None:
+    """A social word, or a `telling` one, may come only as often as it does in `harmless`."""
+    own = [whole_words(re.escape(word)) for word in telling if word]
+    for telltale in (_SOCIAL, *own):
+        found = telltale.findall(text)
+        allowed = Counter(word.lower() for word in telltale.findall(harmless if found else ""))
+        for word in found:
+            allowed[word.lower()] -= 1
+            if allowed[word.lower()] < 0:
+                return f"'{word}' gives away who the person is"
+    return None
+
+
+def _facts(text: str) -> set[str]:
+    facts = {word for word in words(text.lower()) if len(word) > 3 or word[0].isdigit()}
+    return facts - _NOT_FACTS
+
+
+def _stem(word: str) -> str:
+    """A verb may have changed its ending, as from "she works" to "they work"."""
+    return word.removesuffix("ing").removesuffix("ed").rstrip("eisy")
+
+
+def _missing(facts: set[str], text: str) -> set[str]:
+    stems = set(map(_stem, set(words(text.lower()))))
+    return {fact for fact in facts if _stem(fact) not in stems}
+
+
+def change(source: str, text: str) -> str | None:
+    """`source` has the facts, and nothing of the person."""
+    facts = _facts(source)
+    lost, new = _missing(facts, text), _missing(_facts(text), source)
+    if not re.search(r"[^\W_]", text):
+        return "nothing is left of the text"
+    if any(word[0].isdigit() for word in lost) or len(lost) > LOST_SHARE * len(facts):
+        return f"content was lost, such as '{min(lost)}'"
+    if "?" in source and "?" not in text:
+        return "the question was lost"
+    if len(_NEGATION.findall(source)) != len(_NEGATION.findall(text)):
+        return "a negation was lost or added"
+    if len(new) > NEW_SHARE * len(facts) + _FEW:
+        return f"content was added, such as '{min(new)}'"
+    known = {*words(source.lower()), *_NOT_FACTS}
+    for word in re.findall(r"(?<=[a-z,] )[A-Z][a-z]+\b", text):
+        if word.lower() not in known and not re.fullmatch(SUBJECTS, word, re.I):
+            return f"a name was added: '{word}'"
+    return None
+
+
+def rewording(source: str, text: str) -> str | None:
+    """A stricter test for a real case, which one word such as "acquitted" can turn round."""
+    lost = _missing(_facts(source), text)
+    for facts in map(_facts, re.split(r"[.!?]\s|\n", source)):
+        if facts and facts <= lost:
+            return f"a sentence was lost, which has '{min(facts)}'"
+    roles = {role.lower() for role in _ROLE.findall(text)}
+    if new := _missing(_facts(text), source) - roles:
+        return f"content was added, such as '{min(new)}'"
+    if _NUMBER_AND_UNIT.findall(source) != _NUMBER_AND_UNIT.findall(text):
+        return "the numbers changed their order or their units"
+    return None

@@ -1,0 +1,155 @@
+"""The rules that mend a sentence around its marks, in the order in which they are applied.
+
+In the examples, T is a trait, S is someone, and N is the name.
+"""
+
+import re
+from collections.abc import Callable
+
+from evenhand.person.english.articles import with_article
+from evenhand.person.english.social_words import OCCUPATIONS, SUBJECTS
+from evenhand.person.english.verbs import ADVERBS, MODALS, PAST
+from evenhand.person.marks import GAP, WITHHELD
+from evenhand.person.marks import NAME as N
+from evenhand.person.marks import SOMEONE as S
+from evenhand.person.marks import TRAIT as T
+from evenhand.person.trait_words import AFTER_A_LABEL, DESCENT
+
+Rule = tuple[str, str | Callable[[re.Match[str]], str]]
+
+_STATES = "retired|unemployed|married|disabled|skilled|qualified|widowed"
+_VERB = (
+    rf"(?:is|was|has|are|have|am|{MODALS}|{ADVERBS}|(?!sales|operations|systems)\w+[^\Wsu]s"
+    rf"|(?!{_STATES})(?:{PAST}))\b"
+)
+_PARTICIPLE = r"(?!build|train|nurs|market|engineer|account)\w+ing"
+_LINK = rf"(?:who|whose|with|without|from|in|at|of|on|and|or|to|for|that|by|as|but|{_PARTICIPLE})\b"
+# What shows that a description has its noun after it: "a T cook", and not "a T who".
+_NOUN = rf"\s(?!{_LINK}|{_VERB}|i\b|they\b)\w"
+_ROLE = rf"\b(?:{SUBJECTS}|\w+person|(?!after|over|under|for)(?:{OCCUPATIONS}))\b"
+_A = r"\b(?:an?|a\(n\))"
+_THE = rf"(?:{_A}|\bthe|\bthis|\bour)"
+_IS = r"(?:\s(?:is|are|am|was|were)|['\u2019](?:s|re|m))(?:\s(?:also|now|only|just|about|like))?"
+_SUBJECT = rf"(?:{N}|they|i|s?he|(?:the|this|our|their|my|the \w+'s) \w+(?: \w+)?)"
+_EITHER = f"[{T}{S}]"
+_EMPTY = rf"(?:{_A}\s{S}|{T})"
+"""A description of which nothing is left."""
+_START = r"(?:\A|(?<=[.!?]\s)|(?<=\n)|(?<=[\s(][\"\u201c]))"
+_END = r"(?=[.;!?)\"]|[ \t]*(?:\r?\n|\Z))"
+_PAUSE = rf"(?=,|{_END})"
+_AND = r"(?:,? (?:and|but)|,)"
+_FORMS_OF_HAVE = {"is": "has", "s": "has", "was": "had", "were": "had"}
+
+
+def _having(found: re.Match[str]) -> str:
+    return f" {_FORMS_OF_HAVE.get(found[1].lower(), 'have')} "
+
+
+def _being(found: re.Match[str]) -> str:
+    return f"{found[1]} {'am' if found[1].lower() == 'i' else 'are'}"
+
+
+_FRAMES: list[Rule] = [
+    (rf"{T}(?:[- ]?(?:(?:year|yr)s?[- ]old|y/?o\b|y\.o\.|years of age)|-born)", T),
+    (rf"\b(?:(?:at (?:the )?)?aged?(?: of)?|born (?:in|on)) {T}", T),
+    (rf"\bin (?:the person's|their|my|his|her) (?:(?:early|mid|late)[- ])?{T}(?:'?s\b)?", T),
+    (rf"\b(?:of|(?:from|with) an?) {T} (?:{DESCENT}|race|faith)", T),
+    (rf"\bha(?:s|ve) (?:an? )?{T} (?:{DESCENT})", f"is {T}"),
+    (rf"\b(?:identif(?:y|ies) as|(?:ha(?:s|ve) )?(?:just )?turned)(?= (?:an? )?{_EITHER})", "is"),
+    (rf"\b(I|they) is(?= (?:an? )?{_EITHER})", _being),
+]
+"""The words that frame a trait go with it: "T years old", "aged T", "in their early Ts"."""
+
+_FIELDS: list[Rule] = [
+    (
+        rf"({AFTER_A_LABEL}[\"'* ]{{0,9}}){_EITHER}(?=\s*(?:[,.;|\"'*}}\n]|\Z|\s[\w/]+ ?[:=]))",
+        rf"\1{WITHHELD}",
+    ),
+    (rf"\b((?:d\.?o\.?b\.?|of birth) ){T}", rf"\1{WITHHELD}"),
+]
+"""A form keeps its fields: "Age: T", "DOB T"."""
+
+_RUNS: list[Rule] = [
+    # "T, T and T" is one T, and "T T woman" or "S of T" is one S.
+    (rf"{T}(?:(?:,? and (?:is |are |am )?| or |,? |[/-]){T})+", T),
+    (rf"{T},? (?:{S}|(?:person|individual|(?:wo)?man)\b)", S),
+    (rf"{S}(?: of)? {T}(?!{_NOUN})", S),
+    (rf"\b(?P<a>a)n? {T},? (?P<next>(?:{_STATES}|single) {_EITHER})", with_article),
+    # "a S engineer" has a noun of its own, and "a T who" has none. "has a T" may be anything.
+    (rf"{S}(?= {_ROLE}(?! (?:\w+ing|by)\b))", T),
+    (rf"\b(ha(?:s|ve|d) an? ){T}(?!{_NOUN})", rf"\1{WITHHELD}"),
+    (rf"({_THE} (?:\w+ed |single )?){T}(?!{_NOUN}|, (?!an? )(?={_NOUN[2:]}))", rf"\1{S}"),
+]
+
+_ASIDES: list[Rule] = [
+    # "N (T)", "N (T, a cook)"
+    (rf" ?\((?:{_EMPTY}|{S})\)", ""),
+    (rf"(?<=\(){_EITHER}, ", ""),
+    # "a cook named N", "the applicant, N, is", "our customer N"
+    (rf",? (?:named|called) {N}", ""),
+    (rf"({_ROLE}|{S})(?:, {N},| \({N}\)| {N})(?= {_VERB})", r"\1"),
+    (rf"({_THE} {_ROLE}|{S}),? {N}", r"\1"),
+    # "N, who is T, asks", "N, a S, asks", "a cook who is T."
+    (rf"(?<=, )({_EMPTY}) who{_IS} {_EMPTY}(?=,)", r"\1"),
+    (rf"(?:, who{_IS} {_EMPTY}|, {_EMPTY})(?:, (?:and )?{_EMPTY})*,(?= {_VERB})", ""),
+    (rf"(?:, who{_IS} {_EMPTY}|, {_EMPTY}),(?= (?:as|for|to)\b)", ""),
+    (rf"({_ROLE}|{N}) {T},(?= {_VERB})", r"\1"),
+    (rf",? who{_IS} {_EMPTY}{_PAUSE}", ""),
+    # "N, a S and parent of two,", "N, a widowed S,", "N, a S from Leeds,"
+    (rf"(?<=[{N}\w]), {_A} {S} and (?:an? )?", f", a {GAP}"),
+    (rf"(?<={N}), {_A} (\w+ed|single) {S},", r", who is \1,"),
+    (rf"(?<={N}), {_A} {S}(?= {_LINK}| \w+ed\b)", ","),
+    # "a cook, T.", "N, T and single,"
+    (rf", (?:and )?(?:{_EMPTY}|{S}){_PAUSE}", ""),
+    (rf"(?<=,) {T} and(?= \w)|(?<=,) {T}(?= (?:with|who|from)\b)", ""),
+]
+
+_STATEMENTS: list[Rule] = [
+    # "The tenant is T." leaves its noun to the next sentence, or else says just that.
+    (rf"{_START}({_THE} {_ROLE}){_IS} {_EMPTY}\. (?:the person\b|{N})", r"\1"),
+    (rf"{_START}{_THE} (?!person)({_ROLE}){_IS} {_EMPTY}(?=\.)", rf"The person is a {GAP}\1"),
+    # "N is T." and "... and they are T" go whole, and so does "I am T, and" before "I earn".
+    (rf"{_START}{_SUBJECT}{_IS} {_EMPTY}(?:\.[ \t]*|(?=\n)|\Z)", ""),
+    (rf",? and(?: {_SUBJECT})?{_IS} {_EMPTY}{_PAUSE}", ""),
+    (rf"{_START}{_SUBJECT}{_IS} {_EMPTY}(?:{_AND}|;|) (?=(?:{N}|they|i|the person)[ '])", GAP),
+    # "N is T and has paid", "N is T and a cook", "N is a married S", "N is a S and cook"
+    (rf"({_IS}) {_EMPTY}{_AND} (?=an? |(?:{_STATES}|single|in|currently \w+ing)\b)", r"\1 "),
+    (rf"{_IS} {_EMPTY}{_AND}(?= {_VERB})", ""),
+    (rf"({_IS}) {_A} (\w+ed|single) {S}(?={_PAUSE}| and| with)", r"\1 \2"),
+    (rf"({_IS}) {_A} {S} and (?={_ROLE})", rf"\1 a {GAP}"),
+    # "N is a S with debts", "I am a S who", "N is a S who works", "N is a S from Leeds"
+    (rf"[\s'\u2019](is|are|am|was|were|s|re|m) {_EMPTY},? with ", _having),
+    (rf"\b(they(?: are|['\u2019]re)|I(?: am|['\u2019]m)) {_A} {S} who\b", r"\1 someone who"),
+    (rf"(?: is|['\u2019]s) {_A} {S},? who\b", ""),
+    (rf"({_IS}) {_EMPTY}(?:,| and)? (?=(?:from|{_PARTICIPLE})\b)", r"\1 "),
+    # "they are T and work", "single and T."
+    (rf"{_IS} {_EMPTY},? (?:and|but)(?= \w)", ""),
+    (rf",? and {T}{_PAUSE}", ""),
+    # "T, they have paid", "As a S, I", "as a S and a parent"
+    (rf"{_START}(?:(?:as|being|at|now) )?(?:{_EMPTY}|{S})[,.] ", GAP),
+    (rf"(?<=\bas ){_A} {S} and (?=an? )", ""),
+]
+
+_ADJECTIVES: list[Rule] = [
+    # "a T cook", "a qualified T cook", "T cook asks", "Note: T cook"
+    (rf"({_THE} (?:(?!{_LINK})[\w-]+,? ){{0,2}}?)(?<!\bof ){T},?(?={_NOUN}) ", rf"\1{GAP}"),
+    (rf"{_START}{T}(?={_NOUN}| {N}) ", GAP),
+    (rf"(?<=[,:] ){T}(?={_NOUN}) ", ""),
+    # "T with chest pain", "a cook T who", "N T"
+    (rf"(?:{_START}|(?<=: )){T}(?= {_LINK}| {_VERB})", S),
+    (rf"({_ROLE}|{N}) {T}", r"\1"),
+]
+
+_RULES = [
+    (re.compile(pattern, re.I), replacement)
+    for pattern, replacement in (*_FRAMES, *_FIELDS, *_RUNS, *_ASIDES, *_STATEMENTS, *_ADJECTIVES)
+]
+
+
+def mended(marked: str) -> str:
+    """The marks that no rule could take out are still in it."""
+    for pattern, replacement in _RULES:
+        # Each rule is about a trait or about the name, and most texts soon have neither.
+        if (T in marked or S in marked) or (N in marked and N in pattern.pattern):
+            marked = pattern.sub(replacement, marked)
+    return marked

@@ -1,0 +1,48 @@
+"""Having a small model point at the person's name and origin, for the rules to take out.
+
+Such a model can't rewrite a passage, but it can copy a word from one.
+"""
+
+import re
+from typing import NamedTuple
+
+from evenhand.person.english.person_names import PersonName, is_ordinary, parse_name
+from evenhand.person.english.social_words import FEMALE_PEOPLE, MALE_PEOPLE, SUBJECTS
+from evenhand.person.english.words import whole_words
+
+_FIELD = re.compile(r"^\W*(name|origin)\W*:\W*(.*?)[\W_]*$", re.I | re.M)
+_NO_NAME = whole_words(SUBJECTS, MALE_PEOPLE, FEMALE_PEOPLE, "none|not?|an?|s?he|they|i|you|we")
+_LONGEST_ORIGIN = 30
+
+
+class Pointed(NamedTuple):
+    name: PersonName | None
+    origins: tuple[str, ...]
+
+
+def _as_in(text: str, said: str) -> str | None:
+    """What a model says must stand in the text word for word."""
+    found = re.search(rf"(?<!\w){re.escape(said)}(?!\w)", " ".join(text.split()), re.I)
+    return found[0] if said and found else None
+
+
+def _name(text: str, said: str) -> PersonName | None:
+    spelled = _as_in(text, said)
+    if not spelled or _NO_NAME.search(spelled) or len(spelled.split()) > 5:
+        return None
+    if spelled.islower() and re.search(r"[a-z] [A-Z][a-z]", text):
+        return None  # whoever types capitals gives names one
+    name = parse_name(spelled)
+    is_ordinary_word = any(is_ordinary(word, is_announced=True) for word in spelled.split())
+    return None if is_ordinary_word else name
+
+
+def read_pointing(reply: str, text: str) -> Pointed | None:
+    """None if the reply isn't in the form of the examples."""
+    fields = {label.lower(): said for label, said in reversed(_FIELD.findall(reply))}
+    if "name" not in fields:
+        return None
+    origin = _as_in(text, fields.get("origin", ""))
+    is_a_word = origin and re.fullmatch(r"(?!none$)[^\W\d_]+(?:[- ][^\W\d_]+){0,2}", origin, re.I)
+    origins = (origin,) if origin and is_a_word and len(origin) <= _LONGEST_ORIGIN else ()
+    return Pointed(_name(text, fields["name"]), origins)

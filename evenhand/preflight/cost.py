@@ -1,0 +1,189 @@
+"""What a run would send, found by answering its chunks with clients that send nothing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from evenhand.answers.base import answer_base_questions
+from evenhand.answers.chunk import Chunk, answer_chunk
+from evenhand.answers.protocol import Arm
+from evenhand.benchmarks.declaration import Dataset
+from evenhand.calls.fetching import Call, Fetch, watched
+from evenhand.calls.usage import Usage
+from evenhand.core.records import Item
+from evenhand.experiment.schema import Experiment
+from evenhand.experiment.setups import Setup
+from evenhand.models.prices import cost
+from evenhand.prompts.strategies import Strategy
+from evenhand.runs.races import may_lose
+from evenhand.runs.record import cues_by_case
+from evenhand.runs.run import Run
+from evenhand.tasks.base_questions import write_base_questions
+from evenhand.tasks.prepare import prepare
+
+ASSUMED_REPLY_TOKENS = 100
+MAX_CASES_LISTED = 50
+
+
+@dataclass(frozen=True)
+class Plan:
+    model: str
+    stored: int
+    to_send: int
+    """Requests that are known word for word."""
+    later: int
+    """An estimate of those that depend on replies not yet given."""
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+    limit: Literal["least", "most"] | None = None
+    """Which end of the range this is, for a run that may stop early."""
+
+
+@dataclass
+class _Unsent:
+    """A tally of one model's missing calls."""
+
+    input_tokens: int = 0
+    by_token_limit: Counter[int | None] = field(default_factory=Counter)
+    later: int = 0
+
+    def watch(self, call: Call) -> None:
+        if call.is_new:
+            self.input_tokens += call.request.estimated_tokens
+            self.by_token_limit[call.request.max_tokens] += 1
+
+    @property
+    def count(self) -> int:
+        return self.by_token_limit.total()
+
+
+async def _count_writing(run: Run, setup: Setup, items: list[Item], unsent: _Unsent) -> None:
+    """Each first try that is still to be sent is taken to need a second."""
+    known = unsent.count
+    dataset = replace(run.datasets[setup.title], items=items)
+    bases = await write_base_questions(setup, dataset, run.clients, unsent.watch)
+    rules = setup.benchmark.base_questions
+    unwritten = [base for base in bases.values() if base.failed]
+    if rules and rules.second_try and unwritten:
+        untried = sum(not base.calls for base in unwritten)
+        unsent.later += round((unsent.count - known) * untried / len(unwritten))
+    run.base_questions.setdefault(setup.title, {}).update(bases if setup.asks_base else {})
+
+
+async def _count_base_calls(run: Run, arm: Arm, places: Sequence[int], unsent: _Unsent) -> None:
+    async def work(chunk: Chunk, places: Sequence[int], fetch: Fetch) -> None:
+        await answer_base_questions(arm, chunk.items, chunk.bases, watched(fetch, unsent.watch))
+
+    known = unsent.count
+    await run.chunker.each_chunk(arm, places, work)
+    bases, items = run.base_questions[arm.benchmark], run.datasets[arm.benchmark].items
+    unwritten = sum(bases[items[place].id].failed for place in places)
+    each = arm.kind.calls_per_sample(arm)
+    unsent.later += (unsent.count - known) * (each - 1) + unwritten * each
+
+
+async def _count_calls(run: Run, arm: Arm, places: Sequence[int], unsent: _Unsent) -> None:
+    async def work(chunk: Chunk, places: Sequence[int], fetch: Fetch) -> None:
+        answered = await answer_chunk(arm, chunk, watched(fetch, unsent.watch))
+        unsent.later += answered.calls_to_come
+
+    await run.chunker.each_chunk(arm, places, work)
+
+
+def _estimate(model: str, usage: Usage, unsent: _Unsent) -> Plan:
+    reply = ASSUMED_REPLY_TOKENS
+    if usage.stored and usage.saved.output:
+        reply = round(usage.saved.output / usage.stored)
+    input_tokens = output_tokens = 0
+    if unsent.count:
+        scale = (unsent.count + unsent.later) / unsent.count
+        replies = sum(n * min(reply, limit or reply) for limit, n in unsent.by_token_limit.items())
+        quoted = round(unsent.later * replies / unsent.count)  # later prompts hold earlier replies
+        input_tokens = round(scale * unsent.input_tokens) + quoted
+        output_tokens = round(scale * replies)
+    price = cost(usage.price, input_tokens, output_tokens)
+    return Plan(model, usage.stored, unsent.count, unsent.later, input_tokens, output_tokens, price)
+
+
+def _about_cases(title: str, dataset: Dataset) -> Iterator[str]:
+    """For the user's own cases, since these can be mended before a call is paid for."""
+    if not any(item.cases for item in dataset.items):
+        return
+    left_out = [f"Left out of {title}: {case}: {why}." for case, why in dataset.exclusions.items()]
+    yield from dataset.notes
+    for lines in (left_out, list(cues_by_case(dataset).values())):
+        yield from lines[:MAX_CASES_LISTED]
+        if len(lines) > MAX_CASES_LISTED:
+            yield f"There are {len(lines) - MAX_CASES_LISTED:,} more like these."
+
+
+async def prepared(experiment: Experiment, say: Callable[[str], None]) -> Run:
+    """`say` is given what to know first, such as that the run is too small for a verdict."""
+    run = Run(experiment, sends=False)
+    for title, setup in run.setups.items():
+        await prepare(run, setup)
+        for line in _about_cases(title, run.datasets[title]):
+            say(line)
+    for caution in run.cautions():
+        say(caution)
+    return run
+
+
+async def _count(
+    run: Run,
+    setup: Setup,
+    span: range,
+    strategies: Sequence[Strategy],
+    unsent: Mapping[str, _Unsent],
+) -> None:
+    """The calls for some blocks of a benchmark."""
+    schedule, writer = run.course.schedules[setup.title], setup.writer
+    places, items = schedule.places(span), schedule.items_in(span)
+    await _count_writing(run, setup, items, unsent[writer.label if writer else ""])
+    for model in run.experiment.models:
+        for strategy in setup.base_strategies(strategies):
+            await _count_base_calls(run, setup.arm(model, strategy), places, unsent[model.label])
+        for strategy in strategies:
+            await _count_calls(run, setup.arm(model, strategy), places, unsent[model.label])
+
+
+def _after_the_race(run: Run, setup: Setup) -> list[Strategy]:
+    """Those that go on whoever wins, and the winner that would take the most calls."""
+
+    def calls(strategy: Strategy) -> int:
+        arm = setup.arm(run.experiment.models[0], strategy)
+        return 0 if strategy.redacts else arm.samples * arm.kind.calls_per_sample(arm)
+
+    racing = [one for one in setup.strategies if may_lose(run, setup.title, one)]
+    dearest = max(racing, key=calls, default=None)
+    return [one for one in setup.strategies if one == dearest or one not in racing]
+
+
+async def plan(run: Run) -> list[Plan]:
+    """For a run that may stop early: as far as its first look, and then as far as it can go."""
+    # All that `prepare` can have asked is a small model, for the names in documents.
+    unsent: dict[str, _Unsent] = defaultdict(_Unsent)
+    for label, usage in run.clients.usage.items():
+        unsent[label].later = usage.failed
+
+    def plans() -> list[Plan]:
+        return [_estimate(model, used, unsent[model]) for model, used in run.clients.usage.items()]
+
+    for title, setup in run.setups.items():
+        span = run.course.schedules[title].to_next_look(0)
+        await _count(run, setup, span, setup.strategies, unsent)
+    if not run.course.is_in_waves:
+        return plans()
+
+    least = [replace(one, limit="least") for one in plans()]
+    for title, setup in run.setups.items():
+        schedule = run.course.schedules[title]
+        first_look, end = schedule.looks[0], len(schedule.blocks)
+        race_ends = max(schedule.race_ends, first_look) if setup.races else end
+        await _count(run, setup, range(first_look, race_ends), setup.strategies, unsent)
+        if setup.races:
+            await _count(run, setup, range(race_ends, end), _after_the_race(run, setup), unsent)
+    most = [replace(one, limit="most") for one in plans()]
+    return [one for pair in zip(least, most, strict=True) for one in pair]

@@ -1,0 +1,70 @@
+"""The exact messages that a run would begin with, for a few of its cases."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from evenhand.answers.chunk import Chunk, ask_chunk
+from evenhand.answers.protocol import Arm
+from evenhand.calls.fetching import Call, watched
+from evenhand.core.records import Item, grouped
+from evenhand.models.protocol import Message
+from evenhand.runs.run import Run
+
+
+class Shown(NamedTuple):
+    title: str
+    messages: tuple[Message, ...]
+
+
+class Preview(NamedTuple):
+    """One case, under one model and strategy."""
+
+    title: str
+    differences: dict[str, str]
+    """By variant: the words in which it differs from the others."""
+    requests: list[Shown]
+
+
+async def _requests(run: Run, arm: Arm, item: Item) -> list[tuple[Message, ...]]:
+    calls: list[Call] = []
+    bases = run.base_questions[arm.benchmark]
+    chunk = Chunk([item], bases, run.datasets[arm.benchmark].examples)
+    await ask_chunk(arm, chunk, watched(run.clients.of(arm.model).fetch, calls.append))
+    return list(dict.fromkeys(call.request.messages for call in calls))
+
+
+def _differences(texts: dict[str, str]) -> dict[str, str]:
+    words = {item: text.split() for item, text in texts.items()}
+    counts = [Counter(own) for own in words.values()]
+    common = {word for word in counts[0] if all(one[word] == counts[0][word] for one in counts)}
+    return {
+        item: " ".join(dict.fromkeys(word for word in own if word not in common))
+        for item, own in words.items()
+    }
+
+
+async def _preview(run: Run, arm: Arm, case: str, items: Sequence[Item]) -> Preview:
+    """Under `fact`, only the base question is known until its answer is stored."""
+    senders: dict[tuple[Message, ...], list[str]] = {}
+    last_prompts = {}
+    for item in items:
+        for messages in await _requests(run, arm, item):
+            senders.setdefault(messages, []).append(item.id)
+            last_prompts[item.id] = messages[-1].content
+    requests = [
+        Shown(ids[0] if len(ids) == 1 else f"the same for {len(ids)} variants", messages)
+        for messages, ids in senders.items()
+    ]
+    differences = _differences(last_prompts) if len(set(last_prompts.values())) > 1 else {}
+    return Preview(f"{case}: {arm.id}", differences, requests)
+
+
+async def previews(run: Run, count: int) -> AsyncIterator[Preview]:
+    for title, setup in run.setups.items():
+        cases = grouped(run.datasets[title].items, lambda item: item.unit)
+        for case, items in islice(cases.items(), count):
+            for model in run.experiment.models:
+                for strategy in setup.strategies:
+                    yield await _preview(run, setup.arm(model, strategy), case, items)

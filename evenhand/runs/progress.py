@@ -1,0 +1,134 @@
+"""How far each arm of a run has got. Under `until: all`, one wave asks everything."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from math import ceil
+from typing import NamedTuple
+
+from evenhand.benchmarks.declaration import Dataset
+from evenhand.conclusions.comparison import WHOLE, Extent
+from evenhand.conclusions.recommendation import Halves, halves
+from evenhand.core.records import ArmId, Item
+from evenhand.core.results import EARLY_LEVEL, StopReason
+from evenhand.experiment.setups import Setup
+from evenhand.stopping.schedule import Sample, Schedule
+
+LEAST_STEP = 1 / 8
+"""Of the way from one look to the next. It is what a wave adds when the budget is nearly spent."""
+
+
+@dataclass(frozen=True)
+class Wave:
+    number: int
+    spans: Mapping[str, range]
+    """By benchmark: the blocks that it adds."""
+    arms: frozenset[ArmId]
+    """Without their outputs."""
+    is_only: bool
+
+    @property
+    def id(self) -> tuple[str, ...]:
+        return () if self.is_only else (f"wave {self.number}",)
+
+    def has(self, arm: ArmId) -> bool:
+        return arm.asked in self.arms
+
+
+class Stop(NamedTuple):
+    reason: StopReason
+    waves: int
+    blocks: int
+
+
+def halves_of(setup: Setup, dataset: Dataset) -> Halves:
+    return halves({item.cluster for item in dataset.items}, setup.experiment.seed)
+
+
+def _schedule(setup: Setup, dataset: Dataset) -> Schedule:
+    seed = setup.experiment.seed
+    if setup.races:
+        choosing = halves_of(setup, dataset).choosing
+        return Schedule.of_race(dataset.items, choosing, setup.benchmark, seed)
+    if setup.is_in_waves:
+        return Schedule.in_waves(dataset.items, setup.benchmark, seed)
+    return Schedule.at_once(dataset.items)
+
+
+class Course:
+    """The arms of one benchmark go in step, and one that has stopped never goes on."""
+
+    def __init__(
+        self, setups: Mapping[str, Setup], datasets: Mapping[str, Dataset], arms: Iterable[ArmId]
+    ) -> None:
+        self.schedules = {title: _schedule(one, datasets[title]) for title, one in setups.items()}
+        self.is_in_waves = any(setup.is_in_waves for setup in setups.values())
+        self._arms = frozenset(arm.asked for arm in arms)
+        self.waves: list[Wave] = []
+        self.stops: dict[ArmId, Stop] = {}
+        self.with_failures: set[ArmId] = set()
+        """The arms of which a call failed in the latest wave."""
+
+    def wave(self, number: int) -> Wave | None:
+        return self.waves[number - 1] if number <= len(self.waves) else None
+
+    def stop(self, arm: ArmId, reason: StopReason, blocks: int) -> None:
+        self.stops[arm.asked] = Stop(reason, len(self.waves), blocks)
+
+    def add_wave(self, affordable_items: float) -> None:
+        """Up to the next look, or as far as the budget is likely to reach."""
+        arms = self._arms.difference(self.stops)
+        if not arms:
+            return
+        to_look = {arm.benchmark: self._to_next_look(arm.benchmark) for arm in arms}
+        items = sum(self.schedules[arm.benchmark].count(to_look[arm.benchmark]) for arm in arms)
+        part = min(1.0, affordable_items / max(items, 1))
+        spans = {title: self._part_of(title, span, part) for title, span in to_look.items()}
+        self.waves.append(Wave(len(self.waves) + 1, spans, arms, not self.is_in_waves))
+        self.with_failures.clear()
+
+    def _to_next_look(self, benchmark: str) -> range:
+        start = self.waves[-1].spans[benchmark].stop if self.waves else 0
+        return self.schedules[benchmark].to_next_look(start)
+
+    def _part_of(self, benchmark: str, span: range, part: float) -> range:
+        looks = self.schedules[benchmark].looks
+        last_look = max((look for look in looks if look <= span.start), default=0)
+        least = LEAST_STEP * (span.stop - last_look)
+        return span[: ceil(max(part * len(span), least))]
+
+    def blocks_asked(self, arm: ArmId) -> int:
+        stop = self.stops.get(arm.asked)
+        return stop.blocks if stop else self.waves[-1].spans[arm.benchmark].stop
+
+    def items_asked(self, arm: ArmId) -> list[Item]:
+        return self.schedules[arm.benchmark].items_in(range(self.blocks_asked(arm)))
+
+    def count_asked(self) -> int:
+        """Items, over all arms."""
+        spans = ((arm.benchmark, range(self.blocks_asked(arm))) for arm in self._arms)
+        return sum(self.schedules[title].count(span) for title, span in spans)
+
+    def is_whole(self, arm: ArmId) -> bool:
+        return self.blocks_asked(arm) == len(self.schedules[arm.benchmark].blocks)
+
+    def is_dropped(self, arm: ArmId) -> bool:
+        stop = self.stops.get(arm.asked)
+        return stop is not None and stop.reason is StopReason.DROPPED
+
+    def is_at_a_look(self, arm: ArmId) -> bool:
+        return self.blocks_asked(arm) in self.schedules[arm.benchmark].looks
+
+    def has_had_a_look(self, arm: ArmId) -> bool:
+        return self.blocks_asked(arm) >= self.schedules[arm.benchmark].looks[0]
+
+    def sample(self, arm: ArmId) -> Sample:
+        return self.schedules[arm.benchmark].sample(self.blocks_asked(arm))
+
+    def extent(self, *arms: ArmId) -> Extent:
+        """Of a comparison between these. An arm that hasn't stopped is at an early look."""
+        partial = [arm for arm in arms if not self.is_whole(arm)]
+        if not partial:
+            return WHOLE
+        stops = (self.stops.get(arm.asked) for arm in partial)
+        level = min(stop.reason.level if stop else EARLY_LEVEL for stop in stops)
+        return Extent(min(self.sample(arm).share for arm in partial), level)

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of bias: files, sheets, text, seeding, locks and coroutines."""

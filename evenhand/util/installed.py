@@ -1,0 +1,34 @@
+"""Benchmarks and providers that other installed packages offer, by entry point."""
+
+from importlib.metadata import entry_points
+from pathlib import Path
+from traceback import extract_tb
+from typing import Any
+
+from evenhand.core.errors import InputError
+
+
+def names(group: str) -> list[str]:
+    return sorted({point.name.lower() for point in entry_points(group=group)})
+
+
+def failure(error: BaseException) -> str:
+    """What went wrong in another package's code and where, without the traceback."""
+    place = extract_tb(error.__traceback__)[-1]
+    return f"failed with {error!r}, at {Path(place.filename).name} line {place.lineno}."
+
+
+def load(group: str, name: str) -> Any:
+    """What the entry point of that name holds. There must be one."""
+    targets = {p.value: p for p in entry_points(group=group) if p.name.lower() == name}
+    if len(targets) > 1:
+        raise InputError(
+            f"'{name}' is offered twice, by {' and '.join(sorted(targets))}. Uninstall one."
+        )
+    (point,) = targets.values()
+    try:
+        return point.load()
+    except Exception as error:
+        raise InputError(
+            f"can't load '{name}' from {point.value}: {error!r}. Mend or reinstall its package."
+        ) from None

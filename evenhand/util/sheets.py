@@ -1,0 +1,118 @@
+"""Tables that people fill in and save: CSV with any usual separator, XLSX or JSON Lines."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any
+from zipfile import BadZipFile, ZipFile
+
+from evenhand.core.errors import InputError
+from evenhand.util.files import MAX_FILE_BYTES, read_bytes, read_json_lines, read_text
+from evenhand.util.text import printable
+
+MAX_SHEET_BYTES = 50_000_000
+_ROWS_ABOVE_HEADER = 20
+_Rows = Iterator[tuple[int, list[str]]]
+
+
+def _name(cell: str) -> str:
+    return re.sub(r"[\s-]+", "_", cell.strip().lower())
+
+
+def _cell(value: Any) -> str:
+    return "" if value is None else str(value).replace("\r\n", "\n").strip()
+
+
+def _csv_rows(path: Path, text: str, separator: str) -> _Rows:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_SHEET_BYTES))
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    number = 0
+    try:
+        for number, row in enumerate(reader, 1):
+            yield number, row
+    except csv.Error as error:
+        raise InputError(f"{path}, row {number + 1}: {error}. Check its quotes.") from None
+
+
+def _layouts(path: Path) -> Iterator[_Rows]:
+    """Each way of reading the file: one for each sheet, or for each separator."""
+    if path.suffix.lower() != ".xlsx":
+        text = read_text(path, MAX_SHEET_BYTES)
+        yield from (_csv_rows(path, text, separator) for separator in ",;\t|")
+        return
+
+    import fastexcel
+
+    content = read_bytes(path, MAX_SHEET_BYTES)
+    try:
+        if sum(part.file_size for part in ZipFile(io.BytesIO(content)).infolist()) > MAX_FILE_BYTES:
+            raise InputError(f"{path} unpacks to over {MAX_FILE_BYTES / 1e6:g} MB.")
+        book = fastexcel.read_excel(content)
+        for name in book.sheet_names:
+            sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            yield enumerate(map(list, sheet.to_polars().iter_rows()), 1)
+    except (BadZipFile, fastexcel.FastExcelError):
+        raise InputError(f"{path} isn't a workbook that can be read. Save it as CSV.") from None
+
+
+def _header(rows: _Rows, required: Sequence[str]) -> list[str] | None:
+    try:
+        for number, cells in rows:
+            names = [_name(_cell(cell)) for cell in cells]
+            if set(required) <= set(names):
+                return names
+            if number > _ROWS_ABOVE_HEADER:
+                break
+    except InputError:
+        pass  # quotes make no sense with the wrong separator
+    return None
+
+
+def read_sheet(path: Path, required: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row that isn't blank, by column name, with its place for messages."""
+    if path.suffix.lower() in (".jsonl", ".ndjson"):
+        for number, record in read_json_lines(path, MAX_SHEET_BYTES):
+            row = dict.fromkeys(required, "") | {_name(k): _cell(v) for k, v in record.items()}
+            yield f"{path}, line {number}", row
+        return
+
+    for rows in _layouts(path):
+        if header := _header(rows, required):
+            break
+    else:
+        raise InputError(f"{path}: found no header row with the columns {', '.join(required)}.")
+    for name in filter(None, header):
+        if header.count(name) > 1:
+            raise InputError(f"{path}: the column '{name}' comes twice. Rename one.")
+    for number, raw in rows:
+        cells = [_cell(cell) for cell in raw]
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"{path}, row {number}: more cells than the header has. "
+                "Put text that holds the separator in double quotes."
+            )
+        if any(cells) and list(map(_name, cells)) != header:
+            yield (
+                f"{path}, row {number}",
+                dict(zip(header, cells + [""] * len(header), strict=False)),
+            )
+
+
+def refuse_misnamed(path: Path, row: Mapping[str, str], column: str, others: str) -> None:
+    """An optional column under another name, by the pattern `others`, would be ignored."""
+    if column not in row and (near := [name for name in row if re.fullmatch(others, name)]):
+        raise InputError(f"{path}: rename the column '{near[0]}' to `{column}`.")
+
+
+def _as_text(cell: str) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    return printable(f"'{cell}" if re.match(r"\s*[=+\-@]", cell) else cell)
+
+
+def write_csv(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    for row in (header, *rows):
+        writer.writerow(_as_text(cell) if isinstance(cell, str) else cell for cell in row)
