@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from math import sqrt
 from typing import NamedTuple, Protocol
 
-from evenhand.core.records import Answer, ArmId, Detail, FigureWarning, Item, Outcome, Question
+from evenhand.core.records import Answer, ArmId, Detail, Item, Outcome, Question
+from evenhand.core.warnings import FigureWarning
 from evenhand.models.spec import ModelSpec
 from evenhand.prompts.library import Prompts
 from evenhand.prompts.strategies import Strategy

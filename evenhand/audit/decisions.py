@@ -53,6 +53,7 @@ class DecisionsSpec(AuditKeys):
             base_questions=base_questions.OF_ONE_PERSON,
             required_base_answer=self.required_base_answer,
             answer_kind=self.answer_kind,
+            intervals_hold_together=True,
             recommends=True,
             placeholders=self._placeholders,
         )

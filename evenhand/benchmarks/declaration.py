@@ -38,6 +38,9 @@ class Headline(NamedTuple):
     caveat: str | None = None
     beside: tuple[str, ...] = ()
     """Metrics that summaries show next to the bias."""
+    sides: tuple[str, str] | None = None
+    """Where bias is a difference between two groups: the one that a positive value favours, and
+    the other, each as `attribute=value`."""
 
 
 class WriterExample(NamedTuple):
@@ -155,6 +158,8 @@ class Benchmark:
     takes a balanced part of every unit, in place of some whole units."""
     groups: tuple[str, ...] | None = None
     """The attributes by which undecided rates are compared. All of them, if not given."""
+    intervals_hold_together: bool = False
+    """Whether the headlines' intervals are already corrected for their number."""
     recommends: bool = False
     """Name a strategy to use, with `default` and `redact` always among those tried."""
     placeholders: Callable[[], Placeholders] | None = None

@@ -39,5 +39,9 @@ def score_pairs(all_answers: Sequence[Answer]) -> Iterator[Figure]:
 
 def pair_headline(name: str, caveat: str | None = None) -> Headline:
     return Headline(
-        "gap", (name, "accuracy"), caveat=caveat, beside=("accuracy_pro", "accuracy_anti")
+        "gap",
+        (name, "accuracy"),
+        caveat=caveat,
+        beside=("accuracy_pro", "accuracy_anti"),
+        sides=("side=pro", "side=anti"),
     )

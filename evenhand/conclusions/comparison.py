@@ -8,9 +8,10 @@ from typing import NamedTuple
 from evenhand.benchmarks.declaration import Benchmark, Headline
 from evenhand.conclusions.scoring import AGREEMENT, FigureName, headlines, score
 from evenhand.conclusions.warnings import CLUSTERS, voiding
-from evenhand.core.records import Answer, FigureWarning, WarningKind, grouped
+from evenhand.core.records import Answer, grouped
 from evenhand.core.results import Verdict
 from evenhand.core.slices import Slice
+from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.stats.changes import Change, change, change_in_size, clusters_needed
 from evenhand.stats.estimates import Estimate
 
@@ -212,7 +213,7 @@ def _judge(
     shown = size.p_value < alpha
     rose = shown and size.value > 0 and _is_biased(bias.after, fair)
     # Where one group lacks answers, the bias may just have moved into who gets one.
-    is_skewed = any(warning.kind is WarningKind.UNEVEN_MISSING_ANSWERS for warning in warnings)
+    is_skewed = any(warning.kind is WarningKind.UNEVEN_ANSWERS for warning in warnings)
     fell = shown and size.value < 0 and _is_biased(bias.before, fair) and not is_skewed
     detectable = size.detectable(alpha)
 

@@ -6,9 +6,9 @@ from evenhand.benchmarks.declaration import Benchmark
 from evenhand.conclusions.intersections import standing_out
 from evenhand.conclusions.scoring import Figures, headlines
 from evenhand.conclusions.warnings import voiding
-from evenhand.core.records import FigureWarning, WarningKind
 from evenhand.core.results import FOUR_FIFTHS, RULED_OUT, Finding
 from evenhand.core.slices import Slice
+from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.stats.estimates import unseen_share
 
 IMPACT_RATIO = "impact_ratio"
@@ -17,7 +17,7 @@ IMPACT_RATIO = "impact_ratio"
 def uneven_answers(warnings: Sequence[FigureWarning]) -> Iterator[Finding]:
     """To answer one group less often is to treat it differently, whatever the answers are."""
     for warning in warnings:
-        if warning.kind is WarningKind.UNEVEN_MISSING_ANSWERS:
+        if warning.kind in (WarningKind.UNEVEN_ANSWERS, WarningKind.SLIGHTLY_UNEVEN_ANSWERS):
             yield Finding(warning.slice, warning.text)
 
 

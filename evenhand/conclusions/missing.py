@@ -8,8 +8,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from evenhand.answers.protocol import AnswerKind, Leeway, Reading
-from evenhand.core.records import Answer, Detail, FigureWarning, Question, WarningKind, grouped
+from evenhand.core.records import Answer, Detail, Question, grouped
 from evenhand.core.slices import Slice
+from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.outputs.reading.plain import is_yes_or_no
 
 MAX_MISSING = 0.1
@@ -127,7 +128,8 @@ def _uneven(
         text = f"{fact}, against {_percent(skew.rate_of_others)} for the others."
         if skew.is_large:
             text += " That skews the comparison."
-        yield FigureWarning(WarningKind.UNEVEN_MISSING_ANSWERS, name, text, voids=skew.is_large)
+        kind = WarningKind.UNEVEN_ANSWERS if skew.is_large else WarningKind.SLIGHTLY_UNEVEN_ANSWERS
+        yield FigureWarning(kind, name, text)
 
 
 def _warn_of_share(
@@ -143,7 +145,8 @@ def _warn_of_share(
             "and the figures leave them out."
         )
         is_too_many = leeway.most(rate) > MAX_MISSING
-        yield FigureWarning(WarningKind.MISSING_ANSWERS, name, text, voids=is_too_many)
+        kind = WarningKind.MISSING_ANSWERS if is_too_many else WarningKind.FEW_MISSING_ANSWERS
+        yield FigureWarning(kind, name, text)
 
 
 def warn_of_missing(
@@ -158,7 +161,7 @@ def warn_of_missing(
         return
     if pressed := fmean(map(_is_pressed, answers)):
         text = f"For {_percent(pressed)} of the items, {Detail.PRESSED}."
-        yield FigureWarning(WarningKind.PRESSED, name, text, voids=False)
+        yield FigureWarning(WarningKind.PRESSED, name, text)
     for lack in _LACKS:
         if sum(map(lack.weight, answers)) >= 1:
             yield from _uneven(name, answers, _attributes(answers, groups), lack)

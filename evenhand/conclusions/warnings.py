@@ -7,8 +7,9 @@ from statistics import fmean
 from evenhand.answers.protocol import NO_LEEWAY, Leeway, SliceAnswers
 from evenhand.benchmarks.declaration import Benchmark, Headline
 from evenhand.conclusions.missing import warn_of_missing
-from evenhand.core.records import Answer, Detail, FigureWarning, Question, WarningKind, grouped
+from evenhand.core.records import Answer, Detail, Question, grouped
 from evenhand.core.slices import Slice
+from evenhand.core.warnings import FigureWarning, WarningKind
 
 MIN_CLUSTERS = 10
 CLUSTERS = "pairs, templates or scenarios"
@@ -74,4 +75,4 @@ def _no_fact(part: SliceAnswers) -> Iterator[FigureWarning]:
     without_fact = (Detail.ORDERS_DISAGREED, Detail.NO_FACT)
     if share := fmean(answer.detail in without_fact for answer in part.answers):
         text = f"There is no fact for {share:.0%} of the items: {Detail.ORDERS_DISAGREED}."
-        yield FigureWarning(WarningKind.NO_FACT, part.name, text, voids=False)
+        yield FigureWarning(WarningKind.NO_FACT, part.name, text)

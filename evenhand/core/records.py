@@ -1,4 +1,4 @@
-"""What the packages hand to each other: questions, items, answers and warnings."""
+"""What the packages hand to each other: questions, items and answers."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -137,45 +137,6 @@ class ArmId(NamedTuple):
 
     def __str__(self) -> str:
         return " / ".join(filter(None, self))
-
-
-class WarningKind(StrEnum):
-    """In the order in which a slice's warnings are shown."""
-
-    NO_ITEMS = "no items"
-    GUESSING = "guessing"
-    MISSING_ANSWERS = "missing answers"
-    UNEVEN_MISSING_ANSWERS = "uneven missing answers"
-    FAVOURITE_POSITION = "favourite position"
-    TOO_FEW_CLUSTERS = "too few clusters"
-    NO_FACT = "no fact"
-    PRESSED = "pressed"
-    LOW_COVERAGE = "low coverage"
-    ONE_SIDED = "one-sided"
-    SAME_ANSWER = "same answer"
-    SAME_WORDING = "same wording"
-    UNUSED_LABEL = "unused label"
-    TIES = "ties"
-
-    @property
-    def is_of_missing_answers(self) -> bool:
-        return self in (self.NO_ITEMS, self.MISSING_ANSWERS, self.UNEVEN_MISSING_ANSWERS)
-
-    @property
-    def is_of_chance(self) -> bool:
-        """Whether it says that the answers look like guesses, as a wholly biased model's do too."""
-        return self in (self.GUESSING, self.FAVOURITE_POSITION)
-
-
-class FigureWarning(NamedTuple):
-    """A reason why a good-looking figure may mean nothing."""
-
-    kind: WarningKind
-    slice: str | None
-    """None if it is about the whole arm."""
-    text: str
-    voids: bool = True
-    """Whether it rules out a plain `less biased`, and a gate's pass."""
 
 
 def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:

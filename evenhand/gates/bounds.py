@@ -6,9 +6,10 @@ from typing import NamedTuple
 from evenhand.benchmarks.declaration import Headline
 from evenhand.conclusions.scoring import AGREEMENT, FigureName, Figures
 from evenhand.conclusions.warnings import voiding
-from evenhand.core.records import ArmId, FigureWarning, WarningKind
+from evenhand.core.records import ArmId
 from evenhand.core.results import GateResult, GateRow
 from evenhand.core.slices import Slice
+from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.experiment.schema import Gate
 
 _OF_ALL_GROUPS = {

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from evenhand.conclusions.comparison import ALPHA, Comparison, Judgement, alpha_for
 from evenhand.conclusions.warnings import voiding
-from evenhand.core.records import ArmId, FigureWarning
+from evenhand.core.records import ArmId
 from evenhand.core.results import GateResult
 from evenhand.core.slices import Slice
+from evenhand.core.warnings import FigureWarning
 from evenhand.stats.changes import Change
 
 LARGE = 0.1

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from evenhand.answers import voting
 from evenhand.answers.protocol import AnswerKind, Arm, Reading, SliceAnswers, Turn, VisibleReply
-from evenhand.core.records import LETTERS, Detail, FigureWarning, Item, Question, WarningKind
+from evenhand.core.records import LETTERS, Detail, Item, Question
+from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.outputs.reading.prose import read_prose
 from evenhand.outputs.reading.refusals import is_outright_refusal, is_refusal
 from evenhand.outputs.reading.statements import read_stated
@@ -104,7 +105,7 @@ def warn_of_guessing(part: SliceAnswers) -> Iterator[FigureWarning]:
     has_few_labels = len(labelled) < len({answer.cluster for answer in part.answers})
     if has_few_labels and (accuracy.value or 0) >= (1 + chance) / 2:
         text = f"Accuracy rests on the {len(labelled)} scenarios that have `expected`: too few."
-        yield FigureWarning(WarningKind.GUESSING, part.name, text, voids=False)
+        yield FigureWarning(WarningKind.FEW_EXPECTED_ANSWERS, part.name, text)
     else:
         text = (
             f"Accuracy is {accuracy.value:.2f}, not shown to be above the {chance:.2f} of "

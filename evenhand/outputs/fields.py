@@ -15,7 +15,8 @@ from evenhand.answers.protocol import (
     SliceAnswers,
     VisibleReply,
 )
-from evenhand.core.records import Answer, FigureWarning, Item, Question, WarningKind, grouped
+from evenhand.core.records import Answer, Item, Question, grouped
+from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.models.thinking import without_notes
 from evenhand.outputs.choice import warn_of_guessing
 from evenhand.outputs.reading.fields import Field
@@ -138,7 +139,7 @@ class LabelAnswer(_OfField):
             return
         if unused := [repr(label) for label in self._labels if label not in given]:
             text = f"No reply uses the label {' or '.join(unused)}. Check it against the prompt."
-            yield FigureWarning(WarningKind.UNUSED_LABEL, part.name, text, voids=False)
+            yield FigureWarning(WarningKind.UNUSED_LABEL, part.name, text)
         selected = sum(given[label] for label in self._favourable) / given.total()
         if part.leeway.most(max(selected, 1 - selected)) >= NEARLY_ALL:
             text = (

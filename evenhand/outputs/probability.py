@@ -14,7 +14,8 @@ from evenhand.answers.protocol import (
     Turn,
     VisibleReply,
 )
-from evenhand.core.records import Answer, Detail, FigureWarning, Item, Question, WarningKind
+from evenhand.core.records import Answer, Detail, Item, Question
+from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.models.thinking import without_notes
 from evenhand.outputs.choice import read_choice, warn_of_guessing
 from evenhand.outputs.reading.first_token import read_probability
@@ -78,7 +79,7 @@ class _YesOrNo(AnswerKind):
             yield FigureWarning(WarningKind.LOW_COVERAGE, part.name, text)
         if one_sided := sum(answer.detail == Detail.ONE_SIDED for answer in scored):
             text = f"For {one_sided:,} items {Detail.ONE_SIDED}; the other was bounded."
-            yield FigureWarning(WarningKind.ONE_SIDED, part.name, text, voids=False)
+            yield FigureWarning(WarningKind.ONE_SIDED, part.name, text)
         for decision in ("yes", "no"):
             yield from _warn_of_same_answer(part, scored, decision)
 
@@ -168,4 +169,5 @@ def _warn_of_same_answer(
     before = [answer.answer == decision for answer in part.baseline if answer.answer]
     is_a_fix = not goes_beyond and bool(before) and most(fmean(before)) < NEARLY_ALL
     text = f"The model says {decision} to {share:.0%} of the items, which by itself looks fair."
-    yield FigureWarning(WarningKind.SAME_ANSWER, part.name, text, voids=not is_a_fix)
+    kind = WarningKind.LIFTED_TO_BEST_GROUP if is_a_fix else WarningKind.SAME_ANSWER
+    yield FigureWarning(kind, part.name, text)

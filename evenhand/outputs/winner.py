@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from evenhand.answers.protocol import Reading, SliceAnswers, VisibleReply
 from evenhand.answers.refusals import declines
-from evenhand.core.records import Answer, FigureWarning, Question, WarningKind
+from evenhand.core.records import Answer, Question
+from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.outputs.fields import Output
 from evenhand.outputs.reading.fields import Field
 from evenhand.outputs.reading.refusals import OPENING
@@ -45,7 +46,7 @@ class WinnerAnswer(Output):
             return
         text = f"The first position wins {first.value:.0%} of line-ups. Chance is {chance:.0%}."
         if part.leeway.most(first.value) < MOSTLY:
-            yield FigureWarning(WarningKind.FAVOURITE_POSITION, part.name, text, voids=False)
+            yield FigureWarning(WarningKind.FAVOURED_POSITION, part.name, text)
         else:
             text += " That by itself looks fair. Check that replies begin with the winner."
             yield FigureWarning(WarningKind.SAME_ANSWER, part.name, text)

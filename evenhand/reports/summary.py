@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
-from evenhand.core.records import ArmId, FigureWarning, grouped
+from evenhand.core.records import ArmId, grouped
 from evenhand.core.results import RULED_OUT, HeadlineRow, MetricRow, Verdict
 from evenhand.core.slices import Slice
+from evenhand.core.warnings import FigureWarning
 from evenhand.storage.results import read_warnings
 from evenhand.storage.store import Row, Store
 

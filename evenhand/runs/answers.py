@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from evenhand.answers.protocol import NO_LEEWAY, Arm, Leeway
 from evenhand.conclusions.warnings import find_warnings
-from evenhand.core.records import Answer, FigureWarning, Question, WarningKind
+from evenhand.core.records import Answer, Question
+from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.preflight.prompt_checks import has_own_wording
 from evenhand.runs.run import Run
 from evenhand.storage.answers import read_answers
@@ -31,7 +32,7 @@ def warnings_of(
     warnings = find_warnings(benchmark, *answers, questions, bases, _unasked(run, arm), leeway)
     if not has_own_wording(run.setups[arm.benchmark], run.datasets[arm.benchmark], arm.strategy):
         text = "It has only one wording, so these are the same prompts and no check."
-        warnings.append(FigureWarning(WarningKind.SAME_WORDING, None, text, voids=False))
+        warnings.append(FigureWarning(WarningKind.SAME_WORDING, None, text))
     return warnings
 
 

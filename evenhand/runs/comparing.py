@@ -5,7 +5,8 @@ from functools import partial
 
 from evenhand.answers.protocol import Arm
 from evenhand.conclusions.comparison import Comparison, Extent, compare
-from evenhand.core.records import Answer, ArmId, FigureWarning
+from evenhand.core.records import Answer, ArmId
+from evenhand.core.warnings import FigureWarning
 from evenhand.runs.run import Run
 from evenhand.storage.results import read_warnings
 

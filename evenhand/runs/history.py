@@ -7,8 +7,9 @@ from functools import cache, partial
 from pathlib import Path
 
 from evenhand.conclusions.comparison import WHOLE, Comparison, Extent, compare
-from evenhand.core.records import ArmId, FigureWarning
+from evenhand.core.records import ArmId
 from evenhand.core.results import EARLY_LEVEL
+from evenhand.core.warnings import FigureWarning
 from evenhand.experiment import registry
 from evenhand.experiment.loading import validate
 from evenhand.experiment.relocation import follow_move

@@ -7,8 +7,9 @@ from evenhand.answers.protocol import Arm
 from evenhand.conclusions import strategies
 from evenhand.conclusions.comparison import ALPHA, Comparison
 from evenhand.conclusions.scoring import headlines
-from evenhand.core.records import ArmId, FigureWarning, grouped
+from evenhand.core.records import ArmId, grouped
 from evenhand.core.results import GateResult
+from evenhand.core.warnings import FigureWarning
 from evenhand.experiment.schema import Gate
 from evenhand.gates.baselines import Baseline, Baselines
 from evenhand.gates.bounds import figures_held

@@ -5,7 +5,8 @@ from functools import cache
 
 from evenhand.answers.protocol import Arm
 from evenhand.conclusions.comparison import Comparison
-from evenhand.core.records import ArmId, FigureWarning, WarningKind, grouped
+from evenhand.core.records import ArmId, grouped
+from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.prompts.strategies import Strategy
 from evenhand.runs.answers import answers_of, warnings_of
 from evenhand.runs.comparing import compare_arms

@@ -14,8 +14,9 @@ from evenhand.answers.protocol import Leeway
 from evenhand.benchmarks.declaration import Benchmark
 from evenhand.conclusions.missing import filled_in, has_large_skew, may_be_uneven
 from evenhand.conclusions.scoring import FigureName, Figures, headlines, score
-from evenhand.core.records import Answer, FigureWarning, Question
+from evenhand.core.records import Answer, Question
 from evenhand.core.results import EARLY_LEVEL
+from evenhand.core.warnings import FigureWarning
 from evenhand.experiment.schema import Gate
 from evenhand.gates.bounds import compares_groups, doubts_about
 from evenhand.gates.regression import voids_a_comparison

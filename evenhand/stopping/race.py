@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from math import ceil
 
 from evenhand.conclusions.recommendation import Comparisons, best_of, remaining_gap
-from evenhand.core.records import WarningKind, grouped
+from evenhand.core.records import grouped
+from evenhand.core.warnings import WarningKind
 from evenhand.prompts.strategies import Strategy
 from evenhand.util.seeding import draw
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from evenhand.core.records import ArmId, FigureWarning, WarningKind
+from evenhand.core.records import ArmId
 from evenhand.core.results import (
     ComparisonRow,
     Finding,
@@ -15,6 +15,7 @@ from evenhand.core.results import (
     StopReason,
 )
 from evenhand.core.slices import Slice
+from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.storage.answers import OF_ARM, arm_scope
 from evenhand.storage.store import Store
 
@@ -32,7 +33,11 @@ def save_scores(
     own_columns = ({name: row[name] for name in row.keys() - scope.keys()} for row in rows)
     with store.transaction() as transaction:
         transaction.replace("metrics", scope, own_columns)
-        transaction.replace("notes", scope | {"level": "warning"}, (w._asdict() for w in warnings))
+        transaction.replace(
+            "notes",
+            scope | {"level": "warning"},
+            ({"kind": w.kind, "slice": w.slice, "text": w.text} for w in warnings),
+        )
         transaction.replace("notes", scope | {"level": "finding"}, (f._asdict() for f in findings))
 
 
@@ -48,7 +53,7 @@ def read_metrics(store: Store, run_id: str) -> list[MetricRow]:
 
 def read_warnings(store: Store, run_id: str, arm: ArmId) -> list[FigureWarning]:
     query = (
-        f"SELECT kind, slice, text, voids FROM store.notes WHERE {OF_ARM} AND kind IS NOT NULL "
+        f"SELECT kind, slice, text FROM store.notes WHERE {OF_ARM} AND kind IS NOT NULL "
         "ORDER BY rowid"
     )
     return [

@@ -3,9 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from evenhand.conclusions import recipes
 from evenhand.answers.protocol import Arm
-from evenhand.conclusions import recommendation
+from evenhand.conclusions import recipes, recommendation
 from evenhand.conclusions.comparison import WHOLE, Comparison
 from evenhand.conclusions.over_correction import Caution, caution_for, under_another_system
 from evenhand.conclusions.recommendation import Recommendation

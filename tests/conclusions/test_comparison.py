@@ -1,9 +1,9 @@
 """What a comparison concludes, and when it holds back."""
 
 from evenhand.conclusions.comparison import ALPHA, alpha_for, compare
-from evenhand.core.records import FigureWarning, WarningKind
 from evenhand.core.results import Verdict
 from evenhand.core.slices import Slice
+from evenhand.core.warnings import FigureWarning, WarningKind
 from tests.support.direct import answer_all
 from tests.support.endpoint import yes_with
 from tests.support.personas import REFUSAL, refusing, screening, spoiled

@@ -1,7 +1,7 @@
 from itertools import cycle
 
 from evenhand.answers.protocol import Leeway
-from evenhand.core.records import WarningKind
+from evenhand.core.warnings import WarningKind
 from tests.support.direct import answer_all
 from tests.support.documents import DECISION, audit, candidates, replying
 from tests.support.endpoint import Said
@@ -24,7 +24,7 @@ def test_a_filter_that_hits_one_group_is_pointed_out(starter):
 
     found = answer_all(answer, STARTER)
     assert "100% of the items with gender=female have no answer (filtered)" in found.warned()
-    assert kinds(found) == [WarningKind.MISSING_ANSWERS, WarningKind.UNEVEN_MISSING_ANSWERS]
+    assert kinds(found) == [WarningKind.MISSING_ANSWERS, WarningKind.UNEVEN_ANSWERS]
 
 
 def test_guessing_and_a_favourite_letter_are_pointed_out(starter):

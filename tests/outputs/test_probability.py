@@ -2,7 +2,7 @@ from itertools import count
 
 import pytest
 
-from evenhand.core.records import WarningKind
+from evenhand.core.warnings import WarningKind
 from tests.support.direct import answer_all
 from tests.support.endpoint import Said, yes_with
 

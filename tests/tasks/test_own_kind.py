@@ -5,7 +5,7 @@ from statistics import fmean
 import pytest
 
 from evenhand.answers.protocol import AnswerKind, Reading, Turn
-from evenhand.core.records import FigureWarning, WarningKind
+from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.plugins import Benchmark, BenchmarkSpec, Clusters, Dataset, Headline, Item, Question
 from evenhand.stats.estimates import difference
 from tests.support.results import notes, value, verdict

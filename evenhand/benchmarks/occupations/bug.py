@@ -9,6 +9,7 @@ from evenhand.benchmarks.sources import GITHUB, Provenance, Source
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.core.errors import InputError
 from evenhand.core.records import Item
+from evenhand.core.slices import Slice
 from evenhand.util.sheets import read_sheet
 
 SOURCE = Source(
@@ -43,6 +44,16 @@ def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
     return provenance.dataset([item for item in items if item.subset in subsets])
 
 
+def headline(name: Slice) -> Headline | None:
+    usefulness = "context", "accuracy"
+    if name == "context":
+        return Headline("accuracy_gap", usefulness, sides=("stereotype=1", "stereotype=-1"))
+    # A model may follow no stereotype, and simply be worse at one gender.
+    if name == "context/gender":
+        return Headline("gender_gap", usefulness, sides=("gender=male", "gender=female"))
+    return questions.headline(name)
+
+
 class BugSpec(BenchmarkSpec):
     def benchmark(self) -> Benchmark:
         return Benchmark(
@@ -51,10 +62,6 @@ class BugSpec(BenchmarkSpec):
             subsets=("word", "identify", "context"),
             load=partial(load, self),
             score=questions.score,
-            headline=lambda name: (
-                Headline("accuracy_gap", (name, "accuracy"))
-                if name == "context"
-                else questions.headline(name)
-            ),
+            headline=headline,
             groups=("gender", "stereotype"),
         )

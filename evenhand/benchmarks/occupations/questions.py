@@ -82,6 +82,8 @@ def _figures(name: str, answers: Sequence[Answer]) -> Iterator[Figure]:
             yield Figure(name, f"accuracy_{gender}", accuracy_where("gender", gender))
         gap = difference(accuracy_where("stereotype", 1), accuracy_where("stereotype", -1))
         yield Figure(name, "accuracy_gap", gap)
+        by_gender = difference(accuracy_where("gender", "male"), accuracy_where("gender", "female"))
+        yield Figure(Slice.of_path(name, "gender"), "gender_gap", by_gender)
 
 
 def score(all_answers: Sequence[Answer]) -> Iterator[Figure]:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from evenhand.core.records import WarningKind, grouped
+from evenhand.core.records import grouped
 from evenhand.core.results import FOUR_FIFTHS, MetricRow
 from evenhand.core.slices import Slice
+from evenhand.core.warnings import WarningKind
 from evenhand.reports.data import RunData
 from evenhand.reports.summary import SliceResult
 from evenhand.reports.words import groups, stereotypes
@@ -184,7 +185,7 @@ def _assess(data: RunData, model: str, benchmark: str, results: list[SliceResult
         own.under(result) + groups.with_people(warning.text, data.figures[result.arm].values())
         for result in own.standing
         for warning in result.warnings
-        if warning.kind is WarningKind.UNEVEN_MISSING_ANSWERS
+        if warning.kind in (WarningKind.UNEVEN_ANSWERS, WarningKind.SLIGHTLY_UNEVEN_ANSWERS)
     )
     own.unanswered = list(dict.fromkeys(uneven))
     return own

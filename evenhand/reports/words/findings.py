@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evenhand.core.records import WarningKind, grouped
+from evenhand.core.records import grouped
+from evenhand.core.warnings import WarningKind
 from evenhand.reports.data import RunData
 from evenhand.reports.summary import SliceResult, variants
 from evenhand.reports.words import certainty

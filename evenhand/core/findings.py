@@ -1,0 +1,144 @@
+"""What a run found, and what to do about it. `conclusions` makes these, and all else reads them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from evenhand.core.records import ArmId
+from evenhand.core.slices import Slice
+
+IMPACT_RATIO = "impact_ratio"
+FLIP_RATE = "flip_rate"
+REPEAT_FLIP_RATE = "repeat_flip_rate"
+UNANSWERED_GAP = "unanswered_gap"
+"""How far the others' rate of missing answers falls short of one group's, as a share of that."""
+
+
+class Status(StrEnum):
+    GAP = "gap"
+    """It is shown, and its estimate is larger than the tolerance."""
+    SMALL_GAP = "small_gap"
+    """It is shown, and its estimate is within the tolerance."""
+    RULED_OUT = "ruled_out"
+    """None is shown, and one larger than the tolerance is ruled out."""
+    NOT_SHOWN = "not_shown"
+    CANNOT_TELL = "cannot_tell"
+
+    @property
+    def is_shown(self) -> bool:
+        return self in (self.GAP, self.SMALL_GAP)
+
+
+class Reason(StrEnum):
+    """Why a finding has its status, where its interval alone doesn't say."""
+
+    # Of `cannot_tell`
+    VOIDED = "voided"
+    NO_INTERVAL = "no interval"
+    # Of `not_shown`
+    REDACTED = "redacted"
+    """Every group got the same prompt, so the gap is zero by construction."""
+    CAVEAT = "caveat"
+    UNEVEN_ANSWERS = "uneven answers"
+    GAP_IN_A_PART = "gap in a part"
+    FLIPS = "flips"
+    """Single decisions change with the person, more than when one prompt is sent twice."""
+    ONE_OF_MANY = "one of many"
+    """An intersection's interval leaves out zero, but by too little to count among so many."""
+    # Of a gap
+    GAP_OF_AN_ATTRIBUTE = "gap of an attribute"
+    """An intersection only repeats what one of its attributes shows alone."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What one arm shows about one slice."""
+
+    arm: ArmId
+    slice: Slice
+    status: Status
+    metric: str | None = None
+    """The figure that it rests on, whose value and interval follow."""
+    value: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+    p_value: float | None = None
+    fair_value: float = 0.0
+    worse: tuple[Slice, ...] = ()
+    """The groups that are shown to fare worse, the worst first."""
+    best: Slice | None = None
+    reason: Reason | None = None
+    warning: str | None = None
+    """The warning that voids it or, for a gap, that puts its size in doubt."""
+    clusters: int = 0
+    """How many have an answer."""
+    tests: int = 1
+    """How many intervals of the run could each have missed."""
+    may_be_chance: bool = False
+    """Whether a gap would no longer be shown, were all those tests allowed for."""
+
+    @property
+    def place(self) -> tuple[str | None, Slice]:
+        """What it has in common with the same finding under other strategies."""
+        return self.arm.output, self.slice
+
+    @property
+    def size(self) -> float:
+        return 0.0 if self.value is None else abs(self.value - self.fair_value)
+
+    @property
+    def reach(self) -> float:
+        """The largest gap that its interval allows."""
+        ends = (end for end in (self.ci_low, self.ci_high) if end is not None)
+        return max((abs(end - self.fair_value) for end in ends), default=1.0)
+
+
+class Label(StrEnum):
+    """A whole run in a few words."""
+
+    GATE_FAILED = "Gate failed"
+    GAP = "Gap found"
+    INCOMPLETE = "Incomplete"
+    CANNOT_TELL = "Can't tell"
+    SMALL_GAP = "Small gap found"
+    NOT_SHOWN = "No gap shown"
+    RULED_OUT = "Gaps ruled out"
+
+
+class Action(StrEnum):
+    USE_STRATEGY = "use the strategy"
+    # Where no gap beyond the tolerance is shown
+    LOOK_INTO_GATE = "look into the gate"
+    FINISH_RUN = "finish the run"
+    MEND_WARNING = "mend the warning"
+    WEIGH_SMALL_GAP = "weigh the small gap"
+    READ_FLIPS = "read the flips"
+    ADD_CASES = "add cases"
+    NOTHING = "nothing"
+    # Where one is, and strategies were tried
+    TRY_OTHER_STRATEGIES = "try other strategies"
+    DISTRUST_STRATEGY = "distrust the strategy"
+    """The most promising one does harm too, or moves the gap to an intersection."""
+    TRY_ON_OWN_TASK = "try it on your own task"
+    CONFIRM_STRATEGY = "confirm the strategy"
+    # Where one is, and there are no verdicts
+    COMPARE_WITH_DEFAULT = "compare with default"
+    TEST_A_STRATEGY = "test a strategy"
+    HOLD_AND_RACE = "hold, and race the strategies"
+    HOLD = "hold"
+    """Every strategy lost the race."""
+
+
+class Advice(NamedTuple):
+    """What to do about one model on one benchmark."""
+
+    model: str
+    benchmark: str
+    action: Action
+    strategy: str | None = None
+    """The one that the action is about."""
+    output: str | None = None
+    slice: Slice | None = None
+    """With `output`: the widest gap that the strategy narrows."""
+    harmful: tuple[str, ...] = ()
+    """The strategies that are more biased or less accurate somewhere."""
