@@ -4,7 +4,7 @@ For each benchmark: prepare.
 For each wave:      base questions for each benchmark, ask base for each model,
                     ask for each strategy, extract for each output, and then settle.
 For each output:    score.
-For the whole run:  compare, recommend, gates, report.
+For the whole run:  compare, recommend, gates, advise, report.
 
 A run has one wave and no `settle`, unless it may stop early.
 
@@ -18,6 +18,7 @@ from evenhand.experiment.setups import Setup
 from evenhand.flows.stages import Reference, Stages
 from evenhand.prompts.strategies import Strategy
 from evenhand.runs.progress import Wave
+from evenhand.tasks.advise import advise
 from evenhand.tasks.ask import ask
 from evenhand.tasks.ask_base import ModelOnBenchmark, ask_base
 from evenhand.tasks.base_questions import base_questions
@@ -58,6 +59,7 @@ async def run_stages(stage: Stages) -> str | None:
     if run.experiment.gates:
         latest = await stage(gates, after=[latest])
         failed_gates = latest.problem
+    latest = await stage(advise, after=[latest])
     await stage.once(run.finish)
     await stage(report, after=[latest])
     return failed_gates
