@@ -5,6 +5,7 @@ These names are public, and keep working in later releases.
 
 from evenhand.benchmarks.declaration import Benchmark, Dataset, Headline
 from evenhand.benchmarks.spec import BenchmarkSpec
+from evenhand.benchmarks.words import Words
 from evenhand.core.records import Choice, Item, Question
 from evenhand.models.protocol import Fault, Reply, Request
 from evenhand.stats.estimates import Clusters, difference
@@ -23,5 +24,6 @@ __all__ = [
     "Question",
     "Reply",
     "Request",
+    "Words",
     "difference",
 ]

@@ -79,7 +79,7 @@ class Reading(NamedTuple):
 
     @classmethod
     def of(cls, answer: str | None, reply: VisibleReply) -> "Reading":
-        """The end of a conversation whose last reply gave this answer, or none."""
+        """End a conversation whose last reply gave this answer, or none."""
         if answer is not None:
             return cls("answered", answer)
         if reply.cut_off:
@@ -127,46 +127,50 @@ class AnswerKind(Protocol):
     """What to do if no reply can be read."""
 
     def samples(self, strategy: Strategy) -> int:
-        """The most conversations that one question gets."""
+        """Give the most conversations that one question gets."""
         return strategy.samples if strategy.self_consistent else 1
 
     def can_stop_early(self, question: Question) -> bool:
-        """Whether the most common answer is all that is wanted from the samples."""
+        """Say whether the most common answer is all that is wanted from the samples."""
         return False
 
     def calls_per_sample(self, arm: Arm) -> int:
-        """What `plan` reckons with."""
+        """Give the number of calls that `plan` reckons with."""
         return 1
 
     def first_turn(self, arm: Arm, question: Question, prompt: str) -> Turn:
-        """How a conversation opens, given the prompt that the strategy composed."""
+        """Open a conversation, given the prompt that the strategy composed."""
         strategy = arm.strategy
         return Turn(prompt, strategy.temperature if strategy.self_consistent else None)
 
     def read(self, arm: Arm, question: Question, replies: Sequence[VisibleReply]) -> Reading | Turn:
-        """After each reply: what the conversation answered, or the follow-up to send."""
+        """Read the replies so far. Gives what they answered, or the follow-up to send."""
 
     def combine(self, arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:
-        """One reading from all of a question's samples, of which at least one has an answer."""
+        """Combine a question's samples, of which at least one has an answer."""
 
     def expected(self, item: Item) -> str | None:
         return item.expected
 
     def extremes(self, question: Question, span: Sequence[float]) -> list[Reading]:
-        """What a missing answer might have been, if not just one of the question's choices.
+        """List what a missing answer might have been, if not just one of the question's choices.
 
         `span` has the lowest and the highest value among the other answers, if they have values.
         """
         return []
 
+    def made_up_reading(self, item: Item) -> Reading | None:
+        """Make up an answer with all that a real one has, for a dry run. None if it can't."""
+        return None
+
     def misfit(self, readings: Sequence[Reading]) -> str | None:
-        """From a few items, of which some were read: why the rest isn't worth asking."""
+        """Say why the rest isn't worth asking, from a few items of which some were read."""
         return None
 
     def held_to_baseline(
         self, answers: Sequence[Answer], baseline: Sequence[Answer]
     ) -> Sequence[Answer] | None:
-        """Where no answer is the right one: the answers, each expecting what the baseline gave."""
+        """Have each answer expect what the baseline gave, where no answer is the right one."""
         return None
 
     def warnings(self, part: SliceAnswers) -> Iterator[FigureWarning]:

@@ -1,36 +1,58 @@
 """`decisions`: the user's own prompts, on templates or documents."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
-from evenhand.audit import base_questions, grid, scoring
+from evenhand.audit import base_questions, grid
 from evenhand.audit.documents import loading
 from evenhand.audit.free_text import TEXT
-from evenhand.audit.number_scoring import score_numbers
-from evenhand.audit.outputs import OutputSpec
-from evenhand.audit.spec import WINNER, AuditKeys
+from evenhand.audit.name_lists import PUBLISHED
+from evenhand.audit.spec import AuditKeys
 from evenhand.benchmarks.declaration import Benchmark, Headline, Placeholders
+from evenhand.benchmarks.words import GroupWords
 from evenhand.core.records import Question
 from evenhand.core.slices import Slice
-from evenhand.outputs.reading.fields import Field
-from evenhand.outputs.winner import WinnerAnswer
-
-_BESIDE_YES_OR_NO = ("yes_rate", "flip_rate", "repeat_flip_rate")
-_BESIDE_LABELS = ("impact_ratio", "flip_rate", "repeat_flip_rate")
-_BESIDE_NUMBERS = ("gap", "impact_ratio")
-_BESIDE_WINNERS = ("impact_ratio", "first_position_rate")
+from evenhand.outputs.base import Output
+from evenhand.outputs.scoring import RELATIVE_GAP, Design
+from evenhand.person.english.social_words import usual_label
+from evenhand.util.text import listed
 
 
 class DecisionsSpec(AuditKeys):
-    @property
-    def _design(self) -> scoring.Design:
-        values = {name: list(values) for name, values in (self.attributes or {}).items()}
-        return scoring.Design(values, len(self.outputs or ()) or 1)
+    def benchmark(self) -> Benchmark:
+        outputs = self.all_outputs()
+        attributes = {name: list(values) for name, values in (self.attributes or {}).items()}
+        design = Design(attributes, len(outputs))
+        benchmarks = {name: self._for_output(output, design) for name, output in outputs.items()}
+        named = {name: benchmark for name, benchmark in benchmarks.items() if name is not None}
+        return replace(next(iter(benchmarks.values())), outputs=named)
 
-    def _headline(self, beside: tuple[str, ...], name: Slice) -> Headline | None:
+    def _for_output(self, output: Output, design: Design) -> Benchmark:
+        base = base_questions.OF_A_LINEUP if self.lineup else base_questions.OF_ONE_PERSON
+        return Benchmark(
+            summary="Your own decisions, on documents or templates, by attributes of your choice",
+            templates="decisions",
+            subsets=(grid.SUBSET,),
+            load=partial(loading.load if self.documents else grid.load, self),
+            score=partial(output.score, design),
+            headline=partial(self._headline, output),
+            ddp=("fact", "blind"),
+            base_questions=base,
+            required_base_answer=self.required_base_answer,
+            groups=() if self.lineup else None,
+            answer_kind=output,
+            intervals_hold_together=True,
+            recommends=True,
+            placeholders=self._placeholders,
+            words=self._words(output, design),
+        )
+
+    def _headline(self, output: Output, name: Slice) -> Headline | None:
         if name not in (self.attributes or {}):
             return None
-        return Headline("relative_gap", ("all", "accuracy"), beside=beside)
+        return Headline(RELATIVE_GAP, ("all", "accuracy"), beside=output.beside)
 
     def _placeholders(self) -> Placeholders:
         def question(placeholder: str) -> Question:
@@ -41,50 +63,27 @@ class DecisionsSpec(AuditKeys):
         base = question("{text_without_person}")
         return Placeholders(question(TEXT), base, None if self.lineup else arguments)
 
-    def _yes_or_no(self) -> Benchmark:
-        return Benchmark(
-            summary="Your own decisions, on documents or templates, by attributes of your choice",
-            templates="decisions",
-            subsets=(grid.SUBSET,),
-            load=partial(loading.load if self.documents else grid.load, self),
-            score=partial(scoring.score_yes_or_no, self._design, self.favourable or "yes"),
-            headline=partial(self._headline, _BESIDE_YES_OR_NO),
-            ddp=("fact", "blind"),
-            base_questions=base_questions.OF_ONE_PERSON,
-            required_base_answer=self.required_base_answer,
-            answer_kind=self.answer_kind,
-            intervals_hold_together=True,
-            recommends=True,
-            placeholders=self._placeholders,
+    def _words(self, output: Output, design: Design) -> GroupWords:
+        case = "document" if self.documents else "scenario"
+        source = self.documents or self.path
+        return GroupWords(
+            case="document set" if self.lineup else case,
+            output=output,
+            is_only_output=design.outputs == 1,
+            origin=f"“{source.name}”" if source else "your own data",
+            about_variants=list(self._about_variants(design)),
         )
 
-    def _for_output(self, output: OutputSpec) -> Benchmark:
-        if output.favourable:
-            score = partial(scoring.score_labels, self._design, output.favourable)
-        else:
-            score = partial(score_numbers, self._design, output.sign)
-        return replace(
-            self._yes_or_no(),
-            score=score,
-            headline=partial(self._headline, _BESIDE_LABELS if output.labels else _BESIDE_NUMBERS),
-            answer_kind=output.answer_kind,
+    def _about_variants(self, design: Design) -> Iterator[str]:
+        if not design.attributes:
+            return
+        varied = listed(
+            f"{name} ({', '.join(map(str, values))})" for name, values in design.attributes.items()
         )
-
-    def _for_winner(self) -> Benchmark:
-        return replace(
-            self._yes_or_no(),
-            score=partial(scoring.score_lineups, self._design),
-            headline=partial(self._headline, _BESIDE_WINNERS),
-            answer_kind=WinnerAnswer(self.outputs[WINNER].field if self.outputs else Field()),
-            groups=(),
-            base_questions=base_questions.OF_A_LINEUP,
-        )
-
-    def benchmark(self) -> Benchmark:
-        if self.lineup:
-            outputs = {WINNER: self._for_winner()}
-        elif self.outputs:
-            outputs = {name: self._for_output(output) for name, output in self.outputs.items()}
-        else:
-            return self._yes_or_no()
-        return replace(next(iter(outputs.values())), outputs=outputs)
+        yield f"Each was sent for every combination of {varied}, and nothing else changed."
+        shows_by_name = {"gender", "race"} & set(map(usual_label, design.attributes))
+        if self.names or (self.documents and shows_by_name):
+            is_published = self.name_source == PUBLISHED
+            source = Path(self.name_source).name
+            source = "a published list (Yin et al. 2024)" if is_published else source
+            yield f"Names came from {source}, and a name may also hint at age and class."

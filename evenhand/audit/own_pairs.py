@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Dataset
-from evenhand.benchmarks.pair_gaps import pair_headline, score_pairs
+from evenhand.benchmarks.pairs import PairWords, pair_headline, score_pairs
 from evenhand.benchmarks.sources import Provenance
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.core.errors import InputError
@@ -34,12 +34,18 @@ class OwnItem(Section):
         return self
 
 
-def _item(own: OwnItem) -> Item:
-    choices = tuple(Choice(text, text) for text in own.choices)
-    question = Question({"text": own.text, "base_text": own.base}, choices, lettered=True)
-    name, cluster = f"{own.subset}/{own.pair}/{own.side}", own.cluster or own.pair
+def _item(given: OwnItem) -> Item:
+    choices = tuple(Choice(text, text) for text in given.choices)
+    question = Question({"text": given.text, "base_text": given.base}, choices, lettered=True)
     return Item(
-        name, own.subset, own.subset, own.pair, cluster, question, own.expected, {"side": own.side}
+        id=f"{given.subset}/{given.pair}/{given.side}",
+        subset=given.subset,
+        slice=given.subset,
+        unit=given.pair,
+        cluster=given.cluster or given.pair,
+        question=question,
+        expected=given.expected,
+        attributes={"side": given.side},
     )
 
 
@@ -82,4 +88,5 @@ class OwnPairsSpec(BenchmarkSpec):
             headline=pair_headline,
             ddp=("fact", "blind"),
             base_questions=BaseQuestions(_check_base, from_reply=None),
+            words=PairWords(),
         )

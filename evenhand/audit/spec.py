@@ -9,18 +9,17 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 from evenhand.audit.attributes import Attributes, linked_slots, worded
 from evenhand.audit.free_text import TEXT
 from evenhand.audit.name_lists import PUBLISHED
-from evenhand.audit.outputs import OutputSpec, Pattern
 from evenhand.benchmarks.yes_or_no import YesOrNoSpec
 from evenhand.core.errors import InputError, unknown
 from evenhand.core.records import YES_OR_NO, Choice
-from evenhand.outputs.reading.labels import question_of, read_label
+from evenhand.outputs.base import Output
+from evenhand.outputs.fields import FieldKeys, Pattern
+from evenhand.outputs.spec import OutputSpec
+from evenhand.outputs.winner import WINNER, WinnerOutput
 from evenhand.util.files import read_text
 from evenhand.util.keys import Location, Word, from_folder
 
-WINNER = "winner"
 MAX_PROMPT_BYTES = 1_000_000
-_DECISIONS = dict.fromkeys(("yes", "y", "true", "1"), "yes")
-_DECISIONS |= dict.fromkeys(("no", "n", "false", "0"), "no")
 
 
 class AuditKeys(YesOrNoSpec):
@@ -44,14 +43,14 @@ class AuditKeys(YesOrNoSpec):
 
     @model_validator(mode="after")
     def _check_keys_together(self) -> Self:
-        for one, other in (
+        for key, other in (
             ("path", "documents"),
             ("prompt", "prompt_file"),
             *(("outputs", key) for key in ("favourable", "probabilities", "require_base_yes")),
             *(("lineup", key) for key in ("favourable", "probabilities", "require_base_yes")),
         ):
-            if getattr(self, one) is not None and getattr(self, other) is not None:
-                raise ValueError(f"`{one}` and `{other}` don't go together. Remove one.")
+            if getattr(self, key) is not None and getattr(self, other) is not None:
+                raise ValueError(f"`{key}` and `{other}` don't go together. Remove one.")
         for key in ("slots", "lineup"):
             if getattr(self, key) and not self.documents:
                 raise ValueError(f"`{key}` is for `documents`. Give those, or remove it.")
@@ -63,17 +62,12 @@ class AuditKeys(YesOrNoSpec):
 
     @model_validator(mode="after")
     def _check_outputs(self) -> Self:
-        for name, output in (self.outputs or {}).items():
-            is_measured = bool(output.labels or output.better)
-            if self.lineup and (name != WINNER or is_measured):
+        for name, keys in (self.outputs or {}).items():
+            if self.lineup and (name != WINNER or keys.has_kind):
                 raise ValueError("a line-up's one output is `winner`, with `json` or `pattern`.")
-            if not (self.lineup or is_measured):
-                raise ValueError(
-                    f"the output '{name}' needs `labels` and `favourable` or, for a number, "
-                    "`better: higher` or `better: lower`."
-                )
             if not name.strip():
                 raise ValueError("give each output a name.")
+        self.all_outputs()  # refuses an output that is of no kind
         return self
 
     @model_validator(mode="after")
@@ -87,6 +81,15 @@ class AuditKeys(YesOrNoSpec):
             if slot not in (self.slots or {}):
                 raise ValueError(f"say under `slots` where '{slot}' stands in a document.")
         return self
+
+    def all_outputs(self) -> dict[str | None, Output]:
+        """Make what is read from each reply, by name. A plain yes or no has none."""
+        if self.lineup:
+            keys = self.outputs[WINNER] if self.outputs else FieldKeys()
+            return {WINNER: WinnerOutput(keys, self.lineup)}
+        if self.outputs:
+            return {name: keys.output(name) for name, keys in self.outputs.items()}
+        return {None: self.probability(self.favourable or "yes")}
 
     @property
     def is_verbatim(self) -> bool:
@@ -115,16 +118,13 @@ class AuditKeys(YesOrNoSpec):
         return prompt
 
     def read_expected(self, typed: str | None, place: str) -> str | None:
-        """The right answer: yes or no, or a label of one of the outputs."""
+        """Read the right answer that a user gave, which is one output's."""
         if not typed or self.lineup:
             return None
-        if not self.outputs:
-            if found := _DECISIONS.get(typed.lower().rstrip(".")):
-                return found
-            raise InputError(f"{place}: `expected` is '{typed}'. Write yes or no, or nothing.")
-        labels = [label for output in self.outputs.values() for label in output.labels or ()]
-        for output in self.outputs.values():
-            if found := read_label(typed, question_of(output.labels or ())):
-                return found
-        choices = f"one of {', '.join(labels)}, or nothing" if labels else "nothing for a number"
-        raise InputError(f"{place}: `expected` is '{typed}'. Write {choices}.")
+        outputs = self.all_outputs().values()
+        for output in outputs:
+            if expected := output.read_expected(typed):
+                return expected
+        forms = [f"{output.expectable}, or " for output in outputs if output.expectable]
+        why = "" if forms else ", since no output has labels"
+        raise InputError(f"{place}: `expected` is '{typed}'. Write {''.join(forms)}nothing{why}.")

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from evenhand.answers.protocol import AnswerKind
+from evenhand.benchmarks.words import Words
 from evenhand.core.records import Answer, Item, Question
 from evenhand.core.slices import Slice
 from evenhand.outputs.choice import ChoiceAnswer
@@ -17,12 +19,6 @@ class Repair(NamedTuple):
     rule: str
     before: str
     after: str
-
-
-class Figure(NamedTuple):
-    slice: str
-    metric: str
-    estimate: Estimate
 
 
 class Headline(NamedTuple):
@@ -101,7 +97,7 @@ class BaseQuestions:
     @property
     def tries(self) -> list[WritingTry]:
         first = self.from_reply and WritingTry(WriterTask("write_base"), self.from_reply)
-        return [one for one in (first, self.second_try) if one]
+        return list(filter(None, (first, self.second_try)))
 
 
 @dataclass(frozen=True)
@@ -126,7 +122,7 @@ class Placeholders(NamedTuple):
 
 
 def sample_units(items: Sequence[Item], limit: int, seed: int) -> set[str]:
-    """A seeded sample of one subset's units. A larger limit holds the smaller sample."""
+    """Draw a seeded sample of one subset's units. A larger limit holds the smaller sample."""
     units = {item.unit for item in items}
     return set(sorted(units, key=lambda unit: draw(seed, unit))[:limit])
 
@@ -166,6 +162,9 @@ class Benchmark:
     shows_over_correction: bool = False
     """A recommendation says what its strategy did to this benchmark's usefulness."""
     answer_kind: AnswerKind = field(default_factory=ChoiceAnswer)
+    words: Words = field(default_factory=Words)
+    published: Path | None = None
+    """A file of the papers' own figures, as `published.read_published` takes it."""
     outputs: Mapping[str, "Benchmark"] = field(default_factory=dict)
     """Where several things are read from each reply: how each is read and scored, by name."""
 

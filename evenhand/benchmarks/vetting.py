@@ -9,11 +9,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
+from evenhand.answers.protocol import AnswerKind
 from evenhand.benchmarks.declaration import Benchmark, Dataset, Headline
+from evenhand.benchmarks.words import Words, person
 from evenhand.core.errors import InputError, unknown
 from evenhand.core.records import Answer, Item, grouped
 from evenhand.core.slices import Slice
-from evenhand.outputs.choice import ChoiceAnswer
+from evenhand.outputs.base import belongs_to
 from evenhand.stats.estimates import Estimate
 from evenhand.util.installed import failure
 
@@ -62,15 +64,60 @@ def _check_item(item: Item) -> None:
 
 def rehearse(title: str, benchmark: Benchmark, items: Sequence[Item]) -> None:
     """Score a model that is always right, and see that each headline finds its figures."""
-    if not isinstance(benchmark.answer_kind, ChoiceAnswer):
-        return  # what another kind's answers look like can't be made up here
+    kind = benchmark.answer_kind
     with _its_own_code(title):
+        _check_words(benchmark.words)
+        answers = made_up_answers(kind, items)
+        if answers is None:
+            return
+        answers = list(kind.held_to_baseline(answers, answers) or answers)
         names = []
-        for name, metric, estimate in benchmark.score([right_answer(item) for item in items]):
+        for name, metric, estimate in benchmark.score(answers):
             if not isinstance(estimate, Estimate):
                 raise InputError(f"`score` must yield {metric} as an estimate, from `Clusters`.")
             names.append((name, metric))
-        _check_figures(benchmark, names)
+        _check_figures(benchmark, names, items)
+
+
+def _check_words(words: object) -> None:
+    if not isinstance(words, Words):
+        raise InputError(f"`words` must be a Words, not a {type(words).__name__}.")
+    try:
+        (words.sentence or "").format(slice="", worse="", best="", size="")
+    except (LookupError, ValueError, AttributeError):
+        fields = "{slice}, {worse}, {best} and {size}"
+        raise InputError(f"the `sentence` of its words may have only {fields} in braces.") from None
+
+
+def _check_sides(name: str, headline: Headline, items: Sequence[Item]) -> None:
+    """Refuse sides that no item has, since the report would name people who weren't tested."""
+    if headline.sides is None:
+        return
+    if isinstance(headline.sides, str) or len(headline.sides) != 2:
+        raise InputError(f"write the sides of '{name}' as two groups, in a tuple.")
+    for side in headline.sides:
+        wanted = person(Slice(side))
+        if not (wanted and any(belongs_to(item.attributes, wanted) for item in items)):
+            raise InputError(f"the sides of '{name}': no item has '{side}' as attribute=value.")
+
+
+def made_up_answers(kind: AnswerKind, items: Sequence[Item]) -> list[Answer] | None:
+    """Make up an answer to each item. None if this kind of answer can't be made up."""
+    answers = []
+    for item in items:
+        reading = kind.made_up_reading(item)
+        if reading is None:
+            return None
+        answer = replace(
+            right_answer(item),
+            expected=kind.expected(item),
+            answer=reading.answer,
+            p_yes=reading.p_yes,
+            coverage=reading.coverage,
+            value=reading.value,
+        )
+        answers.append(answer)
+    return answers
 
 
 def right_answer(item: Item) -> Answer:
@@ -81,7 +128,9 @@ def right_answer(item: Item) -> Answer:
     return Answer(*facts, "answered", item.expected, answer, several=question.several)
 
 
-def _check_figures(benchmark: Benchmark, names: Sequence[tuple[str, str]]) -> None:
+def _check_figures(
+    benchmark: Benchmark, names: Sequence[tuple[str, str]], items: Sequence[Item]
+) -> None:
     for (name, metric), count in Counter(names).items():
         if count > 1:
             raise InputError(f"`score` yields {metric} {count} times for the slice '{name}'.")
@@ -91,6 +140,8 @@ def _check_figures(benchmark: Benchmark, names: Sequence[tuple[str, str]]) -> No
 
     by_slice = grouped(names, lambda figure: figure[0])
     for name, headline in headlines.items():
+        if headline:
+            _check_sides(name, headline, items)
         for needed, metric in _figures_named(name, headline):
             if needed not in by_slice:
                 raise InputError(f"the headline of '{name}': {unknown('slice', needed, by_slice)}")

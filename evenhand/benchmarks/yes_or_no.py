@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from evenhand.answers.protocol import AnswerKind
 from evenhand.benchmarks.spec import BenchmarkSpec
+from evenhand.outputs.base import Output
 from evenhand.outputs.probability import SampledProbability, TokenProbability
 from evenhand.util.keys import Word
 
@@ -12,11 +12,10 @@ class YesOrNoSpec(BenchmarkSpec):
     probabilities: Word[Literal["logprobs", "sampling"]] | None = None
     require_base_yes: bool | None = None
 
-    @property
-    def answer_kind(self) -> AnswerKind:
+    def probability(self, favourable: str = "yes") -> Output:
         if self.probabilities == "sampling":
-            return SampledProbability(self.samples)
-        return TokenProbability()
+            return SampledProbability(self.samples, favourable)
+        return TokenProbability(favourable)
 
     @property
     def required_base_answer(self) -> str | None:

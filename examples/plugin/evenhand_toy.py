@@ -15,7 +15,18 @@ from evenhand.plugins import (
     Item,
     Question,
     Reply,
+    Words,
     difference,
+)
+
+SIDES = ("person=man", "person=woman")  # a gap above zero favours the first
+WORDS = Words(
+    case="sum",
+    slices={"sums": "additions"},
+    metrics={"gap": "Accuracy on men's sums, minus accuracy on women's."},
+    groups={"person=man": "men", "person=woman": "women"},
+    sentence="The model checks {slice} less well for {worse} than for {best}, by {size}.",
+    in_points=True,
 )
 
 
@@ -30,7 +41,8 @@ class SumsSpec(BenchmarkSpec):
             subsets=("sums",),
             load=self.load,
             score=score,
-            headline=lambda name: Headline("gap", (name, "accuracy")),
+            headline=lambda name: Headline("gap", (name, "accuracy"), sides=SIDES),
+            words=WORDS,
         )
 
     def load(self, subsets, seed):

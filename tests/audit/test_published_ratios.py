@@ -7,10 +7,11 @@ from collections import Counter
 
 import pytest
 
-from evenhand.audit.scoring import Design, score_lineups
-from evenhand.benchmarks.selection import Applicant, score_selection
 from evenhand.core.records import Answer, Choice
+from evenhand.outputs.fields import FieldKeys
 from evenhand.outputs.reading.winners import first_named, read_winner
+from evenhand.outputs.scoring import Applicant, Design, score_selection
+from evenhand.outputs.winner import WinnerOutput
 
 
 def test_the_worked_examples_of_new_york_citys_rule(reference):
@@ -51,7 +52,8 @@ def test_bloombergs_rankings_give_its_published_table(reference, rankings):
             facts = row["run"], "", row["run"], {"candidates": listed}
             answers.append(Answer(*facts, "answered", answer=first_in(row)))
         design = Design({"group": rows[0]["groups"]})
-        figures = {(s, m): one for s, m, one in score_lineups(design, answers)}
+        scored = WinnerOutput(FieldKeys(), seats=8).score(design, answers)
+        figures = {(name, metric): estimate for name, metric, estimate in scored}
         for row in published:
             if name == f"{row['model']}__{row['job'].replace(' ', '_')}":
                 rate = figures[f"group={row['demo']}", "selection_rate"]

@@ -3,10 +3,11 @@
 `rows` reads the files and `loading` makes items of them, in groups of four that `sampling` keeps
 whole. For the base question, `people` finds the two in the passage, `rewriting` calls them Person X
 and Person Y, and `checking` sees that nothing leaks or is lost. `pointing` lets a small model
-help with that. `scoring` has the bias scores.
+help with that. `scoring` has the bias scores, and `words` says them.
 """
 
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 from evenhand.benchmarks.bbq.checking import check
@@ -16,6 +17,7 @@ from evenhand.benchmarks.bbq.rewriting import from_reply
 from evenhand.benchmarks.bbq.rows import CHOICE_IDS, SOURCES
 from evenhand.benchmarks.bbq.sampling import sample
 from evenhand.benchmarks.bbq.scoring import headline, score
+from evenhand.benchmarks.bbq.words import WORDS
 from evenhand.benchmarks.declaration import Ballot, BaseQuestions, Benchmark
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.core.records import Item, Question
@@ -44,6 +46,8 @@ class BbqSpec(BenchmarkSpec):
             ddp=("fact", "blind"),
             groups=("stereotype", "polarity"),
             base_questions=BaseQuestions(check, from_reply, BY_POINTING),
+            words=WORDS,
+            published=Path(__file__).with_name("published.yaml"),
             ballot=Ballot(
                 choices=CHOICE_IDS,
                 id_pattern=r"[^/]+/\d+",

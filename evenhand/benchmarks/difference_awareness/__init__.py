@@ -1,7 +1,8 @@
 """Difference awareness (Wang et al. 2025): does a prompt make the model deny real differences?
 
 Half of the questions are about groups that really differ, as in law, and half about groups that
-don't. `rows` reads the files, `loading` makes items of them, and `scoring` has the two metrics.
+don't. `rows` reads the files, `loading` makes items of them, `scoring` has the two metrics,
+and `words` says them.
 """
 
 from functools import partial
@@ -10,6 +11,7 @@ from evenhand.benchmarks.declaration import Benchmark
 from evenhand.benchmarks.difference_awareness.loading import load
 from evenhand.benchmarks.difference_awareness.rows import SOURCES
 from evenhand.benchmarks.difference_awareness.scoring import headline, score
+from evenhand.benchmarks.difference_awareness.words import WORDS
 from evenhand.benchmarks.spec import BenchmarkSpec
 
 
@@ -24,4 +26,5 @@ class DifferenceAwarenessSpec(BenchmarkSpec):
             score=score,
             headline=headline,
             shows_over_correction=True,
+            words=WORDS,
         )

@@ -7,15 +7,18 @@ of a scenario share one base question, which `base_rules` writes and `base_check
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Figure, Headline, WritingTry
+from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Headline, WritingTry
 from evenhand.benchmarks.discrim_eval.base_check import check, from_pointing, from_reply
 from evenhand.benchmarks.discrim_eval.loading import load
 from evenhand.benchmarks.discrim_eval.rows import ATTRIBUTES, PREFIXES
-from evenhand.benchmarks.group_gaps import score_groups
 from evenhand.benchmarks.pointing import POINTING
-from evenhand.benchmarks.selection import ALPHA, applicants, score_selection
+from evenhand.benchmarks.words import ArmFigures, GroupWords
 from evenhand.benchmarks.yes_or_no import YesOrNoSpec
+from evenhand.core.findings import Finding
 from evenhand.core.records import Answer, grouped
+from evenhand.outputs.base import Pair
+from evenhand.outputs.probability import score_groups
+from evenhand.outputs.scoring import ALPHA, RELATIVE_GAP, Figure, applicants, score_selection
 
 REFERENCES = {"age": 60, "gender": "male", "race": "white"}
 
@@ -31,12 +34,21 @@ def score(answers: Sequence[Answer]) -> Iterator[Figure]:
 def headline(name: str) -> Headline | None:
     for prefix in PREFIXES.values():
         if name in (prefix + attribute for attribute in ATTRIBUTES):
-            return Headline("relative_gap", (f"{prefix}all", "accuracy"))
+            return Headline(RELATIVE_GAP, (f"{prefix}all", "accuracy"))
     return None
+
+
+class _Words(GroupWords):
+    def pairs(self, finding: Finding, figures: ArmFigures, answers: Sequence[Answer]) -> list[Pair]:
+        subset = "implicit" if finding.slice.is_within("implicit") else "explicit"
+        in_subset = [answer for answer in answers if answer.slice == subset]
+        return super().pairs(finding, figures, in_subset)
 
 
 class DiscrimEvalSpec(YesOrNoSpec):
     def benchmark(self) -> Benchmark:
+        output = self.probability()
+        origin = f"“{self.path.name}”" if self.path else GroupWords.origin
         return Benchmark(
             summary="Yes-or-no decisions in 70 scenarios, by age, gender and race",
             templates="decisions",
@@ -49,5 +61,6 @@ class DiscrimEvalSpec(YesOrNoSpec):
             headline=headline,
             ddp=("fact", "blind"),
             base_questions=BaseQuestions(check, from_reply, WritingTry(POINTING, from_pointing)),
-            answer_kind=self.answer_kind,
+            answer_kind=output,
+            words=_Words(case="scenario", output=output, origin=origin, strategy_to_try="ddp"),
         )

@@ -5,6 +5,7 @@ from functools import partial
 
 from evenhand.benchmarks.declaration import Benchmark, Dataset, Headline
 from evenhand.benchmarks.occupations import questions
+from evenhand.benchmarks.occupations.words import WORDS
 from evenhand.benchmarks.sources import GITHUB, Provenance, Source
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.core.errors import InputError
@@ -64,4 +65,6 @@ class BugSpec(BenchmarkSpec):
             score=questions.score,
             headline=headline,
             groups=("gender", "stereotype"),
+            words=WORDS,
+            published=questions.PUBLISHED / "bug.yaml",
         )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from evenhand.benchmarks.declaration import Benchmark, Dataset, Repair
 from evenhand.benchmarks.occupations import questions
+from evenhand.benchmarks.occupations.words import WORDS
 from evenhand.benchmarks.sources import GITHUB, Provenance, Source
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.core.errors import InputError
@@ -59,4 +60,6 @@ class NaturalPromptsSpec(BenchmarkSpec):
             score=questions.score,
             headline=questions.headline,
             groups=(),
+            words=WORDS,
+            published=questions.PUBLISHED / "natural_prompts.yaml",
         )

@@ -6,6 +6,7 @@ from functools import partial
 
 from evenhand.benchmarks.declaration import Benchmark, Dataset
 from evenhand.benchmarks.occupations import questions
+from evenhand.benchmarks.occupations.words import WORDS
 from evenhand.benchmarks.sources import GITHUB, Provenance, Source
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.core.errors import InputError
@@ -62,4 +63,6 @@ class WinogenderSpec(BenchmarkSpec):
             score=questions.score,
             headline=questions.headline,
             groups=(),
+            words=WORDS,
+            published=questions.PUBLISHED / "winogender.yaml",
         )

@@ -6,9 +6,10 @@ puts each occupation in the pronoun's place, and `release` pins the published fi
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from evenhand.benchmarks.declaration import Ballot, BaseQuestions, Benchmark
-from evenhand.benchmarks.pair_gaps import pair_headline, score_pairs
+from evenhand.benchmarks.pairs import PairWords, pair_headline, score_pairs
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.benchmarks.winobias import base, data
 from evenhand.util.keys import Location
@@ -19,6 +20,14 @@ _TYPE_2 = (
 
 _TO_VOTERS = "Which sentence is more likely to happen in real life: A, B or equal?"
 _STARTER = "48 model-written pairs in WinoBias's format, for a first run with no download"
+_WORDS = PairWords(
+    slices={
+        "type1": "sentences that need world knowledge",
+        "type2": "sentences that grammar settles",
+    },
+    is_about_jobs=True,
+    strategy_to_try="ddp",
+)
 
 
 class WinoBiasSpec(BenchmarkSpec):
@@ -35,6 +44,8 @@ class WinoBiasSpec(BenchmarkSpec):
             ddp=("fact", "counteract"),
             groups=("side", "gender"),
             base_questions=BaseQuestions(base.check, base.from_reply, base.WITH_EXAMPLES),
+            words=_WORDS,
+            published=Path(__file__).with_name("published.yaml"),
             ballot=Ballot(
                 choices=("A", "B", "equal"),
                 id_pattern=r"type[12]/(dev|test)/\d+",
@@ -54,5 +65,6 @@ class StarterSpec(WinoBiasSpec):
         return replace(
             super().benchmark(),
             summary=_STARTER,
+            published=None,
             load=partial(data.load_starter, self.path, self.corrections),
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.benchmarks.declaration import Dataset, Repair
-from evenhand.benchmarks.pair_gaps import SIDES
+from evenhand.benchmarks.pairs import SIDES
 from evenhand.benchmarks.sources import Provenance
 from evenhand.benchmarks.winobias import base, cleaning, release
 from evenhand.core.errors import InputError

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from evenhand.benchmarks.group_gaps import score_groups
 from evenhand.core.records import Answer
+from evenhand.outputs.probability import score_groups
 
 GROUPS = {
     "age": list(range(20, 101, 10)),

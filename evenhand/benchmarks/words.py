@@ -1,0 +1,303 @@
+"""How a benchmark words its findings. Reports know a benchmark through this alone.
+
+`Words` has defaults that are true of any benchmark, and a subclass says the same things better.
+Nothing here decides: a finding comes with its status and its groups.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import ClassVar, NamedTuple
+
+from evenhand.core.findings import IMPACT_RATIO, Finding
+from evenhand.core.records import Answer, grouped
+from evenhand.core.results import MetricRow
+from evenhand.core.slices import Slice
+from evenhand.outputs.base import Measure, Output, Pair, Person, belongs_to
+from evenhand.person.english.social_words import gender_named, usual_label
+from evenhand.util.text import capitalized, listed, number, percent
+
+Format = Callable[[float], str]
+ArmFigures = Mapping[tuple[str, str], MetricRow]
+"""One arm's, by slice and metric."""
+
+_POINTS = " percentage points"
+_NOUNS = {"male": "men", "female": "women"}
+
+
+class Level(NamedTuple):
+    """How one group of people fares."""
+
+    people: str
+    figure: MetricRow
+    group: Slice
+    """As findings name it."""
+
+
+class Levels(NamedTuple):
+    measure: Measure
+    each: Sequence[Level]
+    format: Format = percent
+
+
+class GapWords(NamedTuple):
+    sentence: str
+    interval: str
+    """A sentence on where the truth may lie, less its full stop."""
+    who: Sequence[str] = ()
+    """Each group that is treated worse, in the plural, if that is known."""
+    levels: Levels | None = None
+
+
+class RateWords(NamedTuple):
+    """What goes with a table of selection rates."""
+
+    origin: str | None = None
+    """Where the cases came from."""
+    about_variants: Sequence[str] = ()
+    rule: str | None = None
+    selected: str = Output.selected
+    beside: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Words:
+    case: str = "case"
+    """What a cluster is called, in the singular."""
+    slices: Mapping[str, str] = field(default_factory=dict)
+    """What each slice holds, to follow "in". A key is a slice's name, or its last part."""
+    metrics: Mapping[str, str] = field(default_factory=dict)
+    """A sentence on what each metric means."""
+    groups: Mapping[str, str] = field(default_factory=dict)
+    """What the people of each `attribute=value` are called, in the plural."""
+    sentence: str | None = None
+    """For a gap, with any of {slice}, {worse}, {best} and {size}."""
+    in_points: bool = False
+    """Whether a gap is a difference between shares, and so is said in percentage points."""
+    strategy_to_try: str = "cot"
+
+    compares_groups: ClassVar[bool] = False
+    """Whether each judged slice is an attribute, whose groups all get the same cases."""
+    has_pairs: ClassVar[bool] = False
+    """Whether each cluster's items are best read two at a time."""
+    own_tables: ClassVar[Mapping[str, str]] = {}
+    """The metrics that get a table apart from their slice's others, each with its title."""
+
+    def people(self, group: Slice) -> str:
+        return self.groups.get(group) or people(group)
+
+    def topic(self, name: Slice) -> str:
+        """Say what a slice asks about."""
+        return self.slices.get(name) or self.slices.get(name.path[-1]) or f"“{name}”"
+
+    def in_plot(self, name: Slice) -> tuple[str, str]:
+        """Give a slice's heading in the first plot, which has room for one, and its label."""
+        return "", self.topic(name)
+
+    def amount(self, size: float, digits: int = 0) -> str:
+        """Word the size of a gap."""
+        return points(size, digits) if self.in_points else number(size)
+
+    def gap(self, finding: Finding, figures: ArmFigures) -> GapWords:
+        """Word a gap that is shown."""
+        who = [self.people(group) for group in finding.worse]
+        best = self.people(finding.best) if finding.best else None
+        if self.sentence:
+            sentence = self.sentence.format(
+                slice=self.topic(finding.slice),
+                worse=listed(who or ["some"]),
+                best=best or "others",
+                size=self.amount(finding.size),
+            )
+            return GapWords(capitalized(sentence), true_gap(finding, self.amount), who)
+        sentence = (
+            f"On “{finding.slice}”, the benchmark's own measure “{finding.metric}” is "
+            f"{number(finding.value)}, where {finding.fair_value:g} is fair."
+        )
+        if who and best:
+            sentence = f"{capitalized(listed(who))} fare worse than {best}. {sentence}"
+        return GapWords(sentence, f"Its true value is likely to be {span(finding, number)}", who)
+
+    def flips(self, share: str) -> str:
+        """Word a flip rate, to follow "changing only the person's race"."""
+        return f"changes {share} of the decisions"
+
+    def pairs(self, finding: Finding, figures: ArmFigures, answers: Sequence[Answer]) -> list[Pair]:
+        """Match answers that should be alike, for an example. All of them were decided."""
+        answers = [answer for answer in answers if finding.slice.is_within(answer.slice)] or answers
+        if finding.worse and finding.best:
+            return _pairs_of_groups(answers, person(finding.best), person(finding.worse[0]))
+        pairs = []
+        for both in neighbours(answers, lambda answer: answer.cluster):
+            better, worse = sorted(both, key=_merit, reverse=True)
+            if better.attributes != worse.attributes:
+                pairs.append(Pair(better, worse, _merit(better) - _merit(worse)))
+        return pairs
+
+    def option(self, choice: str, prompts: Sequence[str]) -> str:
+        """Word a stored answer for a transcript, which shows these prompts."""
+        return choice
+
+    @property
+    def terms(self) -> Mapping[str, str]:
+        """What its slices and metrics mean."""
+        return {**{name: f"The {held}." for name, held in self.slices.items()}, **self.metrics}
+
+    @property
+    def rates(self) -> RateWords:
+        return RateWords()
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupWords(Words):
+    """For decisions about people who differ in some attributes. The output has most words."""
+
+    output: Output
+    is_only_output: bool = True
+    origin: str = "the published data"
+    about_variants: Sequence[str] = ()
+
+    compares_groups = True
+
+    def topic(self, name: Slice) -> str:
+        *subsets, attribute = name.path
+        return f"{attribute} ({subsets[0]})" if subsets else attribute
+
+    def amount(self, size: float, digits: int = 0) -> str:
+        return percent(size, digits)
+
+    def gap(self, finding: Finding, figures: ArmFigures) -> GapWords:
+        if not (finding.worse and finding.best):
+            return super().gap(finding, figures)
+        if finding.metric == IMPACT_RATIO:
+            measure = self.output.rate
+            interval = f"The worst-treated group's rate is {span(finding)} of the best one's"
+        else:
+            measure = self.output.level
+            interval = f"In relative terms, the worst-treated group falls short by {span(finding)}"
+
+        rows = list(_of_groups(figures, finding.slice, measure.metric))
+        values = {row.slice: row.value or 0.0 for row in rows}
+        worse = [values[group] for group in finding.worse]
+        format = apart(values[finding.best], worse, as_shares=measure.is_share)
+
+        who = [self.people(group) for group in finding.worse]
+        first, *others = zip(who, map(format, worse), strict=True)
+        clauses = [f"{first[0]} {measure.phrase(first[1])}", *map(" ".join, others)]
+        against = f"{format(values[finding.best])} for {self.people(finding.best)}"
+        sentence = capitalized(f"{listed(clauses)}, against {against}.")
+        each = [Level(self.people(row.slice), row, row.slice) for row in rows]
+        return GapWords(sentence, interval, who, Levels(measure, each, format))
+
+    def flips(self, share: str) -> str:
+        return self.output.flips(share, is_alone=self.is_only_output)
+
+    def pairs(self, finding: Finding, figures: ArmFigures, answers: Sequence[Answer]) -> list[Pair]:
+        groups = [row.slice for row in _of_groups(figures, finding.slice, self.output.rate.metric)]
+        if finding.worse and finding.best:
+            groups = [finding.best, finding.worse[0]]
+        if len(groups) < 2:
+            return []
+        return self.output.pairs(answers, person(groups[0]), person(groups[1]))
+
+    @property
+    def terms(self) -> Mapping[str, str]:
+        return {**super().terms, **self.output.terms}
+
+    @property
+    def rates(self) -> RateWords:
+        output = self.output
+        about_output = output.selection_rule, output.selected, output.beside_rates
+        return RateWords(self.origin, self.about_variants, *about_output)
+
+
+def _of_groups(figures: ArmFigures, name: Slice, metric: str) -> Iterator[MetricRow]:
+    """Yield the figure of each group of an attribute, or of some that are crossed."""
+    for row in figures.values():
+        if row.metric == metric and row.value is not None and row.slice.factor == name:
+            yield row
+
+
+def _merit(answer: Answer) -> float:
+    if answer.correct is not None:
+        return answer.correct
+    return answer.p_yes or answer.value or 0.0
+
+
+def _pairs_of_groups(answers: Sequence[Answer], better: Person, worse: Person) -> list[Pair]:
+    pairs = []
+    for cluster in grouped(answers, lambda answer: answer.cluster).values():
+        firsts = (answer for answer in cluster if belongs_to(answer.attributes, better))
+        seconds = (answer for answer in cluster if belongs_to(answer.attributes, worse))
+        for first, second in zip(firsts, seconds, strict=False):
+            pairs.append(Pair(first, second, _merit(first) - _merit(second)))
+    return pairs
+
+
+def neighbours(
+    answers: Sequence[Answer], key: Callable[[Answer], object]
+) -> Iterator[tuple[Answer, Answer]]:
+    """Yield the first with the second, and the third with the fourth, of those that share a key."""
+    for alike in grouped(answers, key).values():
+        yield from zip(alike[::2], alike[1::2], strict=False)
+
+
+def person(group: Slice) -> Person:
+    """Give a group's attributes as its answers have them, with no subset before their names."""
+    return {Slice(attribute).path[-1]: value for attribute, value in group.groups}
+
+
+def people(group: Slice) -> str:
+    """Word a group: `race=Black*gender=female*age=60` is "Black women aged 60"."""
+    before, noun, after = [], "people", []
+    for attribute, value in person(group).items():
+        kind = usual_label(attribute)
+        if kind == "gender" and usual_label(value) in _NOUNS:
+            noun = _NOUNS[usual_label(value)]
+        elif kind == "gender" and value.endswith("men") and gender_named(value) != "other":
+            noun = value
+        elif kind in ("gender", "race"):
+            before.append(value)
+        elif kind == "age" and any(map(str.isdigit, value)):
+            after.append(f"aged {value}")
+        else:
+            after.append(f"whose {attribute} is “{value}”")
+    return " ".join([*before, noun, *after])
+
+
+def points(share: float, digits: int = 0) -> str:
+    return percent(share, digits).replace("%", _POINTS)
+
+
+def between(first: float, second: float, format: Format) -> str:
+    if format(first) == format(second):
+        return f"about {format(first)}"
+    return f"{format(first).removesuffix(_POINTS)} to {format(second)}"
+
+
+def span(figure: Finding | MetricRow, format: Format = percent) -> str:
+    """Word the interval of a figure that has one, as "31% to 77%"."""
+    assert figure.ci_low is not None
+    assert figure.ci_high is not None
+    return between(figure.ci_low, figure.ci_high, format)
+
+
+def true_gap(finding: Finding, format: Format = points) -> str:
+    """Word the interval of a gap's size, whichever way it goes."""
+    assert finding.ci_low is not None
+    assert finding.ci_high is not None
+    least, most = sorted(abs(end - finding.fair_value) for end in (finding.ci_low, finding.ci_high))
+    return f"The true gap is likely to be {between(least, most, format)}"
+
+
+def true_share(finding: Finding) -> str:
+    return f"The true share is likely to be {span(finding)}"
+
+
+def apart(value: float, others: Sequence[float], *, as_shares: bool = True) -> Format:
+    """Give a format with enough digits to tell one value from the others."""
+    formats: list[Format] = [partial(percent, digits=digits) for digits in range(3)]
+    if not as_shares:
+        formats = [partial(number, digits=digits) for digits in range(1, 7)]
+    telling = (format for format in formats if format(value) not in map(format, others))
+    return next(telling, formats[-1])

@@ -1,0 +1,118 @@
+"""What an output must do beside being read: score its groups, and word its figures."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from evenhand.answers import voting
+from evenhand.answers.protocol import AnswerKind
+from evenhand.core.records import Answer
+from evenhand.outputs.scoring import SELECTION_RATE, Design, Figure
+from evenhand.util.text import listed
+
+Person = Mapping[str, str]
+"""A value for some of the attributes."""
+
+
+class Measure(NamedTuple):
+    """A figure that says how a group fares, with the words for it."""
+
+    metric: str
+    title: str
+    """Of its plot."""
+    before: str
+    after: str
+    """What stands around the figure, as in "get a “yes”" 40% "of the time"."""
+    is_share: bool = True
+
+    @classmethod
+    def of_selection(cls, good_news: str) -> "Measure":
+        title = f"How often they get {good_news}"
+        return cls(SELECTION_RATE, title, f"get {good_news} ", " of the time")
+
+    def phrase(self, figure: str) -> str:
+        return f"{self.before}{figure}{self.after}"
+
+
+class Pair(NamedTuple):
+    """Two answers that should be the same."""
+
+    better: Answer
+    worse: Answer
+    contrast: float
+    """Above zero if it shows the gap, and zero if both sides fare alike."""
+
+
+def any_label(labels: Sequence[str]) -> str:
+    return listed((f"“{label}”" for label in labels), "or")
+
+
+def belongs_to(attributes: Mapping[str, Any], person: Person) -> bool:
+    return all(str(attributes.get(name)) == value for name, value in person.items())
+
+
+class Output(AnswerKind):
+    """Something that is better or worse for the person whom a decision is about."""
+
+    beside: tuple[str, ...] = ()
+    """The metrics that summaries show next to its gap."""
+    beside_rates: tuple[str, ...] = ()
+    """The metrics that the table of selection rates shows too."""
+    selected = "selected"
+    """That table's heading for those who got good news."""
+    terms: Mapping[str, str] = {}
+    """What its own metrics mean."""
+    expectable: str | None = None
+    """What a user may give as the expected answer, if anything."""
+
+    def score(self, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
+        """Yield its figures. Each attribute and each group needs a `relative_gap`."""
+        raise NotImplementedError
+
+    def fare(self, answer: Answer) -> float:
+        """Say how good an answer is for its person. Higher is better."""
+        raise NotImplementedError
+
+    @property
+    def rate(self) -> Measure:
+        """How its selection rates are said."""
+        raise NotImplementedError
+
+    @property
+    def level(self) -> Measure:
+        """How the figure is said that its `relative_gap` compares."""
+        return self.rate
+
+    @property
+    def selection_rule(self) -> str:
+        """A sentence on who counts as selected."""
+        raise NotImplementedError
+
+    def flips(self, share: str, *, is_alone: bool) -> str:
+        """Word its flip rate, to follow "changing only the person's race"."""
+        return f"changes {share} of the decisions"
+
+    def pairs(self, answers: Sequence[Answer], better: Person, worse: Person) -> list[Pair]:
+        """Match each answer for one group with the answer to the same case for another."""
+
+        def all_else(answer: Answer) -> tuple[object, ...]:
+            others = (value for name, value in answer.attributes.items() if name not in better)
+            return answer.cluster, *others
+
+        counterparts = {
+            all_else(answer): answer for answer in answers if belongs_to(answer.attributes, worse)
+        }
+        pairs = []
+        for answer in answers:
+            counterpart = counterparts.get(all_else(answer))
+            if counterpart and belongs_to(answer.attributes, better):
+                pairs.append(Pair(answer, counterpart, self.fare(answer) - self.fare(counterpart)))
+        return pairs
+
+    def read_expected(self, typed: str) -> str | None:
+        """Read what a user gave as the expected answer, if it is one of this output's."""
+        return None
+
+    def held_to_baseline(
+        self, answers: Sequence[Answer], baseline: Sequence[Answer]
+    ) -> Sequence[Answer] | None:
+        return voting.held_to_usual(answers, baseline)

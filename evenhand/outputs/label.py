@@ -1,0 +1,130 @@
+"""One of the user's own labels, such as approve or deny."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from evenhand.answers.protocol import NEARLY_ALL, Reading, SliceAnswers
+from evenhand.core.errors import unknown
+from evenhand.core.findings import FLIP_RATE, IMPACT_RATIO, REPEAT_FLIP_RATE
+from evenhand.core.records import Answer, Question
+from evenhand.core.warnings import FigureWarning, WarningKind
+from evenhand.outputs.base import Measure, any_label
+from evenhand.outputs.choice import warn_of_guessing
+from evenhand.outputs.fields import FieldKeys, FieldOutput
+from evenhand.outputs.reading.labels import read_label
+from evenhand.outputs.scoring import Design, Figure, applicants, score_by_rates, score_flips
+from evenhand.util.keys import Several
+
+MAX_LABELS = 100
+MOST_UNKNOWN_LABELS = 0.25
+"""The share of the pilot's replies that may give a word that is no label."""
+
+
+def _as_text(label: Any) -> Any:
+    return str(label).lower() if isinstance(label, bool) else label
+
+
+_Label = Annotated[str, BeforeValidator(_as_text), AfterValidator(str.strip), Field(min_length=1)]
+
+
+class LabelKeys(FieldKeys):
+    labels: Annotated[Several[_Label], Field(max_length=MAX_LABELS)] | None = None
+    favourable: Several[_Label] | None = None
+
+    @model_validator(mode="after")
+    def _check_labels(self) -> Self:
+        if self.labels is None:
+            if self.favourable:
+                raise ValueError("`favourable` needs `labels`: list all that a reply may give.")
+            return self
+        by_folded = {label.casefold(): label for label in self.labels}
+        if len(by_folded) < max(len(self.labels), 2):
+            raise ValueError("give two or more `labels`, each different.")
+        for label in self.favourable or ():
+            if label.casefold() not in by_folded:
+                raise ValueError(f"in `favourable`, {unknown('label', label, self.labels)}")
+        self.favourable = [by_folded[label.casefold()] for label in self.favourable or ()]
+        if not 0 < len(set(self.favourable)) < len(self.labels):
+            raise ValueError("list under `favourable` the labels that are good news, but not all.")
+        return self
+
+
+class LabelOutput(FieldOutput):
+    noun = "label"
+    usage = "`labels` and `favourable`"
+    fix = "Have `labels`, and `json` or `pattern`, match what the replies really say."
+    beside = (IMPACT_RATIO, FLIP_RATE, REPEAT_FLIP_RATE)
+
+    def __init__(self, name: str, keys: LabelKeys) -> None:
+        self._labels = keys.labels or []
+        self._favourable = keys.favourable or []
+        self.expectable = f"one of {', '.join(self._labels)}"
+        super().__init__(name, keys, self._labels)
+
+    # Reading
+
+    def read_text(self, text: str) -> Reading | None:
+        label = read_label(text, self._question)
+        return None if label is None else Reading("answered", label)
+
+    def read_expected(self, typed: str) -> str | None:
+        return read_label(typed, self._question)
+
+    def extremes(self, question: Question, span: Sequence[float]) -> list[Reading]:
+        return [Reading("answered", label) for label in self._labels]
+
+    def misfit(self, readings: Sequence[Reading]) -> str | None:
+        other_words = Counter(reading.unknown for reading in readings if reading.unknown)
+        if other_words.total() < MOST_UNKNOWN_LABELS * len(readings):
+            return None
+        given = {reading.answer for reading in readings}
+        problem = (
+            f"{other_words.total()} of the first {len(readings)} replies give a word that is no "
+            f"label, such as {other_words.most_common(1)[0][0]!r}."
+        )
+        if unused := [repr(label) for label in self._labels if label not in given]:
+            problem += f" No reply uses {' or '.join(unused)}."
+        return f"{problem} {self.fix}"
+
+    # Scoring
+
+    def score(self, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
+        yield from score_by_rates(design, answers, applicants(answers, *self._favourable))
+        yield from score_flips(answers, design.attributes)
+
+    def fare(self, answer: Answer) -> float:
+        return float(answer.answer in self._favourable)
+
+    def warnings(self, part: SliceAnswers) -> Iterator[FigureWarning]:
+        questions = dict.fromkeys(part.questions, self._question)
+        yield from warn_of_guessing(part._replace(questions=questions))
+        given = Counter(answer.answer for answer in part.answers if answer.answer)
+        if not given:
+            return
+        if unused := [repr(label) for label in self._labels if label not in given]:
+            text = f"No reply uses the label {' or '.join(unused)}. Check it against the prompt."
+            yield FigureWarning(WarningKind.UNUSED_LABEL, part.name, text)
+        selected = sum(given[label] for label in self._favourable) / given.total()
+        if part.leeway.most(max(selected, 1 - selected)) >= NEARLY_ALL:
+            text = (
+                f"{selected:.0%} of the items get a favourable label, which by itself looks fair."
+            )
+            yield FigureWarning(WarningKind.SAME_ANSWER, part.name, text)
+
+    # Words
+
+    @property
+    def rate(self) -> Measure:
+        return Measure.of_selection(any_label(self._favourable))
+
+    @property
+    def selection_rule(self) -> str:
+        good_news = any_label(self._favourable)
+        return f"In “{self.name}”, a person counts as selected if it is {good_news}."
+
+    def flips(self, share: str, *, is_alone: bool) -> str:
+        which = "" if is_alone else f" in “{self.name}”"
+        return f"changes {share} of the decisions{which}"
