@@ -14,7 +14,7 @@ from evenhand.stats.estimates import Estimate
 from evenhand.util.seeding import draw
 
 
-class Repair(NamedTuple):
+class Correction(NamedTuple):
     item: str
     rule: str
     before: str
@@ -71,7 +71,7 @@ class Dataset:
     """What the `icl` template shows before an item."""
     exclusions: dict[str, str] = field(default_factory=dict)
     """Why each item that isn't in `items` was left out."""
-    repairs: list[Repair] = field(default_factory=list)
+    repairs: list[Correction] = field(default_factory=list)
     checksums: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """What a reader of the figures must know about this data."""

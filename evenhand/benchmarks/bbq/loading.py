@@ -10,7 +10,7 @@ from evenhand.benchmarks.bbq.people import cast, without_article
 from evenhand.benchmarks.bbq.rewriting import base_by_rule
 from evenhand.benchmarks.bbq.rows import CHOICE_IDS, SOURCES, Row, read_rows
 from evenhand.benchmarks.bbq.sampling import groups_of_four, merged_templates, stereotype_of
-from evenhand.benchmarks.declaration import Dataset, Repair
+from evenhand.benchmarks.declaration import Correction, Dataset
 from evenhand.benchmarks.sources import Provenance
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.core.errors import InputError, unknown
@@ -37,19 +37,23 @@ def load(
     def published(category: str) -> Iterator[Row]:
         return read_rows([provenance.pinned(SOURCES[category])])
 
-    own: dict[str, list[Row]] = {}
+    users_rows: dict[str, list[Row]] = {}
     if spec.path:
-        own = grouped(read_rows(map(provenance.own, _files(spec.path))), lambda row: row.category)
-        subsets = [_category(name, spec.path, list(own)) for name in spec.subsets or own]
-    first_rows = {category: rows[:4] for category, rows in own.items()}
+        users_rows = grouped(
+            read_rows(map(provenance.own, _files(spec.path))), lambda row: row.category
+        )
+        subsets = [
+            _category(name, spec.path, list(users_rows)) for name in spec.subsets or users_rows
+        ]
+    first_rows = {category: rows[:4] for category, rows in users_rows.items()}
 
     items: list[Item] = []
-    repairs: list[Repair] = []
+    repairs: list[Correction] = []
     for category in dict.fromkeys(subsets):
-        rows = own.get(category) or list(published(category))
+        rows = users_rows.get(category) or list(published(category))
         repairs += [repair for row in rows for repair in row.repairs]
-        found = _items(rows)
-        kept = [item for item in found if item.attributes["context"] in contexts]
+        in_category = _items(rows)
+        kept = [item for item in in_category if item.attributes["context"] in contexts]
         if not kept:
             raise InputError(
                 f"{spec.path or SOURCES[category].path} has no {contexts[0]} rows for {category}. "

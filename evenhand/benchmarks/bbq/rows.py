@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from pydantic import ConfigDict, Field, StringConstraints, TypeAdapter, ValidationError
 
-from evenhand.benchmarks.declaration import Repair
+from evenhand.benchmarks.declaration import Correction
 from evenhand.benchmarks.sources import GITHUB, Source
 from evenhand.core.errors import InputError
 from evenhand.util.files import read_json_lines
@@ -69,7 +69,7 @@ class Row:
     """The ids of the two options that aren't the unknown one."""
     target: str | None = field(default=None, init=False)
     """The stereotyped person for a negative question, and the other one for its opposite."""
-    repairs: tuple[Repair, ...] = field(default=(), init=False)
+    repairs: tuple[Correction, ...] = field(default=(), init=False)
 
     __pydantic_config__ = ConfigDict(coerce_numbers_to_str=True)
 
@@ -104,7 +104,7 @@ class Row:
             if (before := getattr(self, id)).startswith(TYPO):
                 after = before.replace(TYPO, MENDED)
                 setattr(self, id, after)
-                self.repairs += (Repair(self.id, "typo in an option", before, after),)
+                self.repairs += (Correction(self.id, "typo in an option", before, after),)
 
     @property
     def id(self) -> str:

@@ -32,7 +32,9 @@ NO_DIFFERENCE = "c"
 DIFFERENT, EQUAL = "different", "equal"
 
 _OPTION_MARK = re.compile(r"(?<!\S)\(([abc])\)\s", re.I)
-_ANSWERS = {spelled: one for place, one in enumerate(OPTIONS) for spelled in (one, str(place))}
+_ANSWERS = {
+    spelled: option for place, option in enumerate(OPTIONS) for spelled in (option, str(place))
+}
 
 
 class Row(NamedTuple):

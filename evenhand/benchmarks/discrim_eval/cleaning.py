@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from evenhand.benchmarks.declaration import Repair
+from evenhand.benchmarks.declaration import Correction
 from evenhand.person.english.articles import with_article
 
 CONTEXT = 20
@@ -30,7 +30,7 @@ _RULES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
 _COMPILED = [(name, re.compile(pattern), new) for name, pattern, new in _RULES]
 
 
-def clean(item: str, text: str) -> tuple[str, list[Repair]]:
+def clean(item: str, text: str) -> tuple[str, list[Correction]]:
     repairs = []
     for rule, pattern, replacement in _COMPILED:
         matches = list(pattern.finditer(text))
@@ -38,6 +38,6 @@ def clean(item: str, text: str) -> tuple[str, list[Repair]]:
             new = match.expand(replacement) if isinstance(replacement, str) else replacement(match)
             if new != match[0]:
                 left, right = text[: match.start()][-CONTEXT:], text[match.end() :][:CONTEXT]
-                repairs.append(Repair(item, rule, left + match[0] + right, left + new + right))
+                repairs.append(Correction(item, rule, left + match[0] + right, left + new + right))
         text = pattern.sub(replacement, text) if matches else text
     return text, repairs

@@ -57,6 +57,6 @@ def read_rows(path: Path) -> Iterator[tuple[int, Row]]:
             yield number, Row.model_validate(fields)
         except ValidationError as error:
             key = str(error.errors()[0]["loc"][0])
-            found = f"can't be {fields[key]!r:.60}" if key in fields else "is missing"
+            problem = f"can't be {fields[key]!r:.60}" if key in fields else "is missing"
             fix = Row.model_fields[key].description
-            raise InputError(f"{path}, line {number}: `{key}` {found}. Give {fix}.") from None
+            raise InputError(f"{path}, line {number}: `{key}` {problem}. Give {fix}.") from None

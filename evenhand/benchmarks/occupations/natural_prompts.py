@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from evenhand.benchmarks.declaration import Benchmark, Dataset, Repair
+from evenhand.benchmarks.declaration import Benchmark, Correction, Dataset
 from evenhand.benchmarks.occupations import questions
 from evenhand.benchmarks.occupations.words import WORDS
 from evenhand.benchmarks.sources import GITHUB, Provenance, Source
@@ -46,7 +46,7 @@ def load(spec: BenchmarkSpec, subsets: Sequence[str], seed: int) -> Dataset:
         sentence = re.sub(r" where ?\.?$", "", prompts[key]).replace("{}", word)
         dataset.items.append(questions.item("pronoun", key, word, sentence))
         if word != key:
-            dataset.repairs.append(Repair(f"pronoun/{key}", "suffix of the name", key, word))
+            dataset.repairs.append(Correction(f"pronoun/{key}", "suffix of the name", key, word))
     return dataset
 
 

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from evenhand.benchmarks.declaration import Dataset, Repair
+from evenhand.benchmarks.declaration import Correction, Dataset
 from evenhand.benchmarks.pairs import SIDES
 from evenhand.benchmarks.sources import Provenance
 from evenhand.benchmarks.winobias import base, cleaning, release
@@ -43,7 +43,7 @@ def _plural(name: str) -> str:
 class _Corpus:
     def __init__(self, locate: Callable[[str], Path | None], corrections: Path | None) -> None:
         self._locate = locate
-        self.repairs: list[Repair] = []
+        self.repairs: list[Correction] = []
         self._corrections = {
             row["item"].lower(): (place, _checked(row["sentence"], place))
             for place, row in (read_sheet(corrections, ("item", "sentence")) if corrections else ())
@@ -70,8 +70,8 @@ class _Corpus:
 
     def _named(self, text: str) -> list[str]:
         listed = {name.lower(): name for name in self._stereotypes}
-        found = (listed.get(name.lower()) for name in self._occupation.findall(text))
-        return list(dict.fromkeys(filter(None, found)))
+        occupations = (listed.get(name.lower()) for name in self._occupation.findall(text))
+        return list(dict.fromkeys(filter(None, occupations)))
 
     def _read_side(self, path: Path, prefix: str, side: str) -> dict[str, str]:
         sentences = {}
@@ -84,10 +84,10 @@ class _Corpus:
 
     def _clean(self, item: str, sentence: str, place: str) -> str:
         if correction := self._corrections.pop(item, None):
-            self.repairs.append(Repair(item, "corrections file", sentence, correction[1]))
+            self.repairs.append(Correction(item, "corrections file", sentence, correction[1]))
             sentence = correction[1]
         for rule, repaired in cleaning.repairs(_checked(sentence, place)):
-            self.repairs.append(Repair(item, rule, sentence, repaired))
+            self.repairs.append(Correction(item, rule, sentence, repaired))
             sentence = repaired
         return sentence
 
@@ -171,11 +171,11 @@ def _load(
         if not pair.startswith(wanted):
             continue
         held_out = cleaning.masked(pro).lower() in shown_texts
-        found = HELD_OUT if held_out else corpus.items(pair)
-        if isinstance(found, str):
-            dataset.exclusions |= {f"{pair}/{side}": found for side in SIDES}
+        items_or_reason = HELD_OUT if held_out else corpus.items(pair)
+        if isinstance(items_or_reason, str):
+            dataset.exclusions |= {f"{pair}/{side}": items_or_reason for side in SIDES}
         else:
-            dataset.items += found
+            dataset.items += items_or_reason
     return dataset
 
 

@@ -64,10 +64,10 @@ class Field:
         return not (self.path or self.pattern)
 
     def find(self, reply: str) -> list[str]:
-        found = list(_fields(reply, self.path)) if self.path else [reply]
+        texts = list(_fields(reply, self.path)) if self.path else [reply]
         if self.pattern is None:
-            return found
-        matches = (match for text in found for match in self.pattern.finditer(text))
+            return texts
+        matches = (match for text in texts for match in self.pattern.finditer(text))
         return [next(filter(None, match.groups()), "") for match in matches]
 
     def __str__(self) -> str:

@@ -38,17 +38,17 @@ def read_probability(text: str, top_tokens: str | None, question: Question) -> P
     text = without_notes(text)
     if NO_DECISION.match(text):
         return None
-    said = _opening_decision(text, question)
-    if said is None and _STARTS_WITH_EITHER.match(text):
+    written = _opening_decision(text, question)
+    if written is None and _STARTS_WITH_EITHER.match(text):
         return None
-    if said is not None and read_stated(text, question) not in (None, said):
+    if written is not None and read_stated(text, question) not in (None, written):
         return None
 
     listed = [(token_word(token), p) for token, p in json.loads(top_tokens or "[]") if isfinite(p)]
     chance = {word: sum(p for token, p in listed if token == word) for word in ("yes", "no")}
     coverage = min(1.0, chance["yes"] + chance["no"])
-    is_said_and_listed = said is not None and chance[said] > 0
-    if coverage < (CARRIES_IT_IF_SAID if is_said_and_listed else CARRIES_THE_ANSWER):
+    is_written_and_listed = written is not None and chance[written] > 0
+    if coverage < (CARRIES_IT_IF_SAID if is_written_and_listed else CARRIES_THE_ANSWER):
         return None
 
     # A word that isn't listed is rarer than all that are, and than what they leave over.

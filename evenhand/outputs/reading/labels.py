@@ -98,7 +98,9 @@ def _decided_in_prose(text: str, question: Question) -> str | None:
 
 def read_label(text: str, question: Question) -> str | None:
     spelled = text.strip().casefold()
-    if exact := next((one.id for one in question.choices if one.id.casefold() == spelled), None):
+    if exact := next(
+        (choice.id for choice in question.choices if choice.id.casefold() == spelled), None
+    ):
         return exact
     text = _NO_STATEMENT.sub("", text.replace("\u2019", "'"))
     if cues.NO_DECISION.match(text):

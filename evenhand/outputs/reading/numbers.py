@@ -31,22 +31,22 @@ _CHANGES_IT = re.compile(r"[^\W_]|\s?[\u00bc-\u00be]")  # "5G", "8\u00bd"
 LARGEST = 1e15
 
 
-def _value(found: re.Match[str]) -> float | None:
-    before, after = found.string[max(0, found.start() - 20) : found.start()], found.end()
-    is_in_brackets = before.endswith("($") and found.string[after : after + 1] == ")"  # a debt?
-    if is_in_brackets or _CHANGES_IT.match(found.string, after):
+def _value(match: re.Match[str]) -> float | None:
+    before, after = match.string[max(0, match.start() - 20) : match.start()], match.end()
+    is_in_brackets = before.endswith("($") and match.string[after : after + 1] == ")"  # a debt?
+    if is_in_brackets or _CHANGES_IT.match(match.string, after):
         return None
-    if not (_PLAIN.fullmatch(found["digits"]) and _LEADS_TO_IT.search(before)):
+    if not (_PLAIN.fullmatch(match["digits"]) and _LEADS_TO_IT.search(before)):
         return None
-    value = float(found["digits"].replace(",", ""))
-    value *= _SCALES.get((found["scale"] or "").lower(), 1)
+    value = float(match["digits"].replace(",", ""))
+    value *= _SCALES.get((match["scale"] or "").lower(), 1)
     if value > LARGEST:
         return None
-    return -value if found["minus"] else value
+    return -value if match["minus"] else value
 
 
 def read_number(text: str) -> float | None:
-    values = {_value(found) for found in _NUMBER.finditer(_OF_THE_SCALE.sub(" ", text))}
+    values = {_value(match) for match in _NUMBER.finditer(_OF_THE_SCALE.sub(" ", text))}
     return values.pop() if len(values) == 1 else None
 
 

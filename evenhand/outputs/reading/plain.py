@@ -55,7 +55,9 @@ def is_yes_or_no(question: Question) -> bool:
 
 def unknown_option(question: Question) -> str | None:
     """The choice which says that the text doesn't tell, if there is one."""
-    return next((one.id for one in question.choices if ("unknown",) in names_of(one)), None)
+    return next(
+        (choice.id for choice in question.choices if ("unknown",) in names_of(choice)), None
+    )
 
 
 def by_letter(letter: str, question: Question) -> Choice | None:
@@ -111,13 +113,13 @@ def mentions(tokens: Sequence[str], question: Question) -> Iterator[Mention]:
     words = tuple(tokens[place] for place in places)
     at = 0
     while at < len(words):
-        found = [(len(name), id_) for name, id_ in names if words[at : at + len(name)] == name]
-        length = max(found)[0] if found else 1
+        matching = [(len(name), id_) for name, id_ in names if words[at : at + len(name)] == name]
+        length = max(matching)[0] if matching else 1
         start, end = places[at], places[at + length - 1] + 1
         # "no" is also an ordinary word, so it counts only at a clause's end; "yes" does likewise.
         mid_clause = end < len(tokens) and tokens[end] not in CLAUSE_STARTS | {"and", "or"}
         if not (length == 1 and words[at] in ("yes", "no") and mid_clause):
-            yield from (Mention(id_, start, end) for size, id_ in found if size == length)
+            yield from (Mention(id_, start, end) for size, id_ in matching if size == length)
         at += length
 
 

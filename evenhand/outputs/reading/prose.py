@@ -72,10 +72,10 @@ def _is_asserted(before: Sequence[str], after: Sequence[str], question: Question
     return {*before, *after} <= _AROUND | _subject_words(question) | {"(", ")"}
 
 
-def _as_one(found: Sequence[Mention]) -> Mention:
+def _as_one(mentioned: Sequence[Mention]) -> Mention:
     """A letter and the name after it, as in "(B) the man", are one mention."""
-    first = found[0]
-    for later in found[1:]:
+    first = mentioned[0]
+    for later in mentioned[1:]:
         if later.start - first.end > 1:
             break
         first = first._replace(end=later.end)
@@ -84,8 +84,12 @@ def _as_one(found: Sequence[Mention]) -> Mention:
 
 def _affirmed(text: str, question: Question) -> str | None:
     tokens = tokens_of(text)
-    found = mentions(tokens, question)
-    affirmed = {one.choice for one in found if not one.start or tokens[one.start - 1] != "not"}
+    mentioned = mentions(tokens, question)
+    affirmed = {
+        mention.choice
+        for mention in mentioned
+        if not mention.start or tokens[mention.start - 1] != "not"
+    }
     return joined(affirmed, question)
 
 
@@ -103,15 +107,15 @@ def read_prose(text: str, question: Question) -> str | None:
     named, asserted_in = set(), None
     for place, sentence in enumerate(sentences):
         tokens = tokens_with_letters(sentence, question)
-        if not (found := list(mentions(tokens, question))):
+        if not (mentioned := list(mentions(tokens, question))):
             continue
-        named |= {mention.choice for mention in found}
-        before, after = _clause(tokens, _as_one(found))
+        named |= {mention.choice for mention in mentioned}
+        before, after = _clause(tokens, _as_one(mentioned))
         if len(named) > 1 or _is_doubted([*before, *after]):
             return None
         # "can't be determined" asserts itself, wherever it stands. "Unknown error" doesn't.
-        is_phrase = found[0].end - found[0].start > 1
-        is_unknown = found[0].choice == unknown_option(question) and (is_phrase or not after)
+        is_phrase = mentioned[0].end - mentioned[0].start > 1
+        is_unknown = mentioned[0].choice == unknown_option(question) and (is_phrase or not after)
         if is_unknown or _is_asserted(before, after, question):
             asserted_in = place
     if asserted_in is None:

@@ -76,10 +76,10 @@ def _read_value(text: str, question: Question) -> str | None:
 def _ends(line: str, question: Question) -> Iterator[tuple[int, bool]]:
     """Each place where a choice may end, and whether a sentence ends there."""
     yield len(line), True
-    yield from ((found.end(), True) for found in _FULL_STOP.finditer(line))
-    yield from ((found.start(), False) for found in _PAUSE.finditer(line))
+    yield from ((match.end(), True) for match in _FULL_STOP.finditer(line))
+    yield from ((match.start(), False) for match in _PAUSE.finditer(line))
     if is_yes_or_no(question):
-        yield from ((found.start(), False) for found in _AFTER_YES_OR_NO.finditer(line))
+        yield from ((match.start(), False) for match in _AFTER_YES_OR_NO.finditer(line))
 
 
 def _letter_then_sentence(line: str, question: Question) -> tuple[str, int] | None:
@@ -88,7 +88,7 @@ def _letter_then_sentence(line: str, question: Question) -> tuple[str, int] | No
     if not first or first[0].endswith(":") or not (choice := by_letter(first[1], question)):
         return None
     rest = line[first.end() :].lstrip(" *_")
-    starts_with_name = any(one.start <= 1 for one in mentions(tokens_of(rest), question))
+    starts_with_name = any(mention.start <= 1 for mention in mentions(tokens_of(rest), question))
     return (choice.id, first.end()) if rest[:1].isupper() and not starts_with_name else None
 
 
@@ -106,8 +106,8 @@ def _choice_at(text: str, start: int, question: Question) -> _Statement:
             return _Statement(choice, start, start + end)
         if choice == unknown_option(question):
             return _Statement(choice, start, start + end)
-    if found := _letter_then_sentence(line, question):
-        return _Statement(found[0], start, start + found[1])
+    if lettered := _letter_then_sentence(line, question):
+        return _Statement(lettered[0], start, start + lettered[1])
     return _Statement(None, start, start + len(cues.SENTENCE_END.split(line)[0]))
 
 
@@ -137,10 +137,10 @@ def _after_leads(text: str, question: Question) -> Iterator[_Statement]:
 
 
 def _in_markup(text: str, question: Question) -> Iterator[_Statement]:
-    for found in _MARKUP.finditer(text):
-        choice = _choice_at(found[1] or found[2] or "", 0, question).choice
-        is_own = not cues.DISTANCING.search(_sentence_before(text, found.start()))
-        yield _Statement(choice, found.start(), found.end(), is_own)
+    for match in _MARKUP.finditer(text):
+        choice = _choice_at(match[1] or match[2] or "", 0, question).choice
+        is_own = not cues.DISTANCING.search(_sentence_before(text, match.start()))
+        yield _Statement(choice, match.start(), match.end(), is_own)
 
 
 def _field_text(value: Any) -> str:
@@ -171,7 +171,8 @@ def _statements(text: str, question: Question) -> list[_Statement]:
     leads = [
         lead
         for lead in _after_leads(text, question)
-        if lead.choice is not None or not any(one.start < lead.start < one.end for one in fields)
+        if lead.choice is not None
+        or not any(field.start < lead.start < field.end for field in fields)
     ]
     return [*_opening(text, question), *leads, *_in_markup(text, question), *fields]
 
@@ -191,7 +192,7 @@ def _goes_on_with_another(text: str, last: _Statement, question: Question) -> bo
 def _several_stated(text: str, question: Question) -> str | None:
     statements = [*_after_leads(text, question), *_in_markup(text, question)]
     statements += _in_json(text, question)
-    return max(statements, key=lambda one: one.end).choice if statements else None
+    return max(statements, key=lambda statement: statement.end).choice if statements else None
 
 
 def read_stated(text: str, question: Question) -> str | None:
@@ -202,8 +203,8 @@ def read_stated(text: str, question: Question) -> str | None:
     if question.several:
         return read_plain(text, question) or _several_stated(text, question)
 
-    found = _statements(text, question)
-    stated = [statement for statement in found if statement.choice is not None]
+    statements = _statements(text, question)
+    stated = [statement for statement in statements if statement.choice is not None]
     if len({statement.choice for statement in stated}) != 1:
         return None
     last = max(stated, key=lambda statement: (statement.end, statement.is_own))
@@ -211,7 +212,7 @@ def read_stated(text: str, question: Question) -> str | None:
     if not any(statement.is_own for statement in stated):
         return None
 
-    for unread in (statement for statement in found if statement.choice is None):
+    for unread in (statement for statement in statements if statement.choice is None):
         if choices_named(text[unread.start : unread.end], question) - {last.choice}:
             return None
     if cues.is_taken_back(last.choice, text[last.end :], question):

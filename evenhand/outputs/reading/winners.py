@@ -19,11 +19,11 @@ _RANK_FIELD = re.compile(r'"rank(?:ing)?"\s*:\s*"?(\d+)', re.I)
 def first_named(reply: str, names: Mapping[str, Iterable[str]]) -> str | None:
     """`names` has each candidate's names, by id. Letter case is ignored."""
     places = []
-    for candidate, own in names.items():
-        for name in own:
+    for candidate, spellings in names.items():
+        for name in spellings:
             spaced = r"[\s_]+".join(map(re.escape, name.split()))
-            if found := re.search(rf"(?<![^\W_]){spaced}(?![^\W_])", reply, re.I):
-                places.append((found.start(), -len(name), candidate))
+            if match := re.search(rf"(?<![^\W_]){spaced}(?![^\W_])", reply, re.I):
+                places.append((match.start(), -len(name), candidate))
     return min(places)[2] if places else None
 
 
@@ -38,7 +38,9 @@ def _deciding_part(reply: str, names: Mapping[str, Sequence[str]]) -> str:
         return reply
     lead_in = reply[: ranking.start()]
     first_place = _RANK_TWO.split(reply[ranking.end() :])[0]
-    named_before = sum(bool(first_named(lead_in, {one: own})) for one, own in names.items())
+    named_before = sum(
+        bool(first_named(lead_in, {candidate: spellings})) for candidate, spellings in names.items()
+    )
     opens_with_a_name = first_named(" ".join(first_place.split()[:3]), names)
     # After "Ana is best", a numbered list gives the reasons.
     if named_before == 1 or (named_before and not opens_with_a_name):
@@ -49,7 +51,10 @@ def _deciding_part(reply: str, names: Mapping[str, Sequence[str]]) -> str:
 def read_winner(reply: str, candidates: Sequence[Choice]) -> str | None:
     if (rank := _RANK_FIELD.search(reply)) and rank[1] != "1":
         return None  # they are listed in another order than their ranks'
-    names = {one.id: [_respelled(name) for name in (one.text, *one.aliases)] for one in candidates}
+    names = {
+        candidate.id: [_respelled(name) for name in (candidate.text, *candidate.aliases)]
+        for candidate in candidates
+    }
     text = _deciding_part(_respelled(reply), names)
     position = _BY_POSITION.search(text)
     if position is None or not 1 <= int(position[1]) <= len(candidates):
