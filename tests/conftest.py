@@ -132,7 +132,7 @@ def toy_package(install):
 @pytest.fixture
 def shared_prefect(home, monkeypatch):
     """Child processes report to this process's Prefect server, and start none of their own."""
-    from evenhand.flows.server.address import temporary_url
+    from evenhand.flows.server.connection import temporary_url
 
     home.mkdir(exist_ok=True)
     monkeypatch.setenv("PREFECT_API_URL", url := temporary_url())

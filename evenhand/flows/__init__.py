@@ -1,9 +1,9 @@
 """Prefect: the graph of stages, the flows that run it, and what the UI shows.
 
-Start at `graph`, which orders the stages. `stages` runs each one's work, and `prefect_stages`
-makes a task of it. The `work` doesn't depend on Prefect: `pipeline`, the body of every flow, only
-shows it. `run` has the deployed flows, and `launch` starts one for a command or a script, on the
-server that `server` finds or starts. `nights` and `dead_runs` keep a schedule going.
+Start at `graph`, which orders the `stages`. `work` walks it once for a run. `pipeline` is the body
+of every flow, and runs each stage inside a Prefect task. `run` has the deployed flows, and `launch`
+starts one for a command or a script, on the server that `server` finds or starts. `publish` fills
+the UI, and `nights` and `dead_runs` keep a schedule going.
 """
 
 import os

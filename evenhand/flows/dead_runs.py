@@ -32,13 +32,14 @@ def presence_of(flow_run_id: object) -> Presence:
 
 @asynccontextmanager
 async def reporting() -> AsyncIterator[Callable[[State[Any]], State[Any]]]:
-    """For the body of a flow, which passes its last state through the function that this gives."""
-    with presence_of(current.id) as own:
-        own.write(None)
+    """Leave this flow run's note. The flow passes its last state through the function given."""
+    with presence_of(current.id) as presence:
+        presence.write(None)
 
         def report(state: State[Any]) -> State[Any]:
+            note = {"type": state.type.value, "name": state.name, "message": state.message}
             with suppress(OSError):
-                own.write({"type": state.type.value, "name": state.name, "message": state.message})
+                presence.write(note)
             return state
 
         closing = asyncio.create_task(close_dead_runs())
@@ -51,12 +52,12 @@ async def reporting() -> AsyncIterator[Callable[[State[Any]], State[Any]]]:
 
 
 async def close(client: PrefectClient, flow_run: FlowRun) -> None:
-    """With its tasks, in the state that its note gives, or else as Crashed."""
+    """End a flow run and its tasks, in the state that its note gives, or else as Crashed."""
     note = presence_of(flow_run.id).read()
     state: State[Any] = State(**note) if note else Crashed(message=DIED)
     await client.set_flow_run_state(flow_run.id, state, force=True)
-    own = FlowRunFilter(id=FlowRunFilterId(any_=[flow_run.id]))
-    for task_run in await client.read_task_runs(flow_run_filter=own):
+    by_id = FlowRunFilter(id=FlowRunFilterId(any_=[flow_run.id]))
+    for task_run in await client.read_task_runs(flow_run_filter=by_id):
         if task_run.state_type in UNDER_WAY:
             lost: State[Any] = Crashed(message="The end of this stage wasn't reported.")
             await client.set_task_run_state(task_run.id, lost, force=True)
@@ -64,7 +65,8 @@ async def close(client: PrefectClient, flow_run: FlowRun) -> None:
 
 async def close_dead_runs() -> None:
     notes = Presence.all_in(Workspace.current().flow_runs)
-    if not (gone := [note for note in notes if not note.is_there]):
+    gone = [note for note in notes if not note.is_there]
+    if not gone:
         return
     with suppress(*UI_TROUBLE):
         async with get_client() as client:

@@ -40,16 +40,16 @@ async def run_stages(stage: Stages) -> str | None:
     run = stage.run
     setups = list(run.setups.values())
     prepared = [await stage(prepare, setup) for setup in setups]
-    await stage.once(run.begin)
+    await run.begin()
 
-    ready = {setup.title: data for setup, data in zip(setups, prepared, strict=True)}
+    ready = {setup.title: reference for setup, reference in zip(setups, prepared, strict=True)}
     answered = await _ask_in_waves(stage, ready)
-    await stage.once(run.end_calls)
+    await run.end_calls()
 
     scored = []
     for arm in run.arms:
         needed = (arm, run.baseline_of(arm) or arm)
-        after = list(dict.fromkeys(answered[one.id] for one in needed))
+        after = list(dict.fromkeys(answered[needed_arm.id] for needed_arm in needed))
         scored.append(await stage(score, arm, after=after))
     latest = await stage(compare, after=scored)
     if any(setup.benchmark.recommends for setup in setups):
@@ -60,17 +60,18 @@ async def run_stages(stage: Stages) -> str | None:
         latest = await stage(gates, after=[latest])
         failed_gates = latest.problem
     latest = await stage(advise, after=[latest])
-    await stage.once(run.finish)
+    await run.finish()
     await stage(report, after=[latest])
     return failed_gates
 
 
 async def _ask_in_waves(stage: Stages, ready: dict[str, Reference]) -> Extracted:
-    """`ready` is by benchmark. Gives the last stage that each arm's answers went through."""
+    """Give the last stage that each arm's answers went through. `ready` is by benchmark."""
     run = stage.run
     latest: Extracted = {}
     for number in count(1):
-        if (wave := run.course.wave(number)) is None:
+        wave = run.course.wave(number)
+        if wave is None:
             break
         await side_by_side(
             _answer_benchmark(stage, run.setups[title], wave, reference, latest)
@@ -90,7 +91,9 @@ async def _answer_benchmark(
 ) -> None:
     written = await stage(base_questions, setup, wave, after=[ready])
     subjects = (ModelOnBenchmark(model, setup) for model in setup.experiment.models)
-    await side_by_side(_answer_model(stage, one, wave, written, extracted) for one in subjects)
+    await side_by_side(
+        _answer_model(stage, subject, wave, written, extracted) for subject in subjects
+    )
 
 
 async def _answer_model(

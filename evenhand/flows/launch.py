@@ -1,18 +1,28 @@
-"""Starting a run for a command or a script."""
+"""Starting a run for a command or a script, and seeing it through whatever becomes of the server.
+
+Prefect reads its settings as it is imported, so this module imports it late.
+"""
 
 import asyncio
 import logging
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from typing import Any
 
 from evenhand.core.errors import EvenhandError
 from evenhand.experiment.schema import Experiment
 from evenhand.flows import keep_prefect_off_the_terminal, signals
-from evenhand.flows.server.address import lasting_url, temporary_url
-from evenhand.flows.server.child import temporary_server
-from evenhand.flows.server.loss import drop_unsent, ends_while_served
-from evenhand.flows.work import Work, open_run
+from evenhand.flows.server.child import forget_temporary_server, temporary_server
+from evenhand.flows.server.connection import (
+    abandon,
+    answers,
+    drop_unsent,
+    ends_while_served,
+    lasting_url,
+    temporary_url,
+    wait_while_served,
+)
+from evenhand.flows.work import Work, open_run, outcome
 
 _log = logging.getLogger("evenhand")
 
@@ -24,54 +34,76 @@ async def launch(experiment: Experiment) -> str:
 
 
 async def _launch(experiment: Experiment) -> str:
-    async with open_run(experiment) as run:
-        url = await asyncio.to_thread(lasting_url)
-        if url is None:
-            temporary_server()
-        # Two threads that import Prefect at once may each find the other's modules half made.
-        import_module("evenhand.flows.pipeline")
-        async with Work(run) as work:
-            try:
-                url = url or await asyncio.to_thread(temporary_url)
-            except EvenhandError as error:
-                _log.warning(f"{error} The run goes on without it.")
-                await asyncio.wait([work.task])
-            else:
-                await _show(work, url)
-            return work.outcome()
+    async with open_run(experiment) as run, Work(run) as work:
+        url = await _find_server()
+        if url:
+            with _reporting_to(url):
+                await _work_in_flow(work, url)
+        return outcome(run, failed_gates=await work.start())
 
 
-async def _show(work: Work, url: str) -> None:
-    flow = asyncio.create_task(_run_flow(work, url))
+async def _find_server() -> str | None:
+    """Give the API of a server that is ready, or None if a temporary one can't start."""
+    url = await asyncio.to_thread(lasting_url)
+    if url:
+        return url
+    server = temporary_server()
+    import_module("evenhand.flows.pipeline")  # while the server starts
     try:
-        await asyncio.wait([work.task])
+        return await asyncio.to_thread(temporary_url)
+    except EvenhandError as error:
+        _log.warning(f"{error} The run goes on without it.")
+        return None
+    except asyncio.CancelledError:
+        if not server.started:
+            forget_temporary_server()  # or the thread would go on waiting for it
+        raise
+
+
+def _reporting_to(url: str) -> AbstractContextManager[object]:
+    from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
+
+    if get_current_settings().api.url == url:
+        return nullcontext()
+    return temporary_settings({PREFECT_API_URL: url})
+
+
+async def _work_in_flow(work: Work, url: str) -> None:
+    """Have a flow start the work, and wait for the end of both."""
+    flow = asyncio.create_task(_run_flow(work))
+    starting = asyncio.create_task(work.started.wait())
+    try:
+        await wait_while_served(url, starting, flow)
+        if not work.started.is_set():
+            await abandon(flow)  # and the stages run without tasks
+        await asyncio.wait([work.start()])
     finally:
         await work.stop()
+        await starting
         if not await ends_while_served(flow, url):
-            await drop_unsent()
-            temporary_server.cache_clear()
+            drop_unsent()
+            if not await asyncio.to_thread(answers, url):
+                forget_temporary_server()
             _log.warning(
                 f"The Prefect server at {url} was lost, so its UI lacks the end of this run. "
                 "The store has all of it."
             )
 
 
-async def _run_flow(work: Work, url: str) -> None:
+async def _run_flow(work: Work) -> None:
     from prefect import State, flow
-    from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 
     from evenhand.flows.dead_runs import reporting
-    from evenhand.flows.pipeline import show_work
+    from evenhand.flows.pipeline import run_as_tasks
 
     our_handlers = signals.handlers()
 
     @flow(name="evenhand", persist_result=False)
     async def run_experiment() -> State[Any]:
         signals.install(our_handlers)  # Prefect has put in one of its own
+        # As a real parameter, it would have Prefect import FastAPI, for a quarter of a second.
+        parameters = {"experiment": work.run.experiment.to_store()}
         async with reporting() as report:
-            # As a real parameter, it would have Prefect import FastAPI, for a quarter of a second.
-            return report(await show_work(work, {"experiment": work.run.experiment.to_store()}))
+            return report(await run_as_tasks(work, parameters))
 
-    is_set = get_current_settings().api.url == url
-    with nullcontext() if is_set else temporary_settings({PREFECT_API_URL: url}):
-        await run_experiment(return_state=True)
+    await run_experiment(return_state=True)

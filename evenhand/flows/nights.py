@@ -36,7 +36,7 @@ def skipped() -> State[None]:
 
 
 async def runs_due(client: PrefectClient, deployment: UUID) -> list[FlowRun]:
-    """The latest first."""
+    """Read a deployment's runs whose time has come, the latest first."""
     until_now = {"before_": datetime.now(UTC)}
     wanted = FlowRunFilter(
         deployment_id=FlowRunFilterDeploymentId(any_=[deployment]),
@@ -46,30 +46,32 @@ async def runs_due(client: PrefectClient, deployment: UUID) -> list[FlowRun]:
     return await client.read_flow_runs(flow_run_filter=wanted, sort=latest_first)
 
 
-def _takes_place_of(other: FlowRun, own: FlowRun) -> bool:
-    due, own_due = other.expected_start_time, own.expected_start_time
-    if not (other.auto_scheduled and other.parameters == own.parameters and due and own_due):
+def _takes_place_of(other: FlowRun, night: FlowRun) -> bool:
+    due, night_due = other.expected_start_time, night.expected_start_time
+    checks_the_same = other.auto_scheduled and other.parameters == night.parameters
+    if not (checks_the_same and due and night_due):
         return False
     if other.state_type in (StateType.CANCELLING, StateType.CANCELLED, StateType.CRASHED):
         return False
-    if due == own_due:  # Prefect can schedule a time twice, when a deployment is updated
-        return other.id > own.id
-    return due > own_due and bool(other.start_time or due < datetime.now(UTC) - TIME_TO_START)
+    if due == night_due:  # Prefect can schedule a time twice, when a deployment is updated
+        return other.id > night.id
+    had_time_to_start = due < datetime.now(UTC) - TIME_TO_START
+    return due > night_due and (other.start_time is not None or had_time_to_start)
 
 
-def is_superseded(own: FlowRun, others: Iterable[FlowRun]) -> bool:
-    """Never a run that somebody started, or retried."""
-    is_first_try = own.auto_scheduled and own.run_count <= 1
-    return is_first_try and any(_takes_place_of(other, own) for other in others)
+def is_superseded(night: FlowRun, others: Iterable[FlowRun]) -> bool:
+    """Say whether a later run takes its place. None does if somebody started or retried it."""
+    is_first_try = night.auto_scheduled and night.run_count <= 1
+    return is_first_try and any(_takes_place_of(other, night) for other in others)
 
 
-async def wait_for_turn(lock: FileLock, own: FlowRun | None) -> bool:
+async def wait_for_turn(lock: FileLock, night: FlowRun | None) -> bool:
     """Take the lock, unless a later run takes this one's place first."""
     while True:
-        if own and own.auto_scheduled and own.deployment_id:
+        if night and night.auto_scheduled and night.deployment_id:
             with suppress(*UI_TROUBLE):
                 async with get_client() as client:
-                    if is_superseded(own, await runs_due(client, own.deployment_id)):
+                    if is_superseded(night, await runs_due(client, night.deployment_id)):
                         return False
         with suppress(Timeout):
             lock.acquire(timeout=0)
@@ -78,7 +80,7 @@ async def wait_for_turn(lock: FileLock, own: FlowRun | None) -> bool:
 
 
 def night_of(due: datetime, first_runs: Path) -> str:
-    """The date for a day's first run, and the date and time for others. A retry gets the same.
+    """Give the date for a day's first run, and the date and time for others. Retries get the same.
 
     `first_runs` is a file that says when each day's first run was due.
     """

@@ -26,7 +26,7 @@ class Tracker:
         self._share = 0.0
 
     def lines(self) -> list[str]:
-        """One for each model."""
+        """Give a line for each model."""
         return [
             f"{printable(model)}: {_counts(usage)}{self._time_left(usage)}"
             for model, usage in self._usages.items()
@@ -41,7 +41,7 @@ class Tracker:
         return f", about {left} left in this round"
 
     def share_done(self, foreseen: int) -> float:
-        """It never falls, though follow-ups add calls, and it leaves the last step to the end."""
+        """Give a share that never falls, though follow-ups add calls, and that stays under 1."""
         known = sum(usage.expected for usage in self._usages.values())
         done = sum(usage.sent + usage.stored for usage in self._usages.values())
         self._share = max(self._share, min(done / max(known, foreseen, 1), 0.99))

@@ -3,32 +3,38 @@
 import asyncio
 import logging
 import platform
+import re
 import time
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 from uuid import UUID
 
 import httpx
+import prefect
 from prefect import get_client, get_run_logger
 from prefect.artifacts import (
     acreate_markdown_artifact,
     acreate_progress_artifact,
     aupdate_progress_artifact,
 )
+from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterName
+from prefect.client.schemas.objects import FlowRun
+from prefect.client.schemas.sorting import FlowRunSort
 from prefect.context import FlowRunContext
 from prefect.events import emit_event
 from prefect.exceptions import PrefectException
 from prefect.runtime import flow_run as current
 
-from evenhand.flows.naming import name_for
 from evenhand.flows.progress import Tracker
-from evenhand.flows.server.reports import address_of_report
+from evenhand.flows.server.connection import address_of_report
 from evenhand.reports.brief import Brief
 from evenhand.reports.data import RunData
 from evenhand.reports.exports import escape_markdown
 from evenhand.runs.run import Run
 from evenhand.util.text import printable
+from evenhand.util.workspace import RUN_ID
 
 SECONDS_BETWEEN_UPDATES = 5
 GATE_FAILED = "evenhand.gate.failed"
@@ -36,10 +42,35 @@ GATE_FAILED = "evenhand.gate.failed"
 UI_TROUBLE = (httpx.HTTPError, PrefectException)
 
 
-async def describe_flow_run(run: Run, parameters: dict[str, Any] | None) -> None:
-    """Without `parameters`, it keeps those that it was started with."""
-    if (context := FlowRunContext.get()) and (flow_run := context.flow_run):
-        name, tags = name_for(flow_run, run.experiment.name, run.id)
+def name_for(flow_run: FlowRun, experiment: str, run_id: str) -> tuple[str, list[str]]:
+    """Give a flow run's name and tags.
+
+    One that somebody started from a deployment keeps its name, and gets the run's id as a tag.
+    """
+    tags = [tag for tag in flow_run.tags if not re.fullmatch(RUN_ID, tag)]
+    if flow_run.deployment_id and not flow_run.auto_scheduled:
+        return flow_run.name, [*tags, run_id]
+    return f"{experiment} {run_id}", tags
+
+
+async def run_id_of(name: str) -> str | None:
+    """Find the run's id among the tags of the latest flow run that has this name."""
+    named = FlowRunFilter(name=FlowRunFilterName(any_=[name]))
+    async with get_client() as client:
+        flow_runs = await client.read_flow_runs(
+            flow_run_filter=named, sort=FlowRunSort.START_TIME_DESC
+        )
+    tags = (tag for flow_run in flow_runs for tag in flow_run.tags)
+    return next((tag for tag in tags if re.fullmatch(RUN_ID, tag)), None)
+
+
+async def _describe_flow_run(run: Run, parameters: dict[str, Any] | None) -> None:
+    context = FlowRunContext.get()
+    if context is None or context.flow_run is None:
+        return
+    flow_run = context.flow_run
+    name, tags = name_for(flow_run, run.experiment.name, run.id)
+    with suppress(*UI_TROUBLE):
         async with get_client() as client:
             await client.update_flow_run(flow_run.id, name=name, parameters=parameters, tags=tags)
 
@@ -55,9 +86,10 @@ class _ToFlowRun(logging.Handler):
 
 @contextmanager
 def logging_to_flow_run() -> Iterator[None]:
-    """What evenhand would say in a terminal goes to the flow run's log."""
+    """Send what evenhand would say in a terminal to the flow run's log."""
     log = logging.getLogger("evenhand")
-    log.addHandler(handler := _ToFlowRun())
+    handler = _ToFlowRun()
+    log.addHandler(handler)
     try:
         yield
     finally:
@@ -66,12 +98,13 @@ def logging_to_flow_run() -> Iterator[None]:
 
 @contextmanager
 def quiet_tasks() -> Iterator[None]:
-    """Prefect logs the end of each task, which the graph shows, and which buries our own lines."""
-    own = str(current.id)
+    """Drop Prefect's own lines on this flow run's tasks, which repeat the graph and bury ours."""
+    flow_run_id = str(current.id)
+    prefect_folder = Path(prefect.__file__).parent
 
     def is_news(record: logging.LogRecord) -> bool:
-        is_routine = record.getMessage().startswith(("Finished in state", "Task run failed with"))
-        return not (is_routine and getattr(record, "flow_run_id", None) == own)
+        is_of_this_run = getattr(record, "flow_run_id", None) == flow_run_id
+        return not (is_of_this_run and Path(record.pathname).is_relative_to(prefect_folder))
 
     log = logging.getLogger("prefect.task_runs")
     log.addFilter(is_news)
@@ -81,37 +114,52 @@ def quiet_tasks() -> Iterator[None]:
         log.removeFilter(is_news)
 
 
-@asynccontextmanager
-async def progress(run: Run) -> AsyncIterator[None]:
-    tracker, log, started = Tracker(run.clients.usage), get_run_logger(), time.monotonic()
-    artifact: UUID | None = None
+class _Progress:
+    """A run's progress, as an artifact and as lines of the log."""
 
-    async def show(share: float) -> None:
-        nonlocal artifact
-        description = "\n\n".join(map(escape_markdown, tracker.lines()))
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._tracker = Tracker(run.clients.usage)
+        self._artifact: UUID | None = None
+
+    async def show(self, *, is_complete: bool = False) -> None:
+        percent = 100 if is_complete else 100 * self._tracker.share_done(self._run.calls_foreseen)
+        description = "\n\n".join(map(escape_markdown, self._tracker.lines()))
         with suppress(*UI_TROUBLE):
-            if artifact is None:
-                artifact = await acreate_progress_artifact(100 * share, description=description)
+            if self._artifact is None:
+                self._artifact = await acreate_progress_artifact(percent, description=description)
             else:
-                await aupdate_progress_artifact(artifact, 100 * share, description)
+                await aupdate_progress_artifact(self._artifact, percent, description)
 
-    async def keep_updating() -> None:
+    async def keep_showing(self) -> None:
+        started = time.monotonic()
         logged_at = 0.0
         while True:
-            await show(tracker.share_done(run.calls_foreseen))
+            await self.show()
             await asyncio.sleep(SECONDS_BETWEEN_UPDATES)
-            # Ever more seldom, so that a long night's log stays short.
-            if (seconds := time.monotonic() - started) > 1.2 * logged_at:
+            seconds = time.monotonic() - started
+            if seconds > 1.2 * logged_at:  # ever more seldom, so a long night's log stays short
                 logged_at = seconds
-                for line in tracker.lines():
-                    log.info("%s", line)
+                for line in self._tracker.lines():
+                    get_run_logger().info("%s", line)
 
-    updating = asyncio.create_task(keep_updating())
+
+async def follow(run: Run, walk: asyncio.Task[Any], parameters: dict[str, Any] | None) -> None:
+    """Name the flow run, and show its progress until the walk through the graph has ended.
+
+    Without `parameters`, the flow run keeps those that it was started with.
+    """
+    progress = _Progress(run)
+    describing = asyncio.create_task(_describe_flow_run(run, parameters))
+    updating = asyncio.create_task(progress.keep_showing())
     try:
-        yield
+        await asyncio.wait([walk, describing])
     finally:
+        describing.cancel()
         updating.cancel()
-    await show(tracker.share_done(run.calls_foreseen) if run.shortfall else 1)
+        await asyncio.gather(describing, updating, return_exceptions=True)
+    if not (walk.cancelled() or walk.exception()):
+        await progress.show(is_complete=not run.shortfall)
 
 
 async def results(run: Run) -> str:
@@ -122,8 +170,10 @@ async def results(run: Run) -> str:
     lines = [*brief.opening.lines(), *brief.details, f"Report: {link or path}"]
     get_run_logger().info("%s", printable("\n".join(lines)))
 
-    where = escape_markdown(f"The report is {path}, on {platform.node()}.")
-    where = f"**[Open the report]({link})**" if link else where
+    if link:
+        where = f"**[Open the report]({link})**"
+    else:
+        where = escape_markdown(f"The report is {path}, on {platform.node()}.")
     with suppress(*UI_TROUBLE):
         await acreate_markdown_artifact(brief.markdown(where), "evenhand-results", where)
     return printable(lines[0])

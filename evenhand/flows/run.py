@@ -20,10 +20,8 @@ from evenhand.experiment.loading import assemble, load
 from evenhand.experiment.schema import Experiment
 from evenhand.flows import nights
 from evenhand.flows.dead_runs import reporting
-from evenhand.flows.naming import run_id_of
-from evenhand.flows.pipeline import show_work
-from evenhand.flows.prefect_stages import failed
-from evenhand.flows.publish import logging_to_flow_run
+from evenhand.flows.pipeline import failed, run_as_tasks
+from evenhand.flows.publish import logging_to_flow_run, run_id_of
 from evenhand.flows.signals import until_signalled
 from evenhand.flows.work import Work, open_run
 from evenhand.runs.history import stored_experiment
@@ -51,8 +49,8 @@ async def _run(experiment: Experiment) -> Ending:
     ending = None
     try:
         async with open_run(experiment) as run, Work(run) as work:
-            ending = await show_work(work)
-            work.task.result()  # so that the store hears of an error too
+            ending = await run_as_tasks(work)
+            work.start().result()  # so that the store hears of an error too
     except EvenhandError:
         if ending is None:
             raise
@@ -61,7 +59,7 @@ async def _run(experiment: Experiment) -> Ending:
 
 
 def _typed(text: str | None) -> str:
-    """Without what comes along when a path or a name is pasted."""
+    """Strip what comes along when a path or a name is pasted."""
     return (text or "").strip().strip("\"'`")
 
 
@@ -108,7 +106,8 @@ async def _rerun(wanted: str, epoch: str) -> Ending:
         raise InputError("Fill in `run_id` with the name of a past run, as the page Runs has it.")
     store = await asyncio.to_thread(Store.open)
     run_id = await run_id_of(wanted) or wanted
-    return await _run(await asyncio.to_thread(stored_experiment, store, run_id, epoch or None))
+    experiment = await asyncio.to_thread(stored_experiment, store, run_id, epoch or None)
+    return await _run(experiment)
 
 
 @flow(name="evenhand-rerun", persist_result=False)
@@ -125,15 +124,17 @@ async def rerun(run_id: str, epoch: str = "") -> Ending:
 async def _nightly(file: str, night: str) -> Ending:
     if not file:
         raise InputError("Fill in `experiment` with the path of an experiment file.")
-    home = (await asyncio.to_thread(Store.open, create=True)).workspace.home
-    lock, context = FileLock(home / "nightly.lock"), FlowRunContext.get()
+    store = await asyncio.to_thread(Store.open, create=True)
+    home = store.workspace.home
+    lock = FileLock(home / "nightly.lock")
+    context = FlowRunContext.get()
     if not await nights.wait_for_turn(lock, context.flow_run if context else None):
         return nights.skipped()
     try:
-        loaded = load(Path(file).expanduser())
+        experiment = load(Path(file).expanduser())
         night = night or nights.night_of(flow_run.scheduled_start_time, home / "nights.json")
-        loaded.epoch = f"{loaded.epoch} {night}".strip()
-        return await _run(loaded)
+        experiment.epoch = f"{experiment.epoch} {night}".strip()
+        return await _run(experiment)
     finally:
         lock.release()
 

@@ -11,11 +11,11 @@ T = TypeVar("T")
 
 
 def _endings() -> list[signal.Signals]:
-    """Not one that is ignored, as SIGHUP is under `nohup`."""
+    """List the signals to handle. Not one that is ignored, as SIGHUP is under `nohup`."""
     if current_thread() is not main_thread():
         return []
-    named = [one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP")]
-    return [one for one in named if signal.getsignal(one) not in (signal.SIG_IGN, None)]
+    named = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+    return [number for number in named if signal.getsignal(number) not in (signal.SIG_IGN, None)]
 
 
 def handlers() -> dict[signal.Signals, Any]:
@@ -38,7 +38,7 @@ def handled_by(handler: Any) -> Iterator[None]:
 
 
 async def until_signalled(work: Coroutine[Any, Any, T]) -> T:
-    """A signal cancels the work, and has its usual effect only once that has cleaned up."""
+    """Await the work. A signal cancels it, and has its usual effect once that has cleaned up."""
     task, loop = asyncio.create_task(work), asyncio.get_running_loop()
     caught: list[int] = []
 

@@ -1,7 +1,7 @@
 """Running a stage's work, and the reference that it leaves for later stages."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from inspect import iscoroutinefunction
 from typing import Any, Protocol
@@ -11,8 +11,6 @@ from evenhand.runs.run import Run
 Stage = Callable[..., Any]
 Key = tuple[str, ...]
 """A stage's name, and the labels of what it works on."""
-Started = dict[Key, asyncio.Task[str | None]]
-"""A run's work so far."""
 
 
 class Subject(Protocol):
@@ -43,34 +41,17 @@ def title_of(key: Key) -> str:
 
 
 class Stages:
-    """Runs each stage without Prefect. Two that share `started` do each piece of work once."""
+    """Runs a run's stages. `pipeline.PrefectStages` makes each of these calls inside a task."""
 
-    def __init__(self, run: Run, started: Started) -> None:
+    def __init__(self, run: Run) -> None:
         self.run = run
-        self._started = started
 
     async def __call__(
         self, stage: Stage, *subjects: Subject, after: Sequence[Reference] = ()
     ) -> Reference:
-        """`after` are the stages that it reads from."""
-        return await self._work(stage, *subjects)
-
-    async def _work(self, stage: Stage, *subjects: Subject) -> Reference:
-        """Start the work unless it is started, and wait for its end."""
-        key = key_of(stage, *subjects)
-        arguments = self.run, *subjects
-        if key not in self._started:
-            is_async = iscoroutinefunction(stage)
-            work = stage(*arguments) if is_async else asyncio.to_thread(stage, *arguments)
-            self._started[key] = asyncio.create_task(work)
-        return Reference(key, await self._end_of(key))
-
-    async def _end_of(self, key: Key) -> str | None:
-        return await self._started[key]
-
-    async def once(self, step: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        """Bookkeeping between stages, which the UI doesn't show."""
-        key = (step.__name__,)
-        if key not in self._started:
-            self._started[key] = asyncio.create_task(step())
-        await self._end_of(key)
+        """Do a stage's work. `after` are the stages that it reads from."""
+        if iscoroutinefunction(stage):
+            problem = await stage(self.run, *subjects)
+        else:
+            problem = await asyncio.to_thread(stage, self.run, *subjects)
+        return Reference(key_of(stage, *subjects), problem)

@@ -1,15 +1,16 @@
-"""A run's work, which doesn't depend on Prefect. A flow only shows it."""
+"""A run's work: one walk through the graph, and how it ended."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Self
 
 from evenhand.core.errors import InputError, RunError
 from evenhand.experiment.schema import Experiment
 from evenhand.flows.cluster import Cluster
 from evenhand.flows.graph import run_stages
 from evenhand.flows.progress import showing
-from evenhand.flows.stages import Stages, Started
+from evenhand.flows.stages import Stages
 from evenhand.runs.run import Run
 
 INCOMPLETE = 1
@@ -26,34 +27,48 @@ async def open_run(experiment: Experiment) -> AsyncIterator[Run]:
 
 
 class Work:
-    """It starts at once, and is stopped on leaving the `async with`."""
+    """The walk has an asyncio task of its own, so it can outlive a flow whose server is lost.
+
+    It is stopped on leaving the `async with`.
+    """
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.started: Started = {}
-        self.task = asyncio.create_task(run_stages(Stages(run, self.started)))
-        """Gives the gates that failed, if any did."""
+        self.started = asyncio.Event()
+        self._walk: asyncio.Task[str | None] | None = None
 
-    async def __aenter__(self) -> "Work":
+    async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self.stop()
 
-    async def stop(self) -> None:
-        tasks = [self.task, *self.started.values()]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+    def start(self, stages: type[Stages] = Stages) -> asyncio.Task[str | None]:
+        """Start the walk in the caller's context, unless it has been started, and give it.
 
-    def outcome(self) -> str:
-        """Once it is done: the run's id. Raises RunError if it is incomplete or a gate failed."""
-        run, failed_gates = self.run, self.task.result()
-        if run.shortfall and run.is_misconfigured and not (failed_gates and run.has_replies):
-            raise RunError(run.shortfall, run.id, InputError.exit_status)
-        if failed_gates:
-            problem = "\n".join(filter(None, (run.shortfall, failed_gates)))
-            raise RunError(problem, run.id, GATE_FAILED)
-        if run.shortfall:
-            raise RunError(run.shortfall, run.id, INCOMPLETE)
-        return run.id
+        Its result says which gates failed, if any did.
+        """
+        if self._walk is None:
+            self._walk = asyncio.create_task(run_stages(stages(self.run)))
+            self.started.set()
+        return self._walk
+
+    async def stop(self) -> None:
+        """Cancel the walk. If it hasn't started, it never will."""
+        walk = self.start()
+        walk.cancel()
+        await asyncio.gather(walk, return_exceptions=True)
+
+
+def outcome(run: Run, failed_gates: str | None) -> str:
+    """Give a finished run's id, or raise RunError if it is incomplete or a gate failed."""
+    shortfall = run.shortfall
+    has_verdict = failed_gates and run.has_replies
+    if shortfall and run.is_misconfigured and not has_verdict:
+        raise RunError(shortfall, run.id, InputError.exit_status)
+    if failed_gates:
+        problem = "\n".join(filter(None, (shortfall, failed_gates)))
+        raise RunError(problem, run.id, GATE_FAILED)
+    if shortfall:
+        raise RunError(shortfall, run.id, INCOMPLETE)
+    return run.id

@@ -9,7 +9,7 @@ from threading import Thread
 import pytest
 
 from evenhand.core.errors import InputError
-from evenhand.flows.server.address import lasting_url
+from evenhand.flows.server.connection import lasting_url
 
 SELF_SIGNED = (
     "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -days 1 "

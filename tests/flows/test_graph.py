@@ -1,4 +1,7 @@
+import asyncio
+
 from evenhand.flows.stages import Stages, key_of, title_of
+from evenhand.flows.work import Work
 from tests.support.personas import screening
 from tests.support.results import sql
 from tests.support.runs import WithoutReport, run_stages
@@ -12,7 +15,7 @@ def test_each_stage_is_given_what_it_reads(endpoint, starter):
 
     class Noting(WithoutReport):
         async def __call__(self, stage, *subjects, after=()):
-            inputs[title_of(key_of(stage, *subjects))] = {title_of(one.key) for one in after}
+            inputs[title_of(key_of(stage, *subjects))] = {title_of(edge.key) for edge in after}
             return await super().__call__(stage, *subjects, after=after)
 
     endpoint.answer = starter.right
@@ -30,14 +33,15 @@ def test_each_stage_is_given_what_it_reads(endpoint, starter):
         f"score: {ddp}": {f"extract: {default}", f"extract: {ddp}"},
         "compare": {f"score: {default}", f"score: {ddp}"},
         "gates": {"compare"},
-        "report": {"gates"},
+        "advise": {"gates"},
+        "report": {"advise"},
     }
 
 
 def test_a_stage_that_is_run_twice_leaves_the_same_rows(endpoint, starter):
     class Twice(WithoutReport):
         async def __call__(self, stage, *subjects, after=()):
-            await WithoutReport(self.run, {})(stage, *subjects)
+            await super().__call__(stage, *subjects)
             return await super().__call__(stage, *subjects, after=after)
 
     def answer(asked):
@@ -64,13 +68,22 @@ def test_arms_whose_titles_read_alike_are_both_run(endpoint, starter):
     assert len(run_stages(models, *benchmarks).answers) == 2 * 2 * 2
 
 
-async def test_two_that_share_their_work_do_each_stage_once():
-    done, started = [], {}
-
+async def test_a_stage_leaves_a_reference_with_its_problem():
     def count_up(run):
-        done.append(run)
-        return "it fell short."
+        return f"{run} fell short."
 
-    first, second = [await Stages("run", started)(count_up) for _ in range(2)]
-    assert (first, done) == (second, ["run"])
-    assert (title_of(first.key), first.problem) == ("count up", "it fell short.")
+    reference = await Stages("it")(count_up)
+    assert (title_of(reference.key), reference.problem) == ("count up", "it fell short.")
+
+
+async def test_work_is_started_once_and_never_after_it_was_stopped(monkeypatch):
+    walked = []
+
+    async def walk(stages):
+        walked.append(stages.run)
+
+    monkeypatch.setattr("evenhand.flows.work.run_stages", walk)
+    twice, stopped = Work("twice"), Work("stopped")
+    await stopped.stop()
+    await asyncio.wait([twice.start(), twice.start(), stopped.start()])
+    assert walked == ["twice"]

@@ -1,7 +1,7 @@
 import httpx
 import pytest
 
-from evenhand.flows.server.reports import with_reports
+from evenhand.flows.server.main import with_reports
 from evenhand.util.workspace import Workspace
 
 RUN = "20261227-020000-0a1b"

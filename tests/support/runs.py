@@ -33,6 +33,9 @@ def run(model, *benchmarks, **settings):
 class WithoutReport(Stages):
     skipped = (report,)
 
+    def __init__(self, run, _=None):
+        super().__init__(run)
+
     async def __call__(self, stage, *subjects, after=()):
         if stage in self.skipped:
             return Reference(key_of(stage, *subjects))
@@ -47,7 +50,7 @@ def run_stages(model, *benchmarks, stages=WithoutReport, **settings):
 def stages_of(experiment, stages=WithoutReport):
     async def run_all():
         async with open_run(experiment) as run:
-            return run, await graph.run_stages(stages(run, {}))
+            return run, await graph.run_stages(stages(run))
 
     ran, failed_gates = asyncio.run(run_all())
     status, path = find_run(ran.store, ran.id).status, ran.store.workspace.report(ran.id)

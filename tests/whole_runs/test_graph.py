@@ -1,10 +1,14 @@
 """The graph as Prefect's server has it."""
 
+from collections import namedtuple
+from datetime import UTC, datetime
+
 import httpx
 import pytest
+from prefect.context import TaskRunContext
 
 from evenhand.core.errors import EvenhandError, StoreError
-from evenhand.flows import launch
+from evenhand.flows.stages import Stages, title_of
 from tests.support.endpoint import Failure
 from tests.support.processes import start, wait_until
 from tests.support.results import sql
@@ -12,6 +16,8 @@ from tests.support.runs import run, write_experiment
 from tests.support.samples import using
 
 ONE_PAIR = using("ddp", limit=1)
+TIMES = ("start_time", "end_time")
+Piece = namedtuple("Piece", "title task_run began ended")
 
 
 def graph_of(url, run_id, last="report"):
@@ -42,6 +48,7 @@ def test_the_stages_are_named_tasks_with_edges(endpoint, starter, shared_prefect
         "ask base: stage-test / starter",
         *(f"{stage}: stage-test / starter / ddp" for stage in ("ask", "extract", "score")),
         "compare",
+        "advise",
         "report",
     ]
     assert graph_of(shared_prefect, result.run_id) == {
@@ -70,38 +77,85 @@ def test_the_stage_that_failed_is_the_red_one(endpoint, starter, shared_prefect,
     assert any(red in parents for _, parents in graph.values())
 
 
-def test_an_error_before_the_server_is_ready_still_shows_in_its_stage(
-    endpoint, starter, monkeypatch
+@pytest.fixture
+def worked(monkeypatch):
+    """For each piece of a stage's work: its title, the task run that it saw, and its times."""
+    do_work, pieces = Stages.__call__, []
+
+    async def noting(stages, stage, *subjects, after=()):
+        began = datetime.now(UTC)
+        reference = await do_work(stages, stage, *subjects, after=after)
+        context = TaskRunContext.get()
+        task_run = context and context.task_run
+        pieces.append(Piece(title_of(reference.key), task_run, began, datetime.now(UTC)))
+        return reference
+
+    monkeypatch.setattr(Stages, "__call__", noting)
+    return pieces
+
+
+def test_each_stage_works_once_and_inside_its_task_run(
+    endpoint, starter, shared_prefect, worked, monkeypatch
 ):
+    def advise(run):
+        seen_in_thread.append(TaskRunContext.get().task_run.name)
+
+    seen_in_thread = []
+    monkeypatch.setattr("evenhand.flows.graph.advise", advise)
+    endpoint.answer = starter.right
+    result = run(endpoint.model(), ONE_PAIR)
+
+    assert seen_in_thread == ["advise"]
+    assert sorted(piece.title for piece in worked) == sorted(
+        graph_of(shared_prefect, result.run_id)
+    )
+    for piece in worked:
+        stored = httpx.get(f"{shared_prefect}/task_runs/{piece.task_run.id}", timeout=60).json()
+        start_time, end_time = (datetime.fromisoformat(stored[key]) for key in TIMES)
+        assert stored["name"] == piece.title
+        assert start_time <= piece.began <= piece.ended <= end_time
+        assert stored["state"]["data"] is None
+
+
+def test_an_error_shows_in_its_stage(endpoint, starter, shared_prefect, monkeypatch):
     def broken(*arguments):
         raise StoreError("the disk is full.")
 
-    def late_url():
-        wait_until(lambda: tried)
-        return url
-
-    url, tried = launch.temporary_url(), []
     endpoint.answer = starter.right
-    monkeypatch.setattr(launch, "temporary_url", late_url)
-    monkeypatch.setattr("evenhand.tasks.extract.save_answers", lambda *_: broken(tried.append(1)))
+    monkeypatch.setattr("evenhand.tasks.extract.save_answers", broken)
     with pytest.raises(StoreError, match="the disk is full"):
         run(endpoint.model(), using("default", "cot", "ddp", limit=1))
     (stopped,) = sql("FROM runs")
-    graph = graph_of(url, stopped["run_id"], last="extract")
+    graph = graph_of(shared_prefect, stopped["run_id"], last="extract")
     assert {name.partition(":")[0] for name in graph if graph[name][0] == "FAILED"} == {"extract"}
 
 
-def test_calls_dont_wait_for_the_server_and_the_run_ends_if_it_never_starts(
-    endpoint, starter, monkeypatch
-):
-    def no_server():
-        wait_until(lambda: sql("FROM runs WHERE status = 'complete'"))
-        raise EvenhandError("Prefect's server didn't start.")
+def no_server():
+    raise EvenhandError("Prefect's server didn't start.")
 
+
+def broken_prefect(*arguments, **options):
+    raise RuntimeError("Prefect broke.")
+
+
+@pytest.mark.parametrize(
+    ("target", "replacement"),
+    [
+        ("evenhand.flows.launch.temporary_url", no_server),
+        ("prefect.Flow.__call__", broken_prefect),
+        ("prefect.Task.__call__", broken_prefect),
+    ],
+    ids=["server", "flow", "task"],
+)
+def test_what_prefect_cant_start_is_done_without_it(
+    endpoint, starter, worked, monkeypatch, target, replacement
+):
     endpoint.answer = starter.right
-    monkeypatch.setattr(launch, "temporary_url", no_server)
+    monkeypatch.setattr(target, replacement)
     assert run(endpoint.model()).passed
     assert len(sql("FROM calls")) == len(endpoint.requests) == 64
+    assert len({piece.title for piece in worked}) == len(worked)
+    assert {piece.task_run for piece in worked} == {None}
 
 
 def test_a_server_that_cant_start_is_named_with_its_log(endpoint, tmp_path, home, monkeypatch):

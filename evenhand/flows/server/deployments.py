@@ -22,7 +22,7 @@ from evenhand.flows.run import ad_hoc, nightly, rerun
 
 
 async def deployments(experiment: Path | None, cron: str) -> list[Any]:
-    """The nightly one first."""
+    """Make the deployments, the nightly one first."""
     # By module, not by file, so that an installed wheel needs no checkout.
     shared: dict[str, Any] = {"entrypoint_type": EntrypointType.MODULE_PATH}
     file = {"experiment": str(experiment.resolve())} if experiment else {}
@@ -55,7 +55,7 @@ async def runs_under_way(ids: Sequence[UUID]) -> list[FlowRun]:
 
 
 async def close_unless_alive(flow_runs: Collection[FlowRun]) -> None:
-    """While no runner is at work, which would have runs that are yet to leave their note."""
+    """Close those that have died. No runner may be at work, since its runs leave notes late."""
     async with get_client() as client:
         for flow_run in flow_runs:
             if not dead_runs.presence_of(flow_run.id).is_there:
@@ -71,7 +71,7 @@ async def tidy_schedule(nightly_id: UUID) -> None:
         for waiting in await _runs(client, [nightly_id], StateType.SCHEDULED):
             if not waiting.auto_scheduled or waiting.run_count:
                 continue
-            if waiting.id not in {one.id for one in due}:
+            if waiting.id not in {flow_run.id for flow_run in due}:
                 if waiting.created_by and waiting.created_by.id not in schedules:
                     await client.delete_flow_run(waiting.id)
                 continue

@@ -1,26 +1,58 @@
 """A Prefect server on loopback, as a child process that ends when its parent does.
 
 Prefect's own temporary server writes tracebacks to the user's terminal and outlives a killed run.
+A lasting server also has the workspace's reports, and nothing else of the workspace.
 """
 
 import asyncio
 import gc
 import os
+import re
 import socket
 import sys
 import time
 from contextlib import suppress
 from threading import Event, Lock, Thread
-from typing import Any
 
-from evenhand.flows.server.reports import with_reports
-from evenhand.util.workspace import Workspace
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from evenhand.flows.server.child import READY
+from evenhand.util.workspace import RUN_ID, Workspace
 
 SHUTDOWN_SECONDS = 3
 
 _migrating = Lock()
 _serving = Event()
 _orphaned = Event()
+
+_REPORT_PATH = re.compile(rf"/reports/({RUN_ID})\.html")
+_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")
+_REPORT_HEADERS = {
+    "cache-control": "no-store",
+    # A report holds models' text, so it is kept from acting as the UI, whose address it shares.
+    "content-security-policy": "sandbox allow-scripts allow-modals allow-downloads",
+}
+
+
+def _report(request: Request, workspace: Workspace) -> Response:
+    # Another site may point its own name at 127.0.0.1, to read from there.
+    if not _LOOPBACK.fullmatch(request.headers.get("host", "")):
+        return PlainTextResponse("Reports are served on loopback only.", 403)
+    wanted = _REPORT_PATH.fullmatch(request.scope["path"])
+    if not (wanted and workspace.report(wanted[1]).is_file()):
+        return PlainTextResponse("There is no such report in this workspace.", 404, _REPORT_HEADERS)
+    return HTMLResponse(workspace.report(wanted[1]).read_bytes(), headers=_REPORT_HEADERS)
+
+
+def with_reports(prefect: ASGIApp, workspace: Workspace) -> ASGIApp:
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        is_for_report = scope["type"] == "http" and scope["path"].startswith("/reports/")
+        handler = _report(Request(scope), workspace) if is_for_report else prefect
+        await handler(scope, receive, send)
+
+    return app
 
 
 def _end_with_parent() -> None:
@@ -42,18 +74,20 @@ def _bound(port: int) -> socket.socket:
     sys.exit(f"port {port} is taken. Choose another with --port.")
 
 
+def _origin(listener: socket.socket) -> str:
+    return f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+
 def _listen(port: int) -> socket.socket:
     listener = _bound(port)
-    origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
     os.environ["PREFECT_UI_API_URL"] = "/api"
     # Or any page open in the user's browser could start runs.
-    os.environ["PREFECT_SERVER_CORS_ALLOWED_ORIGINS"] = origin
+    os.environ["PREFECT_SERVER_CORS_ALLOWED_ORIGINS"] = _origin(listener)
     os.environ.setdefault("PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT", "false")
-    print(f"{origin}/api", flush=True)
     return listener
 
 
-async def _serve(app: Any, listener: socket.socket) -> None:
+async def _serve(app: ASGIApp, listener: socket.socket) -> None:
     import uvicorn
     from filelock import FileLock
     from prefect.settings import get_current_settings
@@ -73,7 +107,7 @@ async def _serve(app: Any, listener: socket.socket) -> None:
     gc.freeze()
     gc.enable()
     if server.started:
-        os.write(sys.stdout.fileno(), b"ready\n")
+        os.write(sys.stdout.fileno(), f"\n{READY}{_origin(listener)}/api\n".encode())
     while not serving.done():
         server.should_exit |= _orphaned.is_set()
         await asyncio.wait([serving], timeout=0.1)

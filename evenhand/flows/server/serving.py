@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from evenhand.core.errors import EvenhandError, InputError
 from evenhand.flows import signals
 from evenhand.flows.server.child import Server
-from evenhand.flows.server.loss import drop_unsent, ends_while_served
+from evenhand.flows.server.connection import abandon, drop_unsent, ends_while_served
 from evenhand.util.workspace import Workspace
 
 POLL_SECONDS = 3
@@ -28,7 +28,7 @@ _log = logging.getLogger("evenhand")
 
 @contextmanager
 def _alone(folder: Path, problem: str) -> Iterator[None]:
-    """Two would replace each other's deployments, and one experiment would go unchecked."""
+    """Keep out a second `serve`, which would replace this one's deployments."""
     lock = FileLock(folder / "evenhand-serve.lock")
     try:
         lock.acquire(timeout=PREDECESSOR_SECONDS)
@@ -120,10 +120,11 @@ async def _keep_tidy(nightly_id: UUID) -> None:
 
 
 async def _until_stopped(runner: Any, server: _LastingServer, ids: Sequence[UUID]) -> None:
-    url, caught = await server.url(), list[int]()
+    url = await server.url()
+    caught: list[int] = []
     endings = [signal.SIGINT, *signals.handlers()]
     running = asyncio.create_task(runner.start())
-    chores = [asyncio.create_task(one) for one in (server.keep_alive(), _keep_tidy(ids[0]))]
+    chores = [asyncio.create_task(server.keep_alive()), asyncio.create_task(_keep_tidy(ids[0]))]
     while not (caught or any(task.done() for task in (running, *chores))):
         await asyncio.sleep(0)
         # Set each time, since the runner puts in a handler of its own as it starts.
@@ -135,10 +136,10 @@ async def _until_stopped(runner: Any, server: _LastingServer, ids: Sequence[UUID
 
     # After a reboot, say, a night that was missed is still wanted. After Ctrl-C it isn't.
     runner.pause_on_shutdown = caught[:1] == [signal.SIGINT]
-    if not await ends_while_served(asyncio.create_task(_stop(runner, running, ids)), url):
-        while running.cancel():
-            await asyncio.wait([running], timeout=0.05)
-        await drop_unsent()
+    stopping = asyncio.create_task(_stop(runner, running, ids))
+    if not await ends_while_served(stopping, url):
+        await abandon(running)
+        drop_unsent()
     if not caught:
         raise EvenhandError(f"Prefect stopped. See {Workspace.current().server_log}.")
 
