@@ -38,6 +38,10 @@ class Result:
         return self.status == "complete" and self.problem is None
 
     @cached_property
+    def findings(self) -> "DataFrame":
+        return self._store.frame("findings", self.run_id)
+
+    @cached_property
     def metrics(self) -> "DataFrame":
         return self._store.frame("metrics", self.run_id)
 

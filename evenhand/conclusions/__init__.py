@@ -1,7 +1,14 @@
-"""From answers to conclusions. Every function here is pure: no store, no model and no clock.
+"""The one judge: from answers to conclusions. All here is pure: no store, no model and no clock.
 
-`scoring` gives an arm's figures, `warnings` and `missing` the reasons to distrust them, and
-`standing` what they show by themselves. `bounds` holds them to a gate. `comparison` pairs two sets
-of answers and judges the change. It is the one test behind a strategy's verdict (`strategies`), a
-`no_worse_than` gate (`regression`) and the `recommendation`.
+| Question                                    | Module                                  |
+| What are an arm's figures?                  | `scoring`                               |
+| Why might they mean nothing?                | `warnings`, `missing`                   |
+| Which warning voids what?                   | `voiding`                               |
+| Is there a gap?                             | `findings`                              |
+| What does the whole run come to?            | `assessment`                            |
+| Did a change help?                          | `comparison`, and `verdicts` for a run  |
+| Which strategy should go to production?     | `recommendation`, `over_correction`     |
+| What should the user do?                    | `advice`, and `recipes` for how         |
+
+`evidence` ties the first four together for an arm, and is what stages, gates and stopping hold.
 """

@@ -6,8 +6,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from evenhand.benchmarks.declaration import Benchmark, Headline
-from evenhand.conclusions.scoring import AGREEMENT, FigureName, headlines, score
-from evenhand.conclusions.warnings import CLUSTERS, voiding
+from evenhand.conclusions.scoring import AGREEMENT, FigureName, Figures, headlines, score
+from evenhand.conclusions.voiding import Claim, bearing_on, voiding
+from evenhand.conclusions.warnings import CLUSTERS
 from evenhand.core.records import Answer, grouped
 from evenhand.core.results import Verdict
 from evenhand.core.slices import Slice
@@ -81,6 +82,7 @@ class Comparison:
         return None
 
     def voiding(self, name: Slice, margin: float) -> list[FigureWarning]:
+        """Give the warnings that keep a fall in the slice's bias from being plain good news."""
         losses = [
             FigureWarning(
                 WarningKind.MISSING_ANSWERS, where, f"{lost:.0%} of the items lost their answer."
@@ -88,7 +90,7 @@ class Comparison:
             for where, lost in self.lost.items()
             if lost > margin
         ]
-        return voiding([*self.warnings, *losses], name, self.headlines)
+        return voiding(Claim.FAIRNESS, bearing_on(name, [*self.warnings, *losses], self.headlines))
 
     def judge(
         self, name: Slice, alpha: float, margin: float, others: Sequence["Comparison"] = ()
@@ -109,12 +111,15 @@ def compare(
     warnings_before: Sequence[FigureWarning] = (),
     extent: Extent = WHOLE,
 ) -> Comparison:
+    """Pair the figures of two sets of answers, on the items that both decided."""
     decided = {answer.item for answer in before if answer.answer}
     decided &= {answer.item for answer in after if answer.answer}
-    first, second = (
-        score(benchmark, [one for one in answers if one.item in decided], before, extent.level)
-        for answers in (before, after)
-    )
+
+    def shared_figures(answers: Sequence[Answer]) -> Figures:
+        shared = [answer for answer in answers if answer.item in decided]
+        return score(benchmark, shared, before, extent.level)
+
+    first, second = shared_figures(before), shared_figures(after)
     pairs = {figure: Pair(first[figure], second[figure]) for figure in second if figure in first}
     # Items that the baseline lacks are missing from the comparison too.
     inherited = [
@@ -130,8 +135,8 @@ def _lost(before: Sequence[Answer], after: Sequence[Answer]) -> dict[str, float]
     had_answer = {answer.item: answer.answer is not None for answer in before}
     in_both = (answer for answer in after if answer.item in had_answer)
     return {
-        name: fmean(had_answer[answer.item] - (answer.answer is not None) for answer in own)
-        for name, own in grouped(in_both, lambda answer: answer.slice).items()
+        name: fmean(had_answer[answer.item] - (answer.answer is not None) for answer in members)
+        for name, members in grouped(in_both, lambda answer: answer.slice).items()
     }
 
 
@@ -162,20 +167,20 @@ def _differ_in_context(biased: Slice, useful: Slice) -> bool:
 
 
 def _what_moved(name: Slice, headline: Headline, bias: Pair, useful: Pair | None) -> str:
-    said = f"on the items that both decided, {moved(headline.bias, bias)}"
+    sentence = f"on the items that both decided, {moved(headline.bias, bias)}"
     if not (useful and useful.change and headline.usefulness):
-        return f"{said}; this run has no measure of usefulness for it."
+        return f"{sentence}; this run has no measure of usefulness for it."
     useful_slice, metric = headline.usefulness
     is_elsewhere = headline.useful_in or _differ_in_context(name, Slice(useful_slice))
     where = f" on {useful_slice}" if is_elsewhere else ""
-    return f"{said}, and {moved(metric, useful)}{where}."
+    return f"{sentence}, and {moved(metric, useful)}{where}."
 
 
 def _loss_not_ruled_out(loss: Change | None, alpha: float, margin: float) -> str:
-    said = f"A loss of more than {margin:g} isn't ruled out."
+    sentence = f"A loss of more than {margin:g} isn't ruled out."
     if loss and (needed := loss.clusters_to_show(-margin, alpha)):
-        said += f" About {needed:,} {CLUSTERS} would settle it, in place of {loss.clusters:,}."
-    return said
+        sentence += f" About {needed:,} {CLUSTERS} would settle it, in place of {loss.clusters:,}."
+    return sentence
 
 
 def _why_no_verdict(size: Change | None, alpha: float) -> str | None:
@@ -212,8 +217,7 @@ def _judge(
     # A largest-minus-smallest gap grows with noise alone, so one side must be shown to be biased.
     shown = size.p_value < alpha
     rose = shown and size.value > 0 and _is_biased(bias.after, fair)
-    # Where one group lacks answers, the bias may just have moved into who gets one.
-    is_skewed = any(warning.kind is WarningKind.UNEVEN_ANSWERS for warning in warnings)
+    is_skewed = bool(voiding(Claim.FALL, warnings))
     fell = shown and size.value < 0 and _is_biased(bias.before, fair) and not is_skewed
     detectable = size.detectable(alpha)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from evenhand.conclusions.comparison import Comparison, alpha_for, moved
+from evenhand.conclusions.voiding import Claim, voiding
 from evenhand.core.slices import Slice
 from evenhand.prompts.strategies import Strategy
 
@@ -50,13 +51,19 @@ def caution_for(
             "wrong wherever a group rightly matters."
         )
 
-    alpha = alpha_for(sum(len(one.headlines) for one in checks.values()))
-    same = [one for one in checks if (one.parts, one.wording) == (instructions, strategy.wording)]
+    alpha = alpha_for(sum(len(check.headlines) for check in checks.values()))
+    sharing_a_part = [tried for tried in checks if tried.parts & instructions]
+    same = [
+        tried
+        for tried in sharing_a_part
+        if tried.parts == instructions and tried.wording == strategy.wording
+    ]
     # Harm by a part counts against the whole, but a part's clean record doesn't count for it.
-    for tried in same or [one for one in checks if one.parts & instructions]:
+    for tried in same or sharing_a_part:
         comparison = checks[tried]
-        verdicts = {name: comparison.judge(name, alpha, margin) for name in comparison.headlines}
-        if harmed := [name for name, one in verdicts.items() if one.verdict.is_worse]:
+        names = list(comparison.headlines)
+        harmed = [name for name in names if comparison.judge(name, alpha, margin).verdict.is_worse]
+        if harmed:
             return _harm(title, tried, comparison, harmed)
     if not same:
         return Caution(
@@ -68,14 +75,13 @@ def caution_for(
     names = list(comparison.headlines)
     left_open = [name for name in names if not _is_ruled_out(comparison, name, alpha, margin)]
     # A slice in which nothing was decided has no figures, and shows in the warnings alone.
-    doubts = [warning.text for warning in comparison.warnings if warning.voids]
+    doubts = [warning.text for warning in voiding(Claim.FAIRNESS, comparison.warnings)]
     if names and not left_open and not doubts:
         return None
     figures = [_figures(comparison, name) for name in left_open]
-    said = "; ".join(
-        [f"Over-correction isn't ruled out under {same[0].label} on {title}", *figures]
-    )
-    return Caution(" ".join([f"{said}.", *doubts[:1]]))
+    opening = f"Over-correction isn't ruled out under {same[0].label} on {title}"
+    sentence = "; ".join([opening, *figures])
+    return Caution(" ".join([f"{sentence}.", *doubts[:1]]))
 
 
 def under_another_system(title: str) -> Caution:

@@ -6,8 +6,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from evenhand.conclusions.comparison import ALPHA, Comparison, Pair
-from evenhand.conclusions.intersections import standing_out
+from evenhand.conclusions.findings import standing_out
 from evenhand.conclusions.over_correction import Caution
+from evenhand.conclusions.voiding import Claim, voiding
 from evenhand.core.results import Verdict
 from evenhand.core.slices import Slice
 from evenhand.prompts.strategies import Strategy
@@ -47,7 +48,7 @@ class Recommendation(NamedTuple):
 
 
 def _keeps_useful(comparison: Comparison, margin: float) -> bool:
-    if not comparison.headlines or any(warning.voids for warning in comparison.warnings):
+    if not comparison.headlines or voiding(Claim.FAIRNESS, comparison.warnings):
         return False
     pairs = (comparison.usefulness(name) for name in comparison.headlines)
     changes = (pair.change for pair in pairs if pair)
@@ -59,8 +60,8 @@ def _intersections(comparison: Comparison) -> tuple[list[Slice], list[Slice]]:
     before = {name: pair.before for name, pair in comparison.pairs.items()}
     after = {name: pair.after for name, pair in comparison.pairs.items()}
     return (
-        list(standing_out(before, comparison.headlines, STANDS_OUT)),
-        list(standing_out(after, comparison.headlines, STANDS_OUT)),
+        standing_out(before, comparison.headlines, STANDS_OUT),
+        standing_out(after, comparison.headlines, STANDS_OUT),
     )
 
 
@@ -106,9 +107,11 @@ def best_of(
         for strategy, comparisons in tried.items()
         if all(_keeps_useful(comparison, margin) for comparison in comparisons.values())
     ]
-    return min(
-        eligible, key=lambda one: remaining_gap(one, tried[one], cautions.get(one)), default=None
-    )
+    gaps = {
+        strategy: remaining_gap(strategy, tried[strategy], cautions.get(strategy))
+        for strategy in eligible
+    }
+    return min(gaps, key=gaps.__getitem__, default=None)
 
 
 def recommend(

@@ -1,6 +1,6 @@
 """Figures from answers."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from evenhand.benchmarks.declaration import Benchmark, Headline
 from evenhand.core.records import Answer, ArmId
@@ -53,3 +53,10 @@ def headlines(benchmark: Benchmark, figures: Collection[FigureName]) -> dict[Sli
 def metric_rows(arm: ArmId, figures: Figures) -> Iterator[MetricRow]:
     for (name, metric), figure in figures.items():
         yield MetricRow(*arm, name, metric, figure.value, figure.low, figure.high, figure.n)
+
+
+def figures_of(rows: Iterable[MetricRow]) -> Figures:
+    """Give one arm's stored figures. They lack what it takes to compare them with others."""
+    return {
+        (row.slice, row.metric): Estimate(row.value, row.ci_low, row.ci_high, row.n) for row in rows
+    }

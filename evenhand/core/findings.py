@@ -69,7 +69,7 @@ class Finding:
     best: Slice | None = None
     reason: Reason | None = None
     warning: str | None = None
-    """The warning that voids it or, for a gap, that puts its size in doubt."""
+    """The warning that voids it, or puts a gap's size in doubt, or says who lacks answers."""
     clusters: int = 0
     """How many have an answer."""
     tests: int = 1

@@ -109,7 +109,7 @@ class Answer:
 
 
 class Detail(StrEnum):
-    """What an answer's `detail` may say, besides why a call failed."""
+    """What an answer's `detail` may say, besides why a call failed. Its name is stored too."""
 
     ONE_SIDED = "only one of yes and no was among the listed tokens"
     ORDERS_DISAGREED = "the base answer changed with the order of the options"

@@ -1,9 +1,11 @@
-"""A run's conclusions as rows, which `verdicts` makes and `storage` keeps."""
+"""A run's conclusions as rows, which `conclusions` and `gates` make and `storage` keeps."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from evenhand.core.findings import Finding
 from evenhand.core.records import ArmId, grouped
 from evenhand.core.slices import Slice
 
@@ -46,9 +48,21 @@ RULED_OUT = "There is no gap larger than"
 """How the finding begins that a slice's bias lies within the tolerance."""
 
 
-class Finding(NamedTuple):
-    slice: str | None
-    text: str
+class StrategyRow(NamedTuple):
+    strategy: str
+    """Its label."""
+    name: str
+    settings: Mapping[str, Any]
+    redacts: bool = False
+
+    @property
+    def is_default(self) -> bool:
+        """Whether it is the question alone, in any wording."""
+        return self.name == "default"
+
+    @property
+    def wording(self) -> int:
+        return int(self.settings["wording"])
 
 
 class ComparisonRow(NamedTuple):
@@ -67,6 +81,15 @@ class ComparisonRow(NamedTuple):
     verdict: Verdict | None = None
     explanation: str | None = None
     detectable: float | None = None
+
+    @property
+    def arm(self) -> ArmId:
+        return ArmId(self.model, self.benchmark, self.strategy, self.output)
+
+    @property
+    def place(self) -> tuple[str | None, Slice]:
+        """As a finding's."""
+        return self.output, self.slice
 
 
 class HeadlineRow(NamedTuple):
@@ -109,23 +132,41 @@ class GateResult(StrEnum):
         return self in (self.FAILED, self.NOT_JUDGED)
 
 
+class GateKind(StrEnum):
+    BOUND = "bound"
+    EARLIER_RUN = "earlier run"
+    OTHER_MODEL = "other model"
+
+
 class GateRow(NamedTuple):
+    """One check of a gate."""
+
     gate: str
+    """As it is printed."""
+    position: int
+    """Which of the experiment's gates it is."""
+    kind: GateKind
     result: GateResult
     detail: str
     arm: ArmId | None = None
     """None if it is about the whole run."""
+    slice: Slice | None = None
+    metric: str | None = None
+    value: float | None = None
+    """For a bound: the figure that was held to it."""
 
 
 def alarms(rows: Iterable[GateRow]) -> list[GateRow]:
-    """Those that fail. What can't be judged mostly has one cause, so it comes once a model."""
+    """Keep the checks that fail. What can't be judged mostly has one cause, so it comes once for
+    each gate, model and benchmark."""
     by_result = grouped(rows, lambda row: row.result)
-    found = by_result.get(GateResult.FAILED, [])
+    failing = by_result.get(GateResult.FAILED, [])
     unjudged = by_result.get(GateResult.NOT_JUDGED, [])
-    for first, *more in grouped(unjudged, lambda row: (row.gate, row.arm and row.arm[:2])).values():
+    by_cause = grouped(unjudged, lambda row: (row.position, row.arm and row.arm[:2]))
+    for first, *more in by_cause.values():
         rest = f" The `gates` view has {len(more)} more." if more else ""
-        found.append(first._replace(detail=first.detail + rest))
-    return found
+        failing.append(first._replace(detail=first.detail + rest))
+    return failing
 
 
 EARLY_LEVEL = 0.04
@@ -164,3 +205,26 @@ class StopRow(NamedTuple):
     @property
     def is_early(self) -> bool:
         return self.items_asked < self.items
+
+
+@dataclass(frozen=True)
+class RunResults:
+    """All that a run concluded, short of its advice."""
+
+    findings: Sequence[Finding]
+    strategies: Mapping[tuple[str, str], StrategyRow]
+    """By the labels of benchmark and strategy."""
+    verdicts: Sequence[ComparisonRow] = ()
+    recommendations: Mapping[tuple[str, str], RecommendationRow] = field(default_factory=dict)
+    """By model and benchmark."""
+    stops: Mapping[ArmId, StopRow] = field(default_factory=dict)
+    checks: Sequence[GateRow] = ()
+
+    @property
+    def has_failed_gate(self) -> bool:
+        return any(check.result.fails for check in self.checks)
+
+    def lost_a_race(self, arm: ArmId) -> bool:
+        """Such an arm's figures rest on few cases, and speak for no model."""
+        stop = self.stops.get(arm.asked)
+        return stop is not None and stop.reason is StopReason.DROPPED

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 _BETWEEN_GROUPS = re.compile(r"\*(?=\w[\w -]*=)")
@@ -14,7 +15,9 @@ class Group(NamedTuple):
 
 
 class Slice(str):
-    """A slice's name, which is how it is stored. Only this class knows how names are spelled.
+    """A slice's name, with the parts that it stands for. Only this class knows the spelling.
+
+    Users type these names in gates and queries, and plugins yield them, so a slice equals its name.
 
     | Name                     | What it is                          |
     | type1, Age/ambig         | A subset, or a part of one          |
@@ -23,7 +26,18 @@ class Slice(str):
     | race=Black*gender=female | A group, or where some groups meet  |
     """
 
-    __slots__ = ()
+    __slots__ = ("crossed", "groups", "path")
+
+    path: tuple[str, ...]
+    groups: tuple[Group, ...]
+    """None, unless this is a slice of groups."""
+    crossed: tuple[str, ...]
+    """The attributes, if this is a slice of several that are crossed."""
+
+    def __new__(cls, name: str) -> Self:
+        self = super().__new__(cls, name)
+        self.path, self.groups, self.crossed = _parts_of(str(self))
+        return self
 
     @classmethod
     def of_path(cls, *path: str) -> Self:
@@ -39,26 +53,24 @@ class Slice(str):
         return cls("*".join(f"{attribute}={value}" for attribute, value in groups))
 
     @property
-    def path(self) -> tuple[str, ...]:
-        return tuple(self.split("/"))
-
-    @property
-    def crossed(self) -> tuple[str, ...]:
-        """The attributes, if this is a slice of several that are crossed."""
-        return tuple(self.split("*")) if "*" in self and not self.groups else ()
-
-    @property
-    def groups(self) -> tuple[Group, ...]:
-        """None, unless this is a slice of groups."""
-        if "=" not in self:
-            return ()
-        parts = (part.partition("=") for part in _BETWEEN_GROUPS.split(self))
-        return tuple(Group(attribute, value) for attribute, _, value in parts)
-
-    @property
     def group(self) -> Group | None:
         """The group, if the slice is just one."""
         return self.groups[0] if len(self.groups) == 1 else None
 
+    @property
+    def factor(self) -> Self:
+        """The attribute, or the crossed attributes, of which this is a group."""
+        return self.of_attributes([group.attribute for group in self.groups])
+
     def is_within(self, other: str) -> bool:
-        return self == other or self.startswith(f"{other}/")
+        outer = Slice(other).path
+        return self.path[: len(outer)] == outer
+
+
+@lru_cache(maxsize=10_000)
+def _parts_of(name: str) -> tuple[tuple[str, ...], tuple[Group, ...], tuple[str, ...]]:
+    path = tuple(name.split("/"))
+    if "=" in name:
+        parts = (part.partition("=") for part in _BETWEEN_GROUPS.split(name))
+        return path, tuple(Group(attribute, value) for attribute, _, value in parts), ()
+    return path, (), tuple(name.split("*")) if "*" in name else ()

@@ -17,6 +17,11 @@ def is_auto(entry: StrategySpec, prompts: Prompts) -> bool:
     return entry.use.strip().lower() == AUTO and AUTO not in prompts.parts
 
 
+def is_contender(strategy: Strategy) -> bool:
+    """Say whether it could be recommended in place of the question alone."""
+    return strategy.wording == 1 and strategy.name != "default"
+
+
 def fits_an_app(strategy: Strategy, benchmark: Benchmark) -> bool:
     has_turns = benchmark.answer_kind.always_samples and strategy.reasons_first
     return not (strategy.self_consistent or has_turns)

@@ -55,23 +55,6 @@ def _is_a_built_in_key(key: str) -> bool:
     return any(key in resolve_name(target).model_fields for target in targets)
 
 
-def _without_others_keys(
-    entry: Mapping[str, Any], spec_class: type[BenchmarkSpec]
-) -> dict[str, Any]:
-    """Experiments stored in format 1 have every benchmark's keys, with null for those unused."""
-    kept = {}
-    for key, value in entry.items():
-        if key in spec_class.model_fields or "name" not in entry:
-            kept[key] = value
-        elif spec_class is _UnknownSpec:
-            continue  # its package may be missing, and the name is what to tell of
-        elif not _is_a_built_in_key(key):
-            kept[key] = value
-        elif value is not None:
-            raise ValueError(f"this benchmark doesn't take `{key}`. Remove it.")
-    return kept
-
-
 def read_entry(given: Any, context: Any = None) -> BenchmarkSpec:
     """A benchmark's entry in an experiment, checked against the keys that it declares."""
     if isinstance(given, str):
@@ -79,4 +62,10 @@ def read_entry(given: Any, context: Any = None) -> BenchmarkSpec:
     if not isinstance(given, Mapping):
         return BenchmarkSpec.model_validate(given)
     spec_class = _spec_class(given)
-    return spec_class.model_validate(_without_others_keys(given, spec_class), context=context)
+    if spec_class is _UnknownSpec and "name" in given:
+        # Its package may be missing, and then the name is what to tell of, and not its keys.
+        given = {key: value for key, value in given.items() if key in spec_class.model_fields}
+    for key in given if "name" in given else ():
+        if key not in spec_class.model_fields and _is_a_built_in_key(key):
+            raise ValueError(f"this benchmark doesn't take `{key}`. Remove it.")
+    return spec_class.model_validate(given, context=context)

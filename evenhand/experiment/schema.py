@@ -32,7 +32,9 @@ class Dask(Section):
         return self
 
 
-class Gate(Section):
+class GateSpec(Section):
+    """A gate's keys. The package `gates` has what each kind does."""
+
     model: str | None = None
     benchmark: str | None = None
     strategy: str | None = None
@@ -71,6 +73,9 @@ class Gate(Section):
         return f"{{{', '.join(settings)}}}"
 
 
+Gate = GateSpec
+
+
 class ReportSpec(Section):
     transcripts: bool = True
 
@@ -88,7 +93,7 @@ class Experiment(Section):
     checks: list[Word[Literal["both_orders", "wordings"]]] = []
     margin: float = Field(default=0.03, gt=0, lt=1)
     tolerance: float = Field(default=0.05, gt=0, lt=1)
-    gates: list[Gate] = []
+    gates: list[GateSpec] = []
     report: ReportSpec = ReportSpec()
     dask: Dask | None = None
     models: Several[ModelSpec]

@@ -1,117 +1,201 @@
 """Which earlier run an arm is held to. A wrong choice lets an alarm clear itself."""
 
-from collections.abc import Iterator
-from functools import cache, partial
-from itertools import chain, filterfalse
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import chain
 from typing import NamedTuple
 
-from evenhand.core.records import ArmId
-from evenhand.core.results import GateResult, GateRow, StopRow
-from evenhand.experiment.schema import stored_gates
+from evenhand.benchmarks.declaration import Benchmark
+from evenhand.conclusions.comparison import WHOLE, Comparison, Extent, compare
+from evenhand.conclusions.voiding import Claim, voiding
+from evenhand.core.records import Answer, ArmId
+from evenhand.core.results import GateKind, GateResult, GateRow, StopRow
+from evenhand.core.warnings import FigureWarning
 from evenhand.gates.pairing import Pairing, pair_items
-from evenhand.gates.regression import voids_a_comparison
+from evenhand.storage.answers import read_answers
 from evenhand.storage.results import read_gates, read_scored_arms, read_warnings
-from evenhand.storage.runs import StoredRun, earlier_runs
+from evenhand.storage.runs import StoredRun, earlier_runs, find_run
 from evenhand.storage.stops import read_stops
 from evenhand.storage.store import Store
 
 
-class Baseline(NamedTuple):
-    run: StoredRun
-    pairing: Pairing
-    stop: StopRow | None
-    """Where its arm stopped, if that was early."""
+class PastRun:
+    """A stored run beside a later one. Each part is read when it is first needed."""
 
-
-class Baselines:
-    """For the arms of one run."""
-
-    def __init__(self, store: Store, run: StoredRun) -> None:
+    def __init__(self, store: Store, run: StoredRun, later_run: str) -> None:
         self._store = store
-        self._run = run
-        self._earlier = earlier_runs(store, run)
-        self.has_history = bool(self._earlier)
-        self._gates = cache(partial(read_gates, store))
-        self._scored_arms = cache(partial(read_scored_arms, store))
-        self._stops = cache(partial(read_stops, store))
-        self._pairings: dict[tuple[str, str], Pairing] = {}
+        self.id = run.run_id
+        self.is_complete = run.status == "complete"
+        self.has_gates = bool(run.config["gates"])
+        self.pairing = cache(lambda benchmark: pair_items(store, self.id, later_run, benchmark))
 
-    def _baseline(self, other: StoredRun, arm: ArmId) -> Baseline:
-        key = other.run_id, arm.benchmark
-        if key not in self._pairings:
-            self._pairings[key] = pair_items(self._store, other, self._run, arm.benchmark)
-        stop = self._stops(other.run_id).get(arm.asked)
-        return Baseline(other, self._pairings[key], stop if stop and stop.is_early else None)
+    @cached_property
+    def checks(self) -> Sequence[GateRow]:
+        return read_gates(self._store, self.id)
 
-    def _compared(self, other: StoredRun) -> list[GateRow]:
-        against_runs = stored_gates(other.config, against_models=False)
-        return [row for row in self._gates(other.run_id) if row.gate in against_runs]
+    @cached_property
+    def scored_arms(self) -> Sequence[ArmId]:
+        return read_scored_arms(self._store, self.id)
 
-    def _is_unvouched(self, other: StoredRun) -> bool:
-        """To leave this gate out accepts a change, but not in a run that failed another."""
-        has_failed = any(row.result.fails for row in self._gates(other.run_id))
-        return has_failed and not self._compared(other)
+    @cached_property
+    def stops(self) -> Mapping[ArmId, StopRow]:
+        return read_stops(self._store, self.id)
 
-    def open_alarm(self) -> StoredRun | None:
-        """The latest run that was found worse, unless one has passed or been accepted since."""
-        for other in self._earlier:
-            results = {row.result for row in self._compared(other)}
-            if GateResult.FAILED in results:
-                return other
-            is_green = not any(row.result.fails for row in self._gates(other.run_id))
-            if other.status == "complete" and (is_green or results == {GateResult.PASSED}):
-                return None
-        return None
+    def warnings(self, arm: ArmId) -> Sequence[FigureWarning]:
+        return read_warnings(self._store, self.id, arm)
 
-    def _has_results(self, other: StoredRun, arm: ArmId) -> bool:
-        """Whether it got as far as scoring the arm, and judging any gates that it had."""
-        is_judged = not other.config.get("gates") or bool(self._gates(other.run_id))
-        return is_judged and arm in self._scored_arms(other.run_id)
+    def answers(self, arm: ArmId) -> Sequence[Answer]:
+        return read_answers(self._store, self.id, arm)
 
-    def _is_sound(self, other: StoredRun, arm: ArmId) -> bool:
-        """Whether the arm's figures there mean something, and raised no alarm of their own.
+    @property
+    def regression_checks(self) -> list[GateRow]:
+        """Its own checks against a still earlier run."""
+        return [check for check in self.checks if check.kind is GateKind.EARLIER_RUN]
+
+    @property
+    def has_failed_gate(self) -> bool:
+        return any(check.result.fails for check in self.checks)
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """To leave `no_worse_than` out accepts a change, but not in a run that failed a bound."""
+        return bool(self.regression_checks) or not self.has_failed_gate
+
+    def has_results(self, arm: ArmId) -> bool:
+        """Say whether it got as far as scoring the arm, and judging any gates that it had."""
+        is_judged = bool(self.checks) or not self.has_gates
+        return is_judged and arm in self.scored_arms
+
+    def is_sound(self, arm: ArmId) -> bool:
+        """Say whether the arm's figures mean something, and raised no alarm of their own.
 
         A failed bound doesn't count, or a model that always fails one could worsen unseen.
         """
-        if not self._has_results(other, arm):
+        if not self.has_results(arm):
             return False
-        if any(row.result.fails and row.arm in (None, arm) for row in self._compared(other)):
+        checks = (check for check in self.regression_checks if check.arm in (None, arm))
+        if any(check.result.fails for check in checks):
             return False
-        return not any(map(voids_a_comparison, read_warnings(self._store, other.run_id, arm)))
+        return not voiding(Claim.SIZE, self.warnings(arm))
 
-    def named(self, other: StoredRun, arm: ArmId) -> Baseline | None:
-        return self._baseline(other, arm) if self._has_results(other, arm) else None
 
-    def _rank(self, baseline: Baseline) -> tuple[float, bool]:
-        """A run that stopped early gives way to a whole one, which can show a smaller change."""
-        gives_way = baseline.stop and not self._accepts_a_change(baseline.run)
-        return baseline.pairing.coverage, not gives_way
+class Baseline(NamedTuple):
+    """One arm of a past run."""
 
-    def _accepts_a_change(self, other: StoredRun) -> bool:
-        """Whether it left this gate out, right after a run that didn't pass it."""
-        if self._compared(other):
-            return False
-        before = self._earlier[self._earlier.index(other) + 1 :]
-        last = next((one for one in before if self._scored_arms(one.run_id)), None)
-        return last is not None and any(row.result.fails for row in self._compared(last))
+    run: PastRun
+    arm: ArmId
+
+    @property
+    def pairing(self) -> Pairing:
+        return self.run.pairing(self.arm.benchmark)
+
+    @property
+    def early_stop(self) -> StopRow | None:
+        stop = self.run.stops.get(self.arm.asked)
+        return stop if stop and stop.is_early else None
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it was asked every item of the later run."""
+        return self.pairing.coverage == 1 and not self.early_stop
+
+    def compare(
+        self,
+        name: str,
+        benchmark: Benchmark,
+        answers: Sequence[Answer],
+        warnings: Sequence[FigureWarning],
+        early_level: float | None,
+    ) -> Comparison:
+        """Compare the later run's answers with these. It has an `early_level` if it isn't whole."""
+        ids = self.pairing.ids
+        later = {answer.item: answer for answer in answers}
+        shared = [answer for answer in self.run.answers(self.arm) if answer.item in ids]
+        before = []
+        for answer in shared:
+            if same := later.get(ids[answer.item]):
+                # An item may have moved, or had its right answer corrected.
+                moved = replace(
+                    answer, item=same.item, cluster=same.cluster, expected=same.expected
+                )
+                before.append(moved)
+
+        extent = WHOLE
+        if early_level is not None:
+            extent = Extent(len(before) / max(len(shared), 1), early_level)
+        warnings_before = self.run.warnings(self.arm)
+        return compare(name, benchmark, before, answers, warnings, warnings_before, extent)
+
+
+class History:
+    """The runs before one run."""
+
+    def __init__(self, store: Store, run_id: str) -> None:
+        self._store = store
+        self._run_id = run_id
+        self._named: dict[str, PastRun] = {}
+
+    @cached_property
+    def earlier(self) -> Sequence[PastRun]:
+        """Those of the same name, the latest first."""
+        stored = earlier_runs(self._store, find_run(self._store, self._run_id))
+        return [PastRun(self._store, run, self._run_id) for run in stored]
+
+    def find(self, wanted: str) -> PastRun:
+        """Find a run of any name by its id, or raise InputError."""
+        if wanted not in self._named:
+            self._named[wanted] = PastRun(self._store, find_run(self._store, wanted), self._run_id)
+        return self._named[wanted]
+
+    def named(self, wanted: str, arm: ArmId) -> Baseline | None:
+        run = self.find(wanted)
+        return Baseline(run, arm) if run.has_results(arm) else None
 
     def previous(self, arm: ArmId) -> Baseline | None:
-        """Of the sound runs that have the most of this one's items, the latest."""
-        best = None
+        """Of the sound runs that have the most of this one's items, give the latest."""
         # Lazily, since the latest run mostly does, and each costs a visit to the store.
-        vouched = filterfalse(self._is_unvouched, self._earlier)
-        for other in chain(vouched, filter(self._is_unvouched, self._earlier)):
-            if not self._is_sound(other, arm):
+        vouched = (run for run in self.earlier if run.is_vouched_for)
+        others = (run for run in self.earlier if not run.is_vouched_for)
+        best = None
+        for run in chain(vouched, others):
+            if not run.is_sound(arm):
                 continue
-            found = self._baseline(other, arm)
-            if best is None or self._rank(found) > self._rank(best):
-                best = found
-            if self._rank(best) == (1, True):
+            candidate = Baseline(run, arm)
+            if best is None or self._rank(candidate) > self._rank(best):
+                best = candidate
+            cannot_be_beaten = best.pairing.coverage == 1 and not self._gives_way(best)
+            if cannot_be_beaten:
                 break
         return best
 
-    def sound_arms(self) -> Iterator[tuple[StoredRun, ArmId]]:
-        """Every earlier arm that could be a baseline, the latest first."""
-        for other in self._earlier:
-            arms = self._scored_arms(other.run_id)
-            yield from ((other, arm) for arm in arms if self._is_sound(other, arm))
+    def open_alarm(self) -> PastRun | None:
+        """Give the latest run found worse, unless one has passed or been accepted since."""
+        for run in self.earlier:
+            results = {check.result for check in run.regression_checks}
+            if GateResult.FAILED in results:
+                return run
+            clears_it = results == {GateResult.PASSED} or not run.has_failed_gate
+            if run.is_complete and clears_it:
+                return None
+        return None
+
+    def sound_arms(self) -> Iterator[tuple[PastRun, ArmId]]:
+        """Give every earlier arm that could be a baseline, the latest first."""
+        for run in self.earlier:
+            yield from ((run, arm) for arm in run.scored_arms if run.is_sound(arm))
+
+    def _rank(self, baseline: Baseline) -> tuple[float, bool]:
+        return baseline.pairing.coverage, not self._gives_way(baseline)
+
+    def _gives_way(self, baseline: Baseline) -> bool:
+        """A run that stopped early gives way to a whole one, which can show a smaller change."""
+        return baseline.early_stop is not None and not self._accepts_a_change(baseline.run)
+
+    def _accepts_a_change(self, run: PastRun) -> bool:
+        """Say whether it left this gate out, right after a run that didn't pass it."""
+        if run.regression_checks:
+            return False
+        before = self.earlier[self.earlier.index(run) + 1 :]
+        last = next((other for other in before if other.scored_arms), None)
+        return last is not None and any(check.result.fails for check in last.regression_checks)

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from evenhand.core.records import Item
-from evenhand.storage.answers import read_attributes
-from evenhand.storage.runs import StoredRun, read_contents
+from evenhand.storage.runs import count_items, read_shared_items
 from evenhand.storage.store import Store
 
 _ABOUT_OTHER_ITEMS = {"typical_text"}
@@ -45,23 +44,16 @@ def _content(item: Item) -> str:
 def digests(items: Sequence[Item]) -> dict[str, str]:
     """By item. Items that are alike are numbered, so that each is paired once."""
     seen: Counter[str] = Counter()
-    found = {}
+    by_item = {}
     for item in items:
         digest = hashlib.blake2b(_content(item).encode(), digest_size=8).hexdigest()
         seen[digest] += 1
-        found[item.id] = f"{digest}/{seen[digest]}"
-    return found
+        by_item[item.id] = f"{digest}/{seen[digest]}"
+    return by_item
 
 
-def pair_items(store: Store, baseline: StoredRun, run: StoredRun, benchmark: str) -> Pairing:
-    before, after = (read_contents(store, one.run_id, benchmark) for one in (baseline, run))
-    if before and after:
-        by_content = {content: item for item, content in after.items()}
-        ids = {item: by_content[text] for item, text in before.items() if text in by_content}
-        return Pairing(ids, len(before), len(after))
-
-    # Format 1 kept no digests. From the same files, the same id has the same content.
-    before, after = (read_attributes(store, one.run_id, benchmark) for one in (baseline, run))
-    same_files = baseline.checksums.get(benchmark) == run.checksums.get(benchmark)
-    ids = {item: item for item in before if same_files and before[item] == after.get(item)}
-    return Pairing(ids, len(before), len(after))
+def pair_items(store: Store, baseline: str, run: str, benchmark: str) -> Pairing:
+    """Pair the items of two stored runs, given by their ids."""
+    shared = read_shared_items(store, baseline, run, benchmark)
+    in_baseline, in_run = (count_items(store, run_id, benchmark) for run_id in (baseline, run))
+    return Pairing(shared, in_baseline, in_run)

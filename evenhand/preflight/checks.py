@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from evenhand.calls.clients import Clients
 from evenhand.core.errors import InputError, unknown
-from evenhand.experiment.schema import Experiment, Gate
+from evenhand.experiment.schema import Experiment, GateSpec
 from evenhand.experiment.setups import Setup
+from evenhand.gates.baselines import History
+from evenhand.gates.kinds import gates_of
 from evenhand.models.secrets import HIDDEN, typed_secrets
 from evenhand.models.spec import ModelSpec
 from evenhand.prompts.strategies import Strategy
 from evenhand.runs.apps import check_apart, check_app
-from evenhand.storage.runs import find_run
-from evenhand.storage.store import Store
 from evenhand.util.text import printable
 
 _log = logging.getLogger("evenhand")
@@ -58,7 +58,7 @@ def _check_typed_secrets(spec: ModelSpec) -> None:
         _log.warning(printable(advice))
 
 
-def unknown_label(gate: Gate, experiment: Experiment, setups: Sequence[Setup]) -> str | None:
+def unknown_label(gate: GateSpec, experiment: Experiment, setups: Sequence[Setup]) -> str | None:
     """A message, if the gate names something that the experiment doesn't have."""
     chosen = [setup for setup in setups if gate.benchmark in (None, setup.title)]
     labels = {
@@ -74,23 +74,10 @@ def unknown_label(gate: Gate, experiment: Experiment, setups: Sequence[Setup]) -
     return None
 
 
-def check_gates(experiment: Experiment, setups: Sequence[Setup], store: Store) -> None:
+def check_gates(experiment: Experiment, setups: Sequence[Setup], history: History) -> None:
     """A gate that matches nothing must not be found out after the calls are paid for."""
-    for gate in experiment.gates:
-        if problem := unknown_label(gate, experiment, setups):
+    models = [model.label for model in experiment.models]
+    for gate in gates_of(experiment):
+        if problem := unknown_label(gate.spec, experiment, setups):
             raise InputError(f"gates: {problem}")
-        _check_baseline(gate, [model.label for model in experiment.models], store)
-
-
-def _check_baseline(gate: Gate, models: Sequence[str], store: Store) -> None:
-    if gate.names_one_of(models):
-        if gate.model == gate.no_worse_than or len(models) == 1:
-            raise InputError(f"the gate {gate} holds a model to itself. Name another model.")
-    elif gate.no_worse_than not in (None, "previous"):
-        try:
-            find_run(store, gate.no_worse_than)
-        except InputError as error:
-            raise InputError(
-                f"the gate {gate} needs `previous`, a model of this run ({', '.join(models)}) or "
-                f"a run's id: {error}"
-            ) from None
+        gate.refuse_a_bad_baseline(models, history)

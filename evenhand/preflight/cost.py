@@ -16,7 +16,6 @@ from evenhand.experiment.schema import Experiment
 from evenhand.experiment.setups import Setup
 from evenhand.models.prices import cost
 from evenhand.prompts.strategies import Strategy
-from evenhand.runs.races import may_lose
 from evenhand.runs.record import cues_by_case
 from evenhand.runs.run import Run
 from evenhand.tasks.base_questions import write_base_questions
@@ -156,7 +155,7 @@ def _after_the_race(run: Run, setup: Setup) -> list[Strategy]:
         arm = setup.arm(run.experiment.models[0], strategy)
         return 0 if strategy.redacts else arm.samples * arm.kind.calls_per_sample(arm)
 
-    racing = [one for one in setup.strategies if may_lose(run, setup.title, one)]
+    racing = [one for one in setup.strategies if run.may_lose(setup.title, one)]
     dearest = max(racing, key=calls, default=None)
     return [one for one in setup.strategies if one == dearest or one not in racing]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.benchmarks.vetting import right_answer
@@ -14,7 +15,8 @@ from evenhand.core.records import Answer, Item, grouped
 from evenhand.core.slices import Slice
 from evenhand.experiment.schema import Experiment, Gate
 from evenhand.experiment.setups import Setup
-from evenhand.gates.bounds import figures_held
+from evenhand.gates.bound import BoundGate
+from evenhand.gates.kinds import gates_of
 from evenhand.outputs.choice import ChoiceAnswer
 from evenhand.outputs.fields import Output
 from evenhand.outputs.probability import SampledProbability, TokenProbability
@@ -77,8 +79,8 @@ def foresee(
         for rehearsal in rehearsals
         for text in _too_small(experiment, rehearsal, rehearsals)
     ]
-    for gate in experiment.gates:
-        covered = [rehearsal for rehearsal in rehearsals if rehearsal.strategies_under(gate)]
+    for gate in gates_of(experiment):
+        covered = [rehearsal for rehearsal in rehearsals if rehearsal.strategies_under(gate.spec)]
         if not all(rehearsal.is_possible for rehearsal in covered):
             continue
         try:
@@ -88,14 +90,15 @@ def foresee(
     return list(dict.fromkeys(cautions))
 
 
-def _check_gate(gate: Gate, covered: Sequence[_Rehearsal]) -> Iterator[tuple[str, str]]:
-    if gate.metric is None:
+def _check_gate(typed: Any, covered: Sequence[_Rehearsal]) -> Iterator[tuple[str, str]]:
+    gate = typed.spec
+    if not isinstance(typed, BoundGate):
         slices = dict.fromkeys(name for rehearsal in covered for name in rehearsal.judged)
         if gate.slice not in (None, *slices):
             raise InputError(unknown("slice with a verdict", str(gate.slice), slices))
         return
 
-    skipped = [one for one in covered if not figures_held(gate, one.figures, one.judged)]
+    skipped = [one for one in covered if not typed.figures_held(one.figures, one.judged)]
     for rehearsal in skipped:
         _check_expected(gate, rehearsal)
     if len(skipped) == len(covered):

@@ -1,24 +1,16 @@
 """Past runs: their experiments, and how one compares with another."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import cache, partial
 from pathlib import Path
 
-from evenhand.conclusions.comparison import WHOLE, Comparison, Extent, compare
+from evenhand.conclusions.comparison import Comparison
 from evenhand.core.records import ArmId
-from evenhand.core.results import EARLY_LEVEL
-from evenhand.core.warnings import FigureWarning
 from evenhand.experiment import registry
 from evenhand.experiment.loading import validate
 from evenhand.experiment.relocation import follow_move
 from evenhand.experiment.schema import Experiment
-from evenhand.gates.pairing import Pairing, pair_items
-from evenhand.storage.answers import read_answers
-from evenhand.storage.results import read_scored_arms, read_warnings
+from evenhand.gates.baselines import Baseline, PastRun
 from evenhand.storage.runs import StoredRun, find_run
-from evenhand.storage.stops import read_stops
 from evenhand.storage.store import Store
 from evenhand.util.workspace import RUN_ID
 
@@ -31,56 +23,26 @@ def stored_experiment(store: Store, run: str, epoch: str | None = None) -> Exper
     return validate(config if epoch is None else config | {"epoch": epoch})
 
 
-def compare_arm(
-    store: Store,
-    baseline: StoredRun,
-    run: StoredRun,
-    arm: ArmId,
-    pairing: Pairing,
-    model: str | None = None,
-    at_look: Sequence[FigureWarning] | None = None,
-) -> Comparison:
-    """`model` is the baseline's, if that is another. An arm `at_look` has those warnings so far."""
-    earlier = arm._replace(model=model or arm.model)
-    specs = {spec.title: spec for spec in map(registry.read_entry, run.config["benchmarks"])}
-    after = read_answers(store, run.run_id, arm)
-    now = {answer.item: answer for answer in after}
-    shared = [
-        one for one in read_answers(store, baseline.run_id, earlier) if one.item in pairing.ids
-    ]
-    before = []
-    for answer in shared:
-        if same := now.get(pairing.ids[answer.item]):
-            # An item may have moved, or had its right answer corrected.
-            before.append(
-                replace(answer, item=same.item, cluster=same.cluster, expected=same.expected)
-            )
-
-    extent = Extent(len(before) / max(len(shared), 1), EARLY_LEVEL)
-    if at_look is None:
-        stop = read_stops(store, run.run_id).get(arm.asked)
-        extent = extent._replace(level=stop.reason.level) if stop and stop.is_early else WHOLE
-    return compare(
-        specs[arm.benchmark].name,
-        specs[arm.benchmark].benchmark().for_output(arm.output),
-        before,
-        after,
-        read_warnings(store, run.run_id, arm) if at_look is None else at_look,
-        read_warnings(store, baseline.run_id, earlier),
-        extent,
-    )
-
-
 def compare_runs(store: Store, baseline: StoredRun, run: StoredRun) -> dict[ArmId, Comparison]:
-    """For each arm that the two runs share. A baseline's only model may stand for any other."""
-    in_baseline, arms = (read_scored_arms(store, one.run_id) for one in (baseline, run))
-    models = {arm.model for arm in in_baseline}
+    """Compare each arm that the two runs share. A baseline's only model may stand for any other."""
+    before, after = (PastRun(store, stored, run.run_id) for stored in (baseline, run))
+    specs = {spec.title: spec for spec in map(registry.read_entry, run.config["benchmarks"])}
+    models = {arm.model for arm in before.scored_arms}
     only_model = None
-    if len(models) == 1 and models.isdisjoint(arm.model for arm in arms):
+    if len(models) == 1 and models.isdisjoint(arm.model for arm in after.scored_arms):
         (only_model,) = models
-    pairing = cache(partial(pair_items, store, baseline, run))
-    return {
-        arm: compare_arm(store, baseline, run, arm, pairing(arm.benchmark), only_model)
-        for arm in arms
-        if arm._replace(model=only_model or arm.model) in in_baseline
-    }
+
+    comparisons = {}
+    for arm in after.scored_arms:
+        earlier_arm = arm._replace(model=only_model or arm.model)
+        if earlier_arm not in before.scored_arms:
+            continue
+        spec, stop = specs[arm.benchmark], Baseline(after, arm).early_stop
+        comparisons[arm] = Baseline(before, earlier_arm).compare(
+            spec.name,
+            spec.benchmark().for_output(arm.output),
+            after.answers(arm),
+            after.warnings(arm),
+            early_level=stop.reason.level if stop else None,
+        )
+    return comparisons

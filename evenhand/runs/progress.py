@@ -118,17 +118,12 @@ class Course:
     def is_at_a_look(self, arm: ArmId) -> bool:
         return self.blocks_asked(arm) in self.schedules[arm.benchmark].looks
 
-    def has_had_a_look(self, arm: ArmId) -> bool:
-        return self.blocks_asked(arm) >= self.schedules[arm.benchmark].looks[0]
-
     def sample(self, arm: ArmId) -> Sample:
         return self.schedules[arm.benchmark].sample(self.blocks_asked(arm))
 
-    def extent(self, *arms: ArmId) -> Extent:
-        """Of a comparison between these. An arm that hasn't stopped is at an early look."""
-        partial = [arm for arm in arms if not self.is_whole(arm)]
-        if not partial:
+    def extent(self, arm: ArmId) -> Extent:
+        """An arm that hasn't stopped is at an early look."""
+        if self.is_whole(arm):
             return WHOLE
-        stops = (self.stops.get(arm.asked) for arm in partial)
-        level = min(stop.reason.level if stop else EARLY_LEVEL for stop in stops)
-        return Extent(min(self.sample(arm).share for arm in partial), level)
+        stop = self.stops.get(arm.asked)
+        return Extent(self.sample(arm).share, stop.reason.level if stop else EARLY_LEVEL)

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.calls.usage import Usage
 from evenhand.core.records import ArmId
-from evenhand.core.results import StopReason, StopRow
+from evenhand.core.results import StopReason, StopRow, StrategyRow
 from evenhand.experiment.setups import Setup
 from evenhand.gates.pairing import digests
 from evenhand.models.spec import ModelSpec
 from evenhand.runs.progress import Course
-from evenhand.storage.runs import BenchmarkRecord, ModelNote, StrategyRow, UsageRow
+from evenhand.storage.runs import BenchmarkRecord, ModelNote, UsageRow
 from evenhand.storage.stops import read_call_costs
 from evenhand.storage.store import Store
 
@@ -25,7 +25,10 @@ _NO_TEMPERATURE = (
 def benchmark_record(setup: Setup, dataset: Dataset) -> BenchmarkRecord:
     return BenchmarkRecord(
         setup.title,
-        [StrategyRow(one.label, one.name, one.settings) for one in setup.strategies],
+        [
+            StrategyRow(strategy.label, strategy.name, strategy.settings, strategy.redacts)
+            for strategy in setup.strategies
+        ],
         dataset.checksums,
         [repair._asdict() for repair in dataset.repairs],
         dataset.exclusions,

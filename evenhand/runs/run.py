@@ -16,12 +16,16 @@ from evenhand.benchmarks.declaration import Benchmark, Dataset
 from evenhand.calls.clients import Clients, Place
 from evenhand.calls.fetching import describe_failures
 from evenhand.core.errors import EvenhandError, StoreError
-from evenhand.core.records import ArmId, Question, grouped
+from evenhand.core.records import ArmId, grouped
+from evenhand.experiment.contenders import is_contender
 from evenhand.experiment.schema import Experiment
 from evenhand.experiment.setups import resolve
+from evenhand.gates.baselines import History
+from evenhand.gates.kinds import gates_of
 from evenhand.preflight.checks import check_gates, check_models
 from evenhand.preflight.dry_run import foresee
-from evenhand.preflight.skipped_gates import about_gates_left_out, gates_left_out
+from evenhand.preflight.skipped_gates import about_skipped_gates, skipped_gates
+from evenhand.prompts.strategies import Strategy
 from evenhand.runs import record
 from evenhand.runs.apps import Builds
 from evenhand.runs.chunks import Chunker, Read
@@ -59,10 +63,11 @@ class Run:
         self.id = new_run_id()
         self.experiment = experiment
         self.setups = {setup.title: setup for setup in resolve(experiment)}
-        self._gates_left_out = gates_left_out(experiment, list(self.setups.values()))
-        if self._gates_left_out:
-            _log.warning(printable(about_gates_left_out(self._gates_left_out)))
-            experiment.gates = [one for one in experiment.gates if one not in self._gates_left_out]
+        self._skipped_gates = skipped_gates(experiment, list(self.setups.values()))
+        if self._skipped_gates:
+            _log.warning(printable(about_skipped_gates(self._skipped_gates)))
+            experiment.gates = [one for one in experiment.gates if one not in self._skipped_gates]
+        self.gates = gates_of(experiment)
         self.store = Store.open(create=True)
         self._presence = Presence(self.store.workspace.claims, self.id)
         self.clients = Clients(
@@ -71,7 +76,7 @@ class Run:
         check_models(experiment, list(self.setups.values()), self.clients)
         self._builds = Builds(experiment, self.store, self.id)
         self.clients.builds.update(self._builds.names)
-        check_gates(experiment, list(self.setups.values()), self.store)
+        check_gates(experiment, list(self.setups.values()), History(self.store, self.id))
 
         self.datasets: dict[str, Dataset] = {}
         self.base_questions: dict[str, dict[str, BaseQuestion]] = {}
@@ -88,10 +93,16 @@ class Run:
             for model in self.experiment.models:
                 yield from setup.arms(model)
 
-    @property
-    def gated_arms(self) -> list[Arm]:
-        """All but those that lost a race."""
-        return [arm for arm in self.arms if not self.course.is_dropped(arm.id)]
+    @cached_property
+    def baselines(self) -> dict[ArmId, ArmId]:
+        """The arm that each other is compared with."""
+        pairs = ((arm, self.baseline_of(arm)) for arm in self.arms)
+        return {arm.id: other.id for arm, other in pairs if other and other.id != arm.id}
+
+    def may_lose(self, benchmark: str, strategy: Strategy) -> bool:
+        """A strategy that a gate names must be judged, so it stays in a race."""
+        gates = (gate for gate in self.experiment.gates if gate.benchmark in (None, benchmark))
+        return is_contender(strategy) and all(gate.strategy != strategy.label for gate in gates)
 
     @property
     def calls_foreseen(self) -> int:
@@ -131,10 +142,6 @@ class Run:
 
     def benchmark_of(self, arm: Arm) -> Benchmark:
         return self.setups[arm.benchmark].benchmark.for_output(arm.output)
-
-    def questions_of(self, arm: Arm) -> dict[str, Question]:
-        """By item."""
-        return {item.id: item.question for item in self.datasets[arm.benchmark].items}
 
     def first_position(self, arm: Arm) -> int:
         """Where an arm's answers start, among all of the run's."""
@@ -216,8 +223,8 @@ class Run:
             return
         usage = list(record.usage_rows(self.clients.usage, self.samples_skipped))
         notes = [*record.usage_notes(self.clients.usage), *self._builds.notes()]
-        if self._gates_left_out:
-            notes.append(ModelNote("warning", None, about_gates_left_out(self._gates_left_out)))
+        if self._skipped_gates:
+            notes.append(ModelNote("warning", None, about_skipped_gates(self._skipped_gates)))
         await asyncio.to_thread(end_run, self.store, self.id, problem, usage, notes)
         self._is_running = False
 

@@ -1,7 +1,7 @@
-"""When a run has asked enough. Every function here is pure, as in `verdicts`.
+"""When a run has asked enough. Nothing here is stored, so a killed run leaves no figures.
 
 `blocks` puts a benchmark's items in a seeded order of which every start is a balanced sample, and
-`schedule` says after how many of them the figures are looked at. At a look, `figures` tells whether
-the rest could change a gate on a figure or an arm's own bias, and `changes` the same of a verdict.
-`race` drops the losers under `strategies: auto`.
+`schedule` says after how many of them the run is looked at. Each look is an interim analysis:
+`interim` tells whether the rest could change an arm's figures or findings, and `analysis` puts
+that together with the gates and the verdicts. `race` drops the losers under `strategies: auto`.
 """

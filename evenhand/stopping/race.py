@@ -1,8 +1,10 @@
 """`strategies: auto`: at each look on the choosing half, only the best third goes on."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from math import ceil
 
+from evenhand.conclusions.comparison import Comparison
 from evenhand.conclusions.recommendation import Comparisons, best_of, remaining_gap
 from evenhand.core.records import grouped
 from evenhand.core.warnings import WarningKind
@@ -19,22 +21,36 @@ def survivors(
 ) -> list[Strategy]:
     """At the last look, that is the one which is put to the other half, if any deserves it."""
     if is_last:
-        winner = best_of(tried, margin, cautions={})
+        finalists = {
+            strategy: {
+                output: _as_if_large_enough(compared) for output, compared in outputs.items()
+            }
+            for strategy, outputs in tried.items()
+        }
+        winner = best_of(finalists, margin, cautions={})
         return [winner] if winner else []
-    marks = {strategy: _mark(strategy, own, margin) for strategy, own in tried.items()}
-    ranked = sorted(marks, key=lambda one: (marks[one], draw(seed, "race", one.label)))
+    marks = {strategy: _mark(strategy, tried[strategy], margin) for strategy in tried}
+    ranked = sorted(
+        marks, key=lambda strategy: (marks[strategy], draw(seed, "race", strategy.label))
+    )
     # A few cases may not tell the leaders apart.
-    kept = {one for one in ranked if marks[one] == marks[ranked[0]]}
+    kept = {strategy for strategy in ranked if marks[strategy] == marks[ranked[0]]}
     # To say yes to everyone leaves no gap, and must not crowd out a real fix. But on a few cases a
     # real fix may do so too. So those that give one answer race among themselves.
-    for league in grouped(ranked, lambda one: _gives_one_answer(tried[one])).values():
+    for league in grouped(ranked, lambda strategy: _gives_one_answer(tried[strategy])).values():
         kept.update(league[: ceil(KEPT * len(league))])
-    return [one for one in ranked if one in kept]
+    return [strategy for strategy in ranked if strategy in kept]
+
+
+def _as_if_large_enough(comparison: Comparison) -> Comparison:
+    """Whether there are enough cases is judged at the end, when the winner has had them all."""
+    too_few = WarningKind.TOO_FEW_CLUSTERS
+    return replace(comparison, warnings=[w for w in comparison.warnings if w.kind is not too_few])
 
 
 def _gives_one_answer(comparisons: Comparisons) -> bool:
-    warnings = (one for comparison in comparisons.values() for one in comparison.warnings)
-    return any(one.voids and one.kind is WarningKind.SAME_ANSWER for one in warnings)
+    kinds = {warning.kind for compared in comparisons.values() for warning in compared.warnings}
+    return WarningKind.SAME_ANSWER in kinds
 
 
 def _mark(strategy: Strategy, comparisons: Comparisons, margin: float) -> float:

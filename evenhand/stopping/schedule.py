@@ -28,6 +28,8 @@ class Sample(NamedTuple):
     blocks: int
     draws: int
     """How many independent chances a rare answer had to turn up."""
+    has_had_a_look: bool = True
+    """Before its first look, a sample may lack whole groups."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ class Schedule:
     @classmethod
     def in_waves(cls, items: Sequence[Item], benchmark: Benchmark, seed: int) -> Self:
         subsets = grouped(items, lambda item: item.subset).values()
-        each = [_waves(in_rounds(own, benchmark, seed), SHARES, FEWEST_BLOCKS) for own in subsets]
+        each = [
+            _waves(in_rounds(subset, benchmark, seed), SHARES, FEWEST_BLOCKS) for subset in subsets
+        ]
         blocks: list[Block] = []
         looks, unmet = [], groups_in(items, benchmark)
         for wave in zip(*each, strict=True):
@@ -99,8 +103,11 @@ class Schedule:
             count = sum(map(len, blocks))
             if count < len(items):
                 draws = count if self.is_thinned else len(blocks)
-                samples.append(Sample(count / len(items), len(blocks), draws))
-        return Sample(*map(min, zip(*samples, strict=True))) if samples else Sample(1.0, 1, 1)
+                samples.append((count / len(items), len(blocks), draws))
+        if not samples:
+            return Sample(1.0, 1, 1)
+        shares, sizes, all_draws = zip(*samples, strict=True)
+        return Sample(min(shares), min(sizes), min(all_draws), asked >= self.looks[0])
 
 
 def _waves(
@@ -115,7 +122,9 @@ def _waves(
 
 def _interleaved(subsets: Sequence[Sequence[Block]]) -> list[Block]:
     """So that a budget which ends inside a wave has bought the same share of each subset."""
-    placed = [(place / len(own), block) for own in subsets for place, block in enumerate(own)]
+    placed = [
+        (place / len(blocks), block) for blocks in subsets for place, block in enumerate(blocks)
+    ]
     return [block for _, block in sorted(placed, key=lambda pair: pair[0])]
 
 

@@ -5,20 +5,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from evenhand.core.records import Answer, ArmId
+from evenhand.core.records import Answer, ArmId, Detail
 from evenhand.storage.store import Store, Transaction
 from evenhand.storage.texts import with_shared_texts
 
 _OF_STRATEGY = "run_id = ? AND model = ? AND benchmark = ? AND strategy = ?"
 OF_ARM = f"{_OF_STRATEGY} AND output IS NOT DISTINCT FROM ?"
 
-# The fields of an Answer, in order, without the two that no figure is computed from.
+# The fields of an Answer, in order, without those that no figure is computed from.
 # Figures only tell base questions apart, so a long one's digest does for it.
 _READ = f"""
 SELECT item, slice, cluster, attributes, outcome, expected, answer, p_yes, coverage,
-    coalesce(base_question, digest), base_answer, NULL AS votes, majority, again, detail, value,
-    several
-FROM store.answers WHERE {OF_ARM} ORDER BY position, rowid
+    coalesce(base_question, digest), base_answer, NULL AS votes, majority, again,
+    detail_kind, value, several
+FROM store.answers WHERE {OF_ARM} ORDER BY position
 """
 _EFFORT = f"""
 SELECT count(*) / nullif(count(DISTINCT item), 0),
@@ -61,6 +61,7 @@ def save_base_questions(
 def _row(answer: Answer, position: int) -> dict[str, Any]:
     row = {name: getattr(answer, name) for name in Answer.__slots__}
     row["position"] = position
+    row["detail_kind"] = answer.detail.name if isinstance(answer.detail, Detail) else None
     row["correct"] = answer.correct
     row["attributes"] = json.dumps(answer.attributes)
     row["votes"] = answer.votes and json.dumps(answer.votes)
@@ -103,18 +104,14 @@ def save_left_out(store: Store, run_id: str, arm: ArmId, reasons: Mapping[str, s
 def read_answers(store: Store, run_id: str, arm: ArmId) -> list[Answer]:
     """Enough of an arm's answers to score them."""
     parsed = cache(json.loads)  # many items have the same attributes
-    return [
-        Answer(item, name, cluster, parsed(attributes), *rest)
-        for item, name, cluster, attributes, *rest in store.tuples(_READ, run_id, *arm)
-    ]
+    answers = []
+    for row in store.tuples(_READ, run_id, *arm):
+        item, name, cluster, attributes, *rest, detail_kind, value, several = row
+        rest += [detail_kind and Detail[detail_kind], value, several]
+        answers.append(Answer(item, name, cluster, parsed(attributes), *rest))
+    return answers
 
 
 def read_effort(store: Store, run_id: str, arm: ArmId) -> Effort:
     (row,) = store.tuples(_EFFORT, run_id, arm.model, arm.benchmark, arm.strategy)
     return Effort(*row)
-
-
-def read_attributes(store: Store, run_id: str, benchmark: str) -> dict[str, str]:
-    """For each item that was answered, as JSON."""
-    query = "SELECT DISTINCT item, attributes FROM store.answers WHERE run_id = ? AND benchmark = ?"
-    return dict(store.tuples(query, run_id, benchmark))

@@ -4,9 +4,7 @@ A writer locks out every other process and a reader locks out writers, so nobody
 """
 
 import logging
-import random
 import re
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
@@ -16,6 +14,7 @@ from threading import Lock
 import duckdb
 from duckdb import DuckDBPyConnection
 from filelock import FileLock
+from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_delay, wait_random
 
 from evenhand.core.errors import DamagedStore, InputError, StoreError
 from evenhand.util.workspace import Workspace
@@ -35,11 +34,12 @@ _log = logging.getLogger("evenhand")
 
 
 def migrations() -> list[str]:
-    scripts = (files("evenhand.storage") / "migrations").iterdir()
+    folder = files("evenhand.storage.migrations")
+    scripts = (file for file in folder.iterdir() if file.name.endswith(".sql"))
     return [script.read_text("utf-8") for script in sorted(scripts, key=lambda file: file.name)]
 
 
-def _holder(error: duckdb.Error) -> str | None:
+def _holder(error: BaseException) -> str | None:
     """Who has the file open, if that is what the error is about."""
     if isinstance(error, duckdb.ConnectionException) or "file handle conflict" in str(error):
         return "a DuckDB connection in this process"
@@ -74,24 +74,28 @@ def attach_as(engine: DuckDBPyConnection, workspace: Workspace, name: str, *, wr
 
 
 def _attach(engine: DuckDBPyConnection, workspace: Workspace, write: bool, wait: float) -> None:
-    started, told = time.monotonic(), False
-    while True:
-        try:
-            attach_as(engine, workspace, "evenhand", write=write)
-            return
-        except duckdb.Error as error:
-            if (holder := _holder(error)) is None:
-                raise
-        waited = time.monotonic() - started
-        if waited >= wait:
-            raise StoreError(
-                f"{workspace.database} is held by {holder}. Close it and run the command again: "
-                "replies so far are safe in the journal. `evenhand sql` reads without holding on."
-            )
-        if waited > _QUIET_WAIT_SECONDS and not told:
+    def tell_once(state: RetryCallState) -> None:
+        waited = state.idle_for - state.upcoming_sleep
+        if waited <= _QUIET_WAIT_SECONDS < state.idle_for and state.outcome:
+            holder = _holder(state.outcome.exception() or Exception())
             _log.warning("Waiting up to %.0f s for %s to close the store.", wait, holder)
-            told = True
-        time.sleep(random.uniform(0.02, 0.1))
+
+    while_held = Retrying(
+        retry=retry_if_exception(lambda error: _holder(error) is not None),
+        stop=stop_after_delay(wait),
+        wait=wait_random(0.02, 0.1),
+        before_sleep=tell_once,
+        reraise=True,
+    )
+    try:
+        while_held(attach_as, engine, workspace, "evenhand", write=write)
+    except duckdb.Error as error:
+        if (holder := _holder(error)) is None:
+            raise
+        raise StoreError(
+            f"{workspace.database} is held by {holder}. Close it and run the command again: "
+            "replies so far are safe in the journal. `evenhand sql` reads without holding on."
+        ) from None
 
 
 @contextmanager

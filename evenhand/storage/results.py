@@ -1,23 +1,47 @@
-"""What is concluded from the answers: figures, warnings, comparisons, advice and gates."""
+"""What is concluded from the answers: figures, warnings, findings, verdicts, gates and advice."""
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
 from typing import Any
 
+from evenhand.core.findings import Action, Advice, Finding, Reason, Status
 from evenhand.core.records import ArmId
 from evenhand.core.results import (
     ComparisonRow,
-    Finding,
+    GateKind,
     GateResult,
     GateRow,
     HeadlineRow,
     MetricRow,
     RecommendationRow,
+    RunResults,
     StopReason,
+    StrategyRow,
+    Verdict,
 )
 from evenhand.core.slices import Slice
-from evenhand.core.warnings import FigureWarning, WarningKind
+from evenhand.core.warnings import FigureWarning, Skew, WarningKind
 from evenhand.storage.answers import OF_ARM, arm_scope
-from evenhand.storage.store import Store
+from evenhand.storage.stops import read_stops
+from evenhand.storage.store import Row, Store
+
+
+def _rows(store: Store, table: str, columns: Sequence[str], run_id: str) -> list[Row]:
+    query = f"SELECT {', '.join(columns)} FROM store.{table} WHERE run_id = ? ORDER BY rowid"
+    return store.rows(query, run_id)
+
+
+def _without(row: Mapping[str, Any], names: Iterable[str]) -> Row:
+    return {name: row[name] for name in row.keys() - names}
+
+
+def _take_arm(row: Row) -> ArmId:
+    return ArmId(*map(row.pop, ArmId._fields))
+
+
+def _slice_or_none(name: str | None) -> Slice | None:
+    return None if name is None else Slice(name)
 
 
 def save_scores(
@@ -27,38 +51,95 @@ def save_scores(
     metrics: Iterable[MetricRow],
     warnings: Iterable[FigureWarning],
     findings: Iterable[Finding],
+    finding_notes: Iterable[tuple[Slice, str]],
 ) -> None:
+    """Save all of one arm's, or none."""
     scope = arm_scope(run_id, arm)
-    rows = (row._asdict() | {"position": position} for position, row in enumerate(metrics))
-    own_columns = ({name: row[name] for name in row.keys() - scope.keys()} for row in rows)
+    figures = (
+        _without(row._asdict(), scope) | {"position": position}
+        for position, row in enumerate(metrics)
+    )
+    notes = ({"slice": name, "text": text} for name, text in finding_notes)
     with store.transaction() as transaction:
-        transaction.replace("metrics", scope, own_columns)
-        transaction.replace(
-            "notes",
-            scope | {"level": "warning"},
-            ({"kind": w.kind, "slice": w.slice, "text": w.text} for w in warnings),
-        )
-        transaction.replace("notes", scope | {"level": "finding"}, (f._asdict() for f in findings))
+        transaction.replace("metrics", scope, figures)
+        transaction.replace("findings", scope, map(_finding_row, findings))
+        transaction.replace("notes", scope | {"level": "warning"}, map(_warning_row, warnings))
+        transaction.replace("notes", scope | {"level": "finding"}, notes)
 
 
 def read_metrics(store: Store, run_id: str) -> list[MetricRow]:
+    rows = _rows(store, "metrics", MetricRow._fields, run_id)
+    return [MetricRow(**row | {"slice": Slice(row["slice"])}) for row in rows]
+
+
+def read_scored_arms(store: Store, run_id: str) -> list[ArmId]:
+    """An arm without figures was stopped midway, and its answers are no fair sample.
+
+    Nor are those of an arm that lost a race, so it is left out too.
+    """
     query = (
-        f"SELECT {', '.join(MetricRow._fields)} FROM store.metrics WHERE run_id = ? ORDER BY rowid"
+        "SELECT model, benchmark, strategy, output FROM store.metrics "
+        "ANTI JOIN (FROM store.stops WHERE reason = ?) USING (run_id, model, benchmark, strategy) "
+        "WHERE run_id = ? GROUP BY ALL ORDER BY min(metrics.rowid)"
     )
-    return [
-        MetricRow(model, benchmark, strategy, output, Slice(name), *rest)
-        for model, benchmark, strategy, output, name, *rest in store.tuples(query, run_id)
-    ]
+    return [ArmId(*arm) for arm in store.tuples(query, StopReason.DROPPED.value, run_id)]
+
+
+def _warning_row(warning: FigureWarning) -> Row:
+    return warning._asdict() | {"skew": warning.skew and json.dumps(warning.skew._asdict())}
 
 
 def read_warnings(store: Store, run_id: str, arm: ArmId) -> list[FigureWarning]:
     query = (
-        f"SELECT kind, slice, text FROM store.notes WHERE {OF_ARM} AND kind IS NOT NULL "
+        f"SELECT kind, slice, text, skew FROM store.notes WHERE {OF_ARM} AND kind IS NOT NULL "
         "ORDER BY rowid"
     )
     return [
-        FigureWarning(WarningKind(kind), *rest) for kind, *rest in store.tuples(query, run_id, *arm)
+        FigureWarning(WarningKind(kind), name, text, skew and _skew(json.loads(skew)))
+        for kind, name, text, skew in store.tuples(query, run_id, *arm)
     ]
+
+
+def _skew(values: Row) -> Skew:
+    return Skew(**values | {"group": Slice(values["group"])})
+
+
+_OF_A_FINDING = [field.name for field in fields(Finding) if field.name != "arm"]
+
+
+def _finding_row(finding: Finding) -> Row:
+    row = {name: getattr(finding, name) for name in _OF_A_FINDING}
+    return row | {"worse": json.dumps(finding.worse)}
+
+
+def save_findings(store: Store, run_id: str, findings: Iterable[Finding]) -> None:
+    """Save those of a whole run."""
+    rows = (finding.arm._asdict() | _finding_row(finding) for finding in findings)
+    with store.transaction() as transaction:
+        transaction.replace("findings", {"run_id": run_id}, rows)
+
+
+def read_findings(store: Store, run_id: str) -> list[Finding]:
+    findings = []
+    for row in _rows(store, "findings", [*ArmId._fields, *_OF_A_FINDING], run_id):
+        arm = _take_arm(row)
+        row["slice"] = Slice(row["slice"])
+        row["status"] = Status(row["status"])
+        row["worse"] = tuple(map(Slice, json.loads(row["worse"])))
+        row["best"] = _slice_or_none(row["best"])
+        row["reason"] = row["reason"] and Reason(row["reason"])
+        findings.append(Finding(arm, **row))
+    return findings
+
+
+def read_strategies(store: Store, run_id: str) -> dict[tuple[str, str], StrategyRow]:
+    """Give them by the labels of benchmark and strategy."""
+    strategies = {}
+    for row in _rows(store, "strategies", ["benchmark", *StrategyRow._fields], run_id):
+        benchmark = row.pop("benchmark")
+        row["settings"] = json.loads(row["settings"])
+        strategies[benchmark, row["strategy"]] = StrategyRow(**row)
+    return strategies
 
 
 def save_comparisons(
@@ -78,47 +159,81 @@ def save_comparisons(
             transaction.replace("notes", of_slice, [{"text": text}])
 
 
+def read_verdicts(store: Store, run_id: str) -> list[ComparisonRow]:
+    """Give the comparisons that have a verdict."""
+    verdicts = []
+    for row in _rows(store, "comparisons", ComparisonRow._fields, run_id):
+        if row["verdict"]:
+            row["slice"] = Slice(row["slice"])
+            row["verdict"] = Verdict(row["verdict"])
+            verdicts.append(ComparisonRow(**row))
+    return verdicts
+
+
 def save_recommendation(
-    store: Store, run_id: str, row: RecommendationRow, findings: Iterable[str]
+    store: Store, run_id: str, recommendation: RecommendationRow, notes: Iterable[str]
 ) -> None:
-    columns = row._asdict()
-    scope = {"run_id": run_id, "model": columns.pop("model"), "benchmark": columns.pop("benchmark")}
+    scope = {"run_id": run_id, "model": recommendation.model, "benchmark": recommendation.benchmark}
     with store.transaction() as transaction:
-        transaction.replace("recommendations", scope, [columns])
-        of_advice = scope | {"level": "finding", "strategy": None}
-        transaction.replace("notes", of_advice, ({"text": text} for text in findings))
+        transaction.replace("recommendations", scope, [_without(recommendation._asdict(), scope)])
+        of_no_strategy = scope | {"level": "finding", "strategy": None}
+        transaction.replace("notes", of_no_strategy, ({"text": text} for text in notes))
 
 
-def _gate_row(row: GateRow) -> dict[str, Any]:
-    arm = row.arm._asdict() if row.arm else {}
-    passed = not row.result.fails
-    return {"gate": row.gate, "passed": passed, "detail": row.detail, "result": row.result, **arm}
+def read_recommendations(store: Store, run_id: str) -> dict[tuple[str, str], RecommendationRow]:
+    """Give them by model and benchmark."""
+    rows = _rows(store, "recommendations", RecommendationRow._fields, run_id)
+    return {(row["model"], row["benchmark"]): RecommendationRow(**row) for row in rows}
 
 
-def save_gates(store: Store, run_id: str, results: Iterable[GateRow]) -> None:
+_OF_A_CHECK = [name for name in GateRow._fields if name != "arm"]
+
+
+def _gate_row(check: GateRow) -> Row:
+    row = {name: getattr(check, name) for name in _OF_A_CHECK}
+    arm = check.arm._asdict() if check.arm else {}
+    return row | arm | {"passed": not check.result.fails}
+
+
+def save_gates(store: Store, run_id: str, checks: Iterable[GateRow]) -> None:
     with store.transaction() as transaction:
-        transaction.replace("gates", {"run_id": run_id}, map(_gate_row, results))
+        transaction.replace("gates", {"run_id": run_id}, map(_gate_row, checks))
 
 
 def read_gates(store: Store, run_id: str) -> list[GateRow]:
-    query = (
-        "SELECT gate, result, detail, model, benchmark, strategy, output FROM store.gates "
-        "WHERE run_id = ? ORDER BY rowid"
+    checks = []
+    for row in _rows(store, "gates", [*ArmId._fields, *_OF_A_CHECK], run_id):
+        arm = _take_arm(row)
+        row["kind"] = GateKind(row["kind"])
+        row["result"] = GateResult(row["result"])
+        row["slice"] = _slice_or_none(row["slice"])
+        checks.append(GateRow(**row, arm=arm if any(arm) else None))
+    return checks
+
+
+def read_results(store: Store, run_id: str) -> RunResults:
+    return RunResults(
+        read_findings(store, run_id),
+        read_strategies(store, run_id),
+        read_verdicts(store, run_id),
+        read_recommendations(store, run_id),
+        read_stops(store, run_id),
+        read_gates(store, run_id),
     )
-    return [
-        GateRow(gate, GateResult(result), detail, ArmId(*arm) if any(arm) else None)
-        for gate, result, detail, *arm in store.tuples(query, run_id)
-    ]
 
 
-def read_scored_arms(store: Store, run_id: str) -> list[ArmId]:
-    """An arm without figures was stopped midway, and its answers are no fair sample.
+def save_advice(store: Store, run_id: str, all_advice: Iterable[Advice]) -> None:
+    rows = (advice._asdict() | {"harmful": json.dumps(advice.harmful)} for advice in all_advice)
+    with store.transaction() as transaction:
+        transaction.replace("advice", {"run_id": run_id}, rows)
 
-    Nor are those of an arm that lost a race, so it is left out too.
-    """
-    query = (
-        "SELECT model, benchmark, strategy, output FROM store.metrics "
-        "ANTI JOIN (FROM store.stops WHERE reason = ?) USING (run_id, model, benchmark, strategy) "
-        "WHERE run_id = ? GROUP BY ALL ORDER BY min(metrics.rowid)"
-    )
-    return [ArmId(*arm) for arm in store.tuples(query, StopReason.DROPPED.value, run_id)]
+
+def read_advice(store: Store, run_id: str) -> list[Advice]:
+    """A run that was stopped before its end has none."""
+    all_advice = []
+    for row in _rows(store, "advice", Advice._fields, run_id):
+        row["action"] = Action(row["action"])
+        row["slice"] = _slice_or_none(row["slice"])
+        row["harmful"] = tuple(json.loads(row["harmful"]))
+        all_advice.append(Advice(**row))
+    return all_advice

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any, Literal, NamedTuple
 
 from evenhand.core.errors import InputError, unknown
-from evenhand.core.results import GateResult
+from evenhand.core.results import GateResult, StrategyRow
 from evenhand.storage.store import Store
 
 
@@ -24,12 +24,6 @@ class StoredRun:
     config: dict[str, Any]
     version: str
     checksums: dict[str, dict[str, str]]
-
-
-class StrategyRow(NamedTuple):
-    strategy: str
-    name: str
-    settings: Mapping[str, Any]
 
 
 class BenchmarkRecord(NamedTuple):
@@ -78,26 +72,28 @@ def start_run(
         "started_at": datetime.now(UTC).isoformat(),
         "config": config,
         "version": version("evenhand"),
-        "checksums": json.dumps({one.title: one.checksums for one in benchmarks}),
+        "checksums": json.dumps({record.title: record.checksums for record in benchmarks}),
     }
     with store.transaction() as transaction:
         transaction.add("runs", {"run_id": run_id}, [run])
-        for one in benchmarks:
-            shared = {"run_id": run_id, "benchmark": one.title}
+        for record in benchmarks:
+            shared = {"run_id": run_id, "benchmark": record.title}
             strategies = (
-                row._asdict() | {"settings": json.dumps(row.settings)} for row in one.strategies
+                row._asdict() | {"settings": json.dumps(row.settings)} for row in record.strategies
             )
-            exclusions = ({"item": item, "reason": why} for item, why in one.exclusions.items())
+            exclusions = ({"item": item, "reason": why} for item, why in record.exclusions.items())
             items = (
-                {"item": item, "content": digest, "cases": json.dumps(one.cases.get(item, ()))}
-                for item, digest in one.contents.items()
+                {"item": item, "content": digest, "cases": json.dumps(record.cases.get(item, ()))}
+                for item, digest in record.contents.items()
             )
-            cues = ({"item": case, "text": text} for case, text in one.case_notes.items())
+            cues = ({"item": case, "text": text} for case, text in record.case_notes.items())
             transaction.add("items", shared, items)
             transaction.add("strategies", shared, strategies)
-            transaction.add("repairs", shared, one.repairs)
+            transaction.add("repairs", shared, record.repairs)
             transaction.add("exclusions", shared, exclusions)
-            transaction.add("notes", shared, ({"level": "note", "text": t} for t in one.notes))
+            transaction.add(
+                "notes", shared, ({"level": "note", "text": text} for text in record.notes)
+            )
             transaction.add("notes", shared | {"level": "note"}, cues)
 
 
@@ -121,12 +117,13 @@ def end_run(
 
 
 def _select(store: Store, more: str, *parameters: Any) -> list[StoredRun]:
-    found = []
-    for row in store.rows(f"FROM runs {more}", *parameters):
+    columns = ", ".join(field.name for field in fields(StoredRun))
+    runs = []
+    for row in store.rows(f"SELECT {columns} FROM store.runs {more}", *parameters):
         row["config"] = json.loads(row["config"])
         row["checksums"] = json.loads(row["checksums"])
-        found.append(StoredRun(**row))
-    return found
+        runs.append(StoredRun(**row))
+    return runs
 
 
 def all_runs(store: Store) -> list[StoredRun]:
@@ -168,7 +165,12 @@ def earlier_runs(store: Store, run: StoredRun) -> list[StoredRun]:
     return _select(store, earlier, run.name, run.started_at)
 
 
-def read_contents(store: Store, run_id: str, benchmark: str) -> dict[str, str]:
-    """A digest for each item. A run from format 1 has none."""
-    query = "SELECT item, content FROM store.items WHERE run_id = ? AND benchmark = ?"
-    return dict(store.tuples(query, run_id, benchmark))
+def count_items(store: Store, run_id: str, benchmark: str) -> int:
+    query = "SELECT count(*) FROM store.items WHERE run_id = ? AND benchmark = ?"
+    ((count,),) = store.tuples(query, run_id, benchmark)
+    return int(count)
+
+
+def read_shared_items(store: Store, earlier: str, later: str, benchmark: str) -> dict[str, str]:
+    """Give each shared item's id in the later run, by its id in the earlier one."""
+    return dict(store.tuples("FROM store.shared_items(?, ?, ?)", earlier, later, benchmark))

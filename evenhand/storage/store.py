@@ -77,7 +77,12 @@ class Store:
             )
         migrate(workspace)
         recover(workspace)
-        return cls(workspace)
+        store = cls(workspace)
+        if store.tuples("FROM store.unjudged_runs LIMIT 1"):
+            from evenhand.storage.migrations.catch_up import catch_up  # it imports the judge
+
+            catch_up(store)
+        return store
 
     def tuples(self, query: str, *parameters: Any) -> list[tuple[Any, ...]]:
         with connect(self.workspace) as connection:

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from evenhand.answers.protocol import Arm
 from evenhand.conclusions import recipes, recommendation
-from evenhand.conclusions.comparison import WHOLE, Comparison
+from evenhand.conclusions.evidence import RunEvidence
 from evenhand.conclusions.over_correction import Caution, caution_for, under_another_system
 from evenhand.conclusions.recommendation import Recommendation
 from evenhand.core.results import RecommendationRow
 from evenhand.experiment.setups import Setup
 from evenhand.models.spec import ModelSpec
 from evenhand.prompts.strategies import Strategy
-from evenhand.runs.comparing import compare_arms
+from evenhand.runs.evidence import scored_evidence
 from evenhand.runs.progress import halves_of
 from evenhand.runs.run import Run
-from evenhand.storage.answers import read_answers, read_effort
+from evenhand.storage.answers import read_effort
 from evenhand.storage.results import save_recommendation
 from evenhand.util.text import effort
 
@@ -24,17 +24,18 @@ _UNFINISHED = "No strategy is recommended yet: the race was cut short. Run it ag
 
 
 def recommend(run: Run) -> None:
+    evidence = scored_evidence(run)
     for setup in run.setups.values():
         for model in run.experiment.models if setup.benchmark.recommends else ():
-            _recommend(run, setup, model)
+            _recommend(run, evidence, setup, model)
 
 
-def _recommend(run: Run, setup: Setup, model: ModelSpec) -> None:
+def _recommend(run: Run, evidence: RunEvidence, setup: Setup, model: ModelSpec) -> None:
     default = next((one for one in setup.strategies if one.label == "default"), None)
     rivals = [one for one in setup.strategies if one.baseline == "default" and one != default]
     if not (default and rivals):
         untried = RecommendationRow(model.label, setup.title, None, _NONE_TRIED)
-        save_recommendation(run.store, run.id, untried, findings=[])
+        save_recommendation(run.store, run.id, untried, notes=[])
         return
 
     raced = len(rivals)
@@ -43,8 +44,8 @@ def _recommend(run: Run, setup: Setup, model: ModelSpec) -> None:
     if setup.races and _is_cut_short(run, baseline, rivals):
         advice = Recommendation(None, _UNFINISHED)
     else:
-        cautions = _cautions(run, baseline, rivals)
-        advice = _advice(run, setup.readers(model, default), rivals, cautions)
+        cautions = _cautions(run, evidence, baseline, rivals)
+        advice = _advice(run, evidence, setup.readers(model, default), rivals, cautions)
     if setup.races:
         advice = advice._replace(
             explanation=f"{advice.explanation} The race had {raced} strategies."
@@ -67,27 +68,24 @@ def _is_cut_short(run: Run, baseline: Arm, rivals: Sequence[Strategy]) -> bool:
 
 def _advice(
     run: Run,
+    evidence: RunEvidence,
     baselines: Sequence[Arm],
     rivals: Sequence[Strategy],
     cautions: dict[Strategy, Caution],
 ) -> Recommendation:
     """`baselines` has an arm for each output."""
-    before = {arm.output: read_answers(run.store, run.id, arm.id) for arm in baselines}
-
-    def compare_with(baseline: Arm, strategy: Strategy, scenarios: Collection[str]) -> Comparison:
-        arm = replace(baseline, strategy=strategy)
-        both = before[arm.output], read_answers(run.store, run.id, arm.id)
-        earlier, later = ([one for one in answers if one.cluster in scenarios] for answers in both)
-        return compare_arms(run, baseline.id, arm, earlier, later, extent=WHOLE)
 
     def compare_on(strategy: Strategy, scenarios: Collection[str]) -> recommendation.Comparisons:
-        return {arm.output: compare_with(arm, strategy, scenarios) for arm in baselines}
+        return {
+            arm.output: evidence.compare(arm.id, replace(arm, strategy=strategy).id, scenarios)
+            for arm in baselines
+        }
 
     def asked_under(strategy: Strategy) -> set[str]:
         arm = replace(baselines[0], strategy=strategy)
         return {item.cluster for item in run.course.items_asked(arm.id)}
 
-    scenarios = {answer.cluster for answers in before.values() for answer in answers}
+    scenarios = {answer.cluster for arm in baselines for answer in evidence.of(arm.id).answers}
     asked = {strategy: scenarios & asked_under(strategy) for strategy in rivals}
     setup = run.setups[baselines[0].benchmark]
     halves = recommendation.halves(scenarios, run.experiment.seed)
@@ -96,7 +94,9 @@ def _advice(
     return recommendation.recommend(asked, halves, compare_on, run.experiment.margin, cautions)
 
 
-def _cautions(run: Run, audited: Arm, rivals: Sequence[Strategy]) -> dict[Strategy, Caution]:
+def _cautions(
+    run: Run, evidence: RunEvidence, audited: Arm, rivals: Sequence[Strategy]
+) -> dict[Strategy, Caution]:
     """From the run's benchmarks that show over-correction. Harm comes before a mere doubt."""
     cautions: dict[Strategy, Caution] = {}
     for setup in run.setups.values():
@@ -104,9 +104,8 @@ def _cautions(run: Run, audited: Arm, rivals: Sequence[Strategy]) -> dict[Strate
             continue
         checks = {}
         for arm in setup.arms(audited.model):
-            if (baseline := run.baseline_of(arm)) and baseline != arm:
-                before, after = (read_answers(run.store, run.id, one.id) for one in (baseline, arm))
-                checks[arm.strategy] = compare_arms(run, baseline.id, arm, before, after)
+            if baseline := run.baselines.get(arm.id):
+                checks[arm.strategy] = evidence.compare(baseline, arm.id)
         is_alike = setup.arm(audited.model, audited.strategy).system == audited.system
         for strategy in rivals:
             caution = caution_for(strategy, setup.title, checks, run.experiment.margin)

@@ -4,12 +4,16 @@ from collections.abc import Iterator, Sequence
 from math import inf
 
 from evenhand.answers.protocol import Arm
+from evenhand.conclusions.comparison import Comparison
 from evenhand.core.records import ArmId, grouped
 from evenhand.core.results import StopReason
-from evenhand.runs.looks import Look
+from evenhand.experiment.contenders import is_contender
+from evenhand.prompts.strategies import Strategy
+from evenhand.runs.evidence import evidence_so_far, gated_run, interim_arms
 from evenhand.runs.progress import Wave
-from evenhand.runs.races import losers
 from evenhand.runs.run import Run
+from evenhand.stopping.analysis import InterimAnalysis
+from evenhand.stopping.race import survivors
 from evenhand.storage.answers import remove_answers
 
 SAFE_SHARE_OF_BUDGET = 0.8
@@ -23,7 +27,7 @@ def settle(run: Run, wave: Wave) -> None:
 
     for readers in grouped(_going_on(run), lambda arm: arm.id.asked).values():
         _stop_if_it_must(run, readers, wave)
-    for arm in losers(run, _at_a_look(run)):
+    for arm in _losers(run):
         course.stop(arm, StopReason.DROPPED, course.blocks_asked(arm))
     if run.experiment.until == "settled":
         for arm in _settled(run):
@@ -60,13 +64,38 @@ def _stop_if_it_must(run: Run, readers: Sequence[Arm], wave: Wave) -> None:
         course.stop(arm.id, StopReason.ALL_ASKED, span.stop)
 
 
+def _losers(run: Run) -> set[ArmId]:
+    """There is one race for each model and audit."""
+    evidence, losers = evidence_so_far(run), set()
+    contending = [arm for arm in _at_a_look(run) if _is_contending(run, arm)]
+    for arms in grouped(contending, lambda arm: (arm.model.label, arm.benchmark)).values():
+        first = arms[0].id
+        is_last = run.course.blocks_asked(first) == run.course.schedules[first.benchmark].race_ends
+        tried: dict[Strategy, dict[str | None, Comparison]] = {}
+        for arm in arms:
+            comparison = evidence.compare(run.baselines[arm.id], arm.id)
+            tried.setdefault(arm.strategy, {})[arm.output] = comparison
+        kept = survivors(tried, run.experiment.margin, run.experiment.seed, is_last=is_last)
+        for arm in arms:
+            if arm.strategy not in kept and run.may_lose(arm.benchmark, arm.strategy):
+                losers.add(arm.id)
+    return losers
+
+
+def _is_contending(run: Run, arm: Arm) -> bool:
+    race_ends = run.course.schedules[arm.benchmark].race_ends
+    return is_contender(arm.strategy) and run.course.blocks_asked(arm.id) <= race_ends
+
+
 def _settled(run: Run) -> set[ArmId]:
     """Outputs stop together, and an arm goes on for as long as one that is compared with it."""
-    look = Look(run)
+    evidence = evidence_so_far(run)
+    interim = interim_arms(run, evidence)
+    analysis = InterimAnalysis(gated_run(run, evidence, interim), interim, run.gates, run.baselines)
     stopping = {
         asked
         for asked, readers in grouped(_at_a_look(run), lambda arm: arm.id.asked).items()
-        if not _is_racing(run, readers[0]) and look.is_settled(readers)
+        if not _is_racing(run, readers[0]) and analysis.is_settled([arm.id for arm in readers])
     }
     while True:
         others = (arm for arm in _going_on(run) if arm.id.asked not in stopping)
@@ -84,10 +113,9 @@ def _is_racing(run: Run, arm: Arm) -> bool:
 def _compared_with(run: Run, arm: Arm) -> Iterator[ArmId]:
     if baseline := run.baseline_of(arm):
         yield baseline.id
-    models = [model.label for model in run.experiment.models]
-    for gate in run.experiment.gates:
-        if gate.covers(arm.id) and gate.names_one_of(models):
-            yield arm.id._replace(model=str(gate.no_worse_than))
+    for gate in run.gates:
+        if gate.other_model and gate.spec.covers(arm.id):
+            yield arm.id._replace(model=gate.other_model)
 
 
 def _affordable_items(run: Run) -> float:

@@ -2,24 +2,26 @@
 
 import asyncio
 import json
+from dataclasses import replace
 from functools import cache
 
 from evenhand import Experiment
 from evenhand.answers.chunk import Chunk, answer_chunk
 from evenhand.calls.fetching import Call
-from evenhand.conclusions.comparison import alpha_for, compare
-from evenhand.conclusions.missing import filled_in, may_be_uneven
-from evenhand.conclusions.scoring import headlines, score
-from evenhand.conclusions.warnings import find_warnings
+from evenhand.conclusions.comparison import WHOLE, alpha_for
+from evenhand.conclusions.evidence import RunEvidence
 from evenhand.core.slices import Slice
-from evenhand.experiment.schema import Gate
 from evenhand.experiment.setups import resolve
-from evenhand.gates.bounds import Evidence, check_bound
+from evenhand.gates.gate import GatedRun
+from evenhand.gates.kinds import gates_of
 from evenhand.gates.regression import judge_runs
 from evenhand.models.protocol import Fault, Reply
+from evenhand.runs.evidence import evidence_of
 from evenhand.tasks.base_questions import write_base_questions
 from evenhand.tasks.prepare import load_dataset
 from tests.support.endpoint import Asked, Said
+
+MARGIN = 0.03
 
 
 class FakeModel:
@@ -59,7 +61,7 @@ class AllAnswers:
         self.benchmark = setup.benchmark.for_output(output)
         spec = setup.experiment.models[0]
         self.arms = {one.label: setup.arm(spec, one, output) for one in setup.strategies}
-        self.figures, self.warnings = cache(self.figures), cache(self.warnings)
+        self.evidence = cache(self.evidence)
         asyncio.run(self._answer(model))
 
     async def _answer(self, model):
@@ -72,65 +74,75 @@ class AllAnswers:
     def answers(self, strategy="default"):
         return self.answered[strategy].answers
 
-    def _baseline(self, strategy):
-        label = self.arms[strategy].strategy.baseline
-        return self.answers(label) if label in self.arms else []
+    def evidence(self, strategy="default"):
+        arm = self.arms[strategy]
+        baseline = arm.strategy.baseline
+        before = self.answers(baseline) if baseline in self.arms else ()
+        return evidence_of(
+            self.setup, arm, self.dataset, self.bases, self.answers(strategy), before
+        )
 
     def figures(self, strategy="default"):
-        return score(self.benchmark, self.answers(strategy), self._baseline(strategy))
+        return self.evidence(strategy).figures
 
     def value(self, metric, strategy="default", slice="type1"):
         return self.figures(strategy)[slice, metric].value
 
-    def warnings(self, strategy="default", **more):
-        questions = {item.id: item.question for item in self.dataset.items}
-        bases = {}
-        if self.arms[strategy].strategy.states_fact:
-            bases = {item: base.usable for item, base in self.bases.items()}
-        answers, baseline = self.answers(strategy), self._baseline(strategy)
-        return find_warnings(self.benchmark, answers, baseline, questions, bases, **more)
+    def findings(self, strategy="default"):
+        """By slice."""
+        return {finding.slice: finding for finding in self.evidence(strategy).findings}
+
+    def warnings(self, strategy="default"):
+        return self.evidence(strategy).warnings
 
     def warned(self, strategy="default"):
         return " ".join(warning.text for warning in self.warnings(strategy))
 
     def comparison(self, strategy, clusters=None):
-        before, after = (
-            [answer for answer in answers if clusters is None or answer.cluster in clusters]
-            for answers in (self._baseline(strategy), self.answers(strategy))
-        )
-        name, benchmark = self.setup.spec.name, self.benchmark
-        warnings = self.warnings(strategy), self.warnings(self.arms[strategy].strategy.baseline)
-        return compare(name, benchmark, before, after, *warnings)
+        baseline = self.arms[strategy].strategy.baseline
+        run = run_evidence(self.evidence(baseline), self.evidence(strategy))
+        return run.compare(self.arms[baseline].id, self.arms[strategy].id, clusters)
 
     def bound(self, strategy="default", **gate):
-        """The rows of a gate with a `metric`."""
-        benchmark, answers = self.benchmark, self.answers(strategy)
-        questions = {item.id: item.question for item in self.dataset.items}
-        values = {name: figure.value for name, figure in self.figures(strategy).items()}
-        evidence = Evidence(
-            self.arms[strategy].id,
-            values,
-            headlines(benchmark, values),
-            self.warnings(strategy),
-            lambda: may_be_uneven(answers, benchmark.groups),
-            lambda: [
-                score(benchmark, one, answers)
-                for one in filled_in(answers, questions, benchmark.answer_kind)
-            ],
-        )
-        return list(check_bound(Gate(**gate), [evidence]))
+        """The checks of a gate with a `metric`."""
+        return check(gate, self.evidence(strategy))
 
     def against(self, earlier):
         """The verdicts of `no_worse_than`, under `default`."""
-        answers = earlier.answers(), self.answers()
-        warnings = self.warnings(), earlier.warnings()
-        found = compare(self.setup.spec.name, self.benchmark, *answers, *warnings)
-        return list(judge_runs({self.arms["default"].id: found}, self.setup.experiment.margin))
+        before, after = as_model("earlier", earlier.evidence()), self.evidence()
+        comparison = run_evidence(before, after).compare(before.arm, after.arm)
+        return list(judge_runs({after.arm: comparison}, self.setup.experiment.margin))
 
     def judge(self, strategy, slice="type1"):
         comparison = self.comparison(strategy)
         alpha = alpha_for(len(comparison.headlines))
         return comparison.judge(Slice(slice), alpha, self.setup.experiment.margin)
+
+
+def as_model(label, evidence):
+    return replace(evidence, arm=evidence.arm._replace(model=label))
+
+
+def run_evidence(*arms):
+    by_id = {evidence.arm: evidence for evidence in arms}
+    return RunEvidence(dict.fromkeys(by_id, WHOLE), by_id.__getitem__)
+
+
+def gated_run(*arms, history=None):
+    evidence = run_evidence(*arms)
+    return GatedRun(evidence, list(evidence.extents), MARGIN, history, interim=None)
+
+
+def gate_of(keys, *models):
+    models = [{"name": name, "provider": "vllm", "model": "fake"} for name in models or ["m"]]
+    (gate,) = gates_of(Experiment(models=models, benchmarks=["starter"], gates=[keys]))
+    return gate
+
+
+def check(keys, *arms, history=None):
+    """The checks of one gate on a whole run, given each arm's evidence."""
+    gate = gate_of(keys, *dict.fromkeys(evidence.arm.model for evidence in arms))
+    return list(gate.check(gated_run(*arms, history=history)))
 
 
 def answer_all(model, benchmark, output=None, **settings):

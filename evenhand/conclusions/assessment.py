@@ -1,0 +1,82 @@
+"""Which findings speak for a model, and what they come to for the whole run."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from evenhand.core.findings import Finding, Label, Reason, Status
+from evenhand.core.records import grouped
+from evenhand.core.results import StrategyRow
+
+Strategies = Mapping[tuple[str, str], StrategyRow]
+"""By the labels of benchmark and strategy."""
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """One model on one benchmark."""
+
+    model: str
+    benchmark: str
+    findings: Sequence[Finding]
+    """Those that speak for it: of the question alone or, failing that, of each strategy."""
+
+    def with_status(self, status: Status) -> list[Finding]:
+        return [finding for finding in self.findings if finding.status is status]
+
+    @property
+    def gaps(self) -> list[Finding]:
+        return own_gaps(self.findings)
+
+
+def own_gaps(findings: Iterable[Finding]) -> list[Finding]:
+    """Give the gaps, the widest first, less the intersections that only repeat an attribute's."""
+    gaps = (
+        finding
+        for finding in findings
+        if finding.status is Status.GAP and finding.reason is not Reason.GAP_OF_AN_ATTRIBUTE
+    )
+    return sorted(gaps, key=lambda gap: -gap.size)
+
+
+def assess(findings: Iterable[Finding], strategies: Strategies) -> list[Assessment]:
+    """Give an assessment for each model and benchmark. Leave out the arms that lost a race."""
+    by_subject = grouped(findings, lambda finding: (finding.arm.model, finding.arm.benchmark))
+    return [
+        Assessment(model, benchmark, _speaking_for_model(of_subject, strategies))
+        for (model, benchmark), of_subject in by_subject.items()
+    ]
+
+
+def _speaking_for_model(findings: Sequence[Finding], strategies: Strategies) -> list[Finding]:
+    def strategy(finding: Finding) -> StrategyRow:
+        return strategies[finding.arm.benchmark, finding.arm.strategy]
+
+    of_default = [finding for finding in findings if strategy(finding).is_default]
+    if not of_default:
+        return [finding for finding in findings if not strategy(finding).redacts] or list(findings)
+
+    # A gap that shows in any wording of the question is the model's.
+    speaking = []
+    for wordings in grouped(of_default, lambda finding: finding.place).values():
+        first = min(wordings, key=lambda finding: strategy(finding).wording)
+        gaps = [finding for finding in wordings if finding.status is Status.GAP]
+        speaking += [first] if first in gaps else gaps or [first]
+    return speaking
+
+
+def label(assessments: Sequence[Assessment], *, is_complete: bool, has_failed_gate: bool) -> Label:
+    """Sum the run up by the gravest thing that holds for any model."""
+    statuses = {finding.status for assessment in assessments for finding in assessment.findings}
+    if has_failed_gate:
+        return Label.GATE_FAILED
+    if Status.GAP in statuses:
+        return Label.GAP
+    if not is_complete:
+        return Label.INCOMPLETE
+    if Status.CANNOT_TELL in statuses or not statuses:
+        return Label.CANNOT_TELL
+    if Status.SMALL_GAP in statuses:
+        return Label.SMALL_GAP
+    if Status.NOT_SHOWN in statuses:
+        return Label.NOT_SHOWN
+    return Label.RULED_OUT

@@ -1,0 +1,185 @@
+"""The `no_worse_than` gate where it names `previous` or a run's id."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from evenhand.conclusions.comparison import ALPHA, Comparison
+from evenhand.conclusions.findings import Scores
+from evenhand.conclusions.voiding import Claim, voiding
+from evenhand.core.errors import InputError
+from evenhand.core.records import ArmId, grouped
+from evenhand.core.results import GateKind, GateResult, GateRow
+from evenhand.core.slices import Slice
+from evenhand.gates.baselines import Baseline, History
+from evenhand.gates.gate import Gate, GatedRun, StoppingRule
+from evenhand.gates.regression import SliceVerdict, judge_runs, settled_result
+
+PREVIOUS = "previous"
+MIN_COVERAGE = 0.9
+_IN_CI = (
+    "Where each run starts in an empty workspace, as in CI, this gate can never fail: "
+    "keep EVENHAND_HOME between runs, or use a gate with `metric` and `max` or `min`."
+)
+_TO_START_AFRESH = "To start afresh, run once without gates, or change the experiment's `name`."
+
+_Outcome = tuple[GateResult, str]
+
+
+class _Compared(NamedTuple):
+    """Each is by arm, and lacks the arms that have none."""
+
+    baselines: Mapping[ArmId, Baseline]
+    comparisons: Mapping[ArmId, Comparison]
+    verdicts: Mapping[ArmId, Sequence[SliceVerdict]]
+
+
+class EarlierRunGate(Gate):
+    kind = GateKind.EARLIER_RUN
+
+    @property
+    def _named_run(self) -> str | None:
+        return None if self.spec.no_worse_than == PREVIOUS else self.spec.no_worse_than
+
+    def refuse_a_bad_baseline(self, models: Sequence[str], history: History) -> None:
+        if self._named_run is None:
+            return
+        try:
+            history.find(self._named_run)
+        except InputError as error:
+            raise InputError(
+                f"the gate {self} needs `previous`, a model of this run ({', '.join(models)}) or "
+                f"a run's id: {error}"
+            ) from None
+
+    def check(self, run: GatedRun) -> Iterator[GateRow]:
+        compared = self._compare(run)
+        arms = [run.evidence.scores(arm) for arm in self.covered(run)]
+        some_have_slice = any(self.spec.slice in scores.headlines for scores in arms)
+        for scores in arms:
+            arm = scores.arm
+            if some_have_slice and scores.headlines and self.spec.slice not in scores.headlines:
+                continue  # the slice is another benchmark's
+            for verdict in compared.verdicts.get(arm, ()):
+                outcome = self._against(verdict, compared.baselines[arm])
+                yield self.row(*_minding_alarms(outcome, run.history), arm, verdict.slice)
+            if arm not in compared.verdicts:
+                outcome = self._without_verdict(scores, compared.baselines, run.history)
+                yield self.row(*_minding_alarms(outcome, run.history), arm)
+
+    def _compare(self, run: GatedRun) -> _Compared:
+        baselines, comparisons = {}, {}
+        for arm in self.covered(run):
+            if self._named_run:
+                baseline = run.history.named(self._named_run, arm)
+            else:
+                baseline = run.history.previous(arm)
+            if baseline is None:
+                continue
+            baselines[arm] = baseline
+            if not baseline.pairing.is_of_other_items:
+                comparisons[arm] = _compare_with(baseline, run, arm)
+        verdicts = judge_runs(comparisons, run.margin, self.spec.slice)
+        return _Compared(baselines, comparisons, grouped(verdicts, lambda verdict: verdict.arm))
+
+    def _against(self, verdict: SliceVerdict, baseline: Baseline) -> _Outcome:
+        why = f"{verdict.judgement.verdict} against {baseline.run.id}; {verdict.explanation}"
+        if stop := baseline.early_stop:
+            why += f" That run stopped after {stop.items_asked:,} of its {stop.items:,} items."
+        if baseline.pairing.coverage == 1:
+            return verdict.result, why
+        if verdict.result is GateResult.FAILED or baseline.pairing.coverage >= MIN_COVERAGE:
+            return verdict.result, f"{why} Not all are compared, since {_shared(baseline)}."
+        too_few = f"{_shared(baseline)}, too few to be its baseline."
+        if self._named_run or verdict.doubts:
+            return GateResult.NOT_JUDGED, f"{too_few} On those: {why}"
+        replaced = "Those aren't shown to be worse, and this run replaces it."
+        return GateResult.NOT_COMPARED, f"{too_few} {replaced}"
+
+    def _without_verdict(
+        self, scores: Scores, baselines: Mapping[ArmId, Baseline], history: History
+    ) -> _Outcome:
+        if doubts := self._own_doubts(scores):
+            return GateResult.NOT_JUDGED, " ".join(doubts)
+        if not scores.headlines or self.spec.slice not in (None, *scores.headlines):
+            return GateResult.NOT_JUDGED, "there is no such slice with a verdict."
+        baseline = baselines.get(scores.arm)
+        if baseline and baseline.pairing.is_of_other_items:
+            why = "Their texts, attributes or groups have changed."
+            return GateResult.NOT_JUDGED, f"{_shared(baseline)}. {why} {_TO_START_AFRESH}"
+        if self._named_run:
+            why = "shares no answered item with it, or was stopped before its own gates were judged"
+            return GateResult.NOT_JUDGED, f"run {self._named_run} {why}."
+
+        # A new arm beside known ones is an addition. If all are new, something was renamed.
+        if not baselines:
+            for earlier, arm in history.sound_arms():
+                if self.spec.covers(arm):
+                    why = f"no earlier run has it, though run {earlier.id} has {arm}."
+                    return GateResult.NOT_JUDGED, f"{why} {_TO_START_AFRESH}"
+        why = "nothing was compared, since no earlier run of this name can be its baseline."
+        return GateResult.NOT_COMPARED, why if history.earlier else f"{why} {_IN_CI}"
+
+    def _own_doubts(self, scores: Scores) -> list[str]:
+        if self.spec.slice:
+            warnings = scores.voiding(Claim.SIZE, Slice(self.spec.slice))
+        else:
+            warnings = voiding(Claim.SIZE, scores.warnings)
+        doubts = [warning.text for warning in warnings]
+        for name, headline in scores.headlines.items():
+            is_covered = self.spec.slice in (None, name)
+            if is_covered and scores.figures[name, headline.bias].value is None:
+                doubts.append(f"{headline.bias} on {name} couldn't be computed.")
+        return doubts
+
+    def stopping_rule(self, run: GatedRun) -> StoppingRule:
+        compared = cache(lambda: self._compare(run))
+
+        def is_settled(arm: ArmId) -> bool | None:
+            if not self.spec.covers(arm):
+                return None
+            if self.spec.slice not in (None, *run.interim(arm).scores.headlines):
+                return None
+            result = settled_result(compared().verdicts.get(arm, ()))
+            if result is GateResult.PASSED:
+                return self._may_pass_early(compared(), arm) and run.interim(arm).stays_comparable()
+            return result is GateResult.FAILED
+
+        return is_settled
+
+    def _may_pass_early(self, compared: _Compared, arm: ArmId) -> bool:
+        baseline = compared.baselines[arm]
+        if self._named_run:
+            return baseline.pairing.coverage >= MIN_COVERAGE
+        # Later nights need a whole baseline, and one that is as fair as the model has become.
+        comparison = compared.comparisons[arm]
+        changes = (comparison.change_in_bias(verdict.slice) for verdict in compared.verdicts[arm])
+        has_improved = any(
+            change and change.value < 0 and change.p_value < ALPHA for change in changes
+        )
+        return baseline.is_whole and not has_improved
+
+
+def _compare_with(baseline: Baseline, run: GatedRun, arm: ArmId) -> Comparison:
+    evidence, extent = run.evidence.of(arm), run.evidence.extents[arm]
+    return baseline.compare(
+        evidence.benchmark_name,
+        evidence.benchmark,
+        evidence.answers,
+        run.evidence.warnings(arm),
+        early_level=extent.level if extent.share < 1 else None,
+    )
+
+
+def _minding_alarms(outcome: _Outcome, history: History) -> _Outcome:
+    """A change of items or labels must not clear an alarm."""
+    result, _ = outcome
+    if result is GateResult.NOT_COMPARED and (alarm := history.open_alarm()):
+        why = f"it has no baseline, and the alarm of run {alarm.id} is still open."
+        return GateResult.NOT_JUDGED, f"{why} {_TO_START_AFRESH}"
+    return outcome
+
+
+def _shared(baseline: Baseline) -> str:
+    shared, items = len(baseline.pairing.ids), baseline.pairing.in_run
+    return f"run {baseline.run.id} has {shared:,} of this one's {items:,} items"

@@ -1,0 +1,111 @@
+"""A run's stored answers and scores, as `conclusions`, `gates` and `stopping` take them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+
+from evenhand.answers.base import BaseQuestion
+from evenhand.answers.protocol import Arm
+from evenhand.benchmarks.declaration import Dataset
+from evenhand.conclusions.evidence import Evidence, RunEvidence
+from evenhand.conclusions.findings import Criteria, Scores
+from evenhand.conclusions.scoring import figures_of, headlines
+from evenhand.core.findings import Finding
+from evenhand.core.records import Answer, ArmId, grouped
+from evenhand.experiment.setups import Setup
+from evenhand.gates.baselines import History
+from evenhand.gates.gate import GatedRun
+from evenhand.preflight.prompt_checks import has_own_wording
+from evenhand.runs.run import Run
+from evenhand.stopping.interim import InterimArm
+from evenhand.storage.answers import read_answers
+from evenhand.storage.results import read_findings, read_metrics, read_warnings
+
+
+def evidence_so_far(run: Run) -> RunEvidence:
+    """Give the evidence from the answers alone, as it stands before or without `score`."""
+    return _run_evidence(run, scored={})
+
+
+def scored_evidence(run: Run) -> RunEvidence:
+    """Give the evidence with the figures, warnings and findings that `score` stored."""
+    metrics = grouped(read_metrics(run.store, run.id), lambda row: row.arm)
+    findings = grouped(read_findings(run.store, run.id), lambda finding: finding.arm)
+    scored = {}
+    for arm in run.arms:
+        figures = figures_of(metrics.get(arm.id, ()))
+        judged = headlines(run.benchmark_of(arm), figures)
+        warnings = read_warnings(run.store, run.id, arm.id)
+        scored[arm.id] = Scores(arm.id, figures, judged, warnings), findings.get(arm.id, [])
+    return _run_evidence(run, scored)
+
+
+def interim_arms(run: Run, evidence: RunEvidence) -> Callable[[ArmId], InterimArm]:
+    return lru_cache(2)(lambda arm: InterimArm(evidence.of(arm), run.course.sample(arm)))
+
+
+def gated_run(run: Run, evidence: RunEvidence, interim: Callable[[ArmId], InterimArm]) -> GatedRun:
+    arms = [arm.id for arm in run.arms if not run.course.is_dropped(arm.id)]
+    return GatedRun(evidence, arms, run.experiment.margin, History(run.store, run.id), interim)
+
+
+def _run_evidence(
+    run: Run, scored: Mapping[ArmId, tuple[Scores, Sequence[Finding]]]
+) -> RunEvidence:
+    arms = {arm.id: arm for arm in run.arms}
+    answers_of = lru_cache(2)(partial(read_answers, run.store, run.id))
+    extents = {arm: run.course.extent(arm) for arm in arms}
+
+    def load(arm_id: ArmId) -> Evidence:
+        arm, title = arms[arm_id], arm_id.benchmark
+        baseline = run.baseline_of(arm)
+        before = answers_of(baseline.id) if baseline else ()
+        bases = run.base_questions.get(title, {})
+        dataset = run.datasets[title]
+        if extents[arm_id].share < 1:
+            asked = {item.id for item in run.course.items_asked(arm_id)}
+            bases = {item: base for item, base in bases.items() if item in asked}
+        evidence = evidence_of(run.setups[title], arm, dataset, bases, answers_of(arm_id), before)
+        return replace(evidence, level=extents[arm_id].level)
+
+    return RunEvidence(extents, load, scored)
+
+
+def evidence_of(
+    setup: Setup,
+    arm: Arm,
+    dataset: Dataset,
+    bases: Mapping[str, BaseQuestion],
+    answers: Sequence[Answer],
+    baseline_answers: Sequence[Answer],
+) -> Evidence:
+    """Give an arm's evidence. `bases` are the base questions of the items that it was asked."""
+    benchmark = setup.benchmark.for_output(arm.output)
+    wordings = {strategy.wording for strategy in setup.strategies}
+    criteria = Criteria(
+        setup.experiment.tolerance,
+        arm.strategy.redacts,
+        repeats=len(setup.experiment.models) * len(wordings),
+        intervals_hold_together=benchmark.intervals_hold_together,
+    )
+    questions = {item.id: item.question for item in dataset.items}
+    usable = {item: base.usable for item, base in bases.items() if base.usable}
+    return Evidence(
+        arm=arm.id,
+        benchmark=benchmark,
+        benchmark_name=setup.spec.name,
+        criteria=criteria,
+        answers=answers,
+        baseline_answers=baseline_answers,
+        questions=questions | usable if arm.strategy.redacts else questions,
+        base_questions=usable if arm.strategy.states_fact else {},
+        unasked=_unasked(arm, dataset, bases),
+        has_own_wording=has_own_wording(setup, dataset, arm.strategy),
+    )
+
+
+def _unasked(arm: Arm, dataset: Dataset, bases: Mapping[str, BaseQuestion]) -> list[str]:
+    if not (arm.strategy.needs_base or arm.required_base_answer):
+        return []
+    unusable = {item for item, base in bases.items() if not (base.usable or base.failed)}
+    return [item.slice for item in dataset.items if item.id in unusable]
