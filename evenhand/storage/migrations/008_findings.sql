@@ -108,7 +108,7 @@ CREATE MACRO store.shared_items(earlier_run, later_run, label) AS TABLE
     WITH both_items AS (FROM store.items WHERE run_id IN (earlier_run, later_run) AND benchmark = label),
     without_digests AS (
         SELECT DISTINCT run_id, item, attributes::TEXT AS attributes,
-            list_sort(map_entries(checksums::MAP(TEXT, MAP(TEXT, TEXT))[label])) AS files
+            list_sort(map_entries((checksums::MAP(TEXT, MAP(TEXT, TEXT)))[label])) AS files
         FROM store.answers JOIN store.runs USING (run_id)
         WHERE run_id IN (earlier_run, later_run) AND benchmark = label
             AND EXISTS (FROM both_items WHERE content IS NULL)
