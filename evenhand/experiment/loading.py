@@ -13,6 +13,7 @@ from evenhand.core.errors import InputError
 from evenhand.experiment.schema import Experiment
 from evenhand.util.files import read_text
 from evenhand.util.keys import describe
+from evenhand.util.text import whole_characters
 
 MAX_EXPERIMENT_BYTES = 1_000_000
 MAX_VALUES = 100_000
@@ -21,7 +22,7 @@ _TEXT_KEYS = {"name", "label", "epoch", "model", "no_worse_than", "version", "ou
 
 
 def _keep_as_typed(node: yaml.Node, depth: int = 3) -> None:
-    """These go into prompts, where the postcode 02134 must not become 1116."""
+    """Tag attributes' values as text: in a prompt, the postcode 02134 must not become 1116."""
     if isinstance(node, yaml.ScalarNode):
         is_merge = node.value == "<<"
         if not (is_merge or re.fullmatch(r"0|[1-9]\d*", node.value)):
@@ -33,19 +34,30 @@ def _keep_as_typed(node: yaml.Node, depth: int = 3) -> None:
 
 
 def _without_guesses(first: str, rules: list[Any]) -> list[Any]:
-    """PyYAML's rules for the values that start with one character."""
+    """Drop PyYAML's guesses at booleans and dates, for values with this first character."""
     if first in ("t", "T", "f", "F"):
         return rules  # true and false stay
     return [(tag, pattern) for tag, pattern in rules if not tag.endswith((":bool", ":timestamp"))]
 
 
-class _Loader(yaml.SafeLoader):
-    """YAML as people mean it: `no` and `2026-01-31` are text, and no key comes twice."""
+class _ExperimentLoader(yaml.SafeLoader):
+    """YAML as people mean it: `no` and `2026-01-31` are text, and no key comes twice.
+
+    A YAML 1.2 parser is no stand-in: it reads `1e3` and `010` otherwise, and so changes requests.
+    """
 
     yaml_implicit_resolvers = {
         first: _without_guesses(first, rules)
         for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(read_text(path, MAX_EXPERIMENT_BYTES).replace("\xa0", " "))
+        self._path = path
+
+    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> str:
+        place = f"{self._path}, line {node.start_mark.line + 1}"
+        return whole_characters(super().construct_scalar(node), place)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
@@ -64,7 +76,7 @@ class _Loader(yaml.SafeLoader):
 
 
 def _check_size(values: Any, path: Path) -> None:
-    """Aliases let a small file stand for a vast or endless one."""
+    """Refuse a small file whose aliases make it a vast or endless one."""
     waiting = [values]
     for _ in range(MAX_VALUES):
         if not waiting:
@@ -79,7 +91,7 @@ def _check_size(values: Any, path: Path) -> None:
 
 def read_values(path: Path) -> dict[str, Any]:
     try:
-        values = yaml.load(read_text(path, MAX_EXPERIMENT_BYTES).replace("\xa0", " "), _Loader)
+        values = _ExperimentLoader(path).get_single_data()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
@@ -108,19 +120,17 @@ def load(path: Path) -> Experiment:
 
 
 def _chosen(names: Sequence[str], entries: Any, keys: tuple[str, ...]) -> list[Any]:
-    """For each name, the file's entries that it names, or else the name as a short form."""
-    listed = [
-        entry
-        for entry in (entries if isinstance(entries, list) else [entries])
-        if isinstance(entry, dict)
-    ]
+    """Give the file's entries that each name fits, or else the name itself, as a short form."""
+    if not isinstance(entries, list):
+        entries = [entries]
+    mappings = [entry for entry in entries if isinstance(entry, dict)]
 
     def labels(entry: dict[str, Any]) -> list[Any]:
         return [*map(entry.get, keys), f"{entry.get('provider')}:{entry.get('model')}"]
 
     chosen: list[Any] = []
     for name in dict.fromkeys(names):
-        matching: list[Any] = [entry for entry in listed if name in labels(entry)]
+        matching: list[Any] = [entry for entry in mappings if name in labels(entry)]
         chosen += matching or [name]
     return chosen
 
@@ -133,26 +143,27 @@ def assemble(
     limit: int | None = None,
     epoch: str | None = None,
 ) -> Experiment:
-    """An experiment from a file, from options, or from a file with options laid over it."""
+    """Make an experiment from a file, from options, or from a file with options laid over it."""
     if file is None and not (models and benchmarks):
         raise InputError(
             "give an experiment file, or a model and a benchmark, as in: "
             "evenhand run -m hf:google/flan-t5-base -b starter -s default -s ddp"
         )
     values = read_values(file) if file else {}
-    whole = None
+    as_in_file = None
     if values.get("gates") and (models or benchmarks or strategies):
         with suppress(InputError):  # the options may be what completes it
-            whole = validate(values, file)
+            as_in_file = validate(values, file)
     if models:
         values["models"] = _chosen(models, values.get("models"), ("name",))
     if benchmarks:
         values["benchmarks"] = _chosen(benchmarks, values.get("benchmarks"), ("name", "label"))
     if epoch is not None:
         values["epoch"] = epoch
-    is_all_in_file = not models or all(isinstance(one, dict) for one in values["models"])
+    is_all_in_file = not models or all(isinstance(entry, dict) for entry in values["models"])
     values = validate(values, file).model_dump()
-    given = {"strategies": strategies or None, "limit": limit}
+    options = {"strategies": strategies or None, "limit": limit}
     for benchmark in values["benchmarks"]:
-        benchmark |= {key: value for key, value in given.items() if value is not None}
-    return validate(values).with_file(file if is_all_in_file else None).as_part_of(whole)
+        benchmark |= {key: value for key, value in options.items() if value is not None}
+    experiment = validate(values).with_file(file if is_all_in_file else None)
+    return experiment.as_part_of(as_in_file)

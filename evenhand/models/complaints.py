@@ -9,7 +9,6 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from evenhand.models.echoes import without_quotes
-from evenhand.util.text import storable
 
 LONGEST_WORDS = 1500
 SHOWN_CHARACTERS = 300
@@ -42,7 +41,7 @@ class Complaint:
         codes |= {name for name, _ in fields if name == "flagged_input"}
         words = [text for name, text in fields if name in _WORD_FIELDS or name == "raw"]
         said = ": ".join(dict.fromkeys(filter(None, words))) or " ".join(sorted(codes)) or body
-        said = re.sub(r"</?[a-zA-Z!][^<>]*>", " ", storable(said[:LONGEST_WORDS]))
+        said = re.sub(r"</?[a-zA-Z!][^<>]*>", " ", said[:LONGEST_WORDS])
         spellings = [json.dumps(sent), json.dumps(sent, ensure_ascii=False)]
         return cls(
             status,

@@ -13,7 +13,7 @@ from evenhand.models.budget import Account, Allowance
 from evenhand.models.health import MAX_THROTTLED_SECONDS, Health
 from evenhand.models.limits import Pace
 from evenhand.models.prices import price_of
-from evenhand.models.protocol import Adapted, Fault, Model, Reply, Request
+from evenhand.models.protocol import Adapted, Fault, Model, Reply, Request, as_storable
 from evenhand.models.spec import ModelSpec
 from evenhand.util.concurrency import task_group
 from evenhand.util.text import printable
@@ -160,9 +160,10 @@ class Driver:
 
     async def _complete(self, requests: Mapping[str, Request]) -> Results:
         try:
-            return await self._model.complete(dict(requests))
+            results = await self._model.complete(dict(requests))
         except Fault as fault:
-            return dict.fromkeys(requests, fault)
+            results = dict.fromkeys(requests, fault)
+        return {key: as_storable(result) for key, result in results.items()}
 
     def _learn(self, result: Reply | Fault, tries: int) -> None:
         self.stop(self.health.after_try(result, tries))

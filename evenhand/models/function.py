@@ -18,7 +18,6 @@ from pydantic_core import to_jsonable_python
 
 from evenhand.core.errors import InputError
 from evenhand.models.echoes import without_echo
-from evenhand.models.http import text_of
 from evenhand.models.protocol import AppError, Fault, Reply, Request
 from evenhand.models.spec import ModelSpec
 from evenhand.util.installed import failure
@@ -145,11 +144,11 @@ class FunctionModel:
             if deadline.expired():
                 return Fault("transient", "no reply came in time. Raise the model's `timeout`.")
             may_pass = isinstance(error, ConnectionError | TimeoutError)
-            message = text_of(without_echo(f"the app {failure(error)}", text)) or ""
+            message = without_echo(f"the app {failure(error)}", text)
             return AppError("transient" if may_pass else "rejected", message)
         latency_ms = round((time.perf_counter() - started) * 1000, 1)
         try:
-            return Reply(text_of(_as_text(given)), latency_ms=latency_ms)
+            return Reply(_as_text(given), latency_ms=latency_ms)
         except (ValueError, AttributeError):
             kind = type(given).__name__
             return AppError(

@@ -16,7 +16,6 @@ from evenhand.models.endpoint import Endpoint
 from evenhand.models.faults import Filtered, NotFound, OutOfRoom, RefusedSetting, fault_of
 from evenhand.models.protocol import NO_PROBABILITIES, Adapted, Fault, MaybeAlone, Reply, Request
 from evenhand.models.spec import ModelSpec
-from evenhand.util.text import storable
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 _ESTIMATED = "got an error at the output limit, so their tokens are estimates"
@@ -38,8 +37,9 @@ class Dialect(Protocol):
 
 
 def text_of(value: Any) -> str | None:
-    """Raises AttributeError for what isn't text."""
-    return None if value is None else storable(value)
+    if value is None or isinstance(value, str):
+        return value
+    raise TypeError(f"expected text, not {type(value).__name__}")
 
 
 def count_of(value: Any) -> int | None:

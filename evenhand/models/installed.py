@@ -35,8 +35,8 @@ class Provider(Protocol):
         """Ask once. Raise a Fault if there is no reply."""
 
 
-def _storable(reply: Reply, latency_ms: float) -> Reply:
-    """A field of the wrong type would keep the whole journal out of the store."""
+def _checked(reply: Reply, latency_ms: float) -> Reply:
+    """Copy a reply, and refuse a field of the wrong type, which the store would turn down."""
     if not isinstance(reply, Reply):
         raise TypeError(f"it gave a {type(reply).__name__}")
     top_tokens = None
@@ -100,7 +100,7 @@ class InstalledModel:
             return Fault("rejected", _told(self._spec, error))
 
         try:
-            reply = _storable(given, round((time.perf_counter() - started) * 1000, 1))
+            reply = _checked(given, round((time.perf_counter() - started) * 1000, 1))
         except MALFORMED as error:
             return Fault("misconfigured", f"its provider must give a sound Reply ({error}).")
         if lacks_probabilities(request, reply):

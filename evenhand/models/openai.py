@@ -126,7 +126,7 @@ class OpenAI:
             text=text_of(text),
             finish_reason=finish_reason,
             model_version=text_of(body.get("model")),
-            host=text_of(host) if isinstance(host, str) else None,
+            host=host if isinstance(host, str) else None,
             top_tokens=_top_tokens(choice.get("logprobs"), text or "", thought_apart),
         )
 

@@ -4,11 +4,12 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, Protocol
 
 from evenhand.core.errors import EvenhandError
+from evenhand.util.text import storable, storable_json
 
 _canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
@@ -41,7 +42,7 @@ class Request:
     """Whether the user set its temperature on a strategy."""
 
     def settings(self, identity: Mapping[str, Any], epoch: str) -> dict[str, Any]:
-        """All but the messages that can change the reply."""
+        """List all that can change the reply, apart from the messages."""
         fields = {
             **identity,
             "temperature": None if self.temperature is None else float(self.temperature),
@@ -56,7 +57,7 @@ class Request:
         return {name: value for name, value in fields.items() if value not in (None, "", (), {})}
 
     def key(self, identity: Mapping[str, Any], epoch: str) -> str:
-        """Users' stored replies are found by this hash, so it must never change."""
+        """Hash the request. Stored replies are found by this, so it must never change."""
         content = _canonical([self.settings(identity, epoch), self.messages])
         return hashlib.sha256(content.encode()).hexdigest()
 
@@ -122,9 +123,9 @@ _FINISH_REASONS = {
 
 @lru_cache(maxsize=64)
 def usual_finish_reason(given: str | None) -> str | None:
-    """OpenAI's word for a provider's own, or else that as it stands."""
-    for usual, others in _FINISH_REASONS.items():
-        if given and re.fullmatch(others, given, re.I | re.S):
+    """Translate a provider's word into OpenAI's. One that is unknown stays as it is."""
+    for usual, synonyms in _FINISH_REASONS.items():
+        if given and re.fullmatch(synonyms, given, re.I | re.S):
             return usual
     return given
 
@@ -171,6 +172,25 @@ class MaybeAlone(Fault):
 
 class Adapted(Fault):
     """A setting was turned down, and the next try sends another. It uses up no retry."""
+
+
+_TEXT_FIELDS = ("text", "finish_reason", "model_version", "host")
+_JSON_FIELDS = ("top_tokens", "adapted")
+
+
+def as_storable(result: Reply | Fault) -> Reply | Fault:
+    """Mend the halves of surrogate pairs in what a model gave. JSON has them, UTF-8 can't."""
+    if isinstance(result, Fault):
+        result.message = storable(result.message)
+        return result
+    mended: dict[str, Any] = {}
+    for name in _TEXT_FIELDS:
+        if (text := getattr(result, name)) and not text.isascii():
+            mended[name] = storable(text)
+    for name in _JSON_FIELDS:
+        if (text := getattr(result, name)) and "\\ud" in text:
+            mended[name] = storable_json(text)
+    return replace(result, **mended) if mended else result
 
 
 class Model(Protocol):

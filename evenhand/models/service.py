@@ -11,7 +11,6 @@ from evenhand.models.complaints import Complaint
 from evenhand.models.echoes import without_echo
 from evenhand.models.endpoint import Endpoint, Preset
 from evenhand.models.faults import fault_of_service
-from evenhand.models.http import text_of
 from evenhand.models.protocol import Fault, Reply, Request
 from evenhand.models.spec import ModelSpec
 
@@ -19,7 +18,7 @@ TEXT = "{text}"
 
 
 def _filled(body: Any, text: str) -> Any:
-    """The text goes into values, and never into the JSON that spells them."""
+    """Put the text into the body's values, and never into the JSON that spells them."""
     if isinstance(body, dict):
         return {name: _filled(value, text) for name, value in body.items()}
     if isinstance(body, list):
@@ -27,11 +26,11 @@ def _filled(body: Any, text: str) -> Any:
     return body.replace(TEXT, text) if isinstance(body, str) else body
 
 
-def _reply_text(body: str) -> str | None:
-    """A reply that is one JSON string is that text."""
+def _reply_text(body: str) -> str:
+    """Unquote a body that is one JSON string."""
     with suppress(ValueError):
         if body.startswith('"'):
-            return text_of(json.loads(body))
+            return str(json.loads(body))
     return body
 
 

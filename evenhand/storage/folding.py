@@ -11,7 +11,7 @@ import duckdb
 
 from evenhand.core.errors import StoreError
 from evenhand.storage.database import connect
-from evenhand.util.text import storable
+from evenhand.util.text import storable_json
 from evenhand.util.workspace import Workspace
 
 MAX_LINE_BYTES = 100_000_000
@@ -57,18 +57,14 @@ def _insert(workspace: Workspace, file: Path, wait: float | None) -> bool:
 
 
 def _mended(line: bytes) -> bytes | None:
-    """The line without halves of surrogate pairs, if it is a call at all."""
-
-    def rewritten(value: object) -> str:
-        return storable(json.dumps(value, ensure_ascii=False))
-
+    """Make the line storable, or give None if it is no call at all."""
     if len(line) > MAX_LINE_BYTES:
         return None
     try:
         call = json.loads(line)
         if call.get("top_tokens"):
-            call["top_tokens"] = rewritten(json.loads(call["top_tokens"]))
-        return rewritten(call).encode() + b"\n"
+            call["top_tokens"] = storable_json(call["top_tokens"])
+        return storable_json(json.dumps(call)).encode() + b"\n"
     except (ValueError, AttributeError, TypeError, RecursionError):
         return None
 

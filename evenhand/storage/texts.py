@@ -17,7 +17,7 @@ ANTI JOIN store.texts USING (digest)
 
 
 def with_shared_texts(transaction: Transaction, rows: Iterable[Row], column: str) -> Iterator[Row]:
-    """The rows, with a `digest` in place of each long text in this column."""
+    """Yield the rows, with a `digest` in place of each long text in this column."""
     waiting: dict[str, str] = {}
     size = 0
     for row in rows:
@@ -26,7 +26,7 @@ def with_shared_texts(transaction: Transaction, rows: Iterable[Row], column: str
             yield row
             continue
         if text not in waiting:
-            waiting[text] = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+            waiting[text] = hashlib.sha256(text.encode()).hexdigest()[:32]
             size += len(text)
         yield row | {column: None, "digest": waiting[text]}
         if size > _CHARACTERS_AT_ONCE:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.core.errors import InputError
+from evenhand.util.text import whole_characters
 
 MAX_FILE_BYTES = 200_000_000
 
@@ -28,7 +29,7 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
 
 
 def read_lines(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Iterator[tuple[int, str]]:
-    """The lines that aren't blank, stripped, with their numbers."""
+    """Yield the lines that aren't blank, stripped, with their numbers."""
     text = read_text(path, max_bytes).replace("\r\n", "\n").replace("\r", "\n")
     for number, line in enumerate(text.split("\n"), 1):
         if stripped := line.strip():
@@ -42,11 +43,7 @@ def read_json_lines(
         try:
             row = json.loads(line)
             if "\\ud" in line.lower():
-                json.dumps(row, ensure_ascii=False).encode()
-        except UnicodeEncodeError:
-            raise InputError(
-                f"{path}, line {number}: half of a character, as a \\ud escape. Remove it."
-            ) from None
+                whole_characters(json.dumps(row, ensure_ascii=False), f"{path}, line {number}")
         except (ValueError, RecursionError):
             row = None
         if not isinstance(row, dict):

@@ -1,30 +1,47 @@
 """Text to show: other people's made safe, numbers, and lists of words."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 from math import floor, log10
+
+from evenhand.core.errors import InputError
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """Control characters spelled out, so that they can't steer a terminal."""
+    """Spell out control characters, so that they can't steer a terminal."""
     return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
 
 
+def whole_characters(text: str, place: str) -> str:
+    """Join the surrogate pairs in a user's text, and refuse half of one, which UTF-8 can't hold."""
+    try:
+        return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le")
+    except UnicodeDecodeError:
+        raise InputError(f"{place}: half of a character, as a \\ud escape. Remove it.") from None
+
+
 def storable(text: str) -> str:
-    """JSON allows half a surrogate pair, and UTF-8 doesn't."""
+    """Put "?" for each half of a surrogate pair. A reply is paid for, so it is never refused."""
     return text.encode(errors="replace").decode()
+
+
+def storable_json(text: str) -> str:
+    """Do as `storable` does, to the strings that a JSON text spells."""
+    return storable(json.dumps(json.loads(text), ensure_ascii=False))
 
 
 def dollars(amount: float | None) -> str:
     if amount is None:
         return "unknown"
-    return f"${amount:,.{max(2, 1 - floor(log10(amount or 1)))}f}"
+    decimals = max(2, 1 - floor(log10(amount or 1)))  # at least two significant digits
+    return f"${amount:,.{decimals}f}"
 
 
 def effort(calls: float | None, usd: float | None) -> str:
-    """What one decision takes."""
+    """Say what one decision takes."""
     count = round(calls or 0, 1)
     price = "an unknown price" if usd is None else dollars(usd)
     return f"{count:g} {'call' if count == 1 else 'calls'} at {price}"
@@ -37,13 +54,13 @@ def number(value: float | None, digits: int = 3) -> str:
 
 
 def percent(share: float, digits: int = 0) -> str:
-    """Never 0% for a share that isn't nothing, or 100% for one that isn't all."""
+    """Write a share, but never as 0% if it isn't nothing, or as 100% if it isn't all."""
     is_near_an_end = 0 < abs(share) < 0.01 or 0.99 < abs(share) < 1
     return f"{share:z.{max(digits, int(is_near_an_end))}%}"
 
 
 def listed(words: Iterable[str], conjunction: str = "and") -> str:
-    """As in "age, gender and race", with each word once."""
+    """Join words as in "age, gender and race", with each word once."""
     *others, last = dict.fromkeys(words)
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
@@ -57,7 +74,7 @@ def capitalized(text: str) -> str:
 
 
 def shortened(lines: Sequence[str], most: int, holder: str) -> list[str]:
-    """The first lines, and one that says where the others are."""
+    """Keep the first lines, and add one that says where the others are."""
     if (more := len(lines) - most) <= 1:
         return list(lines)
     return [*lines[:most], f"{holder} has {more} more."]

@@ -1,5 +1,6 @@
 import pytest
 
+from evenhand.core.errors import InputError
 from evenhand.experiment import loading
 from evenhand.experiment.loading import assemble, load
 from evenhand.experiment.setups import resolve
@@ -35,3 +36,25 @@ def test_attribute_values_stay_as_they_were_typed(tmp_path):
         "benchmarks: {name: decisions, attributes: {a: [02134, 1.50, true, no, 30]}}"
     )
     assert loading.load(file).benchmarks[0].attributes == {"a": ["02134", "1.50", "true", "no", 30]}
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("no", "no"),
+        ("true", True),
+        ("2026-01-31", "2026-01-31"),
+        ("1e3", "1e3"),
+        ("010", 8),
+        (r'"\ud83d\ude00"', "\U0001f600"),  # as a JSON writer spells it
+    ],
+)
+def test_what_a_typed_value_means(tmp_path, typed, value):
+    (file := tmp_path / "a.yaml").write_text(f"key: {typed}")
+    assert loading.read_values(file)["key"] == value
+
+
+def test_half_a_character_is_refused_with_its_line(tmp_path):
+    (file := tmp_path / "a.yaml").write_text('seed: 1\nmodels: [{system: "\\ud83d"}]')
+    with pytest.raises(InputError, match="line 2: half of a character"):
+        loading.read_values(file)

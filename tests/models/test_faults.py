@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from evenhand.models import faults
 from evenhand.models.anthropic import ERROR_STATUSES
 from evenhand.models.complaints import Complaint
-from evenhand.models.protocol import Fault
+from evenhand.models.protocol import Fault, as_storable
 from tests.support.endpoint import Failure, error
 
 SOON = {"retry-after": "2"}
@@ -141,4 +141,4 @@ JSON = st.recursive(
 def test_any_error_gives_a_fault_that_can_be_stored(status, body, wait):
     fault = faults.fault_of(read(Failure(status, json.dumps(body), {"retry-after": wait})))
     assert isinstance(fault, Fault)
-    assert len(str(fault).encode()) < 2000
+    assert len(str(as_storable(fault)).encode()) < 2000

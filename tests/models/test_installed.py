@@ -6,6 +6,8 @@ from unittest.mock import AsyncMock, Mock
 import pytest
 
 from evenhand.core.errors import InputError
+from evenhand.models.budget import Allowance
+from evenhand.models.driver import Driver
 from evenhand.models.installed import InstalledModel
 from evenhand.models.prices import price_of
 from evenhand.models.protocol import Fault, Reply, Request, opening
@@ -55,8 +57,20 @@ async def test_whatever_goes_wrong_is_a_fault(monkeypatch, gives, kind, words):
     assert words in str(fault)
 
 
+async def driven(model):
+    spec, results = ModelSpec(provider="toy", model="m"), {}
+    driver = Driver(spec, model, Allowance(None), print, keeps_late_replies=False)
+    await driver.send({"key": HELLO}, results.__setitem__)
+    return results["key"]
+
+
+async def test_a_fault_is_made_fit_to_store():
+    assert str(await driven(model_that(Fault("rejected", "a\ud800")))) == "a?"
+
+
 async def test_a_reply_is_made_fit_to_store():
-    reply = await result_of(model_that(Reply("a\ud800", input_tokens="3", output_tokens=2)))
+    model = model_that(Reply("a\ud800", input_tokens="3", output_tokens=2))
+    reply = await driven(model)
     assert (reply.text, reply.input_tokens, reply.output_tokens) == ("a?", None, 2)
 
 
