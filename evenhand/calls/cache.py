@@ -11,8 +11,7 @@ from typing import Any
 
 from evenhand.core.errors import StoreError
 from evenhand.models.protocol import Fault, Reply
-from evenhand.storage.folding import fold
-from evenhand.storage.journal import Journal
+from evenhand.storage.journal import Journal, fold
 from evenhand.storage.replies import look_up
 from evenhand.storage.store import Store
 

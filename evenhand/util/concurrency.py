@@ -16,7 +16,7 @@ _STARTING = Lock()
 
 @asynccontextmanager
 async def task_group() -> AsyncIterator[asyncio.TaskGroup]:
-    """The first error stops every task, and is raised as it is."""
+    """Open a task group whose first error stops every task, and is raised as it is."""
     try:
         async with asyncio.TaskGroup() as group:
             yield group
@@ -45,6 +45,7 @@ def wait_for(work: Coroutine[Any, Any, T]) -> T:
 
 
 def _wait_in_thread(work: Coroutine[Any, Any, T]) -> T:
+    # Not anyio's portal: after Ctrl-C, that also cancels the clean-up which keeps late replies.
     tasks: list[asyncio.Task[T]] = []
 
     async def tracked() -> T:
@@ -62,15 +63,16 @@ def _wait_in_thread(work: Coroutine[Any, Any, T]) -> T:
 
 @cache
 def _loop_of(process: int) -> asyncio.AbstractEventLoop:
-    """A forked process has none of its parent's threads, and so needs a loop of its own."""
+    """Start a loop for this process. A forked one has none of its parent's threads."""
     # With epoll, a forked process that drops its copy of a socket would deafen its parent's.
-    loop = asyncio.SelectorEventLoop(getattr(selectors, "PollSelector", selectors.SelectSelector)())
+    selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
+    loop = asyncio.SelectorEventLoop(selector())
     Thread(target=loop.run_forever, name="evenhand", daemon=True).start()
     return loop
 
 
 def in_background(work: Coroutine[Any, Any, T]) -> Future[T]:
-    """Start a coroutine on the one loop that all threads share."""
+    """Start a coroutine on the one loop that all threads share, even from that loop itself."""
     with _STARTING:
         loop = _loop_of(os.getpid())
     return asyncio.run_coroutine_threadsafe(work, loop)

@@ -1,6 +1,5 @@
 import json
 
-from evenhand.storage import folding
 from evenhand.storage.journal import Journal
 from evenhand.storage.store import Store
 from tests.support.results import sql
@@ -22,7 +21,7 @@ def test_a_torn_line_loses_nothing_else_and_folding_twice_changes_nothing(tmp_pa
 
 
 def test_a_line_that_cant_be_folded_is_set_aside_and_named(cli, home, monkeypatch):
-    monkeypatch.setattr(folding, "MAX_LINE_BYTES", 1000)
+    monkeypatch.setattr("evenhand.storage.journal.MAX_LINE_BYTES", 1000)
     calls = [
         {"key": "a"},
         {"key": "not json", "top_tokens": "[["},
