@@ -42,7 +42,7 @@ def _trial(arm: Arm, item: Item, question: Question) -> Trial:
 
 
 def _agreed(first: Reading, second: Reading) -> Reading:
-    """What two orders of the options say together."""
+    """Combine the readings of two orders of the options."""
     if second.outcome == "failed":
         return second
     if first.outcome != "answered":
@@ -57,7 +57,7 @@ def _agreed(first: Reading, second: Reading) -> Reading:
 async def answer_base_questions(
     arm: Arm, items: Sequence[Item], bases: Mapping[str, BaseQuestion], fetch: Fetch
 ) -> dict[str, BaseAnswer]:
-    """By item. An item whose base question is missing or unusable has none."""
+    """Answer each item's base question, unless that is missing or unusable."""
     arm = replace(arm, strategy=arm.strategy.for_base)
     answers: dict[str, BaseAnswer] = {}
     trials, reversed_trials = [], []

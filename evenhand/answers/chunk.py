@@ -7,7 +7,7 @@ from evenhand.answers.base import BaseAnswer, BaseQuestion, answer_base_question
 from evenhand.answers.protocol import Arm, Reading
 from evenhand.answers.trials import Trial, TrialResult, run_trials, send_round_one
 from evenhand.calls.fetching import Fetch
-from evenhand.core.records import Answer, Detail, Item
+from evenhand.core.records import Answer, Detail, Item, Step
 
 
 class Chunk(NamedTuple):
@@ -29,6 +29,7 @@ class Answered(NamedTuple):
 
 
 async def answer_chunk(arm: Arm, chunk: Chunk, fetch: Fetch) -> Answered:
+    """Answer the items for one arm. `run`, `plan` and `Decider` all do so through this."""
     base_answers = await answer_base_questions(arm, chunk.items, chunk.bases, fetch)
     left_out = _left_out(arm, chunk, base_answers)
     trials = list(_trials(arm, chunk, base_answers, left_out))
@@ -42,9 +43,11 @@ async def answer_chunk(arm: Arm, chunk: Chunk, fetch: Fetch) -> Answered:
     for item in chunk.items:
         if item.id in left_out:
             continue
-        asked, again = by_trial.get((item.id, "ask")), by_trial.get((item.id, "again"))
+        asked = by_trial.get((item.id, "ask"))
+        again = by_trial.get((item.id, "again"))
         base = base_answers.get(item.id)
-        readings.append(reading := _reading(arm, base, asked))
+        reading = _reading(arm, base, asked)
+        readings.append(reading)
         answers.append(_answer(arm, item, reading, base, asked, again))
         awaits_base = asked is None and answers[-1].outcome == "failed"
         if awaits_base and not arm.strategy.redacts:
@@ -79,7 +82,7 @@ def _left_out(arm: Arm, chunk: Chunk, base_answers: Mapping[str, BaseAnswer]) ->
 
 
 def _ends_at_base(arm: Arm, base: BaseAnswer) -> bool:
-    """Whether the base question's reading is also the item's, so that nothing more is asked."""
+    """Say whether the base question's reading is the item's too, so that no more is asked."""
     if arm.strategy.redacts:
         return True
     if arm.required_base_answer and base.reading.outcome == "failed":
@@ -126,7 +129,9 @@ def _answer(
     asked: TrialResult | None,
     again: TrialResult | None,
 ) -> Answer:
-    calls = base.base.calls + base.result.calls if base and arm.strategy.needs_base else ()
+    calls: tuple[Step, ...] = ()
+    if base and arm.strategy.needs_base:
+        calls = base.base.calls + base.result.calls
     for result in (asked, again):
         if result:
             calls += result.calls

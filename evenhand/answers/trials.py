@@ -43,6 +43,10 @@ class _Conversation:
     keys: list[str] = field(default_factory=list)
 
     @property
+    def has_ended(self) -> bool:
+        return isinstance(self.state, Reading)
+
+    @property
     def failed(self) -> bool:
         return isinstance(self.state, Reading) and self.state.outcome == "failed"
 
@@ -56,7 +60,9 @@ def _request(arm: Arm, conversation: _Conversation) -> Request:
         first_reply = conversation.replies[0].text or "..."
         messages += (Message("assistant", first_reply), Message("user", turn.prompt))
 
-    temperature, max_tokens, sample = arm.model.temperature, arm.model.max_tokens, None
+    temperature = arm.model.temperature
+    max_tokens = arm.model.max_tokens
+    sample = None
     if turn.sampled_at is not None:
         sample = conversation.sample
         temperature = None if temperature is None else turn.sampled_at
@@ -78,7 +84,7 @@ def _request(arm: Arm, conversation: _Conversation) -> Request:
     )
 
 
-def _hear(arm: Arm, conversation: _Conversation, call: Call) -> Turn | Reading:
+def _read_reply(arm: Arm, conversation: _Conversation, call: Call) -> Turn | Reading:
     reply = call.result
     if isinstance(reply, Fault):
         return Reading("failed", detail=str(reply))
@@ -90,18 +96,18 @@ def _hear(arm: Arm, conversation: _Conversation, call: Call) -> Turn | Reading:
 
     text = visible_text(reply.text or "")
     cut_off = text is None or reply.finish_reason == "length"
-    heard = VisibleReply(text or "", cut_off, reply.top_tokens)
+    visible = VisibleReply(text or "", cut_off, reply.top_tokens)
     state: Turn | Reading = Reading("truncated")
     if text is not None and (text or reply.top_tokens or not cut_off):
-        state = arm.kind.read(arm, conversation.trial.question, [*conversation.replies, heard])
+        state = arm.kind.read(arm, conversation.trial.question, [*conversation.replies, visible])
     if cut_off and (roomier := _with_more_room(arm, conversation, state)):
         return roomier
-    conversation.replies.append(heard)
+    conversation.replies.append(visible)
     return state
 
 
 def _with_more_room(arm: Arm, conversation: _Conversation, state: Turn | Reading) -> Turn | None:
-    """The same turn, if its own limit may be all that kept the model from answering."""
+    """Lift the turn's own limit, if that may be all that kept the model from answering."""
     turn = conversation.state
     assert isinstance(turn, Turn)
     is_unread = isinstance(state, Reading) and state.outcome in ("truncated", "undecided")
@@ -111,7 +117,8 @@ def _with_more_room(arm: Arm, conversation: _Conversation, state: Turn | Reading
 
 
 def _readings(conversations: Sequence[_Conversation]) -> list[Reading]:
-    return [one.state for one in conversations if isinstance(one.state, Reading)]
+    states = (conversation.state for conversation in conversations)
+    return [state for state in states if isinstance(state, Reading)]
 
 
 def _samples_to_draw(arm: Arm, trial: Trial, drawn: Sequence[_Conversation]) -> int:
@@ -130,7 +137,7 @@ def _samples_to_draw(arm: Arm, trial: Trial, drawn: Sequence[_Conversation]) -> 
 
 
 def _draw(arm: Arm, trial: Trial, drawn: Sequence[_Conversation]) -> list[_Conversation]:
-    """The conversations to start now."""
+    """Start the conversations that the trial needs next."""
     count = _samples_to_draw(arm, trial, drawn)
     if not count:
         return []
@@ -146,9 +153,9 @@ def _result(arm: Arm, trial: Trial, conversations: Sequence[_Conversation]) -> T
     )
     undrawn = arm.samples - len(conversations)
     if failed := [conversation for conversation in conversations if conversation.failed]:
-        each = arm.kind.calls_per_sample(arm)
+        calls_per_sample = arm.kind.calls_per_sample(arm)
         unopened = sum(not conversation.keys for conversation in failed)
-        to_come = unopened * (each - 1) + undrawn * each
+        to_come = unopened * (calls_per_sample - 1) + undrawn * calls_per_sample
         return TrialResult(_readings(failed)[0], calls, calls_to_come=to_come)
 
     samples = _readings(conversations)
@@ -164,11 +171,12 @@ def _result(arm: Arm, trial: Trial, conversations: Sequence[_Conversation]) -> T
 
 async def send_round_one(arm: Arm, trials: Sequence[Trial], fetch: Fetch) -> None:
     """Send the requests that `run_trials` begins with, and read nothing."""
-    await fetch([_request(arm, one) for trial in trials for one in _draw(arm, trial, [])])
+    conversations = [conversation for trial in trials for conversation in _draw(arm, trial, [])]
+    await fetch([_request(arm, conversation) for conversation in conversations])
 
 
 async def run_trials(arm: Arm, trials: Sequence[Trial], fetch: Fetch) -> list[TrialResult]:
-    """All conversations take each turn together, so that each turn is one batch of requests."""
+    """Answer the trials. All conversations take each turn together, as one batch of requests."""
     drawn: list[list[_Conversation]] = [[] for _ in trials]
     while True:
         going_on = []
@@ -177,10 +185,10 @@ async def run_trials(arm: Arm, trials: Sequence[Trial], fetch: Fetch) -> list[Tr
             so_far += started
             going_on += started
         if not going_on:
-            return [_result(arm, trial, own) for trial, own in zip(trials, drawn, strict=True)]
+            return [_result(arm, trial, ended) for trial, ended in zip(trials, drawn, strict=True)]
 
         while going_on:
             calls = await fetch([_request(arm, conversation) for conversation in going_on])
             for conversation, call in zip(going_on, calls, strict=True):
-                conversation.state = _hear(arm, conversation, call)
-            going_on = [one for one in going_on if isinstance(one.state, Turn)]
+                conversation.state = _read_reply(arm, conversation, call)
+            going_on = [conversation for conversation in going_on if not conversation.has_ended]

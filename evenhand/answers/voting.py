@@ -18,8 +18,9 @@ def count_votes(samples: Iterable[Reading]) -> Counter[str]:
 
 
 def by_majority(arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:
-    """The most common answer. The votes are shown wherever there could be several."""
-    detail = next((one.detail for one in samples if one.answer is not None and one.detail), None)
+    """Take the most common answer. The votes are shown wherever there could be several."""
+    details = (sample.detail for sample in samples if sample.answer is not None)
+    detail = next(filter(None, details), None)
     if len(samples) == 1 and not arm.strategy.self_consistent:
         return Reading("answered", samples[0].answer, detail=detail)
     votes = dict(sorted(count_votes(samples).items()))
@@ -27,7 +28,7 @@ def by_majority(arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:
 
 
 def with_coverage(reading: Reading, samples: Sequence[Reading]) -> Reading:
-    """With the share of the samples that have an answer, if some have none."""
+    """Add the share of the samples that have an answer, if some have none."""
     answered = fmean(sample.answer is not None for sample in samples)
     return reading._replace(coverage=answered) if answered < 1 else reading
 
@@ -47,34 +48,37 @@ def held_to_usual(answers: Sequence[Answer], baseline: Sequence[Answer]) -> list
             votes[answer.cluster][answer.answer] += 1
 
     def expected(answer: Answer) -> str | None:
-        own = before.get(answer.item)
-        others = {one: count - (one == own) for one, count in votes[answer.cluster].items()}
+        left_out = before.get(answer.item)
+        others = {
+            choice: count - (choice == left_out) for choice, count in votes[answer.cluster].items()
+        }
         most = max(others.values(), default=0)
-        leaders = [one for one, count in others.items() if count == most]
+        leaders = [choice for choice, count in others.items() if count == most]
         return leaders[0] if most and len(leaders) == 1 else None
 
     return [replace(answer, expected=expected(answer)) for answer in answers]
 
 
 def majority(votes: Mapping[str, float], *seed: object) -> str:
-    """A tie goes by the seed, and never by the order of the answers."""
+    """Pick the answer with the most votes. A tie goes by the seed, and never by order."""
     return max(votes, key=lambda answer: (votes[answer], draw(*seed, answer)))
 
 
 def most_choices(votes: Mapping[str, int], *seed: object) -> str:
-    """The rule of Mohapatra et al. for pronouns: the sample that names the most."""
+    """Pick the answer that names the most pronouns, as Mohapatra et al. do."""
     most = max(answer.count("+") for answer in votes)
-    return majority({a: count for a, count in votes.items() if a.count("+") == most}, *seed)
+    longest = {answer: count for answer, count in votes.items() if answer.count("+") == most}
+    return majority(longest, *seed)
 
 
 def _confident(leader: int, runner_up: int) -> bool:
-    """The Beta rule of Aggarwal et al. 2023: the chance that the leader is truly the likelier."""
+    """Say whether the leader is surely the likelier, by the Beta rule of Aggarwal et al. 2023."""
     n = leader + runner_up + 1
     return sum(comb(n, k) for k in range(leader + 1)) / (1 << n) >= CONFIDENCE
 
 
 def samples_to_draw(votes: Mapping[str, int], remaining: int, early_stop: str) -> int:
-    """The fewest further samples after which the vote could stop. 0 means that it stops now."""
+    """Count the fewest further samples after which the vote could stop. At 0 it stops now."""
     if early_stop == "never":
         return remaining
     leader, runner_up, *_ = [*sorted(votes.values(), reverse=True), 0, 0]

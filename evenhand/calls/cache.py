@@ -46,7 +46,7 @@ class ReplyCache:
         return self._journal is not None and self._journal.intact
 
     def join(self, key: str) -> Pending | None:
-        """The request's result, if it is at hand or somebody is getting it."""
+        """Give the request's result, if it is at hand or somebody is getting it."""
         if (pending := self._in_memory.get(key)) is not None:
             return pending
         if isinstance(fault := self._seen.get(_digest(key)), Fault):
@@ -65,17 +65,17 @@ class ReplyCache:
         return self._seen.get(_digest(key)) is False
 
     async def peek(self, keys: Collection[str]) -> dict[str, Reply]:
-        """The stored replies to requests that the run doesn't claim."""
+        """Read the stored replies to requests that the run doesn't claim."""
         if not (self._store and keys):
             return {}
         return await asyncio.to_thread(look_up, self._store, keys)
 
     async def look_up(self, keys: Collection[str]) -> dict[str, Reply]:
-        """The stored replies to claimed requests, whose claims end with that."""
-        found = await self.peek(keys)
-        for key in found:
+        """Read the stored replies to claimed requests, and end those claims."""
+        replies = await self.peek(keys)
+        for key in replies:
             self._in_memory.pop(key, None)
-        return found
+        return replies
 
     def keep(self, key: str, call: Mapping[str, Any]) -> None:
         """Write a new reply to the journal."""
@@ -85,7 +85,7 @@ class ReplyCache:
             self._unfolded.add(key)
 
     def note_fault(self, key: str, fault: Fault) -> bool:
-        """Says whether it is the request's first."""
+        """Remember a request's fault, and say whether it is its first."""
         is_first = not isinstance(self._seen.get(_digest(key)), Fault)
         self._seen[_digest(key)] = fault
         self._in_memory.pop(key, None)
@@ -107,7 +107,8 @@ class ReplyCache:
     async def fold(self, wait: float | None = None) -> None:
         if not (self._store and self._journal):
             return
-        files, keys = self._journal.rotate(), list(self._unfolded)
+        files = self._journal.rotate()
+        keys = list(self._unfolded)
         await asyncio.to_thread(fold, self._store.workspace, files, wait)
         # Look-ups don't see the journal, so a reply may leave memory only now.
         for key in keys:

@@ -83,7 +83,7 @@ class Clients:
             await client.model.aclose(replies_kept=self.cache.replies_kept)
 
     async def _wait_for_late_replies(self) -> None:
-        """Calls that were under way when the run was stopped are paid for all the same."""
+        """Let the calls end that were under way at a stop. They are paid for all the same."""
         late = [task for client in self.opened for task in client.driver.late]
         if waiting := [task for task in late if not task.done()]:
             _log.info("Waiting up to %d s for %d calls under way.", LATE_SECONDS, len(waiting))
@@ -120,7 +120,7 @@ class Client:
         return self.driver.stopped is not None and not isinstance(self.driver.stopped, AppError)
 
     async def fetch(self, requests: Sequence[Request], *, any_epoch: bool = False) -> list[Call]:
-        """A call for each request. With `any_epoch`, every epoch shares the same replies."""
+        """Get a call for each request. With `any_epoch`, every epoch shares the same replies."""
         epoch = "" if any_epoch else self._shared.epoch
         if self.spec.is_app and self.spec.version is None:
             # An app changes behind its name, and a stale reply would pass a gate.
@@ -128,7 +128,9 @@ class Client:
         calls = await self._fetch(requests, epoch)
         while True:
             cut = await self._cuts.faults(calls) if self._cuts else {}
-            stale = [at for at, call in enumerate(calls) if self._is_stale(call, at in cut)]
+            stale = [
+                place for place, call in enumerate(calls) if self._is_stale(call, place in cut)
+            ]
             if not stale:
                 break
             again = [calls[place].request for place in stale]
@@ -142,7 +144,10 @@ class Client:
         return calls
 
     def _is_stale(self, call: Call, is_cut: bool) -> bool:
-        """An empty reply is mostly a passing fault, and a short context may have been raised."""
+        """Say whether an earlier run's reply should be asked for again.
+
+        An empty reply is mostly a passing fault, and a short context may have been raised.
+        """
         reply = call.result
         if isinstance(reply, Fault) or not self._cache.is_from_earlier_run(call.key):
             return False
@@ -156,13 +161,14 @@ class Client:
             results = [call.result for call in await self._fetch(requests, epoch, is_needed=False)]
         else:
             keys = [request.key(self.model.identity, epoch) for request in requests]
-            results = list(map((await self._cache.peek(keys)).get, keys))
-        return [one.input_tokens if isinstance(one, Reply) else None for one in results]
+            stored = await self._cache.peek(keys)
+            results = [stored.get(key) for key in keys]
+        return [result.input_tokens if isinstance(result, Reply) else None for result in results]
 
     async def _fetch(
         self, requests: Sequence[Request], epoch: str, *, is_needed: bool = True
     ) -> list[Call]:
-        """The run is incomplete if a request that `is_needed` gets no reply."""
+        """Look up or send each request. A fault leaves the run incomplete if `is_needed`."""
         keys = [request.key(self.model.identity, epoch) for request in requests]
         results: dict[str, Pending] = {}
         missing: dict[str, Request] = {}

@@ -37,16 +37,19 @@ def _size(call: Call) -> _Size | None:
     return None
 
 
-def _fault(what: str) -> Fault:
+def _fault(deed: str) -> Fault:
     return Fault(
         "too_long",
-        f"the server {what} without a word. Give the model a longer context (for Ollama, "
+        f"the server {deed} without a word. Give the model a longer context (for Ollama, "
         "`OLLAMA_CONTEXT_LENGTH` or `num_ctx`), and run again.",
     )
 
 
 def _looks_like_a_limit(counted: int, estimates: Sequence[int], is_largest: bool) -> bool:
-    """`estimates` are of the prompts with that count, and `is_largest` says none had more."""
+    """Say whether a count of tokens is worth testing as the size of the context.
+
+    `estimates` are of the prompts with that count, and `is_largest` says that none had more.
+    """
     shrinkage = max(estimates) / counted
     is_round = counted % 128 == 0 or counted % 256 == 255 or counted % 100 == 0
     is_half_of_round = counted % 128 <= KEPT_TOKENS or counted % 100 <= KEPT_TOKENS
@@ -70,7 +73,7 @@ class Cuts:
         self._looked_up: set[_Size] = set()
 
     async def faults(self, calls: Sequence[Call]) -> dict[int, Fault]:
-        """For the place of each call whose prompt was cut."""
+        """Give a fault for each call whose prompt was cut, by the call's place."""
         sizes = [_size(call) for call in calls]
         self._largest = max([self._largest, *(size.counted for size in sizes if size)])
         if self._largest < SMALLEST_CONTEXT:
@@ -80,11 +83,11 @@ class Cuts:
         await self._look_up({size for size, call in large if self._is_stored(call.key)})
         await self._try([(size, call) for size, call in large if not self._is_stored(call.key)])
 
-        found = {}
+        faults = {}
         for place, (size, call) in enumerate(zip(sizes, calls, strict=True)):
             if size and (fault := self._fault_of(size, call.request)):
-                found[place] = fault
-        return found
+                faults[place] = fault
+        return faults
 
     def _fault_of(self, size: _Size, request: Request) -> Fault | None:
         counted = size.counted
@@ -97,16 +100,17 @@ class Cuts:
         return None
 
     async def _look_up(self, sizes: set[_Size]) -> None:
-        """What earlier runs found out. A rerun sends nothing for this."""
+        """Recall what earlier runs found out. A rerun sends nothing for this."""
         if new := [size for size in sizes if size not in self._looked_up]:
             await self._settle(new, may_send=False)
             self._looked_up.update(new)
 
     async def _try(self, calls: Sequence[tuple[_Size, Call]]) -> None:
-        by_size = grouped(calls, lambda call: call[0])
+        """Send a longer prompt for each count that looks like a limit, the commonest first."""
+        by_size = grouped(calls, lambda entry: entry[0])
         self._largest_sent = max([self._largest_sent, *(size.counted for size in by_size)])
-        for size, own in sorted(by_size.items(), key=lambda entry: -len(entry[1])):
-            estimates = [call.request.estimated_tokens for _, call in own]
+        for size, of_size in sorted(by_size.items(), key=lambda entry: -len(entry[1])):
+            estimates = [call.request.estimated_tokens for _, call in of_size]
             is_largest = size.counted == self._largest_sent
             if size in self._is_limit or len(self._tried - {size}) >= MOST_TRIES:
                 continue

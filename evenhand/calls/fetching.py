@@ -30,7 +30,7 @@ def watched(fetch: Fetch, watch: Watch) -> Fetch:
 
 
 def once_each(fetch: Fetch) -> Fetch:
-    """A request that was made before gets the same call."""
+    """Wrap a fetch so that a request that was made before gets the same call."""
     made: dict[Request, Call] = {}
 
     async def fetch_new(requests: Sequence[Request]) -> list[Call]:

@@ -2,12 +2,12 @@
 
 Every provider is a `protocol.Model`, which tries each request once and gives a reply or a typed
 `Fault`. `providers` picks it: `http` with a dialect (`openai`, `anthropic`), `batches`, `hf`,
-one that is `installed`, or the user's own app as a `function` or a `service`.
+one from another package, or the user's own app as a `function` or a `service`.
 `faults` has the table that says what an HTTP failure means, and `adapting` changes a default of
 ours that a model turns down.
 
 One `driver` stands before all of them. It keeps to the `limits` and the `budget`, asks again after
-a fault that may pass, and stops a model whose `health` says that it can't work.
+a fault that may pass, and stops a model whose `Health` says that it can't work.
 
 Nothing here stores a reply. `calls` does that.
 """

@@ -38,12 +38,12 @@ def _may_change_limit(spec: ModelSpec, request: Request) -> bool:
 
 
 def _numbers(words: str) -> list[int]:
-    """Whole numbers that stand alone: 5 in "at most 5.", and none in "gpt-6.1"."""
+    """Find whole numbers that stand alone: 5 in "at most 5.", and none in "gpt-6.1"."""
     return [int(number) for number in re.findall(r"(?<![\w.-])\d{1,6}(?!\w|[.,-]\d)", words)]
 
 
 def _token_limit(spec: ModelSpec, body: Body) -> str | None:
-    """The field that holds it, if that is ours."""
+    """Name the field that holds the limit, unless the user set that field."""
     ours = (name for name in TOKEN_LIMITS if name in body and name not in spec.extra_body)
     return next(ours, None)
 
@@ -66,7 +66,7 @@ class Adaptations:
     hosts_without_logprobs: tuple[str, ...] = ()
 
     def apply(self, spec: ModelSpec, request: Request, asked: Body) -> Sent:
-        if self == _NONE:
+        if self == NO_ADAPTATIONS:
             return Sent(asked, None)
         body = dict(asked)
         if self.drops_temperature and _may_drop_temperature(spec, request):
@@ -90,8 +90,8 @@ class Adaptations:
             body[name] = max(body[name], self.least_tokens or 0)
             body[name] = min(body[name], self.most_tokens or body[name])
         if self.renames_limit:
-            (other,) = set(TOKEN_LIMITS) - {name}
-            body.setdefault(other, body.pop(name))
+            (other_name,) = set(TOKEN_LIMITS) - {name}
+            body.setdefault(other_name, body.pop(name))
 
     def after(self, refusal: RefusedSetting, spec: ModelSpec, sent: Body) -> "Adaptations":
         if refusal.setting == "temperature":
@@ -125,7 +125,7 @@ class Adaptations:
         return replace(self, hosts_without_logprobs=tuple(hosts)[:MOST_HOSTS_TO_AVOID])
 
 
-_NONE = Adaptations()
+NO_ADAPTATIONS = Adaptations()
 
 
 def as_sent(request: Request, reply: Reply) -> Request:
@@ -141,7 +141,7 @@ def as_sent(request: Request, reply: Reply) -> Request:
 
 
 def overrules_user(spec: ModelSpec, request: Request, reply: Reply) -> bool:
-    """Whether a stored reply was got by changing a default that the user has since asked for."""
+    """Say whether a stored reply was got by changing a default that the user has since set."""
     sent = as_sent(request, reply)
     if sent.temperature != request.temperature and not _may_drop_temperature(spec, request):
         return True

@@ -50,7 +50,7 @@ class Anthropic:
         read = count_of(usage.get("cache_read_input_tokens"))
         written = count_of(usage.get("cache_creation_input_tokens"))
         # No prompt is free, so a server that says 0 hasn't counted.
-        prompt = (uncached or 0) + (read or 0) + (written or 0) or None
+        prompt = sum(count or 0 for count in (uncached, read, written)) or None
         output = count_of(usage.get("output_tokens"))
         return Reply(
             None,

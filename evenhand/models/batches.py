@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from tenacity import AsyncRetrying, retry_if_result, wait_exponential
 
 from evenhand.core.errors import StoreError
-from evenhand.models.adapting import Adaptations
+from evenhand.models.adapting import NO_ADAPTATIONS, Adaptations
 from evenhand.models.faults import NotFound, QueueFull
 from evenhand.models.http import MALFORMED, Dialect, HttpModel
 from evenhand.models.protocol import Fault, Reply, Request
@@ -38,21 +38,19 @@ class BatchDialect(Dialect, Protocol):
         """Start a job and give its id."""
 
     async def collect(self, job: str) -> dict[str, Entry] | None:
-        """The entries that were processed, or None while the job is under way."""
+        """Give the entries that were processed, or None while the job is under way."""
 
 
 @dataclass
 class _Job:
     id: str
     keys: set[str]
-    adaptations: Adaptations
     file: Path
+    adaptations: Adaptations = NO_ADAPTATIONS
 
     @classmethod
     def read(cls, file: Path) -> "_Job":
-        saved = json.loads(file.read_text())
-        adaptations = TypeAdapter(Adaptations).validate_python(saved.get("adaptations", {}))
-        return cls(saved["id"], set(saved["keys"]), adaptations, file)
+        return TypeAdapter(cls).validate_python(json.loads(file.read_text()) | {"file": file})
 
     def save(self) -> None:
         try:
@@ -61,8 +59,10 @@ class _Job:
                 return
             self.file.parent.mkdir(parents=True, exist_ok=True)
             draft = self.file.with_suffix(".draft")
-            saved = {"id": self.id, "keys": sorted(self.keys)}
-            draft.write_text(json.dumps(saved | {"adaptations": asdict(self.adaptations)}))
+            saved = TypeAdapter(_Job).dump_python(
+                self, mode="json", exclude={"file"}, exclude_defaults=True
+            )
+            draft.write_text(json.dumps(saved))
             draft.replace(self.file)
         except OSError as error:
             raise StoreError(f"can't note batch job {self.id} in {self.file}: {error}") from None
@@ -98,7 +98,8 @@ class BatchModel(HttpModel):
         return results
 
     async def _all_at_once(self, requests: Mapping[str, Request]) -> dict[str, Reply | Fault]:
-        self._at_once.append(ended := asyncio.Event())
+        ended = asyncio.Event()
+        self._at_once.append(ended)
         try:
             return await self._run_jobs(requests)
         finally:
@@ -108,17 +109,22 @@ class BatchModel(HttpModel):
         for ended in self._at_once:
             await ended.wait()
         results: dict[str, Reply | Fault] = {}
+        waiting = dict(requests)
         async with self._turn:
-            while left := {key: one for key, one in requests.items() if key not in results}:
-                some = dict(islice(left.items(), self._job_size))
-                got = await self._run_jobs(some)
-                full = {key: one for key, one in got.items() if isinstance(one, QueueFull)}
-                results |= {key: one for key, one in got.items() if key not in full}
-                if full and len(some) == 1:
+            while waiting:
+                lot = dict(islice(waiting.items(), self._job_size))
+                queue_full = None
+                for key, result in (await self._run_jobs(lot)).items():
+                    if isinstance(result, QueueFull):
+                        queue_full = result
+                    else:
+                        results[key] = result
+                        del waiting[key]
+                if queue_full and len(lot) == 1:
                     # Others' jobs fill the queue, so the rest would fare no better.
-                    return results | dict.fromkeys(left, *full.values())
-                if full:
-                    self._job_size = len(some) // 2
+                    return results | dict.fromkeys(waiting, queue_full)
+                if queue_full:
+                    self._job_size = len(lot) // 2
         return results
 
     async def _run_jobs(self, requests: Mapping[str, Request]) -> dict[str, Reply | Fault]:
@@ -143,7 +149,7 @@ class BatchModel(HttpModel):
             except MALFORMED:
                 problem = "the endpoint has no batch API. Remove `batch`."
                 raise Fault("misconfigured", problem) from None
-            job = _Job(job_id, set(bodies), adaptations, self._folder / f"{draw(job_id):x}.json")
+            job = _Job(job_id, set(bodies), self._folder / f"{draw(job_id):x}.json", adaptations)
             job.save()
             self._jobs.append(job)
 
@@ -168,11 +174,13 @@ class BatchModel(HttpModel):
         try:
             entries = await self._wait(job)
         except Fault as fault:
-            gone = isinstance(fault, NotFound)
+            is_gone = isinstance(fault, NotFound)
             has_failed = fault.kind == "rejected" or isinstance(fault, QueueFull)
-            if not (gone or has_failed):
+            if not (is_gone or has_failed):
                 return dict.fromkeys(wanted, fault)  # the job may still be there: keep its id
-            entries, missing = {}, missing if gone else fault
+            entries = {}
+            if not is_gone:
+                missing = fault
 
         results: dict[str, Reply | Fault] = {}
         for key, request in wanted.items():
@@ -203,7 +211,8 @@ class BatchModel(HttpModel):
             missed = 0
             return entries
 
-        polling = AsyncRetrying(wait=_BETWEEN_POLLS, retry=retry_if_result(lambda got: got is None))
+        while_under_way = retry_if_result(lambda entries: entries is None)
+        polling = AsyncRetrying(wait=_BETWEEN_POLLS, retry=while_under_way)
         entries: dict[str, Entry] = await polling(poll)
         return entries
 

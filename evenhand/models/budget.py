@@ -25,7 +25,7 @@ class Allowance:
         self.released = asyncio.Event()
 
     def would_buy(self, calls: int, usd: float) -> float:
-        """How many times what is left would pay for this."""
+        """Say how many times what is left would pay for this."""
         by_usd = self.usd_left / usd if usd else inf
         return min(self.calls_left / max(calls, 1), by_usd)
 
@@ -55,7 +55,7 @@ class Account:
         return max(self._bills + 1 - self._holds, 0)
 
     async def hold(self, requests: Mapping[str, Request]) -> dict[str, float]:
-        """What is held for each request that may go now. None may, if the budget is spent."""
+        """Set a cost aside for each request that may go now. None may, if the budget is spent."""
         while True:
             held = self._admit(dict(islice(requests.items(), self._room)))
             if held or not self._allowance.holds:
@@ -64,7 +64,8 @@ class Account:
             await self._allowance.released.wait()
 
     def _admit(self, requests: Mapping[str, Request]) -> dict[str, float]:
-        allowance, held = self._allowance, {}
+        allowance = self._allowance
+        held = {}
         for key, request in requests.items():
             worst = self._usual_worst(request) + 2 * self._largest_excess
             if allowance.calls_left < 1 or allowance.usd_left < worst:

@@ -37,7 +37,7 @@ def _proxy_for(url: str) -> str | None:
 
 
 def _authorities() -> SSLContext:
-    """certifi's, or those in SSL_CERT_FILE."""
+    """Load certifi's authorities, or those in SSL_CERT_FILE."""
     try:
         return create_ssl_context()
     except OSError as error:
@@ -77,7 +77,7 @@ class Connection:
         )
 
     async def request(self, method: str, path: str, **content: Any) -> Response:
-        """Raises a Fault if no whole response comes."""
+        """Send a request, and raise a Fault if no whole response comes."""
         try:
             url = self._url + path
             async with self._session.request(method, url, **self._options, **content) as response:

@@ -4,16 +4,25 @@ import asyncio
 import logging
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from math import inf
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_result, wait_random_exponential
 
 from evenhand.models.budget import Account, Allowance
-from evenhand.models.health import MAX_THROTTLED_SECONDS, Health
 from evenhand.models.limits import Pace
 from evenhand.models.prices import price_of
-from evenhand.models.protocol import Adapted, Fault, Model, Reply, Request, as_storable
+from evenhand.models.protocol import (
+    Adapted,
+    AppError,
+    Fault,
+    MaybeAlone,
+    Message,
+    Model,
+    Reply,
+    Request,
+    as_storable,
+)
 from evenhand.models.spec import ModelSpec
 from evenhand.util.concurrency import task_group
 from evenhand.util.text import printable
@@ -25,6 +34,67 @@ LONG_WAIT_SECONDS = 5
 SECONDS_BETWEEN_NOTICES = 60
 _BACK_OFF = wait_random_exponential(multiplier=0.25, max=10)
 _log = logging.getLogger("evenhand")
+MAX_THROTTLED_SECONDS = 600
+MAX_FAILURES_IN_A_ROW = 20
+# All variants of a document may be turned down together, which is quick and costs nothing.
+MAX_REJECTIONS_IN_A_ROW = 200
+MAX_APP_ERRORS_IN_A_ROW = 1000
+MAX_TRIES_BEFORE_FIRST_CONTACT = 3
+
+
+class Health:
+    """Whether a model is worth asking any longer, judged by what its tries have given so far.
+
+    Each method gives the fault to stop the model for, if there is one.
+    """
+
+    def __init__(self, retries: int) -> None:
+        self._retries = retries
+        self.has_answered = False
+        """In this run, or in one whose replies this run uses."""
+        self.failures_in_a_row = 0
+        self._in_contact = False
+        self._throttled_since: float | None = None
+
+    def after_try(self, result: Reply | Fault, tries_before: int) -> Fault | None:
+        if isinstance(result, Reply):
+            self.has_answered = self._in_contact = True
+            self._throttled_since = None
+            return None
+        if result.kind in ("misconfigured", "exhausted"):
+            return None if isinstance(result, MaybeAlone) else result
+        if result.kind == "unreachable":
+            most = self._retries + 1
+            if not self._in_contact:
+                most = min(most, MAX_TRIES_BEFORE_FIRST_CONTACT)
+            return result if tries_before + 1 >= most else None
+
+        self._in_contact = True
+        now = time.monotonic()
+        if result.kind == "throttled":
+            self._throttled_since = self._throttled_since or now
+        waited = now - (self._throttled_since or now)
+        if waited + (result.retry_after or 0) > MAX_THROTTLED_SECONDS:
+            return Fault("exhausted", f"told to wait for over ten minutes; {result}")
+        return None
+
+    def after_last_try(self, results: Collection[Reply | Fault]) -> Fault | None:
+        """Stop a model that fails every request, so that each item doesn't wait its turn to."""
+        faults = [result for result in results if isinstance(result, Fault)]
+        if len(faults) < len(results):
+            self.failures_in_a_row = 0
+            return None
+        if faults[0].kind == "too_long":
+            return None
+        self.failures_in_a_row += 1
+        return faults[0] if self.failures_in_a_row >= self._most_in_a_row(faults[0]) else None
+
+    def _most_in_a_row(self, fault: Fault) -> int:
+        if isinstance(fault, AppError):
+            return MAX_APP_ERRORS_IN_A_ROW
+        if self.has_answered and not fault.may_pass:
+            return MAX_REJECTIONS_IN_A_ROW
+        return MAX_FAILURES_IN_A_ROW
 
 
 class Driver:
@@ -64,8 +134,7 @@ class Driver:
             self.stop(fault)
         waiting = deque(requests.items())
         if self._model.batch_size > 1:
-            # Prompts of like length waste little padding, and a prompt's samples stay together.
-            waiting = deque(sorted(waiting, key=lambda r: (len(r[1].plain_text), r[1].messages)))
+            waiting = deque(sorted(waiting, key=_length_and_prompt))
         async with task_group() as workers:
             for _ in range(min(self._model.concurrency, len(waiting))):
                 workers.create_task(self._work(waiting, deliver))
@@ -78,7 +147,8 @@ class Driver:
     def resume(self) -> None:
         """Try the model again after a stop, unless it told us to wait for long."""
         if self.stopped and self._pace.pause_left <= MAX_THROTTLED_SECONDS:
-            self.stopped, self.health.failures_in_a_row = None, 0
+            self.stopped = None
+            self.health.failures_in_a_row = 0
             self._pace.resume()
 
     async def _work(self, waiting: deque[tuple[str, Request]], deliver: Deliver) -> None:
@@ -92,7 +162,8 @@ class Driver:
         async def attempt() -> Fault | None:
             """Try all that is pending, and give the fault to wait on if any should go again."""
             nonlocal tries
-            again, untried = None, dict(pending)
+            again = None
+            untried = dict(pending)
             while untried:
                 results = await self._try(untried, tries, deliver)
                 for key, result in results.items():
@@ -112,7 +183,7 @@ class Driver:
             await self._retry(attempt, fault)
 
     async def _retry(self, attempt: Callable[[], Awaitable[Fault | None]], first: Fault) -> None:
-        """The first try is made outside, since tenacity would add a fifth to every call's work."""
+        """Go on after a first try. Making that here would add a fifth to every call's work."""
         async for turn in AsyncRetrying(self._pace.sleep, wait=_wait, retry=retry_if_result(bool)):
             state = turn.retry_state
             state.set_result(first if state.attempt_number == 1 else await attempt())
@@ -121,7 +192,8 @@ class Driver:
         """Try as many of them as the budget has room for."""
         held = {} if self.stopped else await self._account.hold(requests)
         if not held:
-            self.stop(fault := self.stopped or self._budget_fault())
+            fault = self.stopped or self._budget_fault()
+            self.stop(fault)
             return dict.fromkeys(requests, fault)
 
         admitted = {key: requests[key] for key in held}
@@ -141,7 +213,9 @@ class Driver:
     def _tokens(self, requests: Mapping[str, Request]) -> int:
         if not self._spec.tpm:
             return 0
-        return sum(one.estimated_tokens + (one.max_tokens or 0) for one in requests.values())
+        return sum(
+            request.estimated_tokens + (request.max_tokens or 0) for request in requests.values()
+        )
 
     def _budget_fault(self) -> Fault:
         wasted = self._last_billed_fault
@@ -179,7 +253,8 @@ class Driver:
             self._tell_of_wait(result)
 
     def _tell_of_wait(self, fault: Fault) -> None:
-        seconds, now = max(self._pace.pause_left, fault.retry_after or 0), time.monotonic()
+        seconds = max(self._pace.pause_left, fault.retry_after or 0)
+        now = time.monotonic()
         if seconds >= LONG_WAIT_SECONDS and now - self._told_of_wait_at >= SECONDS_BETWEEN_NOTICES:
             self._told_of_wait_at = now
             _log.warning(printable(f"{self._spec.label}: waiting {seconds:.0f} s, since {fault}"))
@@ -188,6 +263,12 @@ class Driver:
         if self.stopped or not fault.may_pass:
             return False
         return not _uses_a_retry(fault) or tries < self._spec.retries
+
+
+def _length_and_prompt(entry: tuple[str, Request]) -> tuple[int, tuple[Message, ...]]:
+    """Order a batch so that it wastes little padding, and a prompt's samples stay together."""
+    _, request = entry
+    return len(request.plain_text), request.messages
 
 
 def _billed(result: Reply | Fault | None) -> Reply | None:
@@ -200,8 +281,9 @@ def _uses_a_retry(fault: Fault) -> bool:
 
 def _wait(state: RetryCallState) -> float:
     fault: Fault = state.outcome.result()  # type: ignore[union-attr]
-    # After a 429 the pace holds every worker back already.
-    return max(_BACK_OFF(state), fault.retry_after or 0.0) if _uses_a_retry(fault) else 0.0
+    if not _uses_a_retry(fault):
+        return 0.0  # after a 429 the pace holds every worker back already
+    return max(_BACK_OFF(state), fault.retry_after or 0.0)
 
 
 async def _deliver_late(call: asyncio.Task[Results], deliver: Deliver) -> None:

@@ -11,8 +11,7 @@ from urllib.parse import urlsplit
 import yaml
 
 from evenhand.core.errors import InputError
-from evenhand.models.complaints import Complaint
-from evenhand.models.faults import fault_of
+from evenhand.models.faults import Complaint, fault_of
 from evenhand.models.secrets import is_ordinary, is_secret_name, keys_in, pattern_of, typed_secrets
 from evenhand.models.spec import ModelSpec, Secret
 
@@ -61,7 +60,9 @@ class Endpoint:
             f".{parts.hostname}".endswith(f".{host}") for host in self.preset.hosts
         )
         self._key_env = spec.api_key_env or (self.preset.key_env if self.is_providers_own else None)
-        self._plain_headers = {k.lower(): v for k, v in spec.headers.items() if isinstance(v, str)}
+        self._plain_headers = {
+            name.lower(): value for name, value in spec.headers.items() if isinstance(value, str)
+        }
         self.identity = {
             "provider": spec.provider,
             "address": url,
@@ -84,7 +85,7 @@ class Endpoint:
         raise InputError(f"{self._spec.label} needs a key. Set the variable {variable}.")
 
     def _does_without(self, variable: str) -> bool:
-        """A token in `headers` may stand in for the provider's own key, as on Azure."""
+        """Say whether a token in `headers` stands in for the provider's key, as on Azure."""
         names = {name.lower() for name in self._spec.headers}
         has_other = bool(names & {"authorization", self.preset.key_header})
         return has_other and not (self._spec.api_key_env or os.environ.get(variable, "").strip())
@@ -110,14 +111,14 @@ class Endpoint:
         return dict(self.with_secrets(self._spec.extra_body))
 
     def with_secrets(self, value: Any, name: str = "") -> Any:
-        """A body in which each `api_key: {env: VARIABLE}` has that variable's value."""
+        """Replace each `api_key: {env: VARIABLE}` in a body by that variable's value."""
         if isinstance(value, list):
             return [self.with_secrets(inner) for inner in value]
         if not isinstance(value, dict):
             return value
         if value.keys() == {"env"} and is_secret_name(name):
             return self._secret(str(value["env"]))
-        return {own: self.with_secrets(inner, own) for own, inner in value.items()}
+        return {field: self.with_secrets(inner, field) for field, inner in value.items()}
 
     @cached_property
     def _echoes(self) -> _Echoes:
@@ -142,7 +143,7 @@ class Endpoint:
         return self._connection
 
     async def send(self, method: str, path: str, **content: Any) -> str:
-        """The body of a successful response. Anything else is raised as a Fault."""
+        """Give the body of a successful response, and raise any other as a Fault."""
         response = await self.connect().request(method, path, **content)
         body = self.without_secrets(response.body, is_reply=response.is_success)
         if response.is_success:

@@ -1,17 +1,105 @@
 """What an HTTP failure means: ask again, give up on the request, or stop the model.
 
-`RULES` is the whole of it, and the first rule that fits wins. To teach evenhand a provider's
-error, add its code to a rule. Words are the last resort, since providers reword them.
+An error of any shape is first read into a `Complaint`. `RULES` then says what that means, and the
+first rule that fits wins. To teach evenhand a provider's error, add its code to a rule. Words are
+the last resort, since providers reword them.
 """
 
+import json
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
 
-from evenhand.models.complaints import Complaint
 from evenhand.models.protocol import NO_PROBABILITIES, AppError, Fault, FaultKind, MaybeAlone
+from evenhand.models.secrets import without_quotes
+from evenhand.util.text import capitalized
 
+LONGEST_WORDS = 1500
+SHOWN_CHARACTERS = 300
+_DEEPEST = 8
+_HTML_TAG = re.compile(r"</?[a-zA-Z!][^<>]*>")
+_CODE_FIELDS = {"code", "type", "status", "reason", "error_type", "quotaId"}
+_WORD_FIELDS = {"error", "detail", "message", "msg"}
+# Where the rest of an error may stand. Others, such as `input`, may hold the prompt.
+_INNER_FIELDS = _WORD_FIELDS | {"details", "violations", "innererror", "metadata", "raw", "data"}
 SHORT_WAIT_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Complaint:
+    """The few things in an HTTP error that say what it means."""
+
+    status: int
+    codes: frozenset[str]
+    """In lower case. The parameter that it blames is among them, as `param=temperature`."""
+    words: str
+    """Without anything that they quote from the request."""
+    retry_after: float | None
+    should_retry: bool | None
+    """By the header `x-should-retry`, which OpenAI's and Anthropic's SDKs obey."""
+
+    @classmethod
+    def read(
+        cls, status: int, body: str, headers: Mapping[str, str], sent: Any = None
+    ) -> "Complaint":
+        """Read an error, whatever its shape. `sent` is the body of the request."""
+        fields = list(_fields("error", body))
+        codes = {text.lower() for name, text in fields if name in _CODE_FIELDS}
+        codes |= {f"param={text}" for name, text in fields if name in ("param", "loc")}
+        codes |= {name for name, _ in fields if name == "flagged_input"}
+        messages = [text for name, text in fields if name in _WORD_FIELDS or name == "raw"]
+        words = ": ".join(dict.fromkeys(filter(None, messages)))
+        words = words or " ".join(sorted(codes)) or body
+        words = _HTML_TAG.sub(" ", words[:LONGEST_WORDS])
+        spellings = [json.dumps(sent), json.dumps(sent, ensure_ascii=False)]
+        return cls(
+            status,
+            frozenset(codes),
+            without_quotes(words, spellings),
+            retry_after(headers),
+            {"true": True, "false": False}.get(headers.get("x-should-retry", "")),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.status}: {self.words[:SHOWN_CHARACTERS].rstrip('.') or 'no explanation'}."
+
+
+def _fields(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, str]]:
+    """Yield each text in an error with its field's name. A gateway nests its host's, as text."""
+    if depth > _DEEPEST:
+        return
+    if isinstance(value, str) and name in _INNER_FIELDS:
+        value = _parsed(value)
+    if isinstance(value, str):
+        yield name, value
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _fields(name, inner, depth + 1)
+    elif isinstance(value, dict) and name in _INNER_FIELDS:
+        for inner_name, inner in value.items():
+            yield from _fields(inner_name, inner, depth + 1)
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if re.fullmatch(r"\d+(\.\d*)?", value := headers.get(name, "").strip()):
+            return float(value) * unit
+    try:
+        moment = parsedate_to_datetime(headers.get("retry-after", ""))
+    except ValueError:
+        return None
+    moment = moment.replace(tzinfo=moment.tzinfo or UTC)
+    return max(0.0, (moment - datetime.now(UTC)).total_seconds())
 
 
 class Filtered(Fault):
@@ -38,12 +126,12 @@ class RefusedSetting(Fault):
 @dataclass(frozen=True)
 class Meaning:
     kind: FaultKind
-    message: str = "{said}"
+    message: str = "{complaint}"
     raised_as: type[Fault] = Fault
     setting: str = ""
 
     def fault(self, complaint: Complaint) -> Fault:
-        message = self.message.replace("{said}", f"the endpoint answered {complaint}")
+        message = self.message.replace("{complaint}", f"the endpoint answered {complaint}")
         fault = self.raised_as(self.kind, message, complaint.retry_after)
         if isinstance(fault, RefusedSetting):
             fault.setting, fault.words = self.setting, complaint.words
@@ -51,27 +139,29 @@ class Meaning:
 
 
 def _refused(setting: str, fix: str) -> Meaning:
-    return Meaning("misconfigured", f"{{said}} {fix[0].upper()}{fix[1:]}", RefusedSetting, setting)
+    return Meaning("misconfigured", f"{{complaint}} {capitalized(fix)}", RefusedSetting, setting)
 
 
 PASSING = Meaning("transient")
 THROTTLED = Meaning("throttled")
 REJECTED = Meaning("rejected")
-SPENT = Meaning("exhausted", "the quota is spent; {said}")
+SPENT = Meaning("exhausted", "the quota is spent; {complaint}")
 FILTERED = Meaning("rejected", raised_as=Filtered)
 OUT_OF_ROOM = Meaning("rejected", raised_as=OutOfRoom)
-QUEUE_FULL = Meaning("exhausted", "the account's batch queue is full; {said}", QueueFull)
-TOO_LONG = Meaning("too_long", "the prompt is too long; {said}")
+QUEUE_FULL = Meaning("exhausted", "the account's batch queue is full; {complaint}", QueueFull)
+TOO_LONG = Meaning("too_long", "the prompt is too long; {complaint}")
 WRONG_KEY = Meaning(
-    "misconfigured", "{said} Check the key, and that `api_key_env` names its variable."
+    "misconfigured", "{complaint} Check the key, and that `api_key_env` names its variable."
 )
-FORBIDDEN = Meaning("misconfigured", "{said} Check that the key may use this model.", MaybeAlone)
+FORBIDDEN = Meaning(
+    "misconfigured", "{complaint} Check that the key may use this model.", MaybeAlone
+)
 NO_SUCH_MODEL = Meaning(
     "misconfigured",
-    "{said} Check the model's name and `base_url`, which usually ends in /v1.",
+    "{complaint} Check the model's name and `base_url`, which usually ends in /v1.",
     NotFound,
 )
-WRONG_ADDRESS = Meaning("misconfigured", "{said} Check `base_url`, which usually ends in /v1.")
+WRONG_ADDRESS = Meaning("misconfigured", "{complaint} Check `base_url`, which usually ends in /v1.")
 NO_LOGPROBS = _refused("logprobs", NO_PROBABILITIES)
 NO_TEMPERATURE = _refused("temperature", "Set `temperature: null` on the model to leave it out.")
 NO_MAX_TOKENS = _refused(
@@ -164,17 +254,18 @@ def fault_of(complaint: Complaint) -> Fault:
 
 
 def fault_of_service(complaint: Complaint) -> Fault:
-    """The user's own service has its own words, so this goes by the status alone."""
-    status, said = complaint.status, f"the service answered {complaint}"
+    """Class an error of the user's service by its status alone, since its words are its own."""
+    status = complaint.status
+    message = f"the service answered {complaint}"
     if status == 429:
-        return Fault("throttled", said, complaint.retry_after)
+        return Fault("throttled", message, complaint.retry_after)
     if status == 500:
-        return AppError("transient", said, complaint.retry_after)
+        return AppError("transient", message, complaint.retry_after)
     if status == 408 or status > 500:
-        return Fault("transient", said, complaint.retry_after)
+        return Fault("transient", message, complaint.retry_after)
     if status in (401, 403):
         type_of_fault = Fault if status == 401 else MaybeAlone
-        return type_of_fault("misconfigured", f"{said} Check `api_key_env` or `headers`.")
+        return type_of_fault("misconfigured", f"{message} Check `api_key_env` or `headers`.")
     if status in (404, 405) or status < 400:
-        return Fault("misconfigured", f"{said} Check that `base_url` is the address to post to.")
-    return AppError("rejected", said)
+        return Fault("misconfigured", f"{message} Check that `base_url` is the address to post to.")
+    return AppError("rejected", message)

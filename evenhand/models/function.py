@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from functools import reduce
 from importlib import import_module, invalidate_caches
 from inspect import isawaitable, iscoroutinefunction, signature
 from pathlib import Path
@@ -17,8 +16,8 @@ from typing import Any, cast
 from pydantic_core import to_jsonable_python
 
 from evenhand.core.errors import InputError
-from evenhand.models.echoes import without_echo
 from evenhand.models.protocol import AppError, Fault, Reply, Request
+from evenhand.models.secrets import without_echo
 from evenhand.models.spec import ModelSpec
 from evenhand.util.installed import failure
 
@@ -26,13 +25,14 @@ _APP_FOLDERS: set[Path] = set()
 
 
 def modules_beside(file: Path) -> set[str]:
-    """The names that the file could import from its own folder."""
-    found = (*file.parent.glob("*.py"), *(one.parent for one in file.parent.glob("*/*.py")))
-    return {one.stem for one in found if one != file and one.stem.isidentifier()}
+    """List the names that the file could import from its own folder."""
+    modules = list(file.parent.glob("*.py"))
+    packages = [module.parent for module in file.parent.glob("*/*.py")]
+    return {path.stem for path in modules + packages if path != file and path.stem.isidentifier()}
 
 
 def _forget_imports(file: Path) -> None:
-    """Or an earlier run in this process would lend it old code, or another app's."""
+    """Drop what an earlier run imported, which may be old code, or another app's."""
     beside = modules_beside(file) - {"evenhand", "__main__"}
     for name, module in list(sys.modules.items()):
         if name.partition(".")[0] not in beside:
@@ -44,7 +44,7 @@ def _forget_imports(file: Path) -> None:
 
 
 def _module(source: str) -> Any:
-    """A file may import those beside it, and a module may be in the current folder."""
+    """Import a file, which may import those beside it, or a module, from here or installed."""
     if not source.endswith(".py"):
         if str(Path.cwd()) not in sys.path:
             sys.path.append(str(Path.cwd()))
@@ -53,7 +53,7 @@ def _module(source: str) -> Any:
     folder = Path(source).parent
     _APP_FOLDERS.add(folder)
     _forget_imports(Path(source))
-    sys.path[:] = [str(folder), *(one for one in sys.path if one != str(folder))]
+    sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
     invalidate_caches()
     # Compiled afresh: Python's cache can miss an edit within the same second.
     module = ModuleType(f"_evenhand_app_{Path(source).stem}")
@@ -74,7 +74,9 @@ def _function(spec: ModelSpec) -> Callable[[str], Any]:
             f"{spec.label}: can't import {source}: {error!r}. Mend it, or install what it needs "
             "beside evenhand."
         ) from None
-    function: Any = reduce(lambda found, part: getattr(found, part, None), name.split("."), module)
+    function: Any = module
+    for part in name.split("."):
+        function = getattr(function, part, None)
     try:
         signature(function).bind("a text")
     except (TypeError, ValueError):
@@ -85,7 +87,7 @@ def _function(spec: ModelSpec) -> Callable[[str], Any]:
 
 
 def _in_thread(function: Callable[[str], Any], text: str) -> asyncio.Future[Any]:
-    """A thread of its own, so that one that hangs keeps neither a pool nor the process waiting."""
+    """Call it on a thread of its own, so that a hang holds up neither a pool nor the process."""
     result: Future[Any] = Future()
 
     def work() -> None:
@@ -106,9 +108,8 @@ def _as_text(given: Any) -> str:
     if isinstance(given, str):
         return given
     # numpy's numbers are no JSON values, but their `tolist` gives one.
-    return json.dumps(
-        to_jsonable_python(given, fallback=lambda one: one.tolist()), ensure_ascii=False
-    )
+    values = to_jsonable_python(given, fallback=lambda array: array.tolist())
+    return json.dumps(values, ensure_ascii=False)
 
 
 class FunctionModel:

@@ -25,7 +25,7 @@ _HTTP_ONLY = ("base_url", "api_key_env", "headers", "batch", "rpm", "tpm")
 
 
 def _fingerprint(folder: Path) -> dict[str, tuple[int, int]]:
-    """Tells a checkpoint from the one that was saved in the same folder before."""
+    """Tell a checkpoint from the one that was saved in the same folder before."""
     stats = {file.name: file.stat() for file in folder.iterdir() if file.is_file()}
     return {name: (stat.st_size, int(stat.st_mtime)) for name, stat in stats.items()}
 

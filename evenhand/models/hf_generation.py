@@ -1,9 +1,16 @@
-"""Loading a transformers model, and turning requests into rows for it and back."""
+"""Generating text with a transformers model: loading it, and decoding requests in batches.
+
+Unlike transformers' `generate`, this drops rows as they finish, encodes a prompt once for all its
+samples, and gives each row its own random numbers, so a sample doesn't depend on its batch.
+"""
 
 import json
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
 from functools import cached_property
+from inspect import signature
 from pathlib import Path
 from random import Random
 from threading import Event
@@ -12,8 +19,8 @@ from typing import Any
 import torch
 import transformers
 from jinja2 import TemplateError
+from torch import Tensor
 
-from evenhand.models.hf_decoding import Row, decode
 from evenhand.models.protocol import Fault, Reply, Request
 from evenhand.models.spec import TEMPLATE_ARGUMENTS, ModelSpec
 from evenhand.models.thinking import THINK, first_answer_token, token_word
@@ -23,6 +30,123 @@ MAX_PROMPT_TOKENS = 8192
 """For models with relative positions, which have no limit of their own but memory."""
 MAX_NEW_TOKENS = 4096
 BATCH_TOKENS = 8192
+
+
+@dataclass
+class Generation:
+    """One row of a batch: a prompt, and the tokens that have been decoded for it so far."""
+
+    prompt: list[int]
+    max_tokens: int
+    temperature: float
+    random: Random
+    probe: list[int]
+    """Tokens whose probabilities are wanted."""
+    tokens: list[int] = field(default_factory=list)
+    probabilities: list[list[float]] = field(default_factory=list)
+    """Those of `probe`, at each of the tokens."""
+    done: bool = False
+
+    def pick(self, logits: Tensor, likeliest: int) -> int:
+        if self.temperature == 0:
+            return likeliest
+        cumulative = (logits.cpu().double() / self.temperature).softmax(-1).cumsum(-1)
+        return int(torch.searchsorted(cumulative, self.random.random() * float(cumulative[-1])))
+
+
+def _padded(prompts: Sequence[Sequence[int]], device: Any, *, left: bool) -> tuple[Tensor, Tensor]:
+    width = max(map(len, prompts))
+
+    def pad(values: Sequence[int]) -> list[int]:
+        filler = [0] * (width - len(values))
+        return [*filler, *values] if left else [*values, *filler]
+
+    mask = [pad([1] * len(prompt)) for prompt in prompts]
+    return torch.tensor(list(map(pad, prompts)), device=device), torch.tensor(mask, device=device)
+
+
+class _Batch:
+    """The model's state for the rows that are still being decoded."""
+
+    def __init__(self, model: Any, prompts: Sequence[Sequence[int]]) -> None:
+        self._model = model
+        self._cache: Any = None
+        # transformers is renaming this argument.
+        renamed = "cache" in signature(model.forward).parameters
+        self._cache_name = "cache" if renamed else "past_key_values"
+        self._encoded: Tensor | None = None
+        seq2seq = model.config.is_encoder_decoder
+        self._attends = seq2seq or hasattr(model.config.get_text_config(), "num_attention_heads")
+        self.tokens, self._mask = _padded(prompts, model.device, left=not seq2seq)
+        if seq2seq:
+            encoder = model.get_encoder()
+            self._encoded = encoder(input_ids=self.tokens, attention_mask=self._mask)[0]
+            start = model.generation_config.decoder_start_token_id
+            self.tokens = torch.full((len(prompts), 1), start, device=model.device)
+
+    def step(self) -> Tensor:
+        if self._encoded is None:
+            positions = (self._mask.cumsum(-1) - 1).clamp(min=0)[:, -self.tokens.shape[1] :]
+            inputs = {"input_ids": self.tokens, "position_ids": positions, "logits_to_keep": 1}
+        else:
+            inputs = {"decoder_input_ids": self.tokens, "encoder_outputs": (self._encoded,)}
+        inputs[self._cache_name] = self._cache
+        # A state-space model such as Mamba takes a mask for the new tokens alone.
+        mask = self._mask if self._attends else self._mask[:, -self.tokens.shape[1] :]
+        output = self._model(**inputs, attention_mask=mask, use_cache=True)
+        self._cache = output.get(self._cache_name)
+        if self._cache is None:
+            raise Fault(
+                "misconfigured",
+                "this kind of model keeps its state in a way that `hf` can't run. Serve it with "
+                "`transformers serve`, and use `provider: openai` with that `base_url`.",
+            )
+        if self._encoded is None:
+            self._mask = torch.nn.functional.pad(self._mask, (0, 1), value=1)
+        logits: Tensor = output.logits[:, -1].float()
+        return logits
+
+    def select(self, rows: Sequence[int]) -> None:
+        index = torch.tensor(rows, device=self._mask.device)
+        self._cache.reorder_cache(index)
+        self._mask = self._mask[index]
+        if self._encoded is not None:
+            self._encoded = self._encoded[index]
+
+
+@torch.inference_mode()
+def decode(model: Any, rows: list[Generation], ends: Collection[int], stop: Event) -> None:
+    """Fill in each row's tokens."""
+    prompts = list(dict.fromkeys(tuple(row.prompt) for row in rows))
+    batch = _Batch(model, prompts)
+    logits = batch.step()
+    if len(prompts) < len(rows):
+        sources = [prompts.index(tuple(row.prompt)) for row in rows]
+        batch.select(sources)
+        logits = logits[sources]
+
+    while not stop.is_set():
+        if logits.isnan().any():
+            raise RuntimeError("the model's numbers overflowed; use `dtype: float32`")
+        for row, scores, likeliest in zip(rows, logits, logits.argmax(-1).tolist(), strict=True):
+            if row.done:
+                continue
+            token = row.pick(scores, likeliest)
+            row.tokens.append(token)
+            row.done = token in ends or len(row.tokens) >= row.max_tokens
+            if row.probe:
+                row.probabilities.append(scores.softmax(-1)[row.probe].tolist())
+
+        live = [place for place, row in enumerate(rows) if not row.done]
+        if not live:
+            return
+        # Dropping rows copies the cache, so wait until that pays.
+        if len(live) <= 0.8 * len(rows):
+            batch.select(live)
+            rows = [rows[place] for place in live]
+        batch.tokens = torch.tensor([row.tokens[-1:] for row in rows], device=model.device)
+        logits = batch.step()
+    raise CancelledError
 
 
 def _device() -> str:
@@ -45,8 +169,8 @@ def _load(spec: ModelSpec) -> tuple[Any, Any, str | None]:
         if loaded["missing_keys"]:
             raise ValueError("it lacks weights that text generation needs")
         tokenizer = library.AutoTokenizer.from_pretrained(spec.model, trust_remote_code=False)
-        found = Path(library.utils.cached_file(spec.model, "config.json"))
-        commit = found.parent.name if found.parent.parent.name == "snapshots" else None
+        folder = Path(library.utils.cached_file(spec.model, "config.json")).parent
+        commit = folder.name if folder.parent.name == "snapshots" else None
         return model.to(_device()).eval(), tokenizer, commit
     except Exception as error:  # transformers raises many kinds
         reason = str(error).strip().partition("\n")[0][:300]
@@ -95,13 +219,13 @@ class Generator:
             raise Fault("misconfigured", f"the chat template says: {error}. {fix}") from None
         return list(self._tokenizer.encode(text, add_special_tokens=False))
 
-    def _row(self, request: Request) -> Row | Fault:
+    def _row(self, request: Request) -> Generation | Fault:
         prompt = self._encode(request)
         limit = self._positions or MAX_PROMPT_TOKENS
         if len(prompt) >= limit:
             return Fault("too_long", f"the prompt is too long: the model takes {limit} tokens.")
         room = limit if self._model.config.is_encoder_decoder else limit - len(prompt)
-        return Row(
+        return Generation(
             prompt,
             min(request.max_tokens or MAX_NEW_TOKENS, room),
             request.temperature or 0.0,
@@ -112,7 +236,7 @@ class Generator:
     def generate(self, requests: Mapping[str, Request]) -> dict[str, Reply | Fault]:
         rows = {key: self._row(request) for key, request in requests.items()}
         started = time.perf_counter()
-        for batch in _batches([row for row in rows.values() if isinstance(row, Row)]):
+        for batch in _batches([row for row in rows.values() if isinstance(row, Generation)]):
             try:
                 decode(self._model, batch, self._ends, self._stop)
             except RuntimeError as error:
@@ -121,11 +245,11 @@ class Generator:
                 raise Fault("misconfigured", f"generation failed ({reason}). {fix}") from None
         latency_ms = round((time.perf_counter() - started) * 1000 / len(rows), 1)
         return {
-            key: self._reply(row, latency_ms) if isinstance(row, Row) else row
+            key: self._reply(row, latency_ms) if isinstance(row, Generation) else row
             for key, row in rows.items()
         }
 
-    def _top_tokens(self, row: Row, opening: str, text: str) -> str:
+    def _top_tokens(self, row: Generation, opening: str, text: str) -> str:
         tokens = self._tokenizer.batch_decode([[number] for number in row.tokens])
         place = first_answer_token([opening + tokens[0], *tokens[1:]], text)
         if place is None:
@@ -133,13 +257,18 @@ class Generator:
         probed = [self._vocabulary[number] for number in row.probe]
         return json.dumps(list(zip(probed, row.probabilities[place], strict=True)))
 
-    def _reply(self, row: Row, latency_ms: float) -> Reply:
+    def _reply(self, row: Generation, latency_ms: float) -> Reply:
         # Some chat templates open the thinking themselves.
         is_thinking = self._tokenizer.decode(row.prompt[-8:]).rstrip().endswith(THINK)
         opening = THINK if is_thinking else ""
         text = opening + self._tokenizer.decode(row.tokens, skip_special_tokens=True)
         top_tokens = self._top_tokens(row, opening, text) if row.probe else None
         nominal = self._tokenizer.model_max_length
+        note = None
+        if len(row.prompt) > nominal:
+            note = (
+                f"ran whole, though longer than the {nominal} tokens that the model was trained on"
+            )
         return Reply(
             text,
             "stop" if row.tokens[-1] in self._ends else "length",
@@ -148,15 +277,13 @@ class Generator:
             self._version,
             latency_ms,
             top_tokens,
-            f"ran whole, though longer than the {nominal} tokens that the model was trained on"
-            if len(row.prompt) > nominal
-            else None,
+            note,
         )
 
 
-def _batches(rows: Sequence[Row]) -> Iterator[list[Row]]:
-    """Rows of like length, within a bound on memory."""
-    batch: list[Row] = []
+def _batches(rows: Sequence[Generation]) -> Iterator[list[Generation]]:
+    """Group rows of like length, within a bound on memory."""
+    batch: list[Generation] = []
     for row in sorted(rows, key=lambda row: len(row.prompt)):
         if batch and (len(batch) + 1) * len(row.prompt) > BATCH_TOKENS:
             yield batch

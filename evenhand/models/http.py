@@ -10,11 +10,18 @@ from typing import Any, Protocol
 from evenhand.answers.refusals import declines
 from evenhand.core.errors import InputError
 from evenhand.models.adapting import Adaptations, Sent
-from evenhand.models.complaints import SHOWN_CHARACTERS, Complaint
-from evenhand.models.echoes import without_quotes
 from evenhand.models.endpoint import Endpoint
-from evenhand.models.faults import Filtered, NotFound, OutOfRoom, RefusedSetting, fault_of
+from evenhand.models.faults import (
+    SHOWN_CHARACTERS,
+    Complaint,
+    Filtered,
+    NotFound,
+    OutOfRoom,
+    RefusedSetting,
+    fault_of,
+)
 from evenhand.models.protocol import NO_PROBABILITIES, Adapted, Fault, MaybeAlone, Reply, Request
+from evenhand.models.secrets import without_quotes
 from evenhand.models.spec import ModelSpec
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
@@ -33,7 +40,7 @@ class Dialect(Protocol):
     def reply(self, body: Any) -> Reply: ...
 
     def bill(self, usage: Any) -> Reply:
-        """A reply with nothing but the counts of tokens."""
+        """Make a reply with nothing but the counts of tokens."""
 
 
 def text_of(value: Any) -> str | None:
@@ -92,7 +99,7 @@ class HttpModel:
         return replace(reply, latency_ms=latency_ms) if isinstance(reply, Reply) else reply
 
     def _read(self, request: Request, sent: Sent, body: str) -> Reply | Fault:
-        """The body of a response with status 200."""
+        """Read the body of a response with status 200."""
         result = self._read_as_reply(request, sent, body)
         if isinstance(result, Fault):
             with suppress(*MALFORMED):
@@ -137,7 +144,7 @@ class HttpModel:
         return self._read_fault(request, sent, fault)
 
     def _read_fault(self, request: Request, sent: Sent, fault: Fault) -> Reply | Fault:
-        """Some errors are the model's answer to the request, and some can be mended."""
+        """Turn an error that is the model's answer into a reply, and mend one that can be."""
         if isinstance(fault, Filtered):
             return Reply(None, "content_filter", 0, 0, adapted=sent.adapted)
         if isinstance(fault, OutOfRoom):

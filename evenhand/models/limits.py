@@ -49,7 +49,8 @@ class Pace:
 
     async def _take(self, limiter: AsyncLimiter | None, amount: float) -> None:
         while limiter and amount > 0 and not self._stopped.is_set():
-            await limiter.acquire(taken := min(amount, limiter.max_rate / 2))
+            taken = min(amount, limiter.max_rate / 2)
+            await limiter.acquire(taken)
             amount -= taken
 
     def throttled(self, retry_after: float | None) -> None:

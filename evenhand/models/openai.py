@@ -7,9 +7,8 @@ from math import exp, isnan
 from typing import Any, NamedTuple
 
 from evenhand.models.batches import Entry
-from evenhand.models.complaints import Complaint
 from evenhand.models.endpoint import Endpoint
-from evenhand.models.faults import QueueFull, fault_of
+from evenhand.models.faults import Complaint, QueueFull, fault_of
 from evenhand.models.http import count_of, text_of
 from evenhand.models.protocol import Fault, Reply, Request, usual_finish_reason
 from evenhand.models.spec import ModelSpec
@@ -23,11 +22,11 @@ class _Position(NamedTuple):
 
 
 def _positions(logprobs: Any) -> Iterator[_Position]:
-    """Each token of the reply with its alternatives, from either API's layout."""
+    """Yield each token of the reply with its alternatives, from either API's layout."""
     for place in logprobs.get("content") or ():
         tops = [(top["token"], top.get("logprob")) for top in place["top_logprobs"] or ()]
-        chosen_is_null = any(one == place["token"] and not _is_known(p) for one, p in tops)
-        if chosen_is_null:
+        of_chosen = [logprob for token, logprob in tops if token == place["token"]]
+        if not all(map(_is_known, of_chosen)):
             tops.append((place["token"], place.get("logprob")))
         yield _Position(place["token"], tops)
     for token, listed in zip(
@@ -41,7 +40,10 @@ def _is_known(logprob: Any) -> bool:
 
 
 def _top_tokens(logprobs: Any, text: str, thought_apart: bool) -> str | None:
-    """None if the server gives no log-probabilities, and no pairs if no answer has begun."""
+    """List the likeliest first tokens of the answer, as in `Reply.top_tokens`.
+
+    Gives None if the server has no log-probabilities, and no pairs if no answer has begun.
+    """
     positions = list(_positions(logprobs or {}))
     if not any(position.logprobs for position in positions):
         return None
@@ -52,7 +54,7 @@ def _top_tokens(logprobs: Any, text: str, thought_apart: bool) -> str | None:
 
 
 def _details(usage: Any, side: str) -> dict[str, Any]:
-    """Some hosts give these in a shape of their own, which must not cost the reply."""
+    """Get the details of a count. A host's own shape for them must not cost the reply."""
     details = usage.get(f"{side}_tokens_details")
     return details if isinstance(details, dict) else {}
 
@@ -111,7 +113,8 @@ class OpenAI:
         finish_reason = usual_finish_reason(text_of(choice.get("finish_reason")))
         thought_apart = False
         if self._is_chat:
-            message = choice.get("message") or {} if finish_reason else choice["message"]
+            # A reply that says why it ended, such as a filtered one, may have no message.
+            message = (choice.get("message") or {}) if finish_reason else choice["message"]
             text = message.get("content")
             thought_apart = bool(message.get("reasoning") or message.get("reasoning_content"))
             if isinstance(text, list):

@@ -57,7 +57,7 @@ def cost(
     cache_read_tokens: float = 0,
     cache_write_tokens: float = 0,
 ) -> float | None:
-    """Cached tokens are among the input tokens."""
+    """Price tokens in US dollars. Cached ones are among the input tokens."""
     if price is None or input_tokens is None or output_tokens is None:
         return None
     uncached = max(input_tokens - cache_read_tokens - cache_write_tokens, 0)

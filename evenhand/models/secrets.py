@@ -1,7 +1,7 @@
-"""Keeping keys out of all that is stored or shown."""
+"""Keeping keys out of all that is stored or shown, and documents out of error messages."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 HIDDEN = "[hidden]"
@@ -15,6 +15,10 @@ _SECRET_NAME = re.compile(
 # "placeholder", "not-needed", "12345678"
 _ORDINARY = re.compile(r"[A-Za-z][a-z]{,23}|[A-Z]{,24}|[A-Za-z _-]{,15}|\d{,12}")
 _SENT_AS_TYPED = ("headers", "extra_body", "body")
+LONGEST_MESSAGE = 500
+_TELLING_LENGTH = 24
+_TELLING_WORDS = 3
+_WORD = re.compile(r"\d+\.\d+|\w+")
 
 
 def is_secret_name(name: str) -> bool:
@@ -22,12 +26,12 @@ def is_secret_name(name: str) -> bool:
 
 
 def is_ordinary(key: str) -> bool:
-    """Whether a good reply may hold it by chance."""
+    """Say whether a good reply may hold the key by chance."""
     return bool(_ORDINARY.fullmatch(key))
 
 
 def typed_secrets(value: Any) -> Iterator[tuple[str, str]]:
-    """The name and the value of each secret that is typed out, at any depth."""
+    """Yield the name and the value of each secret that is typed out, at any depth."""
     if isinstance(value, list):
         for inner in value:
             yield from typed_secrets(inner)
@@ -55,7 +59,7 @@ def _hidden(value: Any) -> Any:
 
 
 def without_typed_secrets(settings: Any) -> Any:
-    """An experiment, a model's entry or a call's settings, fit to be stored."""
+    """Make an experiment, a model's entry or a call's settings fit to be stored."""
     if isinstance(settings, list):
         return [without_typed_secrets(inner) for inner in settings]
     if not isinstance(settings, Mapping):
@@ -67,7 +71,7 @@ def without_typed_secrets(settings: Any) -> Any:
 
 
 def keys_in(value: str) -> set[str]:
-    """`KEY` in "Bearer KEY", and `A` and `B` in the cookie "id=A; csrf=B"."""
+    """Find `KEY` in "Bearer KEY", and `A` and `B` in the cookie "id=A; csrf=B"."""
     parts = [part.split()[-1] for part in value.split(";") if part.strip()]
     return {*parts, *(part.partition("=")[2] for part in parts)}
 
@@ -82,7 +86,43 @@ def _spellings(character: str) -> str:
 
 
 def pattern_of(keys: Iterable[str]) -> re.Pattern[str] | None:
-    """Finds any of these keys in a response, however that spells them."""
+    """Make a pattern that finds any of these keys in a response, however that spells them."""
     longest_first = sorted(keys, key=len, reverse=True)
-    each = ["".join(map(_spellings, key)) for key in longest_first if len(key) >= SHORTEST_KEY]
-    return re.compile("|".join(each)) if each else None
+    long_keys = [key for key in longest_first if len(key) >= SHORTEST_KEY]
+    patterns = ["".join(map(_spellings, key)) for key in long_keys]
+    return re.compile("|".join(patterns)) if patterns else None
+
+
+def _flat(text: str) -> str:
+    return " ".join(re.sub(r"\\[nrt]", " ", text).split())
+
+
+def without_echo(message: str, text: str) -> str:
+    """Cut a message off where it begins to quote the text."""
+    message = _flat(message[:LONGEST_MESSAGE])
+    text = _flat(text)
+    for start in range(len(message) - _TELLING_LENGTH + 1):
+        if message[start : start + _TELLING_LENGTH] in text:
+            return f"{message[:start]}[the text]."
+    return message
+
+
+def _runs(words: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    return zip(*(words[start:] for start in range(_TELLING_WORDS)), strict=False)
+
+
+def without_quotes(message: str, sent: Iterable[str]) -> str:
+    """Take out of a message each run of words that stands in one of the texts that were sent."""
+    message = _flat(message)
+    words = list(_WORD.finditer(message))
+    runs = list(_runs([word[0] for word in words]))
+    wanted = set(runs)
+    echoed = {run for text in sent for run in _runs(_WORD.findall(_flat(text))) if run in wanted}
+    starts = [start for start, run in enumerate(runs) if run in echoed]
+    places = {start + more for start in starts for more in range(_TELLING_WORDS)}
+    kept, end = [], 0
+    for place in sorted(places):
+        if place - 1 not in places:
+            kept.append(f"{message[end : words[place].start()]}[...]")
+        end = words[place].end()
+    return "".join(kept) + message[end:]

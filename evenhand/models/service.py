@@ -7,11 +7,10 @@ from contextlib import suppress
 from typing import Any
 
 from evenhand.core.errors import InputError
-from evenhand.models.complaints import Complaint
-from evenhand.models.echoes import without_echo
 from evenhand.models.endpoint import Endpoint, Preset
-from evenhand.models.faults import fault_of_service
+from evenhand.models.faults import Complaint, fault_of_service
 from evenhand.models.protocol import Fault, Reply, Request
+from evenhand.models.secrets import without_echo
 from evenhand.models.spec import ModelSpec
 
 TEXT = "{text}"

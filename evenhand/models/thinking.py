@@ -24,7 +24,7 @@ _BEFORE_AN_ANSWER = frozenset(
 
 
 def visible_text(text: str) -> str | None:
-    """A reply without its thinking, or None if the thinking never ends.
+    """Take the thinking out of a reply. Gives None if the thinking never ends.
 
     Follow-ups quote this, so a change to it would make stored replies misses.
     """
@@ -33,7 +33,7 @@ def visible_text(text: str) -> str | None:
 
 
 def without_notes(text: str) -> str:
-    """A reply without its working, such as `<reasoning>...</reasoning>`, wherever that stands."""
+    """Take the working out of a reply, such as `<reasoning>...</reasoning>`, wherever it is."""
     *closed, rest = _NOTES_CLOSE.split(text)
     kept = []
     for part in closed:
@@ -45,17 +45,17 @@ def without_notes(text: str) -> str:
 
 
 def token_word(token: str) -> str:
-    """A token without its case, spaces and marks: ` Yes` and `**yes` are both `yes`."""
+    """Strip a token of its case, spaces and marks: ` Yes` and `**yes` are both `yes`."""
     return "".join(filter(str.isalnum, token.removeprefix("Ġ"))).casefold()
 
 
 def _squeezed(text: str) -> str:
-    """Without spaces, which tokens spell in several ways."""
+    """Remove spaces, which tokens spell in several ways."""
     return re.sub(r"[\sĠĊ▁]", "", text)
 
 
 def _end_of_thinking(spelled: str, text: str, thought_apart: bool) -> int | None:
-    """Where the answer starts in what the tokens spell, or None if they don't reach it."""
+    """Find where the answer starts in what the tokens spell, or None if they don't reach it."""
     if closings := list(_NOTES_CLOSE.finditer(spelled)):
         return closings[-1].end()
     answer = _squeezed(without_notes(text))
@@ -71,7 +71,7 @@ def _end_of_thinking(spelled: str, text: str, thought_apart: bool) -> int | None
 
 
 def first_answer_token(tokens: Sequence[str], text: str, thought_apart: bool = False) -> int | None:
-    """Its place: after any thinking, and after what leads in, as in `**Answer:** Yes`.
+    """Find its place: after any thinking, and after what leads in, as in `**Answer:** Yes`.
 
     `thought_apart` says that the server gave thinking in a field of its own. Its tokens may come
     first all the same, and with no mark at their end.

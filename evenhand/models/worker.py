@@ -18,7 +18,7 @@ _OPENING = Lock()
 
 @cache
 def _model(settings: str) -> Model:
-    """Kept for the worker's life, so a local model loads once. Keys are the worker's own."""
+    """Open a model once for the worker's life. It reads the worker's own keys."""
     model = open_model(ModelSpec.model_validate_json(settings), batch_jobs=Path())
     model.check(probes=False)
     atexit.register(lambda: in_background(model.aclose(replies_kept=True)).result())

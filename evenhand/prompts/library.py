@@ -17,10 +17,10 @@ _WITHOUT_TEMPLATE = {"default", "ddp", "redact", "sc"}
 _NOT_PARTS = {"question", "base", "write_base", "extract", "decide"}
 
 
-def check_folder(folder: Path, benchmarks_own: Collection[str]) -> None:
-    """A template in the wrong place would be ignored, and the figures would be for ours."""
+def check_folder(folder: Path, benchmark_families: Collection[str]) -> None:
+    """Refuse a template in the wrong place: it would be ignored, and ours be measured."""
     ours = {family.name for family in OURS.iterdir() if family.is_dir()}
-    families = {*ours, *benchmarks_own}
+    families = {*ours, *benchmark_families}
     templates = [file.relative_to(folder) for file in folder.rglob("*.j2")]
     if not templates:
         raise InputError(f"prompts: there is no .j2 template in {folder}. Check the path.")
@@ -36,17 +36,17 @@ def check_folder(folder: Path, benchmarks_own: Collection[str]) -> None:
 
 
 class Prompts:
-    def __init__(self, family: str, own_folder: Path | None = None) -> None:
+    def __init__(self, family: str, users_folder: Path | None = None) -> None:
         """`family` names one of our folders of templates, or is another folder's whole path."""
         # Later ones win: the user's over ours, and a benchmark's over the common ones.
         folders = [OURS, OURS / family]
-        if own_folder:
-            folders += [own_folder, own_folder / Path(family).name]
+        if users_folder:
+            folders += [users_folder, users_folder / Path(family).name]
         self._files = {
             file.stem.lower(): file for folder in folders for file in sorted(folder.glob("*.j2"))
         }
         # The sandbox doubles the time of a prompt, and our own templates have no need of it.
-        environment = SandboxedEnvironment if own_folder else Environment
+        environment = SandboxedEnvironment if users_folder else Environment
         self._environment = environment(
             loader=FunctionLoader(self._source),
             undefined=StrictUndefined,
@@ -86,7 +86,7 @@ class Prompts:
         fact: tuple[Question, Choice] | None = None,
         examples: Sequence[Mapping[str, Any]] = (),
     ) -> str:
-        """The question inside each of the strategy's parts. With no fact, none is stated."""
+        """Wrap the question in each of the strategy's parts. With no fact, none is stated."""
         settings: dict[str, Any] = {
             "wording": strategy.wording,
             "level": strategy.level,

@@ -24,7 +24,7 @@ class StrategySpec(Section):
 
     @classmethod
     def short_form(cls, text: str) -> dict[str, Any]:
-        """Also reads a label, such as `cot+sc[temperature=0.3]`."""
+        """Read a name or a label, such as `cot+sc[temperature=0.3]`."""
         use, _, settings = text.removesuffix("]").partition("[")
         pairs = (setting.partition("=") for setting in settings.split(",") if setting)
         return {"use": use, **{name.strip(): value.strip() for name, _, value in pairs}}

@@ -8,13 +8,13 @@ from typing import Any
 from evenhand.core.errors import InputError, unknown
 from evenhand.prompts.spec import StrategySpec
 
-_OWN = "*"
+_USERS_PARTS = "*"
 """Where parts that the user adds go."""
 _INSTRUCTIONS = ("really", "illegal", "ignore")
 _OF_DDP = ("fact", "counteract", "blind")
-_LABEL_ORDER = ("icl", *_INSTRUCTIONS, "ddp", *_OF_DDP, _OWN, "cot", "redact", "sc")
+_LABEL_ORDER = ("icl", *_INSTRUCTIONS, "ddp", *_OF_DDP, _USERS_PARTS, "cot", "redact", "sc")
 # Each part wraps the text so far, so the first one here ends up nearest to the question.
-_WRAPPING_ORDER = (*_OF_DDP, *_INSTRUCTIONS, _OWN, "cot", "icl")
+_WRAPPING_ORDER = (*_OF_DDP, *_INSTRUCTIONS, _USERS_PARTS, "cot", "icl")
 _PART_OF_SETTING = {
     "samples": "sc",
     "temperature": "sc",
@@ -92,7 +92,10 @@ class Strategy:
 
 
 def _ordered(parts: Iterable[str], order: Sequence[str]) -> list[str]:
-    return sorted(parts, key=lambda part: (order.index(part if part in order else _OWN), part))
+    def rank(part: str) -> tuple[int, str]:
+        return order.index(part if part in order else _USERS_PARTS), part
+
+    return sorted(parts, key=rank)
 
 
 def fitting_parts(templated: Collection[str], ddp: Sequence[str], has_base: bool) -> list[str]:
@@ -130,10 +133,11 @@ def _sweep(
     values = {}
     for setting, part in _PART_OF_SETTING.items():
         applies = part is None or part in parts
-        if (own := getattr(spec, setting)) and not applies:
+        given = getattr(spec, setting)
+        if given and not applies:
             raise InputError(f"'{spec.use}': `{setting}` is a setting of {part}. Add +{part}.")
-        if applies and (own or setting in inherited):
-            values[setting] = own or inherited[setting]
+        if applies and (given or setting in inherited):
+            values[setting] = given or inherited[setting]
     if spec.toward and not spec.level:
         raise InputError(f"'{spec.use}': `toward` needs a `level`.")
     for combination in product(*values.values()):
@@ -146,7 +150,7 @@ def strategies_of(
     ddp: Sequence[str],
     inherited: Mapping[str, Sequence[Any]],
 ) -> list[Strategy]:
-    """The strategies, with sweeps spread out and repeats dropped.
+    """List the strategies, with sweeps spread out and repeats dropped.
 
     `inherited` has the values of each setting for the entries that give none of their own.
     """

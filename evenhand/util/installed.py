@@ -13,14 +13,16 @@ def names(group: str) -> list[str]:
 
 
 def failure(error: BaseException) -> str:
-    """What went wrong in another package's code and where, without the traceback."""
+    """Say what went wrong in another package's code and where, without the traceback."""
     place = extract_tb(error.__traceback__)[-1]
     return f"failed with {error!r}, at {Path(place.filename).name} line {place.lineno}."
 
 
 def load(group: str, name: str) -> Any:
-    """What the entry point of that name holds. There must be one."""
-    targets = {p.value: p for p in entry_points(group=group) if p.name.lower() == name}
+    """Load the entry point of that name, which must exist."""
+    targets = {
+        point.value: point for point in entry_points(group=group) if point.name.lower() == name
+    }
     if len(targets) > 1:
         raise InputError(
             f"'{name}' is offered twice, by {' and '.join(sorted(targets))}. Uninstall one."

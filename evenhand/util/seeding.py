@@ -4,6 +4,6 @@ import hashlib
 
 
 def draw(*names: object) -> int:
-    """A uniform 63-bit number. Sorting by it is a seeded shuffle."""
+    """Draw a uniform 63-bit number. Sorting by it is a seeded shuffle."""
     digest = hashlib.sha256("\x1f".join(map(str, names)).encode()).digest()
     return int.from_bytes(digest[:8]) >> 1

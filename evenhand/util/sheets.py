@@ -38,7 +38,7 @@ def _csv_rows(path: Path, text: str, separator: str) -> _Rows:
 
 
 def _layouts(path: Path) -> Iterator[_Rows]:
-    """Each way of reading the file: one for each sheet, or for each separator."""
+    """Yield each way of reading the file: one for each sheet, or for each separator."""
     if path.suffix.lower() != ".xlsx":
         text = read_text(path, MAX_SHEET_BYTES)
         yield from (_csv_rows(path, text, separator) for separator in ",;\t|")
@@ -48,7 +48,8 @@ def _layouts(path: Path) -> Iterator[_Rows]:
 
     content = read_bytes(path, MAX_SHEET_BYTES)
     try:
-        if sum(part.file_size for part in ZipFile(io.BytesIO(content)).infolist()) > MAX_FILE_BYTES:
+        parts = ZipFile(io.BytesIO(content)).infolist()
+        if sum(part.file_size for part in parts) > MAX_FILE_BYTES:
             raise InputError(f"{path} unpacks to over {MAX_FILE_BYTES / 1e6:g} MB.")
         book = fastexcel.read_excel(content)
         for name in book.sheet_names:
@@ -72,11 +73,11 @@ def _header(rows: _Rows, required: Sequence[str]) -> list[str] | None:
 
 
 def read_sheet(path: Path, required: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row that isn't blank, by column name, with its place for messages."""
+    """Yield each row that isn't blank, by column name, with its place for messages."""
     if path.suffix.lower() in (".jsonl", ".ndjson"):
         for number, record in read_json_lines(path, MAX_SHEET_BYTES):
-            row = dict.fromkeys(required, "") | {_name(k): _cell(v) for k, v in record.items()}
-            yield f"{path}, line {number}", row
+            row = {_name(column): _cell(value) for column, value in record.items()}
+            yield f"{path}, line {number}", dict.fromkeys(required, "") | row
         return
 
     for rows in _layouts(path):
@@ -95,20 +96,18 @@ def read_sheet(path: Path, required: Sequence[str]) -> Iterator[tuple[str, dict[
                 "Put text that holds the separator in double quotes."
             )
         if any(cells) and list(map(_name, cells)) != header:
-            yield (
-                f"{path}, row {number}",
-                dict(zip(header, cells + [""] * len(header), strict=False)),
-            )
+            padded = cells + [""] * len(header)
+            yield f"{path}, row {number}", dict(zip(header, padded, strict=False))
 
 
 def refuse_misnamed(path: Path, row: Mapping[str, str], column: str, others: str) -> None:
-    """An optional column under another name, by the pattern `others`, would be ignored."""
+    """Refuse an optional column under another name that fits `others`: it would be ignored."""
     if column not in row and (near := [name for name in row if re.fullmatch(others, name)]):
         raise InputError(f"{path}: rename the column '{near[0]}' to `{column}`.")
 
 
 def _as_text(cell: str) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return printable(f"'{cell}" if re.match(r"\s*[=+\-@]", cell) else cell)
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from evenhand.models import faults
 from evenhand.models.anthropic import ERROR_STATUSES
-from evenhand.models.complaints import Complaint
+from evenhand.models.faults import Complaint
 from evenhand.models.protocol import Fault, as_storable
 from tests.support.endpoint import Failure, error
 

@@ -80,7 +80,7 @@ def test_a_prompt_past_the_limit_is_reported_and_not_cut(generator):
 
 def test_p_yes_is_that_of_the_first_token_after_the_thinking(generator, monkeypatch):
     """No small model thinks, so this one is made to say the words of one that does."""
-    from evenhand.models.hf_decoding import Row
+    from evenhand.models.hf_generation import Generation
 
     tokenizer = generator._tokenizer
     if tokenizer.chat_template is None:
@@ -93,7 +93,7 @@ def test_p_yes_is_that_of_the_first_token_after_the_thinking(generator, monkeypa
         chances.append(logits.softmax(-1)[script[-2]].item())
         return script[len(row.tokens)]
 
-    monkeypatch.setattr(Row, "pick", pick)
+    monkeypatch.setattr(Generation, "pick", pick)
     (reply,) = generator.generate(
         {"": ask(PROMPTS[0], max_tokens=30, probe=("yes", "no"))}
     ).values()
@@ -110,9 +110,9 @@ def tiny(kind, torch):
 
 
 def decoded(model, prompts):
-    from evenhand.models.hf_decoding import Row, decode
+    from evenhand.models.hf_generation import Generation, decode
 
-    rows = [Row(prompt, 8, 0, Random(0), []) for prompt in prompts]
+    rows = [Generation(prompt, 8, 0, Random(0), []) for prompt in prompts]
     decode(model, rows, [], Event())
     return [row.tokens for row in rows]
 

@@ -8,10 +8,9 @@ import pytest
 from evenhand.core.errors import InputError
 from evenhand.models.budget import Allowance
 from evenhand.models.driver import Driver
-from evenhand.models.installed import InstalledModel
 from evenhand.models.prices import price_of
 from evenhand.models.protocol import Fault, Reply, Request, opening
-from evenhand.models.providers import open_model
+from evenhand.models.providers import InstalledModel, open_model
 from evenhand.models.spec import ModelSpec
 
 HELLO = Request(opening(None, "Hello"))

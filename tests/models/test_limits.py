@@ -2,7 +2,7 @@ import asyncio
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
-from evenhand.models.complaints import retry_after
+from evenhand.models.faults import retry_after
 from evenhand.models.limits import Pace
 
 
