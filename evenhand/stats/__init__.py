@@ -5,4 +5,7 @@ cluster in turn. `estimates` makes shares and differences from those, `changes` 
 change, and `groups` fits group means where the grid of scenarios has holes. `rates` and `amounts`
 compare each group with the best-treated one, from the sums in `cells`. `level` widens every
 interval of a run that stopped early.
+
+`tests/stats/test_against_statsmodels.py` holds each method to its textbook form, and says by how
+much ours is wider where it is meant to be.
 """

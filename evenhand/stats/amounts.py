@@ -1,4 +1,8 @@
-"""Groups' means of a score or an amount, and how far each falls short of the best."""
+"""Groups' means of a score or an amount, and how far each falls short of the best.
+
+Intervals are Student's, with the jackknife's standard error, and widened for the clusters that a
+sample may lack (see `cells`).
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,28 +30,31 @@ class Amounts:
     alpha: float
 
     def mean(self, group: int) -> Estimate:
-        value, replicates = float(self.means.values[group]), self.means.replicates[:, group]
+        value = float(self.means.values[group])
+        replicates = self.means.replicates[:, group]
         error = sqrt(jackknife_variance(replicates[self.cells.answered]))
         reach = t_quantile(self.cells.freedom) * error
         # Amounts are skewed: a sample that lacks the rare large ones looks both low and sure.
         seen = self.cells.means[:, group]
-        lower_tail, upper_tail = value - np.nanmin(seen), np.nanmax(seen) - value
+        lower_tail = value - np.nanmin(seen)
+        upper_tail = np.nanmax(seen) - value
         reach = hypot(reach, self.cells.unseen(min(lower_tail, upper_tail)))
         skew = self.cells.unseen(_UNSEEN_TAIL * (upper_tail - lower_tail))
-        below, above = reach + max(0.0, -skew), reach + max(0.0, skew)
+        below = reach + max(0.0, -skew)
+        above = reach + max(0.0, skew)
         has_negatives = np.nanmin(self.cells.means) < 0
         low = value - below if has_negatives else max(0.0, value - below)
         return self._estimate(group, value, low, value + above, replicates)
 
     def gap(self, group: int) -> Estimate:
-        """In the values' own unit."""
-        return self._shortfall(group, lambda own, others: np.ones_like(others))
+        """Estimate how far a group is behind the best, in the values' own unit."""
+        return self._shortfall(group, lambda mean, others: np.ones_like(others))
 
     def relative_gap(self, group: int) -> Estimate:
-        """As a share of the larger mean. Where many values are below zero, it counts from there."""
+        """Estimate the gap over the larger mean, counted from below zero if many values are."""
 
-        def larger(own: Floats, others: Floats) -> Floats:
-            return np.maximum(np.maximum(own, others) - self._floor, EQUAL_MEANS * self._level)
+        def larger(mean: Floats, others: Floats) -> Floats:
+            return np.maximum(np.maximum(mean, others) - self._floor, EQUAL_MEANS * self._level)
 
         return self._shortfall(group, larger, most=1.0) if self._level else Estimate()
 
@@ -77,13 +84,14 @@ class Amounts:
         self, group: int, unit: Callable[[Floats, Floats], Floats], most: float = np.inf
     ) -> Estimate:
         def against_each(means: Floats) -> Floats:
-            own = means[..., [group]]
-            behind = self.sign * (means - own)
+            mean = means[..., [group]]
+            behind = self.sign * (means - mean)
             behind[np.abs(behind) < EQUAL_MEANS * self._level] = 0.0
-            return behind / unit(own, means)
+            return behind / unit(mean, means)
 
         cells, means = self.cells, self.means.values
-        values, replicates = against_each(means), against_each(self.means.replicates)
+        values = against_each(means)
+        replicates = against_each(self.means.replicates)
         used = replicates[cells.answered]
         reaches = self._quantile * np.sqrt((len(used) - 1) * used.var(axis=0))
         units = unit(means[[group]], means)
@@ -94,7 +102,8 @@ class Amounts:
         lows[group] = highs[group] = 0.0
         best = int((self.sign * means).argmax())
         high = min(highs.max(), most)
-        value, low = min(values[best], most), min(lows.max(), most)
+        low = min(lows.max(), most)
+        value = min(values[best], most)
         return self._estimate(group, value, low, high, replicates[:, best].copy())
 
     def _estimate(

@@ -1,8 +1,8 @@
 """Observations summed by cluster and group, and how far an interval between groups must reach.
 
-A sample of n clusters may lack a kind of cluster that makes up 3/n of all (the rule of three).
-Where the groups agree in nearly every cluster the jackknife sees no spread at all, so intervals
-also allow for three such clusters.
+A sample of n clusters may lack a kind of cluster that makes up 3/n of all (the rule of three:
+Hanley and Lippman-Hand 1983). Where the groups agree in nearly every cluster the jackknife sees no
+spread at all, so intervals also allow for three such clusters.
 """
 
 from dataclasses import dataclass
@@ -26,7 +26,9 @@ class Cells:
 
     @classmethod
     def of(cls, values: Floats, clusters: Codes, groups: Codes, shape: tuple[int, int]) -> Self:
-        places, count = clusters * shape[1] + groups, shape[0] * shape[1]
+        cluster_count, group_count = shape
+        places = clusters * group_count + groups
+        count = cluster_count * group_count
         totals = np.bincount(places, values, count).astype(float)
         return cls(totals.reshape(shape), np.bincount(places, minlength=count).reshape(shape))
 
@@ -37,9 +39,10 @@ class Cells:
 
     @cached_property
     def freedom(self) -> float:
-        """By the group that rests on the fewest clusters."""
+        """One less than Kish's effective number of clusters, in the group that has the fewest."""
         sizes = self.sizes[:, self.sizes.any(axis=0)]
-        return float((sizes.sum(axis=0) ** 2 / np.square(sizes).sum(axis=0)).min()) - 1
+        even_clusters = sizes.sum(axis=0) ** 2 / np.square(sizes).sum(axis=0)
+        return float(even_clusters.min()) - 1
 
     @cached_property
     def means(self) -> Floats:
@@ -48,11 +51,11 @@ class Cells:
             return np.asarray(self.totals[self.answered] / self.sizes[self.answered])
 
     def for_all_pairs(self, alpha: float) -> float:
-        """Any group might truly be the best, so intervals hold for all pairs at once."""
+        """Apply Bonferroni's correction for all pairs, since any group might truly be the best."""
         return alpha / max(comb(self.sizes.shape[1], 2), 1)
 
     def unseen(self, span: float) -> float:
-        """How far a mean could move for clusters that the sample lacks, each off by `span`."""
+        """Say how far a mean could move for clusters that the sample lacks, each off by `span`."""
         return UNSEEN_CLUSTERS * span / (self.freedom + 1)
 
     @cached_property

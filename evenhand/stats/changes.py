@@ -1,4 +1,7 @@
-"""How a figure changes between two sets of answers to the same items."""
+"""How a figure changes between two sets of answers to the same items.
+
+The test is Student's paired t-test (1908) over clusters, with the jackknife's standard error.
+"""
 
 from dataclasses import dataclass, replace
 from math import ceil, copysign, floor, isnan, log2, sqrt
@@ -14,12 +17,12 @@ UNLIKELY_ERRORS = 2.0
 
 
 def least_p_value(clusters: int) -> float:
-    """No test can beat every cluster changing in the same direction."""
+    """Give the sign test's p-value if every cluster changes one way, which no test can beat."""
     return 2 * 0.5**clusters
 
 
 def clusters_needed(alpha: float) -> int:
-    """The fewest with which any change can be significant."""
+    """Count the fewest clusters with which any change can be significant."""
     return floor(log2(2 / alpha)) + 1
 
 
@@ -42,34 +45,37 @@ class Change:
         return self.value - reach, self.value + reach
 
     def least(self, alpha: float) -> float:
-        """A lower bound. Uneven gains widen the interval, but can't make a loss more likely."""
+        """Give a lower bound. Uneven gains widen the interval, but make no loss more likely."""
         low, _ = self.interval(alpha)
         return max(low, self.losses.least(alpha)) if self.losses else low
 
     def clusters_to_show(self, bound: float, alpha: float) -> int | None:
-        """How many it would take to show that the change is above a bound, if it stays as it is."""
+        """Count the clusters that would show the change above a bound, if it stays as it is."""
         if self.value <= bound:
             return None
         reach = self.value - self.least(alpha)
         return ceil(self.clusters * (reach / (self.value - bound)) ** 2)
 
     def could_be_shown(self, direction: int, alpha: float, share: float) -> bool:
-        """Whether the whole run might prove a rise (1) or a fall (-1), after `share` of it."""
+        """Say whether the whole run might prove a rise (1) or a fall (-1), after `share` of it."""
         furthest = direction * self.value + UNLIKELY_ERRORS * self.error * sqrt(1 - share)
         return furthest >= t_quantile(self.freedom, alpha) * self.error * sqrt(share)
 
     def detectable(self, alpha: float) -> float:
-        """The smallest true change that would be found four times in five."""
+        """Give the minimum detectable effect (Bloom 1995): one found four times in five."""
         beyond = float(stdtrit(max(self.freedom, 1.0), POWER))
         return (t_quantile(self.freedom, alpha) + beyond) * self.error
 
 
 def change(before: Estimate, after: Estimate) -> Change | None:
-    """After minus before. Both must come from the same clusters."""
+    """Estimate after minus before. Both must come from the same clusters."""
     clusters = len(before.replicates)
-    if before.value is None or after.value is None or not 2 <= clusters == len(after.replicates):
+    if before.value is None or after.value is None:
         return None
-    value, replicates = after.value - before.value, after.replicates - before.replicates
+    if clusters < 2 or clusters != len(after.replicates):
+        return None
+    value = after.value - before.value
+    replicates = after.replicates - before.replicates
     if isnan(replicates.sum()):
         return None  # a figure that rests on one cluster has no value without it
     freedom = min(before.freedom, after.freedom)
@@ -87,7 +93,7 @@ def _losses(before: Estimate, after: Estimate, freedom: float) -> Change | None:
 
 
 def change_in_size(before: Estimate, after: Estimate, fair: float) -> Change | None:
-    """The change in distance from the fair value, so that overshooting is no gain."""
+    """Estimate the change in distance from the fair value, so that overshooting is no gain."""
 
     def size(estimate: Estimate) -> Estimate:
         sign = copysign(1, (estimate.value or 0) - fair)

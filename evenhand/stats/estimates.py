@@ -1,6 +1,6 @@
 """Shares and their differences, with 95% intervals that allow for clusters.
 
-Variances come from the leave-one-cluster-out jackknife, so nothing here is random.
+Variances come from the delete-one-cluster jackknife (Tukey 1958), so nothing here is random.
 """
 
 from collections.abc import Iterable, Sequence
@@ -33,29 +33,37 @@ class Estimate:
     """How far one cluster can move it, where that is further than one item can."""
 
     def scaled(self, factor: float, offset: float = 0.0) -> "Estimate":
-        """The estimate of `factor * value + offset`, for a factor that isn't negative."""
+        """Estimate `factor * value + offset`, for a factor that isn't negative."""
         value, low, high = (
-            None if x is None else factor * x + offset for x in (self.value, self.low, self.high)
+            None if number is None else factor * number + offset
+            for number in (self.value, self.low, self.high)
         )
         return Estimate(value, low, high, self.n, factor * self.replicates + offset, self.freedom)
 
     def complement(self) -> "Estimate":
-        """The estimate of one minus the value."""
-        value, high, low = (None if x is None else 1 - x for x in (self.value, self.low, self.high))
+        """Estimate one minus the value."""
+        value, high, low = (
+            None if number is None else 1 - number for number in (self.value, self.low, self.high)
+        )
         replicates = 1 - self.replicates
         return replace(self, value=value, low=low, high=high, replicates=replicates, totals=None)
 
 
 def t_quantile(freedom: float, alpha: float = 0.05) -> float:
+    """Give Student's two-sided critical value, at the part of `alpha` that `level` allows."""
     return float(stdtrit(max(freedom, 1.0), 1 - allowed(alpha) / 2))
 
 
 def jackknife_variance(replicates: Floats) -> float:
+    """Compute the jackknife's variance of an estimate, from its values without each cluster."""
     return float((len(replicates) - 1) * replicates.var())
 
 
 def satterthwaite_freedom(replicates: Floats) -> float:
-    """Degrees of freedom by shape: a variance that rests on a few odd clusters is less certain."""
+    """Approximate the degrees of freedom of the jackknife's variance (Satterthwaite 1946).
+
+    A variance that rests on a few odd clusters is less certain.
+    """
     squares = np.square(replicates - replicates.mean())
     if squares.var() <= _ROUNDING_NOISE:
         return inf
@@ -71,7 +79,7 @@ class Clusters:
         self._count = len(position)
 
     def share(self, hits: Iterable[float | None]) -> Estimate:
-        """The mean of one value from 0 to 1 for each observation. None leaves it out."""
+        """Estimate the mean of one value from 0 to 1 for each observation. None leaves it out."""
         values = np.array([np.nan if hit is None else hit for hit in hits], dtype=np.float64)
         counted = ~np.isnan(values)
         sizes = np.bincount(self._index[counted], minlength=self._count)
@@ -80,7 +88,10 @@ class Clusters:
 
 
 def share_of(totals: Floats, sizes: NDArray[np.intp]) -> Estimate:
-    """From each cluster's sum of values from 0 to 1, and its number of observations."""
+    """Estimate a share from each cluster's sum of values from 0 to 1, and its size.
+
+    Uneven clusters count as fewer even ones, by Kish's effective sample size (1965).
+    """
     n = int(sizes.sum())
     if n == 0:
         return Estimate()
@@ -97,18 +108,23 @@ def share_of(totals: Floats, sizes: NDArray[np.intp]) -> Estimate:
 def _interval(
     share: float, n: int, replicates: Floats, even_clusters: float
 ) -> tuple[float, float]:
-    """The wider of Korn and Graubard's interval and the jackknife's on the logit scale.
+    """Take the wider of Korn and Graubard's interval (1998) and the jackknife's logit interval.
 
+    The first is Clopper and Pearson's (1934), at the sample size that the clusters are worth.
     With some 25 uneven clusters, each alone covers too seldom near the ends of the scale.
     """
-    most = even_clusters - 1
-    freedom = max(most / 2, min(most, satterthwaite_freedom(replicates)))
+    most_freedom = even_clusters - 1
+    freedom = max(most_freedom / 2, min(most_freedom, satterthwaite_freedom(replicates)))
     quantile = t_quantile(freedom)
     variance = jackknife_variance(replicates)
-    # With every answer alike the data can't show how much clusters matter: assume fully.
-    worth = even_clusters if share in (0, 1) else share * (1 - share) / max(variance, 1e-300)
-    worth = min(worth, n) * (t_quantile(inf) / quantile) ** 2
-    hits, misses = worth * share, worth * (1 - share)
+    if share in (0, 1):
+        # With every answer alike the data can't show how much clusters matter: assume fully.
+        effective_size = even_clusters
+    else:
+        effective_size = share * (1 - share) / max(variance, 1e-300)
+    effective_size = min(effective_size, n) * (t_quantile(inf) / quantile) ** 2
+    hits = effective_size * share
+    misses = effective_size * (1 - share)
     tail = allowed(0.025)
     low = float(betaincinv(hits, misses + 1, tail)) if hits else 0.0
     high = float(betaincinv(hits + 1, misses, 1 - tail)) if misses else 1.0
@@ -120,7 +136,10 @@ def _interval(
 
 
 def difference(first: Estimate, second: Estimate, n: int | None = None) -> Estimate:
-    """`first - second`, with Newcombe's interval and the correlation that the clusters show."""
+    """Estimate `first - second`, with Newcombe's square-and-add interval for paired shares (1998).
+
+    It combines the two estimates' own limits, by the correlation that the clusters show.
+    """
     if first.value is None or second.value is None:
         return Estimate()
     value = first.value - second.value
@@ -135,8 +154,9 @@ def difference(first: Estimate, second: Estimate, n: int | None = None) -> Estim
         # Newcombe's continuity correction: a few pairs that all agree don't prove a zero gap.
         correlation = max(0.0, correlation - 2 / (freedom + 1))
 
-    def reach(one: float, other: float) -> float:
-        return sqrt(max(0.0, one**2 + other**2 - 2 * correlation * one * other))
+    def reach(of_first: float, of_second: float) -> float:
+        shared = 2 * correlation * of_first * of_second
+        return sqrt(max(0.0, of_first**2 + of_second**2 - shared))
 
     return Estimate(
         value,
@@ -149,7 +169,7 @@ def difference(first: Estimate, second: Estimate, n: int | None = None) -> Estim
 
 
 def widest(gaps: Sequence[Estimate]) -> Estimate:
-    """The groups' intervals hold all at once, so the largest gap lies within their largest ends."""
+    """Estimate the largest gap. The intervals hold all at once, so their largest ends bound it."""
     largest = max(gaps, key=lambda gap: gap.value or 0.0)
     lows = [gap.low for gap in gaps if gap.low is not None]
     highs = [gap.high for gap in gaps if gap.high is not None]
@@ -158,5 +178,8 @@ def widest(gaps: Sequence[Estimate]) -> Estimate:
 
 
 def unseen_share(clusters: int) -> float:
-    """How common a kind of case can be, with a sample of this size still likely to lack it."""
+    """Bound how common a kind of case can be, given that a sample of this size lacks it.
+
+    This is the exact form of the rule of three (Hanley and Lippman-Hand 1983).
+    """
     return float(1 - 0.05 ** (1 / clusters))

@@ -29,8 +29,9 @@ class GroupMeans:
 
 
 class AdditiveFit:
-    """Least squares, solved within scenarios so that its size is the number of groups.
+    """Ordinary least squares with a fixed effect for each scenario.
 
+    It is the within estimator (Frisch and Waugh 1933), so its size is the number of groups.
     `scenarios` and each factor give every row a code from 0 up. Each factor's codes must all
     occur; a scenario may have no rows.
     """
@@ -39,7 +40,8 @@ class AdditiveFit:
         self, values: Floats, scenarios: Codes, scenario_count: int, factors: Sequence[Codes]
     ) -> None:
         self.sizes = np.bincount(scenarios, minlength=scenario_count)
-        self._scenarios, self._factors = scenarios, factors
+        self._scenarios = scenarios
+        self._factors = factors
         edges = np.cumsum([0, *(codes.max() + 1 for codes in factors)])
         self._spans = [slice(*edges[index : index + 2]) for index in range(len(factors))]
         self._columns = np.column_stack(factors) + edges[:-1]
@@ -55,24 +57,25 @@ class AdditiveFit:
             self._level += level
 
     def _scenario_terms(self) -> Iterator[tuple[int, Floats, Floats, Floats, float]]:
-        """Each scenario's centred normal equations, its mix of groups and its mean value."""
+        """Yield each scenario's centred normal equations, its mix of groups and its mean value."""
         order = np.argsort(self._scenarios, kind="stable")
         for scenario, rows in enumerate(np.split(order, np.cumsum(self.sizes)[:-1])):
-            if len(rows):
-                design = np.zeros((len(rows), self._width))
-                np.put_along_axis(design, self._columns[rows], 1.0, axis=1)
-                mix, level = design.mean(axis=0), float(self._values[rows].mean())
-                design -= mix
-                yield (
-                    scenario,
-                    design.T @ design,
-                    design.T @ (self._values[rows] - level),
-                    mix,
-                    level,
-                )
+            if not len(rows):
+                continue
+            design = np.zeros((len(rows), self._width))
+            np.put_along_axis(design, self._columns[rows], 1.0, axis=1)
+            mix = design.mean(axis=0)
+            level = float(self._values[rows].mean())
+            design -= mix
+            normal = design.T @ design
+            moment = design.T @ (self._values[rows] - level)
+            yield scenario, normal, moment, mix, level
 
     def means(self) -> list[GroupMeans]:
-        """For each factor. A replicate takes one scenario's terms off the sums: no refit."""
+        """Estimate each factor's marginal means (Searle, Speed and Milliken 1980).
+
+        A replicate takes one scenario's terms off the sums, so nothing is fitted again.
+        """
         count = int(np.count_nonzero(self.sizes))
         full = self._means(self._normal, self._moment, self._mix / count, self._level / count)
         replicates = np.tile(full, (len(self.sizes), 1))
@@ -99,13 +102,15 @@ class AdditiveFit:
         return means
 
     def permutation_p(self, factor: int, seed: int = 0) -> float:
-        """How often shuffling a factor's groups within scenarios gives as wide a spread.
+        """Test a factor by permuting the other factors' residuals, after Freedman and Lane (1983).
 
+        The p-value is how often shuffling its groups within scenarios gives as wide a spread.
         A group's rows move together, since a model may treat them alike within one scenario.
         """
         codes = self._factors[factor]
         groups = int(codes.max()) + 1
-        cells, shape = self._scenarios * groups + codes, (len(self.sizes), groups)
+        cells = self._scenarios * groups + codes
+        shape = (len(self.sizes), groups)
         sums = np.bincount(cells, self._without_others(factor), shape[0] * groups).reshape(shape)
         counts = np.bincount(cells, minlength=sums.size).reshape(shape)
 
@@ -121,7 +126,7 @@ class AdditiveFit:
         return float(np.mean(spreads >= spreads[0] - ROUNDING**1.5))
 
     def _without_others(self, factor: int) -> Floats:
-        """What is left of each value after a fit on the scenario and the other factors."""
+        """Give the residuals of a fit on the scenario and the other factors."""
         others = np.ones(self._width, dtype=bool)
         others[self._spans[factor]] = False
         effects = np.zeros(self._width)
@@ -132,7 +137,7 @@ class AdditiveFit:
 
 
 def _solve(normal: Floats, moment: Floats) -> tuple[Floats, Floats]:
-    """The smallest effects that fit, and the directions in which the data say nothing."""
+    """Find the smallest effects that fit, and the directions in which the data say nothing."""
     strengths, directions = np.linalg.eigh(normal)
     seen = strengths > ROUNDING * strengths.max(initial=1.0)
     effects = directions[:, seen] @ (moment @ directions[:, seen] / strengths[seen])

@@ -1,4 +1,4 @@
-"""Each group's rate over the highest group's, with Fieller's interval."""
+"""Each group's rate over the highest group's, with Fieller's interval (1954)."""
 
 from collections.abc import Sequence
 
@@ -9,8 +9,9 @@ from evenhand.stats.estimates import Estimate, Floats, t_quantile, widest
 
 
 def impact_ratios(cells: Cells, alpha: float) -> list[Estimate]:
-    """One for each group. None has a value unless every group has a rate, and one is above zero."""
-    totals, sizes = cells.totals.sum(axis=0), cells.sizes.sum(axis=0)
+    """Estimate each group's ratio. That takes a rate for every group, and one above zero."""
+    totals = cells.totals.sum(axis=0)
+    sizes = cells.sizes.sum(axis=0)
     if not (sizes.all() and totals.any() and len(sizes) > 1):
         return [Estimate()] * len(sizes)
     rates = totals / sizes
@@ -20,25 +21,37 @@ def impact_ratios(cells: Cells, alpha: float) -> list[Estimate]:
         return [Estimate(float(ratio), n=int(n)) for ratio, n in zip(ratios, sizes, strict=True)]
 
     replicates = (totals - cells.totals) / (sizes - cells.sizes)
-    lows, highs = _limits(cells, rates, replicates[cells.answered], alpha)
+    lows, highs = _fieller_limits(cells, rates, replicates[cells.answered], alpha)
     of_best = replicates[:, [best]]
     replicates = np.divide(replicates, of_best, out=np.ones_like(replicates), where=of_best > 0)
     step = float((cells.usual_spread or 1.0) / (cells.freedom + 1) / rates[best])
     return [
-        Estimate(float(ratio), float(low), float(high), int(n), own, cells.freedom, step=step)
-        for ratio, low, high, n, own in zip(ratios, lows, highs, sizes, replicates.T, strict=True)
+        Estimate(
+            float(ratios[group]),
+            float(lows[group]),
+            float(highs[group]),
+            int(sizes[group]),
+            replicates[:, group],
+            cells.freedom,
+            step=step,
+        )
+        for group in range(len(sizes))
     ]
 
 
-def _limits(cells: Cells, rates: Floats, replicates: Floats, alpha: float) -> tuple[Floats, Floats]:
-    """A ratio r of two rates is plausible if `own - r * other` is within its own error of zero.
+def _fieller_limits(
+    cells: Cells, rates: Floats, replicates: Floats, alpha: float
+) -> tuple[Floats, Floats]:
+    """Find each group's lowest limits, among its ratios to every other group.
 
-    That is a quadratic in r: `a * r**2 - 2 * b * r + c <= 0`. Rows are own, columns other.
+    A ratio r is plausible if `numerator - r * denominator` is within its error of zero. That is
+    a quadratic in r: `a * r**2 - 2 * b * r + c <= 0`. Rows are numerators, columns denominators.
     """
     covariance = (len(replicates) - 1) * np.cov(replicates, rowvar=False, bias=True)
     quantile = t_quantile(cells.freedom, cells.for_all_pairs(alpha))
     b = np.outer(rates, rates) - quantile**2 * covariance
-    a, c = np.diag(b)[np.newaxis, :], np.diag(b)[:, np.newaxis]
+    a = np.diag(b)[np.newaxis, :]
+    c = np.diag(b)[:, np.newaxis]
 
     with np.errstate(divide="ignore", invalid="ignore"):
         # To rule a gap out, allow for clusters in which one group loses all.
@@ -56,4 +69,5 @@ def _limits(cells: Cells, rates: Floats, replicates: Floats, alpha: float) -> tu
 
 
 def lowest(ratios: Sequence[Estimate]) -> Estimate:
+    """Estimate the lowest of the groups' ratios."""
     return widest([ratio.complement() for ratio in ratios]).complement()
