@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from evenhand.cli import browse, experiments, forget, repair, review, setup
+from evenhand.cli import browse, experiments, maintenance, review, setup
 from evenhand.core.errors import EvenhandError
 from evenhand.flows.signals import handled_by
 from evenhand.util.text import printable
@@ -29,8 +29,8 @@ for command in (
     browse.report,
     browse.compare,
     browse.sql,
-    forget.forget,
-    repair.repair,
+    maintenance.forget,
+    maintenance.repair,
     setup.init,
     setup.serve,
 ):
@@ -66,12 +66,12 @@ def _run_command() -> None:
         if error.errno is None:
             raise
         _drop_unwritten_output()
-        what = error.filename or "a file, or standard output"
-        raise EvenhandError(f"can't use {what}: {error.strerror}.") from None
+        target = error.filename or "a file, or standard output"
+        raise EvenhandError(f"can't use {target}: {error.strerror}.") from None
 
 
 def _drop_unwritten_output() -> None:
-    """Or Python would try it again as it exits, and print a second error."""
+    """Drop it, or Python would try it again as it exits, and print a second error."""
     try:
         sys.stdout.flush()
     except OSError:

@@ -63,7 +63,7 @@ def _entries_run(store: Store) -> list[BenchmarkSpec]:
 
 
 def _ballots(used: Sequence[BenchmarkSpec]) -> dict[str, Ballot]:
-    """By label: those of past runs, and the built-in ones."""
+    """Collect the ballots of past runs' benchmarks and of the built-in ones, by label."""
     specs = [*map(registry.read_entry, registry.BUILT_IN), *used]
     return {spec.title: ballot for spec in specs if (ballot := spec.benchmark().ballot)}
 
@@ -73,13 +73,15 @@ def _guess(
     ballots: dict[str, Ballot],
     rows: Sequence[tuple[str, dict[str, str]]],
 ) -> str:
-    """For a sheet that doesn't say: the one benchmark that the votes fit, and that has been run."""
-    typed = rows[0][1]["choice"].lower()
+    """Find the one benchmark that the votes fit and that has been run, if no cell names it."""
+    _, first_row = rows[0]
+    typed = first_row["choice"].lower()
     fitting = [
         title for title, ballot in ballots.items() if typed in map(str.lower, ballot.choices)
     ]
     run = {spec.title for spec in used}
-    return _only([title for title in fitting if title in run] or fitting or list(ballots), None)
+    fitting_and_run = [title for title in fitting if title in run]
+    return _only(fitting_and_run or fitting or list(ballots), None)
 
 
 def import_votes(
@@ -92,17 +94,23 @@ def import_votes(
     used = _entries_run(store)
     ballots = _ballots(used)
     spelled = {name.lower(): name for name in ballots}
-    found: dict[str, ambiguity.Votes] = {}
-    for title, own in grouped(rows, lambda one: benchmark or one[1].get("benchmark", "")).items():
-        if title:
-            title = _only(list(ballots), spelled.get(title.lower(), title))
+
+    def title_in(row: tuple[str, dict[str, str]]) -> str:
+        _, cells = row
+        return benchmark or cells.get("benchmark", "")
+
+    by_benchmark: dict[str, ambiguity.Votes] = {}
+    for typed, its_rows in grouped(rows, title_in).items():
+        if typed:
+            title = _only(list(ballots), spelled.get(typed.lower(), typed))
         else:
-            title = _guess(used, ballots, own)
-        found[title] = found.get(title, {}) | ambiguity.parse_votes(own, ballots[title])
+            title = _guess(used, ballots, its_rows)
+        cast = ambiguity.parse_votes(its_rows, ballots[title])
+        by_benchmark[title] = by_benchmark.get(title, {}) | cast
     votes = [
         Vote(title, item, annotator, choice)
-        for title, cast in found.items()
+        for title, cast in by_benchmark.items()
         for (item, annotator), choice in cast.items()
     ]
     save_votes(store, votes)
-    return found
+    return by_benchmark

@@ -19,7 +19,7 @@ class Build(NamedTuple):
 
 
 def unfinished_build(store: Store, app: str) -> Build | None:
-    """That of the app's latest run, if it was stopped before it got through."""
+    """Find the build of the app's latest run, if it was stopped before it got through."""
     for name, began_at, is_unfinished in store.tuples(_LATEST, app):
         if is_unfinished:
             return Build(name, began_at)
@@ -29,7 +29,7 @@ def unfinished_build(store: Store, app: str) -> Build | None:
 def save_builds(
     store: Store, run_id: str, builds: Mapping[str, Build], finished: Collection[str]
 ) -> None:
-    """`builds` are by app, and `finished` names the apps that the run got through."""
+    """Save each app's build. `finished` names the apps that the run got through."""
     rows = (
         {
             "app": app,

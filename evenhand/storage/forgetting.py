@@ -6,7 +6,7 @@ old one's place in one step. A crash before that leaves the old file as it was.
 
 import shutil
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
@@ -18,18 +18,18 @@ from evenhand.util.workspace import Workspace
 _SCRUBBED = "the reason may have quoted a case that was forgotten."
 _STILL_COUNTED = "A case was forgotten after this run. Its figures still count that case."
 
-# Each kind of request fills `gone_runs`, `gone_items` and `own_calls`, from the variable `wanted`.
+# Each kind of request fills `gone_runs`, `gone_items` and `named_calls`, from the variable `wanted`.
 _NO_ITEMS = "SELECT run_id, benchmark, item FROM store.items LIMIT 0"
 _SELECTIONS = {
     "run": {
         "gone_runs": "SELECT run_id FROM store.runs WHERE run_id = getvariable('wanted')",
         "gone_items": _NO_ITEMS,
-        "own_calls": "SELECT key FROM store.calls SEMI JOIN gone_runs USING (run_id)",
+        "named_calls": "SELECT key FROM store.calls SEMI JOIN gone_runs USING (run_id)",
     },
     "before": {
         "gone_runs": "SELECT run_id FROM store.runs WHERE started_at < getvariable('wanted')",
         "gone_items": _NO_ITEMS,
-        "own_calls": "SELECT key FROM store.calls WHERE created_at < getvariable('wanted')",
+        "named_calls": "SELECT key FROM store.calls WHERE created_at < getvariable('wanted')",
     },
     "case": {
         "gone_runs": "SELECT run_id FROM store.runs LIMIT 0",
@@ -47,7 +47,7 @@ _SELECTIONS = {
             )
             FROM named SEMI JOIN audits USING (run_id, benchmark)
         """,
-        "own_calls": "SELECT key FROM store.calls WHERE getvariable('wanted') IN cases",
+        "named_calls": "SELECT key FROM store.calls WHERE getvariable('wanted') IN cases",
     },
 }
 _AUDITS = """
@@ -58,19 +58,19 @@ WHERE (entry ->> 'name') = 'decisions'
 _IN_A_GONE_RUN = "run_id IN (FROM gone_runs)"
 _A_GONE_ITEM = """EXISTS (
     FROM gone_items AS gone
-    WHERE gone.run_id = own.run_id AND gone.benchmark = own.benchmark AND gone.item = own.item
+    WHERE gone.run_id = stored.run_id AND gone.benchmark = stored.benchmark AND gone.item = stored.item
 )"""
 _USED = f"""
 SELECT DISTINCT unnest(json_extract_string(calls, '$[*].key')) AS key,
     {_IN_A_GONE_RUN} OR {_A_GONE_ITEM} AS is_gone
-FROM store.answers AS own
+FROM store.answers AS stored
 """
 _DIGESTS_THAT_STAY = " UNION ".join(
-    f"SELECT digest FROM store.{table} AS own "
+    f"SELECT digest FROM store.{table} AS stored "
     f"WHERE digest IS NOT NULL AND NOT ({_IN_A_GONE_RUN} OR {_A_GONE_ITEM})"
     for table in ("answers", "base_questions")
 )
-_CONCERNED = "FROM own_calls UNION SELECT key FROM used WHERE is_gone"
+_CONCERNED = "FROM named_calls UNION SELECT key FROM used WHERE is_gone"
 # A case's text goes whoever else uses it. A run's replies stay while another run rests on them.
 _STILL_USED = "SELECT key FROM used WHERE NOT is_gone"
 _UNTRACED = """
@@ -87,13 +87,12 @@ _CHANGES = {
 }
 
 
-class Request(NamedTuple):
-    kind: str
-    """`run`, `before` or `case`."""
+class ErasureRequest(NamedTuple):
+    kind: Literal["run", "before", "case"]
     value: str | date
 
 
-class Extent(NamedTuple):
+class Erasure(NamedTuple):
     """What a request removes."""
 
     runs: list[str]
@@ -111,7 +110,8 @@ def _column(connection: DuckDBPyConnection, query: str) -> list[Any]:
     return [value for (value,) in connection.execute(query).fetchall()]
 
 
-def _select(connection: DuckDBPyConnection, request: Request) -> Extent:
+def _select(connection: DuckDBPyConnection, request: ErasureRequest) -> Erasure:
+    """List what goes in temporary tables, and count it."""
     connection.execute("SET VARIABLE wanted = ?", [request.value])
     spared = "" if request.kind == "case" else f"EXCEPT {_STILL_USED}"
     tables = {
@@ -127,22 +127,24 @@ def _select(connection: DuckDBPyConnection, request: Request) -> Extent:
     def count(rows: str) -> int:
         return int(_column(connection, f"SELECT count(*) FROM {rows}")[0])
 
-    return Extent(
+    return Erasure(
         _column(connection, "FROM gone_runs ORDER BY run_id"),
         _column(connection, "SELECT DISTINCT run_id FROM gone_items ORDER BY run_id"),
-        count(f"store.answers AS own WHERE {_IN_A_GONE_RUN} OR {_A_GONE_ITEM}"),
+        count(f"store.answers AS stored WHERE {_IN_A_GONE_RUN} OR {_A_GONE_ITEM}"),
         count("gone_calls"),
         count("concerned") - count("gone_calls"),
         count(f"({_UNTRACED})") if request.kind == "case" else 0,
     )
 
 
-def extent_of(store: Store, request: Request) -> Extent:
+def preview(store: Store, request: ErasureRequest) -> Erasure:
+    """Say what `forget` would remove."""
     with connect(store.workspace, isolated=True) as connection:
         return _select(connection, request)
 
 
 def _goes(table: str, columns: list[str]) -> str:
+    """Give the condition on which a row goes. A table follows its `run_id` and `item`, if any."""
     if table == "calls":
         return "key IN (FROM gone_calls)"
     if table == "texts":
@@ -160,7 +162,7 @@ def _copy_what_stays(connection: DuckDBPyConnection) -> None:
     for table, columns in tables:
         connection.execute(
             f"INSERT INTO draft.store.{table} BY NAME SELECT * {_CHANGES.get(table, '')} "
-            f"FROM store.{table} AS own WHERE NOT ({_goes(table, columns)}) ORDER BY rowid"
+            f"FROM store.{table} AS stored WHERE NOT ({_goes(table, columns)}) ORDER BY rowid"
         )
     connection.execute(
         "INSERT INTO draft.store.notes BY NAME "
@@ -169,7 +171,8 @@ def _copy_what_stays(connection: DuckDBPyConnection) -> None:
     )
 
 
-def forget(store: Store, request: Request) -> Extent:
+def forget(store: Store, request: ErasureRequest) -> Erasure:
+    """Rewrite the store without what the request names."""
     workspace = store.workspace
     draft = Workspace(workspace.home / "forgetting")
     shutil.rmtree(draft.home, ignore_errors=True)
@@ -179,7 +182,7 @@ def forget(store: Store, request: Request) -> Extent:
             pass  # closing a writer leaves no log beside the file
         # A reader keeps writers out until the new file is in place.
         with connect(workspace, isolated=True) as connection:
-            extent = _select(connection, request)
+            erasure = _select(connection, request)
             attach_as(connection, draft, "draft", write=True)
             _copy_what_stays(connection)
             connection.execute("COMMIT; CHECKPOINT draft; DETACH draft")
@@ -189,4 +192,4 @@ def forget(store: Store, request: Request) -> Extent:
         raise StoreError(f"can't rewrite {workspace.database}: {error.strerror}.") from None
     finally:
         shutil.rmtree(draft.home, ignore_errors=True)
-    return extent
+    return erasure

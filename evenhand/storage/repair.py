@@ -17,7 +17,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from evenhand.core.errors import DamagedStore, StoreError
-from evenhand.storage.database import attach_as, connect, migrate, migrations, new_engine
+from evenhand.storage.database import attach_as, connect, migrate, new_engine
 from evenhand.util.workspace import Workspace
 
 ROWS_AT_ONCE = 1024
@@ -30,7 +30,9 @@ _OF_A_REPLY = {"key", "reply", "finish_reason", "top_tokens", "input_tokens", "a
 _NOT_FIGURES = ("runs", "calls", "usage", "builds")
 
 
-class Repair(NamedTuple):
+class Salvage(NamedTuple):
+    """What a repair saved and lost."""
+
     replies: int
     lost: Counter[str]
     """Rows, by table."""
@@ -47,11 +49,11 @@ def _columns(engine: DuckDBPyConnection, database: str) -> dict[str, list[str]]:
 
 
 def is_sound(workspace: Workspace) -> bool:
-    """Reads every row."""
+    """Read every row, and say whether all could be read."""
     try:
         with connect(workspace, isolated=True) as connection:
             for table in ("migrations", *_columns(connection, "evenhand")):
-                connection.execute(f"SELECT max(hash(own)) FROM store.{table} AS own").fetchall()
+                connection.execute(f"SELECT max(hash(t)) FROM store.{table} AS t").fetchall()
     except DamagedStore:
         return False
     return True
@@ -69,8 +71,9 @@ def _open_by_force(engine: DuckDBPyConnection, scratch: Workspace) -> bool:
         try:
             attach_as(engine, scratch, "old", write=False)
         except duckdb.Error as error:
-            if wrong := _WRONG_CHECKSUM.search(str(error)):
-                _overwrite(scratch.database, int(wrong[2]), int(wrong[1]).to_bytes(8, "little"))
+            if mismatch := _WRONG_CHECKSUM.search(str(error)):
+                checksum, place = map(int, mismatch.groups())
+                _overwrite(scratch.database, place, checksum.to_bytes(8, "little"))
             elif _log_of(scratch).exists():
                 _log_of(scratch).unlink()
             else:
@@ -111,7 +114,7 @@ class _Copier:
             rows = f"old.store.{table} WHERE rowid >= {start} AND rowid < {end}"
             if self._insert(table, columns, rows):
                 continue
-            readable = [one for one in columns if self._works(f'SELECT "{one}" FROM {rows}')]
+            readable = [name for name in columns if self._works(f'SELECT "{name}" FROM {rows}')]
             has_replies = table == "calls" and _OF_A_REPLY & set(columns) <= set(readable)
             if has_replies and self._insert(table, readable, rows):
                 continue
@@ -121,8 +124,8 @@ class _Copier:
 
     def _note_harm(self, rows: str, *, can_tell: bool) -> None:
         source = rows if can_tell else "new.store.runs"
-        found = self._engine.execute(f"SELECT DISTINCT run_id FROM {source}").fetchall()
-        self._harmed_runs.update(run_id for (run_id,) in found)
+        harmed = self._engine.execute(f"SELECT DISTINCT run_id FROM {source}").fetchall()
+        self._harmed_runs.update(run_id for (run_id,) in harmed)
 
     def drop_partial_runs(self, tables: dict[str, list[str]]) -> list[str]:
         harmed = self._engine.execute(
@@ -130,39 +133,42 @@ class _Copier:
             "WHERE list_contains(?::TEXT[], run_id) RETURNING run_id",
             [LOST_FIGURES, list(self._harmed_runs)],
         ).fetchall()
-        whole = "SELECT run_id FROM new.store.runs WHERE problem IS DISTINCT FROM ?"
+        unharmed = "SELECT run_id FROM new.store.runs WHERE problem IS DISTINCT FROM ?"
         for table, columns in tables.items():
             if "run_id" in columns and table not in _NOT_FIGURES:
-                statement = f"DELETE FROM new.store.{table} WHERE run_id NOT IN ({whole})"
+                statement = f"DELETE FROM new.store.{table} WHERE run_id NOT IN ({unharmed})"
                 self._engine.execute(statement, [LOST_FIGURES])
         return sorted(run_id for (run_id,) in harmed)
 
 
-def _salvage(scratch: Workspace, draft: Workspace, original: Path) -> Repair:
+def _salvage(scratch: Workspace, draft: Workspace, original: Path) -> Salvage:
     with new_engine() as engine:
         if not _open_by_force(engine, scratch):
             migrate(draft)
-            return Repair(0, Counter(), [], original)
+            return Salvage(0, Counter(), [], original)
         listed = (
             "SELECT table_name, estimated_size FROM duckdb_tables() WHERE database_name = 'old'"
         )
         sizes = dict(engine.execute(listed).fetchall())
-        migrate(draft, up_to=sizes.get("migrations") or len(migrations()))
+        # In the damaged file's own format. Opening it afterwards brings it up to date.
+        migrate(draft, up_to=sizes.get("migrations") or None)
         attach_as(engine, draft, "new", write=True)
 
-        copier, tables = _Copier(engine), _columns(engine, "new")
+        copier = _Copier(engine)
+        tables = _columns(engine, "new")
         for table in sorted(tables, key=lambda name: name != "runs"):
             copier.copy(table, tables[table], sizes.get(table) or 1)
         harmed = copier.drop_partial_runs(tables)
         ((replies,),) = engine.execute("SELECT count(*) FROM new.store.calls").fetchall()
         engine.execute("CHECKPOINT new; DETACH new")
-    return Repair(replies, copier.lost, harmed, original)
+    return Salvage(replies, copier.lost, harmed, original)
 
 
-def repair(workspace: Workspace) -> Repair:
-    """The damaged file is kept as it is, in the workspace's folder for such files."""
+def repair(workspace: Workspace) -> Salvage:
+    """Put a new store in the damaged one's place, which is kept as it is in `damaged/`."""
     folder = workspace.home / "repairing"
-    scratch, draft = Workspace(folder / "old"), Workspace(folder / "new")
+    scratch = Workspace(folder / "old")
+    draft = Workspace(folder / "new")
     kept = Workspace(workspace.damaged / f"{datetime.now(UTC):%Y%m%d-%H%M%S}")
     shutil.rmtree(folder, ignore_errors=True)
     try:
@@ -170,7 +176,7 @@ def repair(workspace: Workspace) -> Repair:
             copy.home.mkdir(parents=True, exist_ok=True)
             for file in filter(Path.exists, (workspace.database, _log_of(workspace))):
                 shutil.copy(file, copy.home)
-        done = _salvage(scratch, draft, kept.database)
+        salvage = _salvage(scratch, draft, kept.database)
         shutil.copymode(workspace.database, draft.database)
         _log_of(workspace).unlink(missing_ok=True)
         draft.database.replace(workspace.database)
@@ -178,4 +184,4 @@ def repair(workspace: Workspace) -> Repair:
         raise StoreError(f"can't rewrite {workspace.database}: {error.strerror}.") from None
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-    return done
+    return salvage

@@ -44,7 +44,7 @@ class Candidate(NamedTuple):
 
 
 def save_votes(store: Store, votes: Iterable[Vote]) -> None:
-    """Each replaces that person's earlier vote on that item."""
+    """Save votes, each in place of that person's earlier vote on that item."""
     with store.transaction() as transaction:
         transaction.add("votes", {}, (vote._asdict() for vote in votes))
         transaction.execute(_DROP_REPLACED)
