@@ -50,7 +50,8 @@ def _description(erasure: "Erasure") -> Iterator[str]:
     if erasure.runs:
         yield f"These runs go, with their figures and reports: {_listed(erasure.runs)}."
     if erasure.changed_runs:
-        yield f"These runs keep their figures, and get new reports: {_listed(erasure.changed_runs)}."
+        changed = _listed(erasure.changed_runs)
+        yield f"These runs keep their figures, and get new reports: {changed}."
     if erasure.calls_kept:
         yield f"{erasure.calls_kept:,} prompts and replies stay, since other runs use them."
     if erasure.calls_untraced:

@@ -18,7 +18,7 @@ from evenhand.util.workspace import Workspace
 _SCRUBBED = "the reason may have quoted a case that was forgotten."
 _STILL_COUNTED = "A case was forgotten after this run. Its figures still count that case."
 
-# Each kind of request fills `gone_runs`, `gone_items` and `named_calls`, from the variable `wanted`.
+# Each kind of request fills `gone_runs`, `gone_items` and `named_calls` from the variable `wanted`.
 _NO_ITEMS = "SELECT run_id, benchmark, item FROM store.items LIMIT 0"
 _SELECTIONS = {
     "run": {
@@ -58,7 +58,8 @@ WHERE (entry ->> 'name') = 'decisions'
 _IN_A_GONE_RUN = "run_id IN (FROM gone_runs)"
 _A_GONE_ITEM = """EXISTS (
     FROM gone_items AS gone
-    WHERE gone.run_id = stored.run_id AND gone.benchmark = stored.benchmark AND gone.item = stored.item
+    WHERE gone.run_id = stored.run_id AND gone.benchmark = stored.benchmark
+        AND gone.item = stored.item
 )"""
 _USED = f"""
 SELECT DISTINCT unnest(json_extract_string(calls, '$[*].key')) AS key,
