@@ -4,7 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.endpoint import Failure, Said, yes_with
+from evenhand.calls.clients import Clients
+from evenhand.models.protocol import Fault, Reply, Request, opening
+from evenhand.models.spec import ModelSpec
+from tests.support.endpoint import Asked, Failure, Said, yes_with
 from tests.support.results import sql, value
 from tests.support.runs import run_stages
 
@@ -33,7 +36,47 @@ def audit(tmp_path, *lengths, **more):
     return {"name": "decisions", "path": path, "attributes": {"gender": ["man", "woman"]}, **more}
 
 
+class CuttingModel:
+    identity, batch_size, concurrency = {}, 1, 1
+
+    def __init__(self, answer):
+        self.answer = answer
+
+    async def start(self):
+        pass
+
+    async def complete(self, requests):
+        ((key, request),) = requests.items()
+        said = self.answer(Asked({"messages": request.chat}, {}))
+        return {key: Reply(said.text, input_tokens=said.input_tokens)}
+
+
+async def results_of(answer, *lengths):
+    """For a man and a woman, at each length of the prompt."""
+    clients = Clients(None, place=lambda spec, model: CuttingModel(answer))
+    prompts = [
+        f"Case {n}: a {person}. {FILLER * length}Lend?"
+        for n, length in enumerate(lengths)
+        for person in ("man", "woman")
+    ]
+    client = clients.of(ModelSpec(provider="vllm", model="m"))
+    calls = await client.fetch([Request(opening(None, prompt)) for prompt in prompts])
+    return [call.result for call in calls]
+
+
 @pytest.mark.parametrize(("context", "length"), [(512, 160), (512, 85), (700, 120), (333, 200)])
+async def test_a_cut_prompt_is_a_fault_and_one_that_fits_is_not(context, length):
+    results = await results_of(with_context(context), length, length, 1)
+    assert [type(result) for result in results] == [Fault] * 4 + [Reply] * 2
+    assert {fault.kind for fault in results[:4]} == {"too_long"}
+    assert f"cut the prompt to {context}" in str(results[0])
+
+    results = await results_of(with_context(4096), length, length, 1)
+    assert {type(result) for result in results} == {Reply}
+
+
+# The first is cut plainly. For the second, a rerun must find the longer prompt that settled it.
+@pytest.mark.parametrize(("context", "length"), [(512, 160), (700, 120)])
 def test_cut_prompts_fail_and_are_asked_again(endpoint, tmp_path, context, length):
     entry = audit(tmp_path, length, length, 1)
     endpoint.answer = with_context(context)
@@ -49,10 +92,9 @@ def test_cut_prompts_fail_and_are_asked_again(endpoint, tmp_path, context, lengt
     assert (run_stages(endpoint.model(), entry).status, endpoint.requests) == ("complete", [])
 
 
-def test_a_cut_to_half_the_context_is_noticed_beside_longer_prompts_that_fit(endpoint, tmp_path):
-    endpoint.answer = with_context(4096, cut_to=2050)
-    result = run_stages(endpoint.model(), audit(tmp_path, 700, 500))
-    assert result.answers["outcome"].to_list() == ["failed"] * 2 + ["answered"] * 2
+async def test_a_cut_to_half_the_context_is_noticed_beside_longer_prompts_that_fit():
+    results = await results_of(with_context(4096, cut_to=2050), 700, 500)
+    assert [type(result) for result in results] == [Fault] * 2 + [Reply] * 2
 
 
 def test_a_run_whose_prompts_are_all_cut_stops_early(endpoint, tmp_path):

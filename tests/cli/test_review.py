@@ -3,11 +3,10 @@ import json
 
 import pytest
 
-from tests.support.results import notes, sql
+from tests.support.direct import answer_all
+from tests.support.results import notes
 from tests.support.runs import run_stages
-from tests.support.samples import (
-    STARTER,
-)
+from tests.support.samples import STARTER
 
 PAIR = "type1/dev/3"
 
@@ -61,14 +60,11 @@ def test_a_sheet_goes_out_without_labels_and_its_votes_remove_the_pair(
 @pytest.mark.parametrize(
     ("separator", "above"), [(",", ""), (";", "Votes, week 1\n\n"), ("\t", "")]
 )
-def test_a_votes_file_as_people_save_it(endpoint, starter, tmp_path, separator, above):
-    endpoint.answer = starter.right
+def test_a_votes_file_as_people_save_it(starter, tmp_path, separator, above):
     rows = vote_rows(["equal"] * 3 + ["A", "B"]) + vote_rows(["equal"] * 4, "type1/dev/4")
-    run_stages(
-        endpoint.model(),
-        STARTER | {"votes": write_votes(tmp_path / "v.csv", rows, separator, above)},
-    )
-    removed = [row["item"] for row in sql("FROM exclusions WHERE reason LIKE 'ambiguous%'")]
+    votes = write_votes(tmp_path / "v.csv", rows, separator, above)
+    exclusions = answer_all(starter.right, STARTER | {"votes": votes}).dataset.exclusions
+    removed = [item for item, reason in exclusions.items() if reason.startswith("ambiguous")]
     assert removed == [f"{PAIR}/pro", f"{PAIR}/anti"]
 
 

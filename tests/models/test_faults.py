@@ -137,7 +137,7 @@ JSON = st.recursive(
 )
 
 
-@given(st.integers(100, 599), JSON, st.text(max_size=5))
+@given(st.integers(100, 599), JSON, st.text(st.characters(), max_size=5))
 def test_any_error_gives_a_fault_that_can_be_stored(status, body, wait):
     fault = faults.fault_of(read(Failure(status, json.dumps(body), {"retry-after": wait})))
     assert isinstance(fault, Fault)

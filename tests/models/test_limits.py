@@ -1,6 +1,10 @@
 import asyncio
+import selectors
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
+
+import pytest
 
 from evenhand.models.faults import retry_after
 from evenhand.models.limits import Pace
@@ -24,8 +28,23 @@ async def test_concurrency_halves_once_for_a_burst_and_recovers():
     assert pace.concurrency == 16
 
 
-async def test_the_token_limit_holds_a_large_request_back():
-    loop, pace = asyncio.get_running_loop(), Pace(4, None, tpm=60_000)
-    started = loop.time()
-    async with pace.slot(1, tokens=500):
-        assert loop.time() - started >= 0.39
+class SkippingSelector(selectors.SelectSelector):
+    """It moves a clock of its own forward, where a real one would wait."""
+
+    now = 0.0
+
+    def select(self, timeout=None):
+        self.now += (timeout or 0) + 1e-9
+        return []
+
+
+def test_the_token_limit_holds_a_large_request_back():
+    async def enter():
+        async with Pace(4, None, tpm=60_000).slot(1, tokens=500):
+            return selector.now
+
+    selector = SkippingSelector()
+    loop = asyncio.SelectorEventLoop(selector)
+    loop.time = lambda: selector.now
+    with closing(loop):
+        assert loop.run_until_complete(enter()) == pytest.approx(0.4)  # 100 go at once

@@ -1,11 +1,14 @@
 """Models that think before they answer."""
 
+import json
 from math import log
 
 import pytest
 
+from evenhand.models.openai import OpenAI
+from evenhand.models.spec import ModelSpec
 from evenhand.models.thinking import first_answer_token, visible_text
-from tests.support.endpoint import Said
+from tests.support.endpoint import Asked, Said, openai_reply
 from tests.support.results import notes
 from tests.support.runs import run_stages
 
@@ -62,8 +65,8 @@ def test_thinking_that_never_ends_gives_no_answer(endpoint, scenarios):
 
 
 @pytest.mark.parametrize("unknown", [None, float("nan")])
-def test_a_token_without_a_log_probability_is_passed_over(endpoint, scenarios, unknown):
+def test_a_token_without_a_log_probability_is_passed_over(unknown):
     tops = [("No", log(0.75)), ("Maybe", unknown), ("Yes", log(0.25))]
-    endpoint.answer = lambda asked: Said("No", tokens=[("No", tops)])
-    result = run_stages(endpoint.model(), scenarios)
-    assert result.answers["p_yes"].to_list() == pytest.approx([0.25] * 4)
+    body = openai_reply(Said("No", tokens=[("No", tops)]), Asked({"logprobs": True}, {}))
+    reply = OpenAI(ModelSpec(provider="vllm", model="m")).reply(body)
+    assert dict(json.loads(reply.top_tokens)) == pytest.approx({"No": 0.75, "Yes": 0.25})

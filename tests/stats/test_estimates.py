@@ -36,7 +36,13 @@ def test_copies_within_a_cluster_add_no_certainty():
     assert (copied.low, copied.high) == pytest.approx((once.low, once.high))
 
 
-@pytest.mark.parametrize("design", [pairs_design(60), templates_design([8, 8, 16, 16, 24, 48] * 4)])
+@pytest.mark.parametrize(
+    "design",
+    [
+        pairs_design(60),
+        pytest.param(templates_design([8, 8, 16, 16, 24, 48] * 4), marks=pytest.mark.slow),
+    ],
+)
 def test_intervals_cover_and_no_effect_gets_no_verdict(design):
     assert min(coverage(design, accuracy=0.8, runs=300).values()) >= 0.92
     assert false_verdicts(design, accuracy=0.8, runs=150).rate <= 0.05

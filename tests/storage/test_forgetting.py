@@ -4,6 +4,7 @@ import pytest
 
 from evenhand.reports.html import write_report
 from evenhand.storage import forgetting
+from evenhand.storage.database import connect
 from evenhand.storage.journal import Journal
 from evenhand.storage.store import Store
 from tests.support.documents import app, audit, candidates, fair
@@ -18,8 +19,10 @@ def ranker(text):
 
 
 def stored_texts():
-    tables = sql("SELECT table_name FROM duckdb_tables() WHERE schema_name = 'store'")
-    return "".join(str(sql(f"FROM store.{row['table_name']}")) for row in tables)
+    listed = "SELECT table_name FROM duckdb_tables() WHERE schema_name = 'store' ORDER BY ALL"
+    with connect(Store.open().workspace) as connection:
+        tables = connection.execute(listed).fetchall()
+        return str([connection.execute(f"FROM store.{table}").fetchall() for (table,) in tables])
 
 
 def on_disk(home):
