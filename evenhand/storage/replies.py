@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from evenhand.models.protocol import Reply, usual_finish_reason
+from evenhand.models.protocol import Reply
 from evenhand.storage.store import Store
 
 _LOOK_UP = """
@@ -13,9 +13,6 @@ FROM store.calls WHERE key IN (SELECT unnest(string_split(?, ' ')))
 
 
 def look_up(store: Store, keys: Collection[str]) -> dict[str, Reply]:
-    """The replies to those keys that are in the database. Journals aren't read."""
-    # An older evenhand stored a provider's own word for how a reply ended.
-    return {
-        key: Reply(text, usual_finish_reason(finish_reason), *rest)
-        for key, text, finish_reason, *rest in store.tuples(_LOOK_UP, " ".join(keys))
-    }
+    """Read the replies to those keys that are in the database. Journals aren't read."""
+    rows = store.tuples(_LOOK_UP, " ".join(keys))
+    return {key: Reply(*fields) for key, *fields in rows}

@@ -63,8 +63,8 @@ def test_a_reply_that_the_provider_broke_off_is_asked_again(endpoint):
     fetched = fetch(endpoint.model(), 1)
     assert (fetched.results[0].text, fetched.usage.wasted) == ("Whole.", 1)
 
-    with Store.open().transaction() as as_an_older_release:
-        as_an_older_release.execute("UPDATE store.calls SET finish_reason = ?", broken.finish)
+    with Store.open().transaction() as transaction:  # a plugin's provider may give such a reply
+        transaction.execute("UPDATE store.calls SET finish_reason = 'error'")
     assert fetch(endpoint.model(), 1).usage.sent == 1
 
 
