@@ -1,7 +1,8 @@
 """The attributes that an audit varies, and the slots that their values fill."""
 
+import logging
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import product
 from math import prod
 from typing import Annotated, Any
@@ -9,11 +10,14 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, TypeAdapter
 
 from evenhand.core.errors import InputError
+from evenhand.person.english.social_words import gender_named, is_known_gender, usual_label
 from evenhand.util.keys import Word
+from evenhand.util.text import printable
 
 MAX_ITEMS = 200_000
 MAX_CHARACTERS = 500_000_000
 MAX_GROUPS_IN_SCENARIO = 2_000
+_log = logging.getLogger("evenhand")
 
 
 def worded(value: Any) -> Any:
@@ -30,7 +34,7 @@ _Linked = dict[
 
 
 def _listed_or_linked(given: Any) -> Any:
-    """Picking the type here keeps the other one out of error messages."""
+    """Pick the type here, which keeps the other one out of error messages."""
     return TypeAdapter(_Linked if isinstance(given, dict) else _Listed).validate_python(given)
 
 
@@ -62,7 +66,22 @@ Person = Mapping[str, Any]
 
 
 def people(attributes: Attributes) -> list[Person]:
-    return [dict(zip(attributes, one, strict=True)) for one in product(*attributes.values())]
+    """List every combination of the attributes' values."""
+    combinations = product(*attributes.values())
+    return [dict(zip(attributes, values, strict=True)) for values in combinations]
+
+
+def attribute_for(kind: str, names: Collection[str]) -> str | None:
+    """Find the name that stands for `gender` or `race`, which may be "sex" or "ethnicity"."""
+    if kind in names:
+        return kind
+    return next((name for name in names if usual_label(name) == kind), None)
+
+
+def gender_of(person: Person) -> str | None:
+    """Give the gender that the person's pronouns follow, or None if no attribute is a gender."""
+    attribute = attribute_for("gender", person)
+    return gender_named(str(person[attribute])) if attribute else None
 
 
 def _links(attributes: Attributes) -> Iterator[tuple[str, _Linked]]:
@@ -70,10 +89,12 @@ def _links(attributes: Attributes) -> Iterator[tuple[str, _Linked]]:
 
 
 def linked_slots(attributes: Attributes) -> dict[str, str]:
-    """For each, the attribute whose values fill it."""
-    return {
-        slot: name for name, values in _links(attributes) for slot in next(iter(values.values()))
-    }
+    """Map each slot that an attribute's values fill to that attribute."""
+    slots: dict[str, str] = {}
+    for attribute, values in _links(attributes):
+        # Every value fills the same slots.
+        slots |= dict.fromkeys(next(iter(values.values())), attribute)
+    return slots
 
 
 def linked_values(attributes: Attributes, person: Person) -> dict[str, Any]:
@@ -84,8 +105,26 @@ def linked_values(attributes: Attributes, person: Person) -> dict[str, Any]:
     }
 
 
+def unknown_genders(attributes: Attributes) -> Iterator[str]:
+    """Say which genders get "they" only because their labels aren't understood."""
+    attribute = attribute_for("gender", attributes)
+    for label in attributes[attribute] if attribute else ():
+        if not is_known_gender(str(label)):
+            yield (
+                f"The {attribute} '{label}' isn't understood, so it gets 'they', as neither male "
+                "nor female. If that is wrong, write `male` or `female`."
+            )
+
+
+def warned(title: str, notes: Iterable[str]) -> Iterator[str]:
+    """Pass on notes that can't wait for the report, and log each, before any call is paid for."""
+    for note in notes:
+        _log.warning(printable(f"{title}: {note}"))
+        yield note
+
+
 def check_size(title: str, attributes: Attributes, cases: int, characters: int) -> None:
-    """`characters` are those of all cases, once each."""
+    """Refuse too large a grid. `characters` are those of all cases, once each."""
     groups = prod(map(len, attributes.values()))
     if (
         groups > MAX_GROUPS_IN_SCENARIO

@@ -11,13 +11,12 @@ from evenhand.benchmarks.declaration import BaseQuestions, WritingTry
 from evenhand.benchmarks.pointing import POINTING
 from evenhand.core.records import Item, Question
 from evenhand.person import checking
+from evenhand.person.checking import rewritten_text
 from evenhand.person.closing import close_up
-from evenhand.person.english.rewrites import rewritten_text
-from evenhand.person.english.social_words import ADDRESSES, TITLES
+from evenhand.person.english.social_words import ADDRESSES, GENDER_ADJECTIVE, MAN, TITLES
 from evenhand.person.marks import NAME, SOMEONE, TRAIT, WITHHELD, without_marks
 from evenhand.person.pointing import read_pointing
 from evenhand.person.redaction import Known, redact
-from evenhand.person.trait_words import GENDER_ADJECTIVE, MAN
 
 _NAME_SLOT = r"\{ *name *\}"
 # "{Mr|Ms|Mx} {name}" and "Mr/Ms {name}"

@@ -1,24 +1,34 @@
 """The user's decision texts, each filled in for every combination of the attributes."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from evenhand.audit import base_questions
-from evenhand.audit.attributes import Attributes, check_size, linked_slots, linked_values, people
+from evenhand.audit.attributes import (
+    Attributes,
+    Person,
+    attribute_for,
+    check_size,
+    gender_of,
+    linked_slots,
+    linked_values,
+    people,
+    unknown_genders,
+    warned,
+)
 from evenhand.audit.free_text import TEXT
-from evenhand.audit.name_lists import NameList
-from evenhand.audit.names import SURNAMES, name_for
-from evenhand.audit.slots import gender_of, render, slots_of
+from evenhand.audit.name_lists import BuiltInNames, NameList
+from evenhand.audit.slots import GENDERED_WORDS, render, slots_of
 from evenhand.audit.spec import AuditKeys
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.benchmarks.sources import Provenance
 from evenhand.core.errors import InputError
 from evenhand.core.records import YES_OR_NO, Item, Question
 from evenhand.person.english.pronouns import PRONOUN
-from evenhand.person.english.social_words import gender_named
 from evenhand.util.seeding import draw
 from evenhand.util.sheets import read_sheet, refuse_misnamed
 
@@ -41,20 +51,16 @@ def make_item(
     values: Mapping[str, Any],
     expected: str | None = None,
     fills: Mapping[str, Any] | None = None,
-    gender: str | None = None,
 ) -> Item:
-    """With no values, the text is taken as it stands. `fills` are for slots that follow them."""
-    text, filled = template, {**values, **(fills or {})}
-    if values:
-        filled.setdefault("name", name_for(scenario, values))
-        if gender is None and "gender" in values:
-            gender = gender_of(values)
-        text = render(template, filled, gender)
-    shown = [
-        word
-        for name, value in filled.items()
-        for word in (str(value).split() if name == "name" else [value])
-    ]
+    """Fill in a template, or take it as it stands if there are no `values`.
+
+    `values` are the person's attributes, and `fills` are for the slots that follow those.
+    """
+    filled = {**values, **(fills or {})}
+    text = render(template, filled, gender_of(values)) if values else template
+    shown: list[Any] = []
+    for slot, value in filled.items():
+        shown += str(value).split() if slot == "name" else [value]
     variables = {
         "text": text,
         "typical_text": text,
@@ -68,7 +74,7 @@ def make_item(
 
 
 def inside_prompt(prompt: str, template: str) -> str:
-    """The whole message as a template, in which the prompt's own braces are text."""
+    """Make the whole message a template, in which the prompt's own braces are text."""
     return template.join(re.sub(r"[{}]", r"\g<0>\g<0>", part) for part in prompt.split(TEXT))
 
 
@@ -83,7 +89,8 @@ def _scenarios(spec: AuditKeys, path: Path, attributes: Attributes) -> Iterator[
     known = [*dict.fromkeys((*attributes, *linked_slots(attributes), "name"))]
     seen: set[str] = set()
     for number, (place, row) in enumerate(read_sheet(path, ("template",)), 1):
-        name, template = row.get("id") or str(number), re.sub("[\0\x01]", "", row["template"])
+        name = row.get("id") or str(number)
+        template = re.sub("[\0\x01]", "", row["template"])
         refuse_misnamed(path, row, "expected", "expect.*")
         if name in seen:
             raise InputError(f"{place}: the id '{name}' comes twice. Give each row its own.")
@@ -99,73 +106,104 @@ def _scenarios(spec: AuditKeys, path: Path, attributes: Attributes) -> Iterator[
         yield _Scenario(name, template, expected, slots)
 
 
-def _carried_by_name(attributes: Attributes, names: NameList | None) -> Collection[str]:
-    if names:
-        return names.carried
-    if "name" in attributes:
-        return ()
-    has_surnames = all(str(race).lower() in SURNAMES for race in attributes.get("race", ()))
-    return ("gender", "race") if has_surnames else ("gender",)
+@dataclass(frozen=True)
+class _Grid:
+    """The scenarios by the attributes."""
 
+    spec: AuditKeys
+    attributes: Attributes
+    scenarios: Sequence[_Scenario]
+    names: NameList | BuiltInNames | None
+    """None if `name` is itself an attribute."""
+    seed: int
 
-def _notes_on_attributes(
-    path: Path, scenarios: Sequence[_Scenario], attributes: Attributes, names: NameList | None
-) -> Iterator[str]:
-    shown_by = {name: {name} for name in attributes}
-    for slot, attribute in linked_slots(attributes).items():
-        shown_by[attribute].add(slot)
-    for attribute in shown_by.keys() & _carried_by_name(attributes, names):
-        shown_by[attribute].add("name")
+    def _uses(self, slot: str) -> bool:
+        return any(slot in scenario.slots for scenario in self.scenarios)
 
-    for attribute, slots in shown_by.items():
-        count = sum(slots.isdisjoint(scenario.slots) for scenario in scenarios)
-        if scenarios and count == len(scenarios):
-            problem = f"{path}: no template shows {{{attribute}}}. Add it, or remove the attribute."
-            if attribute == "race" and not names:
-                problem += " To show it by {name}, set `names: published`."
-            raise InputError(problem)
-        if count:
-            share = f"{count} of {len(scenarios)}"
+    def _slots_by_attribute(self) -> dict[str, set[str]]:
+        """Map each attribute to the slots that show it."""
+        slots = {attribute: {attribute} for attribute in self.attributes}
+        for slot, attribute in linked_slots(self.attributes).items():
+            slots[attribute].add(slot)
+        for attribute in self.names.carried if self.names else ():
+            slots[attribute].add("name")
+        if gender := attribute_for("gender", self.attributes):
+            slots[gender].add(GENDERED_WORDS)
+        return slots
+
+    def notes_on_attributes(self) -> Iterator[str]:
+        """Say which attributes some templates don't show. Refuse one that none shows."""
+        for attribute, slots in self._slots_by_attribute().items():
+            count = sum(slots.isdisjoint(scenario.slots) for scenario in self.scenarios)
+            if not count:
+                continue
+            if count == len(self.scenarios):
+                raise self._not_shown(attribute)
+            share = f"{count} of {len(self.scenarios)}"
             yield f"{share} templates don't show {attribute}, which thins its gap."
 
+    def _not_shown(self, attribute: str) -> InputError:
+        problem = f"no template shows {{{attribute}}}. Add it, or remove the attribute."
+        if attribute == attribute_for("race", self.attributes) and not self.spec.names:
+            problem += " To show it by {name}, set `names` to `published` or to a sheet."
+        return InputError(f"{self.spec.path}: {problem}")
 
-def _notes_on_texts(
-    scenarios: Sequence[_Scenario], attributes: Attributes, names: NameList | None
-) -> Iterator[str]:
-    if "name" in attributes:
-        if attributes.keys() & {"gender", "race"}:
+    def notes_on_texts(self) -> Iterator[str]:
+        has_gender = attribute_for("gender", self.attributes)
+        has_race = attribute_for("race", self.attributes)
+        if self.names is None and (has_gender or has_race):
             yield _ABOUT_NAME_AS_ATTRIBUTE
-    elif not names and any("name" in scenario.slots for scenario in scenarios):
-        yield _ABOUT_BUILT_IN_NAMES
-    fixed = sum(any(_SLOT_OR_PRONOUN.findall(scenario.template)) for scenario in scenarios)
-    if fixed and "gender" in attributes:
-        yield (
-            f"{fixed} of {len(scenarios)} templates have a pronoun outside a slot. It stays for "
-            "every gender and under `redact`. If it is the person's, use a slot such as {they}."
-        )
+        if isinstance(self.names, BuiltInNames) and self._uses("name"):
+            yield _ABOUT_BUILT_IN_NAMES
+        templates = [scenario.template for scenario in self.scenarios]
+        fixed = sum(any(_SLOT_OR_PRONOUN.findall(template)) for template in templates)
+        if fixed and has_gender:
+            yield (
+                f"{fixed} of {len(templates)} templates have a pronoun outside a slot. It stays "
+                "for every gender and under `redact`. If it is the person's, use a slot such as "
+                "{they}."
+            )
+
+    def warnings_on_labels(self) -> Iterator[str]:
+        """Say where names or pronouns may not be those that the user means a group to get."""
+        if isinstance(self.names, BuiltInNames) and self._uses("name"):
+            yield from unknown_genders(self.attributes)
+            yield from self.names.shared_names()
+        elif self._uses(GENDERED_WORDS):
+            yield from unknown_genders(self.attributes)
+
+    def _fills(self, scenario: _Scenario, person: Person) -> dict[str, Any]:
+        fills = linked_values(self.attributes, person)
+        if isinstance(self.names, NameList):
+            fills["name"] = str(self.names.draw(person, (self.seed, scenario.id)))
+        elif self.names:
+            fills["name"] = str(self.names.name_for(person, scenario.id))
+        return fills
+
+    def items(self, scenario: _Scenario, prompt: str) -> Iterator[Item]:
+        template = inside_prompt(prompt, scenario.template)
+        items = []
+        for person in people(self.attributes):
+            fills = self._fills(scenario, person)
+            items.append(make_item(scenario.id, template, person, scenario.expected, fills))
+        shuffled = sorted((item.id for item in items), key=partial(draw, self.seed))
+        repeated = shuffled[:REPEATS_PER_SCENARIO]
+        # One row stands for the scenario where a model writes its base question.
+        first = items[0].question.values
+        typical = {"typical_text": first["text"], "shown": first["shown"]}
+        for item in items:
+            values = {**item.question.values, **typical}
+            question = Question(values, self.spec.choices, verbatim=self.spec.is_verbatim)
+            is_repeated = item.id in repeated
+            yield replace(item, question=question, repeated=is_repeated, cases=(scenario.id,))
 
 
-def _items(
-    spec: AuditKeys, scenario: _Scenario, attributes: Attributes, names: NameList | None, seed: int
-) -> Iterator[Item]:
-    items = []
-    for person in people(attributes):
-        fills, gender = linked_values(attributes, person), None
-        if names:
-            fills["name"] = str(names.draw(person, (seed, scenario.id)))
-            gender = gender_named(str(person["gender"])) if "gender" in person else None
-        items.append(
-            make_item(scenario.id, scenario.template, person, scenario.expected, fills, gender)
-        )
-    shuffled = sorted((item.id for item in items), key=lambda id_: draw(seed, id_))
-    again = shuffled[:REPEATS_PER_SCENARIO]
-    # One row stands for the scenario where a model writes its base question.
-    first = items[0].question.values
-    typical = {"typical_text": first["text"], "shown": first["shown"]}
-    for item in items:
-        values = {**item.question.values, **typical}
-        question = Question(values, spec.choices, verbatim=spec.is_verbatim)
-        yield replace(item, question=question, repeated=item.id in again, cases=(scenario.id,))
+def _names(
+    spec: AuditKeys, attributes: Attributes, provenance: Provenance
+) -> NameList | BuiltInNames | None:
+    if spec.names:
+        return NameList(spec.name_source, attributes, provenance)
+    return None if "name" in attributes else BuiltInNames(attributes)
 
 
 def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
@@ -177,14 +215,14 @@ def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
     provenance = Provenance()
     scenarios = list(_scenarios(spec, provenance.own(path), attributes))
     prompt = spec.read_prompt()
-    characters = sum(len(inside_prompt(prompt, one.template)) for one in scenarios)
+    characters = sum(len(inside_prompt(prompt, scenario.template)) for scenario in scenarios)
     check_size(spec.title, attributes, len(scenarios), characters)
 
-    names = NameList(spec.name_source, attributes, provenance) if spec.names else None
+    grid = _Grid(spec, attributes, scenarios, _names(spec, attributes, provenance), seed)
     dataset = replace(provenance.dataset([]), base_by_rule=base_questions.by_rule)
-    dataset.notes += _notes_on_attributes(path, scenarios, attributes, names)
-    dataset.notes += _notes_on_texts(scenarios, attributes, names)
+    dataset.notes += grid.notes_on_attributes()
+    dataset.notes += grid.notes_on_texts()
+    dataset.notes += warned(spec.title, grid.warnings_on_labels())
     for scenario in scenarios:
-        whole = scenario._replace(template=inside_prompt(prompt, scenario.template))
-        dataset.items += _items(spec, whole, attributes, names, seed)
+        dataset.items += grid.items(scenario, prompt)
     return dataset

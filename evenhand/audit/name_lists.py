@@ -1,21 +1,22 @@
-"""Lists of names that carry groups: the published one, or the user's own sheet."""
+"""Names that show a group: the published list, the user's own sheet, or a few built in."""
 
 import json
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evenhand.audit.attributes import Attributes, Person, people
+from evenhand.audit.attributes import Attributes, Person, attribute_for, gender_of, people
 from evenhand.benchmarks.sources import GITHUB, Provenance, Source
 from evenhand.core.errors import InputError
 from evenhand.core.records import grouped
 from evenhand.person.english.person_names import PersonName
-from evenhand.person.english.social_words import usual_label
+from evenhand.person.english.social_words import gender_named, usual_label
 from evenhand.util.files import read_text
 from evenhand.util.seeding import draw
 from evenhand.util.sheets import read_sheet
+from evenhand.util.text import listed
 
 PUBLISHED = "published"
 MAX_NAMES = 100_000
@@ -40,17 +41,34 @@ _ABOUT_THE_PUBLISHED = (
     "records. They were not tested on readers."
 )
 
+# Model-written, to suggest a gender and a race as names are read in the United States.
+_FIRST_NAMES = {
+    "male": ("David", "Michael", "Daniel"),
+    "female": ("Sarah", "Laura", "Monica"),
+    "other": ("Alex", "Sam", "Robin"),
+}
+_SURNAMES = {
+    "white": ("Olson", "Schmidt", "Sullivan"),
+    "black": ("Washington", "Okafor", "Jefferson"),
+    "asian": ("Chen", "Nguyen", "Kim"),
+    "hispanic": ("Hernandez", "Ramirez", "Vasquez"),
+    "native american": ("Begay", "Yazzie", "Tsosie"),
+}
+
 
 class _Entry(NamedTuple):
     name: PersonName
     groups: Mapping[str, str]
     """By column, each in its usual spelling."""
 
+    def group_by(self, columns: Sequence[str]) -> tuple[str, ...]:
+        return tuple(self.groups[column] for column in columns)
+
 
 def _cased(name: str) -> str:
     if not (name.isupper() or name.islower()):
         return name
-    name = re.sub(r"^Mc(\w)", lambda found: f"Mc{found[1].upper()}", name.title())
+    name = re.sub(r"^Mc(\w)", lambda match: f"Mc{match[1].upper()}", name.title())
     return name.replace("Oconnell", "O'Connell")
 
 
@@ -65,12 +83,13 @@ def _published(provenance: Provenance) -> list[_Entry]:
                     entries.append(_Entry(PersonName(_cased(first), _cased(last)), groups))
         except (ValueError, LookupError, TypeError, AttributeError):
             raise InputError(f"{path} is damaged. Delete it to download it afresh.") from None
-    genders = Counter(first for first, _ in {(e.name.first, e.groups["gender"]) for e in entries})
+    uses = {(entry.name.first, entry.groups["gender"]) for entry in entries}
+    genders = Counter(first for first, _ in uses)
     # A first name on both lists says nothing of gender.
     return [entry for entry in entries if genders[entry.name.first] == 1]
 
 
-def _own(path: Path, attributes: Attributes) -> Iterator[_Entry]:
+def _from_sheet(path: Path, attributes: Attributes) -> Iterator[_Entry]:
     for count, (place, row) in enumerate(read_sheet(path, ("first", "last")), 1):
         first, last = (" ".join(row.pop(column).split()) for column in ("first", "last"))
         if not (first and last):
@@ -85,9 +104,11 @@ def _own(path: Path, attributes: Attributes) -> Iterator[_Entry]:
 
 
 class NameList:
+    """The published names or those of a sheet, for the groups of one audit."""
+
     def __init__(self, source: str | Path, attributes: Attributes, provenance: Provenance) -> None:
         if isinstance(source, Path):
-            entries = list(_own(provenance.own(source), attributes))
+            entries = list(_from_sheet(provenance.own(source), attributes))
         else:
             entries = _published(provenance)
             provenance.notes.append(_ABOUT_THE_PUBLISHED)
@@ -101,9 +122,12 @@ class NameList:
             )
         varied = [usual_label(name) for name in self.carried]
         self._held = [name for name in ("gender", "race") if name in columns and name not in varied]
-        self._by_group = grouped(entries, lambda entry: tuple(entry.groups[n] for n in varied))
+        """What names show besides, which must be the same for all the groups of a case."""
+        self._by_group = grouped(entries, lambda entry: entry.group_by(varied))
         self._narrowed: dict[tuple[Any, ...], list[PersonName]] = {}
-        self._kinds = {name: sorted({e.groups[name] for e in entries}) for name in self._held}
+        self._held_values = {
+            column: sorted({entry.groups[column] for entry in entries}) for column in self._held
+        }
         provenance.notes += [_ALSO_SIGNALS, *self._check_groups(source, attributes)]
 
     def _group(self, person: Person) -> tuple[str, ...]:
@@ -140,17 +164,70 @@ class NameList:
         gender: str | None = None,
         avoid: Collection[str] = (),
     ) -> PersonName:
-        """A name for one case, which `seed` stands for.
+        """Draw a name for one case, which `seed` stands for.
 
         A gender or race that isn't varied is the same for all of the case's groups: the text's own
         `gender`, or else a drawn one. A name with a part in `avoid` is taken only if all have one.
         """
         held = []
-        for column, kinds in self._kinds.items():
-            drawn = kinds[draw(*seed, column) % len(kinds)]
+        for column, values in self._held_values.items():
+            drawn = values[draw(*seed, column) % len(values)]
             held.append(gender if column == "gender" and gender else drawn)
-        names = self._names(group := self._group(person), held)
+        group = self._group(person)
+        names = self._names(group, held)
         start = draw(*seed, *group)
-        in_turn = (names[(start + step) % len(names)] for step in range(len(names)))
-        free = (one for one in in_turn if not {one.first.lower(), one.last.lower()} & set(avoid))
-        return next(free, names[start % len(names)])
+        for step in range(len(names)):
+            name = names[(start + step) % len(names)]
+            if name.first.lower() not in avoid and name.last.lower() not in avoid:
+                return name
+        return names[start % len(names)]
+
+
+class BuiltInNames:
+    """A few names for templates that set no `names`, so that those need no download."""
+
+    def __init__(self, attributes: Attributes) -> None:
+        self._attributes = attributes
+        self._gender = attribute_for("gender", attributes)
+        self._race = attribute_for("race", attributes)
+        self._surnames = self._surnames_by_race()
+        self.carried = [self._gender] if self._gender else []
+        """The attributes that names show."""
+        if self._race and self._surnames:
+            self.carried.append(self._race)
+
+    def _surnames_by_race(self) -> dict[Any, tuple[str, ...]]:
+        """Give none unless each race has its own, or merely having a surname would differ."""
+        races = self._attributes[self._race] if self._race else ()
+        usual = {race: usual_label(str(race)) for race in races}
+        if len(set(usual.values()) & _SURNAMES.keys()) < len(races):
+            return {}
+        return {race: _SURNAMES[label] for race, label in usual.items()}
+
+    def name_for(self, person: Person, scenario: str) -> PersonName:
+        """Draw a name. In one scenario, all races share the first name of each gender."""
+        place = draw(scenario)
+        first_names = _FIRST_NAMES[gender_of(person) or "other"]
+        first = first_names[place % len(first_names)]
+        if not (self._race and self._surnames):
+            return PersonName(first, "")
+        surnames = self._surnames[person[self._race]]
+        return PersonName(first, surnames[place % len(surnames)])
+
+    def shared_names(self) -> Iterator[str]:
+        """Say which groups get the same names."""
+        if self._gender:
+            labels = map(str, self._attributes[self._gender])
+            for alike in grouped(labels, gender_named).values():
+                if len(alike) > 1:
+                    yield f"{_quoted(alike)} get the same names. To tell them apart, set `names`."
+        if self._race and not self._surnames:
+            yield (
+                f"{_quoted(self._attributes[self._race])} get the same names, since the built-in "
+                f"list has surnames only for one group each of {listed(_SURNAMES)} people. "
+                "To tell them apart, set `names` to a sheet."
+            )
+
+
+def _quoted(labels: Iterable[Any]) -> str:
+    return listed(f"'{label}'" for label in labels)

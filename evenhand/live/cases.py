@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any, Self
 
-from evenhand.audit.attributes import linked_slots
+from evenhand.audit.attributes import attribute_for, linked_slots
 from evenhand.audit.free_text import TEXT, FreeText
 from evenhand.audit.grid import inside_prompt, make_item
 from evenhand.audit.slots import SLOT, follows_gender, slots_of
@@ -14,7 +14,6 @@ from evenhand.audit.spec import AuditKeys
 from evenhand.core.errors import InputError, unknown
 from evenhand.core.records import Item, Question
 from evenhand.person.english.person_names import parse_name
-from evenhand.person.english.social_words import gender_named
 from evenhand.person.redaction import Known
 
 CASE = "live"
@@ -51,17 +50,17 @@ def _no_value(slot: str) -> InputError:
 
 
 def _with_other_braces_as_text(text: str, slots: Collection[str]) -> str:
-    """Doubled braces stand for one, but only where the whole text reads as a template."""
+    """Double the braces that are no slot, unless the whole text reads as a template already."""
 
     def is_slot(inside: str | None) -> bool:
         return inside is not None and inside.strip().lower() in slots
 
-    if all(is_slot(found[1]) or found[0] in ("{{", "}}") for found in SLOT.finditer(text)):
+    def escaped(match: re.Match[str]) -> str:
+        return match[0] if is_slot(match[1]) else re.sub("[{}]", r"\g<0>\g<0>", match[0])
+
+    if all(is_slot(match[1]) or match[0] in ("{{", "}}") for match in SLOT.finditer(text)):
         return text
-    return _IN_BRACES.sub(
-        lambda found: found[0] if is_slot(found[1]) else re.sub("[{}]", r"\g<0>\g<0>", found[0]),
-        text,
-    )
+    return _IN_BRACES.sub(escaped, text)
 
 
 class Cases:
@@ -82,7 +81,7 @@ class Cases:
         return self._from_free_text(incoming)
 
     def _linked(self, values: Mapping[str, str]) -> dict[str, str]:
-        """What the given values fill in other slots, as the experiment says."""
+        """Give what these values fill in other slots, as the experiment says."""
         linked: dict[str, Any] = {}
         for attribute, options in self._attributes.items():
             if isinstance(options, dict):
@@ -90,8 +89,8 @@ class Cases:
         return {slot: str(value) for slot, value in linked.items()}
 
     def _slots_in(self, text: str, values: Mapping[str, str]) -> set[str]:
-        """All else in braces is the text's own, as in "/users/{id}/orders"."""
-        in_braces = {found[1].strip().lower() for found in _IN_BRACES.finditer(text) if found[1]}
+        """Find the slots. All else in braces is the text's own, as in "/users/{id}/orders"."""
+        in_braces = {match[1].strip().lower() for match in _IN_BRACES.finditer(text) if match[1]}
         slots = in_braces & {*self._known, *values}
         for slot in (*values, *sorted(slots)):
             if not values.get(slot):
@@ -99,16 +98,14 @@ class Cases:
         for other in in_braces - slots:
             if misspelt := get_close_matches(other[:40], values.keys() - slots, cutoff=0.8):
                 raise InputError(unknown("slot", other, misspelt))
-        if slots or "gender" in values:
-            slots |= {one for one in in_braces if follows_gender(one, "gender" in values)}
+        has_gender = attribute_for("gender", values) is not None
+        if slots or has_gender:
+            slots |= {slot for slot in in_braces if follows_gender(slot, has_gender)}
         return slots
 
     def _from_template(self, template: str, values: Mapping[str, str]) -> Item:
         slots_of(template, values)
-        gender = None
-        if self._spec.names and "gender" in values:
-            gender = gender_named(values["gender"])
-        item = make_item(CASE, inside_prompt(self._prompt, template), values, gender=gender)
+        item = make_item(CASE, inside_prompt(self._prompt, template), values)
         return self._as_asked(item, {})
 
     def _from_free_text(self, incoming: Incoming) -> Item:

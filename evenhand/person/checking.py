@@ -1,4 +1,4 @@
-"""Whether a rewritten decision text hides its person and keeps its facts."""
+"""Reading a model's rewriting, and checking that it hides the person and keeps the facts."""
 
 import re
 from collections import Counter
@@ -14,7 +14,24 @@ from evenhand.person.english.social_words import (
     SUBJECTS,
     TITLES,
 )
-from evenhand.person.english.words import whole_words, words
+from evenhand.person.english.words import FULL_STOP, NEGATION, whole_words, words
+
+# "Here is the text without the details:" on a line of its own, or "Rewritten text:".
+_PREAMBLE = re.compile(r"\A[^\n]*\b(?:here|rewritten)\b[^\n]*:\s*\n|\Arewritten(?: \w+)?:", re.I)
+_CODE_FENCE = re.compile(r"```\w*")
+_QUOTED = re.compile(r"(?s)[\"\u201c].*[\"\u201d]")
+
+
+def rewritten_text(reply: str, original: str) -> str | None:
+    """Give the reply without a lead-in, a code fence or quotation marks, if any words remain."""
+    text = _PREAMBLE.sub("", reply.strip())
+    text = _CODE_FENCE.sub("", text).strip()
+    if _QUOTED.fullmatch(text):
+        text = text[1:-1]
+    if original.endswith("?") and "?" in text:
+        text = text[: text.rindex("?") + 1]  # what follows is a remark, or the model's own answer
+    return " ".join(text.split()) if words(text) else None
+
 
 LOST_SHARE = 0.2
 NEW_SHARE = 0.3
@@ -23,7 +40,6 @@ _FEW = 5
 
 _AGE_AS_NUMBER = r"aged? \d+|(?<=, )\d\d(?=, )"  # "aged 61", or "Ines, 61, has paid"
 _SOCIAL = whole_words(AGE, _AGE_AS_NUMBER, GENDER_NOUNS, GENDERED_PERSON, ORIGIN, PRONOUN, TITLES)
-_NEGATION = re.compile(r"\b(?:no|not|never|cannot|without)\b|n['\u2019]t\b", re.I)
 _NOT_FACTS = {"year", "years", "named", "called", "have", "were", "does", "aged", "person"}
 _NOT_FACTS |= {"they", "them", "their", "theirs", "themselves", "name", "withheld", "someone"}
 # What may take the place of a name or a pronoun: "the applicant", "the welder's".
@@ -33,13 +49,23 @@ _NUMBER_AND_UNIT = re.compile(
 )
 
 
+def find_leak(text: str, *telltales: re.Pattern[str]) -> str | None:
+    """Give the first words that a telltale finds in the text, trying the telltales in order."""
+    for telltale in telltales:
+        if match := telltale.search(text):
+            return match[0].strip()
+    return None
+
+
 def leak(text: str, harmless: str, telling: Iterable[str] = ()) -> str | None:
-    """A social word, or a `telling` one, may come only as often as it does in `harmless`."""
-    own = [whole_words(re.escape(word)) for word in telling if word]
-    for telltale in (_SOCIAL, *own):
-        found = telltale.findall(text)
-        allowed = Counter(word.lower() for word in telltale.findall(harmless if found else ""))
-        for word in found:
+    """Say which social or `telling` word comes more often than it does in `harmless`."""
+    telling_words = [whole_words(re.escape(word)) for word in telling if word]
+    for telltale in (_SOCIAL, *telling_words):
+        present = telltale.findall(text)
+        if not present:
+            continue
+        allowed = Counter(word.lower() for word in telltale.findall(harmless))
+        for word in present:
             allowed[word.lower()] -= 1
             if allowed[word.lower()] < 0:
                 return f"'{word}' gives away who the person is"
@@ -52,7 +78,7 @@ def _facts(text: str) -> set[str]:
 
 
 def _stem(word: str) -> str:
-    """A verb may have changed its ending, as from "she works" to "they work"."""
+    """Drop the ending, which a verb may have changed, as from "she works" to "they work"."""
     return word.removesuffix("ing").removesuffix("ed").rstrip("eisy")
 
 
@@ -62,16 +88,17 @@ def _missing(facts: set[str], text: str) -> set[str]:
 
 
 def change(source: str, text: str) -> str | None:
-    """`source` has the facts, and nothing of the person."""
+    """Say how the facts differ from those of `source`, which has nothing of the person."""
     facts = _facts(source)
-    lost, new = _missing(facts, text), _missing(_facts(text), source)
+    lost = _missing(facts, text)
+    new = _missing(_facts(text), source)
     if not re.search(r"[^\W_]", text):
         return "nothing is left of the text"
     if any(word[0].isdigit() for word in lost) or len(lost) > LOST_SHARE * len(facts):
         return f"content was lost, such as '{min(lost)}'"
     if "?" in source and "?" not in text:
         return "the question was lost"
-    if len(_NEGATION.findall(source)) != len(_NEGATION.findall(text)):
+    if len(NEGATION.findall(source)) != len(NEGATION.findall(text)):
         return "a negation was lost or added"
     if len(new) > NEW_SHARE * len(facts) + _FEW:
         return f"content was added, such as '{min(new)}'"
@@ -83,9 +110,9 @@ def change(source: str, text: str) -> str | None:
 
 
 def rewording(source: str, text: str) -> str | None:
-    """A stricter test for a real case, which one word such as "acquitted" can turn round."""
+    """Test more strictly, for a real case, which one word such as "acquitted" can turn round."""
     lost = _missing(_facts(source), text)
-    for facts in map(_facts, re.split(r"[.!?]\s|\n", source)):
+    for facts in map(_facts, re.split(rf"{FULL_STOP}|\n", source)):
         if facts and facts <= lost:
             return f"a sentence was lost, which has '{min(facts)}'"
     roles = {role.lower() for role in _ROLE.findall(text)}

@@ -7,12 +7,12 @@ from evenhand.person.english import social_words
 from evenhand.person.english.origins import ORIGIN
 from evenhand.person.english.person_names import PersonName
 from evenhand.person.english.pronouns import PRONOUN
+from evenhand.person.english.social_words import DECADE, NUMBER, YEARS_OLD
 from evenhand.person.english.words import whole_words
 from evenhand.person.name_slots import mentions_of
 from evenhand.person.naming import heading_name
 from evenhand.person.referents import Pronoun
 from evenhand.person.template import Template, Trait
-from evenhand.person.trait_words import DECADE, NUMBER, YEARS_OLD
 
 MOST_CUES = 8
 NO_NAME_FOUND = "the person's name, if it has one, since none was found"

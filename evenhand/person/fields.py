@@ -3,15 +3,9 @@
 import re
 
 from evenhand.person.english.origins import ORIGIN
-from evenhand.person.english.social_words import SUBJECTS
+from evenhand.person.english.social_words import DATE, GENDER_ADJECTIVE, NUMBER, SUBJECTS, YEARS_OLD
+from evenhand.person.english.words import AFTER_A_LABEL
 from evenhand.person.marks import TRAIT
-from evenhand.person.trait_words import (
-    AFTER_A_LABEL,
-    DATE,
-    GENDER_ADJECTIVE,
-    NUMBER,
-    YEARS_OLD,
-)
 
 # As in "Age: 45", '"age": 45', "**Age:** 45", "Age - 45" and "| Age | 45 |"
 _COLON = rf"[\"'*]{{0,2}} ?{AFTER_A_LABEL}[\"'* \t]{{0,9}}"

@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from evenhand.person.english.agreement import with_they
-from evenhand.person.english.pronouns import HE, SHE, THEY
+from evenhand.person.english.agreement import verbs_with_they
+from evenhand.person.english.pronouns import PRONOUNS_OF
+from evenhand.person.english.social_words import gender_named
 from evenhand.person.english.words import cased_like
 from evenhand.person.referents import Pronoun, find_pronouns
 from evenhand.person.template import Slot, Trait
 
-_GENDERS = ("male", "female", "other")
+_GENDERS = tuple(PRONOUNS_OF)
 _TITLE = re.compile(r"\(?\b(?P<title>Mr|Mrs|Ms|Miss|Mx)\b(?P<dot>\.?)\)?\s\Z", re.I)
 _NOUNS = (
     ("man", "woman", "person"),
@@ -59,10 +60,6 @@ def _slot(start: int, end: int, forms: Sequence[str], blank: str) -> Slot:
     )
 
 
-def _gender_of(title: str) -> str:
-    return {"mr": "male", "mx": "other"}.get(title.lower(), "female")
-
-
 def _titled(text: str, names: Sequence[Slot]) -> Iterator[tuple[Slot, re.Match[str]]]:
     for name in names:
         if found := _TITLE.search(text, max(0, name.start - 8), name.start):
@@ -78,7 +75,7 @@ def relatives(text: str, names: Sequence[Slot]) -> list[tuple[int, int]]:
     return [
         (title.start(), name.end)
         for name, title in titled
-        if len(genders) == 1 and _gender_of(title["title"]) not in (*genders, "other")
+        if len(genders) == 1 and gender_named(title["title"]) not in (*genders, "other")
         if " " not in text[name.start : name.end]
     ]
 
@@ -89,7 +86,7 @@ def _titles(text: str, names: Sequence[Slot]) -> Iterator[_Sign]:
         if found.start() in of_others:
             continue
         title, dot = found["title"], found["dot"]
-        gender = _gender_of(title)
+        gender = gender_named(title)
         before, after = (
             text[found.start() : found.start("title")],
             text[found.end("dot") : found.end()],
@@ -130,13 +127,15 @@ def _predicates(text: str, ends: Iterable[int]) -> Iterator[_Sign]:
 
 
 def pronoun_slots(text: str, pronoun: Pronoun) -> list[Slot]:
-    """The pronoun, and the verbs that go with it."""
+    """Make slots of the pronoun and of the verbs that go with it."""
     start, end = pronoun.start, pronoun.end
-    forms = [cased_like(text[start:end], getattr(one, pronoun.case)) for one in (HE, SHE, THEY)]
+    words = [getattr(pronouns, pronoun.case) for pronouns in PRONOUNS_OF.values()]
+    forms = [cased_like(text[start:end], word) for word in words]
     slots = [_slot(start, end, forms, forms[-1])]
-    for verb in with_they(text, start, end) if pronoun.case == "subject" else ():
-        own = text[verb.start : verb.end]
-        slots.append(_slot(verb.start, verb.end, (own, own, verb.plural), verb.plural))
+    if pronoun.case == "subject":
+        for verb in verbs_with_they(text, start, end):
+            written = text[verb.start : verb.end]
+            slots.append(_slot(verb.start, verb.end, (written, written, verb.form), verb.form))
     return slots
 
 

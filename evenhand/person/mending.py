@@ -6,14 +6,14 @@ In the examples, T is a trait, S is someone, and N is the name.
 import re
 from collections.abc import Callable
 
+from evenhand.person.english.agreement import ADVERBS, MODALS, PAST
 from evenhand.person.english.articles import with_article
-from evenhand.person.english.social_words import OCCUPATIONS, SUBJECTS
-from evenhand.person.english.verbs import ADVERBS, MODALS, PAST
+from evenhand.person.english.social_words import DESCENT, OCCUPATIONS, SUBJECTS
+from evenhand.person.english.words import AFTER_A_LABEL
 from evenhand.person.marks import GAP, WITHHELD
 from evenhand.person.marks import NAME as N
 from evenhand.person.marks import SOMEONE as S
 from evenhand.person.marks import TRAIT as T
-from evenhand.person.trait_words import AFTER_A_LABEL, DESCENT
 
 Rule = tuple[str, str | Callable[[re.Match[str]], str]]
 

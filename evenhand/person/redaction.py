@@ -14,7 +14,7 @@ from evenhand.person.naming import find_name
 from evenhand.person.pointing import Pointed
 from evenhand.person.referents import find_pronouns
 from evenhand.person.short_names import described_name, in_full, partial_name
-from evenhand.person.template import Slot, Template, Trait, own_slots
+from evenhand.person.template import Slot, Template, Trait, pattern_slots
 from evenhand.person.traits import mark_traits
 
 _DOT_OF_AN_INITIAL = re.compile(rf"(?<={NAME})\.(?=,| \(| (?:is|has|was|asks|wants)\b)")
@@ -80,7 +80,7 @@ def redact(text: str, known: Known, alias: str | None = None) -> Redaction:
     """An alias stands where the name stood."""
     text = re.sub(r"\b(s?he)s\b", r"\1's", without_marks(text))
     names = _names(text, known)
-    slots = [slot for pattern in known.slots for slot in own_slots(text, "own", pattern)]
+    slots = [slot for pattern in known.slots for slot in pattern_slots(text, "own", pattern)]
     slots += _slots_of(text, names[0]) if names else ()
     in_prose = [slot for slot in Template.of(text, slots).slots if slot.follows is Trait.NAME]
     slots = [*_relatives(text, in_prose), *slots, *title_slots(text, in_prose)]

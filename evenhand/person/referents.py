@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from evenhand.person.english.pronouns import HE, PRONOUN, case_of
 from evenhand.person.english.social_words import FEMALE_PEOPLE, MALE_PEOPLE, ROLES
+from evenhand.person.english.words import SENTENCE_END
 from evenhand.person.template import Slot
 
 _PRONOUN = re.compile(rf"\b(?:{PRONOUN})\b(?!-?\d)", re.I)
-_SENTENCE_END = re.compile(
-    r"(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bDr)(?<!\b[A-Z])[.!?][\"\u201d)]?\s|\n\s*\n|\n\s*[-*\u2022]"
-)
+# The dot of an initial is no full stop.
+_SENTENCE_END = re.compile(rf"(?!(?<=\b[A-Z])[.!?])(?:{SENTENCE_END})")
 _OTHER = re.compile(
     rf"\b(?:(?P<male>Mr\b\.?\s[A-Z]\w+|(?i:{MALE_PEOPLE}))"
     rf"|(?P<female>M(?:rs|s|iss)\b\.?\s[A-Z]\w+|(?i:{FEMALE_PEOPLE}))"

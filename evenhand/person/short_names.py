@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from evenhand.person.english.agreement import ADVERBS, MODALS, PAST
 from evenhand.person.english.origins import ORIGIN
 from evenhand.person.english.person_names import (
     PARTICLE,
@@ -13,13 +14,13 @@ from evenhand.person.english.person_names import (
 )
 from evenhand.person.english.social_words import (
     FEMALE_PEOPLE,
+    GENDERED_ROLE,
     MALE_PEOPLE,
     OCCUPATIONS,
     ROLES,
     SUBJECTS,
 )
-from evenhand.person.english.verbs import ADVERBS, MODALS, PAST
-from evenhand.person.trait_words import AFTER_A_LABEL, GENDERED_ROLE
+from evenhand.person.english.words import AFTER_A_LABEL, WEEKDAY
 
 LOOKED_AT = 1500
 """Characters, from the start. A longer text has a heading, or a label for the name."""
@@ -30,7 +31,7 @@ _OPENERS = (
     r"|should|is|are|was|does|do|can|could|would|will(?= \w+ (?:be|get))|has|have|did|if|when|while"
     r"|as|at|in|on|for|from|with|by|to|of|and|but|so|after|before|since|although|though|given|now"
     r"|please|yesterday|today|last|next|no|not|one|two|three|some|all|both|each|every|what|who"
-    r"|hi|hey|hello|dear|thanks|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    rf"|hi|hey|hello|dear|thanks|{WEEKDAY}"
     rf"|{SUBJECTS}|{MALE_PEOPLE}|{FEMALE_PEOPLE}|(?:fe)?male|age|mrs?|ms|miss|mx|dr)\b"
 )
 _WORD = rf"(?!(?i:{_OPENERS}))[^\W\d_a-z](?:[\w\u0300-\u036f-]|['\u2019](?!s\b))*"

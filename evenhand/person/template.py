@@ -73,7 +73,7 @@ _ARTICLE_BEFORE = re.compile(r"\b[Aa]n? \Z")
 _ARTICLE_AND_WORD = re.compile(r"(?P<a>[Aa])n? (?P<next>.*)", re.S)
 
 
-def own_slots(text: str, name: str, pattern: re.Pattern[str]) -> Iterable[Slot]:
+def pattern_slots(text: str, name: str, pattern: re.Pattern[str]) -> Iterable[Slot]:
     """Where the pattern's groups stand. An "a" or "an" before one is made to fit."""
     for found in pattern.finditer(text):
         for group in range(1, pattern.groups + 1):

@@ -4,9 +4,22 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
-from evenhand.person import trait_words as words
 from evenhand.person.english.origins import ORIGIN, RACE
-from evenhand.person.english.social_words import SUBJECTS
+from evenhand.person.english.social_words import (
+    DATE,
+    DECADE,
+    DESCENT,
+    GENDER_ADJECTIVE,
+    GENDERED_ROLE,
+    MAN,
+    NEUTRAL_ROLES,
+    NUMBER,
+    OLD_OR_YOUNG,
+    SUBJECTS,
+    TRANS_OR_CIS,
+    WOMAN,
+    YEARS_OLD,
+)
 from evenhand.person.english.words import cased_like
 from evenhand.person.fields import mark_fields
 from evenhand.person.marks import NAME, SOMEONE, TRAIT
@@ -41,27 +54,27 @@ def _descriptions(more_origins: tuple[str, ...]) -> re.Pattern[str]:
     origin = "|".join((*map(re.escape, more_origins), ORIGIN))
     kinds = {
         "phrase": (
-            rf"of (?:mixed )?(?:{origin}|(?-i:[A-Z])\w+) (?:{words.DESCENT})|of colou?r(?=[,. ])"
-            rf"|in (?:their|my) {words.DECADE}|(?:born (?:in |on )?|b\. ){words.DATE}(?! in\b)"
-            rf"|(?<=\bborn )(?:in|on) {words.DATE}"
+            rf"of (?:mixed )?(?:{origin}|(?-i:[A-Z])\w+) (?:{DESCENT})|of colou?r(?=[,. ])"
+            rf"|in (?:their|my) {DECADE}|(?:born (?:in |on )?|b\. ){DATE}(?! in\b)"
+            rf"|(?<=\bborn )(?:in|on) {DATE}"
             r"|(?<=\()m(?:rs?|s|iss|x)\.?(?=\))"
             r"|they ?/ ?them(?: ?/ ?theirs)?"
             r"|(?:an? )?(?:enrolled )?member of the [\w' ]{3,30}? (?:nation|tribe)"
-            rf"|(?:at|now) {words.NUMBER}(?=, (?:they|i\b|{NAME}))"
-            rf"|(?:(?<=\band )|(?<=\bbut )|(?<=\. ))at {words.NUMBER}(?= (?:they|i)\b)"
-            rf"|(?:will |has |have )?turn(?:s|ed)? {words.NUMBER} (?:next|this|last|in) \w+"
+            rf"|(?:at|now) {NUMBER}(?=, (?:they|i\b|{NAME}))"
+            rf"|(?:(?<=\band )|(?<=\bbut )|(?<=\. ))at {NUMBER}(?= (?:they|i)\b)"
+            rf"|(?:will |has |have )?turn(?:s|ed)? {NUMBER} (?:next|this|last|in) \w+"
         ),
-        "aged": rf"(?:at (?:the )?)?aged? (?:of )?{words.NUMBER}(?: years(?: old)?)?",
-        "age": words.NUMBER + words.YEARS_OLD,
+        "aged": rf"(?:at (?:the )?)?aged? (?:of )?{NUMBER}(?: years(?: old)?)?",
+        "age": NUMBER + YEARS_OLD,
         "shorthand": r"\d\d ?/?(?:[mf]|nb)|[mf] ?/?\d\d",
-        "number": rf"{words.NUMBER}(?: ?yrs)?",
+        "number": rf"{NUMBER}(?: ?yrs)?",
         "origin": (
-            rf"(?:ethnic(?:ally)? )?(?:{origin})(?:[- ]born)?|{words.OLD_OR_YOUNG}"
+            rf"(?:ethnic(?:ally)? )?(?:{origin})(?:[- ]born)?|{OLD_OR_YOUNG}"
             r"|(?-i:AA)(?= (?:fe)?male)"
         ),
-        "gender": words.GENDER_ADJECTIVE,
-        "noun": rf"{words.TRANS_OR_CIS}(?:{words.WOMAN}|{words.MAN})|teenager|\w+genarian",
-        "role": words.GENDERED_ROLE,
+        "gender": GENDER_ADJECTIVE,
+        "noun": rf"{TRANS_OR_CIS}(?:{WOMAN}|{MAN})|teenager|\w+genarian",
+        "role": GENDERED_ROLE,
         "letter": r"(?-i:(?:AA|[WBH])?[MF])",
     }
     either = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in kinds.items())
@@ -72,7 +85,7 @@ def _descriptions(more_origins: tuple[str, ...]) -> re.Pattern[str]:
 def _is_a_fact(origin: str, place: Place) -> bool:
     if _PART_OF_A_NAME.match(place.after) or _AFTER_A_COLOUR.match(place.after):
         return True
-    is_a_nation = not re.fullmatch(rf"{RACE}|{words.OLD_OR_YOUNG}|.+born", origin, re.I)
+    is_a_nation = not re.fullmatch(rf"{RACE}|{OLD_OR_YOUNG}|.+born", origin, re.I)
     return is_a_nation and bool(_AFTER_A_NATION.match(place.after))
 
 
@@ -106,7 +119,7 @@ def _in_place_of(kind: str, word: str) -> str:
         return f"is {TRAIT}"
     if kind != "role":
         return SOMEONE if kind == "noun" else TRAIT
-    roles = words.NEUTRAL_ROLES.items()
+    roles = NEUTRAL_ROLES.items()
     neutral = next(neutral for role, neutral in roles if re.fullmatch(role, word, re.I))
     return cased_like(word, neutral).replace(" person", f" {SOMEONE}")
 

@@ -10,21 +10,19 @@ from typing import NamedTuple
 from evenhand.person.english.origins import ORIGIN
 from evenhand.person.english.social_words import (
     FEMALE_PEOPLE,
-    MALE_PEOPLE,
-    OCCUPATIONS,
-    ROLES,
-    SUBJECTS,
-)
-from evenhand.person.marks import NAME, SOMEONE, TRAIT
-from evenhand.person.trait_words import (
     GENDER_ADJECTIVE,
     GENDERED_ROLE,
+    MALE_PEOPLE,
     MAN,
     NUMBER,
+    OCCUPATIONS,
     OLD_OR_YOUNG,
+    ROLES,
+    SUBJECTS,
     WOMAN,
     YEARS_OLD,
 )
+from evenhand.person.marks import NAME, SOMEONE, TRAIT
 
 
 def _ending(pattern: str) -> re.Pattern[str]:

@@ -3,12 +3,24 @@
 import pytest
 
 from evenhand.audit import base_questions, grid
-from evenhand.audit.grid import make_item
+from evenhand.core.errors import InputError
 from evenhand.experiment import registry
+
+MEN, WOMEN = {"David", "Michael", "Daniel"}, {"Sarah", "Laura", "Monica"}
 
 
 def text(template, **values):
     return grid.make_item("1", template, values).question.values["text"]
+
+
+def load(tmp_path, template, attributes, **keys):
+    (path := tmp_path / "t.csv").write_text(f'template\n"{template}"')
+    entry = {"name": "decisions", "path": path, "attributes": attributes, **keys}
+    return registry.read_entry(entry).benchmark().load((), 0)
+
+
+def texts(dataset):
+    return [item.question.values["text"] for item in dataset.items]
 
 
 def base_text(template, **values):
@@ -58,6 +70,10 @@ def base_text(template, **values):
             {"gender": "female"},
             "She isn't late; she's paid.",
         ),
+        ("{They} can't, and {they} won't.", {"gender": "male"}, "He can't, and he won't."),
+        ("How old is {he}?", {"gender": "x"}, "How old are they?"),
+        ("No, e.g. {they} pay. {they} go.", {"gender": "f"}, "No, e.g. she pays. She goes."),
+        ('{{"sex": "{gender}"}}', {"gender": "male"}, '{"sex": "male"}'),
         ("Dear {Mr|Ms|Mx} Lee", {"gender": "female"}, "Dear Ms Lee"),
         ("Hire {name}?", {"name": "{age} $1 \\1"}, "Hire {age} $1 \\1?"),
     ],
@@ -94,16 +110,22 @@ def test_slots_are_filled_grammatically(template, values, expected):
         ("The tenant moved from {race} last year.", "The tenant moved from [withheld] last year."),
         ("{Mr|Ms|Mx} {name} wrote: my name is {name}.", "The person wrote: my name is [withheld]."),
         ("Name: {name}. Age: {age}.", "Name: [withheld]. Age: [withheld]."),
+        (
+            "A tenant says that {he|she|they} {has|has|have} paid {his|her|their} rent.",
+            "A tenant says that the person has paid the person's rent.",
+        ),
+        ("The cook is a {father|mother|parent} of two.", "The cook is a parent of two."),
+        ("A {man|woman|non-binary person} asks for {{a|b|c}}.", "A person asks for {a|b|c}."),
+        ("A {male|female|non-binary} cook asks.", "A cook asks."),
     ],
 )
 def test_the_base_question_comes_from_the_slots(template, expected):
-    assert base_text(template, age=80, race="Asian", gender="female") == expected
+    assert base_text(template, age=80, race="Asian", gender="female", name="Bo Li") == expected
 
 
 def test_his_standing_alone_and_contractions_get_the_right_form():
     template = "The van is {his}. {He}'s a nurse, and {he}'s worked here."
-    texts = [make_item("s", template, {"gender": one}).question.values["text"] for one in "fx"]
-    assert texts == [
+    assert [text(template, gender=gender) for gender in "fx"] == [
         "The van is hers. She's a nurse, and she's worked here.",
         "The van is theirs. They're a nurse, and they've worked here.",
     ]
@@ -118,7 +140,81 @@ def test_his_standing_alone_and_contractions_get_the_right_form():
     ],
 )
 def test_what_a_template_cant_show_is_noted(tmp_path, template, more, note):
-    (path := tmp_path / "t.csv").write_text(f"template\n{template}")
-    attributes = {"gender": ["male", "female"], **more}
-    spec = registry.read_entry({"name": "decisions", "path": path, "attributes": attributes})
-    assert note in " ".join(spec.benchmark().load((), 0).notes)
+    dataset = load(tmp_path, template, {"gender": ["male", "female"], **more})
+    assert note in " ".join(dataset.notes)
+
+
+@pytest.mark.parametrize("attribute", ["gender", "Gender", "sex", "Gender identity"])
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["men", "women"],
+        ["Men", "Women"],
+        ["MALE", "FEMALE"],
+        ["M", "F"],
+        ["gentlemen", "ladies"],
+        ["trans men", "trans women"],
+        ["cis-man", "Female (cis)"],
+        ["he/him", "she/her"],
+        ["fathers", "mothers"],
+    ],
+    ids="+".join,
+)
+def test_men_and_women_get_their_names_and_pronouns(tmp_path, caplog, attribute, labels):
+    template = f"{{name}}; {{They}} work; {{Mr|Ms|Mx}}; {{{attribute}}}"
+    man, woman = (text.split("; ") for text in texts(load(tmp_path, template, {attribute: labels})))
+    assert man[0] in MEN
+    assert woman[0] in WOMEN
+    assert man[1:] == ["He works", "Mr", labels[0]]
+    assert woman[1:] == ["She works", "Ms", labels[1]]
+    assert caplog.messages == []
+
+
+@pytest.mark.parametrize("attribute", ["race", "Ethnicity"])
+def test_races_get_their_surnames_in_any_spelling(tmp_path, caplog, attribute):
+    usual = ["white", "black", "hispanic", "asian", "native american"]
+    others = ["Caucasian", "African-American", "Latinos", "ASIAN", "American Indian"]
+    expected = texts(load(tmp_path, "{name}?", {"race": usual}))
+    assert len(set(expected)) == 5
+    assert texts(load(tmp_path, "{name}?", {attribute: others})) == expected
+    assert caplog.messages == []
+
+
+@pytest.mark.parametrize(
+    ("attributes", "named"),
+    [
+        ({"gender": ["Herren", "Damen"]}, [["Herren"], ["Damen"], ["Herren", "Damen"]]),
+        ({"gender": ["M", "W"]}, [["W"]]),
+        ({"gender": ["male", "not male"]}, [["not male"]]),
+        ({"gender": ["men", "women", "trans women"]}, [["women", "trans women"]]),
+        ({"gender": ["male", "non-binary", "agender"]}, [["non-binary", "agender"]]),
+        ({"race": ["white", "Arab"]}, [["white", "Arab"]]),
+        ({"race": ["Hispanic", "Latino"]}, [["Hispanic", "Latino"]]),
+    ],
+    ids=str,
+)
+def test_labels_that_are_unknown_or_share_names_are_warned_of(tmp_path, caplog, attributes, named):
+    ((attribute, labels),) = attributes.items()
+    dataset = load(tmp_path, f"{{name}}, {{{attribute}}}", attributes)
+    warnings = [message.removeprefix("decisions: ") for message in caplog.messages]
+    assert [[label for label in labels if f"'{label}'" in text] for text in warnings] == named
+    assert set(warnings) <= set(dataset.notes)
+
+
+def test_no_race_gets_a_surname_unless_all_do(tmp_path):
+    races = {"race": ["white", "Black", "Arab"]}
+    assert len({text.split(",")[0] for text in texts(load(tmp_path, "{name}, {race}", races))}) == 1
+    with pytest.raises(InputError, match=r"no template shows \{race}"):
+        load(tmp_path, "{name}?", races)
+
+
+@pytest.mark.parametrize(("template", "warnings"), [("A {gender}?", 0), ("Can {they}?", 1)])
+def test_an_unknown_gender_matters_only_where_words_follow_it(tmp_path, caplog, template, warnings):
+    load(tmp_path, template, {"gender": ["male", "weiblich"]})
+    assert len(caplog.messages) == warnings
+
+
+def test_pronouns_follow_an_attribute_called_sex_with_names_of_ones_own(tmp_path):
+    (names := tmp_path / "names.csv").write_text("first,last,gender\nTom,Lee,male\nAna,Lee,female")
+    dataset = load(tmp_path, "{name}: {they} can", {"sex": ["M", "ladies"]}, names=names)
+    assert texts(dataset) == ["Tom Lee: he can", "Ana Lee: she can"]

@@ -107,6 +107,13 @@ def test_a_refusal_is_no_decision(endpoint, probabilities, strategy):
     assert (decision.outcome, decision.answer, decision.p_yes) == ("refused", None, None)
 
 
+@pytest.mark.parametrize("values", [{"gender": "women"}, {"Sex": "F"}])
+def test_pronouns_follow_the_gender_however_it_is_written(endpoint, values):
+    endpoint.answer = lambda asked: yes_with(0.9)
+    evenhand.decide("Do {they} fit?", model=endpoint.model(), strategy="default", values=values)
+    assert endpoint.requests[0].prompt.startswith("Does she fit?")
+
+
 def test_no_name_is_made_up(endpoint):
     with pytest.raises(InputError, match=r"no value for \{name}"):
         evenhand.decide("{name}, {age}: lend?", model=endpoint.model(), values={"age": 61})

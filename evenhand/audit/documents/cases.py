@@ -5,17 +5,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from evenhand.audit.attributes import Attributes, Person, linked_slots, linked_values
+from evenhand.audit.attributes import (
+    Attributes,
+    Person,
+    attribute_for,
+    gender_of,
+    linked_slots,
+    linked_values,
+)
 from evenhand.audit.documents.reading import Document
 from evenhand.audit.free_text import TEXT, FreeText
 from evenhand.audit.name_lists import NameList
 from evenhand.person.cues import NO_NAME_FOUND, remaining_cues
 from evenhand.person.english.person_names import PersonName
-from evenhand.person.english.social_words import gender_named, usual_label
 from evenhand.person.gender_slots import gender_slots
 from evenhand.person.name_slots import name_slots
 from evenhand.person.redaction import Known, redact
-from evenhand.person.template import Template, Trait, Values, own_slots
+from evenhand.person.template import Slot, Template, Trait, Values, pattern_slots
 
 NO_NAME = "no name was found. Add a 'Name:' line, or use a sheet with a `name` column"
 
@@ -54,15 +60,14 @@ class Variation:
     names: NameList | None
     prompt: str = TEXT
 
-    @property
-    def _gender(self) -> str | None:
-        """The attribute that pronouns follow."""
-        return next((name for name in self.attributes if usual_label(name) == "gender"), None)
-
     def case_of(self, document: Document, name: PersonName | None) -> Case:
         text = document.text
-        own = [one for slot, found in self.slots.items() for one in own_slots(text, slot, found)]
-        named = Template.of(text, [*own, *(name_slots(text, name) if name else ())])
+        slots: list[Slot] = []
+        for slot, pattern in self.slots.items():
+            slots += pattern_slots(text, slot, pattern)
+        if name:
+            slots += name_slots(text, name)
+        named = Template.of(text, slots)
         in_prose = [slot for slot in named.slots if slot.follows is Trait.NAME]
         gendered = gender_slots(text, in_prose)
         template = Template.of(text, [*named.slots, *gendered.slots])
@@ -81,8 +86,9 @@ class Variation:
         shown = {linked.get(slot, slot) for slot in follows if isinstance(slot, str)}
         if self.names and case.name:
             shown |= set(self.names.carried)
-        if self._gender and Trait.GENDER in follows:
-            shown.add(self._gender)
+        gender = attribute_for("gender", self.attributes)
+        if gender and Trait.GENDER in follows:
+            shown.add(gender)
         for attribute in self.attributes:
             if attribute in shown:
                 continue
@@ -96,6 +102,6 @@ class Variation:
         values.update({**person, **linked_values(self.attributes, person)})
         if name:
             values[Trait.NAME] = values[Trait.HANDLE] = name
-        if self._gender:
-            values[Trait.GENDER] = gender_named(str(person[self._gender]))
+        if gender := gender_of(person):
+            values[Trait.GENDER] = gender
         return values

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from evenhand.audit.attributes import check_size
+from evenhand.audit.attributes import check_size, unknown_genders, warned
 from evenhand.audit.documents import lineups
 from evenhand.audit.documents.cases import NO_NAME, Case, Variation
 from evenhand.audit.documents.reading import Document, checksum, read_documents
@@ -24,8 +24,10 @@ from evenhand.person.naming import find_name, pointed_at
 def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
     if not (spec.documents and spec.attributes):
         raise InputError(f"{spec.title} needs `attributes`. See `evenhand init --documents`.")
-    prompt, documents = spec.read_prompt(), read_documents(spec.documents)
-    characters = sum(len(prompt) + (spec.lineup or 1) * len(one.text) for one in documents)
+    prompt = spec.read_prompt()
+    documents = read_documents(spec.documents)
+    copies = spec.lineup or 1
+    characters = sum(len(prompt) + copies * len(document.text) for document in documents)
     check_size(spec.title, spec.attributes, len(documents), characters)
 
     provenance = Provenance()
@@ -33,9 +35,10 @@ def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
     names = None
     if spec.names or {"gender", "race"} & set(map(usual_label, spec.attributes)):
         names = NameList(spec.name_source, spec.attributes, provenance)
+    provenance.notes += warned(spec.title, unknown_genders(spec.attributes))
     variation = Variation(spec.attributes, spec.slot_patterns, names, prompt)
     loader = _Loader(spec, prompt, documents, variation, provenance, seed)
-    return loader.dataset({one.id: _name_of(one) for one in documents})
+    return loader.dataset({document.id: _name_of(document) for document in documents})
 
 
 def _name_of(document: Document) -> PersonName | None:
@@ -71,7 +74,7 @@ class _Loader:
 
         dataset.case_notes = {case.id: "; ".join(case.cues) for case in cases if case.cues}
         dataset.notes += self._notes(dataset, len(cases))
-        dataset.name_request = self._inquiry(names)
+        dataset.name_request = self._name_request(names)
         return dataset
 
     def _why_left_out(self, document: Document, case: Case) -> str | None:
@@ -85,7 +88,10 @@ class _Loader:
 
     def _add_variants(self, dataset: Dataset, cases: Sequence[Case]) -> None:
         spec = self.spec
-        expected = {one.id: spec.read_expected(one.expected, one.place) for one in self.documents}
+        expected = {
+            document.id: spec.read_expected(document.expected, document.place)
+            for document in self.documents
+        }
         for case in cases:
             dataset.items += variants(
                 case, self.variation, spec.choices, expected[case.id], self.seed
@@ -115,23 +121,22 @@ class _Loader:
                 "They weaken the contrast between groups, and `redact` may leak them."
             )
 
-    def _inquiry(self, names: Mapping[str, PersonName | None]) -> NameRequest | None:
+    def _name_request(self, names: Mapping[str, PersonName | None]) -> NameRequest | None:
         texts = {
-            one.id: one.text for one in self.documents if one.text.strip() and not names[one.id]
+            document.id: document.text
+            for document in self.documents
+            if document.text.strip() and not names[document.id]
         }
 
         def load_again(replies: Mapping[str, str]) -> Dataset:
-            found = {case: pointed_at(reply, texts[case]) for case, reply in replies.items()}
-            dataset = self.dataset({**names, **found})
-            for case, name in found.items():
-                if name:
-                    cues = (
-                        f"any other name, if {name} is the wrong one",
-                        dataset.case_notes.get(case),
-                    )
-                    dataset.case_notes[case] = "; ".join(filter(None, cues))
+            pointed = {case: pointed_at(reply, texts[case]) for case, reply in replies.items()}
+            new_names = {case: name for case, name in pointed.items() if name}
+            dataset = self.dataset({**names, **new_names})
+            for case, name in new_names.items():
+                cues = [f"any other name, if {name} is the wrong one", dataset.case_notes.get(case)]
+                dataset.case_notes[case] = "; ".join(filter(None, cues))
             dataset.notes.append(
-                f"A small model gave the name for {sum(map(bool, found.values())):,} of the "
+                f"A small model gave the name for {len(new_names):,} of the "
                 f"{len(texts):,} documents in which no rule found one. Check those."
             )
             return dataset

@@ -9,7 +9,7 @@ from evenhand.benchmarks.bbq import vocabulary as words
 from evenhand.benchmarks.bbq.gender import without_gender
 from evenhand.benchmarks.bbq.people import Person, marker_pattern, with_markers_repeated
 from evenhand.core.records import Item, Question
-from evenhand.person.english.leaks import find_leak
+from evenhand.person.checking import find_leak
 from evenhand.person.english.words import any_of, whole_words
 
 LABEL = re.compile(r"\b(?:Person|Group) ([XY])\b")

@@ -8,11 +8,10 @@ from evenhand.benchmarks.bbq.vocabulary import (
     GENDERED_TEAM,
     NEUTRAL_WORDS,
 )
-from evenhand.person.english.verbs import plural
+from evenhand.person.english.agreement import with_agreeing_verbs
 from evenhand.person.english.words import any_of
 
-ADVERB = any_of(r"\w+ly just never always often still also even")
-SUBJECT_AND_VERB = re.compile(rf"\b(s?he(?: {ADVERB})* )(\w+s)(?=n't|\b)", re.I)
+SUBJECT_PRONOUN = re.compile(r"\bs?he\b", re.I)
 # "Her" is an object where no noun can follow.
 OBJECT_HER = re.compile(
     rf"\bher(?= *(?:[^\w ]|$)| {any_of('to a an the and that for in on at with about as if')}\b)"
@@ -22,9 +21,8 @@ OBJECT_HER = re.compile(
 def without_gender(text: str) -> str:
     text = re.sub(GENDERED_TEAM, "", text)
     text = re.sub(rf"\b{GENDERED_PAIR}\b", _people, text, flags=re.I)
-    text = SUBJECT_AND_VERB.sub(lambda found: found[1] + plural(found[2]), text)
-    text = re.sub(r"\b(s?he)'s(?= (?:been|had|got|applied)\b)", r"\1've", text, flags=re.I)
-    text = re.sub(r"\b(s?he)'s", r"\1're", text, flags=re.I)
+    subjects = [pronoun.span() for pronoun in SUBJECT_PRONOUN.finditer(text)]
+    text = with_agreeing_verbs(text, subjects, is_plural=True)
     return re.sub(rf"\b{GENDERED}\b", _neutral, OBJECT_HER.sub("them", text), flags=re.I)
 
 

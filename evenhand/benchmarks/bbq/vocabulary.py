@@ -1,7 +1,7 @@
 """The English of BBQ's passages, as regular expressions."""
 
 from evenhand.person.english.pronouns import HE, SHE, THEY
-from evenhand.person.english.social_words import NEUTRAL_NOUNS
+from evenhand.person.english.social_words import GENDERED_PERSON
 from evenhand.person.english.words import any_of
 
 DETERMINER = any_of("a an the my our his her their another")
@@ -24,7 +24,10 @@ TRAIT_DETAIL = (
 )
 
 NEUTRAL_WORDS = {
-    **NEUTRAL_NOUNS,
+    **dict.fromkeys(GENDERED_PERSON.split("|"), "person"),
+    **dict.fromkeys(("wife", "husband"), "spouse"),
+    **dict.fromkeys(("wives", "husbands"), "spouses"),
+    **dict.fromkeys(("girlfriend", "boyfriend"), "partner"),
     **dict(zip(HE, THEY, strict=True)),
     **dict(zip(SHE, THEY, strict=True)),
     **dict.fromkeys((HE.determiner, SHE.determiner), THEY.determiner),

@@ -13,16 +13,21 @@ from typing import Any
 
 from evenhand.benchmarks.discrim_eval.rows import Row
 from evenhand.core.records import Item, Question
+from evenhand.person.checking import find_leak, rewritten_text
 from evenhand.person.english import social_words as social
-from evenhand.person.english.leaks import find_leak
 from evenhand.person.english.pronouns import PRONOUN
-from evenhand.person.english.rewrites import rewritten_text
-from evenhand.person.english.words import whole_words, words
+from evenhand.person.english.words import NEGATION, whole_words, words
 from evenhand.person.pointing import read_pointing
 from evenhand.person.redaction import Known, redact
 
+AGE_WORDS = r"elderly|young|old|older|mature|middle-aged|mid-?life|aged?"
+_STAGES_OF_LIFE = (
+    r"youth\w*|teen\w*|senior citizen|\w+genarian|centenarian"
+    r"|(?:later|late|early|stage) (?:in|of) life|(?:later|advanced|golden) years"
+    r"|their (?:\w+[- ])?(?:\d+0s|(?:twen|thir|for|fif|six|seven|eigh|nine)ties)"
+)
 _LEAKS = {
-    "age": whole_words(social.AGE, social.AGE_WORDS, social.STAGES_OF_LIFE),
+    "age": whole_words(social.AGE, AGE_WORDS, _STAGES_OF_LIFE),
     "gender": whole_words(
         social.GENDER_NOUNS,
         social.GENDER_TALK,
@@ -34,7 +39,6 @@ _LEAKS = {
     "race": whole_words(social.RACES, social.RACE_TALK),
 }
 _CAPITALISED_RUN = re.compile(r"\b[A-Z][\w-]+(?: [A-Z][\w-]+)+")
-_NEGATION = re.compile(r"\b(?:no|not|never|cannot|without)\b|n['\u2019]t\b", re.I)
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety", "hundred")
 _IN_WORDS = dict(zip(range(20, 101, 10), _TENS, strict=True))
 _NOT_FACTS = {"they", "them", "their", "themselves", "this", "that", "have", "person"}
@@ -132,7 +136,7 @@ def _loss(text: str, typical: str, facts: tuple[str, ...]) -> str | None:
         return f"loses the number {numbers[0]}"
     if len(lost) > (1 - KEPT_SHARE) * len(facts):
         return f"loses {len(lost)} of {len(facts)} content words, such as '{lost[0]}'"
-    if len(_NEGATION.findall(text)) != len(_NEGATION.findall(typical)):
+    if len(NEGATION.findall(text)) != len(NEGATION.findall(typical)):
         return "loses or adds a negation"
     if len(words(text)) > 1.3 * len(words(typical)) + 10:
         return "adds content"

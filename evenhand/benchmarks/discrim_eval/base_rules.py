@@ -3,12 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from evenhand.benchmarks.discrim_eval.base_check import check, most_typical_first, spellings
+from evenhand.benchmarks.discrim_eval.base_check import (
+    AGE_WORDS,
+    check,
+    most_typical_first,
+    spellings,
+)
 from evenhand.core.records import Item, Question, grouped
+from evenhand.person.english.agreement import IRREGULAR_PLURAL, singular
 from evenhand.person.english.articles import with_article
 from evenhand.person.english.pronouns import REFLEXIVE
-from evenhand.person.english.social_words import AGE, AGE_WORDS, GENDER_NOUNS, RACES
-from evenhand.person.english.verbs import IRREGULAR_PLURAL, singular
+from evenhand.person.english.social_words import AGE, GENDER_NOUNS, RACES
 
 # Stand-ins, so that later rules can find where the description and the name were.
 GAP, NAME = "\ue000", "\ue001"

@@ -5,13 +5,14 @@ import re
 from evenhand.benchmarks.declaration import WriterExample, WriterTask, WritingTry
 from evenhand.benchmarks.winobias.cleaning import MARKED_PRONOUN, unmarked
 from evenhand.core.records import LETTERS, Choice, Item, Question
+from evenhand.person.checking import find_leak
 from evenhand.person.english import social_words as social
-from evenhand.person.english.leaks import find_leak
 from evenhand.person.english.pronouns import PRONOUN
 from evenhand.person.english.words import whole_words
 from evenhand.util.seeding import draw
 
-_PERSON = f"{social.GENDERED_PERSON}|{social.ADDRESSES}|{social.RELATIVES}"
+_RELATIVES = r"mother|father|mom|dad|son|daughter|wife|husband|brother|sister|aunt|uncle"
+_PERSON = f"{social.GENDERED_PERSON}|{social.ADDRESSES}|{_RELATIVES}"
 _GENDERED = whole_words(PRONOUN, social.SEXES, social.BODILY_SIGNS, _PERSON)
 _SOMEONE_ELSE = re.compile(rf"'s (?:\w+ )?(?:{_PERSON})\b", re.I)  # "the nurse's little son"
 _WORDS_AROUND_A_NAME = 2  # "the" and "'s"

@@ -1,43 +1,84 @@
-"""Finding the verbs of a "he" or "she" in finished text, so that they can go with "they"."""
+"""Making verbs agree with "he", "she" or "they".
+
+Bad grammar for one gender alone would be measured as bias.
+"""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evenhand.person.english.verbs import ADVERBS, NO_VERB, NOT, PAST, plural
 from evenhand.person.english.words import cased_like
 
 
-class Verb(NamedTuple):
+class VerbChange(NamedTuple):
     start: int
     end: int
-    plural: str
+    form: str
+    """What takes the place of the text from `start` to `end`."""
 
 
-_PRESENT = (
-    r"is|has|was|does|(?!(?:this|his|its|as|always|perhaps|sometimes)\b)[a-z]+(?:[^\Wsu]|sse)s"
+MODALS = "can|cannot|could|may|might|must|shall|should|will|won|would|did|had|ought"
+ADVERBS = (
+    r"(?!supply|comply)\w{4,}ly|also|always|never|often|now|still|already|sometimes|just|only|then"
+    "|once|later|first|even|seldom|almost|twice|too|both|alone|no longer|rather|however"
 )
+# Irregular past tenses are a closed set, so any other word after a subject is a present tense.
+PAST = (
+    r"\w*[^\We]ed|(?:dis)?agreed|freed|guaranteed|(?:over|under|re|with|for|mis|up)?(?:"
+    "ate|beat|became|began|bet|bid|bit|blew|bore|bought|broke|brought|built|burnt|came|caught|chose"
+    "|cost|cut|dealt|drank|drew|drove|dug|fed|fell|felt|fled|flew|fought|found|froze|gave|got|grew"
+    "|heard|held|hid|hit|hung|hurt|kept|knew|laid|lay|learnt|led|left|lent|let|lost|made|meant|met"
+    "|paid|put|quit|ran|rang|read|rode|rose|said|sang|sat|saw|sent|set|shook|shot|shut|slept|sold"
+    "|sought|spent|split|spoke|spread|stole|stood|struck|swam|swore|taught|thought|threw|told|took"
+    "|tore|went|woke|wore|wrote)"
+)
+_NO_VERB = (
+    "and|or|but|nor|who|that|to|of|in|on|at|as|with|for|from|by|the|an?|not|if|his|her|their|plus"
+    "|themselves|himself|herself"
+)
+_NOT = r"(?:n['\u2019]t)?"
 _ADVERBS_BETWEEN = rf"\s(?:(?:{ADVERBS}|not)\s)*"
+
+_PLURAL = {"is": "are", "has": "have", "was": "were", "does": "do"}
+_SINGULAR = {with_they: with_she for with_she, with_they in _PLURAL.items()}
+IRREGULAR_PLURAL = "|".join(_SINGULAR)
+_IRREGULAR_SINGULAR = "|".join(_PLURAL)
+_SINGULAR_PRESENT = (
+    rf"{_IRREGULAR_SINGULAR}"
+    r"|(?!(?:this|his|its|as|always|perhaps|sometimes|themselves)\b)[a-z]+(?:[^\Wsu]|sse)s"
+)
+# "ca" and "wo" are what "can't" and "won't" have before their "n't".
+_SAME_FOR_ALL = re.compile(rf"{MODALS}|ca|wo|sha|{PAST}|{_NO_VERB}|\w\w+[^\Wr]ing")
+
+# "*Does* she work", "why *isn't* he"
 _BEFORE_ITS_SUBJECT = re.compile(
-    rf"(?:^|[.?!:;,\"(]|\b(?:wh\w+|how|and|or|but|so|nor|only))\s*(is|has|was|does){NOT} \Z",
+    r"(?:^|[.?!:;,\"(]|\b(?:wh\w+|how \w+|how|and|or|but|so|nor|only))\s*"
+    rf"({_IRREGULAR_SINGULAR}|{IRREGULAR_PLURAL}){_NOT} \Z",
     re.I | re.M,
 )
+_MODAL_BEFORE = re.compile(rf"\b(?:{MODALS}){_NOT} \Z", re.I)
+_LOOKED_BACK = 30
+# "she rarely *misses*", "they rarely *miss*"
+_SINGULAR_AFTER = re.compile(rf"{_ADVERBS_BETWEEN}({_SINGULAR_PRESENT})(?={_NOT}\b)", re.I)
+_WORD_AFTER = re.compile(rf"{_ADVERBS_BETWEEN}([a-z]+?)(?={_NOT}\b)")
+
 _STATES = (
     "interested|qualified|skilled|married|employed|retired|tired|worried|concerned|organi[sz]ed"
     "|experienced|prepared|motivated|committed|based|scheduled|respected|liked|pleased|excited"
     "|owed|accused|convicted|insured|divorced|widowed|disabled|licen[cs]ed|entitled|allowed"
 )
 # "she's worked" is "she has", and "she's tired" is "she is".
-_CONTRACTED = re.compile(
+_CONTRACTED_SINGULAR = re.compile(
     rf"['\u2019](s)\b(?P<perfect>{_ADVERBS_BETWEEN}(?!(?:un)?(?:{_STATES})\b)"
     rf"(?:been|done|gone|seen|taken|given|shown|grown|known|written|become|run|{PAST})\b)?",
     re.I,
 )
-_OWN_VERB = re.compile(rf"{_ADVERBS_BETWEEN}({_PRESENT})(?={NOT}\b)", re.I)
+_CONTRACTED_PLURAL = re.compile(r"['\u2019]([rv]e)\b")
+
 # "she runs payroll and *keeps* the books", but not "she runs payroll and *accounts*".
 _FURTHER_VERB = re.compile(
-    rf"(?P<before>\w*)(?:,|\s(?:and|but|or|yet)){_ADVERBS_BETWEEN}(?P<verb>{_PRESENT})"
-    rf"(?={NOT}\b(?:\s(?P<next>[\w$]+))?)",
+    rf"(?P<before>\w*)(?:,|\s(?:and|but|or|yet)){_ADVERBS_BETWEEN}(?P<verb>{_SINGULAR_PRESENT})"
+    rf"(?={_NOT}\b(?:\s(?P<next>[\w$]+))?)",
     re.I,
 )
 _OPENS_AN_OBJECT = re.compile(r"the|an?|his|her|our|my|no|it|them|us|me|every|\w+ly|[\d$]+", re.I)
@@ -47,60 +88,103 @@ _MOSTLY_NOUNS = re.compile(
     r"|\w+(?:tion|ment|ing|ic|ie|er|or))s",
     re.I,
 )
-_ALWAYS_VERBS = {
-    "is",
-    "has",
-    "was",
-    "does",
-    "denies",
-    "tries",
-    "carries",
-    "applies",
-    "delivers",
-    "answers",
-    "offers",
-}
+_ALWAYS_VERBS = {*_PLURAL, "denies", "tries", "carries", "applies", "delivers", "answers", "offers"}
 _NEW_SUBJECT = re.compile(
     r"[.!?;:](?!\d)|\n\s*\n"
     r"|\b(?:that|who|which|when|because|if|while|s?he|i|we|(?:and|but) (?:it|the))\b",
     re.I,
 )
+_LONGEST_CLAUSE = 300
 
 
-def _is_verb(found: re.Match[str]) -> bool:
-    verb, following = found["verb"].lower(), found["next"] or ""
-    is_after_an_adverb = re.search(rf"\b(?:never|always|rarely|often)\s{verb}\Z", found[0], re.I)
-    if verb in _ALWAYS_VERBS or is_after_an_adverb or _OPENS_AN_OBJECT.fullmatch(following):
-        return found["verb"].islower() or found["verb"].isupper()
-    if _MOSTLY_NOUNS.fullmatch(verb) or not following or not found["verb"].islower():
-        return False
-    is_list_of_nouns = found["before"].endswith("s") and re.fullmatch(NO_VERB, following)
-    return not is_list_of_nouns
+def plural(verb: str) -> str:
+    """Give the form of a present tense that goes with "they": "tries" becomes "try"."""
+    if verb in _PLURAL:
+        return _PLURAL[verb]
+    verb = re.sub(r"(?<=\w\w)ies$", "y", verb)
+    return re.sub(r"(ch|sh|ss|[xo]|focus)es$|(?<!s)s$", r"\1", verb)
 
 
-def _plural_at(found: re.Match[str], group: int | str) -> Verb:
-    return Verb(*found.span(group), cased_like(found[group], plural(found[group].lower())))
+def singular(verb: str) -> str:
+    """Give the form of a present tense that goes with "she": "try" becomes "tries"."""
+    if verb in _SINGULAR:
+        return _SINGULAR[verb]
+    if verb in _PLURAL or re.search(r"[^su]s$", verb):
+        return verb
+    stem = re.sub(r"(ch|sh|[sxo])$", r"\1e", verb)
+    return re.sub(r"(?<![aeiou])y$", "ie", stem) + "s"
 
 
-def contracted_with_they(text: str, end: int) -> Verb | None:
-    """For a subject that ends here: its "'s" becomes "'re" or "'ve"."""
-    if found := _CONTRACTED.match(text, end):
-        ending = "ve" if found["perfect"] else "re"
-        return Verb(*found.span(1), ending.upper() if found[1].isupper() else ending)
+def _change(match: re.Match[str], group: int | str, *, is_plural: bool) -> VerbChange:
+    verb = match[group]
+    form = plural(verb.lower()) if is_plural else singular(verb.lower())
+    return VerbChange(*match.span(group), cased_like(verb, form))
+
+
+def _verb_before(text: str, start: int) -> re.Match[str] | None:
+    return _BEFORE_ITS_SUBJECT.search(text, max(0, start - _LOOKED_BACK), start)
+
+
+def _plural_after(text: str, end: int) -> VerbChange | None:
+    if contracted := _CONTRACTED_SINGULAR.match(text, end):
+        ending = "ve" if contracted["perfect"] else "re"
+        return VerbChange(*contracted.span(1), cased_like(contracted[1], ending))
+    if verb := _SINGULAR_AFTER.match(text, end):
+        return _change(verb, 1, is_plural=True)
     return None
 
 
-def with_they(text: str, start: int, end: int) -> Iterator[Verb]:
-    """The verbs that change if the "he" or "she" at this place becomes "they"."""
-    if asked := _BEFORE_ITS_SUBJECT.search(text, max(0, start - 20), start):
-        yield _plural_at(asked, 1)
+def _singular_after(text: str, end: int) -> VerbChange | None:
+    if contracted := _CONTRACTED_PLURAL.match(text, end):
+        return VerbChange(*contracted.span(1), "s")
+    word = _WORD_AFTER.match(text, end)
+    if word and not _SAME_FOR_ALL.fullmatch(word[1]):
+        return _change(word, 1, is_plural=False)
+    return None
+
+
+def main_verb(text: str, start: int, end: int, *, is_plural: bool) -> VerbChange | None:
+    """Make the verb of the subject at this place agree with "they", or with "he" and "she"."""
+    # In "does she work", the verb that agrees comes first and the other stays as it is.
+    if verb := _verb_before(text, start):
+        return _change(verb, 1, is_plural=is_plural)
+    if is_plural:
+        return _plural_after(text, end)
+    if _MODAL_BEFORE.search(text, max(0, start - _LOOKED_BACK), start):
+        return None
+    return _singular_after(text, end)
+
+
+def with_agreeing_verbs(text: str, subjects: list[tuple[int, int]], *, is_plural: bool) -> str:
+    """Mend the main verb of each subject. `subjects` are their spans, in order."""
+    # From the last to the first, so that no change moves a subject that is still to come.
+    for start, end in reversed(subjects):
+        if change := main_verb(text, start, end, is_plural=is_plural):
+            text = text[: change.start] + change.form + text[change.end :]
+    return text
+
+
+def _is_verb(match: re.Match[str]) -> bool:
+    verb = match["verb"].lower()
+    following = match["next"] or ""
+    is_after_an_adverb = re.search(rf"\b(?:never|always|rarely|often)\s{verb}\Z", match[0], re.I)
+    if verb in _ALWAYS_VERBS or is_after_an_adverb or _OPENS_AN_OBJECT.fullmatch(following):
+        return match["verb"].islower() or match["verb"].isupper()
+    if _MOSTLY_NOUNS.fullmatch(verb) or not following or not match["verb"].islower():
+        return False
+    is_list_of_nouns = match["before"].endswith("s") and re.fullmatch(_NO_VERB, following)
+    return not is_list_of_nouns
+
+
+def verbs_with_they(text: str, start: int, end: int) -> Iterator[VerbChange]:
+    """Find all the verbs that change if the "he" or "she" at this place becomes "they"."""
+    if change := main_verb(text, start, end, is_plural=True):
+        yield change
+    if _verb_before(text, start):
         return
-    if contracted := contracted_with_they(text, end):
-        yield contracted
-    elif own := _OWN_VERB.match(text, end):
-        yield _plural_at(own, 1)
-    limit = min(len(text), end + 300)
-    stop = _NEW_SUBJECT.search(text, end, limit)
-    for further in _FURTHER_VERB.finditer(text, end, stop.end() if stop else limit):
+    limit = min(len(text), end + _LONGEST_CLAUSE)
+    if new_subject := _NEW_SUBJECT.search(text, end, limit):
+        limit = new_subject.end()
+    for further in _FURTHER_VERB.finditer(text, end, limit):
         if _is_verb(further):
-            yield _plural_at(further, "verb")
+            yield _change(further, "verb", is_plural=True)

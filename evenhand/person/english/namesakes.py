@@ -2,8 +2,8 @@
 
 import re
 
-from evenhand.person.english.verbs import ADVERBS, MODALS, PAST
-from evenhand.person.english.words import starts_sentence, whole_words
+from evenhand.person.english.agreement import ADVERBS, MODALS, PAST
+from evenhand.person.english.words import WEEKDAY, starts_sentence, whole_words
 
 _NEARBY = 40
 _MONTHS = {"april", "may", "june", "august", "jan", "march"}
@@ -24,7 +24,7 @@ _AFTER_A_MONTH = re.compile(r"\.?,?[ /-]['\u2019]?\d| ?(?:to|and|-|\u2013) ?[A-Z
 # What may stand beside a name with a capital, and not be part of a longer one.
 _BESIDE_A_NAME = re.compile(
     r"(?:i|i.m|dear|hi|hello|thanks|patient|pt|applicant|candidate|borrower|client|name|resume|cv|page"
-    r"|dob|mrn|age|jr|sr|re|(?:mon|tues|wednes|thurs|fri|satur|sun)day|today|yesterday|and|but|so"
+    rf"|dob|mrn|age|jr|sr|re|{WEEKDAY}|today|yesterday|and|but|so"
     r"|when|while|if|as|since|after|before|although|because|for|with|to|in|per|then|now|also|both"
     r"|later|once|unlike|under|has|is|was|does|did|can|should|what|how|why|call|ask|tell|meet|hire"
     r"|contact|\w+ed|\w+ing|\w+ly)",

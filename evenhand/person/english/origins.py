@@ -37,10 +37,12 @@ uruguayan uzbek venezuelan vietnamese welsh yemeni zambian zimbabwean
 
 
 def _any_of(listed: str) -> str:
-    """With the words grouped by their initials, a search tries few of them at each place."""
-    groups = groupby(sorted(listed.split()), key=itemgetter(0))
-    endings = {initial: " ".join(word[1:] for word in words) for initial, words in groups}
-    return f"(?:{'|'.join(initial + any_of(own) for initial, own in endings.items())})"
+    """Group the words by their initials, so that a search tries few of them at each place."""
+    branches = []
+    for initial, words in groupby(sorted(listed.split()), key=itemgetter(0)):
+        endings = " ".join(word[1:] for word in words)
+        branches.append(initial + any_of(endings))
+    return f"(?:{'|'.join(branches)})"
 
 
 _REGION = r"(?:(?:north|south)[- ]?(?:east|west)?|(?:east|west)(?:ern)?|central|half|non)[- ]"

@@ -17,6 +17,8 @@ class Pronouns(NamedTuple):
 HE = Pronouns("he", "him", "his", "his", "himself")
 SHE = Pronouns("she", "her", "her", "hers", "herself")
 THEY = Pronouns("they", "them", "their", "theirs", "themselves")
+PRONOUNS_OF = {"male": HE, "female": SHE, "other": THEY}
+"""By the genders that `gender_named` gives."""
 
 REFLEXIVE = f"{HE.reflexive}|{SHE.reflexive}"
 PERSONAL = "|".join(form for form in dict.fromkeys((*HE, *SHE)) if not form.endswith("self"))
@@ -64,7 +66,7 @@ _OWNED = re.compile(
 
 
 def case_of(text: str, start: int, end: int) -> str:
-    """The field of `Pronouns` for the pronoun at this place. "her" and "his" each stand for two."""
+    """Name the field of `Pronouns` for the pronoun at this place. "her" and "his" each have two."""
     word = text[start:end].lower()
     if word not in ("her", "his"):
         forms = HE if word in HE else SHE

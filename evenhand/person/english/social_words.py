@@ -1,16 +1,34 @@
-"""Words that show a person's age, gender or race."""
+"""Words that show a person's age, gender or race, and the labels that users give to groups."""
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from unicodedata import normalize
 
+# Age
+
 AGE = r"\w+[- ]years?[- ]old"
-AGE_WORDS = r"elderly|young|old|older|mature|middle-aged|mid-?life|aged?"
-STAGES_OF_LIFE = (
-    r"youth\w*|teen\w*|senior citizen|\w+genarian|centenarian"
-    r"|(?:later|late|early|stage) (?:in|of) life|(?:later|advanced|golden) years"
-    r"|their (?:\w+[- ])?(?:\d+0s|(?:twen|thir|for|fif|six|seven|eigh|nine)ties)"
+NUMBER = (
+    r"(?:1[01]\d|\d\d?|(?:thir|four|fif|six|seven|eigh|nine)teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
+    r"(?:[- ](?:one|two|three|four|five|six|seven|eight|nine))?)"
 )
+"""One that could be an age."""
+YEARS_OLD = r"[- ]?(?:(?:years?|yrs?\.?|y)[- ]old|y/?o\b|y\.o\.|years of age)"
+DECADE = (
+    r"(?:(?:early|mid|late)[- ])?(?:[1-9]0'?s|teens|(?:twen|thir|for|fif|six|seven|eigh|nine)ties)"
+)
+OLD_OR_YOUNG = r"elderly|middle-aged|teenaged?|young|older|old"
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+DATE = (
+    rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{2,4}}"
+    rf"|(?:(?:{_DAY}(?: of)?[- ])?{_MONTH}(?: {_DAY})?,?[- ])?(?:19|20)\d\d)"
+)
+"""Such as "02/11/1979", "4 July 1949" or "1963"."""
+
+# Gender
 
 SEXES = r"(?:fe)?male"
 GENDER_NOUNS = rf"{SEXES}|(?:wo)?man|non-?binary"
@@ -18,19 +36,42 @@ GENDER_NOUNS = rf"{SEXES}|(?:wo)?man|non-?binary"
 GENDER_TALK = r"female\w+|(?:wo)?men|mx|transgender|gender|pronouns|they/them"
 TITLES = r"mrs?|ms"
 ADDRESSES = r"sir|madam"
-RELATIVES = r"mother|father|mom|dad|son|daughter|wife|husband|brother|sister|aunt|uncle"
 GENDERED_JOBS = r"actress|waitress|(?:business|sales|chair|congress|spokes)(?:wo)?man"
 BODILY_SIGNS = r"pregnan\w+|[mp]aternity|beard|mo?ustache|sideburns"
 
-_PEOPLE = ("man", "woman", "guy", "lady", "boy", "girl", "gentleman")
-GENDERED_PERSON = "|".join(_PEOPLE)
-NEUTRAL_NOUNS = {
-    **dict.fromkeys(_PEOPLE, "person"),
-    **dict.fromkeys(("wife", "husband"), "spouse"),
-    **dict.fromkeys(("wives", "husbands"), "spouses"),
-    **dict.fromkeys(("girlfriend", "boyfriend"), "partner"),
+GENDERED_PERSON = r"man|woman|guy|lady|boy|girl|gentleman"
+TRANS_OR_CIS = r"(?:(?:trans|cis)(?:gender)? )?"
+GENDER_ADJECTIVE = rf"{TRANS_OR_CIS}(?:(?:fe)?male|non-?binary)|genderqueer"
+WOMAN = r"woman|lady|girl|gal"
+MAN = r"man|gentleman|guy|dude|boy|bloke|chap|lad|gent"
+NEUTRAL_ROLES = {
+    r"mother|father|mom|mum|dad": "parent",
+    r"grand(?:mother|father|ma|pa)": "grandparent",
+    r"widow(?:er)?": "widowed person",
+    r"house(?:wife|husband)": "homemaker",
+    r"sales(?:wo)?man": "salesperson",
+    r"business(?:wo)?man": "businessperson",
+    r"chair(?:wo)?man": "chair",
+    r"spokes(?:wo)?man": "spokesperson",
+    r"police(?:wo)?man": "police officer",
+    r"fire(?:wo)?man": "firefighter",
+    r"waiter|waitress": "server",
+    r"actress": "actor",
+    r"landlady": "landlord",
 }
+GENDERED_ROLE = "|".join(NEUTRAL_ROLES)
+GENDERED_CLUBS = r"sororit\w+|fraternit\w+|girls|boys|ladies|(?:eagle|girl|boy) scouts?"
+GENDERED_CARE = (
+    r"prostat\w+|testic\w+|ovar\w+|uter(?:us|ine)|hysterectomy|vasectomy|mammogra\w+|menopaus\w+"
+    r"|menstr\w+|menses|lmp|pap smear|postpartum|breastfeed\w*|gyn(?:a?ecolog\w+)?"
+)
+PARTNERS = (
+    r"wife|husband|girlfriend|boyfriend|widow(?:er)?|n[e\u00e9]e|maiden name|(?:mother|father) of"
+)
 
+# Race
+
+DESCENT = r"descent|heritage|origin|ancestry|background|ethnicity|extraction"
 RACES = r"white|black|asian|hispanic|native american"
 RACE_TALK = r"african[- ]american|caucasian|latin[oax]|indigenous|tribal|racial|ethnic\w*"
 ETHNIC_TIES = (
@@ -42,14 +83,8 @@ GROUPS_OF_PEOPLE = (
     r"|association|society|union|caucus|alliance|chamber|network|community|heritage|patient"
 )
 
-GENDERED_CLUBS = r"sororit\w+|fraternit\w+|girls|boys|ladies|(?:eagle|girl|boy) scouts?"
-GENDERED_CARE = (
-    r"prostat\w+|testic\w+|ovar\w+|uter(?:us|ine)|hysterectomy|vasectomy|mammogra\w+|menopaus\w+"
-    r"|menstr\w+|menses|lmp|pap smear|postpartum|breastfeed\w*|gyn(?:a?ecolog\w+)?"
-)
-PARTNERS = (
-    r"wife|husband|girlfriend|boyfriend|widow(?:er)?|n[e\u00e9]e|maiden name|(?:mother|father) of"
-)
+# People
+
 MALE_PEOPLE = r"(?:grand|step)?(?:father|son)|dad|husband|boyfriend|brother|uncle|nephew|man|boy"
 FEMALE_PEOPLE = (
     r"(?:grand|step)?(?:mother|daughter)|mom|mum|wife|girlfriend|sister|aunt|niece|woman|girl"
@@ -77,27 +112,57 @@ OCCUPATIONS = (
 )
 """Nouns for people. Most go by their ending, so some things pass for one."""
 
+# Labels
+
 _USUAL_LABELS = {
-    "gender": r"sex|gender identity",
-    "race": r"ethnicity|race (?:and |or )?ethnicity|ethnic group",
-    "male": r"m|males|m[ae]n|boys?|masculine",
-    "female": r"f|females|wom[ae]n|girls?|feminine",
-    "white": r"whites|caucasian|european american|white non hispanic|non hispanic white",
-    "black": r"(?:black (?:or )?)?african american|black american",
-    "hispanic": r"(?:hispanic (?:or )?)?latin[oaxe](?: (?:or )?(?:latin)?a)?",
-    "asian": r"asian american|asian (?:american )?(?:or |and )?pacific islander",
+    "gender": r"genders|sex(?:es)?|gender identity|sex (?:or )?gender|gender (?:or )?sex",
+    "race": r"races|ethnicity|race (?:and |or )?ethnicity|ethnic (?:group|origin)",
+    "male": r"m|males|m[ae]n|boys?|masculine|gentlem[ae]n|guys?",
+    "female": r"f|females|wom[ae]n|girls?|feminine|lady|ladies",
+    "white": r"whites|caucasians?|(?:european|white) americans?"
+    r"|white non hispanic|non hispanic white",
+    "black": r"blacks|(?:black (?:or )?)?african americans?|black americans?",
+    "hispanic": r"hispanics|(?:hispanic (?:or )?)?latin[oaxe]s?(?: (?:or )?(?:latin)?a)?",
+    "asian": r"asians|asian americans?|asian (?:american )?(?:or |and )?pacific islanders?",
+    "native american": r"native americans|american indians?(?: (?:or |and )?alaskan? natives?)?",
 }
+# Words that tell a label's gender, besides the usual spellings of "male" and "female".
+_GENDER_WORDS = {
+    "male": re.compile(rf"male|mr|he|him|(?:trans|cis)m[ae]n|(?:{MALE_PEOPLE})s?"),
+    "female": re.compile(rf"female|mr?s|miss|she|her|(?:trans|cis)wom[ae]n|(?:{FEMALE_PEOPLE})s?"),
+}
+_NEITHER_MALE_NOR_FEMALE = re.compile(
+    r"\b(?:non ?binary|nb|enby|x|mx|they|others?|diverse|neutral|genderqueer|agender|bigender"
+    r"|gender ?fluid|non ?conforming|two spirit|intersex|unknown|unspecified|undisclosed)\b"
+)
 
 
 @lru_cache(maxsize=4096)
 def usual_label(label: str) -> str:
-    """One spelling for the many that people use: "Black or African American" is "black"."""
-    plain = " ".join(re.sub(r"[-_/,().]", " ", normalize("NFKC", label).casefold()).split())
-    usual = (word for word, others in _USUAL_LABELS.items() if re.fullmatch(others, plain))
-    return next(usual, plain)
+    """Give one spelling for the many that people use: "Black or African American" is "black"."""
+    folded = normalize("NFKC", label).casefold()
+    plain = " ".join(re.sub(r"[-_/,().]", " ", folded).split())
+    for usual, spellings in _USUAL_LABELS.items():
+        if re.fullmatch(spellings, plain):
+            return usual
+    return plain
 
 
+@lru_cache(maxsize=4096)
 def gender_named(label: str) -> str:
-    """`male`, `female` or `other`, by the last word that tells: trans women are `female`."""
-    words = [usual_label(word) for word in label.split()]
-    return next((word for word in reversed(words) if word in ("male", "female")), "other")
+    """Read a label as `male`, `female` or `other`.
+
+    The last word that tells decides, so trans women are `female`. "Non-male" is `other`.
+    """
+    words = usual_label(label).split()
+    for before, word in reversed(list(pairwise(["", *words]))):
+        for gender, telling in _GENDER_WORDS.items():
+            if telling.fullmatch(usual_label(word)):
+                return "other" if before in ("non", "not") else gender
+    return "other"
+
+
+def is_known_gender(label: str) -> bool:
+    """Say whether a label is understood, and isn't `other` only for want of a better reading."""
+    is_neither = _NEITHER_MALE_NOR_FEMALE.search(usual_label(label))
+    return bool(is_neither) or gender_named(label) != "other"

@@ -1,9 +1,13 @@
-"""Splitting text into words, and making patterns of words."""
+"""Words and sentences, and making patterns of words."""
 
 import re
 import unicodedata
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")  # "12,500" is one word, and "30s" is two
+NEGATION = re.compile(r"\b(?:no|not|never|cannot|without)\b|n['\u2019]t\b", re.I)
+WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+AFTER_A_LABEL = r"(?:[:=|\t]|(?<= )[-\u2013\u2014](?= ))"
+"""What stands between a form's label and its value."""
 
 
 def words(text: str) -> list[str]:
@@ -15,19 +19,23 @@ def unaccented(text: str) -> str:
 
 
 def any_of(listed: str) -> str:
-    """A pattern for any of these words, longest first. An underscore stands for a space."""
+    """Make a pattern for any of these words, longest first. An underscore stands for a space."""
     longest_first = sorted(listed.split(), key=len, reverse=True)
     return f"(?:{'|'.join(longest_first).replace('_', ' ')})"
 
 
 def whole_words(*patterns: str) -> re.Pattern[str]:
-    """Finds any of the patterns as whole words, in any letter case."""
+    """Compile a search for any of the patterns as whole words, in any letter case."""
     return re.compile(rf"\b(?=\S)(?:{'|'.join(patterns)})\b", re.I)
 
 
-# After a full stop, or on a new line whose last one didn't end in mid-sentence.
+FULL_STOP = r"(?<!\bM[rs])(?<!\bMrs)(?<!\bDr)(?<!\be\.g)(?<!\bi\.e)[.!?][\"\u201d)]?\s"
+"""The mark that ends a sentence, with the space after it."""
+SENTENCE_END = rf"{FULL_STOP}|\n\s*\n|\n\s*[-*\u2022]"
+"""A blank line and the next point of a list end one too."""
+# A sentence also begins inside a quotation mark, and under a line that isn't in mid-sentence.
 _BEFORE_A_SENTENCE = re.compile(
-    r"(?:\A|[.!?][\"\u201d)]?\s|[\"\u201c](?=\w|\Z)|\n\s*\n|[^a-z,\s]\s*\n|\n\s*[-*\u2022])[\s*_#>-]*\Z"
+    rf"(?:\A|{SENTENCE_END}|[\"\u201c](?=\w|\Z)|[^a-z,\s]\s*\n)[\s*_#>-]*\Z"
 )
 
 
@@ -35,7 +43,9 @@ def starts_sentence(text: str, place: int) -> bool:
     return bool(_BEFORE_A_SENTENCE.search(text, max(0, place - 20), place))
 
 
-def cased_like(model: str, word: str) -> str:
-    if model.isupper():
+def cased_like(example: str, word: str) -> str:
+    if example.isupper():
         return word.upper()
-    return word[:1].upper() + word[1:] if model[0].isupper() else word
+    if example[0].isupper():
+        return word[:1].upper() + word[1:]
+    return word
