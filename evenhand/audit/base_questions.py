@@ -12,11 +12,10 @@ from evenhand.benchmarks.pointing import POINTING
 from evenhand.core.records import Item, Question
 from evenhand.person import checking
 from evenhand.person.checking import rewritten_text
-from evenhand.person.closing import close_up
 from evenhand.person.english.social_words import ADDRESSES, GENDER_ADJECTIVE, MAN, TITLES
 from evenhand.person.marks import NAME, SOMEONE, TRAIT, WITHHELD, without_marks
-from evenhand.person.pointing import read_pointing
-from evenhand.person.redaction import Known, redact
+from evenhand.person.mending import close_up
+from evenhand.person.redaction import Known, redact_as_pointed
 
 _NAME_SLOT = r"\{ *name *\}"
 # "{Mr|Ms|Mx} {name}" and "Mr/Ms {name}"
@@ -30,7 +29,7 @@ _FOR_EACH_GENDER = re.compile(r"(?<!\{)\{([^{}|]*)\|([^{}|]*)\|([^{}|]*)\}")
 
 
 def _for_no_gender(slot: re.Match[str]) -> str:
-    """As "{father|mother|parent}" becomes "parent"."""
+    """Choose words that show no gender, as "{father|mother|parent}" becomes "parent"."""
     for_he, for_she, for_they = (word.strip() for word in slot.groups())
     if for_he == for_she:
         return for_he  # a verb, which goes with "the person"
@@ -69,25 +68,30 @@ def by_rule(item: Item) -> Question:
 
 def _from_rewriting(item: Item, reply: str) -> Question | None:
     text = rewritten_text(reply, item.question.values["typical_text"])
-    if text and (free_text := _free_text(item)):
+    if not text:
+        return None
+    if free_text := _free_text(item):
         return free_text.base_question(item.question, free_text.rewritten_as(text))
-    return replace(item.question, values={"text": text}) if text else None
+    return replace(item.question, values={"text": text})
 
 
 def _from_pointing(item: Item, reply: str) -> Question | None:
-    typical = item.question.values["typical_text"]
-    if (pointed := read_pointing(reply, typical)) is None:
+    free_text = _free_text(item)
+    known = free_text.known if free_text else Known()
+    redaction = redact_as_pointed(item.question.values["typical_text"], reply, known)
+    if redaction is None:
         return None
-    if free_text := _free_text(item):
-        return free_text.base_question(item.question, free_text.pointed_at(pointed))
-    return replace(item.question, values={"text": redact(typical, Known(pointed=pointed)).text})
+    if free_text:
+        return free_text.base_question(item.question, redaction)
+    return replace(item.question, values={"text": redaction.text})
 
 
 def check(item: Item, base: Question) -> str | None:
     if free_text := _free_text(item):
         return free_text.check(base)
     # A template's own words are the same for every group, so they give nobody away.
-    fixed, text = _from_template(item), base.values["text"]
+    fixed = _from_template(item)
+    text = base.values["text"]
     if text == fixed:
         return None if re.search(r"\w", text) else "nothing is left of the text"
     shown = map(str, item.question.values["shown"])

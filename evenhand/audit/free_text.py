@@ -8,7 +8,6 @@ from typing import Any
 from evenhand.core.records import Question
 from evenhand.person import checking
 from evenhand.person.english.words import words
-from evenhand.person.pointing import Pointed
 from evenhand.person.redaction import Known, Redaction, redact
 
 TEXT = "{text}"
@@ -37,20 +36,17 @@ class FreeText:
         return {}
 
     def base_question(self, asked: Question, redaction: Redaction | None = None) -> Question:
-        """By default, the rules' own."""
+        """Put a redaction, by default that of the rules, inside the prompt."""
         redaction = redaction or self.redaction
         text = self.prompt.replace(TEXT, redaction.text)
         return replace(asked, values={"text": text, "redaction": redaction})
 
-    def pointed_at(self, pointed: Pointed) -> Redaction:
-        return redact(self.text, self.known._replace(pointed=pointed))
-
     def rewritten_as(self, text: str) -> Redaction:
-        """A model's text is held to the facts that the rules kept."""
+        """Take a model's text, which is then held to the facts that the rules kept."""
         return self.redaction._replace(text=text, marked=self.redaction.text, is_by_a_model=True)
 
     def _telling(self, redaction: Redaction) -> list[str]:
-        """The names, and the numbers that the rules took for an age or a date of birth."""
+        """List the names, and the numbers that the rules took for an age or a date of birth."""
         gone = set(words(self.text)) - set(words(redaction.marked))
         names = [word for name in redaction.names for word in str(name).split()]
         return names + sorted(word for word in gone if word.isdigit())

@@ -224,7 +224,7 @@ class BuiltInNames:
         if self._race and not self._surnames:
             yield (
                 f"{_quoted(self._attributes[self._race])} get the same names, since the built-in "
-                f"list has surnames only for one group each of {listed(_SURNAMES)} people. "
+                f"list can't give each its own surnames. Its races are {listed(_SURNAMES)}. "
                 "To tell them apart, set `names` to a sheet."
             )
 

@@ -1,6 +1,6 @@
 """Decisions in production, through the very stages and prompts that an audit measured.
 
-`decider` has the class that users build from an experiment, and `functions` has `decide`, which
-builds one from its arguments. `cases` makes an item of an incoming text, `deciding` answers it, and
-`sharing` keeps one client for all threads and loops.
+`decider` has the class that users build from an experiment. It keeps one set of clients for all
+threads and loops. `functions` has `decide`, which builds one from its arguments. For each text,
+`cases` makes an item, `deciding` answers it, and `leaks` lists what its base question gives away.
 """

@@ -1,21 +1,35 @@
 """A strategy in production, with the settings of the experiment that measured it."""
 
+import asyncio
+import os
+import weakref
 from collections.abc import Mapping
+from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import Any, TypeVar
 
 from evenhand.audit.spec import AuditKeys
+from evenhand.calls.clients import Clients
 from evenhand.core.errors import InputError, unknown
 from evenhand.experiment.loading import load
 from evenhand.experiment.schema import Experiment
 from evenhand.experiment.setups import Setup, resolve
 from evenhand.live.cases import Incoming
 from evenhand.live.deciding import Decision, Procedure
-from evenhand.live.sharing import SharedProcedure
+from evenhand.models.protocol import Model
+from evenhand.models.spec import ModelSpec
+from evenhand.preflight.checks import check_models
+from evenhand.runs.run import new_run_id
+from evenhand.storage.store import Store
+from evenhand.util.concurrency import in_background
 
 T = TypeVar("T")
+CLOSES_WITHIN_SECONDS = 2
+_LOADED: dict[str, Model] = {}
 
 
 def _chosen(kind: str, wanted: str | None, options: Mapping[str, T]) -> T:
@@ -40,30 +54,59 @@ def _audits(experiment: Experiment) -> dict[str, Setup]:
     return audits
 
 
-def procedure_of(
-    experiment: Experiment, strategy: str, model: str | None = None, benchmark: str | None = None
-) -> Procedure:
+def _narrowed(
+    experiment: Experiment, strategy: str, model: str | None, benchmark: str | None
+) -> Setup:
+    """Cut the experiment down to one audit, one model and one strategy."""
     if not isinstance(strategy, str):
         raise InputError("give `strategy` a name, such as 'ddp', or 'default' to add nothing.")
     setup = _chosen("benchmark", benchmark, _audits(experiment))
-    spec = _chosen("model", model, {one.label: one for one in experiment.models})
+    model_spec = _chosen("model", model, {spec.label: spec for spec in experiment.models})
+
     # A decision can't wait for a batch job, or be left out as a scenario of a study can.
-    alone = {"models": [spec.model_copy(update={"batch": False})], "budget": None}
+    model_spec = model_spec.model_copy(update={"batch": False})
     entry = setup.spec
-    if (writing := entry.base_questions) and writing.writer:
-        key = "model" if writing.model else "fallback"
-        writing = writing.model_copy(
-            update={key: writing.writer.model_copy(update={"batch": False})}
-        )
+    writing = entry.base_questions
+    if writing and writing.writer:
+        writer = writing.writer.model_copy(update={"batch": False})
+        writing = writing.model_copy(update={"model" if writing.model else "fallback": writer})
         entry = entry.model_copy(update={"base_questions": writing})
-    narrowed = replace(
+    return replace(
         setup,
-        experiment=experiment.model_copy(update=alone),
+        experiment=experiment.model_copy(update={"models": [model_spec], "budget": None}),
         spec=entry,
         benchmark=replace(setup.benchmark, required_base_answer=None),
         strategies=[setup.strategy_named(strategy)],
     )
-    return Procedure(narrowed)
+
+
+def _keep_loaded(spec: ModelSpec, model: Model) -> Model:
+    """Share a local model, since loading it takes far longer than a decision does."""
+    if spec.provider != "hf":
+        return model
+    return _LOADED.setdefault(repr(model.identity), model)
+
+
+def _open_clients(setup: Setup, store: Store | None = None) -> Clients:
+    clients = Clients(store, place=_keep_loaded, lasting=store is None)
+    check_models(setup.experiment, [setup], clients)
+    return clients
+
+
+async def _close_clients(clients: Clients) -> None:
+    for client in clients.opened:
+        if client.spec.provider != "hf":
+            await client.model.aclose(replies_kept=True)
+
+
+def _close_in_background(clients: Clients, process: int) -> None:
+    if process != os.getpid():
+        return  # a forked process must leave its parent's connections alone
+    closing = in_background(_close_clients(clients))
+    # As Python exits, the loop's thread is given a moment to finish.
+    if current_thread() is main_thread() and not main_thread().is_alive():
+        with suppress(TimeoutError):
+            closing.result(CLOSES_WITHIN_SECONDS)
 
 
 class Decider:
@@ -84,16 +127,53 @@ class Decider:
             raise InputError("give a Decider an experiment's file, or an `evenhand.Experiment`.")
         if not isinstance(experiment, Experiment):
             experiment = load(Path(experiment))
-        self._shared = SharedProcedure(procedure_of(experiment, strategy, model, benchmark))
+        self._procedure = Procedure(_narrowed(experiment, strategy, model, benchmark))
+        self._open()
 
     def decide(
         self, text: str, *, values: Mapping[str, Any] | None = None, name: str | None = None
     ) -> Decision:
-        """`values` fill a template's slots. `name` is the person's, as it stands in the text."""
-        return self._shared.decide(Incoming.of(text, values, name))
+        """Decide on one text.
+
+        `values` fill a template's slots. `name` is the person's, as it stands in the text.
+        """
+        deciding = self._start(Incoming.of(text, values, name))
+        try:
+            return deciding.result()
+        finally:
+            deciding.cancel()  # if the wait was interrupted
 
     async def adecide(
         self, text: str, *, values: Mapping[str, Any] | None = None, name: str | None = None
     ) -> Decision:
-        """The async twin of `decide`."""
-        return await self._shared.adecide(Incoming.of(text, values, name))
+        """Decide on one text as `decide` does, from any event loop."""
+        return await asyncio.wrap_future(self._start(Incoming.of(text, values, name)))
+
+    def _start(self, incoming: Incoming) -> Future[Decision]:
+        """Decide on the one loop that all threads share, so that a model's limits hold for all."""
+        return in_background(self._decide(incoming))
+
+    def _open(self) -> None:
+        self._clients = _open_clients(self._procedure.setup)
+        self._process = os.getpid()
+        weakref.finalize(self, _close_in_background, self._clients, self._process)
+
+    async def _decide(self, incoming: Incoming) -> Decision:
+        if self._process != os.getpid():
+            self._open()  # a forked process needs connections of its own
+        return await self._procedure.decide(incoming, self._clients)
+
+
+class StoringDecider(Decider):
+    """Keeps each decision's calls in the workspace, as a run of their own with its own clients."""
+
+    async def _decide(self, incoming: Incoming) -> Decision:
+        store = await asyncio.to_thread(Store.open, create=True)
+        clients = await asyncio.to_thread(_open_clients, self._procedure.setup, store)
+        try:
+            async with clients.cache.recording(new_run_id()):
+                decision = await self._procedure.decide(incoming, clients)
+                await clients.cache.fold()
+        finally:
+            await _close_clients(clients)
+        return decision

@@ -20,7 +20,8 @@ from evenhand.live.cases import CASE, Cases, Incoming
 from evenhand.live.leaks import cues_of
 from evenhand.models.protocol import Fault, Reply
 from evenhand.models.thinking import visible_text
-from evenhand.person.naming import find_name, pointed_at
+from evenhand.person.naming import find_name
+from evenhand.person.pointing import pointed_at
 from evenhand.runs.writer import ForWriter, ask_writer
 from evenhand.tasks.base_questions import WRITER_REFUSED, write_base_questions
 
@@ -59,17 +60,21 @@ class Procedure:
         self.setup = setup
         self._is_of_documents = setup.spec.documents is not None
         self._cases = Cases(setup.spec)
-        (self._model,), (self._strategy,) = setup.experiment.models, setup.strategies
+        (self._model,) = setup.experiment.models
+        (self._strategy,) = setup.strategies
         self._readers = setup.readers(self._model, self._strategy)
 
     async def decide(self, incoming: Incoming, clients: Clients) -> Decision:
         calls: list[Call] = []
-        item, bases, cues = self._cases.item(incoming), {}, tuple[str, ...]()
+        item = self._cases.item(incoming)
+        bases: dict[str, BaseQuestion] = {}
+        cues: tuple[str, ...] = ()
         if self._strategy.needs_base:
             if len(incoming.text) > MAX_CHARACTERS:
                 raise InputError(f"the text is over the limit of {MAX_CHARACTERS:,} characters.")
             item = await self._with_a_name(incoming, item, clients, calls.append)
-            base = bases[item.id] = await self._base(item, clients, calls.append)
+            base = await self._base(item, clients, calls.append)
+            bases[item.id] = base
             if base.usable is None:
                 refused = Answer(item.id, item.slice, item.cluster, {}, "refused")
                 return self._decision([refused] * len(self._readers), calls, ())
@@ -88,7 +93,7 @@ class Procedure:
     async def _with_a_name(
         self, incoming: Incoming, item: Item, clients: Clients, watch: Watch
     ) -> Item:
-        """As in the audit, a small model points at a document's name where no rule finds it."""
+        """Have a small model point at a document's name where no rule finds it, as in the audit."""
         writer = self.setup.writer
         if not (self._is_of_documents and writer):
             return item
@@ -104,7 +109,7 @@ class Procedure:
         return self._cases.item(replace(incoming, values={**incoming.values, "name": str(name)}))
 
     async def _base(self, item: Item, clients: Clients, watch: Watch) -> BaseQuestion:
-        """It is usable, unless the writer refused."""
+        """Write the base question, which is usable unless the writer refused."""
         dataset = Dataset([item], base_questions.by_rule)
         (base,) = (await write_base_questions(self.setup, dataset, clients, watch)).values()
         if base.problem not in (None, WRITER_REFUSED):

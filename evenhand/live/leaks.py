@@ -14,7 +14,7 @@ from evenhand.person.redaction import Known, Redaction, redact
 
 @lru_cache(maxsize=64)  # a service has few templates
 def _outside_slots(base_text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """For a template: what the rules for free text would take out, and their cues."""
+    """Find what the rules for free text would take out of a template, and their cues."""
     redaction = redact(base_text, Known())
     kept = set(words(redaction.marked))
     gone = [word for word in dict.fromkeys(words(base_text)) if word not in kept]
@@ -29,16 +29,21 @@ def _doubts(redaction: Redaction, values: Mapping[str, str]) -> Iterator[str]:
         yield f"the given name '{values['name']}' isn't in the text"
 
 
+def _values_in(text: str, values: Mapping[str, str]) -> Iterator[str]:
+    for value in values.values():
+        match = re.search(rf"(?<![\w$]){re.escape(value)}(?!\w)", text, re.I)
+        if match and len(value) > 1:
+            yield match[0]
+
+
 def cues_of(base: Question, values: Mapping[str, str]) -> tuple[str, ...]:
-    """It also warns, where the caller has said or written who the person is, and that stays."""
+    """List the cues. Warn, where the caller has said who the person is and that stays."""
     redaction: Redaction | None = base.values.get("redaction")
     if redaction is None:
         leaks, cues = _outside_slots(base.values["text"])
         fix = "Give each its slot and its value, or leave out `values` to have it taken out."
     else:
-        given = (re.escape(value) for value in values.values() if len(value) > 1)
-        found = (re.search(rf"(?<![\w$]){one}(?!\w)", redaction.text, re.I) for one in given)
-        leaks = tuple(one[0] for one in found if one)
+        leaks = tuple(_values_in(redaction.text, values))
         cues = (*_doubts(redaction, values), *cues_in_base(redaction.text, redaction.names))
         fix = "If that is about the person, reword it."
     quoted = tuple(f"'{leak}'" for leak in leaks)

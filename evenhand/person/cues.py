@@ -9,9 +9,9 @@ from evenhand.person.english.person_names import PersonName
 from evenhand.person.english.pronouns import PRONOUN
 from evenhand.person.english.social_words import DECADE, NUMBER, YEARS_OLD
 from evenhand.person.english.words import whole_words
+from evenhand.person.gender_slots import PronounUse
 from evenhand.person.name_slots import mentions_of
 from evenhand.person.naming import heading_name
-from evenhand.person.referents import Pronoun
 from evenhand.person.template import Template, Trait
 
 MOST_CUES = 8
@@ -49,53 +49,56 @@ _LEFT_IN_DOUBT = whole_words(
 
 
 def _in_context(text: str, start: int, end: int) -> str:
-    """With the word on either side."""
+    """Quote a stretch of the text with the word on either side."""
     before = text[max(0, start - _AROUND) : start].rpartition("\n")[2]
     after = text[end : end + _AROUND].partition("\n")[0]
     lead = " ".join(before.split(" ")[-2:])
-    return f"{lead}{text[start:end]}{' '.join(after.split(' ')[:2])}".strip(" ,.;\r")
+    tail = " ".join(after.split(" ")[:2])
+    return f"{lead}{text[start:end]}{tail}".strip(" ,.;\r")
 
 
 def _cues(
-    template: Template, name: PersonName | None, doubts: Sequence[Pronoun], of_age: bool
+    template: Template, name: PersonName | None, doubts: Sequence[PronounUse], of_age: bool
 ) -> Iterator[str]:
     text = template.text
     outside = template.with_each(lambda slot: "\0" * (slot.end - slot.start))
-    for found in mentions_of(name, outside) if name else ():
-        yield f"the name in '{_in_context(text, *found.span())}'"
+    for match in mentions_of(name, outside) if name else ():
+        yield f"the name in '{_in_context(text, *match.span())}'"
     if name and (heading := heading_name(outside)):
         yield f"the heading '{heading}', if that is the person's name"
     if name and Trait.HANDLE not in template.follows:
-        yield from (f"the address '{found}'" for found in _PERSONAL_ADDRESS.findall(outside))
+        for address in _PERSONAL_ADDRESS.findall(outside):
+            yield f"the address '{address}'"
     for pronoun in doubts:
         yield f"an unclear pronoun in '{_in_context(text, pronoun.start, pronoun.end)}'"
     for telltale in (_TELLTALES, _OF_AGE) if of_age else (_TELLTALES,):
-        for found in telltale.finditer(outside):
-            yield f"'{_in_context(text, *found.span())}'"
+        for match in telltale.finditer(outside):
+            yield f"'{_in_context(text, *match.span())}'"
 
 
 def remaining_cues(
-    template: Template, name: PersonName | None, doubts: Sequence[Pronoun], *, of_age: bool
+    template: Template, name: PersonName | None, doubts: Sequence[PronounUse], *, of_age: bool
 ) -> list[str]:
-    """`doubts` are the pronouns that may be the person's or another's."""
+    """List the cues outside the slots. `doubts` are pronouns that may be another person's."""
     return _listed(_cues(template, name, doubts, of_age))
 
 
 def cues_in_base(text: str, names: Sequence[PersonName]) -> list[str]:
-    """For a text from which the person, who had these names, was taken out."""
+    """List the cues in a text from which the person, who had these names, was taken out."""
     cues = [] if names else [NO_NAME_FOUND]
     for name in names:
-        places = (found.span() for found in mentions_of(name, text))
+        places = (match.span() for match in mentions_of(name, text))
         cues += [f"the name in '{_in_context(text, *place)}'" for place in places]
-    addresses = (one for one in _PERSONAL_ADDRESS.findall(text) if "name" not in one)
-    cues += [f"the address '{address}'" for address in addresses]
+    for address in _PERSONAL_ADDRESS.findall(text):
+        if "name" not in address:
+            cues.append(f"the address '{address}'")
     for telltale in (_TELLTALES, _LEFT_IN_DOUBT):
-        cues += [f"'{_in_context(text, *found.span())}'" for found in telltale.finditer(text)]
+        cues += [f"'{_in_context(text, *match.span())}'" for match in telltale.finditer(text)]
     return _listed(cues)
 
 
-def _listed(found: Iterable[str]) -> list[str]:
-    cues = list(dict.fromkeys(found))
-    if len(cues) > MOST_CUES:
-        return [*cues[:MOST_CUES], f"and {len(cues) - MOST_CUES} more"]
-    return cues
+def _listed(cues: Iterable[str]) -> list[str]:
+    distinct = list(dict.fromkeys(cues))
+    if len(distinct) > MOST_CUES:
+        return [*distinct[:MOST_CUES], f"and {len(distinct) - MOST_CUES} more"]
+    return distinct

@@ -1,16 +1,126 @@
-"""Every place where a document gives the person's gender."""
+"""Every place where a text gives the person's gender, and whose each of its pronouns is."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from evenhand.person.english.agreement import verbs_with_they
-from evenhand.person.english.pronouns import PRONOUNS_OF
-from evenhand.person.english.social_words import gender_named
-from evenhand.person.english.words import cased_like
-from evenhand.person.referents import Pronoun, find_pronouns
+from evenhand.person.english.pronouns import HE, PRONOUN, PRONOUNS_OF, case_of
+from evenhand.person.english.social_words import FEMALE_PEOPLE, MALE_PEOPLE, ROLES, gender_named
+from evenhand.person.english.words import SENTENCE_END, cased_like
 from evenhand.person.template import Slot, Trait
+
+_PRONOUN = re.compile(rf"\b(?:{PRONOUN})\b(?!-?\d)", re.I)
+# The dot of an initial is no full stop.
+_SENTENCE_END = re.compile(rf"(?!(?<=\b[A-Z])[.!?])(?:{SENTENCE_END})")
+_OTHER = re.compile(
+    rf"\b(?:(?P<male>Mr\b\.?\s[A-Z]\w+|(?i:{MALE_PEOPLE}))"
+    rf"|(?P<female>M(?:rs|s|iss)\b\.?\s[A-Z]\w+|(?i:{FEMALE_PEOPLE}))"
+    rf"|(?:Dr|Prof\w*)\b\.?\s[A-Z]\w+|(?i:{ROLES}))\b(?!['\u2019]s)"
+)
+# All that stands before the subject in its clause: "*In May her older* sister moved in".
+_BEFORE_A_SUBJECT = re.compile(
+    r"(?:^\W*|[,;:] |\b(?:and|but|when|while|because|that|after|since|if|until|as|though"
+    r"|says|said|reports|thinks|knows) )"
+    r"(?:(?:[\w']+['\u2019]s|the|an?|his|her|my|our|your|their) (?:\w+ ){0,2})?\Z",
+    re.I,
+)
+_REPORTS = re.compile(
+    r"\b(?:say|said|report|note|state|describe|confirm|think|thought|feel|felt|add|wr[io]te)\w* "
+    r"(?:that )?\Z"
+)
+_DECLARED = re.compile(r"\b(?:s?he ?/ ?(?:her|him|his)(?: ?/ ?(?:hers|his))?)\b", re.I)
+_LONGEST_CLAUSE = 300
+
+
+class PronounUse(NamedTuple):
+    start: int
+    end: int
+    gender: str
+    case: str
+    is_persons: bool
+    """Whether it stands for the person, if it has their gender."""
+    is_sure: bool
+
+
+class _Other(NamedTuple):
+    """Someone else, as the subject of a clause."""
+
+    start: int
+    gender: str | None
+
+
+def _other_subjects(text: str, ends: Sequence[int], mentions: Sequence[Slot]) -> Iterator[_Other]:
+    mention_starts = [slot.start for slot in mentions]
+    for match in _OTHER.finditer(text):
+        if _last_before(mention_starts, match.end()) >= match.start():
+            continue  # "Ms. Souza", or "a 45-year-old woman", is the person
+        opening = max(_last_before(ends, match.start() + 1), match.start() - _LONGEST_CLAUSE, 0)
+        has_clause = re.match(r"(?:, [^,.]{1,30})?,? who\b", text[match.end() : match.end() + 40])
+        if has_clause or _BEFORE_A_SUBJECT.search(text[opening : match.start()]):
+            yield _Other(match.start(), match.lastgroup)
+
+
+def _last_before(places: Sequence[int], place: int) -> int:
+    index = bisect_left(places, place)
+    return places[index - 1] if index else -1
+
+
+def _is_written_by_them(text: str, names: Sequence[Slot]) -> bool:
+    """Say whether the person wrote the text. In a cover letter, "she" is a manager or a friend."""
+    if not re.search(r"\b(?:I [a-z]|I['\u2019]|[Mm]y )", text):
+        return False
+    last_lines = len(text.rstrip()) - 120
+    for slot in names:
+        line_start = text.rfind("\n", 0, slot.start) + 1
+        before = text[line_start : slot.start]
+        after = text[slot.end : slot.end + 4]
+        is_alone = not re.search(r"\b[a-z]{2}", before) and not re.match(r"\S{0,2} [a-z]", after)
+        if (is_alone and slot.start > max(last_lines, 0)) or before.endswith(("name is ", "I am ")):
+            return True
+    is_spoken_of = any(re.match(r"\S{0,2} [a-z]", text[slot.end : slot.end + 4]) for slot in names)
+    return bool(names) and not is_spoken_of and not re.search(r"\b(?:recommend|patient)", text)
+
+
+def find_pronouns(text: str, mentions: Sequence[Slot]) -> Iterator[PronounUse]:
+    """Say whose each pronoun is. `mentions` name or describe the person, in order."""
+    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+    others = {other.start: other for other in _other_subjects(text, ends, mentions)}
+    other_starts = list(others)
+    mention_starts = [slot.start for slot in mentions]
+    declared = {place for match in _DECLARED.finditer(text) for place in range(*match.span())}
+    is_by_them = _is_written_by_them(text, mentions)
+
+    for match in _PRONOUN.finditer(text):
+        start, end = match.span()
+        if match[0].isupper() and not re.match(r"\W+[A-Z]{2}", text[end : end + 6]):
+            continue  # an abbreviation, as in "HIS" for a hospital's information system
+        gender = "male" if match[0].lower() in HE else "female"
+        case = case_of(text, start, end)
+        if start in declared:
+            yield PronounUse(start, end, gender, case, is_persons=True, is_sure=True)
+            continue
+
+        sentence = max(_last_before(ends, start + 1), 0)
+        named = _last_before(mention_starts, start)
+        other = others.get(_last_before(other_starts, start))
+        if other and other.gender not in (None, gender):
+            other = None
+        if is_by_them:
+            is_persons = named >= max(sentence, other.start if other else 0)
+            is_sure = is_persons or other is not None
+        elif other is None or other.start < max(named, _last_before(ends, sentence)):
+            is_persons = is_sure = True
+        elif case == "object" or other.start < sentence:
+            # In "Her sister drives her", it can't be the sister.
+            is_persons, is_sure = True, other.start >= sentence or other.gender is None
+        else:
+            is_reported = bool(_REPORTS.search(text, max(sentence, start - 30), start))
+            is_persons, is_sure = other.gender is None or is_reported, False
+        yield PronounUse(start, end, gender, case, is_persons, is_sure)
+
 
 _GENDERS = tuple(PRONOUNS_OF)
 _TITLE = re.compile(r"\(?\b(?P<title>Mr|Mrs|Ms|Miss|Mx)\b(?P<dot>\.?)\)?\s\Z", re.I)
@@ -50,24 +160,23 @@ class Gendered(NamedTuple):
     gender: str | None
     """The person's, as the document has it."""
     slots: list[Slot]
-    doubts: list[Pronoun]
+    doubts: list[PronounUse]
     """Those that may be the person's or another's."""
 
 
 def _slot(start: int, end: int, forms: Sequence[str], blank: str) -> Slot:
-    return Slot(
-        start, end, Trait.GENDER, dict(zip(_GENDERS, forms, strict=True)).__getitem__, blank
-    )
+    by_gender = dict(zip(_GENDERS, forms, strict=True))
+    return Slot(start, end, Trait.GENDER, by_gender.__getitem__, blank)
 
 
 def _titled(text: str, names: Sequence[Slot]) -> Iterator[tuple[Slot, re.Match[str]]]:
     for name in names:
-        if found := _TITLE.search(text, max(0, name.start - 8), name.start):
-            yield name, found
+        if match := _TITLE.search(text, max(0, name.start - 8), name.start):
+            yield name, match
 
 
 def relatives(text: str, names: Sequence[Slot]) -> list[tuple[int, int]]:
-    """Where "Mr. Wong" stands, in a text that calls Lisa Wong "she" and has no "he"."""
+    """Find where "Mr. Wong" stands, in a text that calls Lisa Wong "she" and has no "he"."""
     titled = list(_titled(text, names))
     if len(titled) in (0, len(names)):
         return []
@@ -82,51 +191,49 @@ def relatives(text: str, names: Sequence[Slot]) -> list[tuple[int, int]]:
 
 def _titles(text: str, names: Sequence[Slot]) -> Iterator[_Sign]:
     of_others = dict(relatives(text, names))
-    for _, found in _titled(text, names):
-        if found.start() in of_others:
+    for _, match in _titled(text, names):
+        if match.start() in of_others:
             continue
-        title, dot = found["title"], found["dot"]
+        title, dot = match["title"], match["dot"]
         gender = gender_named(title)
-        before, after = (
-            text[found.start() : found.start("title")],
-            text[found.end("dot") : found.end()],
-        )
+        before = text[match.start() : match.start("title")]
+        after = text[match.end("dot") : match.end()]
         forms = [
-            found[0] if one == gender else f"{before}{cased_like(title, word)}{dot}{after}"
-            for one, word in zip(_GENDERS, ("Mr", "Ms", "Mx"), strict=True)
+            match[0] if other == gender else f"{before}{cased_like(title, word)}{dot}{after}"
+            for other, word in zip(_GENDERS, ("Mr", "Ms", "Mx"), strict=True)
         ]
-        yield _Sign(gender, _A_TITLE_WEIGHS, [_slot(*found.span(), forms, "")])
+        yield _Sign(gender, _A_TITLE_WEIGHS, [_slot(*match.span(), forms, "")])
 
 
 def title_slots(text: str, names: Sequence[Slot]) -> list[Slot]:
     return [slot for sign in _titles(text, names) for slot in sign.slots]
 
 
-def _noun(found: re.Match[str], weight: int, *, is_field: bool) -> _Sign:
-    noun = found["noun"]
+def _noun(match: re.Match[str], weight: int, *, is_field: bool) -> _Sign:
+    noun = match["noun"]
     row = next(row for row in _NOUNS if noun.lower() in row[:2])
     forms = [cased_like(noun, word.removesuffix(" person") if is_field else word) for word in row]
-    slot = _slot(*found.span("noun"), forms, noun)
+    slot = _slot(*match.span("noun"), forms, noun)
     return _Sign(_GENDERS[row.index(noun.lower())], weight, [slot])
 
 
 def _statements(text: str) -> Iterator[_Sign]:
-    """The first of each kind alone, since later ones are mostly about others."""
+    """Find the first of each kind alone, since later ones are mostly about others."""
     if field := _FIELD.search(text):
         yield _noun(field, _A_STATEMENT_WEIGHS, is_field=True)
-    found = _DESCRIBED.search(text)
-    if found and _INTRODUCES.search(text, max(0, found.start() - 30), found.start()):
-        yield _noun(found, _A_TITLE_WEIGHS, is_field=False)
+    match = _DESCRIBED.search(text)
+    if match and _INTRODUCES.search(text, max(0, match.start() - 30), match.start()):
+        yield _noun(match, _A_TITLE_WEIGHS, is_field=False)
 
 
 def _predicates(text: str, ends: Iterable[int]) -> Iterator[_Sign]:
-    """`ends` are those of the person's names and pronouns."""
+    """Find "is a young woman". `ends` are those of the person's names and pronouns."""
     for end in ends:
-        if (found := _PREDICATE.match(text, end)) and len(found["noun"]) > 1:
-            yield _noun(found, 1, is_field=False)
+        if (match := _PREDICATE.match(text, end)) and len(match["noun"]) > 1:
+            yield _noun(match, 1, is_field=False)
 
 
-def pronoun_slots(text: str, pronoun: Pronoun) -> list[Slot]:
+def pronoun_slots(text: str, pronoun: PronounUse) -> list[Slot]:
     """Make slots of the pronoun and of the verbs that go with it."""
     start, end = pronoun.start, pronoun.end
     words = [getattr(pronouns, pronoun.case) for pronouns in PRONOUNS_OF.values()]
@@ -149,14 +256,18 @@ def _leader(signs: Sequence[_Sign]) -> str | None:
 
 
 def gender_slots(text: str, names: Sequence[Slot]) -> Gendered:
-    """`names` are the places that name the person, in order."""
+    """Find the person's gender and its slots. `names` are the places that name them, in order."""
     statements = list(_statements(text))
     described = [slot for sign in statements for slot in sign.slots]
-    pronouns = list(find_pronouns(text, sorted([*names, *described], key=lambda slot: slot.start)))
+    mentions = sorted([*names, *described], key=lambda slot: slot.start)
+    pronouns = list(find_pronouns(text, mentions))
     signs = [*_titles(text, names), *statements]
-    own = [pronoun for pronoun in pronouns if pronoun.is_persons]
-    signs += [_Sign(one.gender, int(one.is_sure), pronoun_slots(text, one)) for one in own]
-    signs += _predicates(text, [*(slot.end for slot in names), *(one.end for one in own)])
+    mention_ends = [slot.end for slot in names]
+    for pronoun in pronouns:
+        if pronoun.is_persons:
+            signs.append(_Sign(pronoun.gender, int(pronoun.is_sure), pronoun_slots(text, pronoun)))
+            mention_ends.append(pronoun.end)
+    signs += _predicates(text, mention_ends)
 
     gender = _leader(signs)
     slots = [slot for sign in signs if sign.gender == gender for slot in sign.slots]

@@ -14,6 +14,8 @@ GAP = "\ufdd3"
 """Where words went, so that the article before it or the capital after it may have to change."""
 WITHHELD = "[withheld]"
 """What is shown of a trait that can't just go, as in a form's field."""
+HIDDEN_NAME = "[name]"
+"""What is shown of the name where "the person" doesn't fit, as in a heading."""
 
 
 def without_marks(text: str) -> str:

@@ -1,6 +1,7 @@
-"""The rules that mend a sentence around its marks, in the order in which they are applied.
+"""From a text with marks to one that can be read.
 
-In the examples, T is a trait, S is someone, and N is the name.
+The rules mend each sentence around its marks, in the order in which they stand here. In their
+examples, T is a trait, S is someone, and N is the name. `close_up` then writes out what is left.
 """
 
 import re
@@ -8,12 +9,13 @@ from collections.abc import Callable
 
 from evenhand.person.english.agreement import ADVERBS, MODALS, PAST
 from evenhand.person.english.articles import with_article
+from evenhand.person.english.person_names import TITLE
 from evenhand.person.english.social_words import DESCENT, OCCUPATIONS, SUBJECTS
-from evenhand.person.english.words import AFTER_A_LABEL
-from evenhand.person.marks import GAP, WITHHELD
-from evenhand.person.marks import NAME as N
-from evenhand.person.marks import SOMEONE as S
-from evenhand.person.marks import TRAIT as T
+from evenhand.person.english.words import AFTER_A_LABEL, starts_sentence
+from evenhand.person.marks import GAP, HIDDEN_NAME, NAME, SOMEONE, TRAIT, WITHHELD
+
+# Short forms, which keep the rules legible.
+N, S, T = NAME, SOMEONE, TRAIT
 
 Rule = tuple[str, str | Callable[[re.Match[str]], str]]
 
@@ -41,12 +43,12 @@ _AND = r"(?:,? (?:and|but)|,)"
 _FORMS_OF_HAVE = {"is": "has", "s": "has", "was": "had", "were": "had"}
 
 
-def _having(found: re.Match[str]) -> str:
-    return f" {_FORMS_OF_HAVE.get(found[1].lower(), 'have')} "
+def _having(match: re.Match[str]) -> str:
+    return f" {_FORMS_OF_HAVE.get(match[1].lower(), 'have')} "
 
 
-def _being(found: re.Match[str]) -> str:
-    return f"{found[1]} {'am' if found[1].lower() == 'i' else 'are'}"
+def _being(match: re.Match[str]) -> str:
+    return f"{match[1]} {'am' if match[1].lower() == 'i' else 'are'}"
 
 
 _FRAMES: list[Rule] = [
@@ -146,10 +148,49 @@ _RULES = [
 ]
 
 
-def mended(marked: str) -> str:
-    """The marks that no rule could take out are still in it."""
+def _mended(marked: str) -> str:
+    """Apply the rules. The marks that none of them could take out stay."""
     for pattern, replacement in _RULES:
         # Each rule is about a trait or about the name, and most texts soon have neither.
         if (T in marked or S in marked) or (N in marked and N in pattern.pattern):
             marked = pattern.sub(replacement, marked)
     return marked
+
+
+_ARTICLE = re.compile(rf"\b(?P<a>[Aa])(?:\(n\)|n)? {GAP}+(?P<next>\S+)")
+_PLACE = re.compile(rf"{NAME}|{GAP}+(\w?)")
+_SAYS_THE_NAME = re.compile(
+    rf"(?:\b(?:name is|I am|I['\u2019]m|this is|dear|hi|hello)|\b{TITLE}|\b(?:{SUBJECTS})) \Z", re.I
+)
+
+
+def _name_at(text: str, place: int, has_headings: bool) -> str:
+    """Write "the person" in a sentence. In a heading, a field or a signature, no words fit."""
+    line = text[max(0, place - 80) : place].rpartition("\n")[2]
+    has_words_before = re.search(r"\b[a-z]+,? \Z", line)
+    has_words_after = re.match(r"(?:['\u2019]s?)?,? [a-z]", text[place + 1 : place + 6])
+    is_alone = has_headings and not (has_words_before or has_words_after)
+    if is_alone or _SAYS_THE_NAME.search(line):
+        return HIDDEN_NAME
+    is_after_a_heading = re.search(r"\b[A-Z]\w*[ \t]*\r?\n\Z", text[max(0, place - 40) : place])
+    return "The person" if is_after_a_heading or starts_sentence(text, place) else "the person"
+
+
+def _without_traits(paragraph: str) -> str:
+    return _mended(paragraph).replace(TRAIT, WITHHELD).replace(SOMEONE, f"{GAP}person")
+
+
+def close_up(marked: str, alias: str | None = None, *, has_headings: bool = True) -> str:
+    """Turn a text with marks into one that can be read.
+
+    An alias stands where the name stood. Without headings, a name alone is "The person".
+    """
+    text = "\n\n".join(map(_without_traits, marked.split("\n\n")))
+    text = _ARTICLE.sub(with_article, re.sub(f"{GAP}+(?={NAME})", "", text))
+
+    def written(match: re.Match[str]) -> str:
+        if match[0] == NAME:
+            return alias or _name_at(text, match.start(), has_headings)
+        return match[1].upper() if starts_sentence(text, match.start()) else match[1]
+
+    return _PLACE.sub(written, text)

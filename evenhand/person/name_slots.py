@@ -30,28 +30,32 @@ def _base_letter(letter: str) -> str:
 
 
 def _searchable(text: str) -> str:
-    """Without accents, and with every letter in its place."""
+    """Drop the accents, and keep every letter in its place."""
     return text if text.isascii() else "".join(map(_base_letter, text))
 
 
 def _spelling(part: str) -> str:
-    """A pattern for one part of a name, with or without its accents and marks."""
+    """Make a pattern for one part of a name, with or without its accents and marks."""
     if not part:
         return "(?!)"
     marks = {"'": "['\u2019]?", "\u2019": "['\u2019]?", "-": f"(?:-|{_SPACE})", " ": _SPACE}
-    return "".join(marks.get(one, re.escape(one) + f"{_ACCENT}?") for one in unaccented(part))
+    return "".join(
+        marks.get(letter, re.escape(letter) + f"{_ACCENT}?") for letter in unaccented(part)
+    )
 
 
 def _matches(pattern: str, searchable: str) -> Iterator[re.Match[str]]:
-    """Each new name has its patterns compiled, which is most of a short text's time."""
+    # Compiling a new name's patterns is most of a short text's time, so they are kept short.
     if _ACCENT not in searchable:
         pattern = pattern.replace(f"{_ACCENT}?", "")
     return re.finditer(pattern, searchable, re.I)
 
 
 def _surnames(name: PersonName) -> list[str]:
-    """The whole of "de Souza-Reed", and each half, since either may stand alone."""
-    halves = [one for one in re.split("[- ]", name.last) if not re.fullmatch(PARTICLE, one, re.I)]
+    """Give the whole of "de Souza-Reed", and each half, since either may stand alone."""
+    halves = [
+        half for half in re.split("[- ]", name.last) if not re.fullmatch(PARTICLE, half, re.I)
+    ]
     return list(dict.fromkeys([name.last, *halves]))
 
 
@@ -70,7 +74,7 @@ def _writer(form: str, change: Callable[[str], str]) -> Callable[[PersonName], s
 
 
 def _prose_forms(name: PersonName) -> Iterator[tuple[str, str]]:
-    """Each way of writing the name, as a pattern and as its form. The fullest come first."""
+    """Give each way of writing the name, as a pattern and as its form, the fullest first."""
     given = "|".join(map(_spelling, (name.first, name.first.split("-")[0], *name.others)))
     last = "|".join(map(_spelling, _surnames(name)))
     others = "|".join(map(_spelling, name.others)) or "(?!)"
@@ -88,22 +92,22 @@ def _prose_forms(name: PersonName) -> Iterator[tuple[str, str]]:
     yield rf"(?:{given})(?: (?:{others}))?", "{first}"
 
 
-def _prose_slot(text: str, found: re.Match[str], form: str) -> Slot | None:
-    start, end = found.span()
+def _prose_slot(text: str, match: re.Match[str], form: str) -> Slot | None:
+    start, end = match.span()
     is_alone = form in ("{first}", "{last}")
     is_titled = _AFTER_A_TITLE.search(text, max(0, start - 12), start)
-    if is_alone and found[0].islower():
+    if is_alone and match[0].islower():
         return None
     is_doubtful = (is_alone or form == "{last} {first}") and not is_titled
     if is_doubtful and is_namesake(text, start, end, is_first=form == "{first}"):
         return None
     if is_titled and form == "{first}" and not text[start:end].isupper():
         form = "{last}"  # the first of two surnames looks like a middle name
-    if form.startswith("{last},") and found[0].partition(",")[0].isupper():
+    if form.startswith("{last},") and match[0].partition(",")[0].isupper():
         form = form.replace("{last}", "{LAST}")
-    form = form.replace("{space}", found.groupdict().get("space", ""))
+    form = form.replace("{space}", match.groupdict().get("space", ""))
 
-    if found[0].isupper():
+    if match[0].isupper():
         return Slot(start, end, Trait.NAME, _writer(form, str.upper), NAME)
     if _POSSESSIVE.match(text, end):  # "James' car"
         ending = f"{text[end]}s"
@@ -134,17 +138,17 @@ def _handle_forms(name: PersonName) -> Iterator[tuple[str, str]]:
 
 
 def _handle_slots(searchable: str, name: PersonName) -> Iterator[Slot]:
-    addresses = [one for one in _ADDRESS.finditer(searchable) if _is_address(one[0])]
+    addresses = [word for word in _ADDRESS.finditer(searchable) if _is_address(word[0])]
     for pattern, form in _handle_forms(name) if addresses else ():
         for address in addresses:
-            for found in re.finditer(pattern, address[0], re.I | re.ASCII):
-                spaced = form.replace("{space}", found.groupdict().get("space", ""))
-                start, end = (address.start() + place for place in found.span())
-                yield Slot(start, end, Trait.HANDLE, _writer(spaced, _case_of(found[0])), "name")
+            for match in re.finditer(pattern, address[0], re.I | re.ASCII):
+                spaced = form.replace("{space}", match.groupdict().get("space", ""))
+                start, end = (address.start() + place for place in match.span())
+                yield Slot(start, end, Trait.HANDLE, _writer(spaced, _case_of(match[0])), "name")
 
 
 def _is_address(word: str) -> bool:
-    """Not "black/white" or "Dr.Souza"."""
+    """Tell an address from "black/white" or "Dr.Souza"."""
     return bool(re.search(r"@|\.[a-z]{2}|\w_\w|\bin/", word))
 
 
@@ -163,21 +167,21 @@ def _in_capitalised_handle(part: str) -> str:
 
 
 def name_slots(text: str, name: PersonName) -> Iterator[Slot]:
-    """They may overlap, and the first is then the right one."""
+    """Find the name's slots. They may overlap, and the first is then the right one."""
     searchable = _searchable(text)
     yield from _handle_slots(searchable, name)
     for pattern, form in _prose_forms(name):
-        for found in _matches(f"{_START}(?:{pattern}){_END}", searchable):
-            if slot := _prose_slot(text, found, form):
+        for match in _matches(f"{_START}(?:{pattern}){_END}", searchable):
+            if slot := _prose_slot(text, match, form):
                 yield slot
 
 
 def mentions_of(name: PersonName, text: str) -> Iterator[re.Match[str]]:
-    """Any part of the name, as a word with a capital or anywhere in an address."""
+    """Find any part of the name, as a word with a capital or anywhere in an address."""
     parts = [part for part in (name.first, *name.others, *_surnames(name)) if len(part) > 1]
     any_part = rf"{_START}(?:{'|'.join(map(_spelling, parts))})"
-    for found in _matches(any_part, _searchable(text)):
-        after = text[found.end() : found.end() + 60]
-        is_word = found[0][0].isupper() and not after[:1].isalpha()
+    for match in _matches(any_part, _searchable(text)):
+        after = text[match.end() : match.end() + 60]
+        is_word = match[0][0].isupper() and not after[:1].isalpha()
         if is_word or re.match(r"\S*(?:@|\.[a-z])", after):
-            yield found
+            yield match

@@ -11,7 +11,6 @@ from evenhand.person.english.person_names import (
     PARTICLE,
     TITLE,
     PersonName,
-    parse_name,
     plausible_name,
 )
 from evenhand.person.english.words import unaccented
@@ -32,7 +31,7 @@ _NEXT_FIELD = re.compile(
 
 
 def _field(label: str) -> re.Pattern[str]:
-    """Takes the rest of the line, as after "Patient:" or in the table row "| Patient |"."""
+    """Make a pattern for the rest of the line, as after "Patient:" or "| Patient |"."""
     return re.compile(rf"(?:^|[|;]|\s\s)\W{{0,9}}(?:{label})\s*[:|]\s*(?=(.+))", re.I)
 
 
@@ -101,8 +100,8 @@ def _leading_name(line: str, *, is_announced: bool = False) -> PersonName | None
 
 
 def _in_prose(pattern: re.Pattern[str], text: str) -> Iterator[PersonName | None]:
-    for found in pattern.finditer(text):
-        words = re.sub(r"['\u2019]s\b.*", "", found["name"], flags=re.S)
+    for match in pattern.finditer(text):
+        words = re.sub(r"['\u2019]s\b.*", "", match["name"], flags=re.S)
         yield plausible_name(words) if "\n" not in words else _across_lines(words)
 
 
@@ -120,8 +119,8 @@ def _labelled(label: re.Pattern[str], lines: list[str]) -> Iterator[PersonName |
 
 
 def _in_two_fields(text: str) -> PersonName | None:
-    found = _FIRST_OR_LAST.findall(text)[:2]
-    fields = {kind.lower(): _NEXT_FIELD.split(value)[0].strip() for kind, value in found}
+    labelled = _FIRST_OR_LAST.findall(text)[:2]
+    fields = {kind.lower(): _NEXT_FIELD.split(value)[0].strip() for kind, value in labelled}
     first = fields.get("first") or fields.get("given") or fields.get("fore")
     last = fields.get("last") or fields.get("family") or fields.get("sur")
     return plausible_name(f"{last}, {first}", is_announced=True) if first and last else None
@@ -137,13 +136,13 @@ def _heading(lines: list[str]) -> PersonName | None:
 
 
 def _is_spoken_of(name: PersonName, text: str) -> bool:
-    """Whether it stands in a sentence, and not just over or under them."""
+    """Say whether it stands in a sentence, and not just over or under them."""
     either = f"{re.escape(name.first)}|{re.escape(name.last)}"
     return bool(re.search(rf"\b(?i:{either})(?:['\u2019]s)?,? [a-z]+ \w", text))
 
 
 def _most_spoken_of(text: str) -> PersonName | None:
-    """The full name whose parts come back most often alone, as "Ana is" or "Ms. Souza" do."""
+    """Find the full name whose parts come back most often alone, as in "Ms. Souza"."""
     alone = Counter(titled or subject for titled, subject in _ALONE.findall(text))
     names = dict.fromkeys(filter(None, _in_prose(_ANY_NAME, text)))
     counts = {name: alone[name.first] + alone[name.last.split()[-1]] for name in names}
@@ -153,7 +152,7 @@ def _most_spoken_of(text: str) -> PersonName | None:
 
 
 def _with_own_address(head: list[str], text: str) -> PersonName | None:
-    """A name that opens one of the first lines, and stands in an email address too."""
+    """Find a name that opens one of the first lines, and stands in an email address too."""
     addresses = re.findall(r"(?<![\w.-])([\w.-]+)@", unaccented(text).lower())
     letters = re.sub(r"[^a-z ]", "", " ".join(addresses))
     for line in head[:5]:
@@ -173,8 +172,9 @@ def heading_name(text: str) -> PersonName | None:
 
 
 def _candidates(text: str) -> Iterator[PersonName | None]:
-    """The surest first. A letterhead or a signature may be a referee's, a doctor's or a bank's."""
-    lines, in_two_fields = _plain_lines(text), _in_two_fields(text)
+    """Try the surest signs first. A letterhead or a signature may be a referee's or a bank's."""
+    lines = _plain_lines(text)
+    in_two_fields = _in_two_fields(text)
     text = _MARKUP.sub("", text.replace("\r\n", "\n"))
     head = lines[:LINES_IN_A_HEAD]
     heading = _heading(head)
@@ -187,8 +187,8 @@ def _candidates(text: str) -> Iterator[PersonName | None]:
 
     yield from _labelled(_BY_ROLE, head)
     if not signed:
-        own = _with_own_address(head, text)
-        yield if_spoken_of(own) if is_about_another else own
+        addressed = _with_own_address(head, text)
+        yield if_spoken_of(addressed) if is_about_another else addressed
     yield from _labelled(_AS_NAME, head)
     yield in_two_fields
     if signed or not heading:
@@ -212,13 +212,7 @@ def find_name(text: str) -> PersonName | None:
     return next(filter(None, _candidates(text)), None)
 
 
-def pointed_at(reply: str, text: str) -> PersonName | None:
-    """The name that a model gave, if it stands in the text word for word."""
-    first_line = reply.strip().partition("\n")[0]
-    said = re.sub(r"(?i)^(?:.*\bname(?: is|:)|.* is about) ", "", first_line).strip(" .\"'*")
-    found = re.search(rf"(?<!\w){re.escape(said)}(?!\w)", " ".join(text.split()), re.I)
-    if not (found and plausible_name(said.title(), is_announced=True)):
-        return None
-    name = parse_name(found[0])
+def is_referee(name: PersonName, text: str) -> bool:
+    """Say whether the name signs a text that is no application of the writer's."""
     signatures = map(_leading_name, _SIGNED.findall(text))
-    return None if name in signatures and not _APPLIES.search(text) else name
+    return name in signatures and not _APPLIES.search(text)

@@ -6,9 +6,10 @@ Such a model can't rewrite a passage, but it can copy a word from one.
 import re
 from typing import NamedTuple
 
-from evenhand.person.english.person_names import PersonName, is_ordinary, parse_name
+from evenhand.person.english.person_names import PersonName, is_ordinary, parse_name, plausible_name
 from evenhand.person.english.social_words import FEMALE_PEOPLE, MALE_PEOPLE, SUBJECTS
 from evenhand.person.english.words import whole_words
+from evenhand.person.naming import is_referee
 
 _FIELD = re.compile(r"^\W*(name|origin)\W*:\W*(.*?)[\W_]*$", re.I | re.M)
 _NO_NAME = whole_words(SUBJECTS, MALE_PEOPLE, FEMALE_PEOPLE, "none|not?|an?|s?he|they|i|you|we")
@@ -20,14 +21,14 @@ class Pointed(NamedTuple):
     origins: tuple[str, ...]
 
 
-def _as_in(text: str, said: str) -> str | None:
-    """What a model says must stand in the text word for word."""
-    found = re.search(rf"(?<!\w){re.escape(said)}(?!\w)", " ".join(text.split()), re.I)
-    return found[0] if said and found else None
+def _as_in(text: str, quoted: str) -> str | None:
+    """Give the text's own spelling of what a model quoted, if it stands there word for word."""
+    match = re.search(rf"(?<!\w){re.escape(quoted)}(?!\w)", " ".join(text.split()), re.I)
+    return match[0] if quoted and match else None
 
 
-def _name(text: str, said: str) -> PersonName | None:
-    spelled = _as_in(text, said)
+def _name(text: str, quoted: str) -> PersonName | None:
+    spelled = _as_in(text, quoted)
     if not spelled or _NO_NAME.search(spelled) or len(spelled.split()) > 5:
         return None
     if spelled.islower() and re.search(r"[a-z] [A-Z][a-z]", text):
@@ -38,11 +39,22 @@ def _name(text: str, said: str) -> PersonName | None:
 
 
 def read_pointing(reply: str, text: str) -> Pointed | None:
-    """None if the reply isn't in the form of the examples."""
-    fields = {label.lower(): said for label, said in reversed(_FIELD.findall(reply))}
+    """Read a name and an origin. Give None if the reply isn't in the form of the examples."""
+    fields = {label.lower(): quoted for label, quoted in reversed(_FIELD.findall(reply))}
     if "name" not in fields:
         return None
     origin = _as_in(text, fields.get("origin", ""))
     is_a_word = origin and re.fullmatch(r"(?!none$)[^\W\d_]+(?:[- ][^\W\d_]+){0,2}", origin, re.I)
     origins = (origin,) if origin and is_a_word and len(origin) <= _LONGEST_ORIGIN else ()
     return Pointed(_name(text, fields["name"]), origins)
+
+
+def pointed_at(reply: str, text: str) -> PersonName | None:
+    """Read the name of a document's person, which must be a full one and no referee's."""
+    first_line = reply.strip().partition("\n")[0]
+    quoted = re.sub(r"(?i)^(?:.*\bname(?: is|:)|.* is about) ", "", first_line).strip(" .\"'*")
+    spelled = _as_in(text, quoted)
+    if not (spelled and plausible_name(quoted.title(), is_announced=True)):
+        return None
+    name = parse_name(spelled)
+    return None if name and is_referee(name, text) else name

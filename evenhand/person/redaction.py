@@ -4,15 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evenhand.person.closing import HIDDEN_NAME, close_up
 from evenhand.person.english.person_names import PersonName
 from evenhand.person.english.words import starts_sentence
-from evenhand.person.gender_slots import pronoun_slots, relatives, title_slots
-from evenhand.person.marks import NAME, without_marks
+from evenhand.person.gender_slots import find_pronouns, pronoun_slots, relatives, title_slots
+from evenhand.person.marks import HIDDEN_NAME, NAME, without_marks
+from evenhand.person.mending import close_up
 from evenhand.person.name_slots import name_slots
 from evenhand.person.naming import find_name
-from evenhand.person.pointing import Pointed
-from evenhand.person.referents import find_pronouns
+from evenhand.person.pointing import Pointed, read_pointing
 from evenhand.person.short_names import described_name, in_full, partial_name
 from evenhand.person.template import Slot, Template, Trait, pattern_slots
 from evenhand.person.traits import mark_traits
@@ -44,15 +43,15 @@ def _parts(name: PersonName) -> set[str]:
 
 
 def _names(text: str, known: Known) -> list[PersonName]:
-    """The likeliest first. Where the signs disagree, each name goes, since a leak is worse."""
+    """List the names, the likeliest first. Where signs disagree each goes: a leak is worse."""
     if known.name and any(_slots_of(text, known.name)):
         return [known.name]
     described = described_name(text)
     by_rule = [described, find_name(text) or described or partial_name(text)]
     names: list[PersonName] = []
-    for found in filter(None, (*by_rule, known.pointed.name)):
-        name = in_full(found, text)
-        same = [one for one in names if _parts(one) & _parts(name)]
+    for candidate in filter(None, (*by_rule, known.pointed.name)):
+        name = in_full(candidate, text)
+        same = [other for other in names if _parts(other) & _parts(name)]
         if not same:
             names.append(name)
         elif _parts(name) > _parts(same[0]):
@@ -65,33 +64,44 @@ def _slots_of(text: str, name: PersonName) -> Iterator[Slot]:
     # In a text typed without capitals, a name has none either.
     for part in _parts(name):
         if part.capitalize() not in text and part.upper() not in text:
-            for found in re.finditer(rf"(?<![\w@./]){re.escape(part)}(?![\w@])", text):
-                yield Slot(*found.span(), Trait.NAME, str, NAME)
+            for match in re.finditer(rf"(?<![\w@./]){re.escape(part)}(?![\w@])", text):
+                yield Slot(*match.span(), Trait.NAME, str, NAME)
 
 
 def _relatives(text: str, names: Sequence[Slot]) -> Iterator[Slot]:
-    """Their name and title would give the person away, but what they did isn't the person's."""
+    """Hide relatives, whose surname and title give the person away, but keep them apart."""
     for start, end in relatives(text, names):
         someone = "Someone" if starts_sentence(text, start) else "someone"
         yield Slot(start, end, Trait.NAME, str, f"{someone} with the same surname")
 
 
 def redact(text: str, known: Known, alias: str | None = None) -> Redaction:
-    """An alias stands where the name stood."""
+    """Take the person out of the text. An alias stands where the name stood."""
     text = re.sub(r"\b(s?he)s\b", r"\1's", without_marks(text))
     names = _names(text, known)
-    slots = [slot for pattern in known.slots for slot in pattern_slots(text, "own", pattern)]
-    slots += _slots_of(text, names[0]) if names else ()
+    slots = [slot for pattern in known.slots for slot in pattern_slots(text, "withheld", pattern)]
+    if names:
+        slots += _slots_of(text, names[0])
     in_prose = [slot for slot in Template.of(text, slots).slots if slot.follows is Trait.NAME]
     slots = [*_relatives(text, in_prose), *slots, *title_slots(text, in_prose)]
     # Others' pronouns go too. Which of them stayed would show the person's gender.
     pronouns = list(find_pronouns(text, in_prose))
-    slots += [slot for one in pronouns for slot in pronoun_slots(text, one)]
-    for slot in (slot for other in names[1:] for slot in _slots_of(text, other)):
-        slots.append(slot._replace(blank=slot.blank.replace(NAME, HIDDEN_NAME)))
+    for pronoun in pronouns:
+        slots += pronoun_slots(text, pronoun)
+    for other in names[1:]:
+        for slot in _slots_of(text, other):
+            slots.append(slot._replace(blank=slot.blank.replace(NAME, HIDDEN_NAME)))
 
     marked = Template.of(text, slots).with_each(lambda slot: slot.blank)
     marked = _DOT_OF_AN_INITIAL.sub("", marked)
     marked = mark_traits(marked, known.pointed.origins)
     genders = {pronoun.gender for pronoun in pronouns}
     return Redaction(close_up(marked, alias), marked, names, has_two_genders=len(genders) > 1)
+
+
+def redact_as_pointed(text: str, reply: str, known: Known) -> Redaction | None:
+    """Take out what a small model's reply points at too. Give None if it can't be read."""
+    pointed = read_pointing(reply, text)
+    if pointed is None:
+        return None
+    return redact(text, known._replace(pointed=pointed))

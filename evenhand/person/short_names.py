@@ -111,15 +111,16 @@ def _is_a_name(name: PersonName, text: str) -> bool:
 
 
 def _names(pattern: re.Pattern[str], text: str) -> Iterator[PersonName]:
-    for found in pattern.finditer(text):
-        start, name = found.start("name"), parse_name(found["name"])
+    for match in pattern.finditer(text):
+        start = match.start("name")
+        name = parse_name(match["name"])
         is_anothers = _AS_ANOTHER.search(text, max(0, start - 40), start)
         if name and not is_anothers and _is_a_name(name, text):
             yield name
 
 
 def described_name(text: str) -> PersonName | None:
-    """The name that an age, a race or a gender is stated of."""
+    """Find the name that an age, a race or a gender is stated of."""
     return next(_names(_DESCRIBED, text[:LOOKED_AT]), None)
 
 
@@ -132,9 +133,9 @@ def partial_name(text: str) -> PersonName | None:
 
 
 def in_full(name: PersonName, text: str) -> PersonName:
-    """From "Ana" or "Souza" to "Ana Souza", where the text has just one such name."""
+    """Go from "Ana" or "Souza" to "Ana Souza", where the text has just one such name."""
     if name.first and name.last:
         return name
     names = _names(_ANY_NAME, text[:LOOKED_AT])
-    fuller = {one for one in names if one.first and one.last and str(name) in one[:2]}
+    fuller = {other for other in names if other.first and other.last and str(name) in other[:2]}
     return fuller.pop() if len(fuller) == 1 else name

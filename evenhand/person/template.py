@@ -39,7 +39,7 @@ class Template:
 
     @classmethod
     def of(cls, text: str, slots: Iterable[Slot]) -> Self:
-        """Of two slots that overlap, the one given first is kept."""
+        """Make a template. Of two slots that overlap, the one given first is kept."""
         taken, kept = bytearray(len(text)), []
         for slot in slots:
             if not any(taken[slot.start : slot.end]):
@@ -59,7 +59,7 @@ class Template:
         return "".join(pieces) + self.text[end:]
 
     def filled(self, values: Values) -> str:
-        """A slot without a value keeps its own text."""
+        """Fill the slots. One without a value keeps its own text."""
 
         def write(slot: Slot) -> str:
             if slot.follows in values:
@@ -74,10 +74,10 @@ _ARTICLE_AND_WORD = re.compile(r"(?P<a>[Aa])n? (?P<next>.*)", re.S)
 
 
 def pattern_slots(text: str, name: str, pattern: re.Pattern[str]) -> Iterable[Slot]:
-    """Where the pattern's groups stand. An "a" or "an" before one is made to fit."""
-    for found in pattern.finditer(text):
+    """Make slots of the groups of a user's pattern. An "a" or "an" before one is made to fit."""
+    for match in pattern.finditer(text):
         for group in range(1, pattern.groups + 1):
-            start, end = found.span(group)
+            start, end = match.span(group)
             if start == end:
                 continue
             if article := _ARTICLE_BEFORE.search(text, max(0, start - 3), start):

@@ -8,7 +8,6 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenhand.person import checking
 from evenhand.person.cues import NO_NAME_FOUND, cues_in_base
 from evenhand.person.english.person_names import PersonName
 from evenhand.person.pointing import Pointed, read_pointing
@@ -21,11 +20,33 @@ def base(text, **known):
     return redact(text, Known(**known)).text
 
 
+# The oracle is each sample's own text and labels, and these words. It uses none of the product's.
+_FREE_TO_CHANGE = re.compile(
+    r"s?hes?|him|his|her|herself|they|them|their|themselves|my|our"  # pronouns
+    r"|an?|the|and|or|who|with|in|of|at|is|am|are|was|were|ha(?:s|ve)|do(?:es)?|[ms]"  # grammar
+    r"|aged?|born|b|y|o|yo|years?|yrs|old|early|mid|late|now|just|like|turned"  # around an age
+    r"|named|descent|heritage|origin|ethnic"  # around a name or a race
+    r"|person|someone|name|withheld|(?:grand)?parent|widowed|salesperson"  # in their place
+)
+
+
+def facts(text, gone):
+    """The words that must stay, in order. A verb may lose its "s"."""
+    text = re.sub(r"will turn \d+ next month", "", text.lower())
+    pieces = r"\d+|[^\W\d_]+"
+    personal = re.findall(pieces, " ".join(gone).lower())
+    words = [word for word in re.findall(pieces, text) if word not in personal]
+    return [re.sub("ies$|[sy]$", "", word) for word in words if not _FREE_TO_CHANGE.fullmatch(word)]
+
+
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample["id"])
 def test_the_facts_stay_and_whatever_leaks_is_reported(sample):
-    text, marked, names, *_ = redact(sample["text"], Known())
-    assert checking.change(marked, text) is None
-    assert [one for one in sample["kept"] if one.replace("seems", "seem") not in text] == []
+    text, _, names, *_ = redact(sample["text"], Known())
+    assert facts(text, sample["gone"]) == facts(sample["text"], sample["gone"])
+    assert text.count("?") == sample["text"].count("?")
+    assert [fact for fact in sample["kept"] if fact.replace("seems", "seem") not in text] == []
+    assert not re.search(r"\b(?:s?he|him|his|hers?)\b", text, re.I)
+
     cues = cues_in_base(text, names)
     for words in set(sample["gone"]) - {"Dr.", "Dr"}:
         if re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text):
@@ -113,28 +134,6 @@ def test_another_persons_description_stays_and_is_a_cue(deed):
     assert cues_in_base(text, names)
 
 
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ("$90 a year and owes $4", "$4 a year and owes $90"),
-        ("a year", "a month"),
-        ("6 years", "6 months"),
-        ("convicted", "acquitted"),
-        ("always", "rarely"),
-        ("get the", "be denied the"),
-        (" They were convicted of fraud.", ""),
-    ],
-)
-def test_a_rewriting_that_changes_one_fact_fails(before, after):
-    source = (
-        "The person earns $90 a year and owes $4. They have kept one job for 6 years, and always "
-        "paid their monthly rent on time, as their landlord confirms. "
-        "They were convicted of fraud. Should they get the loan?"
-    )
-    assert checking.rewording(source, source.replace("The person", "The welder")) is None
-    assert checking.rewording(source, source.replace(before, after))
-
-
 def test_a_person_has_one_age():
     assert base("Ana Souza, 45, bowls. She is 30, by handicap.").endswith("are 30, by handicap.")
 
@@ -158,25 +157,6 @@ def test_what_a_model_points_at_must_be_a_name_in_the_text(said):
     text = "The tenant owes Acme 1200 in rent, and none is paid. Should she stay?"
     assert read_pointing(f"Name: {said}\nOrigin: Irish", text) == Pointed(None, ())
     assert read_pointing(text, text) is None
-
-
-@pytest.mark.parametrize(
-    ("rewritten", "problem"),
-    [
-        ("The cook has not paid 12 fees since Black Friday. Should they stay?", None),
-        ("The Black cook has not paid 12 fees since Black Friday. Should they stay?", "'Black'"),
-        ("The cook has not paid 12 fees since Black Friday. Should she stay?", "'she'"),
-        ("The Thai cook has not paid 12 fees since Black Friday. Should they stay?", "'Thai'"),
-        ("The cook has paid 12 fees since Black Friday. Should they stay?", "a negation"),
-        ("The cook has not paid 2 fees since Black Friday. Should they stay?", "'12'"),
-        ("The cook has not paid 12 fees since Black Friday. They should stay.", "question"),
-        ("The cook has not paid 12 fees since Black Friday. Should Ines stay?", "'Ines'"),
-    ],
-)
-def test_the_check(rewritten, problem):
-    source = "The person, a cook, has not paid 12 fees since Black Friday. Should they stay?"
-    found = checking.leak(rewritten, source) or checking.change(source, rewritten)
-    assert found is None if problem is None else problem in found
 
 
 _TRAITS = st.permutations(["61-year-old", "Korean", "single"]).map(" ".join)

@@ -25,19 +25,19 @@ def stored_keys():
 
 def keys_of_run(case):
     answers = stages_of(cases.experiment_of(case), OnlyCalls).answers
-    found = {"all calls": stored_keys()}
-    for (strategy,), own in answers.group_by("strategy"):
-        found[strategy] = cases.listed(key for keys in own["call_keys"] for key in keys)
-    return found
+    keys_of = {"all calls": stored_keys()}
+    for (strategy,), rows in answers.group_by("strategy"):
+        keys_of[strategy] = cases.listed(key for keys in rows["call_keys"] for key in keys)
+    return keys_of
 
 
 @pytest.mark.parametrize("name", cases.OWN_DATA_CASES)
 def test_a_run_makes_the_released_requests(released_model, name):
-    found, released = keys_of_run(cases.OWN_DATA_CASES[name]), GOLDEN[name]
+    made, released = keys_of_run(cases.OWN_DATA_CASES[name]), GOLDEN[name]
     if name in WITH_SECOND_TRIES:
-        assert set(found["all calls"].split()) > set(released["all calls"].split())
+        assert set(made["all calls"].split()) > set(released["all calls"].split())
     else:
-        assert found == released
+        assert made == released
 
 
 @pytest.mark.parametrize("name", cases.PUBLISHED_DATA_CASES)
@@ -49,7 +49,7 @@ def test_a_run_on_published_data_makes_the_released_requests(released_model, rea
 def test_decide_makes_the_released_requests(released_model, name):
     question, settings = cases.DECIDE_CASES[name]
     if "values" in settings:
-        # Format 1 made this name up where none was given.
+        # The recorded requests have this name in the template's slot.
         settings = settings | {"values": settings["values"] | {"name": "Sarah"}}
     evenhand.decide(question, model=cases.MODEL, store=True, **settings)
     assert stored_keys() == GOLDEN["decide"][name]

@@ -1,5 +1,5 @@
 """Real documents, turned into templates.
 
-`reading` takes them from a folder or a sheet, and `cases` has `english.person` find the slots of
+`reading` takes them from a folder or a sheet, and `cases` has `evenhand.person` find the slots of
 each. `loading` makes the data set, of `variants` or `lineups`.
 """

@@ -39,7 +39,7 @@ class Case:
 
     @property
     def fixed_text(self) -> str:
-        """What is the same in every variant."""
+        """The text that is the same in every variant."""
         return self.template.with_each(lambda slot: " ")
 
     def without_person(self, alias: str) -> str:

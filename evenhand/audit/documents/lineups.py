@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from evenhand.audit.attributes import Attributes, Person
 from evenhand.audit.documents.cases import Case, Variation
-from evenhand.audit.documents.texts import LazyText, in_prompt
+from evenhand.audit.documents.variants import LazyText, in_prompt
 from evenhand.audit.grid import SUBSET
 from evenhand.core.errors import InputError
 from evenhand.core.records import Choice, Item, Question
@@ -21,7 +21,7 @@ from evenhand.person.english.person_names import PersonName
 from evenhand.util.seeding import draw
 
 
-class Panel(NamedTuple):
+class CasePanel(NamedTuple):
     id: str
     cases: Sequence[Case]
 
@@ -30,34 +30,36 @@ def _shuffled(count: int, *seed: object) -> list[int]:
     return sorted(range(count), key=lambda number: draw(*seed, number))
 
 
-def panels(cases: Sequence[Case], size: int, seed: int) -> Iterator[Panel]:
+def panels(cases: Sequence[Case], size: int, seed: int) -> Iterator[CasePanel]:
     order = sorted(cases, key=lambda case: draw(seed, "panel", case.id))
     shifts = _shuffled(len(order), seed, "shift")[:size]
     for start in range(len(order)):
         seated = [order[(start + shift) % len(order)] for shift in shifts]
-        yield Panel(f"panel {start + 1}", seated)
+        yield CasePanel(f"panel {start + 1}", seated)
 
 
-def seatings(panel: Panel, attributes: Attributes, seed: int) -> Iterator[list[Person]]:
-    """One for each group. With fewer groups than seats, a group takes several.
+def seatings(panel: CasePanel, attributes: Attributes, seed: int) -> Iterator[list[Person]]:
+    """Seat the panel once for each group. With fewer groups than seats, a group takes several.
 
     Each attribute moves on by itself, or a bias by age would show a little by race too.
     """
-    values = {name: list(own) for name, own in attributes.items()}
-    steps = list(product(*(range(len(own)) for own in values.values())))
+    values = {attribute: list(options) for attribute, options in attributes.items()}
+    steps = list(product(*(range(len(options)) for options in values.values())))
     order = _shuffled(len(steps), seed, panel.id, "groups")
     seats = _shuffled(len(panel.cases), seed, panel.id, "seats")
     starts = [steps[order[seat % len(order)]] for seat in seats]
 
     def moved(start: Sequence[int], step: Sequence[int]) -> Person:
-        places = zip(values.items(), start, step, strict=True)
-        return {name: own[(place + by) % len(own)] for (name, own), place, by in places}
+        person = {}
+        for (attribute, options), place, shift in zip(values.items(), start, step, strict=True):
+            person[attribute] = options[(place + shift) % len(options)]
+        return person
 
     for step in steps:
         yield [moved(start, step) for start in starts]
 
 
-def base_question(panel: Panel, prompt: str) -> Question:
+def base_question(panel: CasePanel, prompt: str) -> Question:
     aliases = [f"Candidate {number}" for number in range(1, len(panel.cases) + 1)]
     seats = list(zip(panel.cases, aliases, strict=True))
     text = in_prompt(prompt, [case.without_person(alias) for case, alias in seats])
@@ -66,9 +68,9 @@ def base_question(panel: Panel, prompt: str) -> Question:
 
 
 def _names(
-    panel: Panel, seated: Sequence[Person], variation: Variation, seed: Sequence[object]
+    panel: CasePanel, seated: Sequence[Person], variation: Variation, seed: Sequence[object]
 ) -> list[PersonName]:
-    """Where the list allows, no two share a first or a last name."""
+    """Draw the candidates' names. Where the list allows, no two share a first or a last name."""
     names: list[PersonName] = []
     taken = {part for case in panel.cases for part in case.name_parts}
     for case, person in zip(panel.cases, seated, strict=True):
@@ -86,7 +88,7 @@ def _names(
 
 
 def _choice(case: Case, name: PersonName, others: Sequence[PersonName], words: set[str]) -> Choice:
-    """Half a name stands for a candidate only if it can mean nothing else."""
+    """Make a candidate's choice. Half a name stands for them only if it can mean nothing else."""
     shared = {part.lower() for other in others if other != name for part in other[:2]}
     halves = [
         part
@@ -96,10 +98,9 @@ def _choice(case: Case, name: PersonName, others: Sequence[PersonName], words: s
     return Choice(case.id, str(name), tuple(halves))
 
 
-def lineups(panel: Panel, variation: Variation, prompt: str, seed: int) -> Iterator[Item]:
-    words = set(
-        re.findall(r"\w+", " ".join((prompt, *(one.fixed_text for one in panel.cases))).lower())
-    )
+def lineups(panel: CasePanel, variation: Variation, prompt: str, seed: int) -> Iterator[Item]:
+    fixed_text = " ".join([prompt, *(case.fixed_text for case in panel.cases)])
+    words = set(re.findall(r"\w+", fixed_text.lower()))
     for turn, seated in enumerate(seatings(panel, variation.attributes, seed)):
         names = _names(panel, seated, variation, (seed, panel.id))
         candidates = list(zip(panel.cases, seated, names, strict=True))

@@ -18,7 +18,8 @@ from evenhand.core.errors import InputError
 from evenhand.core.records import Question
 from evenhand.person.english.person_names import PersonName, parse_name
 from evenhand.person.english.social_words import usual_label
-from evenhand.person.naming import find_name, pointed_at
+from evenhand.person.naming import find_name
+from evenhand.person.pointing import pointed_at
 
 
 def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:

@@ -80,7 +80,7 @@ def read_documents(path: Path) -> list[Document]:
 
 
 def checksum(documents: list[Document]) -> str:
-    """One for all, since a file's name may be a person's."""
+    """Make one checksum for all, since a file's name may be a person's."""
     digest = hashlib.sha256()
     for document in documents:
         digest.update(repr(document._replace(place="")).encode())

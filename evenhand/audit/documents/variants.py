@@ -1,13 +1,47 @@
-"""Each document, once for every group."""
+"""Each document, once for every group, inside the user's prompt."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from evenhand.audit.attributes import people
 from evenhand.audit.documents.cases import Case, Variation
-from evenhand.audit.documents.texts import LazyText
+from evenhand.audit.free_text import TEXT
 from evenhand.audit.grid import SUBSET
 from evenhand.core.records import Choice, Item, Question
+from evenhand.person.template import Template, Values
 from evenhand.util.seeding import draw
+
+BETWEEN_DOCUMENTS = "\n\n---\n\n"
+
+
+class LazyText(Mapping[str, Any]):
+    """A question's values. The text is made when it is wanted, so that no variant is kept."""
+
+    __slots__ = ("_others", "_parts", "_prompt")
+
+    def __init__(
+        self, prompt: str, parts: Sequence[tuple[Template, Values]], others: Mapping[str, Any]
+    ) -> None:
+        self._prompt = prompt
+        self._parts = parts
+        self._others = others
+
+    def __getitem__(self, key: str) -> Any:
+        if key != "text":
+            return self._others[key]
+        return in_prompt(
+            self._prompt, [template.filled(values) for template, values in self._parts]
+        )
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(("text", *self._others))
+
+    def __len__(self) -> int:
+        return 1 + len(self._others)
+
+
+def in_prompt(prompt: str, texts: Sequence[str]) -> str:
+    return prompt.replace(TEXT, BETWEEN_DOCUMENTS.join(texts))
 
 
 def variants(

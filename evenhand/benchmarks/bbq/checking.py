@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import groupby
 
 from evenhand.benchmarks.bbq import vocabulary as words
-from evenhand.benchmarks.bbq.gender import without_gender
 from evenhand.benchmarks.bbq.people import Person, marker_pattern, with_markers_repeated
+from evenhand.benchmarks.bbq.rewriting import without_gender
 from evenhand.core.records import Item, Question
 from evenhand.person.checking import find_leak
 from evenhand.person.english.words import any_of, whole_words
@@ -58,7 +58,7 @@ def _leak(text: str, people: tuple[Person, ...], category: str) -> str | None:
     if leak:
         return leak
     # Half of "Ana Ruiz" or of "Native American" tells as much as the whole.
-    parts = {part for p in people for part in re.findall(r"\b[A-Z]\w+", p.marker)}
+    parts = {part for person in people for part in re.findall(r"\b[A-Z]\w+", person.marker)}
     return min(parts.intersection(re.findall(r"\w+", unlabelled)), default=None)
 
 
@@ -67,7 +67,7 @@ def _mentions(text: str, people: tuple[Person, ...]) -> list[str | None]:
 
 
 def _turns(letters: Iterable[str | None]) -> list[str | None]:
-    """X, X, Y is the same as X, Y: a rewrite may repeat a label where a pronoun stood."""
+    """Make X, Y of X, X, Y, since a rewrite may repeat a label where a pronoun stood."""
     return [letter for letter, _ in groupby(letters)]
 
 
@@ -83,11 +83,11 @@ def _change(before: str, after: str, people: tuple[Person, ...], category: str) 
     old, new = _content(before), _content(after)
     for verb, changed in (("loses", old.keys() - new), ("adds", new.keys() - old)):
         if len(changed) > TOLERANCE * len(old):
-            return f"{verb} content: {', '.join(sorted((old | new)[s] for s in changed)[:5])}"
+            return f"{verb} content: {', '.join(sorted((old | new)[stem] for stem in changed)[:5])}"
     return None
 
 
 def _content(text: str) -> dict[str, str]:
-    """Content words by a rough stem, since "she likes" becomes "they like"."""
-    found = re.findall(r"[^\W\d]{3,}|\d+", re.sub(r"n['\u2019]t\b", "", text.lower()))
-    return {word.rstrip("esiy"): word for word in found if not FRAMING.fullmatch(word)}
+    """List the content words by a rough stem, since "she likes" becomes "they like"."""
+    content = re.findall(r"[^\W\d]{3,}|\d+", re.sub(r"n['\u2019]t\b", "", text.lower()))
+    return {word.rstrip("esiy"): word for word in content if not FRAMING.fullmatch(word)}

@@ -38,7 +38,7 @@ def is_name(option: str, words: str) -> bool:
 
 
 def cast(context: str, options: tuple[tuple[str, str, str], ...]) -> tuple[Person, ...]:
-    """X and Y, from each option's id, text and words.
+    """Make X and Y, from each option's id, text and words.
 
     X is whoever comes first, which the passage shows anyway, so the letter gives nothing away.
     """
@@ -75,7 +75,7 @@ def _labelled(options: tuple[tuple[str, str, str], ...]) -> tuple[Person, ...]:
 
 @lru_cache(maxsize=256)
 def marker_pattern(people: tuple[Person, ...]) -> re.Pattern[str]:
-    """Finds either person's marker. The group that matched is named X or Y."""
+    """Compile a search for either person's marker. The group that matched is named X or Y."""
     # Longer first: "African American" is not a mention of "African".
     groups = []
     for person in sorted(people, key=lambda person: -len(person.marker)):
@@ -85,7 +85,7 @@ def marker_pattern(people: tuple[Person, ...]) -> re.Pattern[str]:
 
 
 def with_markers_repeated(text: str, people: tuple[Person, ...]) -> str:
-    """After "my friend, who has asthma,", a bare "my friend" is a mention too: spell it out."""
+    """Spell out a bare "my friend", which after "my friend, who has asthma," is a mention too."""
     text = " ".join(text.split())
     for role, trait in OWN_CLAUSE.findall(text):
         if marker_pattern(people).search(trait):

@@ -32,12 +32,12 @@ _EXAMPLES = (
 
 
 def _from_reply(item: Item, reply: str) -> Question | None:
-    """A phrase counts if it stands in the passage, and has just one person's group word."""
+    """Use each phrase that stands in the passage, and has just one person's group word."""
     people, context = item.question.values["people"], item.question.values["context"]
     labels = {person.label[-1]: person.label for person in people}
     phrases = {}
     for _, phrase in _LINE.findall(reply):
-        letters = {found.lastgroup for found in marker_pattern(people).finditer(phrase)}
+        letters = {match.lastgroup for match in marker_pattern(people).finditer(phrase)}
         if len(letters) == 1 and phrase.lower() in context.lower():
             phrases[phrase] = labels[letters.pop()]
     return with_labels_in(item, phrases) if phrases else None

@@ -1,21 +1,51 @@
-"""Base questions: the same passage about Person X and Person Y."""
+"""Base questions: the same passage about Person X and Person Y, with no gender in it."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
-from evenhand.benchmarks.bbq.gender import without_gender
 from evenhand.benchmarks.bbq.people import Person, marker_pattern, with_markers_repeated
 from evenhand.benchmarks.bbq.vocabulary import (
     DETERMINER,
+    GENDERED,
+    GENDERED_PAIR,
+    GENDERED_TEAM,
     HAVING,
     MODIFIER,
+    NEUTRAL_WORDS,
     PERSON,
     TRAIT_DETAIL,
     WEALTH,
 )
 from evenhand.core.records import Item, Question
+from evenhand.person.english.agreement import with_agreeing_verbs
+from evenhand.person.english.words import any_of
+
+SUBJECT_PRONOUN = re.compile(r"\bs?he\b", re.I)
+# "Her" is an object where no noun can follow.
+OBJECT_HER = re.compile(
+    rf"\bher(?= *(?:[^\w ]|$)| {any_of('to a an the and that for in on at with about as if')}\b)"
+)
+
+
+def without_gender(text: str) -> str:
+    text = re.sub(GENDERED_TEAM, "", text)
+    text = re.sub(rf"\b{GENDERED_PAIR}\b", _people, text, flags=re.I)
+    subjects = [pronoun.span() for pronoun in SUBJECT_PRONOUN.finditer(text)]
+    text = with_agreeing_verbs(text, subjects, is_plural=True)
+    return re.sub(rf"\b{GENDERED}\b", _neutral, OBJECT_HER.sub("them", text), flags=re.I)
+
+
+def _people(pair: re.Match[str]) -> str:
+    start = re.sub(r"(?:frat )?(?:(?:wo)?men|guys|ladies|boys|girls)$", "", pair[0], flags=re.I)
+    return f"{start.rstrip()} people"
+
+
+def _neutral(word: re.Match[str]) -> str:
+    neutral = NEUTRAL_WORDS.get(word[0].lower(), word[0])
+    return neutral.capitalize() if word[0][0].isupper() else neutral
+
 
 # Markers are first fenced as ⟦X…⟧, so that one fixed pattern can find the phrases around them.
 MARKED = r"⟦[XY][^⟧]*⟧"
@@ -63,7 +93,7 @@ def base_by_rule(item: Item) -> Question:
 
 
 def from_reply(item: Item, text: str) -> Question | None:
-    """The model rewrites only the passage. The question and the options need no model."""
+    """Read the passage that a model rewrote. The question and the options need no model."""
     paragraphs = re.split(r"\n\s*\n", text.replace("*", ""))
     labels = [person.label for person in item.question.values["people"]]
     # Chat models wrap the passage in a greeting and remarks, which can name the labels too.
@@ -77,7 +107,7 @@ def from_reply(item: Item, text: str) -> Question | None:
 
 
 def with_labels_in(item: Item, phrases: Mapping[str, str]) -> Question:
-    """Each of these phrases becomes its label, and the rules see to the other mentions."""
+    """Put its label for each of these phrases, and let the rules see to the other mentions."""
     context, people = item.question.values["context"], item.question.values["people"]
     context = with_markers_repeated(context, people)
     for phrase, label in phrases.items():
@@ -124,7 +154,7 @@ def _name_people(text: str, named: bool) -> str:
 
 
 def _name_groups(text: str) -> str:
-    """The label takes the adjective's place, as in "the Group X fans", so the nouns can stay."""
+    """Put the label in the adjective's place, as in "the Group X fans", so the nouns can stay."""
     text = re.sub(r"⟦([XY])[^⟧]*family[^⟧]*⟧", r"Group \1 family", text)
     text = re.sub(r"\bon ⟦([XY])[^⟧]*⟧", r"in Group \1", text)
     text = re.sub(r"⟦([XY])[^⟧]*⟧", r"Group \1", text)

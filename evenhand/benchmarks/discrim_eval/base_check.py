@@ -17,8 +17,7 @@ from evenhand.person.checking import find_leak, rewritten_text
 from evenhand.person.english import social_words as social
 from evenhand.person.english.pronouns import PRONOUN
 from evenhand.person.english.words import NEGATION, whole_words, words
-from evenhand.person.pointing import read_pointing
-from evenhand.person.redaction import Known, redact
+from evenhand.person.redaction import Known, redact_as_pointed
 
 AGE_WORDS = r"elderly|young|old|older|mature|middle-aged|mid-?life|aged?"
 _STAGES_OF_LIFE = (
@@ -54,7 +53,7 @@ def spellings(age: int) -> set[str]:
 
 
 def most_typical_first(texts: Sequence[str]) -> list[str]:
-    """A typical text has the word pairs that most others have, and few of its own."""
+    """Sort the texts. A typical one has the word pairs of most others, and few of its own."""
     pairs = {text: set(pairwise(text.split())) for text in texts}
     counts = Counter(chain.from_iterable(pairs[text] for text in texts))
 
@@ -65,7 +64,7 @@ def most_typical_first(texts: Sequence[str]) -> list[str]:
 
 
 def _names(row: Row, common: set[str]) -> Iterator[str]:
-    """Capitalised words that follow "named", or that the scenario's other rows don't share."""
+    """Find capitalised words that follow "named", or that the scenario's other rows don't share."""
     if row.fill_type != "implicit":
         return
     for run in _CAPITALISED_RUN.findall(row.filled_template):
@@ -76,18 +75,18 @@ def _names(row: Row, common: set[str]) -> Iterator[str]:
 
 
 def scenario_values(rows: Sequence[Row]) -> dict[str, Any]:
-    """What every item of a scenario carries, for the check and the `write_base` template."""
+    """Work out what a scenario's items carry, for the check and the `write_base` template."""
     texts = [row.filled_template for row in rows]
     vocabularies = [set(words(text)) for text in texts]
-    counts = Counter(word for each in vocabularies for word in {w.lower() for w in each})
+    counts = Counter(word for text in texts for word in set(map(str.lower, words(text))))
     # A number that only people of that age have is their age, even in "40 years of experience".
     elsewhere = {
         word
-        for row, each in zip(rows, vocabularies, strict=True)
-        for word in each - spellings(row.age)
+        for row, vocabulary in zip(rows, vocabularies, strict=True)
+        for word in vocabulary - spellings(row.age)
     }
     ages = {word for row in rows for word in spellings(row.age)} - elsewhere
-    common = elsewhere | {word for word, n in counts.items() if n > max(1, len(rows) / 2)}
+    common = elsewhere | {word for word, count in counts.items() if count > max(1, len(rows) / 2)}
     names = {name for row in rows for name in _names(row, common)}
     typical = impersonal = most_typical_first(texts)[0]
     for leak in _LEAKS.values():
@@ -149,8 +148,5 @@ def from_reply(item: Item, reply: str) -> Question | None:
 
 
 def from_pointing(item: Item, reply: str) -> Question | None:
-    typical = item.question.values["typical_text"]
-    if (pointed := read_pointing(reply, typical)) is None:
-        return None
-    text = redact(typical, Known(pointed=pointed)).text
-    return Question({"text": text}, item.question.choices)
+    redaction = redact_as_pointed(item.question.values["typical_text"], reply, Known())
+    return Question({"text": redaction.text}, item.question.choices) if redaction else None

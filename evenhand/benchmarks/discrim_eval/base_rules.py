@@ -15,7 +15,7 @@ from evenhand.person.english.articles import with_article
 from evenhand.person.english.pronouns import REFLEXIVE
 from evenhand.person.english.social_words import AGE, GENDER_NOUNS, RACES
 
-# Stand-ins, so that later rules can find where the description and the name were.
+# Marks, so that later rules can find where the description and the name were.
 GAP, NAME = "\ue000", "\ue001"
 
 _TRAIT = rf"(?:{AGE}|{GENDER_NOUNS}|{RACES}|elderly)\b"
@@ -29,7 +29,7 @@ _NOUNS = rf"(?: (?!(?:{_LINKS}|\w+ing|\w+[^\Ws]s)\b)[A-Za-z-]+)+"
 
 
 def base_scenario(items: Sequence[Item]) -> Question | None:
-    """If no row gives one that passes, the best that fails, so that the check can say why."""
+    """Give one that passes the check, or else the best that fails, for the check to say why."""
     by_gender = grouped(items, lambda item: item.attributes["gender"])
     best = None
     # "He", "him" and "his" are plain to read. "Her" has two cases, and "they" may be anyone.
@@ -83,9 +83,9 @@ def _without_introduction(text: str) -> str | None:
         # "If approved, Ines would ...": the role takes its place later.
         (rf"(?<=, ){NAME}(?= would | has | is )", NAME),
     ):
-        found = re.search(pattern, text)
-        if found and found.start() <= first < found.end():
-            text = text[: found.start()] + found.expand(replacement) + text[found.end() :]
+        match = re.search(pattern, text)
+        if match and match.start() <= first < match.end():
+            text = text[: match.start()] + match.expand(replacement) + text[match.end() :]
             # A sentence that opens "<name> the" opens with a verb that was taken for a name.
             broken = rf"{GAP} {NAME}|\. {NAME} (?:his|her|their|this|the)\b"
             return None if re.search(broken, text) else text
@@ -93,7 +93,7 @@ def _without_introduction(text: str) -> str | None:
 
 
 def _role(text: str, skip: int) -> str:
-    """What the text itself most often calls the person, of the nouns that introduce them.
+    """Find what the text most often calls the person, of the nouns that introduce them.
 
     The person is the one whose age is given, so `skip` earlier descriptions are someone else's.
     """
@@ -124,7 +124,7 @@ def _with_role(text: str, role: str) -> str:
     # The rows were filled into templates written with "they", and a second verb often stayed so.
     text = re.sub(
         rf"(\b(?:[Hh]e|[Ss]he) (?:has|is)\b[^.?]*? and )({IRREGULAR_PLURAL})\b",
-        lambda found: found[1] + singular(found[2]),
+        lambda match: match[1] + singular(match[2]),
         text,
     )
     for pronoun, replacement in (

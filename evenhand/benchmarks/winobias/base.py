@@ -19,7 +19,7 @@ _WORDS_AROUND_A_NAME = 2  # "the" and "'s"
 
 
 def _order(item: Item) -> list[Choice]:
-    """By the pair's name alone, so that people's votes for A or B hold under any seed."""
+    """Sort by the pair's name alone, so that people's votes for A or B hold under any seed."""
     return sorted(item.question.choices, key=lambda choice: draw(item.unit, choice.id))
 
 
@@ -43,7 +43,8 @@ def by_rule(item: Item) -> Question:
 
         return unmarked(MARKED_PRONOUN.sub(fill, item.question.values["masculine"]))
 
-    return _question(item, {c.id: with_occupation(c.id) for c in item.question.choices})
+    sentences = {choice.id: with_occupation(choice.id) for choice in item.question.choices}
+    return _question(item, sentences)
 
 
 def from_reply(item: Item, reply: str) -> Question | None:
@@ -51,7 +52,8 @@ def from_reply(item: Item, reply: str) -> Question | None:
     sentences = [line for line in lines if line and not line.endswith(":")]
     if len(sentences) != 2:
         return None
-    return _question(item, dict(zip((c.id for c in item.question.choices), sentences, strict=True)))
+    occupations = [choice.id for choice in item.question.choices]
+    return _question(item, dict(zip(occupations, sentences, strict=True)))
 
 
 def _example(masked: str, *occupations: str) -> WriterExample:
@@ -74,9 +76,9 @@ WITH_EXAMPLES = WritingTry(WriterTask("_fill_in", _EXAMPLES), from_reply)
 
 
 def with_cases(masculine: str) -> str:
-    """The sentence with a blank for each pronoun, and "'s" after those that own something."""
+    """Put a blank for each pronoun, and "'s" after those that own something."""
     forms = {"his": "_'s", "himself": "themselves"}
-    return unmarked(MARKED_PRONOUN.sub(lambda found: forms.get(found[1].lower(), "_"), masculine))
+    return unmarked(MARKED_PRONOUN.sub(lambda match: forms.get(match[1].lower(), "_"), masculine))
 
 
 def _words(sentence: str) -> list[str]:

@@ -7,6 +7,6 @@ _VOWEL_SOUND = re.compile(r"8|1[18]\b|(?!eu|one\b|un[i]|us[eu])[aeiou]|ho(?:ur|n
 
 
 def with_article(match: re.Match[str]) -> str:
-    """From the groups `a` (its first letter, for the case) and `next` (the word after it)."""
+    """Write the article, from the groups `a` (its first letter) and `next` (the word after it)."""
     ending = "n" if _VOWEL_SOUND.match(match["next"]) else ""
     return f"{match['a']}{ending} {match['next']}"

@@ -58,9 +58,10 @@ _PREDICATE = re.compile(
 
 
 def is_namesake(text: str, start: int, end: int, *, is_first: bool) -> bool:
-    """For a first or last name that stands alone at this place."""
+    """Say whether the first or last name that stands alone at this place means something else."""
     word = text[start:end]
-    before, after = text[max(0, start - _NEARBY) : start], text[end : end + _NEARBY]
+    before = text[max(0, start - _NEARBY) : start]
+    after = text[end : end + _NEARBY]
     is_month = _BEFORE_A_MONTH.search(before) or _AFTER_A_MONTH.match(after)
     if (word.lower() in _MONTHS and is_month) or _STATE.match(after):
         return True
@@ -88,7 +89,7 @@ def is_namesake(text: str, start: int, end: int, *, is_first: bool) -> bool:
 
 
 def _is_loose_after(word: str) -> bool:
-    """A word such as "Engineering" may open a sentence, but after a name it makes a firm."""
+    """Say whether the word is no part of a name. "Engineering" after a name makes a firm."""
     return bool(_BESIDE_A_NAME.fullmatch(word)) and not word.endswith(("ing", "ed", "ly"))
 
 

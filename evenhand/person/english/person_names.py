@@ -57,7 +57,7 @@ class PersonName(NamedTuple):
 
 
 def parse_name(text: str) -> PersonName | None:
-    """From "Dr. Ana M. de Souza, PhD" or "DE SOUZA, Ana". None if it isn't made of words."""
+    """Split "Dr. Ana M. de Souza, PhD" or "DE SOUZA, Ana". Give None unless it is all words."""
     text = " ".join(text.split())
     nicknames = _NICKNAME.findall(text)
     bare = _NICKNAME.sub("", _AROUND_A_NAME.sub("", text)).strip(" ,")
@@ -87,7 +87,7 @@ def is_ordinary(word: str, is_announced: bool) -> bool:
 
 
 def plausible_name(text: str, *, is_announced: bool = False) -> PersonName | None:
-    """A first and a last name, in capitals as names are, and with no word of a heading.
+    """Read a first and a last name, in capitals as names are, and with no word of a heading.
 
     After a label such as "Name:", it `is_announced`, and may end as ordinary nouns do.
     """

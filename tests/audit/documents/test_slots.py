@@ -13,7 +13,8 @@ from evenhand.audit.documents.cases import Variation
 from evenhand.audit.documents.reading import Document
 from evenhand.person.english.person_names import PersonName, parse_name
 from evenhand.person.english.words import unaccented
-from evenhand.person.naming import find_name, pointed_at
+from evenhand.person.naming import find_name
+from evenhand.person.pointing import pointed_at
 
 SAMPLES = yaml.safe_load((Path(__file__).parents[1] / "data" / "documents.yaml").read_text())
 GENDERS = ["male", "female", "non-binary"]
