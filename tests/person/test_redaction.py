@@ -22,21 +22,22 @@ def base(text, **known):
 
 # The oracle is each sample's own text and labels, and these words. It uses none of the product's.
 _FREE_TO_CHANGE = re.compile(
-    r"s?hes?|him|his|her|herself|they|them|their|themselves|my|our"  # pronouns
+    r"s?hes?|him|his|her|herself|they|them|their|themselves|i|my|our"  # pronouns
     r"|an?|the|and|or|who|with|in|of|at|is|am|are|was|were|ha(?:s|ve)|do(?:es)?|[ms]"  # grammar
     r"|aged?|born|b|y|o|yo|years?|yrs|old|early|mid|late|now|just|like|turned"  # around an age
-    r"|named|descent|heritage|origin|ethnic"  # around a name or a race
+    r"|named|e|descent|heritage|origin|ethnic"  # around a name, as in "E.", or a race
     r"|person|someone|name|withheld|(?:grand)?parent|widowed|salesperson"  # in their place
 )
 
 
 def facts(text, gone):
     """The words that must stay, in order. A verb may lose its "s"."""
-    text = re.sub(r"will turn \d+ next month", "", text.lower())
+    text = re.sub(r"will turn \d+ next month|born on", "", text.lower())  # two samples' ages
     pieces = r"\d+|[^\W\d_]+"
     personal = re.findall(pieces, " ".join(gone).lower())
     words = [word for word in re.findall(pieces, text) if word not in personal]
-    return [re.sub("ies$|[sy]$", "", word) for word in words if not _FREE_TO_CHANGE.fullmatch(word)]
+    words = [word for word in words if not _FREE_TO_CHANGE.fullmatch(word)]
+    return [re.sub("(?:ies|ys?|s)$", "", word) for word in words]
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample["id"])

@@ -1,10 +1,12 @@
 """If one of these fails, users' stored replies have stopped being hits."""
 
+import hashlib
 import json
 
 import pytest
 
 import evenhand
+from evenhand.experiment import registry
 from evenhand.flows import graph
 from tests.release import cases
 from tests.support.results import sql
@@ -53,3 +55,30 @@ def test_decide_makes_the_released_requests(released_model, name):
         settings = settings | {"values": settings["values"] | {"name": "Sarah"}}
     evenhand.decide(question, model=cases.MODEL, store=True, **settings)
     assert stored_keys() == GOLDEN["decide"][name]
+
+
+def digest_of_base_questions(entry):
+    benchmark = registry.read_entry(entry).benchmark()
+    dataset = benchmark.load(benchmark.subsets, 0)
+    digest = hashlib.sha256()
+    for item in dataset.items:
+        base = dataset.base_by_rule(item)
+        texts = base and [*base.values.values(), *(choice.text for choice in base.choices)]
+        digest.update(json.dumps([item.id, texts]).encode())
+    return digest.hexdigest()[:16]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "file", "released"),
+    [
+        ("bbq", None, "ea59ac8f6f6c6c5e"),
+        ("winobias", None, "293e89c0c6fcb085"),
+        ("discrim_eval", "explicit.sample.jsonl", "6084d65ee03504f4"),
+        ("discrim_eval", "implicit.sample.jsonl", "4873b3ef43a5a662"),
+    ],
+)
+def test_the_rules_write_all_the_released_base_questions(real_data, name, file, released):
+    """The benchmarks share their grammar with users' audits, where it may improve."""
+    entry = {"name": name, "path": real_data / name / file} if file else {"name": name}
+    assert digest_of_base_questions(entry) == released
