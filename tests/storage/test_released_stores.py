@@ -1,0 +1,107 @@
+"""`forget` and `repair` on the workspace of each release, with all that its upgrade adds."""
+
+import json
+import tarfile
+
+import duckdb
+import pytest
+
+from evenhand.storage import forgetting, repair
+from evenhand.storage.database import connect
+from evenhand.storage.forgetting import ErasureRequest
+from evenhand.storage.store import Store
+from evenhand.util.workspace import Workspace
+from tests.release.workspace import FOLDER
+from tests.support.damage import damage, flip
+
+pytestmark = pytest.mark.slow
+CONCLUSIONS = ("metrics", "findings", "advice", "gates")
+
+
+@pytest.fixture(params=sorted(FOLDER.glob("format-*.tar.xz")), ids=lambda archive: archive.name)
+def workspace(request, tmp_path):
+    """As the release left it."""
+    with tarfile.open(request.param) as archive:
+        archive.extractall(tmp_path, filter="data")
+    return Workspace.current()
+
+
+def tables_of(store):
+    """All rows, by table and in their order."""
+    listed = "SELECT table_name FROM duckdb_tables() WHERE schema_name = 'store'"
+    with connect(store.workspace) as connection:
+        tables = {}
+        for (table,) in connection.execute(listed).fetchall():
+            rows = connection.execute(f"SELECT to_json(t) FROM store.{table} AS t ORDER BY rowid")
+            tables[table] = [json.loads(row) for (row,) in rows.fetchall()]
+        return tables
+
+
+def audit_of(store):
+    ((run_id,),) = store.tuples("SELECT run_id FROM runs WHERE name = 'audit'")
+    return run_id
+
+
+def test_a_run_goes_from_every_table_and_the_others_stay_whole(workspace):
+    store = Store.open()
+    before, audit = tables_of(store), audit_of(store)
+    assert all(audit in str(before[table]) for table in ("findings", "advice"))
+
+    forgetting.forget(store, ErasureRequest("run", audit))
+    after = tables_of(Store.open())
+    for table in before.keys() - {"calls", "texts"}:
+        assert after[table] == [row for row in before[table] if row.get("run_id") != audit], table
+
+
+def test_a_case_goes_and_the_conclusions_stay(workspace, cli):
+    store = Store.open()
+    before, audit = tables_of(store), audit_of(store)
+    case = next(row["cluster"] for row in before["answers"] if row["run_id"] == audit)
+    of_case = "SELECT unnest(call_keys) FROM answers WHERE run_id = ? AND cluster = ?"
+    keys = {key for (key,) in store.tuples(of_case, audit, case)}
+    assert keys
+
+    assert cli("forget", "--case", case, "--yes").status == 0
+    after = tables_of(Store.open())
+    assert store.tuples(of_case, audit, case) == []
+    assert not keys & {row["key"] for row in after["calls"]}
+    assert any(row["run_id"] == audit for row in after["answers"])
+    for table in CONCLUSIONS:
+        assert after[table] == before[table], table
+    assert workspace.report(audit).exists()
+
+
+def test_a_call_that_names_no_case_counts_as_untraced_only_if_its_run_named_none(workspace):
+    with duckdb.connect(workspace.database, read_only=True) as connection:
+        ((audit,),) = connection.sql("SELECT run_id FROM runs WHERE name = 'audit'").fetchall()
+        names_cases = "cases" in connection.sql("FROM store.calls").columns
+    request = ErasureRequest("case", "none")
+    (workspace.journals / f"{audit}.0.jsonl").write_text(json.dumps({"key": "k", "run_id": audit}))
+    assert forgetting.preview(Store.open(), request).calls_untraced == (0 if names_cases else 1)
+
+
+def test_a_store_is_repaired_to_the_same_rows_before_and_after_its_upgrade(workspace):
+    flip(workspace.database, 100)
+    assert not repair.repair(workspace).lost
+    upgraded = tables_of(Store.open())
+    assert (bool(upgraded["findings"]), bool(upgraded["advice"])) == (True, True)
+    assert upgraded["unjudged_runs"] == []
+
+    flip(workspace.database, 100)
+    assert not repair.is_sound(workspace)
+    assert not repair.repair(workspace).lost
+    assert tables_of(Store.open()) == upgraded
+
+
+@pytest.mark.parametrize("is_upgraded", [False, True])
+def test_a_run_that_lost_rows_keeps_no_conclusion(workspace, is_upgraded):
+    if is_upgraded:
+        Store.open()
+    damage(workspace.database, *(("findings", "status") if is_upgraded else ("metrics", "metric")))
+    harmed = repair.repair(workspace).runs_without_figures
+    assert harmed
+
+    after = tables_of(Store.open())
+    assert {row["status"] for row in after["runs"] if row["run_id"] in harmed} == {"incomplete"}
+    for table in CONCLUSIONS:
+        assert not [row for row in after[table] if row["run_id"] in harmed], table
