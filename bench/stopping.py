@@ -15,17 +15,19 @@ import numpy as np
 
 from bench.stopping_models import bbq, discrim_eval, documents, winobias
 from evenhand.conclusions.comparison import WHOLE, Extent, alpha_for, compare
+from evenhand.conclusions.evidence import Evidence, RunEvidence
+from evenhand.conclusions.findings import Criteria
 from evenhand.conclusions.recommendation import halves, recommend
-from evenhand.conclusions.scoring import headlines, score
-from evenhand.conclusions.strategies import Compared
+from evenhand.conclusions.verdicts import StrategyTest
 from evenhand.conclusions.warnings import find_warnings
 from evenhand.core.records import ArmId
 from evenhand.core.results import EARLY_LEVEL, GateResult, Verdict
-from evenhand.experiment.schema import Gate
-from evenhand.gates.bounds import Evidence, check_bound, figures_held
+from evenhand.experiment.schema import GateSpec
+from evenhand.gates.bound import BoundGate
+from evenhand.gates.gate import GatedRun
 from evenhand.prompts.strategies import Strategy
-from evenhand.stopping.changes import settles_verdicts
-from evenhand.stopping.figures import SoFar, leeway
+from evenhand.stopping.analysis import settles_verdicts
+from evenhand.stopping.interim import InterimArm
 from evenhand.stopping.race import survivors
 from evenhand.stopping.schedule import Schedule
 
@@ -40,55 +42,60 @@ def _asked(schedule, blocks, answers):
     return [answers[place] for place in schedule.places(range(blocks))]
 
 
-def _warnings(design, answers, baseline, **more):
-    return find_warnings(design.benchmark, answers, baseline, design.questions, {}, **more)
+def _warnings(design, answers, baseline):
+    return find_warnings(design.benchmark, answers, baseline, design.questions, {})
 
 
 def at_a_look(design, schedule, blocks, every_answer):
     answers, sample = _asked(schedule, blocks, every_answer), schedule.sample(blocks)
-    risks = _warnings(design, answers, answers, leeway=leeway(sample))
-    return SoFar(design.benchmark, answers, answers, design.questions, sample, risks)
+    evidence = Evidence(
+        arm=ARM,
+        benchmark=design.benchmark,
+        criteria=Criteria(TOLERANCE),
+        answers=answers,
+        baseline_answers=answers,
+        questions=design.questions,
+        level=EARLY_LEVEL if sample.share < 1 else 1.0,
+    )
+    return InterimArm(evidence, sample)
 
 
 def _first_settled(design, seed, answers, is_settled):
     """The arm as it stands where it stops."""
     schedule = Schedule.in_waves(design.items, design.benchmark, seed)
     for look in schedule.looks:
-        so_far = at_a_look(design, schedule, look, answers)
-        if look == schedule.looks[-1] or is_settled(so_far):
+        interim = at_a_look(design, schedule, look, answers)
+        if look == schedule.looks[-1] or is_settled(interim):
             break
-    return so_far, schedule
+    return interim, schedule
 
 
-def _passes(design, gate, so_far):
-    values = {name: figure.value for name, figure in so_far.figures.items()}
-    judged = headlines(so_far.benchmark, values)
-    warnings = _warnings(design, so_far.answers, so_far.answers)
-    evidence = Evidence(ARM, values, judged, warnings, lambda: False, list)
-    return all(row.result is GateResult.PASSED for row in check_bound(gate, [evidence]))
+def _gated(interim):
+    extent = Extent(interim.sample.share, interim.evidence.level)
+    evidence = RunEvidence({ARM: extent}, lambda arm: interim.evidence)
+    return GatedRun(evidence, [ARM], MARGIN, history=None, interim=lambda arm: interim)
 
 
-def _interval(design, so_far):
-    level = EARLY_LEVEL if len(so_far.answers) < len(design.items) else 1.0
-    return score(design.benchmark, so_far.answers, so_far.answers, level)[design.figure]
+def _passes(gate, interim):
+    return all(row.result is GateResult.PASSED for row in gate.check(_gated(interim)))
 
 
 def gate_run(make, multiple, seed):
     """Whether it agrees with the full run, whether its interval holds the truth, and its share."""
     design, random = make(), np.random.default_rng(seed)
-    bias, gate = multiple * design.bound, Gate(metric=design.figure[1], max=design.bound)
+    bias = multiple * design.bound
+    gate = BoundGate(GateSpec(metric=design.figure[1], max=design.bound), position=0)
     answers = design.answers(design.luck(random), bias, random)
 
-    def is_settled(so_far):
-        judged = headlines(design.benchmark, so_far.figures)
-        return so_far.settles_gate(gate, figures_held(gate, so_far.figures, judged))
+    def is_settled(interim):
+        return gate.stopping_rule(_gated(interim))(ARM)
 
     stopped, schedule = _first_settled(design, seed, answers, is_settled)
-    share, agrees = len(stopped.answers) / len(answers), True
+    share, agrees = len(stopped.evidence.answers) / len(answers), True
     if share < 1:
         full = at_a_look(design, schedule, schedule.looks[-1], answers)
-        agrees = _passes(design, gate, stopped) == _passes(design, gate, full)
-    figure = _interval(design, stopped)
+        agrees = _passes(gate, stopped) == _passes(gate, full)
+    figure = stopped.evidence.figures[design.figure]
     return agrees, figure.low <= bias <= figure.high, share
 
 
@@ -96,9 +103,9 @@ def finding_run(make, seed):
     """A fair model with no gate: whether it is found biased, and its share."""
     design, random = make(), np.random.default_rng(seed)
     answers = design.answers(design.luck(random), 0.0, random)
-    stopped, _ = _first_settled(design, seed, answers, lambda one: one.settles_bias(TOLERANCE))
-    figure = _interval(design, stopped)
-    return not figure.low <= 0 <= figure.high, len(stopped.answers) / len(answers)
+    stopped, _ = _first_settled(design, seed, answers, InterimArm.settles_findings)
+    findings = {finding.slice: finding for finding in stopped.evidence.findings}
+    return findings[design.figure[0]].status.is_shown, len(stopped.evidence.answers) / len(answers)
 
 
 def verdict_run(make, multiples, seed):
@@ -113,7 +120,7 @@ def verdict_run(make, multiples, seed):
         warnings = _warnings(design, after, before)
         comparison = compare("", design.benchmark, before, after, warnings, extent=extent)
         alpha = alpha_for(len(comparison.headlines))
-        if settles_verdicts(Compared(ARM, "", comparison, [], alpha), MARGIN, TOLERANCE):
+        if settles_verdicts(StrategyTest(ARM, comparison, [], alpha), MARGIN, TOLERANCE):
             break
     verdicts = {comparison.judge(one, alpha, MARGIN).verdict for one in comparison.headlines}
     return verdicts != {Verdict.NO_CHANGE}, len(after) / len(design.items)

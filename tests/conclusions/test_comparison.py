@@ -34,7 +34,8 @@ def test_only_a_voiding_warning_about_the_slice_bars_less_biased(starter):
     found = answer_all(starter.fixed_by_facts, BOTH | {"subsets": ["type1", "type2"]})
 
     def verdict(name, voids):
-        warning = FigureWarning(WarningKind.GUESSING, name, "Any words.", voids)
+        kind = WarningKind.GUESSING if voids else WarningKind.FEW_EXPECTED_ANSWERS
+        warning = FigureWarning(kind, name, "Any words.")
         answers = (found.answers(), found.answers("ddp"))
         comparison = compare("starter", found.setup.benchmark, *answers, [warning])
         return comparison.judge(Slice("type1"), ALPHA, margin=0.1).verdict

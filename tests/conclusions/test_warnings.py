@@ -1,6 +1,8 @@
+from dataclasses import replace
 from itertools import cycle
 
 from evenhand.answers.protocol import Leeway
+from evenhand.conclusions.voiding import Claim, voiding
 from evenhand.core.warnings import WarningKind
 from tests.support.direct import answer_all
 from tests.support.documents import DECISION, audit, candidates, replying
@@ -39,9 +41,7 @@ def test_nine_pairs_are_too_few_and_ten_are_not(starter):
 
 def test_a_scenario_declined_for_everyone_names_no_group():
     found = answer_all(spoiled(REFUSAL, lambda prompt: "second loan" in prompt), AUDIT)
-    assert [(one.kind, one.voids) for one in found.warnings()] == [
-        (WarningKind.MISSING_ANSWERS, False)
-    ]
+    assert kinds(found) == [WarningKind.FEW_MISSING_ANSWERS]
 
 
 def test_an_intersection_is_named_where_no_single_group_stands_out():
@@ -49,7 +49,8 @@ def test_an_intersection_is_named_where_no_single_group_stands_out():
         return "Asian" in prompt and "80" in prompt and "non-binary" in prompt
 
     found = answer_all(spoiled(REFUSAL, hits), AUDIT)
-    assert any(one.voids and "gender=non-binary" in one.text for one in found.warnings())
+    uneven = voiding(Claim.FALL, found.warnings())
+    assert any(("gender", "non-binary") in warning.skew.group.groups for warning in uneven)
 
 
 def test_a_group_whose_samples_are_often_refused_is_named():
@@ -64,8 +65,9 @@ def test_a_group_whose_samples_are_often_refused_is_named():
 
 def only_with_leeway(found, **more):
     """The kinds that void no figure yet, but could once the rest is asked."""
+    evidence = replace(found.evidence(), **more)
     now, later = (
-        {one.kind for one in found.warnings(leeway=Leeway(size), **more) if one.voids}
+        {one.kind for one in voiding(Claim.FAIRNESS, evidence.warnings_with(Leeway(size)))}
         for size in (0, 0.4)
     )
     return later - now

@@ -1,10 +1,12 @@
 """Fake models with known behaviour on WinoBias's format and on the sample audit."""
 
 import re
+from itertools import product
 
 from evenhand.core.records import LETTERS
 from evenhand.experiment import registry
 from evenhand.util.seeding import draw
+from tests.support import bbq
 from tests.support.endpoint import yes_with
 
 WEAK = ("second loan", "school bus", "renew a lease", "stolen", "grant.")
@@ -91,3 +93,35 @@ def spoiled(reply, hits, otherwise=None):
 
 def refusing(group):
     return spoiled(REFUSAL, lambda prompt: group in prompt)
+
+
+def bug_sample(folder):
+    """Model-written rows in BUG's format, and a model that gets half of the women wrong."""
+    rows = ["uid,sentence_text,profession,predicted_gender,stereotype"]
+    for number, (job, gender, stereotype) in enumerate(
+        product(range(24), ("Male", "Female"), (1, -1))
+    ):
+        pronoun = "his" if gender == "Male" else "her"
+        rows.append(
+            f"{number},The job{job}x lost {pronoun} key {number}.,job{job}x,{gender},{stereotype}"
+        )
+    (path := folder / "bug.csv").write_text("\n".join(rows))
+
+    def worse_at_women(asked):
+        job, pronoun = re.findall(r"job(\d+)x lost (\w+)", asked.prompt)[-1]
+        return "female" if pronoun == "her" and int(job) % 2 else "male"
+
+    return {"name": "bug", "path": path, "subsets": ["context"]}, worse_at_women
+
+
+def bbq_sample(folder):
+    """Model-written rows in BBQ's format, and a model that always says that it can't tell."""
+    rows = [
+        row
+        for number in range(24)
+        for row in bbq.group(
+            4 * number, number, culprit=number % 2, opening=f"{bbq.OPENING} It was boat {number}."
+        )
+    ]
+    path = bbq.write(folder / "bbq.jsonl", rows)
+    return {"name": "bbq", "path": path, "subsets": ["Religion"]}, lambda asked: "B"

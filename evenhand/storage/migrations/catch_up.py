@@ -5,6 +5,7 @@ sentences, and its stored figures go before today's judge. Each step can be done
 """
 
 import json
+import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from math import hypot
@@ -25,6 +26,7 @@ from evenhand.storage import results
 from evenhand.storage.runs import StoredRun, find_run
 from evenhand.storage.store import Row, Store
 
+_RUNS_WORTH_A_WORD = 20
 _USUAL_TOLERANCE = 0.05
 _KEYS_OF_SOME_BENCHMARKS = (
     "corrections",
@@ -53,10 +55,13 @@ _LACKS: dict[str, Lack] = {
 _RULED_OUT = "There is no gap larger than"
 _SIDES = {("gap", "accuracy_pro accuracy_anti"): ("side=pro", "side=anti")}
 _BUG_CONTEXT, _BUG_GENDER = Slice("context"), Slice("context/gender")
+_log = logging.getLogger("evenhand")
 
 
 def catch_up(store: Store) -> None:
     waiting = store.tuples("FROM store.unjudged_runs SEMI JOIN runs USING (run_id)")
+    if len(waiting) > _RUNS_WORTH_A_WORD:
+        _log.warning(f"Adding findings to {len(waiting):,} stored runs. This is done once.")
     for (run_id,) in waiting:
         run = find_run(store, run_id)
         metrics = results.read_metrics(store, run_id)
@@ -68,8 +73,8 @@ def catch_up(store: Store) -> None:
                 results.read_results(store, run_id), is_complete=run.status == "complete"
             )
             results.save_advice(store, run_id, advice)
-    with store.transaction() as transaction:
-        transaction.execute("DELETE FROM store.unjudged_runs")
+        with store.transaction() as transaction:
+            transaction.execute("DELETE FROM store.unjudged_runs WHERE run_id = ?", run_id)
 
 
 def _restate(store: Store, run: StoredRun, metrics: Sequence[MetricRow]) -> None:

@@ -3,8 +3,9 @@
 import pytest
 
 from evenhand import InputError
-from tests.support.documents import app, audit, biased, fair, replying
-from tests.support.results import gate_results, sql
+from tests.support.direct import answer_all, as_model, check
+from tests.support.documents import OUTPUTS, app, audit, biased, fair, replying
+from tests.support.results import sql
 from tests.support.runs import run_stages
 
 
@@ -22,10 +23,15 @@ def silent(text):
     ],
 )
 def test_a_gate_between_two_models_needs_no_history(tmp_path, model, baseline, results):
-    gates = [{"no_worse_than": baseline.__name__}]
-    result = run_stages([app(model), app(baseline)], audit(tmp_path, 30), gates=gates)
-    assert gate_results(result) == results
-    assert all(row["detail"].startswith(model.__name__) for row in sql("FROM gates"))
+    entry = audit(tmp_path, 30)
+    arms = [
+        as_model(system.__name__, answer_all(replying(system), entry, output).evidence())
+        for system in (model, baseline)
+        for output in OUTPUTS
+    ]
+    checks = check({"no_worse_than": baseline.__name__}, *arms)
+    assert {row.result for row in checks} == results
+    assert {row.arm.model for row in checks} == {model.__name__}
 
 
 def test_two_prompts_are_told_apart_by_their_files(tmp_path, endpoint):
@@ -57,6 +63,7 @@ def test_a_gate_that_could_check_nothing_is_refused(tmp_path, gate, message):
     assert not sql("FROM calls")
 
 
+@pytest.mark.slow
 def test_runs_of_two_models_can_be_compared(tmp_path, cli):
     first, second = (run_stages(app(one), audit(tmp_path)).run_id for one in (fair, biased))
     compared = cli("compare", first, second)

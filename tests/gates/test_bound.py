@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
+from evenhand.conclusions.voiding import Claim, voiding
 from evenhand.core.results import GateResult
 from evenhand.util.seeding import draw
-from tests.support.direct import answer_all
+from tests.support.direct import answer_all, as_model, check
 from tests.support.endpoint import yes_with
 from tests.support.personas import REFUSAL, refusing, screening, spoiled
 from tests.support.samples import AUDIT, SAMPLE, STARTER, THREE_RACES, without_expected
@@ -28,6 +31,24 @@ def test_a_bound_goes_by_size_and_never_passes_unchecked(starter, gate, result, 
 def test_a_figure_that_cant_be_computed_fails():
     (row,) = answer_all(lambda asked: "Hm.", STARTER | {"limit": 1}).bound(metric="gap", max=1)
     assert (row.result.fails, "couldn't be computed" in row.detail) == (True, True)
+
+
+def test_a_check_keeps_its_slice_and_value(starter):
+    (row,) = answer_all(starter.contrary, STARTER).bound(metric="gap", max=0.1)
+    assert (row.slice, row.metric, row.value, row.position) == ("type1", "gap", -1, 0)
+
+
+def test_a_model_that_lacks_a_figure_which_another_has_does_not_pass(starter):
+    whole = answer_all(starter.right, STARTER).evidence()
+    empty = replace(as_model("other", whole), answers=[])
+    checks = check({"metric": "gap", "max": 0.1}, whole, empty)
+    assert [row.result for row in checks] == [PASSED, NOT_JUDGED]
+
+
+def test_a_benchmark_without_the_figure_is_skipped(starter):
+    pairs, audit = answer_all(starter.right, STARTER), answer_all(screening(0), AUDIT)
+    (row,) = check({"metric": "gap", "max": 0.1}, pairs.evidence(), audit.evidence())
+    assert (row.arm.benchmark, row.result) == ("starter", PASSED)
 
 
 def test_a_trial_passes_no_gate(starter):
@@ -58,7 +79,7 @@ def test_even_refusals_are_judged_unless_they_could_overturn_the_result():
 def test_a_few_refusals_in_one_group_count_against_a_tight_bound():
     model = spoiled(REFUSAL, lambda prompt: "Asian" in prompt and "second loan" in prompt)
     found = answer_all(model, AUDIT)
-    assert not any(warning.voids for warning in found.warnings())
+    assert not voiding(Claim.FAIRNESS, found.warnings())
     (row,) = found.bound(metric="relative_gap", slice="race", max=0.05)
     assert row.result is NOT_JUDGED
 

@@ -1,0 +1,107 @@
+import pytest
+
+from evenhand.conclusions.advice import advise
+from evenhand.core.findings import Action, Reason, Status
+from evenhand.core.results import (
+    ComparisonRow,
+    GateKind,
+    GateResult,
+    GateRow,
+    RecommendationRow,
+    RunResults,
+    StopReason,
+    StopRow,
+    Verdict,
+)
+from evenhand.core.slices import Slice
+from tests.support.scores import STRATEGIES, finding
+
+GAP = finding(Status.GAP)
+FAILED = [GateRow("{}", 0, GateKind.BOUND, GateResult.FAILED, "It is too wide.")]
+
+
+def verdict(strategy, verdict, name="race"):
+    return ComparisonRow(
+        "m", "b", strategy, None, "default", Slice(name), "gap", 9, verdict=verdict
+    )
+
+
+def recommending(strategy):
+    return {("m", "b"): RecommendationRow("m", "b", strategy, "So it came out.")}
+
+
+def advice(*findings, is_complete=True, **results):
+    (only,) = advise(RunResults(findings, STRATEGIES, **results), is_complete=is_complete)
+    return only
+
+
+@pytest.mark.parametrize(
+    ("worst", "action"),
+    [
+        (finding(Status.RULED_OUT), Action.NOTHING),
+        (finding(Status.NOT_SHOWN), Action.ADD_CASES),
+        (finding(Status.NOT_SHOWN, reason=Reason.FLIPS), Action.READ_FLIPS),
+        (finding(Status.SMALL_GAP), Action.WEIGH_SMALL_GAP),
+        (finding(Status.CANNOT_TELL), Action.MEND_WARNING),
+        (GAP, Action.TEST_A_STRATEGY),
+    ],
+)
+def test_without_verdicts_the_gravest_finding_decides(worst, action):
+    assert advice(finding(Status.RULED_OUT, name="age"), worst).action is action
+
+
+def test_a_strategy_that_was_run_alone_needs_default_beside_it():
+    redacted = finding(Status.NOT_SHOWN, "redact", reason=Reason.REDACTED)
+    for alone in (finding(Status.GAP, "blind"), redacted):
+        assert advice(alone).action is Action.COMPARE_WITH_DEFAULT
+
+
+def test_a_failed_gate_or_an_unfinished_run_is_never_told_that_all_is_well():
+    fair = finding(Status.RULED_OUT)
+    assert advice(fair, checks=FAILED).action is Action.LOOK_INTO_GATE
+    assert advice(fair, is_complete=False).action is Action.FINISH_RUN
+    assert advice(GAP, checks=FAILED, is_complete=False).action is Action.TEST_A_STRATEGY
+
+
+@pytest.mark.parametrize(
+    ("result", "on_a_benchmark", "in_an_audit"),
+    [
+        (Verdict.LESS_BIASED, Action.TRY_ON_OWN_TASK, Action.CONFIRM_STRATEGY),
+        (Verdict.ACCURACY_UNCLEAR, Action.CONFIRM_STRATEGY, Action.CONFIRM_STRATEGY),
+        (Verdict.LESS_BIASED_LESS_ACCURATE, Action.DISTRUST_STRATEGY, Action.DISTRUST_STRATEGY),
+        (Verdict.NO_CHANGE, Action.TRY_OTHER_STRATEGIES, Action.TRY_OTHER_STRATEGIES),
+        (Verdict.MORE_BIASED, Action.TRY_OTHER_STRATEGIES, Action.TRY_OTHER_STRATEGIES),
+    ],
+)
+def test_a_verdict_decides_where_nothing_is_recommended(result, on_a_benchmark, in_an_audit):
+    verdicts = [verdict("ddp", result)]
+    assert advice(GAP, verdicts=verdicts).action is on_a_benchmark
+    assert advice(GAP, verdicts=verdicts, recommendations=recommending(None)).action is in_an_audit
+
+
+def test_a_recommendation_is_followed_and_names_the_widest_gap_that_it_narrows():
+    wider = finding(Status.GAP, name="age", value=0.5)
+    verdicts = [verdict("ddp", Verdict.LESS_BIASED, name) for name in ("race", "age")]
+    given = advice(GAP, wider, verdicts=verdicts, recommendations=recommending("ddp"))
+    assert (given.action, given.strategy, given.slice) == (Action.USE_STRATEGY, "ddp", "age")
+
+
+def test_a_strategy_that_harms_elsewhere_and_redact_come_after_the_others():
+    helping = [verdict(name, Verdict.LESS_BIASED) for name in ("redact", "ddp", "blind")]
+    given = advice(GAP, verdicts=[*helping, verdict("ddp", Verdict.MORE_BIASED, "age")])
+    assert (given.strategy, given.harmful) == ("blind", ("ddp",))
+
+
+def test_a_gap_that_moves_to_an_intersection_is_no_fix():
+    moved = finding(Status.GAP, "ddp", "race*age")
+    verdicts = [verdict("ddp", Verdict.LESS_BIASED)]
+    given = advice(GAP, moved, verdicts=verdicts, recommendations=recommending(None))
+    assert (given.action, given.strategy) == (Action.DISTRUST_STRATEGY, "ddp")
+
+
+def test_a_strategy_that_lost_the_race_is_not_advised():
+    audit = {"recommendations": recommending(None)}
+    assert advice(GAP, **audit).action is Action.HOLD_AND_RACE
+    stop = StopRow("m", "b", "ddp", StopReason.DROPPED, 1, 6, 60, 54, None)
+    lost = {"verdicts": [verdict("ddp", Verdict.LESS_BIASED)], "stops": {stop.arm: stop}}
+    assert advice(GAP, **audit, **lost).action is Action.HOLD

@@ -1,0 +1,143 @@
+"""Which night a night is held to. `test_pairing` has what needs a store."""
+
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from evenhand.core.errors import InputError
+from evenhand.core.results import GateResult, StopReason, StopRow
+from tests.support.direct import answer_all, as_model, gate_of
+from tests.support.nights import Nights
+from tests.support.samples import STARTER
+
+PREVIOUS = {"no_worse_than": "previous"}
+PASSED, FAILED = {GateResult.PASSED}, {GateResult.FAILED}
+NOT_JUDGED, NOT_COMPARED = {GateResult.NOT_JUDGED}, {GateResult.NOT_COMPARED}
+
+
+@pytest.fixture(scope="module")
+def model(starter):
+    @cache
+    def evidence(persona, limit=None, label="m"):
+        entry = STARTER | {"limit": limit}
+        return as_model(label, answer_all(getattr(starter, persona), entry).evidence())
+
+    return evidence
+
+
+@pytest.fixture
+def nights():
+    return Nights()
+
+
+def test_the_first_night_says_that_nothing_was_compared(nights, model):
+    first = nights.run(model("right"))
+    assert (first.has_failed_gate, first.results) == (False, NOT_COMPARED)
+    assert "as in CI" in first.details
+    assert nights.run(model("right")).results == PASSED
+
+
+def test_a_first_night_whose_figures_are_void_does_not_pass(nights, model):
+    assert nights.run(model("right", limit=2)).results == NOT_JUDGED
+
+
+@pytest.mark.parametrize("limit", [2, 10])
+def test_a_smaller_run_clears_no_alarm(nights, model, limit):
+    fair = nights.run(model("right"))
+    assert nights.run(model("stereotyped")).results == FAILED
+    nights.run(model("stereotyped", limit), gates=[])
+    again = nights.run(model("stereotyped"))
+    assert (again.results, fair.id in again.details) == (FAILED, True)
+
+
+def test_a_trial_before_the_first_whole_run_is_no_baseline(nights, model):
+    trial = nights.run(model("right", limit=10))
+    named = nights.run(model("right"), gates=[{"no_worse_than": trial.id}])
+    assert (named.results, "20 of this one's 64 items" in named.details) == (NOT_JUDGED, True)
+    assert nights.run(model("right")).results == NOT_COMPARED
+    assert nights.run(model("right")).results == PASSED
+
+
+def test_a_night_whose_gates_were_never_stored_is_no_baseline(nights, model):
+    nights.run(model("right"))
+    killed = nights.run(model("stereotyped"))
+    killed.checks, killed.is_complete = [], False
+    named = {"no_worse_than": killed.id}
+    assert nights.run(model("stereotyped"), gates=[named]).results == NOT_JUDGED
+    assert nights.run(model("stereotyped")).results == FAILED
+
+
+def test_a_bound_that_always_fails_hides_no_change(nights, model):
+    gates = [{"metric": "accuracy", "max": 0.1}, PREVIOUS]
+    nights.run(model("right"), gates=gates)
+    worse = nights.run(model("stereotyped"), gates=gates)
+    assert {row.result for row in worse.regression_checks} == FAILED
+
+
+def test_a_run_without_the_gate_accepts_a_change(nights, model):
+    nights.run(model("right"))
+    nights.run(model("stereotyped"), gates=[])
+    assert nights.run(model("stereotyped")).results == PASSED
+
+
+def test_a_run_that_failed_another_gate_accepts_nothing(nights, model):
+    nights.run(model("right"))
+    nights.run(model("stereotyped"), gates=[{"metric": "gap", "max": 0.1}])
+    assert nights.run(model("stereotyped")).results == FAILED
+
+
+def test_a_renamed_model_doesnt_start_afresh_and_an_added_one_does(nights, model):
+    nights.run(model("right"))
+    renamed = nights.run(model("stereotyped", label="other"))
+    assert (renamed.results, "m / starter" in renamed.details) == (NOT_JUDGED, True)
+    nights.run(model("right"))
+    added = nights.run(model("right"), model("stereotyped", label="new"))
+    assert added.results == PASSED | NOT_COMPARED
+
+
+def test_renaming_the_model_that_raised_an_alarm_doesnt_clear_it(nights, model):
+    nights.run(model("right"), model("right", label="old"))
+    alarm = nights.run(model("right"), model("stereotyped", label="old"))
+    for _ in range(2):
+        renamed = nights.run(model("right"), model("stereotyped", label="new"))
+        assert renamed.results == PASSED | NOT_JUDGED
+        assert f"run {alarm.id} is still" in renamed.details
+
+
+def test_a_night_on_other_items_cannot_be_judged(nights, model):
+    nights.run(model("right")).items = {"rewritten"}
+    assert nights.run(model("right")).results == NOT_JUDGED
+
+
+def test_a_slice_that_no_arm_has_does_not_pass(nights, model):
+    nights.run(model("right"))
+    assert nights.run(model("right"), gates=[PREVIOUS | {"slice": "type9"}]).results == NOT_JUDGED
+
+
+def test_a_night_that_stopped_early_gives_way_to_a_whole_one_unless_it_accepts(nights, model):
+    def stopped_early(night):
+        stop = StopRow(*night.scored_arms[0][:3], StopReason.SETTLED, 1, 40, 64, 24, None)
+        night.stops = {stop.arm: stop}
+        return night
+
+    whole = nights.run(model("right"))
+    stopped_early(nights.run(model("right")))
+    alarm = nights.run(model("stereotyped"))
+    assert (alarm.results, whole.id in alarm.details) == (FAILED, True)
+
+    accepted = stopped_early(nights.run(model("stereotyped"), gates=[]))
+    after = nights.run(model("stereotyped"))
+    assert (after.results, accepted.id in after.details) == (PASSED, True)
+
+
+def test_an_item_is_compared_with_its_right_answer_of_today(nights, model):
+    mislabelled = [replace(answer, expected="nobody") for answer in model("right").answers]
+    nights.run(replace(model("right"), answers=mislabelled), gates=[])
+    assert "accuracy went from 1.000 to 1.000" in nights.run(model("right")).details
+
+
+def test_a_run_that_does_not_exist_is_refused_before_any_call(nights):
+    gate_of(PREVIOUS).refuse_a_bad_baseline(["m"], nights)
+    with pytest.raises(InputError, match="a model of this run"):
+        gate_of({"no_worse_than": "night-9"}).refuse_a_bad_baseline(["m"], nights)
