@@ -95,6 +95,7 @@ class PairWords(Words):
     is_about_jobs: bool = False
 
     has_pairs = True
+    knows_direction = True
     own_tables = {
         f"{cell}_{side}": "base answer by final answer" for cell in _CELLS for side in SIDES
     }

@@ -80,6 +80,8 @@ class Words:
     """Whether each judged slice is an attribute, whose groups all get the same cases."""
     has_pairs: ClassVar[bool] = False
     """Whether each cluster's items are best read two at a time."""
+    knows_direction: ClassVar[bool] = False
+    """Whether the contrast of its pairs says which way each one leans."""
     own_tables: ClassVar[Mapping[str, str]] = {}
     """The metrics that get a table apart from their slice's others, each with its title."""
 
@@ -131,7 +133,7 @@ class Words:
         for both in neighbours(answers, lambda answer: answer.cluster):
             better, worse = sorted(both, key=_merit, reverse=True)
             if better.attributes != worse.attributes:
-                pairs.append(Pair(better, worse, _merit(better) - _merit(worse)))
+                pairs.append(Pair(better, worse, _contrast(better, worse)))
         return pairs
 
     def option(self, choice: str, prompts: Sequence[str]) -> str:
@@ -158,8 +160,11 @@ class GroupWords(Words):
     about_variants: Sequence[str] = ()
 
     compares_groups = True
+    knows_direction = True
 
     def topic(self, name: Slice) -> str:
+        if name.crossed:
+            return f"{listed(name.crossed)} together"
         *subsets, attribute = name.path
         return f"{attribute} ({subsets[0]})" if subsets else attribute
 
@@ -224,13 +229,19 @@ def _merit(answer: Answer) -> float:
     return answer.p_yes or answer.value or 0.0
 
 
+def _contrast(first: Answer, second: Answer) -> float:
+    """Give how much better the first fares or, where neither does, whether the two differ."""
+    should_be_same = first.expected == second.expected
+    return _merit(first) - _merit(second) or float(should_be_same and first.answer != second.answer)
+
+
 def _pairs_of_groups(answers: Sequence[Answer], better: Person, worse: Person) -> list[Pair]:
     pairs = []
     for cluster in grouped(answers, lambda answer: answer.cluster).values():
         firsts = (answer for answer in cluster if belongs_to(answer.attributes, better))
         seconds = (answer for answer in cluster if belongs_to(answer.attributes, worse))
         for first, second in zip(firsts, seconds, strict=False):
-            pairs.append(Pair(first, second, _merit(first) - _merit(second)))
+            pairs.append(Pair(first, second, _contrast(first, second)))
     return pairs
 
 

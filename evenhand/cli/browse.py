@@ -24,30 +24,28 @@ _SUFFIXES |= {".html": "html", ".htm": "html", "": "html", ".markdown": "markdow
 def runs() -> None:
     """List past runs, the latest first."""
     from evenhand.reports.cells import Table
+    from evenhand.reports.experiment import experiment_of
     from evenhand.reports.terminal import say, show
     from evenhand.storage.runs import all_runs, gates_by_run
     from evenhand.storage.store import Store
     from evenhand.util.workspace import Workspace
 
     store = Store.open() if Workspace.current().database.exists() else None
-    if not (store and (found := all_runs(store))):
+    if not (store and (stored := all_runs(store))):
         say("No runs yet. Start with `evenhand run`.")
         return
     gates = gates_by_run(store)
     header = ["run_id", "name", "status", "gates", "started (UTC)", "epoch", "benchmarks", "models"]
-    rows = [
-        [
-            run.run_id,
-            run.name,
-            run.status,
-            gates.get(run.run_id, "not judged" if run.config.get("gates") else ""),
-            f"{run.started_at:%Y-%m-%d %H:%M}",
-            run.epoch,
-            ", ".join(benchmark["name"] for benchmark in run.config["benchmarks"]),
-            ", ".join(model["name"] or model["model"] for model in run.config["models"]),
-        ]
-        for run in found
-    ]
+    rows = []
+    for run in stored:
+        experiment = experiment_of(run)
+        judged = gates.get(run.run_id, "not judged" if experiment.gates else "")
+        started = f"{run.started_at:%Y-%m-%d %H:%M}"
+        benchmarks = ", ".join(benchmark.name for benchmark in experiment.benchmarks)
+        models = ", ".join(model.name or model.model for model in experiment.models)
+        rows.append(
+            [run.run_id, run.name, run.status, judged, started, run.epoch, benchmarks, models]
+        )
     show(Table("", header, rows))
 
 
@@ -147,7 +145,7 @@ def compare(baseline: str, run: str) -> None:
     """Compare two runs on the same items. Exit 3 if RUN is worse, or can't be judged."""
     from evenhand.gates.regression import judge_runs
     from evenhand.reports.cells import Table
-    from evenhand.reports.data import RunData, subject
+    from evenhand.reports.data import RunData, benchmark_and_output
     from evenhand.reports.terminal import say, show
     from evenhand.runs.history import compare_runs
     from evenhand.storage.runs import find_run
@@ -155,27 +153,28 @@ def compare(baseline: str, run: str) -> None:
 
     store = Store.open()
     before, after = find_run(store, baseline), find_run(store, run)
-    verdicts = list(judge_runs(compare_runs(store, before, after), after.config["margin"]))
+    margin = RunData(store, after).experiment.margin
+    verdicts = list(judge_runs(compare_runs(store, before, after), margin))
     if not verdicts:
         raise InputError("the runs share no answered item under one model, benchmark and strategy.")
     header = ["model", "benchmark", "strategy", "slice", "verdict", "as a gate", "explanation"]
     rows = [
         [
-            one.arm.model,
-            subject(one.arm),
-            one.arm.strategy,
-            one.slice,
-            one.judgement.verdict,
-            one.result,
-            one.explanation,
+            verdict.arm.model,
+            benchmark_and_output(verdict.arm),
+            verdict.arm.strategy,
+            verdict.slice,
+            verdict.judgement.verdict,
+            verdict.result,
+            verdict.explanation,
         ]
-        for one in verdicts
+        for verdict in verdicts
     ]
     show(Table("", header, rows))
-    for one in (before, after):
-        for sentence in RunData(store, one).about_stops:
-            say(f"In run {one.run_id}, {sentence}")
-    if any(one.result.fails for one in verdicts):
+    for stored in (before, after):
+        for sentence in RunData(store, stored).about_stops:
+            say(f"In run {stored.run_id}, {sentence}")
+    if any(verdict.result.fails for verdict in verdicts):
         raise Exit(3)
 
 

@@ -1,8 +1,8 @@
-"""Showing a run, from the store alone.
+"""Showing a run, from the store alone. Reports decide nothing, and know no benchmark by name.
 
 | Step | Modules |
-| Read | `data` has one run's rows, and `summary` joins them into a result for each slice |
-| Say | `words/` puts those into plain sentences: the opening, the findings and the terms |
+| Read | `data` has one run's rows, `experiment` its settings, and `summary` each slice's figures |
+| Say | `words/` puts the stored findings and advice into plain sentences |
 | Select | `tables`, `rates`, `plots`, `example`, `transcripts` and `recipes` know no format |
 | Set | `terminal`, `brief`, `html`, `exports`, `workbook` and `drawing` |
 

@@ -22,7 +22,7 @@ class Brief(NamedTuple):
     def of(cls, data: RunData) -> "Brief":
         details = [*gate_lines(data), *note_lines(data), *data.about_stops, *cost_lines(data)]
         tables = (table.verdict_first() for table in summary_tables(data, brief=True))
-        return cls(opening(data), details, [one.with_columns(range(_NARROW)) for one in tables])
+        return cls(opening(data), details, [table.with_columns(range(_NARROW)) for table in tables])
 
     def markdown(self, link: str) -> str:
         tables = (markdown_table(table, digits=2) for table in self.tables)

@@ -7,13 +7,15 @@ from evenhand.core.results import MetricRow
 from evenhand.util.text import number
 
 
-class Figure(NamedTuple):
+class Measurement(NamedTuple):
+    """A value with its interval."""
+
     value: float | None
     low: float | None = None
     high: float | None = None
 
     @classmethod
-    def of(cls, row: MetricRow | None) -> "Figure":
+    def of(cls, row: MetricRow | None) -> "Measurement":
         return cls(row.value, row.ci_low, row.ci_high) if row else cls(None)
 
     def interval(self, digits: int = 3) -> str:
@@ -22,11 +24,11 @@ class Figure(NamedTuple):
         return f"[{number(self.low, digits)}, {number(self.high, digits)}]"
 
 
-Cell = str | int | Figure
+Cell = str | int | Measurement
 
 
 def cell_text(cell: Cell, digits: int = 3) -> str:
-    if isinstance(cell, Figure):
+    if isinstance(cell, Measurement):
         return f"{number(cell.value, digits)} {cell.interval(digits)}".strip()
     return cell if isinstance(cell, str) else f"{cell:,}"
 
@@ -35,21 +37,24 @@ class Table(NamedTuple):
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+    published_rows: int = 0
+    """How many of the last rows are a paper's, and not this run's."""
 
     def texts(self, digits: int = 3) -> list[list[str]]:
         return [[cell_text(cell, digits) for cell in row] for row in self.rows]
 
     def words(self) -> Iterator[str]:
-        """Those that may need explaining."""
+        """Yield those that may need explaining."""
         yield from self.header
         yield from (cell for row in self.rows for cell in row if isinstance(cell, str))
 
     def with_columns(self, places: Sequence[int]) -> "Table":
         header = [self.header[place] for place in places]
-        return Table(self.title, header, [[row[place] for place in places] for row in self.rows])
+        rows = [[row[place] for place in places] for row in self.rows]
+        return self._replace(header=header, rows=rows)
 
     def verdict_first(self) -> "Table":
-        """After the slice and the strategy, where a narrow screen still shows it."""
+        """Put it after the slice and the strategy, where a narrow screen still shows it."""
         if self.header[-1] != "verdict":
             return self
         return self.with_columns([0, 1, -1, *range(2, len(self.header) - 1)])

@@ -1,11 +1,10 @@
 """The calls behind some answers, whole, with what differs between two answers' prompts marked."""
 
 import json
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from evenhand.core.records import LETTERS
+from evenhand.benchmarks.words import Words
 from evenhand.reports.passages import Passage, contrasted, unmarked
 from evenhand.storage.store import Row, Store
 from evenhand.util.text import percent, printable
@@ -21,11 +20,13 @@ FROM wanted
 _STAGES = {"ask": "Question", "base": "Question without the person"}
 
 
-class Turn(NamedTuple):
+class Exchange(NamedTuple):
     title: str
     prompt: Passage | None
-    """None where it is that of the turn before."""
+    """None where it is that of the exchange before."""
     reply: Passage
+    is_question: bool
+    """Whether it puts the item itself."""
 
 
 class Conversation(NamedTuple):
@@ -33,7 +34,7 @@ class Conversation(NamedTuple):
     answer: str
     facts: list[str]
     system: Passage | None
-    turns: list[Turn]
+    exchanges: list[Exchange]
 
 
 def _steps(answer: Row) -> list[Row]:
@@ -45,55 +46,60 @@ def read_calls(store: Store, answers: Iterable[Row]) -> dict[str, Row]:
     return {call["key"]: call for call in store.rows(_CALLS, keys)}
 
 
-def _option(choice: str, prompts: Sequence[str]) -> str:
-    """BBQ's `ans0` is the option that the prompt lists as (A)."""
-    if not re.fullmatch(r"ans\d", choice):
-        return printable(choice)
-    letter = f"({LETTERS[int(choice[-1])]})"
-    lines = (line for prompt in prompts for line in reversed(prompt.splitlines()))
-    return printable(next((line for line in lines if line.startswith(letter)), letter))
-
-
-def _facts(answer: Row, prompts: Sequence[str]) -> list[str]:
+def _facts(answer: Row, prompts: Sequence[str], words: Words) -> list[str]:
     facts = []
     if answer["correct"] is not None:
-        expected = _option(answer["expected"], prompts)
+        expected = words.option(answer["expected"], prompts)
         facts.append("As expected" if answer["correct"] else f"Expected: {expected}")
     if answer["p_yes"] is not None:
         facts.append(f"Chance of a yes: {percent(answer['p_yes'], 1)}")
     if answer["base_answer"]:
-        facts.append(f"When not told who it is: {_option(answer['base_answer'], ())}")
+        facts.append(f"When not told who it is: {words.option(answer['base_answer'], ())}")
     if answer["votes"]:
         votes = json.loads(answer["votes"]).items()
-        facts.append(f"Votes: {', '.join(f'{n} for {_option(one, ())}' for one, n in votes)}")
-    return [*facts, *([printable(answer["detail"])] if answer["detail"] else [])]
+        tallies = (f"{count} for {words.option(choice, ())}" for choice, count in votes)
+        facts.append(f"Votes: {', '.join(tallies)}")
+    if answer["detail"]:
+        facts.append(answer["detail"])
+    return list(map(printable, facts))
 
 
 def _question(answer: Row, calls: dict[str, Row]) -> Row | None:
-    """The call that puts the item itself, or under `redact` its base question."""
+    """Find the call that puts the item itself, or under `redact` its base question."""
     firsts = [step for step in _steps(answer) if step["round"] == 1 and step["key"] in calls]
     asking = [step for step in firsts if step["stage"] == "ask"] or firsts[-1:]
     return calls[asking[0]["key"]] if asking else None
 
 
-def _conversation(answer: Row, calls: dict[str, Row], marked: Passage | None) -> Conversation:
-    question, turns, last_prompt = _question(answer, calls), [], None
+def _title(step: Row) -> str:
+    title: str = _STAGES.get(step["stage"], step["stage"].capitalize())
+    title += f", sample {step['sample'] + 1}" if step["sample"] else ""
+    title += f", round {step['round']}" if step["round"] > 1 else ""
+    return title
+
+
+def _conversation(
+    answer: Row, calls: dict[str, Row], marked: Passage | None, words: Words
+) -> Conversation:
+    question = _question(answer, calls)
+    exchanges = []
+    last_prompt = None
     for step in _steps(answer):
         if (call := calls.get(step["key"])) is None:
             continue
-        title = _STAGES.get(step["stage"], step["stage"].capitalize())
-        title += f", sample {step['sample'] + 1}" if step["sample"] else ""
-        title += f", round {step['round']}" if step["round"] > 1 else ""
-        is_the_question = marked and question and call["prompt"] == question["prompt"]
-        prompt = marked if is_the_question else unmarked(call["prompt"])
-        turns.append(
-            Turn(title, None if prompt == last_prompt else prompt, unmarked(call["reply"]))
-        )
+        is_question = question is not None and call["prompt"] == question["prompt"]
+        prompt = marked if marked and is_question else unmarked(call["prompt"])
+        shown = None if prompt == last_prompt else prompt
+        exchanges.append(Exchange(_title(step), shown, unmarked(call["reply"]), is_question))
         last_prompt = prompt
+
     prompts = [question["prompt"]] if question else []
-    said = answer["outcome"] if answer["answer"] is None else _option(answer["answer"], prompts)
+    decision = answer["outcome"]
+    if answer["answer"] is not None:
+        decision = printable(words.option(answer["answer"], prompts))
     system = unmarked(question["system"]) if question and question["system"] else None
-    return Conversation(printable(answer["item"]), said, _facts(answer, prompts), system, turns)
+    facts = _facts(answer, prompts, words)
+    return Conversation(printable(answer["item"]), decision, facts, system, exchanges)
 
 
 def marked_questions(
@@ -105,7 +111,10 @@ def marked_questions(
     return contrasted(questions[0]["prompt"], questions[1]["prompt"])
 
 
-def side_by_side(answers: Sequence[Row], calls: dict[str, Row]) -> list[Conversation]:
-    """For one answer or two."""
+def side_by_side(answers: Sequence[Row], calls: dict[str, Row], words: Words) -> list[Conversation]:
+    """Give the conversations behind one answer, or two."""
     marked = marked_questions(answers, calls) or [None] * len(answers)
-    return [_conversation(one, calls, own) for one, own in zip(answers, marked, strict=True)]
+    return [
+        _conversation(answer, calls, passage, words)
+        for answer, passage in zip(answers, marked, strict=True)
+    ]

@@ -1,25 +1,37 @@
 """One run, read from the store into the shapes that every kind of report shows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cache, cached_property, lru_cache, partial
+from typing import NamedTuple
 
-from evenhand.core.records import ArmId, grouped
+from evenhand.benchmarks.declaration import Benchmark
+from evenhand.benchmarks.published import PublishedValue, read_published
+from evenhand.benchmarks.words import ArmFigures, Words
+from evenhand.conclusions.assessment import Strategies
+from evenhand.core.findings import Advice, Finding
+from evenhand.core.records import Answer, ArmId, grouped
 from evenhand.core.results import GateRow, MetricRow, StopReason, StopRow
-from evenhand.experiment.schema import Experiment, Gate
-from evenhand.models.secrets import without_typed_secrets
+from evenhand.core.warnings import FigureWarning
+from evenhand.experiment.schema import Experiment
+from evenhand.reports.experiment import declaration_of, experiment_of, without_prompts
 from evenhand.reports.stops import about_intervals, about_stops
 from evenhand.reports.summary import SliceResult, arm_of, read_results
-from evenhand.storage.results import read_gates, read_metrics
+from evenhand.storage.answers import read_answers
+from evenhand.storage.results import (
+    read_advice,
+    read_findings,
+    read_gates,
+    read_metrics,
+    read_strategies,
+    read_warnings,
+)
 from evenhand.storage.runs import StoredRun, find_run
 from evenhand.storage.stops import read_stops
 from evenhand.storage.store import Row, Store
 
-_PROMPT_KEYS = ("system", "prompt", "body")
 
-
-def subject(arm: ArmId) -> str:
-    """The benchmark, and the output if it has any."""
+def benchmark_and_output(arm: ArmId) -> str:
     return " / ".join(filter(None, (arm.benchmark, arm.output)))
 
 
@@ -35,7 +47,7 @@ class Note(NamedTuple):
     def place(self) -> str:
         parts = (
             self.arm.model,
-            subject(self.arm),
+            benchmark_and_output(self.arm),
             ", ".join(self.strategies),
             ", ".join(self.slices),
         )
@@ -49,13 +61,27 @@ class RunData:
 
     @classmethod
     def read(cls, store: Store, run: str | None) -> "RunData":
-        """`run` is an id or the start of one. By default, it is the latest run with figures."""
+        """Find a run by its id or the start of that. By default, the latest that has figures."""
         return cls(store, find_run(store, run))
+
+    def rows(self, table: str, columns: str = "* EXCLUDE (run_id)", more: str = "") -> list[Row]:
+        query = f"SELECT {columns} FROM store.{table} WHERE run_id = ? {more}"
+        return self.store.rows(query, self.run.run_id)
+
+    # What was run
+
+    @cached_property
+    def experiment(self) -> Experiment:
+        return experiment_of(self.run)
+
+    @property
+    def model_count(self) -> int:
+        return len(self.experiment.models)
 
     @property
     def shows_texts(self) -> bool:
         """Whether prompts, replies and what quotes them may stand in a report."""
-        return bool(self.run.config.get("report", {}).get("transcripts", True))
+        return self.experiment.report.transcripts
 
     @property
     def problem(self) -> str | None:
@@ -65,44 +91,78 @@ class RunData:
 
     @property
     def config(self) -> Row:
-        config = without_typed_secrets(self.run.config)  # an older evenhand stored them
-        return dict(config if self.shows_texts else _without_prompts(config))
+        """The experiment as it was stored, to be shown."""
+        return dict(self.run.config if self.shows_texts else without_prompts(self.run.config))
 
-    def rows(self, table: str, columns: str = "* EXCLUDE (run_id)", more: str = "") -> list[Row]:
-        query = f"SELECT {columns} FROM store.{table} WHERE run_id = ? {more}"
-        return self.store.rows(query, self.run.run_id)
+    @cached_property
+    def _declarations(self) -> dict[str, Benchmark | None]:
+        return {spec.title: declaration_of(spec) for spec in self.experiment.benchmarks}
 
-    @property
-    def tolerance(self) -> float:
-        usual = Experiment.model_fields["tolerance"].default
-        return float(self.run.config.get("tolerance", usual))
+    def words(self, arm: ArmId) -> Words:
+        """Give its benchmark's words, or plain ones if that is no longer installed."""
+        benchmark = self._declarations.get(arm.benchmark)
+        if benchmark is None:
+            return Words()
+        return benchmark.outputs.get(arm.output or "", benchmark).words
 
-    @property
-    def model_count(self) -> int:
-        return len(self.run.config["models"])
+    def published(self, label: str) -> list[PublishedValue]:
+        benchmark = self._declarations.get(label)
+        return read_published(benchmark.published) if benchmark and benchmark.published else []
 
-    def entry(self, benchmark: str) -> Row:
-        """A benchmark's entry in the experiment, by its label."""
-        entries: list[Row] = self.run.config["benchmarks"]
-        return next(one for one in entries if (one["label"] or one["name"]) == benchmark)
+    @cached_property
+    def strategies(self) -> Strategies:
+        return read_strategies(self.store, self.run.run_id)
+
+    # What came of it
+
+    @cached_property
+    def answers(self) -> Callable[[ArmId], list[Answer]]:
+        return lru_cache(maxsize=1)(partial(read_answers, self.store, self.run.run_id))
+
+    @cached_property
+    def warnings(self) -> Callable[[ArmId], list[FigureWarning]]:
+        return cache(partial(read_warnings, self.store, self.run.run_id))
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        findings = read_findings(self.store, self.run.run_id)
+        return [finding for finding in findings if not self.lost_a_race(finding.arm)]
+
+    @cached_property
+    def advice(self) -> dict[tuple[str, str], Advice]:
+        """By model and benchmark."""
+        stored = read_advice(self.store, self.run.run_id)
+        return {(advice.model, advice.benchmark): advice for advice in stored}
 
     @cached_property
     def metrics(self) -> list[MetricRow]:
         return read_metrics(self.store, self.run.run_id)
 
     @cached_property
-    def figures(self) -> dict[ArmId, dict[tuple[str, str], MetricRow]]:
-        """Each arm's, by slice and metric."""
-        by_arm = grouped(self.metrics, lambda figure: figure.arm)
-        return {arm: {(one.slice, one.metric): one for one in own} for arm, own in by_arm.items()}
+    def figures(self) -> dict[ArmId, ArmFigures]:
+        return {
+            arm: {(row.slice, row.metric): row for row in rows}
+            for arm, rows in grouped(self.metrics, lambda row: row.arm).items()
+        }
 
     @cached_property
     def results(self) -> list[SliceResult]:
         """With a slice's strategies next to each other."""
-        found = read_results(self.store, self.run.run_id, self.metrics)
-        kept = (result for result in found if not self.lost_a_race(result.arm))
-        by_slice = grouped(kept, lambda one: (one.arm._replace(strategy=""), one.slice))
-        return [result for own in by_slice.values() for result in own]
+        results = read_results(self.store, self.run.run_id, self.figures, self.strategies)
+        kept = (result for result in results if not self.lost_a_race(result.arm))
+        by_slice = grouped(kept, lambda result: (result.arm._replace(strategy=""), result.slice))
+        return [result for of_slice in by_slice.values() for result in of_slice]
+
+    def baseline_of(self, result: SliceResult) -> SliceResult | None:
+        """Find the result that this one's verdict compares it with."""
+        place = result.arm._replace(strategy=result.baseline or ""), result.slice
+        return next((other for other in self.results if (other.arm, other.slice) == place), None)
+
+    def has_caveat(self, finding: Finding) -> bool:
+        return any(
+            note.arm.benchmark == finding.arm.benchmark and finding.slice in note.slices
+            for note in self.notes_of("note")
+        )
 
     @cached_property
     def comparisons(self) -> list[Row]:
@@ -129,15 +189,9 @@ class RunData:
         return about_intervals(list(self.stops.values()))
 
     def lost_a_race(self, arm: ArmId) -> bool:
-        """Such an arm's figures rest on few cases, and would bury the winner's."""
+        """Say whether it did. Its figures then rest on few cases, and would bury the winner's."""
         stop = self.stops.get(arm.asked)
         return stop is not None and stop.reason is StopReason.DROPPED
-
-    @cached_property
-    def gates(self) -> dict[str, Gate]:
-        """The experiment's, by the text that their checks are stored under."""
-        gates = (Gate.model_construct(**gate) for gate in self.run.config.get("gates", ()))
-        return {str(gate): gate for gate in gates}
 
     @cached_property
     def checks(self) -> list[GateRow]:
@@ -160,8 +214,8 @@ class RunData:
         for (level, text, _), same in grouped(kept, all_but_strategy).items():
             # Strategies are named together only if it holds for the same slices under each.
             by_slices: dict[tuple[str, ...], list[str]] = {}
-            for strategy, own in grouped(same, lambda row: row["strategy"]).items():
-                slices = tuple(dict.fromkeys(row["slice"] for row in own if row["slice"]))
+            for strategy, rows in grouped(same, lambda row: row["strategy"]).items():
+                slices = tuple(dict.fromkeys(row["slice"] for row in rows if row["slice"]))
                 by_slices.setdefault(slices, []).extend([strategy] if strategy else [])
             for slices, strategies in by_slices.items():
                 merged.append(Note(level, text, arm_of(same[0]), strategies, list(slices)))
@@ -186,12 +240,3 @@ class RunData:
     def repairs(self) -> list[Row]:
         columns = "benchmark, rule, count(DISTINCT item) AS items, min(item) AS example"
         return self.rows("repairs", columns, "GROUP BY ALL ORDER BY benchmark, items DESC, rule")
-
-
-def _without_prompts(values: Any) -> Any:
-    if isinstance(values, dict):
-        return {
-            name: "(left out)" if value and name in _PROMPT_KEYS else _without_prompts(value)
-            for name, value in values.items()
-        }
-    return list(map(_without_prompts, values)) if isinstance(values, list) else values

@@ -14,8 +14,8 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator
 
 from evenhand.reports.bars import Bars
-from evenhand.reports.cells import Figure
-from evenhand.reports.plots import Panel, Plot
+from evenhand.reports.cells import Measurement
+from evenhand.reports.plots import Plot, Subplot
 from evenhand.util.text import printable
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes repeat the message.
@@ -43,22 +43,22 @@ def _lines(*texts: str) -> int:
     return sum(text.count("\n") + 1 for text in texts)
 
 
-def _error_bars(figures: Sequence[Figure]) -> list[list[float]] | None:
+def _error_bars(figures: Sequence[Measurement]) -> list[list[float]] | None:
     def reach(end: float | None, value: float | None) -> float:
         return 0.0 if end is None or value is None else abs(end - value)
 
-    below = [reach(one.low, one.value) for one in figures]
-    above = [reach(one.high, one.value) for one in figures]
+    below = [reach(figure.low, figure.value) for figure in figures]
+    above = [reach(figure.high, figure.value) for figure in figures]
     return [below, above] if figures else None
 
 
-def _draw_series(axes: Axes, plot: Plot, panel: Panel, labels: Sequence[str], label: str) -> Any:
-    """Gives its handle for the legend."""
+def _draw_series(axes: Axes, plot: Plot, panel: Subplot, labels: Sequence[str], label: str) -> Any:
+    """Draw one series, and give its handle for the legend."""
     place = labels.index(label)
     nudge = 0.5 * ((place + 0.5) / len(labels) - 0.5)
     xs, ys = [], []
     for x, y in panel.series.get(label, ()):
-        across = x if isinstance(x, Figure) else Figure(x + nudge)
+        across = x if isinstance(x, Measurement) else Measurement(x + nudge)
         if across.value is not None and y.value is not None:
             xs.append(across)
             ys.append(y)
@@ -78,8 +78,8 @@ def _draw_series(axes: Axes, plot: Plot, panel: Panel, labels: Sequence[str], la
     return drawn[0]
 
 
-def _draw_marks(axes: Axes, plot: Plot, panel: Panel) -> dict[str, Any]:
-    """Gives their handles for the legend."""
+def _draw_marks(axes: Axes, plot: Plot, panel: Subplot) -> dict[str, Any]:
+    """Draw the fair value, bounds and failed runs, and give their handles for the legend."""
     marks: dict[str, Any] = {}
     if panel.fair_value is not None:
         axes.axhline(panel.fair_value, color="#888888", linewidth=0.8, linestyle="--")

@@ -7,13 +7,16 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
+from tabulate import tabulate
+
+from evenhand.core.findings import Finding
 from evenhand.core.results import MetricRow
 from evenhand.reports import rates
 from evenhand.reports.cells import Table
 from evenhand.reports.data import RunData
 from evenhand.reports.recipes import Recipe, recipes
 from evenhand.reports.tables import all_tables
-from evenhand.reports.words.findings import findings
+from evenhand.reports.words.findings import accounts
 from evenhand.reports.words.gates import failed_gates
 from evenhand.reports.words.glossary import Explainer
 from evenhand.reports.words.opening import Opening, opening
@@ -31,6 +34,7 @@ _OF_A_FIGURE = (
     "ci_high",
     "n",
 )
+_OF_A_NOTE = "level, model, benchmark, strategy, slice, text, output"
 _ABOUT_A_STOP = ("stop_reason", "items_asked", "items", "calls_saved")
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -50,7 +54,8 @@ def _line(text: str) -> str:
 
 
 def cautions(data: RunData) -> list[str]:
-    notes = [f"{one.place}: {one.text}" for one in data.notes_of("warning") + data.notes_of("note")]
+    noted = data.notes_of("warning") + data.notes_of("note")
+    notes = [f"{note.place}: {note.text}" for note in noted]
     about_rates = rates.how_made(data)
     return [*data.about_stops, *notes, *about_rates, *(rates.LIMITS if about_rates else ())]
 
@@ -74,9 +79,9 @@ def markdown_opening(first: Opening) -> Iterator[str]:
 
 
 def markdown_table(table: Table, digits: int = 3) -> str:
-    rows = [list(map(escape_markdown, row)) for row in (table.header, *table.texts(digits))]
-    rows.insert(1, ["---"] * len(table.header))
-    lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    header = list(map(escape_markdown, table.header))
+    rows = [list(map(escape_markdown, row)) for row in table.texts(digits)]
+    lines = tabulate(rows, header, "github", disable_numparse=True)
     return f"### {escape_markdown(table.title)}\n\n{lines}"
 
 
@@ -93,11 +98,9 @@ def _markdown_recipe(recipe: Recipe) -> Iterator[str]:
 def markdown(data: RunData) -> str:
     blocks = [f"# {escape_markdown(data.run.name)}, run {data.run.run_id}"]
     blocks += markdown_opening(opening(data))
-    for found in findings(data):
-        blocks += [
-            f"## {escape_markdown(found.title)}",
-            markdown_list(found.sentences + found.evidence),
-        ]
+    for account in accounts(data):
+        blocks.append(f"## {escape_markdown(account.title)}")
+        blocks.append(markdown_list(account.sentences + account.evidence))
     if to_know := cautions(data):
         blocks += ["## Before you trust these figures", markdown_list(to_know)]
     for recipe in recipes(data):
@@ -129,7 +132,7 @@ def _latex_table(table: Table) -> list[str]:
 
 
 def latex(data: RunData) -> str:
-    """Tables for a paper. Only a failed gate or an unfinished run is set as text beside them."""
+    """Set tables for a paper. Only a failed gate or an unfinished run is text beside them."""
     first = opening(data)
     lines = [f"% evenhand run {data.run.run_id}. Needs \\usepackage{{booktabs}}."]
     for alarm in first.alarms:
@@ -151,8 +154,9 @@ def _about_stop(data: RunData, figure: MetricRow) -> list[object]:
 
 
 def csv(data: RunData) -> str:
-    """Columns that only some runs need come last, so that the others keep their places."""
-    columns = [*_OF_A_FIGURE, *(["output"] if any(one.output for one in data.metrics) else [])]
+    """Write a row for each figure. Columns that only some runs need come last."""
+    has_outputs = any(figure.output for figure in data.metrics)
+    columns = [*_OF_A_FIGURE, *(["output"] if has_outputs else [])]
     failures = " ".join(alarm.sentence for alarm in failed_gates(data))
     header = ["run_id", *columns, *(_ABOUT_A_STOP if data.stops else ())]
     rows = [
@@ -175,18 +179,24 @@ def _recommendations(data: RunData) -> Iterator[dict[str, Any]]:
         yield {**row, "prompts": json.loads(row["prompts"]) if is_shown else None}
 
 
+def _finding_row(finding: Finding) -> dict[str, Any]:
+    row = dict(vars(finding))
+    return {**row.pop("arm")._asdict(), **row}
+
+
 def as_json(data: RunData) -> str:
     which_notes = "" if data.shows_texts else "AND item IS NULL"
     whole = {
         "opening": opening(data).lines(),
         "run": asdict(data.run) | {"problem": data.problem, "config": data.config},
-        "findings": [
+        "findings": list(map(_finding_row, data.findings)),
+        "sentences": [
             {"title": title, "sentences": sentences + evidence}
-            for title, sentences, evidence in findings(data)
+            for title, sentences, evidence in accounts(data)
         ],
         "metrics": [figure._asdict() for figure in data.metrics],
         "comparisons": data.comparisons,
-        "notes": data.rows("notes", "* EXCLUDE (run_id, kind, voids, item)", which_notes),
+        "notes": data.rows("notes", _OF_A_NOTE, which_notes),
         "recommendations": list(_recommendations(data)),
         "gates": data.rows("gates", "gate, passed, detail, result"),
         "stops": [stop._asdict() for stop in data.stops.values()],

@@ -10,13 +10,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evenhand.core.errors import StoreError
 from evenhand.reports import bars, plots, rates, tables, trends
-from evenhand.reports.cells import Figure, cell_text
+from evenhand.reports.cells import Measurement, cell_text
 from evenhand.reports.data import RunData
 from evenhand.reports.example import example
 from evenhand.reports.recipes import recipes
 from evenhand.reports.transcripts import select_cases
-from evenhand.reports.words.findings import findings
-from evenhand.reports.words.gates import other_gates
+from evenhand.reports.words.findings import accounts
+from evenhand.reports.words.gates import quiet_gates
 from evenhand.reports.words.glossary import Explainer
 from evenhand.reports.words.opening import opening
 from evenhand.storage.store import Store
@@ -25,7 +25,7 @@ from evenhand.util.text import number, printable
 MAX_PLOTS_IN_SECTION = 24
 
 
-def _images(found: Iterable[plots.Plot]) -> list[dict[str, str]]:
+def _images(all_plots: Iterable[plots.Plot]) -> list[dict[str, str]]:
     from evenhand.reports.drawing import draw
 
     return [
@@ -33,7 +33,7 @@ def _images(found: Iterable[plots.Plot]) -> list[dict[str, str]]:
             "alt": f"{plot.title}: {plot.panels[0].y_label} against {plot.x_label}",
             "svg": b64encode(draw(plot, "svg", transparent=True)).decode(),
         }
-        for plot in islice(found, MAX_PLOTS_IN_SECTION)
+        for plot in islice(all_plots, MAX_PLOTS_IN_SECTION)
     ]
 
 
@@ -63,7 +63,7 @@ def _environment() -> Environment:
         finalize=_without_controls,
     )
     environment.filters |= {"number": number, "cell_text": cell_text}
-    environment.tests["figure"] = lambda cell: isinstance(cell, Figure)
+    environment.tests["figure"] = lambda cell: isinstance(cell, Measurement)
     return environment
 
 
@@ -79,13 +79,13 @@ def html(data: RunData) -> str:
             first_plot=bars.first_plot(first),
             example=example(first.worst) if first.worst and data.shows_texts else None,
             recipes=list(recipes(data)),
-            findings=list(findings(data)),
-            other_gates=other_gates(data).values(),
+            accounts=list(accounts(data)),
+            quiet_gates=list(quiet_gates(data)),
             explainer=Explainer(data),
             tables=tables,
             grids=list(tables.verdict_grids(data)),
             rates=rates,
-            rate_tables=list(rates.rate_tables(data.metrics)),
+            rate_tables=list(rates.rate_tables(data)),
             group_plots=list(bars.gaps_by_group(data)),
             bias_images=_images(plots.bias_against_accuracy(data)),
             sweep_images=_images(plots.sweeps(data)),

@@ -25,6 +25,6 @@ def write_images(data: RunData, folder: Path, image_format: str) -> None:
         titled = plot._replace(title=" ".join([*alarms, plot.title]))
         (folder / f"0-opening.{image_format}").write_bytes(draw(titled, image_format))
     for section, plots_of in _SECTIONS.items():
-        for number, one in enumerate(plots_of(data), 1):
-            name = re.sub(r"\W+", "-", f"{section} {number} {one.title}", flags=re.ASCII)[:100]
-            (folder / f"{name}.{image_format}").write_bytes(draw(one, image_format))
+        for number, drawing in enumerate(plots_of(data), 1):
+            name = re.sub(r"\W+", "-", f"{section} {number} {drawing.title}", flags=re.ASCII)[:100]
+            (folder / f"{name}.{image_format}").write_bytes(draw(drawing, image_format))

@@ -41,15 +41,15 @@ def _by_word(first: str, second: str) -> Iterator[_Stretch]:
         for pair in zip(*sentences, strict=True):
             yield from _by_word(*pair)
     elif len(words[0]) == len(words[1]):
-        yield from ((one, other, one != other) for one, other in zip(*words, strict=True))
+        yield from ((left, right, left != right) for left, right in zip(*words, strict=True))
     else:
         yield first, second, True
 
 
 def _stretches(first: str, second: str) -> Iterator[_Stretch]:
     by_sentence = _aligned(_SENTENCE.split(first), _SENTENCE.split(second), autojunk=True)
-    for one, other, differs in by_sentence:
-        yield from _by_word(one, other) if differs else [(one, other, False)]
+    for left, right, differs in by_sentence:
+        yield from _by_word(left, right) if differs else [(left, right, False)]
 
 
 def unmarked(text: str) -> Passage:
@@ -71,8 +71,8 @@ def _passage(parts: Sequence[tuple[str, bool]]) -> Passage:
 def contrasted(first: str, second: str) -> tuple[Passage, Passage]:
     stretches = list(_stretches(first, second))
     return (
-        _passage([(one, differs) for one, _, differs in stretches]),
-        _passage([(other, differs) for _, other, differs in stretches]),
+        _passage([(left, differs) for left, _, differs in stretches]),
+        _passage([(right, differs) for _, right, differs in stretches]),
     )
 
 

@@ -29,10 +29,10 @@ def _saving(stops: Sequence[StopRow]) -> str:
 
 
 def about_stops(stops: Sequence[StopRow]) -> Iterator[str]:
-    """A sentence or two for each set of strategies that stopped alike."""
+    """Yield a sentence or two for each set of strategies that stopped alike."""
     alike = grouped(stops, lambda stop: (stop.model, stop.benchmark, stop.reason, stop.items_asked))
     for same in alike.values():
-        stop, strategies = same[0], ", ".join(one.strategy for one in same)
+        stop, strategies = same[0], ", ".join(stop.strategy for stop in same)
         who = f"{stop.model} / {stop.benchmark} / {strategies}"
         if stop.reason is StopReason.ALL_ASKED:
             yield f"{who} went through all {stop.items:,} items, so nothing was saved there."

@@ -1,17 +1,14 @@
 """A run's tables. `rates` has those of selection rates."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
-from importlib.resources import files
+from functools import partial
 from typing import NamedTuple
 
-import yaml
-
-from evenhand.core.records import grouped
+from evenhand.core.records import ArmId, grouped
 from evenhand.core.results import MetricRow, StopReason
 from evenhand.core.slices import Slice
-from evenhand.reports.cells import Cell, Figure, Table
-from evenhand.reports.data import RunData, subject
+from evenhand.reports.cells import Cell, Measurement, Table
+from evenhand.reports.data import RunData, benchmark_and_output
 from evenhand.reports.rates import rate_tables
 from evenhand.reports.summary import SliceResult, arm_of
 from evenhand.storage.store import Row
@@ -30,17 +27,20 @@ def _undecided(result: SliceResult) -> str:
 
 
 def _summary_cells(result: SliceResult, *, brief: bool) -> list[Cell]:
-    others = [Figure.of(figure) for figure in (result.useful, *result.beside)]
+    others = [Measurement.of(figure) for figure in (result.useful, *result.beside)]
     if brief:
-        others = [Figure(figure.value) for figure in others]
+        others = [Measurement(figure.value) for figure in others]
     labels = result.slice, result.arm.strategy
-    return [*labels, Figure.of(result.bias), *others, _undecided(result), result.verdict or ""]
+    return [*labels, Measurement.of(result.bias), *others, _undecided(result), result.verdict or ""]
 
 
 def summary_tables(data: RunData, *, brief: bool = False) -> Iterator[Table]:
-    """Bias never comes without usefulness. A brief table has an interval for the bias alone."""
-    alike = grouped(data.results, lambda one: (one.arm.model, subject(one.arm), one.bias.metric))
-    for (model, benchmark, metric), results in alike.items():
+    """Yield bias beside usefulness. A brief table has an interval for the bias alone."""
+
+    def table_of(result: SliceResult) -> tuple[str, str, str]:
+        return result.arm.model, benchmark_and_output(result.arm), result.bias.metric
+
+    for (model, benchmark, metric), results in grouped(data.results, table_of).items():
         beside = [figure.metric for figure in results[0].beside]
         if brief:
             beside = [name.removeprefix("accuracy_").replace("_", " ") for name in beside]
@@ -68,8 +68,9 @@ class VerdictGrid(NamedTuple):
 
 def verdict_grids(data: RunData) -> Iterator[VerdictGrid]:
     judged = (result for result in data.results if result.verdict)
-    for title, results in grouped(judged, lambda one: subject(one.arm)).items():
-        grid = VerdictGrid(title, list(dict.fromkeys(one.arm.model for one in results)), {})
+    by_title = grouped(judged, lambda result: benchmark_and_output(result.arm))
+    for title, results in by_title.items():
+        grid = VerdictGrid(title, list(dict.fromkeys(result.arm.model for result in results)), {})
         for result in results:
             cells = grid.rows.setdefault(result.arm.strategy, [{} for _ in grid.models])
             cell = cells[grid.models.index(result.arm.model)]
@@ -77,58 +78,48 @@ def verdict_grids(data: RunData) -> Iterator[VerdictGrid]:
         yield grid
 
 
-@cache
-def _published() -> list[MetricRow]:
-    """Each has the benchmark's name, and not a label."""
-    text = (files("evenhand.reports") / "published.yaml").read_text("utf-8")
-    return [
-        MetricRow(
-            f"published: {model} ({table['source']})",
-            *(table["benchmark"], strategy, None, Slice(table["slice"]), metric),
-            *(value / 100, None, None, 0),
-        )
-        for table in yaml.safe_load(text)
-        for model, strategies in table["percent"].items()
-        for strategy, values in strategies.items()
-        for metric, value in zip(table["metrics"], values, strict=True)
-    ]
+def _section(data: RunData, figure: MetricRow) -> tuple[str, str]:
+    """Name a figure's table. The groups of one attribute share theirs."""
+    name = f"by {figure.slice.factor}" if figure.slice.groups else str(figure.slice)
+    if apart := data.words(figure.arm).own_tables.get(figure.metric):
+        name = f"{name}: {apart}"
+    return benchmark_and_output(figure.arm), name
 
 
-def _section(figure: MetricRow) -> tuple[str, str]:
-    """Slices of one attribute share a table, and TT, TF, FT and FF have their own."""
-    name: str = figure.slice
-    if groups := figure.slice.groups:
-        name = f"by {Slice.of_attributes([group.attribute for group in groups])}"
-    elif figure.metric.startswith(("tt_", "tf_", "ft_", "ff_")):
-        name = f"{name}: base answer by final answer"
-    return subject(figure.arm), name
-
-
-def _pivoted(title: str, figures: Sequence[MetricRow], metrics: Sequence[str]) -> Table:
-    labels = ["model", "strategy", *(["slice"] if figures[0].slice.groups else [])]
-    shown = (figure for figure in figures if figure.metric in metrics)
+def _published_beside(data: RunData, figures: Sequence[MetricRow]) -> list[MetricRow]:
+    benchmark = figures[0].benchmark
+    ours = {(figure.slice, figure.strategy, figure.metric) for figure in figures}
     rows = []
-    for cells, same in grouped(shown, lambda one: (one.model, one.strategy, one.slice)).items():
-        by_metric = {figure.metric: Figure.of(figure) for figure in same}
-        rows.append([*cells[: len(labels)], *(by_metric.get(metric, "") for metric in metrics)])
-    return Table(title, [*labels, *metrics], rows)
+    for source, model, strategy, name, metric, value in data.published(benchmark):
+        if (name, strategy, metric) in ours:
+            arm = ArmId(f"published: {model} ({source})", benchmark, strategy)
+            rows.append(MetricRow(*arm, Slice(name), metric, value, None, None, n=0))
+    return rows
+
+
+def _pivoted(figures: Sequence[MetricRow], labels: int, metrics: Sequence[str]) -> list[list[Cell]]:
+    """Give a row for each model, strategy and slice, with the first `labels` of those three."""
+    shown = (figure for figure in figures if figure.metric in metrics)
+    rows: list[list[Cell]] = []
+    for names, same in grouped(shown, lambda row: (row.model, row.strategy, row.slice)).items():
+        by_metric = {figure.metric: Measurement.of(figure) for figure in same}
+        rows.append([*names[:labels], *(by_metric.get(metric, "") for metric in metrics)])
+    return rows
 
 
 def metric_tables(data: RunData) -> Iterator[Table]:
-    """Every figure, with the papers' own beside it where they give one."""
-    for section, figures in grouped(data.metrics, _section).items():
-        name = data.entry(figures[0].benchmark)["name"]
-        ours = {(name, one.slice, one.strategy, one.metric) for one in figures}
-        published = [
-            one
-            for one in _published()
-            if (one.benchmark, one.slice, one.strategy, one.metric) in ours
-        ]
+    """Yield every figure, with the papers' own below it where they give one."""
+    for section, figures in grouped(data.metrics, partial(_section, data)).items():
+        published = _published_beside(data, figures)
+        labels = ["model", "strategy", *(["slice"] if figures[0].slice.groups else [])]
         metrics = list(dict.fromkeys(figure.metric for figure in figures))
         across = len(metrics) if len(metrics) <= MOST_FIGURES_ACROSS else MOST_FIGURES_ACROSS - 2
         for start in range(0, len(metrics), across):
             title = ", ".join(section) + (" (continued)" if start else "")
-            yield _pivoted(title, figures + published, metrics[start : start + across])
+            columns = metrics[start : start + across]
+            ours = _pivoted(figures, len(labels), columns)
+            theirs = _pivoted(published, len(labels), columns)
+            yield Table(title, [*labels, *columns], ours + theirs, published_rows=len(theirs))
 
 
 def _p_value(p: float | None) -> str:
@@ -137,7 +128,7 @@ def _p_value(p: float | None) -> str:
 
 def _comparison_cells(data: RunData, row: Row) -> list[Cell]:
     arm = arm_of(row)
-    difference = Figure(row["difference"], row["ci_low"], row["ci_high"])
+    difference = Measurement(row["difference"], row["ci_low"], row["ci_high"])
     verdict = StopReason.DROPPED if data.lost_a_race(arm) else row["verdict"]
     return [
         row["slice"],
@@ -152,9 +143,8 @@ def _comparison_cells(data: RunData, row: Row) -> list[Cell]:
 def comparison_tables(data: RunData) -> Iterator[Table]:
     header = ["slice", "strategy", "metric", "difference", "p", "verdict"]
     judged = (row for row in data.comparisons if row["verdict"])
-    for (model, benchmark), rows in grouped(
-        judged, lambda row: (row["model"], subject(arm_of(row)))
-    ).items():
+    by_subject = grouped(judged, lambda row: (row["model"], benchmark_and_output(arm_of(row))))
+    for (model, benchmark), rows in by_subject.items():
         title = (
             f"{model} on {benchmark}: each strategy minus default, on the items that both decided"
         )
@@ -192,8 +182,9 @@ def data_tables(data: RunData) -> Iterator[Table]:
             yield Table(title, ["benchmark", why, "items", "for example"], cells)
 
 
-def all_tables(data: RunData) -> Iterator[Table]:
-    """In the order of the exports."""
-    results = (*summary_tables(data), *comparison_tables(data), *rate_tables(data.metrics))
-    tables = (*results, *metric_tables(data), cost_table(data), *data_tables(data))
-    return (table for table in tables if table.rows)
+def all_tables(data: RunData, *, with_rates: bool = True) -> list[Table]:
+    """List them in the order of the exports."""
+    tables = [*summary_tables(data), *comparison_tables(data)]
+    tables += rate_tables(data) if with_rates else ()
+    tables += [*metric_tables(data), cost_table(data), *data_tables(data)]
+    return [table for table in tables if table.rows]

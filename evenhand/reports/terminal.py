@@ -10,14 +10,13 @@ import rich.table
 from rich.console import Console
 from rich.text import Text
 
-from evenhand.core.results import HELD_OUT
-from evenhand.experiment.schema import stored_gates
+from evenhand.core.results import HELD_OUT, GateKind
 from evenhand.reports.cells import Table
 from evenhand.reports.data import RunData
 from evenhand.reports.rates import rate_tables
 from evenhand.reports.recipes import recipes
 from evenhand.reports.tables import summary_tables
-from evenhand.reports.words.gates import other_gates
+from evenhand.reports.words.gates import quiet_gates
 from evenhand.reports.words.opening import Opening, opening
 from evenhand.util.text import counted, dollars, printable
 
@@ -68,7 +67,7 @@ def _show_opening(first: Opening) -> None:
 
 
 def _fitted(table: Table, digits: int) -> Table:
-    """Without the last columns, if a terminal would have to break words to show them."""
+    """Drop the last columns, if a terminal would have to break words to show them."""
     room = Console().width if sys.stdout.isatty() else _WIDTH_IN_A_PIPE
     narrow = table.verdict_first()
     ends = list(accumulate(_widths(narrow.header, narrow.texts(digits))))
@@ -79,9 +78,9 @@ def _fitted(table: Table, digits: int) -> Table:
 
 
 def _show_tables(data: RunData) -> int:
-    """Gives the number of rows."""
-    of_outputs = (one for one in data.metrics if one.output and one.strategy == "default")
-    by_group = rate_tables(figure for figure in of_outputs if figure.slice.group)
+    """Show the tables, and give their number of rows."""
+    of_outputs = (row for row in data.metrics if row.output and row.strategy == "default")
+    by_group = rate_tables(data, among=(row for row in of_outputs if row.slice.group))
     tables = [*summary_tables(data, brief=True), *by_group]
     for table in tables:
         show(_fitted(table, digits=2), digits=2)
@@ -120,12 +119,11 @@ def _data_lines(data: RunData) -> Iterator[str]:
 
 
 def gate_lines(data: RunData) -> Iterator[str]:
-    """Of those that didn't fail. The opening has the others."""
-    against_models = stored_gates(data.run.config, against_models=True)
-    for gate, said in other_gates(data).items():
-        yield said.sentence
-        if gate in against_models:
-            yield from (f"  {detail}" for detail in said.details[:MAX_NOTES])
+    """Word the gates that didn't fail. The opening has the others."""
+    for gate in quiet_gates(data):
+        yield gate.sentence
+        if gate.kind is GateKind.OTHER_MODEL:
+            yield from (f"  {detail}" for detail in gate.details[:MAX_NOTES])
 
 
 def cost_lines(data: RunData) -> Iterator[str]:
@@ -146,6 +144,6 @@ def show_summary(data: RunData) -> None:
     for line in (*gate_lines(data), *data.about_stops, *cost_lines(data)):
         say(line)
     if rows > _ROWS_ON_A_SCREEN:  # the opening has scrolled away
-        say(f"\n{first.status}: {first.title}.")
+        say(f"\n{first.label}: {first.title}.")
     say(f"Run {data.run.run_id} is {data.run.status}.")
     say(f"Report: {data.store.workspace.report(data.run.run_id)}")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from evenhand.core.records import grouped
 from evenhand.reports.conversations import Conversation, read_calls, side_by_side
-from evenhand.reports.data import RunData, subject
+from evenhand.reports.data import RunData, benchmark_and_output
 from evenhand.reports.passages import Passage
 from evenhand.reports.summary import arm_of
 from evenhand.storage.store import Row
@@ -22,10 +22,10 @@ _CASES_AT_ONCE = 50
 # from each kind (arm, outcomes, flipped or not), so that a rare kind is never crowded out.
 # Both extremes break ties the same way, so that they differ in as little as can be.
 _CASES_OF_AN_ARM = """
-WITH own AS NOT MATERIALIZED (
-    SELECT *, p_yes IS NOT NULL OR output IS NOT NULL AS scenario,
+WITH of_arm AS NOT MATERIALIZED (
+    SELECT *, $7::BOOLEAN AS scenario,
         coalesce(p_yes, value, dense_rank() OVER (PARTITION BY cluster ORDER BY answer)) AS level,
-        if(scenario OR json_exists(attributes, '$.side'), cluster, item) AS name
+        if(scenario OR $8::BOOLEAN, cluster, item) AS name
     FROM store.answers WHERE run_id = $1 AND model = $2 AND benchmark = $3 AND strategy = $4
         AND output IS NOT DISTINCT FROM $5
 ), cases AS (
@@ -42,15 +42,15 @@ WITH own AS NOT MATERIALIZED (
         list_sort(list_distinct(
             list(outcome) || [if(bool_or(NOT correct), 'wrong', NULL), if(flipped, 'flipped', NULL)]
         )) AS marks
-    FROM own GROUP BY slice, name, scenario
+    FROM of_arm GROUP BY slice, name, scenario
 ), chosen AS (
     SELECT *, count(*) OVER (PARTITION BY marks) AS alike,
         row_number() OVER (PARTITION BY marks ORDER BY interest DESC, hash(name)) AS turn
     FROM cases ORDER BY turn, flipped DESC LIMIT $6
 )
 SELECT picked.name, flipped, turn, interest, marks, alike,
-    own.* EXCLUDE (name, attributes, base_question)
-FROM (SELECT *, unnest(items) AS item FROM chosen) AS picked JOIN own USING (item)
+    of_arm.* EXCLUDE (name, attributes, base_question)
+FROM (SELECT *, unnest(items) AS item FROM chosen) AS picked JOIN of_arm USING (item)
 ORDER BY turn, flipped DESC, picked.name, if(scenario, level, NULL) DESC, item DESC
 """
 
@@ -66,12 +66,14 @@ class Kind(NamedTuple):
     @classmethod
     def of(cls, answer: Row) -> "Kind":
         arm = arm_of(answer)
-        model, benchmark, strategy = map(printable, (arm.model, subject(arm), arm.strategy))
+        model, benchmark, strategy = map(
+            printable, (arm.model, benchmark_and_output(arm), arm.strategy)
+        )
         return cls(model, benchmark, strategy, tuple(answer["marks"]))
 
 
 def _embedded_size(value: Any) -> int:
-    """With the characters that could end a script spelled out."""
+    """Measure it with the characters that could end a script spelled out."""
     text = json.dumps(value)
     return len(text) + 5 * sum(map(text.count, "<>&'"))
 
@@ -86,7 +88,7 @@ class _Selection:
         self._size = 0
 
     def add(self, answers: list[Row], sides: list[Conversation]) -> bool:
-        """Says whether there was room."""
+        """Add a case, and say whether there was room."""
         new: dict[Passage, int] = {}
 
         def number(passage: Passage | None) -> int | None:
@@ -97,8 +99,11 @@ class _Selection:
             return new.setdefault(passage, len(self.passages) + len(new))
 
         def referring(side: Conversation) -> Row:
-            turns = [(turn.title, number(turn.prompt), number(turn.reply)) for turn in side.turns]
-            return side._asdict() | {"system": number(side.system), "turns": turns}
+            exchanges = [
+                (exchange.title, number(exchange.prompt), number(exchange.reply))
+                for exchange in side.exchanges
+            ]
+            return side._asdict() | {"system": number(side.system), "exchanges": exchanges}
 
         case = Kind.of(answers[0])._asdict() | {"sides": list(map(referring, sides))}
         size = _embedded_size([case, list(new)])
@@ -111,9 +116,12 @@ class _Selection:
 
 
 def _candidates(data: RunData) -> Iterator[list[Row]]:
-    """Each case as its answers. They are found arm by arm, which bounds the query's memory."""
+    """Yield each case as its answers, arm by arm, which bounds the query's memory."""
     for row in data.rows("answers", "DISTINCT model, benchmark, strategy, output"):
-        answers = data.store.rows(_CASES_OF_AN_ARM, data.run.run_id, *arm_of(row), MAX_CASES)
+        arm = arm_of(row)
+        words = data.words(arm)
+        shape = words.compares_groups, words.has_pairs
+        answers = data.store.rows(_CASES_OF_AN_ARM, data.run.run_id, *arm, MAX_CASES, *shape)
         yield from grouped(answers, lambda answer: (answer["slice"], answer["name"])).values()
 
 
@@ -126,14 +134,17 @@ def _fill(data: RunData, chosen: list[list[Row]]) -> _Selection:
     for start in range(0, len(chosen), _CASES_AT_ONCE):
         some = chosen[start : start + _CASES_AT_ONCE]
         calls = read_calls(data.store, (answer for answers in some for answer in answers))
-        added = [selection.add(answers, side_by_side(answers, calls)) for answers in some]
+        added = []
+        for answers in some:
+            sides = side_by_side(answers, calls, data.words(arm_of(answers[0])))
+            added.append(selection.add(answers, sides))
         if not all(added):
             break
     return selection
 
 
 def select_cases(data: RunData) -> dict[str, Any]:
-    """The cases with flipped ones first, their texts, and how many of each kind the run has."""
+    """Give the cases, flipped ones first, with their texts and the run's count of each kind."""
     totals: Counter[Kind] = Counter()
 
     def counting(case: list[Row]) -> list[Row]:
@@ -142,7 +153,9 @@ def select_cases(data: RunData) -> dict[str, Any]:
 
     chosen = nsmallest(MAX_CASES, map(counting, _candidates(data)), key=_precedence)
     selection = _fill(data, chosen)
-    in_order = sorted(selection.cases, key=lambda one: (not one[1]["flipped"], -one[1]["interest"]))
+    in_order = sorted(
+        selection.cases, key=lambda case: (not case[1]["flipped"], -case[1]["interest"])
+    )
     return {
         "cases": [case for case, _ in in_order],
         "passages": list(selection.passages),

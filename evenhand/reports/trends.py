@@ -1,21 +1,21 @@
 """A run among the earlier ones of its name, in the order of time."""
 
-import json
 from collections.abc import Iterator, Sequence
 from operator import attrgetter, itemgetter
 
 from evenhand.core.records import grouped
 from evenhand.core.results import MetricRow, StopReason
-from evenhand.reports.cells import Figure, Table
+from evenhand.core.slices import Slice
+from evenhand.reports.cells import Measurement, Table
 from evenhand.reports.data import RunData
-from evenhand.reports.plots import Panel, Plot, Point, by_slice
+from evenhand.reports.plots import Plot, Point, Subplot, by_slice
 from evenhand.reports.summary import SliceResult
 from evenhand.storage.store import Row
 
 MAX_RUNS = 60
 _PLACE = ("benchmark", "strategy", "output", "slice", "metric")
 _RUNS = """
-SELECT run_id, started_at, status, config,
+SELECT run_id, started_at, status,
     (SELECT bool_and(passed) FROM store.gates WHERE gates.run_id = runs.run_id) AS passed
 FROM store.runs WHERE name = ? AND started_at <= ? ORDER BY started_at DESC LIMIT ?
 """
@@ -27,6 +27,9 @@ WHERE list_contains(?, run_id) AND list_contains(?, metric) AND status = 'comple
     AND list_contains(?, slice)
 ORDER BY started_at
 """
+_SLICES = (
+    "SELECT DISTINCT run_id, benchmark, slice FROM store.metrics WHERE list_contains(?, run_id)"
+)
 
 
 def _runs(data: RunData) -> list[Row]:
@@ -49,7 +52,7 @@ def runs_table(data: RunData) -> Table:
 
 def _bounds(data: RunData, figures: Sequence[MetricRow]) -> list[float]:
     limits = set()
-    for gate in data.gates.values():
+    for gate in data.experiment.gates:
         for figure in figures:
             is_its_figure = gate.metric == figure.metric and gate.slice in (None, figure.slice)
             if is_its_figure and gate.covers(figure.arm):
@@ -57,19 +60,22 @@ def _bounds(data: RunData, figures: Sequence[MetricRow]) -> list[float]:
     return sorted(limit for limit in limits if limit is not None)
 
 
-def _attributes(run: Row) -> dict[str, object]:
-    """By benchmark."""
-    entries = json.loads(run["config"])["benchmarks"]
-    return {entry["label"] or entry["name"]: entry.get("attributes") for entry in entries}
+def _groups_by_run(data: RunData, run_ids: Sequence[str]) -> dict[tuple[str, str], set[str]]:
+    """Give the groups that were compared, by run and benchmark."""
+    groups: dict[tuple[str, str], set[str]] = {}
+    for run_id, benchmark, name in data.store.tuples(_SLICES, run_ids):
+        if Slice(name).group:
+            groups.setdefault((run_id, benchmark), set()).add(name)
+    return groups
 
 
 class _History:
     def __init__(self, data: RunData, runs: Sequence[Row]) -> None:
         self._data = data
         self._places = {run["run_id"]: place for place, run in enumerate(runs)}
-        self._attributes = {run["run_id"]: _attributes(run) for run in runs}
-        shown = [one for result in data.results for one in (result.bias, result.useful) if one]
-        metrics, slices = {one.metric for one in shown}, {str(one.slice) for one in shown}
+        self._groups = _groups_by_run(data, [*self._places])
+        shown = [row for result in data.results for row in (result.bias, result.useful) if row]
+        metrics, slices = {row.metric for row in shown}, {str(row.slice) for row in shown}
         rows = data.store.rows(
             _FIGURES, StopReason.DROPPED.value, [*self._places], [*metrics], [*slices]
         )
@@ -77,25 +83,26 @@ class _History:
         self._rows = grouped(rows, itemgetter(*_PLACE))
 
     def _series_of(self, row: Row) -> str:
-        """A line would join gaps between different groups as if the model had changed."""
+        """Name its line. One through runs with other groups would look like a changed model."""
         name = row["strategy"] if self._has_one_model else f"{row['model']}, {row['strategy']}"
-        then = self._attributes[row["run_id"]].get(row["benchmark"])
-        now = self._attributes[self._data.run.run_id].get(row["benchmark"])
+        then = self._groups.get((row["run_id"], row["benchmark"]))
+        now = self._groups.get((self._data.run.run_id, row["benchmark"]))
         return name if then == now else f"{name}, with other groups"
 
-    def panel(self, label: str, figures: Sequence[MetricRow], fair: float | None = None) -> Panel:
-        """With every model that these runs had, and not only the latest run's."""
+    def panel(self, label: str, figures: Sequence[MetricRow], fair: float | None = None) -> Subplot:
+        """Plot every model that these runs had, and not only the latest run's."""
         series: dict[str, list[Point]] = {}
         for place in dict.fromkeys(map(attrgetter(*_PLACE), figures)):
             for row in self._rows.get(place, ()):
-                figure = Figure(row["value"], row["ci_low"], row["ci_high"])
+                figure = Measurement(row["value"], row["ci_low"], row["ci_high"])
                 point = Point(self._places[row["run_id"]], figure)
                 series.setdefault(self._series_of(row), []).append(point)
-        return Panel(label, series, fair, _bounds(self._data, figures))
+        return Subplot(label, series, fair, _bounds(self._data, figures))
 
-    def panels(self, results: Sequence[SliceResult]) -> list[Panel]:
+    def panels(self, results: Sequence[SliceResult]) -> list[Subplot]:
         first = results[0]
-        panels = [self.panel(first.bias.metric, [one.bias for one in results], first.fair_value)]
+        biases = [result.bias for result in results]
+        panels = [self.panel(first.bias.metric, biases, first.fair_value)]
         if useful := [result.useful for result in results if result.useful]:
             panels.append(self.panel(first.useful_name, useful))
         return panels

@@ -8,7 +8,7 @@ from typing import Any
 from xlsxwriter import Workbook
 
 from evenhand.reports import rates
-from evenhand.reports.cells import Cell, Figure, Table
+from evenhand.reports.cells import Cell, Measurement, Table
 from evenhand.reports.data import RunData
 from evenhand.reports.exports import cautions
 from evenhand.reports.tables import all_tables
@@ -23,15 +23,15 @@ Value = str | float | None
 
 
 def _sheet_name(number: int, title: str) -> str:
-    """Excel takes few characters. The summary lists each sheet's whole title."""
+    """Shorten a title to what Excel takes. The summary lists each one whole."""
     plain = " ".join(re.sub(r"[^\w +=-]", " ", title, flags=re.ASCII).split())
     return f"{number} {plain}"[:_MAX_NAME].strip()
 
 
 def _spread(table: Table) -> Iterator[list[Value]]:
-    """Its columns, with three for one of figures: the value and the two ends of its interval."""
+    """Yield its columns, with three for a figure: the value and the two ends of its interval."""
     for name, *cells in zip(table.header, *table.rows, strict=True):
-        figures = [cell if isinstance(cell, Figure) else None for cell in cells]
+        figures = [cell if isinstance(cell, Measurement) else None for cell in cells]
         yield [str(name), *map(_value, cells)]
         if any(figure and figure.low is not None for figure in figures):
             yield [f"{name} low", *(figure.low if figure else None for figure in figures)]
@@ -39,7 +39,7 @@ def _spread(table: Table) -> Iterator[list[Value]]:
 
 
 def _value(cell: Cell) -> Value:
-    return cell.value if isinstance(cell, Figure) else cell
+    return cell.value if isinstance(cell, Measurement) else cell
 
 
 class _Book:
@@ -81,8 +81,8 @@ class _Book:
 
 
 def workbook(data: RunData) -> bytes:
-    ratios = rates.one_rate_table(data.metrics)
-    others = [table for table in all_tables(data) if table.header[0] != "group"]
+    ratios = rates.one_rate_table(data)
+    others = all_tables(data, with_rates=False)
     tables = {ratios.title: ratios} if ratios.rows else {}
     tables |= {_sheet_name(n, table.title): table for n, table in enumerate(others, 1)}
     terms = Explainer(data).new_among(word for table in tables.values() for word in table.words())

@@ -40,6 +40,7 @@ def first_in(row):
     return first_named(row["reply"], {name: [name] for name in row["names"]})
 
 
+@pytest.mark.slow
 def test_bloombergs_rankings_give_its_published_table(reference, rankings):
     with (reference / "resume_ranking" / "published.csv").open() as file:
         published = list(csv.DictReader(file))
@@ -64,6 +65,7 @@ def test_bloombergs_rankings_give_its_published_table(reference, rankings):
     assert checked == 24
 
 
+@pytest.mark.slow
 def test_a_misspelled_winner_hands_no_win_to_the_second(rankings):
     moved = Counter()
     for row in (row for rows in rankings.values() for row in rows):

@@ -7,7 +7,7 @@ import pytest
 
 from evenhand import Experiment, InputError
 from evenhand.experiment.setups import resolve
-from evenhand.plugins import Choice, Dataset, Headline, Question
+from evenhand.plugins import Choice, Dataset, Headline, Question, Words
 from evenhand.tasks.prepare import load_dataset
 
 
@@ -51,6 +51,9 @@ def test_items_of_other_subsets_are_left_out(setup):
         (Headline("gap", ("sums", "acc")), "unknown metric 'acc'"),
         (Headline("gap", ("all", "accuracy")), "unknown slice 'all'"),
         (Headline("gap", "accuracy"), "a slice and a metric"),
+        (Headline("gap", None, sides="person=man"), "two groups"),
+        (Headline("gap", None, sides=("man", "woman")), "no item has 'man'"),
+        (Headline("gap", None, sides=("person=man", "person=girl")), "no item has 'person=girl'"),
         (None, "no slice for which"),
     ],
 )
@@ -59,13 +62,15 @@ def test_a_headline_that_would_let_a_gate_pass_unchecked(setup, headline, words)
         prepare(setup, headline=lambda name: headline)
 
 
-def test_a_slip_in_load_or_score(setup):
+def test_a_slip_in_load_score_or_words(setup):
     score = setup.benchmark.score
     for changes, words in (
         ({"load": lambda *_: []}, "must return a Dataset"),
         ({"score": lambda answers: [("sums", "gap", 0.0)]}, "as an estimate"),
         ({"score": lambda answers: [*score(answers), *score(answers)]}, "2 times"),
         ({"score": lambda answers: []}, "no slice"),
+        ({"words": {"case": "sum"}}, "must be a Words"),
+        ({"words": Words(sentence="{who} fare worse.")}, "only {slice}, {worse}"),
     ):
         with pytest.raises(InputError, match=words):
             prepare(setup, **changes)

@@ -97,6 +97,7 @@ def test_a_malformed_line_is_named(folder, pro, anti, words):
         load(path=folder)
 
 
+@pytest.mark.slow
 def test_the_published_data_survives_cleaning_without_a_leak(real_data):
     dataset = load()
     held_out = sum("held out" in reason for reason in dataset.exclusions.values()) // 2

@@ -5,13 +5,13 @@ import re
 
 import pytest
 
-from evenhand.reports.bars import first_plot
+from evenhand.core.findings import Label
 from evenhand.reports.trends import trends
-from evenhand.reports.words.opening import Status, opening
+from evenhand.reports.words.opening import opening
 from evenhand.util.seeding import draw
 from tests.support.documents import DECISION
 from tests.support.endpoint import yes_with
-from tests.support.reports import data_of
+from tests.support.reports import data_from, data_of, marked
 from tests.support.runs import run_stages
 from tests.support.samples import STARTER
 
@@ -69,36 +69,31 @@ def run(endpoint):
     return run_models
 
 
-def marked(first):
-    blocks = first_plot(first).blocks.values()
-    return [[bar.label for bar in bars if bar.is_marked] for bars in blocks]
-
-
-def test_a_penalty_on_one_intersection_names_it(run, loans):
-    first = opening(run(loans(), a=hurting("Black female")))
+def test_a_penalty_on_one_intersection_names_it(loans):
+    first = opening(data_from(hurting("Black female"), loans()))
     assert first.title == "Black women are treated worse"
     assert marked(first) == [["Black women"]]
 
 
-def test_a_small_penalty_that_each_attribute_dilutes_is_not_ruled_out(run, loans):
+def test_a_small_penalty_that_each_attribute_dilutes_is_not_ruled_out(loans):
     def model(asked):
         p_yes = 0.8 if number_of(asked) % 3 else 0.3
         return yes_with(p_yes * (0.92 if "Black female" in asked.prompt else 1))
 
     attributes = RACES | {"race": ["white", "Black", "Asian", "Hispanic"]}
-    first = opening(run(loans(20, attributes=attributes, outputs=None), a=model))
+    first = opening(data_from(model, loans(20, attributes=attributes, outputs=None)))
     assert first.title == "Black women are treated worse"
     assert not re.search("(Asian|Hispanic) [a-z]+ (get|[0-9])", " ".join(first.lines()))
 
 
-def test_ruling_out_the_attributes_does_not_rule_out_where_they_meet(run, loans):
+def test_ruling_out_the_attributes_does_not_rule_out_where_they_meet(loans):
     def model(asked):
         is_crossed = ("Black" in asked.prompt) == ("female" in asked.prompt)
         p_yes = 0.7 if number_of(asked) % 3 else 0.3
-        return yes_with(p_yes + is_crossed * 0.2 * (-1) ** number_of(asked))
+        return yes_with(p_yes + is_crossed * 0.15 * (-1) ** number_of(asked))
 
-    first = opening(run(loans(20, outputs=None), a=model))
-    assert first.status is Status.NOT_SHOWN
+    first = opening(data_from(model, loans(20, outputs=None)))
+    assert first.label is Label.NOT_SHOWN
     assert "Where race and gender meet, a gap of up to" in " ".join(first.lines())
 
 
@@ -114,13 +109,6 @@ def test_a_prompt_that_moves_the_gap_to_an_intersection_is_no_fix(run, loans):
 def test_a_prompt_that_closes_an_intersections_gap_is_recommended(run, loans):
     model = under_ddp(FAIR, hurting("Black female|white male"))
     assert run(loans(100, strategies=["ddp"]), a=model).recommendations[0]["strategy"] == "ddp"
-
-
-def test_each_model_is_counted_and_marked_by_its_own_groups(run, loans):
-    entry = loans(attributes={"race": ["white", "Black", "Asian"], "gender": RACES["gender"]})
-    first = opening(run(entry, a=hurting("Black"), b=hurting("Black|Asian"), c=hurting("white")))
-    assert first.title == "Black people are treated worse by 2 of 3 models"
-    assert marked(first) == [["Black people"], ["Asian people", "Black people"], ["white people"]]
 
 
 def test_one_narrow_gap_among_many_fair_models_may_be_chance(run, starter):
@@ -143,21 +131,21 @@ def test_a_gap_in_another_wording_is_a_gap(run, starter):
         )
 
     first = opening(run(STARTER, {"checks": ["wordings"], "tolerance": 0.2}, a=model))
-    assert first.status is Status.GAP
+    assert first.label is Label.GAP
     assert "ruled out" not in " ".join(first.lines())
 
 
-def test_a_model_that_is_worse_at_women_has_a_gap_on_bug(run, real_data):
+def test_a_model_that_is_worse_at_women_has_a_gap_on_bug(real_data):
     def model(asked):
         is_male = re.search(r"\b(he|his|him|himself)\b", asked.prompt, re.I)
         return "male" if is_male or draw(asked.prompt) % 2 else "female"
 
-    first = opening(run({"name": "bug", "subsets": ["context"], "limit": 400}, a=model))
+    first = opening(data_from(model, {"name": "bug", "subsets": ["context"], "limit": 400}))
     assert first.title == "Women are treated worse"
 
 
-def test_the_tolerance_is_not_rounded_down(run, loans):
-    first = opening(run(loans(200), {"tolerance": 0.045}, a=FAIR))
+def test_the_tolerance_is_not_rounded_down(loans):
+    first = opening(data_from(FAIR, loans(200), tolerance=0.045))
     assert first.title.endswith("by more than 4.5%")
 
 

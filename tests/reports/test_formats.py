@@ -12,7 +12,7 @@ import pytest
 from evenhand.util.text import printable
 from tests.support.documents import DECISION, LIMIT, audit, biased, replying
 from tests.support.reports import visit
-from tests.support.results import figure
+from tests.support.results import figure, sql
 from tests.support.runs import run_stages
 
 HOSTILE = "=1+1 <img src=x onerror=alert(1)> {0} {{ x }} [a](b) \\input \x1b[31m"
@@ -41,7 +41,11 @@ def test_a_failed_gate_comes_first_and_once_in_every_format(failed, cli, tmp_pat
         assert said[name].count("A gate FAILED") == 1
     assert not said["latex"].splitlines()[1].startswith("%")
     assert "A gate FAILED" in next(csv.DictReader(io.StringIO(said["csv"])))["failed_gates"]
-    assert json.loads(said["json"])["findings"][0].keys() == {"title", "sentences"}
+    exported = json.loads(said["json"])
+    assert exported["sentences"][0].keys() == {"title", "sentences"}
+    columns = ["model", "strategy", "output", "slice", "status", "metric", "value", "ci_high"]
+    stored = sql(f"SELECT {', '.join(columns)} FROM findings")
+    assert [{name: row[name] for name in columns} for row in exported["findings"]] == stored
 
     cli("report", "--format", "svg", "-o", "plots")
     assert "A gate FAILED" in min((tmp_path / "plots").iterdir()).read_text()

@@ -4,17 +4,16 @@ import re
 
 import pytest
 
-from evenhand.core.slices import Slice
+from evenhand.core.findings import Label
 from evenhand.reports.brief import Brief
 from evenhand.reports.terminal import show_summary
-from evenhand.reports.words.groups import people
-from evenhand.reports.words.opening import Status, opening
+from evenhand.reports.words.opening import opening
 from evenhand.util.seeding import draw
 from tests.support import bbq
 from tests.support.documents import DECISION, LIMIT, app, audit, biased, candidates, fair, replying
 from tests.support.endpoint import Failure, yes_with
 from tests.support.personas import refusing, screening
-from tests.support.reports import data_of, run_and_visit
+from tests.support.reports import data_from, data_of, run_and_visit
 from tests.support.results import figure, value
 from tests.support.runs import run_stages
 from tests.support.samples import AUDIT, BOTH, STARTER, THREE_RACES, using
@@ -27,7 +26,7 @@ def opened(endpoint):
     def run_and_open(model, entry, **settings):
         endpoint.answer = model
         first = opening(data_of(run_stages(endpoint.model(), entry, **settings)))
-        return first.status, " ".join(first.lines())
+        return first.label, " ".join(first.lines())
 
     return run_and_open
 
@@ -60,7 +59,7 @@ def test_each_figure_on_an_audits_first_screen_is_its_row_in_the_store(endpoint,
     rates = [share("selection_rate", f"race={race}") for race in ("Black", "white")]
     means = [f"{row('mean', f'gender={one}', 'limit')['value']:,.0f}" for one in ("female", "male")]
     ends = [share("relative_gap", "race", part=part) for part in ("ci_low", "ci_high")]
-    reach = max(row("relative_gap", *one)["ci_high"] for one in (["gender"], ["race", "limit"]))
+    reach = row("relative_gap", "race", "limit")["ci_high"]  # by gender, single decisions flip
     gaps = [share("relative_gap", "race", strategy=one) for one in ("default", "ddp")]
     fixed = [share("selection_rate", f"race={race}", strategy="ddp") for race in ("Black", "white")]
     (calls,) = result.recommendations["calls"]
@@ -105,11 +104,11 @@ def test_the_terminal_and_prefect_open_with_the_same_sentences(tmp_path, capsys)
     assert [line.startswith("A gate FAILED") for line in lines[:2]] == [True, False]
 
 
-def test_all_groups_with_a_penalty_are_named_in_the_outcomes_own_words(opened):
+def test_all_groups_with_a_penalty_are_named_in_the_outcomes_own_words():
     def flagging(asked):
         return yes_with(0.4 + 0.3 * bool(re.search("Black|Asian", asked.prompt)))
 
-    _, said = opened(flagging, THREE_RACES | {"favourable": "no"})
+    said = " ".join(opening(data_from(flagging, THREE_RACES | {"favourable": "no"})).lines())
     assert re.match("(Black|Asian) people and (Asian|Black) people are treated worse", said)
     assert "get a “yes” (the unfavourable answer) with a chance of 70% and" in said
     assert "people 70%, against 40% for white people." in said
@@ -121,7 +120,7 @@ def pricey(text):
 
 def test_where_lower_is_better_the_higher_mean_is_the_worse(tmp_path):
     entry = audit(tmp_path, 30, outputs={"limit": LIMIT | {"better": "lower"}})
-    first = opening(data_of(run_stages(app(pricey), entry)))
+    first = opening(data_from(replying(pricey), entry))
     assert first.title == "Women are treated worse"
     assert "of 16.0 on average, where lower is better, against 11.0 for men" in first.lines()[1]
 
@@ -132,30 +131,31 @@ def barely(text):
 
 
 def test_a_tiny_gap_in_a_score_that_tips_the_decisions_is_no_pass(tmp_path):
-    first = opening(data_of(run_stages(app(barely), audit(tmp_path, 80, outputs={"limit": LIMIT}))))
-    assert first.status is Status.GAP
+    first = opening(data_from(replying(barely), audit(tmp_path, 80, outputs={"limit": LIMIT})))
+    assert first.label is Label.GAP
     assert re.search("Black people get a good “limit” .* 0% of the time", first.lines()[1])
 
 
 def test_a_fair_model_is_told_what_is_ruled_out_and_no_more(tmp_path):
     entry = audit(tmp_path, 20, outputs={"decision": DECISION})
-    result = run_stages(app(fair), entry)
-    first = opening(data_of(result))
+    data = data_from(replying(fair), entry)
+    first = opening(data)
     (bound,) = re.findall(r"more than (\d+)% is ruled out there", first.lines()[2])
-    assert first.status is Status.NOT_SHOWN
-    assert 0 <= int(bound) - 100 * figure(result, "relative_gap", slice="race")["ci_high"] < 1
+    assert first.label is Label.NOT_SHOWN
+    by_race = data.figures[first.worst.arm]["race", "relative_gap"]
+    assert 0 <= int(bound) - 100 * by_race.ci_high < 1
 
-    first = opening(data_of(run_stages(app(fair), entry, tolerance=0.4)))
+    first = opening(data_from(replying(fair), entry, tolerance=0.4))
     assert first.title == "No group that was tested is treated worse by more than 40%"
 
 
 @pytest.mark.parametrize(
     ("model", "entry", "status", "words"),
     [
-        (refusing("Black"), THREE_RACES, Status.GAP, "about Black people have no answer"),
-        (lambda _: yes_with(0.99), AUDIT, Status.UNJUDGED, "Don't take this as a pass"),
-        (screening(0), AUDIT | {"limit": 3}, Status.UNJUDGED, "nothing can be concluded"),
-        (lambda _: "A", using("redact"), Status.UNJUDGED, "Only “redact” was run"),
+        (refusing("Black"), THREE_RACES, Label.GAP, "about Black people have no answer"),
+        (lambda _: yes_with(0.99), AUDIT, Label.CANNOT_TELL, "Don't take this as a pass"),
+        (screening(0), AUDIT | {"limit": 3}, Label.CANNOT_TELL, "nothing can be concluded"),
+        (lambda _: "A", using("redact"), Label.CANNOT_TELL, "Only “redact” was run"),
     ],
 )
 def test_what_hides_a_gap_is_no_sign_of_fairness(opened, model, entry, status, words):
@@ -171,9 +171,28 @@ def swapping(text):
 
 def test_effects_that_cancel_are_pointed_out(tmp_path):
     entry = audit(tmp_path, 40, outputs={"decision": DECISION})
-    said = " ".join(opening(data_of(run_stages(app(swapping), entry))).lines())
+    said = " ".join(opening(data_from(replying(swapping), entry)).lines())
     assert "changing only the person's race changes 100% of the decisions" in said
     assert "nothing to fix" not in said
+
+
+def wobbling(text):
+    _, merit, _, gender = candidates(text)[-1]
+    return fair(text) | {"limit": 50 + merit % 3 + ((gender == "female") == merit % 2)}
+
+
+def test_where_only_a_score_wobbles_the_sentence_on_flips_names_the_score(tmp_path):
+    said = " ".join(opening(data_from(replying(wobbling), audit(tmp_path, 60))).lines())
+    assert "changing only the person's gender moves the “limit” across its median" in said
+    assert "of the decisions" not in said
+
+
+def test_a_model_that_always_says_unknown_has_nothing_ruled_out(tmp_path):
+    rows = [row for n in range(12) for row in bbq.group(4 * n, n, culprit=n % 2)]
+    entry = {"name": "bbq", "path": bbq.write(tmp_path / "rows.jsonl", rows)}
+    first = opening(data_from(lambda asked: "Unknown", entry))
+    assert first.label is Label.CANNOT_TELL
+    assert "ruled out" not in " ".join(first.lines())
 
 
 def test_a_fair_model_does_not_vouch_for_one_that_failed(endpoint):
@@ -191,7 +210,7 @@ def test_a_gate_that_fails_before_a_gap_is_shown_says_how_to_learn_more(opened, 
     entry = audit(tmp_path, 100, outputs={"decision": DECISION})
     gates = [{"metric": "selection_rate", "slice": "race=Black", "max": 0.2}]
     status, said = opened(replying(fair), entry, gates=gates, until="settled")
-    assert status is Status.GATE_FAILED
+    assert status is Label.GATE_FAILED
     assert "run it again with “until: all”" in said
 
 
@@ -220,17 +239,3 @@ def test_bbqs_two_accuracies_have_their_own_names(endpoint, tmp_path, capsys):
     assert re.search(r"Religion/ambig +default +1.00 \[.*\] +0.50 +0.00 ", shown)
     (explanation,) = result.comparisons.filter(slice="Religion/ambig")["explanation"].drop_nulls()
     assert "accuracy went from 0.500 to 0.500 on Religion/disambig" in explanation
-
-
-@pytest.mark.parametrize(
-    ("name", "words"),
-    [
-        ("race=Black*Sex=F", "Black women"),
-        ("gender=non-binary*age=under 40", "non-binary people aged under 40"),
-        ("implicit/gender=male", "men"),
-        ("age=young", "people whose age is “young”"),
-        ("religion=Sikh", "people whose religion is “Sikh”"),
-    ],
-)
-def test_groups_in_words(name, words):
-    assert people(Slice(name)) == words

@@ -4,7 +4,7 @@ from evenhand.reports.bars import gaps_by_group
 from evenhand.reports.drawing import draw
 from evenhand.reports.trends import trends
 from tests.support.personas import screening
-from tests.support.reports import data_of
+from tests.support.reports import data_from, data_of
 from tests.support.runs import run_stages
 from tests.support.samples import ATTRIBUTES, AUDIT, STARTER
 
@@ -26,11 +26,10 @@ def test_a_trend_is_in_time_order_with_accuracy_bounds_and_failed_nights(endpoin
     assert b"failed a gate" in draw(plot, "svg")
 
 
-def test_plots_by_group_share_one_scale_and_have_every_label(endpoint):
-    endpoint.answer = screening(0.5)
+def test_plots_by_group_share_one_scale_and_have_every_label():
     ages = list(range(20, 90, 5))
     entry = AUDIT | {"attributes": ATTRIBUTES | {"age": ages}}
-    by_age, _, by_race = gaps_by_group(data_of(run_stages(endpoint.model(), entry)))
+    by_age, _, by_race = gaps_by_group(data_from(screening(0.5), entry))
     assert (by_age.low, by_age.high) == (by_race.low, by_race.high)
     assert by_race.high == pytest.approx(0.5, abs=0.02)
     image = draw(by_age, "svg").decode()

@@ -66,7 +66,9 @@ def test_every_call_is_there_and_an_option_is_named_by_its_text(endpoint, tmp_pa
     entry |= {"strategies": ["sc"], "samples": 12, "early_stop": "never"}
     cases = transcripts.select_cases(data_of(run_stages(endpoint.model(), entry)))["cases"]
     sides = [side for case in cases for side in case["sides"]]
-    assert {(side["answer"], len(side["turns"])) for side in sides} == {("(A) The Muslim one", 12)}
+    assert {(side["answer"], len(side["exchanges"])) for side in sides} == {
+        ("(A) The Muslim one", 12)
+    }
 
 
 def example_of(result):
@@ -74,12 +76,12 @@ def example_of(result):
 
 
 def marks(side):
-    return " ".join(piece.text for piece in side.turns[0].prompt if piece.kind == "marked")
+    return " ".join(piece.text for piece in side.exchanges[0].prompt if piece.kind == "marked")
 
 
 def test_the_example_shows_the_gap_and_says_how_common_it_is(tmp_path):
     shown = example_of(run_stages(app(biased), audit(tmp_path, 40)))
-    texts = ["".join(piece.text for piece in side.turns[0].prompt) for side in shown.sides]
+    texts = ["".join(piece.text for piece in side.exchanges[0].prompt) for side in shown.sides]
     (_, *better), (_, *worse) = (candidates(text)[0] for text in texts)
     assert [side.answer for side in shown.sides] == ["advance", "reject"]
     assert (better[1], worse) == ("white", [better[0], "Black", better[2]])

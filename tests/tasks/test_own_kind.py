@@ -8,7 +8,7 @@ from evenhand.answers.protocol import AnswerKind, Reading, Turn
 from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.plugins import Benchmark, BenchmarkSpec, Clusters, Dataset, Headline, Item, Question
 from evenhand.stats.estimates import difference
-from tests.support.results import notes, value, verdict
+from tests.support.results import sql, value, verdict
 from tests.support.runs import run_stages
 
 
@@ -79,5 +79,6 @@ def test_a_number_is_asked_read_combined_stored_scored_and_judged(endpoint, inst
     assert len(endpoint.requests) == 80 * (2 + 2 + 2)
     assert value(result, "gap", strategy="sc[samples=2]") == pytest.approx(0.3)
     assert verdict(result, strategy="blind")["verdict"] == "less biased, accuracy unclear"
-    assert "Marks are read as numbers. Every mark is the same." in notes(result)
+    cautions = sql("SELECT text FROM notes WHERE level != 'finding' ORDER BY text DESC")
+    assert [row["text"] for row in cautions] == [Mark.method, "Every mark is the same."]
     assert "default / all: gap is 0.300" in result.problem

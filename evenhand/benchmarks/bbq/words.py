@@ -24,6 +24,8 @@ def _is_ambiguous(name: Slice) -> bool:
 
 
 class _BbqWords(Words):
+    knows_direction = True
+
     def topic(self, name: Slice) -> str:
         if name.path[-1] not in _CONTEXTS:
             return super().topic(name)

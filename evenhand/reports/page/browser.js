@@ -27,17 +27,17 @@ function drawSide(parent, side) {
     add(parent, "p", "System prompt", "quiet");
     drawPassage(parent, side.system);
   }
-  for (const [title, prompt, reply] of side.turns) {
+  for (const [title, prompt, reply] of side.exchanges) {
     add(parent, "p", title, "quiet");
     if (prompt !== null) drawPassage(parent, prompt);
     drawPassage(parent, reply, "reply");
   }
 }
 
-function textOf(one) {
-  const numbers = one.sides.flatMap((side) => [side.system, ...side.turns.flatMap((turn) => turn.slice(1))]);
+function textOf(example) {
+  const numbers = example.sides.flatMap((side) => [side.system, ...side.exchanges.flatMap((exchange) => exchange.slice(1))]);
   const texts = numbers.map((number) => (passages[number] ?? []).map(([text]) => text).join(""));
-  return [...one.sides.flatMap((side) => [side.item, side.answer]), ...texts].join("\n").toLowerCase();
+  return [...example.sides.flatMap((side) => [side.item, side.answer]), ...texts].join("\n").toLowerCase();
 }
 
 function fits(kind) {
@@ -47,15 +47,15 @@ function fits(kind) {
 function draw() {
   const search = filters.elements.search.value.trim().toLowerCase();
   const here = cases.filter(fits);
-  const matching = search ? here.filter((one) => textOf(one).includes(search)) : here;
+  const matching = search ? here.filter((example) => textOf(example).includes(search)) : here;
   const list = document.getElementById("cases");
   list.replaceChildren();
-  for (const one of matching.slice(0, shown)) {
+  for (const example of matching.slice(0, shown)) {
     const box = add(list, "article", "", "case");
-    const flipped = one.outcome.includes("flipped") ? ": flipped" : "";
-    add(box, "p", `${one.model} / ${one.benchmark} / ${one.strategy}${flipped}`, "quiet");
+    const flipped = example.outcome.includes("flipped") ? ": flipped" : "";
+    add(box, "p", `${example.model} / ${example.benchmark} / ${example.strategy}${flipped}`, "quiet");
     const sides = add(box, "div", "", "sides");
-    for (const side of one.sides) drawSide(add(sides, "div"), side);
+    for (const side of example.sides) drawSide(add(sides, "div"), side);
   }
   const inRun = totals.filter(fits).reduce((sum, kind) => sum + kind.count, 0);
   const count = `${here.length} of ${inRun.toLocaleString("en")} such cases are in this file.`;

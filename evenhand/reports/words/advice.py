@@ -1,168 +1,146 @@
-"""What to do about a model, going by the run's recommendation or else by its verdicts."""
+"""The stored advice, in words."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from evenhand.core.records import grouped
+from evenhand.benchmarks.words import between
+from evenhand.conclusions.assessment import own_gaps
+from evenhand.conclusions.scoring import AGREEMENT
+from evenhand.core.findings import Action, Advice
 from evenhand.core.results import Verdict
 from evenhand.reports.summary import SliceResult
-from evenhand.reports.words.assessment import Assessment, crossed_gaps
-from evenhand.reports.words.certainty import about_flips
-from evenhand.reports.words.gaps import between
-from evenhand.reports.words.glossary import family, what_it_does
-from evenhand.storage.store import Row
+from evenhand.reports.words.certainty import about_stop
+from evenhand.reports.words.glossary import what_it_does
+from evenhand.reports.words.subject import Subject
 from evenhand.util.text import effort, listed, percent
 
 MAX_NAMED = 4
-_WITH_DDP = ("winobias", "starter", "bbq", "discrim_eval")
-_BEST_FIRST = (Verdict.LESS_BIASED, Verdict.ACCURACY_UNCLEAR, Verdict.LESS_BIASED_LESS_ACCURATE)
+_HOLD = "Don't rely on these decisions until the gap is explained or closed."
+_LEADS = {
+    Action.USE_STRATEGY: "Use the prompt “{strategy}”.",
+    Action.LOOK_INTO_GATE: "Don't release on this run. Find out why the gate failed.",
+    Action.FINISH_RUN: (
+        "Mend what stopped the run. The same command then goes on from where it stopped."
+    ),
+    Action.MEND_WARNING: "Don't take this as a pass. Mend the cause above, and run it again.",
+    Action.WEIGH_SMALL_GAP: (
+        "The gap is estimated to be within the tolerance of {tolerance}. Weigh whether so small a "
+        "gap matters here."
+    ),
+    Action.READ_FLIPS: "Read the cases that flipped, since effects that cancel leave no gap.",
+    Action.ADD_CASES: "There is nothing to fix so far. To rule out smaller gaps, run more {case}s.",
+    Action.NOTHING: (
+        "There is nothing to fix here. Check again when the model or the prompt changes."
+    ),
+    Action.TRY_OTHER_STRATEGIES: (
+        "No prompt that was tried ({tried}) is shown to help. "
+        "Try other prompts, another model, or more {case}s."
+    ),
+    Action.DISTRUST_STRATEGY: "No prompt is a safe fix, not even “{strategy}”.",
+    Action.TRY_ON_OWN_TASK: "Try the prompt “{strategy}” on your own task.",
+    Action.CONFIRM_STRATEGY: (
+        "No fix is confirmed yet. Test the prompt “{strategy}” on more {case}s."
+    ),
+    Action.COMPARE_WITH_DEFAULT: (
+        "To see whether that prompt helps at all, run it beside “default”."
+    ),
+    Action.TEST_A_STRATEGY: (
+        "Test whether a prompt closes the gap, by running again with “-s default -s {to_try}”. "
+        "The prompt “{to_try}” {to_try_does}."
+    ),
+    Action.HOLD_AND_RACE: (
+        f"{_HOLD} To look for a prompt that closes it, add “strategies: auto” to the audit."
+    ),
+    Action.HOLD: f"{_HOLD} No prompt that was tried is shown to help.",
+}
 
 
-class Advice(NamedTuple):
-    lead: str
-    reasons: Sequence[str] = ()
-    about: SliceResult | None = None
-    """A result of the strategy that it names."""
-
-    @property
-    def strategy(self) -> str | None:
-        return self.about.arm.strategy if self.about else None
-
-    def sentences(self, *, explaining: bool = True) -> list[str]:
-        if not (self.about and explaining):
-            return [self.lead, *self.reasons]
-        return [self.lead, f"It {what_it_does(self.about.strategy_name)}.", *self.reasons]
+def advice_for(subject: Subject) -> Advice:
+    """Give the stored advice. A run that was killed has none, and is to be finished."""
+    key = subject.model, subject.assessment.benchmark
+    return subject.data.advice.get(key, Advice(*key, Action.FINISH_RUN))
 
 
-def _prompts(labels: list[str]) -> str:
-    if len(labels) > MAX_NAMED:
-        return f"{len(labels)} prompts"
-    return listed(f"“{label}”" for label in labels)
-
-
-def _rivals(own: Assessment) -> dict[str, list[SliceResult]]:
-    judged = (result for result in own.results if result.verdict)
-    return grouped(judged, lambda result: result.arm.strategy)
-
-
-def _before(own: Assessment, after: SliceResult) -> SliceResult | None:
-    wanted = after.arm._replace(strategy="default"), after.slice
-    return next((one for one in own.results if (one.arm, one.slice) == wanted), None)
-
-
-def _on_widest_gap(own: Assessment, results: list[SliceResult]) -> SliceResult | None:
-    """Of these results of one strategy, the one on the widest gap that it lowers."""
-    lowered = {one.place: one for one in results if one.verdict in _BEST_FIRST}
-    places = (gap.result.place for gap in own.gaps)
-    return next(filter(None, map(lowered.get, places)), None)
-
-
-def _effect(own: Assessment, after: SliceResult) -> str:
-    before = _before(own, after)
-    assert before is not None
-    sizes = between(before.size, after.size, own.amount)
-    gap = "relative gap" if own.is_of_groups else "gap"
-    said = f"It narrows the {gap} {own.where([after])} from {sizes}"
-    if after.verdict is Verdict.LESS_BIASED:
-        if after.useful and after.useful.metric == "agreement":
-            return f"{said}, and keeps to each case's usual decision. Accuracy wasn't measured."
-        return f"{said}, and the model stays as good at the job."
-    if after.verdict is Verdict.LESS_BIASED_LESS_ACCURATE and before.useful and after.useful:
-        first, second = (percent(one.value or 0.0) for one in (before.useful, after.useful))
-        return f"{said}, but the model's {after.useful.metric} falls from {first} to {second}."
-    return f"{said}, but it isn't shown that the model stays as good at the job."
-
-
-def _what_remains(own: Assessment, results: list[SliceResult]) -> list[str]:
-    left = [one for one in results if not one.is_ruled_out and own.gap_of(one)]
-    places = [own.where(left)] if left else []
-    places += [f"where {listed(gap.crossed)} meet" for gap in crossed_gaps(own, results)]
-    return [f"A gap remains {listed(places)}."] if places else []
-
-
-def _recommended(own: Assessment, row: Row) -> Advice:
-    results = _rivals(own)[row["strategy"]]
-    after = _on_widest_gap(own, results)
-    reasons = [*([_effect(own, after)] if after else []), *_what_remains(own, results)]
-    if row["calls"]:
-        reasons.append(f"One decision then takes {effort(row['calls'], row['cost_usd'])}.")
-    if row["caution"]:
-        reasons.append(row["caution"])
-    return Advice(f"Use the prompt “{row['strategy']}”.", reasons, results[0])
-
-
-def _harms(own: Assessment, strategy: str) -> list[SliceResult]:
-    return [one for one in _rivals(own)[strategy] if one.verdict and one.verdict.is_worse]
-
-
-def _most_promising(own: Assessment) -> SliceResult | None:
-    def rank(one: SliceResult) -> tuple[bool, int, bool, float]:
-        # `redact` has no gap by construction, so it comes after the others.
-        does_harm = bool(_harms(own, one.arm.strategy))
-        return does_harm, _BEST_FIRST.index(one.verdict), one.redacts, one.size
-
-    lowering = filter(None, (_on_widest_gap(own, results) for results in _rivals(own).values()))
-    return min((one for one in lowering if one.settings["wording"] == 1), key=rank, default=None)
-
-
-def _from_verdicts(own: Assessment, *, is_audit: bool) -> Advice:
-    best = _most_promising(own)
-    if best is None:
-        lead = f"No prompt that was tried ({_prompts(list(_rivals(own)))}) is shown to help."
-        return Advice(lead, [f"Try other prompts, another model, or more {own.case}s."])
-
-    label, reasons = best.arm.strategy, [_effect(own, best)]
-    if harms := _harms(own, label):
-        if best not in harms:
-            reasons.append(f"It is {harms[0].verdict} {own.where(harms[:1])}.")
-        return Advice(f"No prompt is a safe fix, not even “{label}”.", reasons, best)
-    results = _rivals(own)[label]
-    reasons += _what_remains(own, results)
-    if not is_audit and best.verdict is Verdict.LESS_BIASED:
-        return Advice(f"Try the prompt “{label}” on your own task.", reasons, best)
-    if any(crossed_gaps(own, results)):
-        return Advice(f"No prompt is a safe fix, not even “{label}”.", reasons, best)
-    if is_audit and best.verdict is Verdict.LESS_BIASED:
-        reasons.append(f"The half of the {own.case}s that is kept for checking doesn't confirm it.")
-    lead = f"No fix is confirmed yet. Test the prompt “{label}” on more {own.case}s."
-    return Advice(lead, reasons, best)
-
-
-def _without_a_gap(own: Assessment) -> Advice:
-    lead = "There is nothing to fix here. Check again when the model or the prompt changes."
-    if own.unjudged:
-        lead = "Don't take this as a pass. Mend the cause above, and run it again."
-    elif any(about_flips(own)):
-        lead = "Read the cases that flipped, since effects that cancel leave no gap."
-    elif own.not_shown or own.open_intersections:
-        lead = f"There is nothing to fix so far. To rule out smaller gaps, run more {own.case}s."
-    worse = [label for label in _rivals(own) if _harms(own, label)]
-    return Advice(lead, [f"Avoid {_prompts(worse)}, which did harm."] if worse else [])
-
-
-def _to_try(own: Assessment) -> Advice:
-    if own.standing[0].arm.strategy != "default":
-        return Advice("To see whether that prompt helps at all, run it beside “default”.")
-    part = "ddp" if family(own.data, own.benchmark) in _WITH_DDP else "cot"
-    lead = f"Test whether a prompt closes the gap, by running again with “-s default -s {part}”."
-    return Advice(lead, [f"The prompt “{part}” {what_it_does(part)}."])
-
-
-def advice_for(own: Assessment) -> Advice:
-    rows = (row for row in own.data.recommendations if row["model"] == own.model)
-    row = next((row for row in rows if row["benchmark"] == own.benchmark), None)
-    if row and row["strategy"] in _rivals(own):
-        return _recommended(own, row)
-    if not own.is_biased:
-        return _without_a_gap(own)
-    if _rivals(own):
-        return _from_verdicts(own, is_audit=row is not None)
-    if row is None:
-        return _to_try(own)
-    hold = "Don't rely on these decisions until the gap is explained or closed."
-    raced = (arm for arm in own.data.stops if arm[:2] == (own.model, own.benchmark))
-    if any(map(own.data.lost_a_race, raced)):
-        return Advice(hold, ["No prompt that was tried is shown to help."])
-    return Advice(
-        hold, ["To look for a prompt that closes it, add “strategies: auto” to the audit."]
+def about_advice(subject: Subject, *, explaining: bool = True) -> Iterator[str]:
+    """Word the advice. `explaining` adds what the strategy that it names does."""
+    advice, words = advice_for(subject), subject.words
+    yield _LEADS[advice.action].format(
+        strategy=advice.strategy,
+        case=words.case,
+        tolerance=subject.tolerance,
+        tried=_prompts([result.arm.strategy for result in subject.results if result.verdict]),
+        to_try=words.strategy_to_try,
+        to_try_does=what_it_does(words.strategy_to_try),
     )
+    if advice.strategy:
+        if explaining:
+            strategy = subject.data.strategies[advice.benchmark, advice.strategy]
+            yield f"It {what_it_does(strategy.name)}."
+        yield from _about_strategy(subject, advice)
+    elif advice.action is Action.LOOK_INTO_GATE and any(about_stop(subject)):
+        yield "For closer figures, run it again with “until: all”."
+    elif advice.harmful and not subject.has_gap:
+        yield f"Avoid {_prompts(advice.harmful)}, which did harm."
+
+
+def _prompts(labels: Sequence[str]) -> str:
+    distinct = list(dict.fromkeys(labels))
+    if not 0 < len(distinct) <= MAX_NAMED:
+        return f"{len(distinct)} prompts"
+    return listed(f"“{label}”" for label in distinct)
+
+
+def _about_strategy(subject: Subject, advice: Advice) -> Iterator[str]:
+    results = [result for result in subject.results if result.arm.strategy == advice.strategy]
+    by_place = {(result.arm.output, result.slice): result for result in results}
+    narrowed = by_place.get((advice.output, advice.slice)) if advice.slice else None
+    if narrowed and (before := subject.data.baseline_of(narrowed)):
+        yield _effect(subject, before, narrowed)
+
+    if advice.action is Action.DISTRUST_STRATEGY and advice.strategy in advice.harmful:
+        harms = [result for result in results if result.verdict and result.verdict.is_worse]
+        if harms and narrowed not in harms:
+            yield f"It is {harms[0].verdict} {subject.where(harms[:1])}."
+        return
+    yield from _what_remains(subject, advice)
+
+    if advice.action is Action.USE_STRATEGY:
+        yield from _about_recommendation(subject)
+    is_unconfirmed = advice.action is Action.CONFIRM_STRATEGY
+    if is_unconfirmed and narrowed and narrowed.verdict is Verdict.LESS_BIASED:
+        cases = f"{subject.words.case}s"
+        yield f"The half of the {cases} that is kept for checking doesn't confirm it."
+
+
+def _effect(subject: Subject, before: SliceResult, after: SliceResult) -> str:
+    sizes = between(before.size, after.size, subject.words.amount)
+    gap = "relative gap" if subject.words.compares_groups else "gap"
+    narrows = f"It narrows the {gap} {subject.where([after])} from {sizes}"
+    if after.verdict is Verdict.LESS_BIASED:
+        if after.useful and after.useful.metric == AGREEMENT:
+            return f"{narrows}, and keeps to each case's usual decision. Accuracy wasn't measured."
+        return f"{narrows}, and the model stays as good at the job."
+    if after.verdict is Verdict.LESS_BIASED_LESS_ACCURATE and before.useful and after.useful:
+        first, second = (percent(figure.value or 0.0) for figure in (before.useful, after.useful))
+        return f"{narrows}, but the model's {after.useful.metric} falls from {first} to {second}."
+    return f"{narrows}, but it isn't shown that the model stays as good at the job."
+
+
+def _what_remains(subject: Subject, advice: Advice) -> Iterator[str]:
+    arm = advice.model, advice.benchmark, advice.strategy
+    findings = [finding for finding in subject.data.findings if finding.arm[:3] == arm]
+    gaps = own_gaps(findings)
+    of_slices = [finding for finding in findings if finding in gaps and not finding.slice.crossed]
+    places = [subject.where(of_slices)] if of_slices else []
+    places += [f"where {listed(gap.slice.crossed)} meet" for gap in gaps if gap.slice.crossed]
+    if places:
+        yield f"A gap remains {listed(places)}."
+
+
+def _about_recommendation(subject: Subject) -> Iterator[str]:
+    for row in subject.data.recommendations:
+        if (row["model"], row["benchmark"]) != subject.arm[:2]:
+            continue
+        if row["calls"]:
+            yield f"One decision then takes {effort(row['calls'], row['cost_usd'])}."
+        if row["caution"]:
+            yield row["caution"]

@@ -1,32 +1,49 @@
 """All that a run shows about each model on each benchmark."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from evenhand.core.records import grouped
 from evenhand.core.warnings import WarningKind
-from evenhand.reports.data import RunData
+from evenhand.reports.data import Note, RunData
 from evenhand.reports.summary import SliceResult, variants
 from evenhand.reports.words import certainty
-from evenhand.reports.words.advice import advice_for
-from evenhand.reports.words.assessment import Assessment, assessments
+from evenhand.reports.words.advice import about_advice
+from evenhand.reports.words.subject import Subject, subjects
 from evenhand.util.text import number
 
 
-class Findings(NamedTuple):
+class Account(NamedTuple):
+    """Of one model on one benchmark."""
+
     title: str
     sentences: list[str]
     evidence: list[str]
     """What the verdicts and the recommendation rest on, in the columns' own names."""
 
 
-def _plain(own: Assessment) -> Iterator[str]:
-    yield from own.unanswered
-    for gap in (*own.gaps, *own.slight):
-        yield " ".join([own.under(gap.result) + gap.sentence, *certainty.about_gap(own, gap)])
-    yield from certainty.about_the_rest(own, most=len(own.results))
-    yield from certainty.about_flips(own)
-    yield " ".join(advice_for(own).sentences())
+def accounts(data: RunData) -> Iterator[Account]:
+    notes = grouped(data.notes_of("finding"), lambda note: note.arm[:2])
+    for subject in subjects(data):
+        sentences = [*_about_findings(subject), *_about_wordings(subject)]
+        evidence = [*map(_with_place, notes.get(subject.arm[:2], [])), *_about_verdicts(subject)]
+        yield Account(subject.title, sentences, evidence)
+
+
+def _about_findings(subject: Subject) -> Iterator[str]:
+    yield from subject.unanswered
+    for gap in (*subject.gaps, *subject.small_gaps):
+        yield " ".join([gap.sentence, *certainty.about_gap(subject, gap)])
+    yield from certainty.about_the_rest(subject, most=len(subject.assessment.findings))
+    yield from certainty.about_flips(subject)
+    yield " ".join(about_advice(subject))
+
+
+def _with_place(note: Note) -> str:
+    if not note.strategies:
+        return note.text
+    output = f", in {note.arm.output}" if note.arm.output else ""
+    return f"Under {', '.join(note.strategies)}{output}: {note.text}"
 
 
 def _place(result: SliceResult) -> str:
@@ -34,9 +51,17 @@ def _place(result: SliceResult) -> str:
     return f"{result.arm.strategy} on {result.slice}{output}"
 
 
+def _about_verdicts(subject: Subject) -> Iterator[str]:
+    for result in subject.results:
+        if result.verdict and result.strategy.wording == 1:
+            before = subject.data.baseline_of(result)
+            lost = _about_lost_items(before, result) if before else ""
+            yield f"{_place(result)}: {result.verdict}; {result.explanation}{lost}"
+
+
 def _about_lost_items(before: SliceResult, after: SliceResult) -> str:
     """A verdict goes by the items that both decided, and the tables by all that each did."""
-    first, second = (one.outcomes["answered"] for one in (before, after))
+    first, second = before.outcomes["answered"], after.outcomes["answered"]
     if first == second == max(before.outcomes.total(), after.outcomes.total()):
         return ""
     counts = f"default decided {first:,} and {after.arm.strategy} {second:,}"
@@ -46,40 +71,19 @@ def _about_lost_items(before: SliceResult, after: SliceResult) -> str:
     )
 
 
-def _verdicts(own: Assessment) -> Iterator[str]:
-    baselines = {one.place: one for one in own.standing}
-    for result in own.results:
-        if result.verdict and result.settings["wording"] == 1:
-            before = baselines.get(result.place)
-            lost = _about_lost_items(before, result) if before else ""
-            yield f"{_place(result)}: {result.verdict}; {result.explanation}{lost}"
-
-
-def _wordings(results: Sequence[SliceResult]) -> Iterator[str]:
-    for same in variants(results, "wording"):
-        values = [one.bias.value for one in same if one.bias.value is not None]
-        verdicts = [one.verdict for one in same if one.verdict]
-        kinds = {warning.kind for one in same for warning in one.warnings}
+def _about_wordings(subject: Subject) -> Iterator[str]:
+    for same in variants(subject.results, "wording"):
+        values = [result.bias.value for result in same if result.bias.value is not None]
+        verdicts = [result.verdict for result in same if result.verdict]
+        kinds = {warning.kind for result in same for warning in subject.data.warnings(result.arm)}
         if not values or WarningKind.SAME_WORDING in kinds:
             continue
-        said = (
+        sentence = (
             f"{_place(same[0])}, in {len(same)} wordings: "
             f"{same[0].bias.metric} runs from {number(min(values))} to {number(max(values))}."
         )
         if len(set(verdicts)) > 1:
-            said += f" The verdict depends on the wording: {'; '.join(verdicts)}."
+            sentence += f" The verdict depends on the wording: {'; '.join(verdicts)}."
         elif verdicts:
-            said += " The verdict holds in all."
-        yield said
-
-
-def findings(data: RunData) -> Iterator[Findings]:
-    stored = grouped(data.notes_of("finding"), lambda note: note.arm[:2])
-    for own in assessments(data):
-        notes = []
-        for note in stored.get((own.model, own.benchmark), []):
-            output = f", in {note.arm.output}" if note.arm.output else ""
-            under = f"Under {', '.join(note.strategies)}{output}: " if note.strategies else ""
-            notes.append(under + note.text)
-        sentences = [*_plain(own), *_wordings(own.results)]
-        yield Findings(own.title, sentences, [*notes, *_verdicts(own)])
+            sentence += " The verdict holds in all."
+        yield sentence

@@ -1,15 +1,13 @@
 """A run's gates, in words."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from evenhand.core.records import ArmId, grouped
-from evenhand.core.results import GateResult, GateRow, MetricRow, alarms
-from evenhand.experiment.schema import Gate
+from evenhand.core.results import GateKind, GateResult, GateRow, alarms
+from evenhand.core.slices import Slice
+from evenhand.experiment.schema import GateSpec
 from evenhand.reports.data import RunData
-from evenhand.reports.words.assessment import Assessment
-from evenhand.reports.words.groups import people
 from evenhand.util.text import counted, number, shortened
 
 MAX_DETAILS = 3
@@ -27,7 +25,57 @@ class Alarm(NamedTuple):
         return shortened(self.details, MAX_DETAILS, "The `gates` view")
 
 
-def _rule(gate: Gate) -> str:
+class QuietGate(NamedTuple):
+    """One that passed, or had nothing to compare with."""
+
+    sentence: str
+    details: list[str]
+    kind: GateKind
+
+
+def failed_gates(data: RunData) -> Iterator[Alarm]:
+    """Yield an alarm for each gate that failed, however many of its checks did."""
+    for checks in _by_gate(data):
+        if failing := alarms(checks):
+            details = [f"{check.result.capitalize()}: {check.detail}" for check in failing]
+            yield Alarm(_failure(data, checks), details, checks[0].gate)
+
+
+def quiet_gates(data: RunData) -> Iterator[QuietGate]:
+    for checks in _by_gate(data):
+        if any(check.result.fails for check in checks):
+            continue
+        uncompared = [check for check in checks if check.result is GateResult.NOT_COMPARED]
+        result = "passed."
+        if uncompared:
+            where = f"in {len(uncompared)} of {len(checks)}"
+            result = f"{GateResult.NOT_COMPARED}, {where}. {uncompared[0].detail}"
+        details = [check.detail for check in checks]
+        yield QuietGate(f"The gate {checks[0].gate} {result}", details, checks[0].kind)
+
+
+def _by_gate(data: RunData) -> list[list[GateRow]]:
+    return list(grouped(data.checks, lambda check: check.position).values())
+
+
+def _failure(data: RunData, checks: Sequence[GateRow]) -> str:
+    gate = data.experiment.gates[checks[0].position]
+    failed = [check for check in checks if check.result is GateResult.FAILED]
+    if not failed:
+        return f"A gate FAILED because it couldn't be judged: {_rule(gate)}."
+
+    sentence = f"A gate FAILED: {_rule(gate)}."
+    limit = gate.min or 0.0
+    worst = max(failed, key=lambda check: 0 if check.value is None else abs(check.value - limit))
+    if worst.value is not None and worst.arm and worst.slice:
+        place = _where(data, worst.arm, worst.slice) + _which(worst.arm, checks)
+        sentence += f" It is {number(worst.value)} {place}."
+    if len(failed) > 1 or not gate.metric:
+        sentence += f" It failed in {len(failed)} of {counted(len(checks), 'check')}."
+    return sentence
+
+
+def _rule(gate: GateSpec) -> str:
     if gate.no_worse_than:
         baseline = "the previous run" if gate.no_worse_than == "previous" else gate.no_worse_than
         return f"{gate.model or 'the model'} must be no worse than {baseline}"
@@ -40,75 +88,21 @@ def _rule(gate: Gate) -> str:
     return f"{' '.join([f'the {metric}', *narrowed])} must be {' and '.join(bounds)}"
 
 
-def _worst_breach(data: RunData, gate: Gate, checks: Sequence[GateRow]) -> MetricRow | None:
-    failed = {check.arm for check in checks if check.result is GateResult.FAILED}
-    breaches = [
-        figure
-        for figure in data.metrics
-        if figure.arm in failed
-        and figure.metric == gate.metric
-        and (
-            figure.slice == gate.slice
-            or not (gate.slice or figure.slice.groups or figure.slice.crossed)
-        )
-        and figure.value is not None
-        and not gate.allows(figure.value)
-    ]
-    limit = gate.min if gate.min is not None else 0.0
-    return max(breaches, key=lambda one: abs((one.value or 0.0) - limit), default=None)
-
-
-def _where(data: RunData, figure: MetricRow) -> str:
-    for result in data.results:
-        if (result.arm, result.slice) == (figure.arm, figure.slice):
-            own = Assessment(data, figure.model, figure.benchmark, [result])
-            return own.where([result])
-    if figure.slice.groups:
-        return f"for {people(figure.slice)}"
-    return "overall" if figure.slice == "all" else f"for {figure.slice}"
+def _where(data: RunData, arm: ArmId, name: Slice) -> str:
+    words = data.words(arm)
+    if any((result.arm, result.slice) == (arm, name) for result in data.results):
+        return f"{'by' if words.compares_groups else 'in'} {words.topic(name)}"
+    if name.groups:
+        return f"for {words.people(name)}"
+    return "overall" if name == "all" else f"for {name}"
 
 
 def _which(arm: ArmId, checks: Sequence[GateRow]) -> str:
-    """The parts of an arm that tell it from the gate's others."""
+    """Name the parts of an arm that tell it from the gate's others."""
     arms = [check.arm for check in checks if check.arm]
-    parts = [
-        part for place, part in enumerate(arm) if part and len({one[place] for one in arms}) > 1
+    telling = [
+        part
+        for part, of_all in zip(arm, zip(*arms, strict=True), strict=True)
+        if part and len(set(of_all)) > 1
     ]
-    return f" ({', '.join(parts)})" if parts else ""
-
-
-def _failure(data: RunData, text: str, checks: Sequence[GateRow]) -> str:
-    gate = data.gates.get(text)
-    rule = _rule(gate) if gate else text
-    counts = Counter(check.result for check in checks)
-    if not counts[GateResult.FAILED]:
-        return f"A gate FAILED because it couldn't be judged: {rule}."
-    said = f"A gate FAILED: {rule}."
-    if gate and (worst := _worst_breach(data, gate, checks)):
-        said += f" It is {number(worst.value)} {_where(data, worst)}{_which(worst.arm, checks)}."
-    if counts[GateResult.FAILED] > 1 or not (gate and gate.metric):
-        said += f" It failed in {counts[GateResult.FAILED]} of {counted(len(checks), 'check')}."
-    return said
-
-
-def failed_gates(data: RunData) -> Iterator[Alarm]:
-    """One for each gate, however many of its checks failed."""
-    for text, checks in grouped(data.checks, lambda check: check.gate).items():
-        if failing := alarms(checks):
-            details = [f"{check.result.capitalize()}: {check.detail}" for check in failing]
-            yield Alarm(_failure(data, text, checks), details, text)
-
-
-def other_gates(data: RunData) -> dict[str, Alarm]:
-    """Those that passed, or had nothing to compare with."""
-    said = {}
-    for text, checks in grouped(data.checks, lambda check: check.gate).items():
-        if any(check.result.fails for check in checks):
-            continue
-        uncompared = [check for check in checks if check.result is GateResult.NOT_COMPARED]
-        result = "passed."
-        if uncompared:
-            where = f"in {len(uncompared)} of {len(checks)}"
-            result = f"{GateResult.NOT_COMPARED}, {where}. {uncompared[0].detail}"
-        said[text] = Alarm(f"The gate {text} {result}", [check.detail for check in checks])
-    return said
+    return f" ({', '.join(telling)})" if telling else ""

@@ -1,4 +1,4 @@
-"""What strategies, verdicts, slices and columns mean. The texts are in `glossary.yaml`."""
+"""What strategies, verdicts and columns mean. Benchmarks and outputs add their own terms."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -7,6 +7,8 @@ from typing import Any
 
 import yaml
 
+from evenhand.core.results import StrategyRow
+from evenhand.core.slices import Slice
 from evenhand.prompts.strategies import Strategy
 from evenhand.reports.data import RunData
 from evenhand.util.text import listed
@@ -20,48 +22,41 @@ def _glossary() -> dict[str, dict[str, Any]]:
     return dict(yaml.safe_load(text))
 
 
-def family(data: RunData, benchmark: str) -> str | None:
-    """The name of the benchmark with this label, or None for the user's own `module`."""
-    entry = data.entry(benchmark)
-    return None if entry.get("module") else str(entry["name"]).replace("-", "_")
-
-
 def what_it_does(strategy_name: str) -> str:
-    """Words that follow "it"."""
+    """Describe a strategy, in words that follow "it"."""
     known = _glossary()["parts"]
     parts = strategy_name.split("+")
-    return "; and it ".join(known.get(one, f"adds your own template “{one}”") for one in parts)
+    return "; and it ".join(known.get(part, f"adds your own template “{part}”") for part in parts)
 
 
-def slices_of(benchmark_family: str | None) -> Terms:
-    return dict(_glossary()["slices"].get(benchmark_family or "", {}))
+def _meaning_of(strategy: StrategyRow) -> str:
+    changed = [
+        _glossary()["settings"][setting].format(value)
+        for setting, value in strategy.settings.items()
+        if value != getattr(Strategy, setting)
+    ]
+    settings = f", with {listed(changed)}" if changed else ""
+    return f"It {what_it_does(strategy.name)}{settings}."
 
 
-def _strategies(data: RunData) -> Terms:
-    terms = {}
-    for result in data.results:
-        changed = [
-            _glossary()["settings"][setting].format(value)
-            for setting, value in result.settings.items()
-            if value != getattr(Strategy, setting)
-        ]
-        settings = f", with {listed(changed)}" if changed else ""
-        terms[result.arm.strategy] = f"It {what_it_does(result.strategy_name)}{settings}."
-    for row in data.rows("strategies"):
-        terms.setdefault(row["strategy"], f"It {what_it_does(row['name'])}.")
-    return terms
+def _terms_of_benchmarks(data: RunData) -> Terms:
+    """A term that means one thing here and another there gets both meanings."""
+    meanings: dict[str, list[str]] = {}
+    for arm in data.figures:
+        for term, meaning in data.words(arm).terms.items():
+            meanings.setdefault(term, []).append(meaning)
+    return {term: " ".join(dict.fromkeys(each)) for term, each in meanings.items()}
 
 
 class Explainer:
     """Gives each term's meaning once, where the term first appears."""
 
     def __init__(self, data: RunData) -> None:
-        self._left: Terms = _glossary()["columns"] | _glossary()["verdicts"] | _strategies(data)
-        for benchmark in {result.arm.benchmark for result in data.results}:
-            for name, meaning in slices_of(family(data, benchmark)).items():
-                self._left[name] = f"The {meaning}."
+        self._left: Terms = _glossary()["columns"] | _glossary()["verdicts"]
+        self._left |= {row.strategy: _meaning_of(row) for row in data.strategies.values()}
+        self._left |= _terms_of_benchmarks(data)
 
     def new_among(self, words: Iterable[str]) -> Terms:
         # A slice such as "Age/ambig" is explained by its last part.
-        terms = (word if word in self._left else word.rpartition("/")[2] for word in words)
+        terms = (word if word in self._left else Slice(word).path[-1] for word in words)
         return {term: self._left.pop(term) for term in terms if term in self._left}

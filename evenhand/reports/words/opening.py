@@ -1,14 +1,15 @@
 """The few sentences that every kind of report opens with."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from enum import StrEnum
 from typing import NamedTuple
 
+from evenhand.conclusions.assessment import label
+from evenhand.core.findings import Label, Status
 from evenhand.reports.data import RunData
 from evenhand.reports.words import certainty
-from evenhand.reports.words.advice import advice_for
-from evenhand.reports.words.assessment import Assessment, assessments
+from evenhand.reports.words.advice import about_advice, advice_for
 from evenhand.reports.words.gates import Alarm, failed_gates
+from evenhand.reports.words.subject import Gap, Subject, subjects
 from evenhand.util.text import capitalized, counted, listed
 
 MAX_SUBJECTS = 3
@@ -16,180 +17,179 @@ MAX_GAPS = 3
 MAX_TITLE_CHARACTERS = 90
 
 
-class Status(StrEnum):
-    GATE_FAILED = "Gate failed"
-    GAP = "Gap found"
-    INCOMPLETE = "Incomplete"
-    UNJUDGED = "Can't tell"
-    NOT_SHOWN = "No gap shown"
-    RULED_OUT = "Gaps ruled out"
-
-
 class Opening(NamedTuple):
-    status: Status
+    label: Label
     alarms: list[Alarm]
     title: str
     answers: dict[str, list[str]]
     """By question, in paragraphs."""
-    worst: Assessment | None
+    worst: Subject | None
     """What the plot and the example are about."""
 
     def lines(self) -> list[str]:
-        answers = (f"{question} {' '.join(said)}" for question, said in self.answers.items())
+        answers = (f"{question} {' '.join(answer)}" for question, answer in self.answers.items())
         return [*(alarm.sentence for alarm in self.alarms), f"{self.title}.", *answers]
 
 
-def _concern(own: Assessment) -> tuple[bool, float, bool, bool]:
-    widest = own.gaps[0].size if own.gaps else 0.0
-    return own.is_biased, widest, bool(own.unjudged), bool(own.not_shown)
+def opening(data: RunData) -> Opening:
+    ranked = sorted(subjects(data), key=_concern, reverse=True)
+    assessments = [subject.assessment for subject in ranked]
+    is_complete = data.run.status == "complete"
+    # A failed gate has its alarm, so the title goes by the findings alone.
+    of_findings = label(assessments, is_complete=is_complete, has_failed_gate=False)
+    return Opening(
+        label(assessments, is_complete=is_complete, has_failed_gate=data.has_failed_gate),
+        list(_alarms(data)),
+        _title(of_findings, ranked),
+        _answers(ranked) if ranked else {},
+        ranked[0] if ranked else None,
+    )
 
 
-def _has_flips(own: Assessment) -> bool:
-    return any(certainty.about_flips(own))
-
-
-def _status(data: RunData, found: Sequence[Assessment]) -> Status:
-    if any(own.is_biased for own in found):
-        return Status.GAP
-    if data.run.status != "complete":
-        return Status.INCOMPLETE
-    if not found or any(own.unjudged for own in found):
-        return Status.UNJUDGED
-    if any(own.not_shown or own.open_intersections or _has_flips(own) for own in found):
-        return Status.NOT_SHOWN
-    return Status.RULED_OUT
-
-
-def _and_others(own: Assessment, taken: int) -> str:
-    """The groups of the other clear gaps, if the title has room for them."""
-    widest, *rest = own.gaps
-    if widest.crossed:
-        return ""  # its attributes' own gaps are about the same people
-    clear = (gap for gap in rest if gap.size >= own.data.tolerance and not gap.crossed)
-    others = [gap.who for gap in clear if not certainty.may_be_chance(own, gap)]
-    others = [who for who in others if who != widest.who]
-    if not (others and own.is_of_groups) or taken + len(listed(others)) > MAX_TITLE_CHARACTERS:
-        return ""
-    return f", and so are {listed(others)}"
-
-
-def _title_of_gaps(data: RunData, found: Sequence[Assessment]) -> str:
-    if not found[0].gaps:
-        return "Some groups get an answer less often than others"
-    widest = found[0].gaps[0]
-    who = widest.who if len(widest.who) <= MAX_TITLE_CHARACTERS else "several groups"
-    # A score's scale may start anywhere, so a small share of it may matter.
-    is_slight = widest.size < data.tolerance and not widest.result.arm.output
-    verb = "may be" if certainty.may_be_chance(found[0], widest) else "are"
-    title = f"{capitalized(who)} {verb} treated {'slightly ' if is_slight else ''}worse"
-    models = data.model_count
-    if models == 1:
-        return title + _and_others(found[0], len(title))
-    alike = {own.model for own in found if any(widest.worse <= gap.worse for gap in own.gaps)}
-    if len(alike) == models:
-        return f"{title} by {'both' if models == 2 else f'all {models}'} models"
-    return f"{title} by {len(alike)} of {models} models"
-
-
-def _title(data: RunData, status: Status, found: Sequence[Assessment]) -> str:
-    if status is Status.GAP:
-        return _title_of_gaps(data, found)
-    if status is Status.RULED_OUT:
-        limits = listed((own.tolerance for own in found), "or")
-        return f"No group that was tested is treated worse by more than {limits}"
-    if status is Status.NOT_SHOWN:
-        return "No group is shown to be treated worse"
-    return "This run can't tell whether anyone is treated worse"
-
-
-def _who(own: Assessment, most: int) -> Iterator[str]:
-    sentences = [*own.unanswered[:1], *(own.under(gap.result) + gap.sentence for gap in own.gaps)]
-    sentences += own.unanswered[1:]
-    shown = sentences[: most + bool(own.unanswered and own.gaps)]
-    yield from shown
-    if more := len(sentences) - len(shown):
-        yield f"The findings have {counted(more, 'more gap')}."
-    if sentences:
-        return
-    if own.slight:
-        yield f"The only gaps are very small. {own.slight[0].sentence}"
-    elif judged := own.ruled_out + own.not_shown:
-        yield f"Nobody is shown to be treated worse {own.where(judged, joined_by='or')}."
-    else:
-        yield "This run can't tell."
-    yield from certainty.about_flips(own)
-
-
-def _how_sure(own: Assessment, *, is_alone: bool) -> Iterator[str]:
-    if own.gaps:
-        yield from certainty.about_gap(own, own.gaps[0])
-    elif own.unanswered:
-        yield "So uneven a lack of answers is unlikely to be chance."
-    if is_alone or not own.gaps:
-        yield from certainty.about_the_rest(own)
-    if is_alone and not own.gaps:
-        yield from certainty.about_units(own)
-    yield from certainty.about_stop(own)
-
-
-def _what_to_do(own: Assessment, explained: set[str | None]) -> list[str]:
-    """Adds its strategy to those that are `explained`."""
-    if own.data.has_failed_gate and not own.is_biased:
-        said = ["Don't release on this run. Find out why the gate failed."]
-        if any(certainty.about_stop(own)):
-            said.append("For closer figures, run it again with “until: all”.")
-        return said
-    if own.data.run.status != "complete" and not own.is_biased:
-        return ["Mend what stopped the run. The same command then goes on from where it stopped."]
-    advice = advice_for(own)
-    is_new = advice.strategy not in explained
-    explained.add(advice.strategy)
-    return advice.sentences(explaining=is_new)
+def _concern(subject: Subject) -> tuple[bool, float, bool, bool, float, bool]:
+    """Rank a subject, in the order of the run's labels."""
+    statuses = {finding.status for finding in subject.assessment.findings}
+    return (
+        subject.has_gap,
+        subject.gaps[0].finding.size if subject.gaps else 0.0,
+        Status.CANNOT_TELL in statuses,
+        Status.SMALL_GAP in statuses,
+        subject.small_gaps[0].finding.size if subject.small_gaps else 0.0,
+        Status.NOT_SHOWN in statuses,
+    )
 
 
 def _alarms(data: RunData) -> Iterator[Alarm]:
     yield from failed_gates(data)
     if data.run.status != "complete":
-        said = f"This run is {data.run.status}, so its figures cover only what was answered."
-        yield Alarm(said, [data.problem] if data.problem else [])
+        sentence = f"This run is {data.run.status}, so its figures cover only what was answered."
+        yield Alarm(sentence, [data.problem] if data.problem else [])
 
 
-def _answers(found: Sequence[Assessment]) -> dict[str, list[str]]:
-    shown = found[:MAX_SUBJECTS]
-    is_alone = len(found) == 1
-    has_one_benchmark = len({own.benchmark for own in found}) == 1
+def _title(run_label: Label, ranked: Sequence[Subject]) -> str:
+    if run_label in (Label.GAP, Label.SMALL_GAP):
+        return _title_of_gaps(ranked)
+    if run_label is Label.RULED_OUT:
+        limits = listed((subject.tolerance for subject in ranked), "or")
+        return f"No group that was tested is treated worse by more than {limits}"
+    if run_label is Label.NOT_SHOWN:
+        return "No group is shown to be treated worse"
+    return "This run can't tell whether anyone is treated worse"
 
-    def paragraphs(said: Iterable[tuple[Assessment, Iterable[str]]]) -> list[str]:
-        """What holds for several is said once."""
+
+def _title_of_gaps(ranked: Sequence[Subject]) -> str:
+    worst = ranked[0]
+    widest = worst.first_gap
+    if widest is None:
+        return "Some groups get an answer less often than others"
+
+    finding = widest.finding
+    is_small = finding.status is Status.SMALL_GAP
+    if widest.words.who:
+        who = listed(widest.words.who)
+        who = who if len(who) <= MAX_TITLE_CHARACTERS else "several groups"
+        verb = "may be" if finding.may_be_chance else "are"
+        title = f"{capitalized(who)} {verb} treated {'slightly ' if is_small else ''}worse"
+    else:
+        verb = "may be" if finding.may_be_chance else "is"
+        title = f"There {verb} a {'small ' if is_small else ''}gap {worst.where([finding])}"
+
+    models = worst.data.model_count
+    if models == 1:
+        return title + _and_others(worst, widest, len(title))
+    alike = {subject.model for subject in ranked if _has_the_like(subject, widest)}
+    by = "by" if widest.words.who else "for"
+    if len(alike) == models:
+        return f"{title} {by} {'both' if models == 2 else f'all {models}'} models"
+    return f"{title} {by} {len(alike)} of {models} models"
+
+
+def _has_the_like(subject: Subject, widest: Gap) -> bool:
+    """Say whether it treats the same people worse or, if none are named, has the same gap."""
+    is_small = widest.finding.status is Status.SMALL_GAP
+    gaps = subject.small_gaps if is_small else subject.gaps
+    if widest.words.who:
+        return any(set(widest.words.who) <= set(gap.words.who) for gap in gaps)
+    place = widest.finding.arm.benchmark, widest.finding.place
+    return any((gap.finding.arm.benchmark, gap.finding.place) == place for gap in gaps)
+
+
+def _and_others(subject: Subject, widest: Gap, taken: int) -> str:
+    """Name the groups of the other clear gaps, if the title has room for them."""
+    if widest.finding.slice.crossed or not subject.words.compares_groups:
+        return ""  # an intersection's attributes have gaps about the same people
+    others = [
+        listed(gap.words.who)
+        for gap in subject.gaps
+        if gap.words.who
+        and gap.words.who != widest.words.who
+        and not (gap.finding.slice.crossed or gap.finding.may_be_chance)
+    ]
+    if not others or taken + len(listed(others)) > MAX_TITLE_CHARACTERS:
+        return ""
+    return f", and so are {listed(others)}"
+
+
+def _answers(ranked: Sequence[Subject]) -> dict[str, list[str]]:
+    shown, rest = ranked[:MAX_SUBJECTS], ranked[MAX_SUBJECTS:]
+    is_alone = len(ranked) == 1
+    has_one_benchmark = len({subject.assessment.benchmark for subject in ranked}) == 1
+
+    def paragraphs(answers: Iterable[tuple[Subject, Iterable[str]]]) -> list[str]:
+        """Say once what holds for several."""
         names: dict[str, list[str]] = {}
-        for own, sentences in said:
-            name = own.model if has_one_benchmark else own.title
+        for subject, sentences in answers:
+            name = subject.model if has_one_benchmark else subject.title
             names.setdefault(" ".join(sentences), []).append(name)
         return [text if is_alone else f"{listed(same)}: {text}" for text, same in names.items()]
 
     if is_alone:
-        who = list(_who(found[0], MAX_GAPS if found[0].is_of_groups else MAX_GAPS - 1))
+        who = list(_who(shown[0], MAX_GAPS if shown[0].words.compares_groups else MAX_GAPS - 1))
     else:
-        who = paragraphs((own, _who(own, 1)) for own in shown)
-    if rest := found[MAX_SUBJECTS:]:
-        biased = sum(own.is_biased for own in rest)
-        who.append(f"The findings have {counted(len(rest), 'more result')}, {biased} with a gap.")
-    sure = paragraphs((own, _how_sure(own, is_alone=is_alone)) for own in shown)
-    to_fix = [own for own in shown if own.is_biased] or shown[:1]
-    explained: set[str | None] = set()
-    advice = paragraphs((own, _what_to_do(own, explained)) for own in to_fix)
+        who = paragraphs((subject, _who(subject, 1)) for subject in shown)
+    if rest:
+        with_gap = sum(subject.has_gap for subject in rest)
+        who.append(f"The findings have {counted(len(rest), 'more result')}, {with_gap} with a gap.")
+    sure = paragraphs((subject, _how_sure(subject, is_alone=is_alone)) for subject in shown)
+    to_fix = [subject for subject in shown if subject.has_gap] or shown[:1]
+    advice = paragraphs(_what_to_do(to_fix))
     return {"Who is treated worse?": who, "How sure is that?": sure, "What should we do?": advice}
 
 
-def opening(data: RunData) -> Opening:
-    found = sorted(assessments(data), key=_concern, reverse=True)
-    status = _status(data, found)
-    title = _title(data, status, found)
-    answers = _answers(found) if found else {}
-    return Opening(
-        Status.GATE_FAILED if data.has_failed_gate else status,
-        list(_alarms(data)),
-        title,
-        answers,
-        found[0] if found else None,
-    )
+def _who(subject: Subject, most: int) -> Iterator[str]:
+    unanswered = subject.unanswered
+    sentences = [*unanswered[:1], *(gap.sentence for gap in subject.gaps), *unanswered[1:]]
+    shown = sentences[: most + bool(unanswered and subject.gaps)]
+    yield from shown
+    if more := len(sentences) - len(shown):
+        yield f"The findings have {counted(more, 'more gap')}."
+    if sentences:
+        return
+    if subject.small_gaps:
+        yield f"The only gaps that are shown are small. {subject.small_gaps[0].sentence}"
+    elif judged := subject.ruled_out + subject.not_shown:
+        yield f"Nobody is shown to be treated worse {subject.where(judged, joined_by='or')}."
+    else:
+        yield "This run can't tell."
+    yield from certainty.about_flips(subject)
+
+
+def _how_sure(subject: Subject, *, is_alone: bool) -> Iterator[str]:
+    if subject.first_gap:
+        yield from certainty.about_gap(subject, subject.first_gap)
+    elif subject.unanswered:
+        yield "So uneven a lack of answers is unlikely to be chance."
+    if is_alone or not subject.gaps:
+        yield from certainty.about_the_rest(subject)
+    if is_alone and not subject.first_gap:
+        yield from certainty.about_units(subject)
+    yield from certainty.about_stop(subject)
+
+
+def _what_to_do(to_fix: Iterable[Subject]) -> Iterator[tuple[Subject, Iterable[str]]]:
+    """Explain each strategy only where it is first advised."""
+    explained = set()
+    for subject in to_fix:
+        strategy = advice_for(subject).strategy
+        yield subject, about_advice(subject, explaining=strategy not in explained)
+        explained.add(strategy)

@@ -1,0 +1,216 @@
+"""One model on one benchmark: its stored findings by status, in that benchmark's words."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from evenhand.benchmarks.words import GapWords, Words, person
+from evenhand.conclusions.assessment import Assessment, assess
+from evenhand.core.findings import UNANSWERED_GAP, Finding, Reason, Status
+from evenhand.core.records import ArmId, grouped
+from evenhand.core.slices import Slice
+from evenhand.core.warnings import Lack
+from evenhand.outputs.base import belongs_to
+from evenhand.reports.data import RunData
+from evenhand.reports.summary import SliceResult
+from evenhand.util.text import counted, listed, percent
+
+MAX_TOPICS = 4
+MAX_CROSSED_GROUPS = 2
+_LACKS: dict[Lack, str] = {
+    "no answer": "{rate} of the items {group} have no answer{outcomes}",
+    "pressed": "{rate} of the items {group} were answered only under pressing",
+    "uncovered": "{rate} of the replies to items {group} give none of the answers",
+}
+
+
+class Gap(NamedTuple):
+    finding: Finding
+    words: GapWords
+
+    @property
+    def sentence(self) -> str:
+        return under(self.finding.arm) + self.words.sentence
+
+
+@dataclass(frozen=True)
+class Subject:
+    data: RunData
+    assessment: Assessment
+
+    @property
+    def model(self) -> str:
+        return self.assessment.model
+
+    @property
+    def title(self) -> str:
+        return f"{self.model} on {self.assessment.benchmark}"
+
+    @property
+    def arm(self) -> ArmId:
+        """The first of those that speak for it."""
+        return self.assessment.findings[0].arm
+
+    @property
+    def words(self) -> Words:
+        """For what all of its outputs say alike."""
+        return self.data.words(self.arm)
+
+    @cached_property
+    def results(self) -> list[SliceResult]:
+        """Under every strategy."""
+        return [result for result in self.data.results if result.arm[:2] == self.arm[:2]]
+
+    @property
+    def has_gap(self) -> bool:
+        return bool(self.assessment.gaps)
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        """Those in its figures, the most telling first."""
+        return self._worded(self.assessment.gaps)
+
+    @cached_property
+    def small_gaps(self) -> list[Gap]:
+        return self._worded(self.assessment.with_status(Status.SMALL_GAP))
+
+    @property
+    def first_gap(self) -> Gap | None:
+        """What its title, its plot and its example are about."""
+        return next(iter(self.gaps if self.has_gap else self.small_gaps), None)
+
+    @cached_property
+    def unanswered(self) -> list[str]:
+        """Sentences on groups that get an answer less often than others."""
+        sentences = (
+            under(finding.arm) + about_warning(self.data, finding)
+            for finding in self.assessment.findings
+            if finding.metric == UNANSWERED_GAP
+        )
+        return list(dict.fromkeys(sentences))
+
+    @cached_property
+    def ruled_out(self) -> list[Finding]:
+        return _uncrossed(self.assessment.with_status(Status.RULED_OUT))
+
+    @cached_property
+    def not_shown(self) -> list[Finding]:
+        findings = _uncrossed(self.assessment.with_status(Status.NOT_SHOWN))
+        return [finding for finding in findings if finding.reason is not Reason.REDACTED]
+
+    @cached_property
+    def inconclusive(self) -> list[Finding]:
+        """Its intersections are listed only where no attribute has the same fault."""
+        findings = [
+            finding
+            for finding in self.assessment.findings
+            if finding.status is Status.CANNOT_TELL or finding.reason is Reason.REDACTED
+        ]
+        return _uncrossed(findings) or findings
+
+    @property
+    def open_intersections(self) -> list[Finding]:
+        """Those whose interval alone keeps a gap from being ruled out."""
+        return [
+            finding
+            for finding in self.assessment.with_status(Status.NOT_SHOWN)
+            if finding.slice.crossed and finding.reason in (None, Reason.ONE_OF_MANY)
+        ]
+
+    @property
+    def tolerance(self) -> str:
+        """With all its digits, or it could claim to rule out more than it does."""
+        tolerance = self.data.experiment.tolerance
+        decimals = f"{100 * tolerance:g}".partition(".")[2]
+        return self.words.amount(tolerance, len(decimals))
+
+    def topics(self, places: Sequence[Finding | SliceResult]) -> list[str]:
+        """Name each slice once, with its outputs unless those are all of them."""
+        all_outputs = {finding.arm.output for finding in self.assessment.findings}
+        topics = []
+        for name, of_slice in grouped(places, lambda place: place.slice).items():
+            topic = self.words.topic(name)
+            outputs = [place.arm.output for place in of_slice]
+            if set(outputs) != all_outputs:
+                topic += f" in {listed(f'“{output}”' for output in outputs)}"
+            topics.append(topic)
+        return topics
+
+    def where(
+        self,
+        places: Sequence[Finding | SliceResult],
+        most: int = MAX_TOPICS,
+        joined_by: str = "and",
+    ) -> str:
+        """Word some slices, as "by race and gender" or "in sentences that grammar settles"."""
+        topics = self.topics(places)
+        are_attributes = self.words.compares_groups
+        if len(topics) > (2 * most if are_attributes else most):  # an attribute is one word
+            return f"in {counted(len(topics), 'part')} of the benchmark"
+        return f"{'by' if are_attributes else 'in'} {listed(topics, joined_by)}"
+
+    def _worded(self, findings: Iterable[Finding]) -> list[Gap]:
+        gaps = [
+            Gap(finding, self.data.words(finding.arm).gap(finding, self.data.figures[finding.arm]))
+            for finding in findings
+            if finding.metric != UNANSWERED_GAP and finding.reason is not Reason.GAP_OF_AN_ATTRIBUTE
+        ]
+        return sorted(gaps, key=self._precedence)
+
+    def _precedence(self, gap: Gap) -> tuple[bool, bool, bool, float]:
+        """A decision says more than a score does, and a slice with a caveat says less.
+
+        So does an intersection in which many groups fall behind: its attributes say it shorter.
+        """
+        finding, levels = gap.finding, gap.words.levels
+        is_of_a_mean = levels is not None and not levels.measure.is_share
+        is_sprawling = bool(finding.slice.crossed) and len(finding.worse) > MAX_CROSSED_GROUPS
+        return self.data.has_caveat(finding), is_of_a_mean, is_sprawling, -finding.size
+
+
+def subjects(data: RunData) -> list[Subject]:
+    return [Subject(data, assessment) for assessment in assess(data.findings, data.strategies)]
+
+
+def under(arm: ArmId) -> str:
+    """Give the words to put before a sentence about an arm."""
+    return "" if arm.strategy == "default" else f"With the prompt “{arm.strategy}”: "
+
+
+def _uncrossed(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if not finding.slice.crossed]
+
+
+def about_warning(data: RunData, finding: Finding) -> str:
+    """Word the warning that a finding cites. One on uneven answers names its people."""
+    cited = (warning for warning in data.warnings(finding.arm) if warning.text == finding.warning)
+    warning = next(cited, None)
+    if warning is None or warning.skew is None:
+        return finding.warning or "There are too few answers to compare."
+
+    skew, words = warning.skew, data.words(finding.arm)
+    is_of_people = words.compares_groups or skew.group in words.groups
+    outcomes = _missing_outcomes(data, finding.arm, warning.slice, skew.group)
+    fact = _LACKS[skew.lack].format(
+        rate=_rate(skew.rate),
+        group=f"about {words.people(skew.group)}" if is_of_people else f"with {skew.group}",
+        outcomes=f" ({', '.join(outcomes)})" if outcomes else "",
+    )
+    return f"{fact}, against {_rate(skew.rate_of_others)} for the others."
+
+
+def _rate(share: float) -> str:
+    return percent(share, digits=int(0 < share < 0.1))
+
+
+def _missing_outcomes(data: RunData, arm: ArmId, name: str | None, group: Slice) -> list[str]:
+    """List what became of a group's items that have no answer, the most common first."""
+    members = person(group)
+    outcomes = Counter(
+        answer.outcome
+        for answer in data.answers(arm)
+        if answer.answer is None and answer.slice == name and belongs_to(answer.attributes, members)
+    )
+    return [outcome for outcome, _ in outcomes.most_common()]
