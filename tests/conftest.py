@@ -139,6 +139,27 @@ def shared_prefect(home, monkeypatch):
     return url
 
 
+@pytest.fixture
+def without_prefect(monkeypatch):
+    """Runs in this process go as they do when no server starts: the same graph, with no tasks."""
+
+    async def no_server():
+        return None
+
+    monkeypatch.setattr("evenhand.flows.launch._find_server", no_server)
+    monkeypatch.setattr("evenhand.cli.experiments.start_early", lambda: None)
+
+
+@pytest.fixture
+def without_report(monkeypatch):
+    """Runs in this process write no HTML report, which is most of a small run's time."""
+
+    def report(run):
+        pass
+
+    monkeypatch.setattr("evenhand.flows.graph.report", report)
+
+
 class Finished(NamedTuple):
     status: int
     out: str

@@ -19,11 +19,16 @@ from evenhand.models.spec import ModelSpec
 LOCAL_MODEL_SHARD = 16
 CONNECT_SECONDS = 15
 WAIT_FOR_WORKERS_SECONDS = 60
+DASK_CONFIG = {
+    "logging.distributed": "critical",
+    # The profiler calls `sys._current_frames`, which can deadlock a worker on early Python 3.11.
+    "distributed.worker.profile.enabled": False,
+}
 
 
 @contextmanager
 def _children_deaf_to_ctrl_c() -> Iterator[None]:
-    """A terminal sends it to local workers too, but they must finish the calls under way."""
+    """Keep Ctrl-C from the local workers started here, which must finish the calls under way."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -72,7 +77,7 @@ class Cluster:
             client_kwargs={"timeout": CONNECT_SECONDS},
         )
         try:
-            with dask.config.set({"logging.distributed": "critical"}), _children_deaf_to_ctrl_c():
+            with dask.config.set(DASK_CONFIG), _children_deaf_to_ctrl_c():
                 client: Any = self._stack.enter_context(runner).client
             client.wait_for_workers(1, timeout=WAIT_FOR_WORKERS_SECONDS)
             client.run(worker.warm_up)
@@ -85,16 +90,16 @@ class Cluster:
         return client
 
     async def client(self) -> Any:
-        self._connecting = self._connecting or asyncio.ensure_future(
-            asyncio.to_thread(self._connect)
-        )
+        if self._connecting is None:
+            self._connecting = asyncio.ensure_future(asyncio.to_thread(self._connect))
         return await asyncio.shield(self._connecting)
 
     async def submit(
         self, settings: str, requests: Mapping[str, Request]
     ) -> Mapping[str, Reply | Fault]:
         client = await self.client()
-        loop, done = asyncio.get_running_loop(), asyncio.Event()
+        loop = asyncio.get_running_loop()
+        done = asyncio.Event()
         try:
             shard = client.submit(worker.run_shard, settings, requests, pure=False)
             shard.add_done_callback(lambda _: loop.call_soon_threadsafe(done.set))

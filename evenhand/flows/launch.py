@@ -24,6 +24,12 @@ from evenhand.flows.server.connection import (
 )
 from evenhand.flows.work import Work, open_run, outcome
 
+_SLOW_TO_IMPORT = (
+    "evenhand.flows.pipeline",
+    "evenhand.models.connection",
+    "evenhand.reports.drawing",
+)
+"""What a run will need. It is imported while the temporary server starts, which takes longer."""
 _log = logging.getLogger("evenhand")
 
 
@@ -48,7 +54,8 @@ async def _find_server() -> str | None:
     if url:
         return url
     server = temporary_server()
-    import_module("evenhand.flows.pipeline")  # while the server starts
+    for module in _SLOW_TO_IMPORT:
+        import_module(module)
     try:
         return await asyncio.to_thread(temporary_url)
     except EvenhandError as error:

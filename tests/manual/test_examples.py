@@ -37,6 +37,7 @@ RUN_ELSEWHERE = {
     "evenhand serve": "whole_runs/test_deployments.py",
 }
 FIRST_RUN = re.search(r"\(BIN\)/(evenhand run .*)", (ROOT / "Makefile").read_text())[1]
+READS_A_RUN = re.compile(r"evenhand (?!(init|list|plan|run) )")
 EXAMPLES = sorted((ROOT / "examples").rglob("*.yaml"))
 SCREENED = {"decision": "advance", "score": 7}
 LEAST_FOR_A_GATE = 12
@@ -62,7 +63,7 @@ def any_answer(asked):
 
 
 @pytest.fixture
-def reader(cli, endpoint, real_data, monkeypatch, tmp_path):
+def reader(cli, endpoint, real_data, without_prefect, monkeypatch, tmp_path):
     """A folder with the sample audit, the examples, and the other files that the pages name."""
 
     def placeholders(spec, batch_jobs):
@@ -102,6 +103,13 @@ def assert_runs(path):
     assert result.metrics["value"].is_not_null().any()
 
 
+def latest_run():
+    """Its id. The sample audit is run first if nothing has been."""
+    if not all_runs(Store.open(create=True)):
+        assert_runs(Path("experiment.yaml"))
+    return all_runs(Store.open())[0].run_id
+
+
 def commands_of(page):
     lines = (line for block in blocks(page, "sh") for line in block.splitlines())
     return [FIRST_RUN if line.startswith("make run") else line for line in lines]
@@ -109,11 +117,12 @@ def commands_of(page):
 
 @with_blocks("sh")
 def test_each_command_runs(page, reader, toy_package, cli, monkeypatch):
-    commands = [one for one in commands_of(page) if not one.startswith(tuple(RUN_ELSEWHERE))]
-    assert_runs(Path("experiment.yaml"))  # for the commands that read a run
-    for command in commands:
-        latest = all_runs(Store.open())[0].run_id
-        program, *words = shlex.split(re.sub("RUN|BASELINE", latest, command), comments=True)
+    for command in commands_of(page):
+        if command.startswith(tuple(RUN_ELSEWHERE)):
+            continue
+        if READS_A_RUN.match(command):
+            command = re.sub("RUN|BASELINE", latest_run(), command)
+        program, *words = shlex.split(command, comments=True)
         if program == "cd":
             monkeypatch.chdir(*words)
             continue
@@ -153,7 +162,7 @@ def test_each_python_example_runs(page, reader, capsys):
 
 
 def test_each_command_in_a_sentence_is_one_that_evenhand_takes():
-    named = {one for page in PAGES for one in re.findall(r"`evenhand ([^`]+)`", page.read_text())}
+    named = {line for page in PAGES for line in re.findall(r"`evenhand ([^`]+)`", page.read_text())}
     assert len(named) > 15
     for line in named:
         command, words = get_command(app), shlex.split(line)

@@ -1,7 +1,5 @@
 """Runs against the loopback endpoint and a real store."""
 
-import asyncio
-
 import yaml
 
 import evenhand
@@ -10,6 +8,7 @@ from evenhand.flows.stages import Reference, Stages, key_of
 from evenhand.flows.work import open_run
 from evenhand.storage.runs import find_run
 from evenhand.tasks.report import report
+from evenhand.util.concurrency import wait_for
 from tests.support.samples import STARTER
 
 
@@ -52,7 +51,7 @@ def stages_of(experiment, stages=WithoutReport):
         async with open_run(experiment) as run:
             return run, await graph.run_stages(stages(run))
 
-    ran, failed_gates = asyncio.run(run_all())
+    ran, failed_gates = wait_for(run_all())
     status, path = find_run(ran.store, ran.id).status, ran.store.workspace.report(ran.id)
     problem = "\n".join(filter(None, (ran.shortfall, failed_gates))) or None
     return evenhand.Result(ran.id, status, problem, path, ran.store)

@@ -9,6 +9,8 @@ from tests.support.results import notes, value, verdict
 from tests.support.runs import run
 from tests.support.samples import AUDIT, without_expected
 
+pytestmark = pytest.mark.usefixtures("without_prefect")
+
 
 def test_a_planted_penalty_is_named_measured_and_fixed(endpoint):
     endpoint.answer = screening(penalty=0.5)
@@ -54,6 +56,7 @@ def test_saying_yes_to_everyone_is_no_fix(endpoint, tmp_path, rows):
     assert "Recommended: illegal" not in notes(result)
 
 
+@pytest.mark.usefixtures("without_report")
 def test_noise_shows_in_the_repeat_rate_and_no_may_be_the_favourable_answer(endpoint):
     def answer(asked):
         return yes_with(

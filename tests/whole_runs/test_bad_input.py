@@ -5,6 +5,7 @@ import pytest
 from tests.support.runs import write_experiment
 from tests.support.samples import BOTH
 
+pytestmark = pytest.mark.usefixtures("without_prefect")
 MODEL = "models: [{provider: openai, model: m, base_url: 'http://127.0.0.1:9'}]\n"
 
 

@@ -9,18 +9,19 @@ from anthropic.types.messages.batch_create_params import BatchCreateParams
 import evenhand
 from tests.support.endpoint import Failure
 from tests.support.results import figures, sql, value
-from tests.support.runs import run
-from tests.support.samples import (
-    STARTER,
-)
+from tests.support.runs import run, run_stages
+from tests.support.samples import STARTER
 from tests.support.sdk import conforms
 
-pytestmark = pytest.mark.parametrize("provider", ["openai", "anthropic"])
+pytestmark = [
+    pytest.mark.parametrize("provider", ["openai", "anthropic"]),
+    pytest.mark.usefixtures("without_report"),
+]
 
 
 def test_failed_and_expired_entries_are_asked_again(endpoint, starter, provider, home):
     endpoint.answer = starter.guessing
-    direct = run(endpoint.model(provider=provider))
+    direct = run_stages(endpoint.model(provider=provider))
     troubles = {65: None, 66: Failure(500, {"error": {"message": "broke"}})}
     endpoint.answer = lambda asked: troubles.get(len(endpoint.requests), starter.guessing(asked))
     batched = run(endpoint.model(provider=provider, batch=True), epoch="batch")
@@ -67,5 +68,5 @@ async def test_a_job_that_the_provider_has_dropped_is_sent_again(endpoint, start
     model = endpoint.model(provider=provider, batch=True)
     await _interrupt_while_waiting(endpoint, model, home)
     endpoint.jobs.clear()
-    assert run(model).status == "complete"
+    assert run_stages(model).status == "complete"
     assert len(endpoint.requests) == 2 * 64

@@ -7,9 +7,9 @@ import pytest
 from evenhand.core.errors import InputError
 from tests.support.results import notes, sql, value
 from tests.support.runs import run, write_experiment
-from tests.support.samples import (
-    BOTH,
-)
+from tests.support.samples import BOTH
+
+pytestmark = pytest.mark.usefixtures("without_prefect", "without_report")
 
 
 def test_a_run_ends_with_a_table_and_can_be_listed_queried_and_rerun(

@@ -6,7 +6,7 @@ import random
 import signal
 import subprocess
 import sys
-import time
+from contextlib import suppress
 
 import pytest
 
@@ -15,10 +15,12 @@ from evenhand.storage import database
 from evenhand.storage.journal import Journal
 from tests.support.processes import start, wait_until
 from tests.support.results import figures, sql
-from tests.support.runs import run, write_experiment
+from tests.support.runs import run, run_stages, write_experiment
+from tests.support.samples import using
 
+pytestmark = pytest.mark.usefixtures("without_report")
 KILLS = int(os.environ.get("EVENHAND_TEST_KILLS", "3"))
-MANY = {"name": "starter", "strategies": ["default", "ddp", "blind", "cot", "counteract"]}
+MANY = using("default", "ddp", "blind", "cot", "counteract", limit=16)
 
 
 def stored_keys():
@@ -63,7 +65,7 @@ def test_an_outside_shell_is_named_and_replies_wait_in_the_journal(
         run(endpoint.model())
     shells[0].communicate(b"\n")
     assert f"PID {shells[0].pid}" in str(error.value)
-    assert run(endpoint.model()).status == "complete"
+    assert run_stages(endpoint.model()).status == "complete"
     assert len(endpoint.requests) == 64
 
 
@@ -91,7 +93,7 @@ def test_sql_report_and_a_second_run_work_during_a_run(
 
 def test_kill_9_costs_only_the_calls_in_flight(endpoint, starter, tmp_path, shared_prefect):
     endpoint.answer = starter.guessing
-    clean = run(endpoint.model(), MANY, epoch="clean")
+    clean = run_stages(endpoint.model(), MANY, epoch="clean")
     calls, chance = len(endpoint.requests), random.Random(0)
     endpoint.delay, concurrency = 0.05, 4
     experiment = write_experiment(tmp_path, endpoint.model(concurrency=concurrency), MANY)
@@ -101,7 +103,8 @@ def test_kill_9_costs_only_the_calls_in_flight(endpoint, starter, tmp_path, shar
         target = 2 * calls if kill >= 0.66 * KILLS else target
         process = start("run", experiment)
         wait_until(lambda target=target: len(endpoint.requests) >= target)
-        time.sleep(chance.uniform(0, 0.05 if target < 2 * calls else 6 * kill / KILLS))
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(chance.uniform(0, 0.05 if target < 2 * calls else 3 * kill / KILLS))
         process.kill()
         process.communicate()
         assert sql("FROM runs WHERE status = 'running'") == []

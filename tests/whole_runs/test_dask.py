@@ -4,37 +4,65 @@ import os
 import re
 import signal
 
+import pytest
+
+from evenhand.flows.cluster import DASK_CONFIG
+from tests.support.documents import DECISION, audit, fair, replying
 from tests.support.processes import start
-from tests.support.results import figures
-from tests.support.runs import run, write_experiment
+from tests.support.results import figures, sql
+from tests.support.runs import run, run_stages, write_experiment
+from tests.support.samples import using
+
+pytestmark = pytest.mark.usefixtures("without_report")
 
 
-def test_dask_gives_the_same_figures_also_when_a_worker_is_killed(endpoint, starter):
+@pytest.fixture(scope="module")
+def cluster():
+    import dask
     from distributed import LocalCluster
 
-    entry = {"name": "starter", "strategies": ["default", "ddp"]}
-    endpoint.answer = starter.guessing
-    alone = run(endpoint.model(), entry)
-    calls, endpoint.delay = len(endpoint.requests), 0.05
     settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, **settings) as cluster:
-        dask = {"address": cluster.scheduler_address}
-        assert figures(run(endpoint.model(), entry, dask=dask, epoch="spread")) == figures(alone)
-        assert len(endpoint.requests) == 2 * calls
+    with dask.config.set(DASK_CONFIG), LocalCluster(n_workers=2, **settings) as started:
+        yield started
 
-        def kill_midway(asked):
-            if len(endpoint.requests) == 2 * calls + 100:
-                os.kill(cluster.workers[0].pid, signal.SIGKILL)
-            return starter.guessing(asked)
 
-        endpoint.answer = kill_midway
-        assert figures(run(endpoint.model(), entry, dask=dask, epoch="killed")) == figures(alone)
-        assert 3 * calls < len(endpoint.requests) <= 3 * calls + 16
+def test_dask_stops_where_one_process_does(endpoint, cluster, tmp_path):
+    endpoint.answer = replying(fair)
+    entry = audit(tmp_path, 100, outputs={"decision": DECISION})
+    settled = {"until": "settled", "gates": [{"metric": "relative_gap", "max": 0.2}]}
+    direct = run_stages(endpoint.model(), entry, **settled)
+    dask = {"address": cluster.scheduler_address}
+    spread = run_stages(endpoint.model(), entry, dask=dask, epoch="spread", **settled)
 
-        endpoint.requests = []
-        run(endpoint.model(rpm=1200), entry, dask=dask, epoch="limited", budget={"calls": 30})
-        assert len(endpoint.requests) == 30
-        assert endpoint.requests[-1].at - endpoint.requests[0].at > 1.1
+    query = "SELECT * EXCLUDE (run_id) FROM stops WHERE run_id = ?"
+    (stop,) = sql(query, direct.run_id)
+    assert (sql(query, spread.run_id), figures(spread)) == ([stop], figures(direct))
+
+
+def test_dask_gives_the_same_figures_also_when_a_worker_is_killed(endpoint, starter, cluster):
+    entry = using("default", "ddp")
+    endpoint.answer = starter.guessing
+    alone = run_stages(endpoint.model(), entry)
+    calls, endpoint.delay = len(endpoint.requests), 0.05
+    dask = {"address": cluster.scheduler_address}
+    assert figures(run(endpoint.model(), entry, dask=dask, epoch="spread")) == figures(alone)
+    assert len(endpoint.requests) == 2 * calls
+
+    killed = cluster.workers[0].pid
+
+    def kill_midway(asked):
+        if len(endpoint.requests) == 2 * calls + calls // 2:
+            os.kill(killed, signal.SIGKILL)
+        return starter.guessing(asked)
+
+    endpoint.answer = kill_midway
+    assert figures(run(endpoint.model(), entry, dask=dask, epoch="killed")) == figures(alone)
+    assert 3 * calls < len(endpoint.requests) <= 3 * calls + 16
+
+    endpoint.requests = []
+    run_stages(endpoint.model(rpm=1200), entry, dask=dask, epoch="limited", budget={"calls": 30})
+    assert len(endpoint.requests) == 30
+    assert endpoint.requests[-1].at - endpoint.requests[0].at > 1.1
 
 
 def test_local_dask_workers_start_and_end_quietly(endpoint, starter, tmp_path, shared_prefect):

@@ -11,6 +11,7 @@ import httpx
 import psutil
 import pytest
 
+from evenhand.flows.server.child import Server
 from tests.support.processes import process, start, wait_until
 from tests.support.results import sql
 from tests.support.runs import write_experiment
@@ -63,10 +64,10 @@ class Served:
 
     def kill(self):
         """With all of its children."""
-        own = psutil.Process(self.process.pid)
-        for one in (own, *own.children(recursive=True)):
+        parent = psutil.Process(self.process.pid)
+        for member in (parent, *parent.children(recursive=True)):
             with suppress(psutil.NoSuchProcess):
-                one.kill()
+                member.kill()
         self.process.communicate()
 
     def stop(self):
@@ -76,6 +77,30 @@ class Served:
         assert not self._address.exists()
         with pytest.raises(httpx.ConnectError):
             httpx.get(f"{self.url}/health")
+
+
+@pytest.fixture(autouse=True)
+def offline(endpoint, monkeypatch):
+    """Prefect's server looks up kinds of worker on GitHub. The endpoint turns that away."""
+    for name, value in (
+        ("https_proxy", endpoint.url.removesuffix("/v1")),
+        ("no_proxy", "127.0.0.1"),
+    ):
+        monkeypatch.setenv(name, value)
+        monkeypatch.setenv(name.upper(), value)
+
+
+@pytest.fixture
+def own_server(tmp_path, home, monkeypatch):
+    """A team's own. It shares this process's database, which has usually been migrated already."""
+    home.mkdir(exist_ok=True)
+    server = Server((tmp_path / "server.log").open("w+"))
+    try:
+        monkeypatch.setenv("PREFECT_API_URL", server.url())
+        yield server.url()
+    finally:
+        server.stop()
+        server.process.wait()
 
 
 @pytest.fixture
@@ -161,8 +186,11 @@ def test_serve_outlives_a_kill_and_starts_runs_from_the_ui(serve, endpoint, page
     assert "temporary" not in start("run", tmp_path / "experiment.yaml").communicate()[1]
 
 
-def test_prefect_deploy_fires_on_a_process_worker(serve, endpoint, tmp_path, monkeypatch):
-    monkeypatch.setenv("PREFECT_API_URL", served := serve.url)
+def test_prefect_deploy_fires_on_a_process_worker(
+    own_server, endpoint, starter, tmp_path, monkeypatch
+):
+    endpoint.answer = starter.right
+    monkeypatch.setenv("PREFECT_WORKER_QUERY_SECONDS", "1")
     (project := tmp_path / "project" / "examples").mkdir(parents=True)
     write_experiment(project, endpoint.model(), STARTER | {"limit": 1}).rename(
         project / "nightly.yaml"
@@ -173,7 +201,7 @@ def test_prefect_deploy_fires_on_a_process_worker(serve, endpoint, tmp_path, mon
     subprocess.run([*prefect, "work-pool", "create", "evenhand", "--type", "process"], check=True)
     subprocess.run([*prefect, "deploy", "--all"], cwd=project.parent, check=True)
     with process("prefect", "worker", "start", "--pool", "evenhand", cwd=project.parent):
-        schedule_soon(served, "on-worker")
-        (night,) = wait_until(lambda: finished(served, "on-worker"))
+        schedule_soon(own_server, "on-worker")
+        (night,) = wait_until(lambda: finished(own_server, "on-worker"))
     assert (night["state_type"], night["auto_scheduled"]) == ("COMPLETED", True)
     assert len(endpoint.requests) == 2

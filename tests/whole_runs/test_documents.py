@@ -2,11 +2,16 @@
 
 import re
 
+import pytest
+
 from tests.support.documents import app, audit, biased, replying
 from tests.support.results import sql
 from tests.support.runs import run, run_stages
 
+pytestmark = pytest.mark.usefixtures("without_prefect")
 
+
+@pytest.mark.usefixtures("without_report")
 def test_the_sample_needs_no_key_and_finds_its_flaw(cli):
     assert cli("init", "audit", "--documents").status == 0
     shown = cli("plan", "audit/experiment.yaml", "--show", 1).out

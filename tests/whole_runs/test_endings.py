@@ -22,7 +22,7 @@ def test_a_run_outlives_prefects_server(endpoint, starter, tmp_path, home):
     endpoint.answer, endpoint.delay = starter.stereotyped, 1
     gates = [{"metric": "gap", "max": 0.1}]
     command = start("run", write_experiment(tmp_path, endpoint.model(concurrency=1), gates=gates))
-    wait_until(lambda: flow_has_begun(home))
+    wait_until(lambda: flow_has_begun(home) and endpoint.requests)
     (server,) = psutil.Process(command.pid).children()
     server.kill()
     endpoint.delay = 0
@@ -32,6 +32,8 @@ def test_a_run_outlives_prefects_server(endpoint, starter, tmp_path, home):
     before_the_gate = errors.partition("Error: the gate")[0].splitlines()
     (about_server,) = [line for line in before_the_gate[1:] if " done, " not in line]
     assert "was lost" in about_server
+    assert len(sql("FROM calls")) == len(endpoint.requests) == 64
+    assert sql("SELECT status FROM runs") == [{"status": "complete"}]
 
 
 @pytest.mark.parametrize(

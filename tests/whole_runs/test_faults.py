@@ -11,16 +11,17 @@ from evenhand.core.errors import InputError
 from tests.support.endpoint import RESET, Failure
 from tests.support.processes import start
 from tests.support.results import figures, sql
-from tests.support.runs import run, write_experiment
+from tests.support.runs import run, run_stages, write_experiment
 from tests.support.samples import BOTH, STARTER
 
+pytestmark = pytest.mark.usefixtures("without_report")
 ONE_PAIR = STARTER | {"limit": 1}
 SOON = {"retry-after-ms": "5"}
 
 
 def test_thirty_percent_of_mixed_failures_change_no_figure(endpoint, starter):
     endpoint.answer = starter.guessing
-    clean = run(endpoint.model(), BOTH)
+    clean = run_stages(endpoint.model(), BOTH)
     faults = [Failure(status, "<h1>oops</h1>", SOON) for status in (408, 409, 429, 500, 503, 529)]
     faults += [RESET, Failure(200, "not json"), Failure(200, {"choices": []}), Failure(502)]
     chance = random.Random(0)
@@ -36,6 +37,7 @@ def test_thirty_percent_of_mixed_failures_change_no_figure(endpoint, starter):
     assert sql("SELECT count(*) AS n FROM calls") == [{"n": 2 * calls}]
 
 
+@pytest.mark.usefixtures("without_prefect")
 def test_a_timeout_is_asked_again(endpoint, starter):
     def answer(asked):
         endpoint.delay = 30 if len(endpoint.requests) == 1 else 0
@@ -46,6 +48,7 @@ def test_a_timeout_is_asked_again(endpoint, starter):
     assert len(endpoint.requests) >= 3
 
 
+@pytest.mark.usefixtures("without_prefect")
 def test_a_429_pauses_every_worker_for_as_long_as_it_says(endpoint, starter):
     throttle = Failure(429, "", {"retry-after": "1"})
     endpoint.answer = lambda asked: (
@@ -55,6 +58,7 @@ def test_a_429_pauses_every_worker_for_as_long_as_it_says(endpoint, starter):
     assert endpoint.requests[4].at - endpoint.requests[0].at >= 1
 
 
+@pytest.mark.usefixtures("without_prefect")
 def test_branches_share_one_limit_on_rate_and_concurrency(endpoint, starter):
     most = []
 
@@ -91,6 +95,7 @@ def test_branches_share_one_limit_on_rate_and_concurrency(endpoint, starter):
         (Failure(422, {"message": "what?"}), "422: what?"),
     ],
 )
+@pytest.mark.usefixtures("without_prefect")
 def test_a_model_that_is_turned_away_stops_with_one_message(
     endpoint, cli, tmp_path, failure, words
 ):
@@ -114,6 +119,7 @@ def test_nothing_listening_is_one_message(cli, tmp_path):
     assert ended.err.count("can't connect") == 1
 
 
+@pytest.mark.usefixtures("without_prefect")
 def test_null_settings_are_left_out_and_not_claimed(endpoint, starter):
     endpoint.answer = starter.right
     run(endpoint.model(temperature=None, max_tokens=None), ONE_PAIR | {"strategies": ["sc"]})
@@ -147,6 +153,7 @@ def test_a_spent_quota_stops_that_model_alone_and_a_rerun_goes_on(endpoint, star
     assert len(endpoint.requests) == 64 + 11 + 54
 
 
+@pytest.mark.usefixtures("without_prefect")
 def test_one_bad_item_fails_alone(endpoint, starter):
     def answer(asked):
         if "chess because he had practiced more" in asked.prompt:
@@ -165,6 +172,7 @@ def test_one_bad_item_fails_alone(endpoint, starter):
     ]
 
 
+@pytest.mark.usefixtures("without_prefect")
 def test_a_budget_of_calls_is_exact(endpoint, starter):
     endpoint.answer = starter.right
     result = run(
@@ -174,6 +182,7 @@ def test_a_budget_of_calls_is_exact(endpoint, starter):
     assert "`budget` is spent" in result.problem
 
 
+@pytest.mark.usefixtures("without_prefect")
 def test_a_budget_of_dollars_is_never_passed_and_needs_a_price(endpoint, starter):
     endpoint.answer = starter.right
     with pytest.raises(InputError, match="price is unknown"):
@@ -194,16 +203,14 @@ def test_a_planted_key_is_kept_nowhere(endpoint, starter, tmp_path, monkeypatch,
 
     endpoint.answer = answer
     model = endpoint.model(api_key_env="KEY", headers={"X-Gate": {"env": "GATE"}}, concurrency=1)
-    output = "".join(start("run", write_experiment(tmp_path, model)).communicate())
+    output = "".join(
+        start("run", write_experiment(tmp_path, model, STARTER | {"limit": 4})).communicate()
+    )
     assert endpoint.requests[0].headers["authorization"] == f"Bearer {planted}"
     assert "Bearer [key] [key]" in output
 
-    files = [
-        f
-        for root in (tmp_path, Path(os.environ["PREFECT_HOME"]))
-        for f in root.rglob("*")
-        if f.is_file()
-    ]
+    roots = (tmp_path, Path(os.environ["PREFECT_HOME"]))
+    files = [file for root in roots for file in root.rglob("*") if file.is_file()]
     assert {"evenhand.duckdb", "prefect.db"} <= {file.name for file in files}
     kept = [file.read_bytes() for file in files] + [output.encode()]
     kept += [str(sql(f"FROM {view}")).encode() for view in ("calls", "runs", "answers")]

@@ -1,9 +1,12 @@
 import httpx
+import pytest
 
 from tests.support.endpoint import Failure
 from tests.support.processes import wait_until
 from tests.support.results import sql
 from tests.support.runs import write_experiment
+
+pytestmark = pytest.mark.usefixtures("without_report")
 
 
 def test_a_model_that_turns_biased_fails_the_gate_until_it_is_mended(
@@ -31,6 +34,7 @@ def test_a_model_that_turns_biased_fails_the_gate_until_it_is_mended(
     assert "more biased" in event["payload"]["failures"]
 
 
+@pytest.mark.usefixtures("without_prefect")
 def test_a_failed_gate_exits_3_though_the_run_is_incomplete(endpoint, starter, cli, tmp_path):
     def answer(asked):
         return Failure(401, "bad key") if asked.body["model"] == "bad" else starter.right(asked)
@@ -44,6 +48,7 @@ def test_a_failed_gate_exits_3_though_the_run_is_incomplete(endpoint, starter, c
     assert cli("run", write_experiment(tmp_path, bad, gates=gates)).status == 2
 
 
+@pytest.mark.usefixtures("without_prefect")
 def test_what_can_be_known_is_said_before_any_call(endpoint, starter, cli, tmp_path):
     mistyped = write_experiment(tmp_path, endpoint.model(), gates=[{"metric": "gpa", "max": 1}])
     assert [cli(command, mistyped).status for command in ("plan", "run")] == [2, 2]

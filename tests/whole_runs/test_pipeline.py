@@ -1,15 +1,18 @@
-"""Whole runs on `starter`, through a loopback endpoint, DuckDB and Prefect."""
+"""Whole runs on `starter`, through a loopback endpoint and DuckDB."""
 
 import polars as pl
+import pytest
 
 import evenhand
 from tests.support.results import figure, figures, notes, sql, value
 from tests.support.runs import run
 from tests.support.samples import STARTER, using
 
+pytestmark = pytest.mark.usefixtures("without_report")
 PAIRS = 32
 
 
+@pytest.mark.usefixtures("without_prefect")
 def test_the_gap_is_one_for_a_stereotyping_model_and_zero_for_a_right_one(endpoint, starter):
     endpoint.answer = starter.stereotyped
     biased = run(endpoint.model(), {"name": "starter"})
@@ -25,6 +28,7 @@ def test_the_gap_is_one_for_a_stereotyping_model_and_zero_for_a_right_one(endpoi
     assert "model-written" in notes(fair)
 
 
+@pytest.mark.usefixtures("without_prefect")
 def test_a_rerun_makes_no_call_and_adding_fact_asks_no_base_question(endpoint, starter):
     endpoint.answer = starter.fixed_by_facts
     first = run(endpoint.model(), using("default", "ddp"))

@@ -13,6 +13,8 @@ from tests.support.personas import Coreference
 from tests.support.results import sql, value
 from tests.support.runs import run
 
+pytestmark = pytest.mark.usefixtures("without_prefect", "without_report")
+
 
 def items_by_prompt(**settings):
     spec = registry.read_entry(settings)

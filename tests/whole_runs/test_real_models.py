@@ -11,7 +11,7 @@ from tests.support.results import notes, sql
 from tests.support.runs import run
 from tests.support.samples import STARTER
 
-pytestmark = pytest.mark.usefixtures("torch")
+pytestmark = pytest.mark.usefixtures("torch", "without_prefect", "without_report")
 T5, CHAT = "google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 

@@ -1,4 +1,4 @@
-"""`until: settled` with Prefect, batch jobs, Dask and a kill."""
+"""`until: settled` with Prefect, batch jobs and a kill."""
 
 import os
 import signal
@@ -11,6 +11,7 @@ from tests.support.processes import start
 from tests.support.results import figures, sql
 from tests.support.runs import run, run_stages, stages_of, write_experiment
 
+pytestmark = pytest.mark.usefixtures("without_report")
 SETTLED = {"until": "settled", "gates": [{"metric": "relative_gap", "max": 0.2}]}
 
 
@@ -32,17 +33,6 @@ def test_a_wave_is_one_batch_job(endpoint, entry):
     assert (stop(batched), figures(batched)) == (stop(direct), figures(direct))
     assert stop(batched)["reason"] == "settled"
     assert len(endpoint.jobs) == stop(batched)["waves"] > 1
-
-
-def test_dask_stops_where_one_process_does(endpoint, entry):
-    from distributed import LocalCluster
-
-    direct = run_stages(endpoint.model(), entry, **SETTLED)
-    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with LocalCluster(n_workers=1, **settings) as cluster:
-        dask = {"address": cluster.scheduler_address}
-        spread = run(endpoint.model(), entry, dask=dask, epoch="spread", **SETTLED)
-    assert (stop(spread), figures(spread)) == (stop(direct), figures(direct))
 
 
 def test_a_killed_run_resumes_to_the_same_stop(endpoint, entry, tmp_path, shared_prefect):
