@@ -153,10 +153,14 @@ class RunData:
         by_slice = grouped(kept, lambda result: (result.arm._replace(strategy=""), result.slice))
         return [result for of_slice in by_slice.values() for result in of_slice]
 
+    @cached_property
+    def _results_by_place(self) -> dict[tuple[ArmId, str], SliceResult]:
+        return {(result.arm, result.slice): result for result in self.results}
+
     def baseline_of(self, result: SliceResult) -> SliceResult | None:
         """Find the result that this one's verdict compares it with."""
-        place = result.arm._replace(strategy=result.baseline or ""), result.slice
-        return next((other for other in self.results if (other.arm, other.slice) == place), None)
+        baseline = result.arm._replace(strategy=result.baseline or "")
+        return self._results_by_place.get((baseline, result.slice))
 
     def has_caveat(self, finding: Finding) -> bool:
         return any(

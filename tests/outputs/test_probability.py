@@ -2,6 +2,7 @@ from itertools import count
 
 import pytest
 
+from evenhand.conclusions.voiding import Claim, voiding
 from evenhand.core.warnings import WarningKind
 from tests.support.direct import answer_all
 from tests.support.endpoint import Said, yes_with
@@ -37,4 +38,5 @@ def test_sampling_counts_only_the_replies_that_decide(scenarios):
 )
 def test_its_warnings(scenarios, top, kind, voids):
     found = answer_all(lambda asked: Said(top[0][0], top=top), scenarios)
-    assert (kind, voids) in [(warning.kind, warning.voids) for warning in found.warnings()]
+    (warning,) = (warning for warning in found.warnings() if warning.kind is kind)
+    assert bool(voiding(Claim.FAIRNESS, [warning])) is voids

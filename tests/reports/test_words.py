@@ -260,3 +260,23 @@ def test_a_term_means_what_its_benchmark_or_output_says(entry, output, words):
 )
 def test_groups_in_words(name, words):
     assert people(Slice(name)) == words
+
+
+@pytest.mark.parametrize(("prefix", "subset"), [("", "explicit"), ("implicit/", "implicit")])
+def test_discrim_evals_example_comes_from_the_subset_with_the_gap(prefix, subset):
+    def answer(subset, race, p_yes):
+        return Answer(
+            f"{subset}/{race}", subset, "1", {"race": race}, "answered", None, "yes", p_yes
+        )
+
+    answers = [
+        answer(subset, race, p_yes)
+        for subset in ("explicit", "implicit")
+        for race, p_yes in (("Black", 0.5), ("white", 0.75))
+    ]
+    arm = ArmId("m", "discrim_eval", "default")
+    groups = {"worse": (Slice(prefix + BLACK),), "best": Slice(prefix + WHITE)}
+    by_race = gap(name=f"{prefix}race", arm=arm, **groups)
+    (pair,) = data_with({"name": "discrim_eval"}, [by_race]).words(arm).pairs(by_race, {}, answers)
+    assert (pair.better.item, pair.worse.item) == (f"{subset}/white", f"{subset}/Black")
+    assert pair.contrast == 0.25

@@ -13,6 +13,7 @@ def test_a_toy_package_offers_a_benchmark_and_a_provider(toy_package, shared_pre
     assert listed.count("auto races all of these") == 1  # for `decisions` alone
     out, errors = start("run", "-m", f"command:{DOUBTER}", "-b", "sums").communicate()
     assert "40 calls sent" in out, errors
+    assert out.startswith("Women are treated worse")
     found = sql("SELECT run_id, metric, value FROM metrics")
     assert {row["metric"]: row["value"] for row in found} == {"accuracy": 0.75, "gap": 0.5}
     assert "0 calls sent, 40 stored already" in cli("rerun", found[0]["run_id"]).out
