@@ -52,6 +52,18 @@ def field(page, label):
     return named.locator("xpath=ancestor::div[fieldset][1]")
 
 
+def submit(page):
+    """Say whether the form was taken. Prefect answers 503 while its SQLite database is busy."""
+    from playwright.sync_api import TimeoutError
+
+    try:
+        with page.expect_request("**/create_flow_run", timeout=15_000) as sent:
+            page.get_by_role("button", name="Submit").click()
+    except TimeoutError:  # the page wasn't ready for the click
+        return False
+    return sent.value.response().ok
+
+
 class Served:
     def __init__(self, folder, home):
         self._folder, self._address = folder, home / "server-address"
@@ -152,7 +164,7 @@ def test_serve_outlives_a_kill_and_starts_runs_from_the_ui(serve, endpoint, page
     strategies = field(page, "strategies")
     strategies.get_by_role("button", name="Add item").click()
     strategies.get_by_role("textbox").fill("ddp")
-    page.get_by_role("button", name="Submit").click()
+    wait_until(lambda: submit(page))
     (started,) = wait_until(lambda: finished(served, "ad-hoc"))
     assert (started["state_type"], started["parameters"]["strategies"]) == ("COMPLETED", ["ddp"])
     assert not started["parameters"].get("epoch")
