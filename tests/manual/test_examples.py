@@ -72,10 +72,11 @@ def reader(cli, endpoint, real_data, without_prefect, monkeypatch, tmp_path):
         elif spec.provider not in ("python", "command"):
             provider = "anthropic" if spec.provider == "anthropic" else "openai"
             here = {"provider": provider, "base_url": endpoint.url, "api_key_env": None}
-            spec = spec.model_copy(update=here | {"rpm": None})
+            spec = spec.model_copy(update=here)
         return open_model(spec, batch_jobs)
 
     def cut_short(experiment, **options):
+        experiment.models = [model.model_copy(update={"rpm": None}) for model in experiment.models]
         for entry in experiment.benchmarks:
             entry.limit = LEAST_FOR_A_GATE if entry.name == "decisions" else 2
             if entry.name == "discrim_eval":
