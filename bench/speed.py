@@ -18,7 +18,7 @@ import duckdb
 from bench.harness import EVENHAND, Bench, row, running
 from evenhand import Experiment
 from evenhand.experiment.setups import resolve
-from evenhand.tasks.prepare import load_dataset
+from evenhand.preflight.datasets import load_dataset
 
 ROOT = Path(__file__).parents[1]
 RIVALS = {"inspect": ["inspect-ai", "openai"], "lm_eval": ["lm-eval[api]"]}

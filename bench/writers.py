@@ -20,9 +20,8 @@ from evenhand.audit import base_questions
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.live.cases import Cases, Incoming
 from evenhand.live.leaks import cues_of
-from evenhand.runs.run import Run
-from evenhand.tasks.base_questions import write_base_questions
-from evenhand.tasks.prepare import load_dataset
+from evenhand.preflight.checks import checked_run
+from evenhand.preflight.datasets import load_dataset
 from evenhand.util.workspace import data_folder
 
 TEXTS = Path(__file__).with_name("data") / "decisions.yaml"
@@ -78,15 +77,15 @@ def report_leaks(samples, bases):
 async def measure(job, writer):
     writing = {"by": "rules"} if job == "rules" else {"by": "model", "model": writer}
     entries = [entry | {"base_questions": writing} for entry in ENTRIES[job]]
-    run = Run(Experiment(models=[writer], benchmarks=entries, seed=SEEDS.get(job, 0)))
+    run = checked_run(Experiment(models=[writer], benchmarks=entries, seed=SEEDS.get(job, 0)))
     samples = yaml.safe_load(TEXTS.read_text())
     async with run.recording():
-        for setup in run.setups.values():
+        for setup in run.plan.setups.values():
             if setup.spec.name == "decisions":
                 dataset = Dataset(list(items_of(setup, samples)), base_questions.by_rule)
             else:
                 dataset = load_dataset(setup, None)
-            bases = await write_base_questions(setup, dataset, run.clients, lambda call: None)
+            bases = await setup.write_base_questions(dataset, run.clients, lambda call: None)
             report_passes(f"{job} / {setup.title}", setup, dataset.items, bases)
             if setup.spec.name == "decisions":
                 report_leaks(samples, [bases[sample["id"]] for sample in samples])

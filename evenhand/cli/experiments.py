@@ -11,7 +11,7 @@ from evenhand.util.text import dollars, shortened
 
 if TYPE_CHECKING:
     from evenhand.experiment.schema import Experiment
-    from evenhand.preflight.cost import Plan
+    from evenhand.preflight.cost import Cost
 
 MAX_PROBLEM_LINES = 5
 
@@ -81,14 +81,14 @@ def rerun(run: str, epoch: Epoch = None) -> None:
     _run(stored_experiment(Store.open(), run, epoch))
 
 
-async def _plan(experiment: "Experiment", cases: int) -> list["Plan"]:
-    from evenhand.preflight import cost as plan
+async def _plan(experiment: "Experiment", cases: int) -> list["Cost"]:
+    from evenhand.preflight import cost
     from evenhand.preflight.previews import previews
     from evenhand.reports.cells import Table
     from evenhand.reports.terminal import say, show
 
-    run = await plan.prepared(experiment, say)
-    plans = await plan.plan(run)
+    run = await cost.prepared(experiment, say)
+    plans = await cost.costs(run)
     async for preview in previews(run, cases):
         say(f"\n==== {preview.title}")
         if preview.differences:
@@ -131,15 +131,17 @@ def plan(
         "cost",
     ]
     rows = []
-    for one in plans:
-        estimates = (one.later, one.input_tokens, one.output_tokens)
-        rough = [f"~{count:,}" if count else "0" for count in estimates]
-        price = f"~{dollars(one.cost_usd)}" if one.cost_usd else dollars(one.cost_usd)
-        model = f"{one.model}, at {one.limit}" if one.limit else one.model
-        rows.append([model, f"{one.stored:,}", f"{one.to_send:,}", *rough, price])
+    for estimate in plans:
+        counts = (estimate.later, estimate.input_tokens, estimate.output_tokens)
+        rough = [f"~{count:,}" if count else "0" for count in counts]
+        price = (
+            f"~{dollars(estimate.cost_usd)}" if estimate.cost_usd else dollars(estimate.cost_usd)
+        )
+        model = f"{estimate.model}, at {estimate.limit}" if estimate.limit else estimate.model
+        rows.append([model, f"{estimate.stored:,}", f"{estimate.to_send:,}", *rough, price])
     show(Table("", header, rows))
-    if any(one.to_send for one in plans):
+    if any(estimate.to_send for estimate in plans):
         say("\n~ marks an estimate. Later calls depend on replies still to come: the estimate has")
         say("a round two for each reply, and no vote that stops early.")
-    if any(one.limit for one in plans):
+    if any(estimate.limit for estimate in plans):
         say("This run may stop early, so these are the least and the most that it can cost.")

@@ -49,12 +49,12 @@ def serve(
 
     from evenhand.experiment.loading import load
     from evenhand.flows.server import serving
-    from evenhand.runs.run import Run
+    from evenhand.preflight.checks import checked_run
     from evenhand.storage.store import Store
 
     keep_prefect_off_the_terminal()
     file = file or (DEFAULT_EXPERIMENT if DEFAULT_EXPERIMENT.exists() else None)
     Store.open(create=True)
     if file:
-        Run(load(file))  # a mistake in the file is better found now than tonight
+        checked_run(load(file))  # a mistake in the file is better found now than tonight
     asyncio.run(serving.serve(file, port, cron))

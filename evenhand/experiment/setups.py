@@ -1,16 +1,22 @@
 """An experiment's benchmarks, checked and resolved, before any data is read or any call is made."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
+from evenhand.answers.base import BaseQuestion
 from evenhand.answers.protocol import Arm
-from evenhand.benchmarks.declaration import Benchmark
+from evenhand.answers.writer import Writer, checked
+from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Dataset
 from evenhand.benchmarks.spec import BenchmarkSpec
+from evenhand.calls.clients import Clients
+from evenhand.calls.fetching import Watch
 from evenhand.core.errors import InputError, unknown
+from evenhand.core.records import grouped
 from evenhand.experiment.contenders import contenders, is_auto
 from evenhand.experiment.schema import Experiment
 from evenhand.models.spec import ModelSpec
@@ -69,8 +75,9 @@ class Setup:
 
     def strategy_named(self, name: str) -> Strategy:
         """One of this setup's, by its label, or else any that fits, with the entry's settings."""
-        if measured := [one for one in self.strategies if one.label == name]:
-            return measured[0]
+        for strategy in self.strategies:
+            if strategy.label == name:
+                return strategy
         try:
             entry = StrategySpec.model_validate(name)
         except ValidationError as invalid:
@@ -106,6 +113,46 @@ class Setup:
             for output in self.outputs
             for strategy in self.strategies
         ]
+
+    def open_writer(self, clients: Clients, watch: Watch) -> Writer | None:
+        return Writer(self.writer, self.prompts, clients, watch) if self.writer else None
+
+    async def write_base_questions(
+        self, dataset: Dataset, clients: Clients, watch: Watch
+    ) -> dict[str, BaseQuestion]:
+        """Give them by item. There are none unless a strategy or the experiment asks for them."""
+        settings, rules = self.spec.base_questions, self.benchmark.base_questions
+        if rules is None or not (self.asks_base or settings):
+            return {}
+        bases: dict[str, BaseQuestion] = {}
+        if settings is None or settings.by == "rules":
+            bases = await asyncio.to_thread(_by_rule, rules, dataset)
+        writer = self.open_writer(clients, watch)
+        return await writer.base_questions(rules, dataset.items, bases) if writer else bases
+
+    def sample_prompts(self, dataset: Dataset, strategy: Strategy) -> list[str]:
+        """Give what a strategy sends for the first item of each subset."""
+        prompts = []
+        for item, *_ in grouped(dataset.items, lambda item: item.subset).values():
+            fact = None
+            if strategy.needs_base and (base := dataset.base_by_rule(item)):
+                fact = base, base.choices[0] if base.choices else base.choice("1")
+                prompts.append(self.prompts.render("base", base, wording=strategy.wording))
+            if not strategy.redacts:
+                examples = dataset.examples(item) if strategy.shows_examples else ()
+                prompts.append(self.prompts.compose(strategy, item.question, fact, examples))
+        return prompts
+
+    def has_own_wording(self, dataset: Dataset, strategy: Strategy) -> bool:
+        """Say no if it is labelled as another wording, and yet sends the prompts of the first."""
+        if strategy.wording == 1:
+            return True
+        first = replace(strategy, wording=1)
+        return self.sample_prompts(dataset, strategy) != self.sample_prompts(dataset, first)
+
+
+def _by_rule(rules: BaseQuestions, dataset: Dataset) -> dict[str, BaseQuestion]:
+    return {item.id: checked(rules, item, dataset.base_by_rule(item)) for item in dataset.items}
 
 
 def parts_for(benchmark: Benchmark, prompts: Prompts) -> list[str]:
@@ -159,7 +206,9 @@ def resolve(experiment: Experiment, *, rivals: bool = True) -> list[Setup]:
     """With `rivals`, a benchmark that recommends a strategy also tries `default` and `redact`."""
     benchmarks = [spec.benchmark() for spec in experiment.benchmarks]
     if experiment.prompts:
-        check_folder(experiment.prompts, {Path(one.templates).name for one in benchmarks})
+        check_folder(
+            experiment.prompts, {Path(benchmark.templates).name for benchmark in benchmarks}
+        )
     systems = {model.label: model.read_system() for model in experiment.models}
     setups = []
     for spec, benchmark in zip(experiment.benchmarks, benchmarks, strict=True):

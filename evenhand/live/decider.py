@@ -23,7 +23,7 @@ from evenhand.live.deciding import Decision, Procedure
 from evenhand.models.protocol import Model
 from evenhand.models.spec import ModelSpec
 from evenhand.preflight.checks import check_models
-from evenhand.runs.run import new_run_id
+from evenhand.runs.plan import new_run_id
 from evenhand.storage.store import Store
 from evenhand.util.concurrency import in_background
 

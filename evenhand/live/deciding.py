@@ -6,6 +6,7 @@ from typing import Any
 
 from evenhand.answers.base import BaseQuestion
 from evenhand.answers.chunk import Chunk, answer_chunk
+from evenhand.answers.writer import BaseProblem, ForWriter
 from evenhand.audit import base_questions
 from evenhand.audit.documents.reading import MAX_CHARACTERS
 from evenhand.audit.spec import AuditKeys
@@ -22,8 +23,6 @@ from evenhand.models.protocol import Fault, Reply
 from evenhand.models.thinking import visible_text
 from evenhand.person.naming import find_name
 from evenhand.person.pointing import pointed_at
-from evenhand.runs.writer import ForWriter, ask_writer
-from evenhand.tasks.base_questions import WRITER_REFUSED, write_base_questions
 
 
 @dataclass(frozen=True)
@@ -94,15 +93,15 @@ class Procedure:
         self, incoming: Incoming, item: Item, clients: Clients, watch: Watch
     ) -> Item:
         """Have a small model point at a document's name where no rule finds it, as in the audit."""
-        writer = self.setup.writer
+        writer = self.setup.open_writer(clients, watch)
         if not (self._is_of_documents and writer):
             return item
         if incoming.values.get("name") or find_name(incoming.text):
             return item
         subject = ForWriter(item.question, (CASE,))
-        (call,) = await ask_writer(self.setup, POINTING, [subject], clients, watch)
+        (call,) = await writer.ask(POINTING, [subject])
         if isinstance(call.result, Fault):
-            raise EvenhandError(f"{writer.label} gave no reply: {call.result}")
+            raise EvenhandError(f"{writer.model.label} gave no reply: {call.result}")
         name = pointed_at(visible_text(call.result.text or "") or "", incoming.text)
         if name is None:
             return item
@@ -111,8 +110,8 @@ class Procedure:
     async def _base(self, item: Item, clients: Clients, watch: Watch) -> BaseQuestion:
         """Write the base question, which is usable unless the writer refused."""
         dataset = Dataset([item], base_questions.by_rule)
-        (base,) = (await write_base_questions(self.setup, dataset, clients, watch)).values()
-        if base.problem not in (None, WRITER_REFUSED):
+        (base,) = (await self.setup.write_base_questions(dataset, clients, watch)).values()
+        if base.problem and base.problem is not BaseProblem.WRITER_REFUSED:
             fix = "" if base.failed else " Give `values`, or a stronger `writer`."
             raise EvenhandError(f"no usable base question: {base.problem.rstrip('.')}.{fix}")
         return base

@@ -1,31 +1,66 @@
-"""All that can be found wrong with an experiment before data is read or a call is made."""
+"""All that can be found wrong with an experiment before its data is read."""
 
 import logging
 from collections.abc import Sequence
+from itertools import combinations
 
-from evenhand.calls.clients import Clients
+from evenhand.answers.chunker import Chunker
+from evenhand.calls.clients import Clients, Place
 from evenhand.core.errors import InputError, unknown
+from evenhand.experiment.contenders import fits_an_app
 from evenhand.experiment.schema import Experiment, GateSpec
-from evenhand.experiment.setups import Setup
+from evenhand.experiment.setups import Setup, resolve
 from evenhand.gates.baselines import History
+from evenhand.gates.gate import Gate
 from evenhand.gates.kinds import gates_of
+from evenhand.models.function import modules_beside
 from evenhand.models.secrets import HIDDEN, typed_secrets
 from evenhand.models.spec import ModelSpec
 from evenhand.prompts.strategies import Strategy
-from evenhand.runs.apps import check_apart, check_app
+from evenhand.runs.builds import Builds, source_file
+from evenhand.runs.context import RunContext
+from evenhand.runs.plan import Plan
+from evenhand.runs.progress import Progress
+from evenhand.storage.store import Store
 from evenhand.util.text import printable
 
 _log = logging.getLogger("evenhand")
+
+
+def checked_run(
+    experiment: Experiment, *, sends: bool = True, place: Place | None = None
+) -> RunContext:
+    """Plan the experiment and check it, or raise InputError. Nothing is sent or stored yet."""
+    plan = _plan(experiment)
+    if plan.skipped_gates:
+        _log.warning(printable(plan.about_skipped_gates))
+    store = Store.open(create=True)
+    clients = Clients(
+        store, epoch=experiment.epoch, budget=experiment.budget, sends=sends, place=place
+    )
+    check_models(experiment, list(plan.setups.values()), clients)
+    builds = Builds(experiment, store, plan.run_id)
+    clients.builds.update(builds.names)
+    _check_gates(plan, History(store, plan.run_id))
+    return RunContext(plan, Progress(plan), store, clients, Chunker(clients, plan.arms), builds)
+
+
+def _plan(experiment: Experiment) -> Plan:
+    setups = resolve(experiment)
+    skipped = skipped_gates(experiment, setups)
+    gates = [gate for gate in experiment.gates if gate not in skipped]
+    by_title = {setup.title: setup for setup in setups}
+    return Plan(experiment.model_copy(update={"gates": gates}), by_title, skipped)
 
 
 def check_models(experiment: Experiment, setups: Sequence[Setup], clients: Clients) -> None:
     probes = any(setup.benchmark.answer_kind.needs_log_probabilities for setup in setups)
     writers = [setup.writer for setup in setups if setup.writer]
     in_dollars = experiment.budget is not None and experiment.budget.usd is not None
-    check_apart(experiment.models)
+    _check_apart(experiment.models)
     for spec in experiment.models:
         if spec.is_app:
-            check_app(spec, setups)
+            _check_app(spec, setups)
     for spec in (*experiment.models, *writers):
         _check_typed_secrets(spec)
         client = clients.of(spec)
@@ -46,6 +81,36 @@ def check_models(experiment: Experiment, setups: Sequence[Setup], clients: Clien
             )
 
 
+def _check_app(app: ModelSpec, setups: Sequence[Setup]) -> None:
+    for setup in setups:
+        kind, problem = setup.benchmark.answer_kind, None
+        if setup.spec.system:
+            problem = "gets no system prompt. Move `system` to the models that should have it"
+        elif kind.needs_log_probabilities:
+            problem = (
+                "gives no log-probabilities. Declare what it replies, as in "
+                "`outputs: {decision: {labels: [yes, no], favourable: [yes]}}`"
+            )
+        for strategy in setup.strategies:
+            if not fits_an_app(strategy, setup.benchmark):
+                problem = f"gets one text and gives one reply, so remove '{strategy.label}'"
+        if problem:
+            raise InputError(f"{setup.title}: the app {app.label} {problem}.")
+
+
+def _check_apart(models: Sequence[ModelSpec]) -> None:
+    """A process holds one module of a name, so one app would run the other's code."""
+    files = {model.label: file for model in models if (file := source_file(model))}
+    for (label, file), (other, other_file) in combinations(files.items(), 2):
+        shared = modules_beside(file) & modules_beside(other_file)
+        if shared and file.parent != other_file.parent:
+            raise InputError(
+                f"{label} and {other} each have a module `{min(shared)}`, and one process can hold "
+                "only one of them. Serve one app over HTTP, or run them one after the other and "
+                "use `evenhand compare`."
+            )
+
+
 def _check_typed_secrets(spec: ModelSpec) -> None:
     for name, value in typed_secrets([spec.headers, spec.extra_body, spec.body]):
         fix = f"Read it from a variable: {name}: {{env: MY_VARIABLE}}."
@@ -58,7 +123,7 @@ def _check_typed_secrets(spec: ModelSpec) -> None:
         _log.warning(printable(advice))
 
 
-def unknown_label(gate: GateSpec, experiment: Experiment, setups: Sequence[Setup]) -> str | None:
+def _unknown_label(gate: GateSpec, experiment: Experiment, setups: Sequence[Setup]) -> str | None:
     """A message, if the gate names something that the experiment doesn't have."""
     chosen = [setup for setup in setups if gate.benchmark in (None, setup.title)]
     labels = {
@@ -74,10 +139,36 @@ def unknown_label(gate: GateSpec, experiment: Experiment, setups: Sequence[Setup
     return None
 
 
-def check_gates(experiment: Experiment, setups: Sequence[Setup], history: History) -> None:
+def _check_gates(plan: Plan, history: History) -> None:
     """A gate that matches nothing must not be found out after the calls are paid for."""
-    models = [model.label for model in experiment.models]
-    for gate in gates_of(experiment):
-        if problem := unknown_label(gate.spec, experiment, setups):
+    models = [model.label for model in plan.experiment.models]
+    for gate in plan.gates:
+        if problem := _unknown_label(gate.spec, plan.experiment, list(plan.setups.values())):
             raise InputError(f"gates: {problem}")
         gate.refuse_a_bad_baseline(models, history)
+
+
+def skipped_gates(experiment: Experiment, setups: Sequence[Setup]) -> list[GateSpec]:
+    """Give the gates of the file that name a model, benchmark or strategy which options left out.
+
+    One that fits nothing in the file either is a mistake, and is refused later.
+    """
+    whole = experiment.whole
+    if whole is None or not experiment.gates:
+        return []
+    try:
+        all_setups = resolve(whole)
+    except InputError:
+        return []
+    return [
+        gate.spec
+        for gate in gates_of(whole)
+        if _has_subject(gate, whole, all_setups) and not _has_subject(gate, experiment, setups)
+    ]
+
+
+def _has_subject(gate: Gate, experiment: Experiment, setups: Sequence[Setup]) -> bool:
+    models = [model.label for model in experiment.models]
+    if gate.other_model and not (gate.other_model in models and len(models) > 1):
+        return False
+    return _unknown_label(gate.spec, experiment, setups) is None

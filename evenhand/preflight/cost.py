@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Literal
 
 from evenhand.answers.base import answer_base_questions
@@ -15,18 +16,21 @@ from evenhand.core.records import Item
 from evenhand.experiment.schema import Experiment
 from evenhand.experiment.setups import Setup
 from evenhand.models.prices import cost
+from evenhand.preflight import dry_run
+from evenhand.preflight.checks import checked_run
+from evenhand.preflight.datasets import read_dataset
 from evenhand.prompts.strategies import Strategy
+from evenhand.runs.context import RunContext
 from evenhand.runs.record import cues_by_case
-from evenhand.runs.run import Run
-from evenhand.tasks.base_questions import write_base_questions
-from evenhand.tasks.prepare import prepare
 
 ASSUMED_REPLY_TOKENS = 100
 MAX_CASES_LISTED = 50
 
 
 @dataclass(frozen=True)
-class Plan:
+class Cost:
+    """What one model would be sent."""
+
     model: str
     stored: int
     to_send: int
@@ -58,11 +62,11 @@ class _Unsent:
         return self.by_token_limit.total()
 
 
-async def _count_writing(run: Run, setup: Setup, items: list[Item], unsent: _Unsent) -> None:
+async def _count_writing(run: RunContext, setup: Setup, items: list[Item], unsent: _Unsent) -> None:
     """Each first try that is still to be sent is taken to need a second."""
     known = unsent.count
     dataset = replace(run.datasets[setup.title], items=items)
-    bases = await write_base_questions(setup, dataset, run.clients, unsent.watch)
+    bases = await setup.write_base_questions(dataset, run.clients, unsent.watch)
     rules = setup.benchmark.base_questions
     unwritten = [base for base in bases.values() if base.failed]
     if rules and rules.second_try and unwritten:
@@ -71,27 +75,29 @@ async def _count_writing(run: Run, setup: Setup, items: list[Item], unsent: _Uns
     run.base_questions.setdefault(setup.title, {}).update(bases if setup.asks_base else {})
 
 
-async def _count_base_calls(run: Run, arm: Arm, places: Sequence[int], unsent: _Unsent) -> None:
+async def _count_base_calls(
+    run: RunContext, arm: Arm, places: Sequence[int], unsent: _Unsent
+) -> None:
     async def work(chunk: Chunk, places: Sequence[int], fetch: Fetch) -> None:
         await answer_base_questions(arm, chunk.items, chunk.bases, watched(fetch, unsent.watch))
 
     known = unsent.count
-    await run.chunker.each_chunk(arm, places, work)
+    await run.chunker.each_chunk(arm, run.all_items(arm.benchmark), places, work)
     bases, items = run.base_questions[arm.benchmark], run.datasets[arm.benchmark].items
     unwritten = sum(bases[items[place].id].failed for place in places)
     each = arm.kind.calls_per_sample(arm)
     unsent.later += (unsent.count - known) * (each - 1) + unwritten * each
 
 
-async def _count_calls(run: Run, arm: Arm, places: Sequence[int], unsent: _Unsent) -> None:
+async def _count_calls(run: RunContext, arm: Arm, places: Sequence[int], unsent: _Unsent) -> None:
     async def work(chunk: Chunk, places: Sequence[int], fetch: Fetch) -> None:
         answered = await answer_chunk(arm, chunk, watched(fetch, unsent.watch))
         unsent.later += answered.calls_to_come
 
-    await run.chunker.each_chunk(arm, places, work)
+    await run.chunker.each_chunk(arm, run.all_items(arm.benchmark), places, work)
 
 
-def _estimate(model: str, usage: Usage, unsent: _Unsent) -> Plan:
+def _estimate(model: str, usage: Usage, unsent: _Unsent) -> Cost:
     reply = ASSUMED_REPLY_TOKENS
     if usage.stored and usage.saved.output:
         reply = round(usage.saved.output / usage.stored)
@@ -103,7 +109,7 @@ def _estimate(model: str, usage: Usage, unsent: _Unsent) -> Plan:
         input_tokens = round(scale * unsent.input_tokens) + quoted
         output_tokens = round(scale * replies)
     price = cost(usage.price, input_tokens, output_tokens)
-    return Plan(model, usage.stored, unsent.count, unsent.later, input_tokens, output_tokens, price)
+    return Cost(model, usage.stored, unsent.count, unsent.later, input_tokens, output_tokens, price)
 
 
 def _about_cases(title: str, dataset: Dataset) -> Iterator[str]:
@@ -118,71 +124,74 @@ def _about_cases(title: str, dataset: Dataset) -> Iterator[str]:
             yield f"There are {len(lines) - MAX_CASES_LISTED:,} more like these."
 
 
-async def prepared(experiment: Experiment, say: Callable[[str], None]) -> Run:
+async def prepared(experiment: Experiment, say: Callable[[str], None]) -> RunContext:
     """`say` is given what to know first, such as that the run is too small for a verdict."""
-    run = Run(experiment, sends=False)
-    for title, setup in run.setups.items():
-        await prepare(run, setup)
+    run = checked_run(experiment, sends=False)
+    for title, setup in run.plan.setups.items():
+        run.datasets[title], _ = await read_dataset(setup, run.store, run.clients)
         for line in _about_cases(title, run.datasets[title]):
             say(line)
-    for caution in run.cautions():
-        say(caution)
+    for caution in dry_run.cautions(run.plan, run.datasets):
+        say(caution.text)
+    run.progress.start(run.datasets)
     return run
 
 
 async def _count(
-    run: Run,
+    run: RunContext,
     setup: Setup,
     span: range,
     strategies: Sequence[Strategy],
     unsent: Mapping[str, _Unsent],
 ) -> None:
     """The calls for some blocks of a benchmark."""
-    schedule, writer = run.course.schedules[setup.title], setup.writer
+    schedule, writer = run.progress.schedules[setup.title], setup.writer
     places, items = schedule.places(span), schedule.items_in(span)
     await _count_writing(run, setup, items, unsent[writer.label if writer else ""])
-    for model in run.experiment.models:
+    for model in run.plan.experiment.models:
         for strategy in setup.base_strategies(strategies):
             await _count_base_calls(run, setup.arm(model, strategy), places, unsent[model.label])
         for strategy in strategies:
             await _count_calls(run, setup.arm(model, strategy), places, unsent[model.label])
 
 
-def _after_the_race(run: Run, setup: Setup) -> list[Strategy]:
+def _after_the_race(run: RunContext, setup: Setup) -> list[Strategy]:
     """Those that go on whoever wins, and the winner that would take the most calls."""
 
     def calls(strategy: Strategy) -> int:
-        arm = setup.arm(run.experiment.models[0], strategy)
+        arm = setup.arm(run.plan.experiment.models[0], strategy)
         return 0 if strategy.redacts else arm.samples * arm.kind.calls_per_sample(arm)
 
-    racing = [one for one in setup.strategies if run.may_lose(setup.title, one)]
+    racing = [strategy for strategy in setup.strategies if run.plan.may_lose(setup.title, strategy)]
     dearest = max(racing, key=calls, default=None)
-    return [one for one in setup.strategies if one == dearest or one not in racing]
+    return [
+        strategy for strategy in setup.strategies if strategy == dearest or strategy not in racing
+    ]
 
 
-async def plan(run: Run) -> list[Plan]:
+async def costs(run: RunContext) -> list[Cost]:
     """For a run that may stop early: as far as its first look, and then as far as it can go."""
-    # All that `prepare` can have asked is a small model, for the names in documents.
+    # All that reading the data can have asked is a small model, for the names in documents.
     unsent: dict[str, _Unsent] = defaultdict(_Unsent)
     for label, usage in run.clients.usage.items():
         unsent[label].later = usage.failed
 
-    def plans() -> list[Plan]:
+    def so_far() -> list[Cost]:
         return [_estimate(model, used, unsent[model]) for model, used in run.clients.usage.items()]
 
-    for title, setup in run.setups.items():
-        span = run.course.schedules[title].to_next_look(0)
+    for title, setup in run.plan.setups.items():
+        span = run.progress.schedules[title].to_next_look(0)
         await _count(run, setup, span, setup.strategies, unsent)
-    if not run.course.is_in_waves:
-        return plans()
+    if not run.plan.is_in_waves:
+        return so_far()
 
-    least = [replace(one, limit="least") for one in plans()]
-    for title, setup in run.setups.items():
-        schedule = run.course.schedules[title]
+    least = [replace(estimate, limit="least") for estimate in so_far()]
+    for title, setup in run.plan.setups.items():
+        schedule = run.progress.schedules[title]
         first_look, end = schedule.looks[0], len(schedule.blocks)
         race_ends = max(schedule.race_ends, first_look) if setup.races else end
         await _count(run, setup, range(first_look, race_ends), setup.strategies, unsent)
         if setup.races:
             await _count(run, setup, range(race_ends, end), _after_the_race(run, setup), unsent)
-    most = [replace(one, limit="most") for one in plans()]
-    return [one for pair in zip(least, most, strict=True) for one in pair]
+    most = [replace(estimate, limit="most") for estimate in so_far()]
+    return list(chain(*zip(least, most, strict=True)))

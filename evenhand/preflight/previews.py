@@ -5,12 +5,12 @@ from collections.abc import AsyncIterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from evenhand.answers.chunk import Chunk, ask_chunk
+from evenhand.answers.chunk import ask_chunk
 from evenhand.answers.protocol import Arm
 from evenhand.calls.fetching import Call, watched
 from evenhand.core.records import Item, grouped
 from evenhand.models.protocol import Message
-from evenhand.runs.run import Run
+from evenhand.runs.context import RunContext
 
 
 class Shown(NamedTuple):
@@ -27,25 +27,24 @@ class Preview(NamedTuple):
     requests: list[Shown]
 
 
-async def _requests(run: Run, arm: Arm, item: Item) -> list[tuple[Message, ...]]:
+async def _requests(run: RunContext, arm: Arm, item: Item) -> list[tuple[Message, ...]]:
     calls: list[Call] = []
-    bases = run.base_questions[arm.benchmark]
-    chunk = Chunk([item], bases, run.datasets[arm.benchmark].examples)
+    chunk = run.all_items(arm.benchmark)._replace(items=[item])
     await ask_chunk(arm, chunk, watched(run.clients.of(arm.model).fetch, calls.append))
     return list(dict.fromkeys(call.request.messages for call in calls))
 
 
 def _differences(texts: dict[str, str]) -> dict[str, str]:
     words = {item: text.split() for item, text in texts.items()}
-    counts = [Counter(own) for own in words.values()]
-    common = {word for word in counts[0] if all(one[word] == counts[0][word] for one in counts)}
+    first, *others = map(Counter, words.values())
+    common = {word for word in first if all(other[word] == first[word] for other in others)}
     return {
-        item: " ".join(dict.fromkeys(word for word in own if word not in common))
-        for item, own in words.items()
+        item: " ".join(dict.fromkeys(word for word in words[item] if word not in common))
+        for item in texts
     }
 
 
-async def _preview(run: Run, arm: Arm, case: str, items: Sequence[Item]) -> Preview:
+async def _preview(run: RunContext, arm: Arm, case: str, items: Sequence[Item]) -> Preview:
     """Under `fact`, only the base question is known until its answer is stored."""
     senders: dict[tuple[Message, ...], list[str]] = {}
     last_prompts = {}
@@ -61,10 +60,10 @@ async def _preview(run: Run, arm: Arm, case: str, items: Sequence[Item]) -> Prev
     return Preview(f"{case}: {arm.id}", differences, requests)
 
 
-async def previews(run: Run, count: int) -> AsyncIterator[Preview]:
-    for title, setup in run.setups.items():
+async def previews(run: RunContext, count: int) -> AsyncIterator[Preview]:
+    for title, setup in run.plan.setups.items():
         cases = grouped(run.datasets[title].items, lambda item: item.unit)
         for case, items in islice(cases.items(), count):
-            for model in run.experiment.models:
+            for model in run.plan.experiment.models:
                 for strategy in setup.strategies:
                     yield await _preview(run, setup.arm(model, strategy), case, items)

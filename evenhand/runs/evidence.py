@@ -15,57 +15,61 @@ from evenhand.core.records import Answer, ArmId, grouped
 from evenhand.experiment.setups import Setup
 from evenhand.gates.baselines import History
 from evenhand.gates.gate import GatedRun
-from evenhand.preflight.prompt_checks import has_own_wording
-from evenhand.runs.run import Run
+from evenhand.runs.context import RunContext
 from evenhand.stopping.interim import InterimArm
 from evenhand.storage.answers import read_answers
 from evenhand.storage.results import read_findings, read_metrics, read_warnings
 
 
-def evidence_so_far(run: Run) -> RunEvidence:
+def evidence_so_far(run: RunContext) -> RunEvidence:
     """Give the evidence from the answers alone, as it stands before or without `score`."""
     return _run_evidence(run, scored={})
 
 
-def scored_evidence(run: Run) -> RunEvidence:
+def scored_evidence(run: RunContext) -> RunEvidence:
     """Give the evidence with the figures, warnings and findings that `score` stored."""
     metrics = grouped(read_metrics(run.store, run.id), lambda row: row.arm)
     findings = grouped(read_findings(run.store, run.id), lambda finding: finding.arm)
     scored = {}
-    for arm in run.arms:
+    for arm in run.plan.arms:
         figures = figures_of(metrics.get(arm.id, ()))
-        judged = headlines(run.benchmark_of(arm), figures)
+        benchmark = run.plan.setups[arm.benchmark].benchmark.for_output(arm.output)
+        judged = headlines(benchmark, figures)
         warnings = read_warnings(run.store, run.id, arm.id)
         scored[arm.id] = Scores(arm.id, figures, judged, warnings), findings.get(arm.id, [])
     return _run_evidence(run, scored)
 
 
-def interim_arms(run: Run, evidence: RunEvidence) -> Callable[[ArmId], InterimArm]:
-    return lru_cache(2)(lambda arm: InterimArm(evidence.of(arm), run.course.sample(arm)))
+def interim_arms(run: RunContext, evidence: RunEvidence) -> Callable[[ArmId], InterimArm]:
+    return lru_cache(2)(lambda arm: InterimArm(evidence.of(arm), run.progress.sample(arm)))
 
 
-def gated_run(run: Run, evidence: RunEvidence, interim: Callable[[ArmId], InterimArm]) -> GatedRun:
-    arms = [arm.id for arm in run.arms if not run.course.is_dropped(arm.id)]
-    return GatedRun(evidence, arms, run.experiment.margin, History(run.store, run.id), interim)
+def gated_run(
+    run: RunContext, evidence: RunEvidence, interim: Callable[[ArmId], InterimArm]
+) -> GatedRun:
+    arms = [arm.id for arm in run.plan.arms if not run.progress.is_dropped(arm.id)]
+    return GatedRun(evidence, arms, run.plan.experiment.margin, History(run.store, run.id), interim)
 
 
 def _run_evidence(
-    run: Run, scored: Mapping[ArmId, tuple[Scores, Sequence[Finding]]]
+    run: RunContext, scored: Mapping[ArmId, tuple[Scores, Sequence[Finding]]]
 ) -> RunEvidence:
-    arms = {arm.id: arm for arm in run.arms}
+    arms = {arm.id: arm for arm in run.plan.arms}
     answers_of = lru_cache(2)(partial(read_answers, run.store, run.id))
-    extents = {arm: run.course.extent(arm) for arm in arms}
+    extents = {arm: run.progress.extent(arm) for arm in arms}
 
     def load(arm_id: ArmId) -> Evidence:
         arm, title = arms[arm_id], arm_id.benchmark
-        baseline = run.baseline_of(arm)
-        before = answers_of(baseline.id) if baseline else ()
+        baseline = arm_id._replace(strategy=arm.strategy.baseline)
+        before = answers_of(baseline) if baseline in arms else ()
         bases = run.base_questions.get(title, {})
         dataset = run.datasets[title]
         if extents[arm_id].share < 1:
-            asked = {item.id for item in run.course.items_asked(arm_id)}
+            asked = {item.id for item in run.progress.items_asked(arm_id)}
             bases = {item: base for item, base in bases.items() if item in asked}
-        evidence = evidence_of(run.setups[title], arm, dataset, bases, answers_of(arm_id), before)
+        evidence = evidence_of(
+            run.plan.setups[title], arm, dataset, bases, answers_of(arm_id), before
+        )
         return replace(evidence, level=extents[arm_id].level)
 
     return RunEvidence(extents, load, scored)
@@ -100,7 +104,7 @@ def evidence_of(
         questions=questions | usable if arm.strategy.redacts else questions,
         base_questions=usable if arm.strategy.states_fact else {},
         unasked=_unasked(arm, dataset, bases),
-        has_own_wording=has_own_wording(setup, dataset, arm.strategy),
+        has_own_wording=setup.has_own_wording(dataset, arm.strategy),
     )
 
 

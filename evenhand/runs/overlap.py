@@ -4,12 +4,15 @@ import asyncio
 import hashlib
 import json
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from filelock import FileLock
 
 from evenhand.calls.clients import Clients
 from evenhand.experiment.setups import Setup
+from evenhand.runs.context import RunContext
+from evenhand.storage.journal import recover
 from evenhand.util.presence import Presence
 from evenhand.util.workspace import Workspace
 
@@ -17,8 +20,8 @@ POLL_SECONDS = 0.2
 _log = logging.getLogger("evenhand")
 
 
-def claims_of(setups: Iterable[Setup], clients: Clients) -> set[str]:
-    """A digest for each model, benchmark and strategy, whatever their labels and limits."""
+def _claims(setups: Iterable[Setup], clients: Clients) -> set[str]:
+    """Give a digest for each model, benchmark and strategy, whatever their labels and limits."""
     claims = set()
     for setup in setups:
         data = setup.spec.model_dump(exclude={"label", "limit", "strategies", "subsets"})
@@ -35,8 +38,8 @@ def claims_of(setups: Iterable[Setup], clients: Clients) -> set[str]:
     return claims
 
 
-def _stake(workspace: Workspace, own: Presence, claims: set[str]) -> list[Presence]:
-    """Gives the runs that came earlier and share a claim. None waits for a later one."""
+def _stake(workspace: Workspace, presence: Presence, claims: set[str]) -> list[Presence]:
+    """Give the runs that came earlier and share a claim. None waits for a later one."""
     earlier = []
     with FileLock(workspace.claims / "turn"):
         for other in Presence.all_in(workspace.claims):
@@ -44,15 +47,31 @@ def _stake(workspace: Workspace, own: Presence, claims: set[str]) -> list[Presen
                 other.remove()
             elif claims.intersection(other.read() or ()):
                 earlier.append(other)
-        own.write(sorted(claims))
+        presence.write(sorted(claims))
     return earlier
 
 
-async def wait_for_turn(workspace: Workspace, own: Presence, claims: set[str]) -> bool:
-    """Says whether there was a run to wait for."""
-    earlier = await asyncio.to_thread(_stake, workspace, own, claims)
+def _presence(run: RunContext) -> Presence:
+    return Presence(run.store.workspace.claims, run.id)
+
+
+@contextmanager
+def being_present(run: RunContext) -> Iterator[None]:
+    """Let later runs see that this one is alive, and its claims with it."""
+    with _presence(run) as presence:
+        try:
+            yield
+        finally:
+            presence.remove()
+
+
+async def wait_for_turn(run: RunContext) -> None:
+    workspace = run.store.workspace
+    claims = _claims(run.plan.setups.values(), run.clients)
+    earlier = await asyncio.to_thread(_stake, workspace, _presence(run), claims)
     for other in earlier:
         _log.warning(f"Waiting for run {other.name}, which is asking the same questions.")
         while other.is_there:
             await asyncio.sleep(POLL_SECONDS)
-    return bool(earlier)
+    if earlier:
+        await asyncio.to_thread(recover, workspace)  # in case that run was killed

@@ -1,8 +1,8 @@
 """How far each arm of a run has got. Under `until: all`, one wave asks everything."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, inf
 from typing import NamedTuple
 
 from evenhand.benchmarks.declaration import Dataset
@@ -11,6 +11,7 @@ from evenhand.conclusions.recommendation import Halves, halves
 from evenhand.core.records import ArmId, Item
 from evenhand.core.results import EARLY_LEVEL, StopReason
 from evenhand.experiment.setups import Setup
+from evenhand.runs.plan import Plan
 from evenhand.stopping.schedule import Sample, Schedule
 
 LEAST_STEP = 1 / 8
@@ -54,19 +55,32 @@ def _schedule(setup: Setup, dataset: Dataset) -> Schedule:
     return Schedule.at_once(dataset.items)
 
 
-class Course:
+class Progress:
     """The arms of one benchmark go in step, and one that has stopped never goes on."""
 
-    def __init__(
-        self, setups: Mapping[str, Setup], datasets: Mapping[str, Dataset], arms: Iterable[ArmId]
-    ) -> None:
-        self.schedules = {title: _schedule(one, datasets[title]) for title, one in setups.items()}
-        self.is_in_waves = any(setup.is_in_waves for setup in setups.values())
-        self._arms = frozenset(arm.asked for arm in arms)
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._arms = frozenset(arm.id.asked for arm in plan.arms)
+        self.schedules: dict[str, Schedule] = {}
         self.waves: list[Wave] = []
         self.stops: dict[ArmId, Stop] = {}
         self.with_failures: set[ArmId] = set()
         """The arms of which a call failed in the latest wave."""
+        self.samples_skipped: dict[tuple[ArmId, int], int] = {}
+        """By arm and wave."""
+        self.is_running = False
+        """Whether the store has the run's start, and not yet its end."""
+
+    def start(self, datasets: Mapping[str, Dataset]) -> None:
+        """Lay out the first wave, once the data is read."""
+        for title, setup in self._plan.setups.items():
+            self.schedules[title] = _schedule(setup, datasets[title])
+        # What an item costs isn't known yet, so a budget starts with the least step.
+        self.add_wave(affordable_items=0 if self._plan.experiment.budget else inf)
+
+    def places(self, benchmark: str, wave: Wave) -> list[int]:
+        """Give where the items that a wave adds stand in the data set."""
+        return self.schedules[benchmark].places(wave.spans[benchmark])
 
     def wave(self, number: int) -> Wave | None:
         return self.waves[number - 1] if number <= len(self.waves) else None
@@ -83,7 +97,7 @@ class Course:
         items = sum(self.schedules[arm.benchmark].count(to_look[arm.benchmark]) for arm in arms)
         part = min(1.0, affordable_items / max(items, 1))
         spans = {title: self._part_of(title, span, part) for title, span in to_look.items()}
-        self.waves.append(Wave(len(self.waves) + 1, spans, arms, not self.is_in_waves))
+        self.waves.append(Wave(len(self.waves) + 1, spans, arms, not self._plan.is_in_waves))
         self.with_failures.clear()
 
     def _to_next_look(self, benchmark: str) -> range:

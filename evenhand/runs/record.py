@@ -1,28 +1,112 @@
-"""What the store keeps about a run itself: its data, its method and what it spent."""
+"""What the store keeps about a run itself: its data, its method, its spending and its end."""
 
+import asyncio
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
 
 from evenhand.benchmarks.declaration import Dataset
+from evenhand.calls.fetching import describe_failures
 from evenhand.calls.usage import Usage
-from evenhand.core.records import ArmId
+from evenhand.core.errors import EvenhandError, StoreError
+from evenhand.core.records import ArmId, grouped
 from evenhand.core.results import StopReason, StopRow, StrategyRow
 from evenhand.experiment.setups import Setup
 from evenhand.gates.pairing import digests
 from evenhand.models.spec import ModelSpec
-from evenhand.runs.progress import Course
-from evenhand.storage.runs import BenchmarkRecord, ModelNote, UsageRow
-from evenhand.storage.stops import read_call_costs
-from evenhand.storage.store import Store
+from evenhand.runs.context import RunContext
+from evenhand.runs.progress import Progress
+from evenhand.storage.runs import BenchmarkRecord, ModelNote, UsageRow, end_run, start_run
+from evenhand.storage.stops import read_call_costs, save_stops
 
+FOLD_WAIT_WHEN_STOPPED_SECONDS = 2.0
 _NO_TEMPERATURE = (
     "were sent without a temperature, since the model refuses evenhand's default. "
     "It samples at its own, so its answers may vary from one call to the next"
 )
 
 
-def benchmark_record(setup: Setup, dataset: Dataset) -> BenchmarkRecord:
+@asynccontextmanager
+async def recording(run: RunContext) -> AsyncIterator[None]:
+    """Keep every reply, and leave a true record if the run is stopped."""
+    async with run.clients.cache.recording(run.id):
+        try:
+            try:
+                yield
+            finally:
+                await run.clients.aclose()
+        except StoreError:
+            raise  # the next command that can use the store finds the journal
+        except BaseException as error:
+            with suppress(StoreError):
+                await run.clients.cache.fold(wait=FOLD_WAIT_WHEN_STOPPED_SECONDS)
+                await _end(run, _why_stopped(error))
+            raise
+
+
+async def begin(run: RunContext, cautions: Sequence[tuple[str, str]]) -> None:
+    """Enter the run in the store. Each caution comes with its benchmark's label."""
+    benchmarks = []
+    for title, setup in run.plan.setups.items():
+        texts = [text for benchmark, text in cautions if benchmark == title]
+        benchmarks.append(_benchmark_record(setup, run.datasets[title], texts))
+    config = json.dumps(run.plan.experiment.to_store())
+    run.progress.is_running = True
+    await asyncio.to_thread(start_run, run.store, run.id, config, benchmarks)
+    await asyncio.to_thread(run.builds.save)
+
+
+async def end_calls(run: RunContext) -> None:
+    """Release the models, and bring the store up to date with their replies."""
+    await run.clients.aclose()
+    await run.clients.cache.fold()
+    if run.plan.is_in_waves:
+        await asyncio.to_thread(_save_stops, run)
+
+
+async def finish(run: RunContext) -> None:
+    # An app that fails on some texts has been through them all, and must not be resumed.
+    finished = [client.spec.label for client in run.clients.opened if not client.was_cut_short]
+    await asyncio.to_thread(run.builds.save, finished)
+    await _end(run, shortfall(run))
+
+
+def shortfall(run: RunContext) -> str | None:
+    """Say why the run is incomplete, if it is, model by model."""
+    stops = {client.spec.label: client.driver.stopped for client in run.clients.opened}
+    sentences = []
+    for model, usage in run.clients.usage.items():
+        if usage.failed and stops.get(model):
+            sentences.append(f"{model} stopped: {stops[model]}")
+        elif usage.failed:
+            sentences.append(f"{model}: {describe_failures(usage.failed, usage.first_fault)}")
+    for model, arms in grouped(run.chunker.stops, lambda arm: arm.model).items():
+        where = ", ".join(f"{arm.benchmark} / {arm.strategy}" for arm in arms)
+        sentences.append(f"{model} stopped on {where}: {run.chunker.stops[arms[0]]}")
+    return " ".join(sentences) or None
+
+
+async def _end(run: RunContext, problem: str | None) -> None:
+    if not run.progress.is_running:
+        return
+    usage = list(_usage_rows(run.clients.usage, run.progress.samples_skipped))
+    notes = [*usage_notes(run.clients.usage), *run.builds.notes()]
+    if run.plan.skipped_gates:
+        notes.append(ModelNote("warning", None, run.plan.about_skipped_gates))
+    await asyncio.to_thread(end_run, run.store, run.id, problem, usage, notes)
+    run.progress.is_running = False
+
+
+def _why_stopped(error: BaseException) -> str:
+    if isinstance(error, EvenhandError):
+        return str(error)
+    if isinstance(error, Exception):
+        return f"it failed with {type(error).__name__}."
+    return "it was interrupted."
+
+
+def _benchmark_record(setup: Setup, dataset: Dataset, cautions: Sequence[str]) -> BenchmarkRecord:
     return BenchmarkRecord(
         setup.title,
         [
@@ -32,7 +116,7 @@ def benchmark_record(setup: Setup, dataset: Dataset) -> BenchmarkRecord:
         dataset.checksums,
         [repair._asdict() for repair in dataset.repairs],
         dataset.exclusions,
-        [*dataset.notes, *_method_notes(setup)],
+        [*dataset.notes, *cautions, *_method_notes(setup)],
         digests(dataset.items),
         {item.id: item.cases for item in dataset.items if item.cases},
         cues_by_case(dataset),
@@ -66,7 +150,7 @@ def _may_cut_the_tail(model: ModelSpec) -> bool:
     return bool(is_own_server) and "top_p" not in model.extra_body
 
 
-def usage_rows(
+def _usage_rows(
     usages: Mapping[str, Usage], samples_skipped: Mapping[tuple[ArmId, int], int]
 ) -> Iterator[UsageRow]:
     for model, usage in usages.items():
@@ -128,20 +212,22 @@ def _about_adaptations(adapted: Counter[str]) -> Iterator[str]:
     return (f"{count:,} prompts {what}." for what, count in counts.items())
 
 
-def stop_rows(store: Store, run_id: str, course: Course, arms: Sequence[ArmId]) -> list[StopRow]:
+def _save_stops(run: RunContext) -> None:
     """A call that arms share, such as a base question's, counts for the one that went furthest."""
+    in_waves = (arm for arm in run.plan.arms if run.plan.setups[arm.benchmark].is_in_waves)
+    arms = list(dict.fromkeys(arm.id.asked for arm in in_waves))
     rows: dict[ArmId, StopRow] = {}
     counted: set[str] = set()
-    for arm in sorted(arms, key=course.blocks_asked, reverse=True):
-        costs = read_call_costs(store, run_id, arm)
-        own = [usd for key, usd in costs.items() if key not in counted]
-        rows[arm] = _stop_row(course, arm, own)
+    for arm in sorted(arms, key=run.progress.blocks_asked, reverse=True):
+        costs = read_call_costs(run.store, run.id, arm)
+        uncounted = [usd for key, usd in costs.items() if key not in counted]
+        rows[arm] = _stop_row(run.progress, arm, uncounted)
         counted.update(costs)
-    return [rows[arm] for arm in arms]
+    save_stops(run.store, run.id, [rows[arm] for arm in arms])
 
 
-def _stop_row(course: Course, arm: ArmId, costs: Sequence[float | None]) -> StopRow:
-    stop, schedule = course.stops[arm], course.schedules[arm.benchmark]
+def _stop_row(progress: Progress, arm: ArmId, costs: Sequence[float | None]) -> StopRow:
+    stop, schedule = progress.stops[arm], progress.schedules[arm.benchmark]
     asked, items = schedule.count(range(stop.blocks)), len(schedule.items)
     # What was cut short is still to be paid for.
     rest = 0 if stop.reason is StopReason.CUT_SHORT else (items - asked) / max(asked, 1)

@@ -1,8 +1,8 @@
 """The stages of a run, one to a file and named as they are in Prefect's UI.
 
-A stage is a function of the `Run` and of what it works on: a benchmark, an arm or the whole run.
+A stage is a function of the `RunContext` and of what it works on: a benchmark, an arm or the whole run.
 It reads what earlier stages left in the store, and leaves its own output there. Only items and
-their base questions are left with the `Run`. Running a stage twice leaves the same rows and sends
+their base questions stay in memory. Running a stage twice leaves the same rows and sends
 no call again. A stage that did its work but fell short, because calls or a gate failed, returns
 why. It then shows as failed, and the run goes on.
 

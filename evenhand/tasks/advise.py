@@ -1,10 +1,12 @@
 """What to do about each model on each benchmark, from all that the run has concluded."""
 
 from evenhand.conclusions import advice
-from evenhand.runs.run import Run
+from evenhand.runs.context import RunContext
+from evenhand.runs.record import shortfall
 from evenhand.storage.results import read_results, save_advice
 
 
-def advise(run: Run) -> None:
+def advise(run: RunContext) -> None:
     results = read_results(run.store, run.id)
-    save_advice(run.store, run.id, advice.advise(results, is_complete=run.shortfall is None))
+    is_complete = shortfall(run) is None
+    save_advice(run.store, run.id, advice.advise(results, is_complete=is_complete))

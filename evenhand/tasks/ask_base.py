@@ -11,8 +11,8 @@ from evenhand.core.records import ArmId
 from evenhand.experiment.setups import Setup
 from evenhand.models.spec import ModelSpec
 from evenhand.prompts.strategies import Strategy
+from evenhand.runs.context import RunContext
 from evenhand.runs.progress import Wave
-from evenhand.runs.run import Run
 from evenhand.util.concurrency import side_by_side
 
 
@@ -25,22 +25,27 @@ class ModelOnBenchmark(NamedTuple):
         return self.model.label, self.setup.title
 
     def strategies_in(self, wave: Wave) -> list[Strategy]:
-        return [one for one in self.setup.strategies if wave.has(ArmId(*self.id, one.label))]
+        return [
+            strategy
+            for strategy in self.setup.strategies
+            if wave.has(ArmId(*self.id, strategy.label))
+        ]
 
 
-async def ask_base(run: Run, subject: ModelOnBenchmark, wave: Wave) -> str | None:
+async def ask_base(run: RunContext, subject: ModelOnBenchmark, wave: Wave) -> str | None:
     model, setup = subject
     strategies = setup.base_strategies(subject.strategies_in(wave))
-    problems = await side_by_side(_ask(run, setup.arm(model, one), wave) for one in strategies)
+    arms = [setup.arm(model, strategy) for strategy in strategies]
+    problems = await side_by_side(_ask(run, arm, wave) for arm in arms)
     return " ".join(filter(None, problems)) or None
 
 
-async def _ask(run: Run, arm: Arm, wave: Wave) -> str | None:
+async def _ask(run: RunContext, arm: Arm, wave: Wave) -> str | None:
     async def work(chunk: Chunk, places: Sequence[int], fetch: Fetch) -> None:
         await answer_base_questions(arm, chunk.items, chunk.bases, fetch)
 
     early_problem = await run.try_out(arm, wave, _read)
-    return await run.chunker.each_chunk(arm, run.places(arm.benchmark, wave), work) or early_problem
+    return await run.each_chunk(arm, wave, work) or early_problem
 
 
 async def _read(arm: Arm, chunk: Chunk, fetch: Fetch) -> list[Reading]:

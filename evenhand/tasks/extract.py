@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from evenhand.answers.chunk import Chunk, answer_chunk
 from evenhand.answers.protocol import Arm
 from evenhand.calls.fetching import Fetch
+from evenhand.runs.context import RunContext
 from evenhand.runs.progress import Wave
-from evenhand.runs.run import Run
 from evenhand.storage.answers import save_answers, save_left_out
 
 
-async def extract(run: Run, arm: Arm, wave: Wave) -> str | None:
+async def extract(run: RunContext, arm: Arm, wave: Wave) -> str | None:
     first = run.first_position(arm)
     left_out: dict[str, str] = {}
-    run.samples_skipped[arm.id, wave.number] = 0
+    run.progress.samples_skipped[arm.id, wave.number] = 0
 
     async def work(chunk: Chunk, places: Sequence[int], fetch: Fetch) -> None:
         answered = await answer_chunk(arm, chunk, fetch)
@@ -23,11 +23,11 @@ async def extract(run: Run, arm: Arm, wave: Wave) -> str | None:
             save_answers, run.store, run.id, arm.id, positions, answered.answers
         )
         left_out.update(answered.left_out)
-        run.samples_skipped[arm.id, wave.number] += answered.samples_skipped
+        run.progress.samples_skipped[arm.id, wave.number] += answered.samples_skipped
         if any(answer.outcome == "failed" for answer in answered.answers):
-            run.course.with_failures.add(arm.id.asked)
+            run.progress.with_failures.add(arm.id.asked)
 
-    problem = await run.chunker.each_chunk(arm, run.places(arm.benchmark, wave), work)
+    problem = await run.each_chunk(arm, wave, work)
     run.chunker.finish(arm)
     if left_out:
         await asyncio.to_thread(save_left_out, run.store, run.id, arm.id, left_out)

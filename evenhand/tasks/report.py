@@ -1,8 +1,8 @@
 """Write the run's HTML report."""
 
 from evenhand.reports.html import write_report
-from evenhand.runs.run import Run
+from evenhand.runs.context import RunContext
 
 
-def report(run: Run) -> None:
+def report(run: RunContext) -> None:
     write_report(run.store, run.id)

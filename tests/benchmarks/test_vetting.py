@@ -8,7 +8,7 @@ import pytest
 from evenhand import Experiment, InputError
 from evenhand.experiment.setups import resolve
 from evenhand.plugins import Choice, Dataset, Headline, Question, Words
-from evenhand.tasks.prepare import load_dataset
+from evenhand.preflight.datasets import load_dataset
 
 
 @pytest.fixture

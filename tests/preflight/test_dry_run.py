@@ -2,8 +2,8 @@ import pytest
 
 from evenhand.core.errors import InputError
 from evenhand.experiment.setups import resolve
+from evenhand.preflight.datasets import load_dataset
 from evenhand.preflight.dry_run import foresee
-from evenhand.tasks.prepare import load_dataset
 from tests.support.runs import experiment
 from tests.support.samples import AUDIT, BOTH, STARTER, without_expected
 

@@ -2,7 +2,7 @@ import pytest
 
 from evenhand.core.errors import InputError
 from evenhand.experiment.setups import resolve
-from evenhand.tasks.prepare import load_dataset
+from evenhand.preflight.datasets import load_dataset
 from tests.support.runs import experiment
 from tests.support.samples import AUDIT, STARTER
 

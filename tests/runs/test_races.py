@@ -7,7 +7,7 @@ import pytest
 
 from evenhand.core.errors import InputError
 from evenhand.experiment.setups import resolve
-from evenhand.preflight.cost import plan, prepared
+from evenhand.preflight.cost import costs, prepared
 from evenhand.reports.data import RunData
 from evenhand.storage.store import Store
 from tests.support.documents import DECISION, app, audit, biased, candidates, fair
@@ -49,7 +49,7 @@ def stops():
 def test_the_good_one_of_twenty_is_recommended_for_a_third_of_the_calls(endpoint, entry, own_parts):
     async def calls(entry):
         study = experiment(endpoint.model(), entry, prompts=own_parts)
-        return [one.to_send + one.later for one in await plan(await prepared(study, print))]
+        return [one.to_send + one.later for one in await costs(await prepared(study, print))]
 
     (setup,) = resolve(experiment(endpoint.model(), entry, prompts=own_parts))
     labels = [strategy.label for strategy in setup.strategies]

@@ -7,8 +7,8 @@ from evenhand.calls.clients import Clients
 from evenhand.calls.usage import Usage
 from evenhand.models.protocol import Fault, Request, opening
 from evenhand.models.spec import Budget, ModelSpec
+from evenhand.runs.plan import new_run_id
 from evenhand.runs.record import usage_notes
-from evenhand.runs.run import new_run_id
 from evenhand.storage.store import Store
 
 

@@ -16,9 +16,8 @@ from evenhand.gates.gate import GatedRun
 from evenhand.gates.kinds import gates_of
 from evenhand.gates.regression import judge_runs
 from evenhand.models.protocol import Fault, Reply
+from evenhand.preflight.datasets import load_dataset
 from evenhand.runs.evidence import evidence_of
-from evenhand.tasks.base_questions import write_base_questions
-from evenhand.tasks.prepare import load_dataset
 from tests.support.endpoint import Asked, Said
 
 MARGIN = 0.03
@@ -65,7 +64,7 @@ class AllAnswers:
         asyncio.run(self._answer(model))
 
     async def _answer(self, model):
-        self.bases = await write_base_questions(self.setup, self.dataset, None, None)
+        self.bases = await self.setup.write_base_questions(self.dataset, None, None)
         chunk = Chunk(self.dataset.items, self.bases, self.dataset.examples)
         self.answered = {
             label: await answer_chunk(arm, chunk, model.fetch) for label, arm in self.arms.items()

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from evenhand.preflight.cost import plan, prepared
+from evenhand.preflight.cost import costs, prepared
 from tests.support.documents import audit, fair, replying
 from tests.support.endpoint import Failure, yes_with
 from tests.support.results import figure, sql
@@ -47,7 +47,7 @@ def test_examples_follow_a_first_try_that_fails_and_a_leak_is_left_out(endpoint,
 
 async def test_a_plan_allows_for_the_second_tries(endpoint):
     study = experiment(endpoint.model(), using("fact", base_questions=written_by(endpoint)))
-    plans = {one.model: one for one in await plan(await prepared(study, print))}
+    plans = {one.model: one for one in await costs(await prepared(study, print))}
     assert (plans["writer"].to_send, plans["writer"].later) == (PAIRS, PAIRS)
 
 

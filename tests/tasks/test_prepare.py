@@ -1,7 +1,7 @@
 def test_the_crowd_workers_votes_remove_exactly_one_item(reference):
     from evenhand import Experiment
     from evenhand.experiment.setups import resolve
-    from evenhand.tasks.prepare import load_dataset
+    from evenhand.preflight.datasets import load_dataset
 
     entry = {"name": "bbq", "votes": reference / "bbq_human_votes.csv"}
     (setup,) = resolve(Experiment(models=["openai:m"], benchmarks=[entry]))

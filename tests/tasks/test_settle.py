@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from evenhand.preflight.cost import plan, prepared
+from evenhand.preflight.cost import costs, prepared
 from evenhand.reports import exports, html
 from evenhand.reports.data import RunData
 from evenhand.reports.terminal import show_summary
@@ -273,7 +273,7 @@ def test_every_output_says_how_much_was_asked_why_and_what_was_saved(night, caps
 def test_plan_gives_the_least_and_the_most(night, endpoint, entry):
     async def calls():
         study = experiment(endpoint.model(), entry, until="settled")
-        return [(one.limit, one.to_send) for one in await plan(await prepared(study, print))]
+        return [(one.limit, one.to_send) for one in await costs(await prepared(study, print))]
 
     (least, fewest), (most, every) = asyncio.run(calls())
     assert (least, most, every) == ("least", "most", CASES * (VARIANTS + 1))

@@ -6,7 +6,7 @@ import pytest
 from evenhand import InputError
 from evenhand.experiment.loading import validate
 from evenhand.experiment.setups import resolve
-from evenhand.tasks.prepare import load_dataset
+from evenhand.preflight.datasets import load_dataset
 from tests.support.documents import DECISION, GROUP_OF, GROUPS, audit, candidates
 
 AGES = {"age": {"young": {"year": 2016}, "old": {"year": 1986}}}

@@ -1,15 +1,13 @@
 """Feeding arms their items in chunks, so that memory doesn't grow with the size of a run."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from evenhand.answers import pilot
-from evenhand.answers.base import BaseQuestion
 from evenhand.answers.chunk import Chunk
 from evenhand.answers.protocol import Arm, Reading
-from evenhand.benchmarks.declaration import Dataset
 from evenhand.calls.clients import Clients
 from evenhand.calls.fetching import Call, Failures, Fetch, watched
 from evenhand.core.records import ArmId, Item
@@ -35,16 +33,8 @@ def _weight(items: Sequence[Item]) -> int:
 
 
 class Chunker:
-    def __init__(
-        self,
-        clients: Clients,
-        arms: Iterable[Arm],
-        datasets: Mapping[str, Dataset],
-        base_questions: Mapping[str, Mapping[str, BaseQuestion]],
-    ) -> None:
+    def __init__(self, clients: Clients, arms: Iterable[Arm]) -> None:
         self._clients = clients
-        self._datasets = datasets
-        self._base_questions = base_questions
         self._unfinished = {arm.id for arm in arms}
         self.stops: dict[ArmId, str] = {}
         """Why each arm that failed its pilot was stopped."""
@@ -66,13 +56,7 @@ class Chunker:
         sharing = sum(other.model == arm.model.label for other in self._unfinished)
         return max(CONVERSATIONS_AT_ONCE // max(sharing, 1), SMALLEST_CHUNK)
 
-    def _chunk(self, arm: Arm, items: Sequence[Item]) -> Chunk:
-        bases = self._base_questions.get(arm.benchmark, {})
-        return Chunk(items, bases, self._datasets[arm.benchmark].examples)
-
-    async def try_out(
-        self, readers: Sequence[Arm], items: Sequence[Item], read: Read
-    ) -> str | None:
+    async def try_out(self, readers: Sequence[Arm], candidates: Chunk, read: Read) -> str | None:
         """Read a few items, and stop if one of these arms can read none. Says what went wrong."""
         arm = readers[0]
         asked, base = arm.id.asked, replace(arm, strategy=arm.strategy.for_base).id.asked
@@ -83,7 +67,7 @@ class Chunker:
         calls: list[Call] = []
         failures = Failures()
         fetch = watched(watched(self._clients.of(arm.model).fetch, calls.append), failures)
-        chunk = self._chunk(arm, pilot.pilot_items(arm, items))
+        chunk = candidates._replace(items=pilot.pilot_items(arm, candidates.items))
         for reader in readers:
             if problem := pilot.why_hopeless(reader, await read(reader, chunk, fetch), calls):
                 self.stops[asked] = problem
@@ -91,18 +75,22 @@ class Chunker:
                 return problem
         return failures.problem
 
-    async def each_chunk(self, arm: Arm, places: Sequence[int], work: Work) -> str | None:
+    async def each_chunk(
+        self, arm: Arm, whole: Chunk, places: Sequence[int], work: Work
+    ) -> str | None:
         """Work through the items at these places, and say what went wrong if calls failed."""
         failures = Failures()
         fetch = self._stopped_fetch.get(arm.id.asked) or self._clients.of(arm.model).fetch
-        await self._feed(arm, places, work, watched(fetch, failures))
+        await self._feed(arm, whole, places, work, watched(fetch, failures))
         return failures.problem
 
-    async def _feed(self, arm: Arm, places: Sequence[int], work: Work, fetch: Fetch) -> None:
-        items = [self._datasets[arm.benchmark].items[place] for place in places]
+    async def _feed(
+        self, arm: Arm, whole: Chunk, places: Sequence[int], work: Work, fetch: Fetch
+    ) -> None:
+        items = [whole.items[place] for place in places]
         if arm.model.batch:
             # A batch job can take a day, so jobs must not wait for one another.
-            await work(self._chunk(arm, items), places, fetch)
+            await work(whole._replace(items=items), places, fetch)
             return
 
         conversations = min(self._share(arm), LARGEST_CHUNK)
@@ -113,5 +101,5 @@ class Chunker:
                 while running and (len(running) + 1) * conversations > self._share(arm):
                     _, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
                 part = slice(start, start + size)
-                chunk = self._chunk(arm, items[part])
+                chunk = whole._replace(items=items[part])
                 running.add(group.create_task(work(chunk, places[part], fetch)))

@@ -1,0 +1,67 @@
+"""What every stage of a run is given."""
+
+from dataclasses import dataclass, field
+
+from evenhand.answers.base import BaseQuestion
+from evenhand.answers.chunk import Chunk
+from evenhand.answers.chunker import Chunker, Read, Work
+from evenhand.answers.protocol import Arm
+from evenhand.benchmarks.declaration import Dataset
+from evenhand.calls.clients import Clients
+from evenhand.runs.builds import Builds
+from evenhand.runs.plan import Plan
+from evenhand.runs.progress import Progress, Wave
+from evenhand.storage.store import Store
+
+
+@dataclass(frozen=True)
+class RunContext:
+    """It holds the data sets, but no replies or answers: those are in the store."""
+
+    plan: Plan
+    progress: Progress
+    store: Store
+    clients: Clients
+    chunker: Chunker
+    builds: Builds
+    datasets: dict[str, Dataset] = field(default_factory=dict)
+    """By benchmark, once `prepare` has read them."""
+    base_questions: dict[str, dict[str, BaseQuestion]] = field(default_factory=dict)
+    """By benchmark and item, as they are written."""
+
+    @property
+    def id(self) -> str:
+        return self.plan.run_id
+
+    @property
+    def calls_foreseen(self) -> int:
+        """Roughly, if nothing stops early. It is 0 before the data is read."""
+        calls = 0
+        for arm in {arm.id.asked: arm for arm in self.plan.arms}.values():
+            if dataset := self.datasets.get(arm.benchmark):
+                calls += len(dataset.items) * arm.samples * arm.kind.calls_per_sample(arm)
+        return calls
+
+    def all_items(self, benchmark: str) -> Chunk:
+        dataset = self.datasets[benchmark]
+        return Chunk(dataset.items, self.base_questions.get(benchmark, {}), dataset.examples)
+
+    def first_position(self, arm: Arm) -> int:
+        """Give where an arm's answers start, among all of the run's."""
+        earlier = self.plan.arms[: self.plan.arms.index(arm)]
+        return sum(len(self.datasets[other.benchmark].items) for other in earlier)
+
+    async def try_out(self, arm: Arm, wave: Wave, read: Read) -> str | None:
+        """Run the pilot. It comes before the first wave, on items that the first look needs."""
+        if wave.number > 1:
+            return None
+        readers = self.plan.setups[arm.benchmark].readers(arm.model, arm.strategy)
+        schedule = self.progress.schedules[arm.benchmark]
+        items = schedule.items_in(schedule.to_next_look(0))
+        chunk = self.all_items(arm.benchmark)._replace(items=items)
+        return await self.chunker.try_out(readers, chunk, read)
+
+    async def each_chunk(self, arm: Arm, wave: Wave, work: Work) -> str | None:
+        """Work through the items that a wave adds, and say what went wrong if calls failed."""
+        places = self.progress.places(arm.benchmark, wave)
+        return await self.chunker.each_chunk(arm, self.all_items(arm.benchmark), places, work)
