@@ -33,13 +33,10 @@ _SELECTIONS = {
     },
     "case": {
         "gone_runs": "SELECT run_id FROM store.runs LIMIT 0",
-        # Runs from before items were tagged with their cases go by the answers' cluster.
         "gone_items": """
             WITH named AS (
                 SELECT run_id, benchmark, item FROM store.items
                 WHERE list_contains(cases::TEXT[], getvariable('wanted'))
-                UNION SELECT run_id, benchmark, item FROM store.answers
-                WHERE cluster = getvariable('wanted')
                 UNION SELECT run_id, benchmark, item FROM store.exclusions
                 WHERE item = getvariable('wanted')
                 UNION SELECT run_id, benchmark, item FROM store.notes
@@ -75,11 +72,8 @@ _CONCERNED = "FROM named_calls UNION SELECT key FROM used WHERE is_gone"
 # A case's text goes whoever else uses it. A run's replies stay while another run rests on them.
 _STILL_USED = "SELECT key FROM used WHERE NOT is_gone"
 _UNTRACED = """
-SELECT key FROM store.calls ANTI JOIN used USING (key)
-WHERE cases IS NULL AND run_id IN (
-    SELECT run_id FROM audits
-    EXCEPT SELECT run_id FROM store.items WHERE cases IS NOT NULL
-)
+SELECT key FROM store.calls SEMI JOIN store.untagged_audits USING (run_id)
+ANTI JOIN used USING (key)
 """
 _TOUCHED = "run_id IN (SELECT run_id FROM gone_items)"
 _CHANGES = {
@@ -104,7 +98,7 @@ class Erasure(NamedTuple):
     calls_kept: int
     """Those that other runs still use."""
     calls_untraced: int
-    """Those that an older evenhand stored for an audit, and that no answer leads to."""
+    """Those of an audit that name no case, and that no answer leads to."""
 
 
 def _column(connection: DuckDBPyConnection, query: str) -> list[Any]:

@@ -32,7 +32,10 @@ _log = logging.getLogger("evenhand")
 # Released journals must stay readable: columns may be added here, never renamed or retyped.
 _FOLD = """
 INSERT INTO store.calls BY NAME
-SELECT DISTINCT ON (key) * REPLACE (to_timestamp(created_at) AS created_at)
+SELECT DISTINCT ON (key) * REPLACE (
+    to_timestamp(created_at) AS created_at,
+    store.usual_finish_reason(finish_reason) AS finish_reason
+)
 FROM read_ndjson(?, maximum_object_size = ?, columns = {
     key: 'TEXT', run_id: 'TEXT', model: 'TEXT', messages: 'JSON', settings: 'JSON', reply: 'TEXT',
     finish_reason: 'TEXT', top_tokens: 'TEXT', note: 'TEXT', model_version: 'TEXT',

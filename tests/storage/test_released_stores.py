@@ -6,9 +6,11 @@ import tarfile
 import duckdb
 import pytest
 
+from evenhand.models.protocol import usual_finish_reason
 from evenhand.storage import forgetting, repair
 from evenhand.storage.database import connect
 from evenhand.storage.forgetting import ErasureRequest
+from evenhand.storage.replies import look_up
 from evenhand.storage.store import Store
 from evenhand.util.workspace import Workspace
 from tests.release.workspace import FOLDER
@@ -105,3 +107,21 @@ def test_a_run_that_lost_rows_keeps_no_conclusion(workspace, is_upgraded):
     assert {row["status"] for row in after["runs"] if row["run_id"] in harmed} == {"incomplete"}
     for table in CONCLUSIONS:
         assert not [row for row in after[table] if row["run_id"] in harmed], table
+
+
+def test_a_providers_own_word_for_an_ending_is_read_as_the_usual_one(workspace):
+    words = ["SAFETY", "content_filter: A\nB", "MAX_TOKENS", "aborted", "end_turn", "eos", None]
+    stored = {f"stored{n}": word for n, word in enumerate(words)}
+    journaled = {f"journaled{n}": word for n, word in enumerate(words)}
+    with duckdb.connect(workspace.database) as connection:
+        insert = "INSERT INTO store.calls (key, finish_reason) VALUES (?, ?)"
+        connection.executemany(insert, list(stored.items()))
+    lines = (json.dumps({"key": key, "finish_reason": word}) for key, word in journaled.items())
+    (workspace.journals / "dead.0.jsonl").write_text("\n".join(lines))
+
+    store, given = Store.open(), stored | journaled
+    read = {key: reply.finish_reason for key, reply in look_up(store, given).items()}
+    assert read == {key: usual_finish_reason(word) for key, word in given.items()}
+    assert (
+        dict(store.tuples("SELECT key, finish_reason FROM calls WHERE key ^@ 'stored'")) == stored
+    )

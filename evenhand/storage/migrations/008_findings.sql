@@ -120,3 +120,36 @@ CREATE MACRO store.shared_items(earlier_run, later_run, label) AS TABLE
     SELECT item, item
     FROM without_digests AS earlier JOIN without_digests AS later USING (item, attributes, files)
     WHERE earlier.run_id = earlier_run AND later.run_id = later_run;
+
+-- Formats 1 to 6 kept a provider's own word for how a reply ended. The view still shows that word.
+-- Their journals may be folded after this script, so the fold uses the macro too.
+CREATE MACRO store.usual_finish_reason(given) AS CASE
+    WHEN regexp_full_match(given, 'content_filter.*|safety|recitation|prohibited_content|blocklist|spii|sensitive|guardrail_intervened', 'is') THEN 'content_filter'
+    WHEN lower(given) IN ('length', 'max_tokens', 'model_length', 'model_context_window_exceeded') THEN 'length'
+    WHEN regexp_full_match(given, 'error|network_error|insufficient_system_resource|abort(ed)?|cancell?ed|timeout', 'i') THEN 'error'
+    WHEN lower(given) IN ('stop', 'end_turn', 'stop_sequence') THEN 'stop'
+    ELSE given
+END;
+ALTER TABLE store.calls ADD COLUMN original_finish_reason TEXT;
+UPDATE store.calls
+SET original_finish_reason = finish_reason, finish_reason = store.usual_finish_reason(finish_reason)
+WHERE finish_reason != store.usual_finish_reason(finish_reason);
+CREATE OR REPLACE VIEW calls AS
+    SELECT * EXCLUDE (cases, original_finish_reason)
+        REPLACE (coalesce(original_finish_reason, finish_reason) AS finish_reason)
+    FROM store.calls;
+COMMENT ON VIEW calls IS 'One row for each stored request and reply; run_id is the run that paid';
+
+-- Formats 1 to 3 tagged no item or call with its case. An item's case was its cluster.
+CREATE TABLE store.untagged_audits (run_id TEXT NOT NULL, benchmark TEXT);
+INSERT INTO store.untagged_audits
+SELECT run_id, coalesce(entry ->> 'label', entry ->> 'name')
+FROM (SELECT run_id, unnest(json_extract(config, '$.benchmarks[*]')) AS entry FROM store.runs)
+ANTI JOIN (FROM store.items WHERE cases IS NOT NULL) USING (run_id)
+WHERE (entry ->> 'name') = 'decisions';
+UPDATE store.items SET cases = json_array(answered.cluster)
+FROM (
+    SELECT DISTINCT run_id, benchmark, item, cluster
+    FROM store.answers SEMI JOIN store.untagged_audits USING (run_id, benchmark)
+) AS answered
+WHERE (items.run_id, items.benchmark, items.item) = (answered.run_id, answered.benchmark, answered.item);
