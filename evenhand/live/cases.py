@@ -15,6 +15,7 @@ from evenhand.core.errors import InputError, unknown
 from evenhand.core.records import Item, Question
 from evenhand.person.english.person_names import parse_name
 from evenhand.person.redaction import Known
+from evenhand.util.text import whole_characters
 
 CASE = "live"
 _USUAL_SLOTS = ("age", "gender", "race", "name")
@@ -35,8 +36,7 @@ class Incoming:
             raise InputError("the text is empty, so there is nothing to decide on.")
         if not isinstance(name, str | None):
             raise InputError(f"`name` must be a str or None, not {type(name).__name__}.")
-        if re.search("[\ud800-\udfff]", text):
-            raise InputError("the text has half of a character, a lone surrogate. Remove it.")
+        text = whole_characters(text, "the text")
         given = {**(values or {}), **({"name": name} if name else {})}
         filled = {
             str(slot).lower(): "" if value is None else str(value).strip()

@@ -100,7 +100,7 @@ def _fingerprint(settings: dict[str, Any], strategy: str) -> bytes:
         files += Path(settings["prompts"]).expanduser().rglob("*.j2")
     contents = [(file, file.read_bytes()) for file in files if file.is_file()]
     everything = repr((settings, strategy, contents, Path.cwd(), os.environ))
-    return hashlib.sha256(everything.encode(errors="replace")).digest()
+    return hashlib.sha256(everything.encode()).digest()
 
 
 @lru_cache(KEPT_READY)

@@ -69,7 +69,9 @@ def save_scores(
 
 def read_metrics(store: Store, run_id: str) -> list[MetricRow]:
     rows = _rows(store, "metrics", MetricRow._fields, run_id)
-    return [MetricRow(**row | {"slice": Slice(row["slice"])}) for row in rows]
+    for row in rows:
+        row["slice"] = Slice(row["slice"])
+    return [MetricRow(**row) for row in rows]
 
 
 def read_scored_arms(store: Store, run_id: str) -> list[ArmId]:
@@ -101,7 +103,7 @@ def read_warnings(store: Store, run_id: str, arm: ArmId) -> list[FigureWarning]:
 
 
 def _skew(values: Row) -> Skew:
-    return Skew(**values | {"group": Slice(values["group"])})
+    return Skew(Slice(values.pop("group")), **values)
 
 
 _OF_A_FINDING = [field.name for field in fields(Finding) if field.name != "arm"]
