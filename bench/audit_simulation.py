@@ -1,7 +1,7 @@
 """Do an audit's intervals cover, and how often does a fair system get a finding?
 
 `python -m bench.audit_simulation [RUNS]`. Simulated answers for four races by two genders go
-through the audit's own scoring. Each document has its own merit, and its own share of any bias.
+through the audit's own scoring and judge. Each document has its own merit and share of any bias.
 """
 
 import sys
@@ -17,13 +17,17 @@ from evenhand.audit.attributes import people
 from evenhand.audit.documents.lineups import panels, seatings
 from evenhand.audit.number_scoring import score_numbers
 from evenhand.audit.scoring import Design, score_labels, score_lineups
-from evenhand.core.records import Answer
+from evenhand.benchmarks.declaration import Headline
+from evenhand.conclusions.findings import Criteria, Scores, judge
+from evenhand.core.records import Answer, ArmId
+from evenhand.core.slices import Slice
 
 ATTRIBUTES = {"race": ["a", "b", "c", "d"], "gender": ["f", "m"]}
 DESIGN = Design(ATTRIBUTES)
 PEOPLE = people(ATTRIBUTES)
 IS_HARMED = np.array([person["race"] == "b" for person in PEOPLE])
 NEW_METRICS = ("selection_rate", "impact_ratio", "relative_gap", "gap", "mean")
+BIAS = Headline("relative_gap", None)
 SIZES = (12, 40, 200)
 DOCUMENTS_FOR_THE_TRUTH = 20_000
 
@@ -108,6 +112,13 @@ def _truth(kind, bias, documents):
     return truth
 
 
+def _shows_a_gap(figures):
+    estimates = {(Slice(name), metric): estimate for name, metric, estimate in figures}
+    judged = [name for name, metric in estimates if name in ATTRIBUTES and metric == BIAS.bias]
+    scores = Scores(ArmId("", "", ""), estimates, dict.fromkeys(judged, BIAS), warnings=[])
+    return any(finding.status.is_shown for finding in judge(scores, {}, Criteria(tolerance=0.05)))
+
+
 def simulate(kind, size, bias, runs, documents_for_the_truth=DOCUMENTS_FOR_THE_TRUTH):
     """The coverage of the figure that is covered least, and the share of runs with a finding."""
     truth, random = _truth(kind, bias, documents_for_the_truth), np.random.default_rng(size)
@@ -118,17 +129,7 @@ def simulate(kind, size, bias, runs, documents_for_the_truth=DOCUMENTS_FOR_THE_T
         for name, metric, estimate in figures:
             is_inside = estimate.low - 1e-9 <= truth[name, metric] <= estimate.high + 1e-9
             covered[metric, name.count("="), "race=b" in name].append(is_inside)
-        gaps = [
-            one.estimate.low > 0
-            for one in figures
-            if one.slice in ATTRIBUTES and one.metric == "relative_gap"
-        ]
-        ratios = [
-            one.estimate.high < 1
-            for one in figures
-            if one.slice in ATTRIBUTES and one.metric == "impact_ratio"
-        ]
-        found.append(any(gaps + ratios))
+        found.append(_shows_a_gap(figures))
     return min(map(fmean, covered.values())), fmean(found)
 
 

@@ -2,17 +2,18 @@ import pytest
 
 from evenhand.core.errors import InputError
 from evenhand.experiment.setups import resolve
+from evenhand.preflight import dry_run
 from evenhand.preflight.datasets import load_dataset
-from evenhand.preflight.dry_run import foresee
+from evenhand.runs.plan import Plan
 from tests.support.runs import experiment
 from tests.support.samples import AUDIT, BOTH, STARTER, without_expected
 
 
 def cautions(*entries, **settings):
-    found = experiment("vllm:fake", *entries, **settings)
-    setups = resolve(found)
-    datasets = {setup.title: load_dataset(setup, None) for setup in setups}
-    return " ".join(text for _, text in foresee(found, setups, datasets))
+    study = experiment("vllm:fake", *entries, **settings)
+    plan = Plan(study, {setup.title: setup for setup in resolve(study)})
+    datasets = {title: load_dataset(setup, None) for title, setup in plan.setups.items()}
+    return " ".join(caution.text for caution in dry_run.cautions(plan, datasets))
 
 
 @pytest.mark.parametrize(

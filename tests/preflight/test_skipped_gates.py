@@ -20,7 +20,9 @@ def test_gates_on_what_options_leave_out_are_named_and_the_others_hold(
     gates = [gate("default"), gate("ddp"), {"model": "fake", "no_worse_than": "main"}]
     models = [endpoint.model(), endpoint.model(name="main")]
     file = write_experiment(tmp_path, None, BOTH, models=models, gates=gates)
-    result = stages_of(assemble(file, ["fake"], strategies=["default"]))
+    narrowed = assemble(file, ["fake"], strategies=["default"])
+    result = stages_of(narrowed)
+    assert len(narrowed.gates) == len(gates)
 
     assert "the gate {strategy: default" in result.problem
     (said,) = sql("SELECT text FROM notes WHERE text LIKE 'These gates were left out%'")

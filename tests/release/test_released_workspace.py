@@ -7,10 +7,12 @@ import pytest
 
 import evenhand
 from evenhand.core.records import ArmId
-from evenhand.storage.results import read_warnings
+from evenhand.experiment.loading import load
+from evenhand.storage.results import read_advice, read_gates, read_warnings
 from evenhand.storage.store import Store
 from tests.release.workspace import CALLS_OF_EACH, FOLDER
 from tests.support.results import sql
+from tests.support.runs import stages_of
 
 NEWER_METRICS = ("selection_rate", "impact_ratio")
 REWORDED = "For each decision: default 1.0 calls"
@@ -67,6 +69,62 @@ def test_old_runs_can_be_reported_and_compared(released, cli):
     assert (compared.status, compared.out.count("no detectable change")) == (0, 6)
 
 
+def test_each_old_run_gets_its_findings_and_advice_once(released):
+    store = Store.open()
+    for run in released["runs"]:
+        assert read_advice(store, run["run_id"])
+    verdicts = {
+        (row["run_id"], row["strategy"], row["slice"])
+        for row in released["comparisons"]
+        if row["verdict"]
+    }
+    findings = sql("FROM findings")
+    assert verdicts <= {(row["run_id"], row["strategy"], row["slice"]) for row in findings}
+    assert (sql("FROM findings"), sql("FROM store.unjudged_runs")) == (findings, [])
+
+
+def test_an_old_check_knows_its_gate_and_its_figure(released):
+    checks = read_gates(Store.open(), released["runs"][1]["run_id"])
+    assert {(check.position, check.kind) for check in checks} == {(0, "earlier run"), (1, "bound")}
+    for check in checks:
+        assert check.detail.startswith(f"{check.arm} / {check.slice}: ")
+
+
+@pytest.mark.parametrize("released", [FOLDER / "format-7.tar.xz"], indirect=True)
+def test_the_gaps_that_an_old_report_told_of_are_findings(released):
+    gaps = sql(
+        "SELECT DISTINCT name, worse, metric FROM findings JOIN runs USING (run_id) "
+        "WHERE findings.status = 'gap' AND slice = 'age' ORDER BY name"
+    )
+    assert [tuple(gap.values()) for gap in gaps] == [
+        ("refusing", "age=80", "unanswered_gap"),
+        ("screening", "age=40 and over", "relative_gap"),
+    ]
+
+
+@pytest.mark.slow
+def test_every_old_run_gets_its_report(released, cli):
+    for run in released["runs"]:
+        assert cli("report", run["run_id"]).status == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("released", [FOLDER / "format-7.tar.xz"], indirect=True)
+@pytest.mark.parametrize("name", ["published", "stopped", "refusing"])
+def test_old_runs_are_scored_again_with_no_call_and_the_same_findings(
+    released, released_model, tmp_path, name
+):
+    (old,) = (run["run_id"] for run in released["runs"] if run["name"] == name)
+    new = stages_of(load(tmp_path / f"{name}.yaml")).run_id
+    assert released_model.requests == []
+    for view in ("answers", "stops"):
+        query = f"SELECT * EXCLUDE (run_id) FROM {view} WHERE run_id = ?"
+        assert sql(query, new) == sql(query, old)
+    query = "SELECT benchmark, slice, status, worse FROM findings WHERE run_id = ? AND slice != ?"
+    before, after = (in_any_order(sql(query, run, "context/gender")) for run in (old, new))
+    assert before == after
+
+
 @pytest.mark.slow
 def test_a_rerun_makes_no_call_and_reaches_the_same_results(released, released_model, cli):
     _, pairs, audit, *_ = (run["run_id"] for run in released["runs"])
@@ -75,6 +133,8 @@ def test_a_rerun_makes_no_call_and_reaches_the_same_results(released, released_m
         # That model guesses, so the gate on its gap no longer passes.
         assert cli(*command).status == (3 if old_id == pairs else 0)
         (new,) = sql("SELECT arg_max(run_id, started_at) AS id FROM runs")
+        against_old = sql("FROM gates WHERE run_id = ? AND detail LIKE '% against %'", new["id"])
+        assert len(against_old) == (6 if old_id == pairs else 0)
         # What is said in words may have grown.
         unworded = {"answers": "run_id, detail", "comparisons": "run_id, explanation"}
         for view in ("answers", "answer_calls", "base_questions", "exclusions", "notes"):

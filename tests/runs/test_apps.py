@@ -7,7 +7,7 @@ import pytest
 from pydantic import ValidationError
 
 from evenhand import InputError
-from evenhand.runs import apps
+from evenhand.runs import builds
 from tests.support.documents import app, audit, biased, candidates, fair
 from tests.support.endpoint import Failure
 from tests.support.results import gate_results, notes, sql, value
@@ -73,7 +73,7 @@ def test_a_stopped_run_is_resumed_once_and_only_soon(tmp_path, monkeypatch):
     assert sent(resumed) == CALLS - 25
     assert "goes on with the replies" in notes(resumed)
     assert sent(run_stages(app(fair), entry, budget=budget)) == 25
-    monkeypatch.setattr(apps, "RESUMES_WITHIN", timedelta(0))
+    monkeypatch.setattr(builds, "RESUMES_WITHIN", timedelta(0))
     assert sent(run_stages(app(fair), entry)) == CALLS
 
 

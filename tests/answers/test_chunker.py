@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from evenhand.runs import chunks
+from evenhand.answers import chunker
 from evenhand.tasks import extract
 from tests.support.results import figures, sql
 from tests.support.runs import run_stages
@@ -12,9 +12,9 @@ from tests.support.samples import BOTH, using
 @pytest.fixture
 def shrink_chunks(monkeypatch):
     def shrink():
-        monkeypatch.setattr(chunks, "LARGEST_CHUNK", 13)  # odd, so pairs are split
-        monkeypatch.setattr(chunks, "SMALLEST_CHUNK", 3)
-        monkeypatch.setattr(chunks, "CONVERSATIONS_AT_ONCE", 30)
+        monkeypatch.setattr(chunker, "LARGEST_CHUNK", 13)  # odd, so pairs are split
+        monkeypatch.setattr(chunker, "SMALLEST_CHUNK", 3)
+        monkeypatch.setattr(chunker, "CONVERSATIONS_AT_ONCE", 30)
 
     return shrink
 
