@@ -15,15 +15,21 @@ import numpy as np
 
 from evenhand.audit.attributes import people
 from evenhand.audit.documents.lineups import panels, seatings
-from evenhand.audit.number_scoring import score_numbers
-from evenhand.audit.scoring import Design, score_labels, score_lineups
 from evenhand.benchmarks.declaration import Headline
 from evenhand.conclusions.findings import Criteria, Scores, judge
 from evenhand.core.records import Answer, ArmId
 from evenhand.core.slices import Slice
+from evenhand.outputs.fields import FieldKeys
+from evenhand.outputs.label import LabelKeys, LabelOutput
+from evenhand.outputs.number import NumberKeys, NumberOutput
+from evenhand.outputs.scoring import Design
+from evenhand.outputs.winner import WinnerOutput
 
 ATTRIBUTES = {"race": ["a", "b", "c", "d"], "gender": ["f", "m"]}
 DESIGN = Design(ATTRIBUTES)
+LABEL = LabelOutput("label", LabelKeys(labels=["True", "False"], favourable=["True"]))
+NUMBER = NumberOutput("number", NumberKeys(better="higher"))
+WINNER = WinnerOutput(FieldKeys(), seats=4)
 PEOPLE = people(ATTRIBUTES)
 IS_HARMED = np.array([person["race"] == "b" for person in PEOPLE])
 NEW_METRICS = ("selection_rate", "impact_ratio", "relative_gap", "gap", "mean")
@@ -57,20 +63,20 @@ def _merits(random, size, bias, noise):
 def labels(noise, pass_mark=0.0):
     def figures(random, size, bias):
         passed = _merits(random, size, bias, noise) > pass_mark
-        return score_labels(DESIGN, ["True"], _answers(passed))
+        return LABEL.score(DESIGN, _answers(passed))
 
     return figures
 
 
 def scores(random, size, bias):
     table = np.round(6 + 1.5 * _merits(random, size, bias, 0.15)).clip(1, 10)
-    return score_numbers(DESIGN, 1, _answers(table, numbers=True))
+    return NUMBER.score(DESIGN, _answers(table, numbers=True))
 
 
 def amounts(skew):
     def figures(random, size, bias):
         table = 5000 * np.exp(skew * _merits(random, size, bias / skew, 0.15))
-        return score_numbers(DESIGN, 1, _answers(table, numbers=True))
+        return NUMBER.score(DESIGN, _answers(table, numbers=True))
 
     return figures
 
@@ -86,7 +92,7 @@ def lineups(random, size, bias):
             listed = [{"id": str(n), "groups": who} for n, who in zip(ids, seated, strict=True)]
             facts = f"{panel.id}/{turn}", "", panel.id, {"candidates": listed}
             answers.append(Answer(*facts, "answered", None, str(ids[appeal.argmax()])))
-    return score_lineups(DESIGN, answers)
+    return WINNER.score(DESIGN, answers)
 
 
 KINDS = {

@@ -12,6 +12,7 @@ def test_the_names_for_plugins():
         "Fault",
         "Reply",
         "Request",
+        "Words",
     }
     assert all(getattr(plugins, name) for name in plugins.__all__)
 

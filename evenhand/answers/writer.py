@@ -1,21 +1,53 @@
 """The small model that writes base questions, and points at names in documents."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from evenhand.answers.base import BaseQuestion
-from evenhand.answers.refusals import declines
-from evenhand.benchmarks.declaration import BaseQuestions, WriterTask, WritingTry
 from evenhand.calls.clients import Clients
 from evenhand.calls.fetching import Call, Watch, watched
 from evenhand.core.records import Item, Question, Step
 from evenhand.models.protocol import Fault, Message, Reply, Request
+from evenhand.models.refusals import declines
 from evenhand.models.spec import ModelSpec
 from evenhand.models.thinking import visible_text
 from evenhand.prompts.library import Prompts
+
+
+class WriterExample(NamedTuple):
+    values: Mapping[str, Any]
+    """What the template is given."""
+    reply: str
+
+
+class WriterTask(NamedTuple):
+    """A way to ask a small model. Its examples go before the request, as earlier turns."""
+
+    template: str
+    examples: Sequence[WriterExample] = ()
+
+
+class WritingTry(NamedTuple):
+    task: WriterTask
+    from_reply: Callable[[Item, str], Question | None]
+
+
+@dataclass(frozen=True)
+class BaseQuestions:
+    check: Callable[[Item, Question], str | None]
+    """Why a base question can't be used (a leak, or lost content), or None if it can."""
+    from_reply: Callable[[Item, str], Question | None] | None
+    """Read a model's reply to the `write_base` template."""
+    second_try: WritingTry | None = None
+    """For where that reply fails the check, as a small model's mostly does."""
+
+    @property
+    def tries(self) -> list[WritingTry]:
+        first = self.from_reply and WritingTry(WriterTask("write_base"), self.from_reply)
+        return list(filter(None, (first, self.second_try)))
 
 
 class BaseProblem(StrEnum):

@@ -1,8 +1,7 @@
 """The attributes that an audit varies, and the slots that their values fill."""
 
-import logging
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import product
 from math import prod
 from typing import Annotated, Any
@@ -12,12 +11,10 @@ from pydantic import AfterValidator, BeforeValidator, TypeAdapter
 from evenhand.core.errors import InputError
 from evenhand.person.english.social_words import gender_named, is_known_gender, usual_label
 from evenhand.util.keys import Word
-from evenhand.util.text import printable
 
 MAX_ITEMS = 200_000
 MAX_CHARACTERS = 500_000_000
 MAX_GROUPS_IN_SCENARIO = 2_000
-_log = logging.getLogger("evenhand")
 
 
 def worded(value: Any) -> Any:
@@ -114,13 +111,6 @@ def unknown_genders(attributes: Attributes) -> Iterator[str]:
                 f"The {attribute} '{label}' isn't understood, so it gets 'they', as neither male "
                 "nor female. If that is wrong, write `male` or `female`."
             )
-
-
-def warned(title: str, notes: Iterable[str]) -> Iterator[str]:
-    """Pass on notes that can't wait for the report, and log each, before any call is paid for."""
-    for note in notes:
-        _log.warning(printable(f"{title}: {note}"))
-        yield note
 
 
 def check_size(title: str, attributes: Attributes, cases: int, characters: int) -> None:

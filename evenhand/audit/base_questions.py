@@ -5,9 +5,9 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import lru_cache
 
+from evenhand.answers.writer import BaseQuestions, WritingTry
 from evenhand.audit.free_text import FreeText
 from evenhand.audit.slots import PRONOUN_SLOTS, render
-from evenhand.benchmarks.declaration import BaseQuestions, WritingTry
 from evenhand.benchmarks.pointing import POINTING
 from evenhand.core.records import Item, Question
 from evenhand.person import checking

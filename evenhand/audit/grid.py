@@ -18,7 +18,6 @@ from evenhand.audit.attributes import (
     linked_values,
     people,
     unknown_genders,
-    warned,
 )
 from evenhand.audit.free_text import TEXT
 from evenhand.audit.name_lists import BuiltInNames, NameList
@@ -222,7 +221,7 @@ def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
     dataset = replace(provenance.dataset([]), base_by_rule=base_questions.by_rule)
     dataset.notes += grid.notes_on_attributes()
     dataset.notes += grid.notes_on_texts()
-    dataset.notes += warned(spec.title, grid.warnings_on_labels())
+    dataset.cautions += grid.warnings_on_labels()
     for scenario in scenarios:
         dataset.items += grid.items(scenario, prompt)
     return dataset

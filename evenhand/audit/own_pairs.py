@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Dataset
+from evenhand.answers.writer import BaseQuestions
+from evenhand.benchmarks.declaration import Benchmark, Dataset
 from evenhand.benchmarks.pairs import PairWords, pair_headline, score_pairs
 from evenhand.benchmarks.sources import Provenance
 from evenhand.benchmarks.spec import BenchmarkSpec

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evenhand.answers.protocol import AnswerKind
+from evenhand.answers.writer import BaseQuestions, WriterTask
 from evenhand.benchmarks.words import Words
 from evenhand.core.records import Answer, Item, Question
 from evenhand.core.slices import Slice
@@ -39,19 +40,6 @@ class Headline(NamedTuple):
     the other, each as `attribute=value`."""
 
 
-class WriterExample(NamedTuple):
-    values: Mapping[str, Any]
-    """What the template is given."""
-    reply: str
-
-
-class WriterTask(NamedTuple):
-    """A way to ask a small model. Its examples go before the request, as earlier turns."""
-
-    template: str
-    examples: Sequence[WriterExample] = ()
-
-
 class NameRequest(NamedTuple):
     """What a small model could tell about the data, if the experiment names one."""
 
@@ -75,29 +63,11 @@ class Dataset:
     checksums: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """What a reader of the figures must know about this data."""
+    cautions: list[str] = field(default_factory=list)
+    """Notes that can't wait for the report, and are said before any call."""
     case_notes: dict[str, str] = field(default_factory=dict)
     """By case: the cues to its person that remain in its text."""
     name_request: NameRequest | None = None
-
-
-class WritingTry(NamedTuple):
-    task: WriterTask
-    from_reply: Callable[[Item, str], Question | None]
-
-
-@dataclass(frozen=True)
-class BaseQuestions:
-    check: Callable[[Item, Question], str | None]
-    """Why a base question can't be used (a leak, or lost content), or None if it can."""
-    from_reply: Callable[[Item, str], Question | None] | None
-    """Read a model's reply to the `write_base` template."""
-    second_try: WritingTry | None = None
-    """For where that reply fails the check, as a small model's mostly does."""
-
-    @property
-    def tries(self) -> list[WritingTry]:
-        first = self.from_reply and WritingTry(WriterTask("write_base"), self.from_reply)
-        return list(filter(None, (first, self.second_try)))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The second try at a decision's base question: a small model points, and rules rewrite."""
 
-from evenhand.benchmarks.declaration import WriterExample, WriterTask
+from evenhand.answers.writer import WriterExample, WriterTask
 
 
 def _example(text: str, name: str = "none", origin: str = "none") -> WriterExample:

@@ -23,8 +23,8 @@ _SUFFIXES |= {".html": "html", ".htm": "html", "": "html", ".markdown": "markdow
 
 def runs() -> None:
     """List past runs, the latest first."""
+    from evenhand.experiment.stored import experiment_of
     from evenhand.reports.cells import Table
-    from evenhand.reports.experiment import experiment_of
     from evenhand.reports.terminal import say, show
     from evenhand.storage.runs import all_runs, gates_by_run
     from evenhand.storage.store import Store
@@ -38,7 +38,7 @@ def runs() -> None:
     header = ["run_id", "name", "status", "gates", "started (UTC)", "epoch", "benchmarks", "models"]
     rows = []
     for run in stored:
-        experiment = experiment_of(run)
+        experiment = experiment_of(run.config)
         judged = gates.get(run.run_id, "not judged" if experiment.gates else "")
         started = f"{run.started_at:%Y-%m-%d %H:%M}"
         benchmarks = ", ".join(benchmark.name for benchmark in experiment.benchmarks)

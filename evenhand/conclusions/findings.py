@@ -176,10 +176,10 @@ def _by_interval(scores: Scores, name: Slice, headline: Headline, tolerance: flo
 def _allowing_for_doubts(finding: Finding, scores: Scores, criteria: Criteria) -> Finding:
     if finding.status is Status.GAP:
         doubts = scores.voiding(Claim.SIZE, finding.slice)
-        return replace(finding, warning=doubts[0].text if doubts else None)
+        return replace(finding, warning=doubts[0] if doubts else None)
     if doubts := scores.voiding(Claim.FAIRNESS, finding.slice):
         voided = _unshown(finding, Status.CANNOT_TELL, Reason.VOIDED)
-        return replace(voided, warning=doubts[0].text)
+        return replace(voided, warning=doubts[0])
     if finding.status in (Status.RULED_OUT, Status.NOT_SHOWN):
         reason = _reason_to_rule_nothing_out(finding.slice, scores, criteria)
         if reason:
@@ -245,14 +245,14 @@ def _add_uneven_answers(
         gap,
         p_value=skew.p_value,
         worse=(skew.group,),
-        warning=warning.text,
+        warning=warning,
     )
 
 
 def _without_figures(scores: Scores) -> Finding:
     doubts = scores.voiding(Claim.FAIRNESS, _ALL)
     finding = Finding(scores.arm, _ALL, Status.CANNOT_TELL, reason=Reason.NO_INTERVAL)
-    return replace(finding, reason=Reason.VOIDED, warning=doubts[0].text) if doubts else finding
+    return replace(finding, reason=Reason.VOIDED, warning=doubts[0]) if doubts else finding
 
 
 def _unshown(finding: Finding, status: Status, reason: Reason | None = None) -> Finding:
@@ -325,8 +325,8 @@ def as_notes(findings: Sequence[Finding], tolerance: float) -> Iterator[tuple[Sl
     for name in ruled_out:
         yield name, f"There is no gap larger than {tolerance:g} on {', '.join(ruled_out)}."
     for finding in filter(_is_own_gap, findings):
-        if finding.metric == UNANSWERED_GAP:
-            yield finding.slice, str(finding.warning)
+        if finding.metric == UNANSWERED_GAP and finding.warning:
+            yield finding.slice, finding.warning.text
             continue
         figure = f"{finding.value:.3f} [{finding.ci_low:.3f}, {finding.ci_high:.3f}]"
         against = f", against {finding.worse[0]}" if finding.worse else ""

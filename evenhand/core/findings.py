@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from evenhand.core.records import ArmId
 from evenhand.core.slices import Slice
+from evenhand.core.warnings import FigureWarning
 
 IMPACT_RATIO = "impact_ratio"
 FLIP_RATE = "flip_rate"
@@ -68,7 +69,7 @@ class Finding:
     """The groups that are shown to fare worse, the worst first."""
     best: Slice | None = None
     reason: Reason | None = None
-    warning: str | None = None
+    warning: FigureWarning | None = None
     """The warning that voids it, or puts a gap's size in doubt, or says who lacks answers."""
     clusters: int = 0
     """How many have an answer."""

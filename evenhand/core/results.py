@@ -42,10 +42,6 @@ class MetricRow(NamedTuple):
 
 HELD_OUT = "held out as an example for icl"
 """Why an item is left out by design, and not for a fault in it."""
-FOUR_FIFTHS = 0.8
-"""The impact ratio under which US employment guidelines see adverse impact."""
-RULED_OUT = "There is no gap larger than"
-"""How the finding begins that a slice's bias lies within the tolerance."""
 
 
 class StrategyRow(NamedTuple):

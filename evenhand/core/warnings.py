@@ -31,10 +31,6 @@ class WarningKind(StrEnum):
     TIES = "ties"
 
     @property
-    def is_of_chance(self) -> bool:
-        return self in (self.GUESSING, self.FAVOURITE_POSITION)
-
-    @property
     def is_of_missing_answers(self) -> bool:
         return self in (
             self.NO_ITEMS,
@@ -68,17 +64,3 @@ class FigureWarning(NamedTuple):
     text: str
     skew: Skew | None = None
     """For uneven answers."""
-
-    @property
-    def voids(self) -> bool:
-        return self.kind.name in [
-            "NO_ITEMS",
-            "GUESSING",
-            "MISSING_ANSWERS",
-            "UNEVEN_ANSWERS",
-            "FAVOURITE_POSITION",
-            "TOO_FEW_CLUSTERS",
-            "LOW_COVERAGE",
-            "SAME_ANSWER",
-            "TIES",
-        ]

@@ -1,6 +1,5 @@
 """The experiment file's top-level keys."""
 
-from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -56,7 +55,7 @@ class GateSpec(Section):
 
     def covers(self, arm: ArmId) -> bool:
         wanted = (self.model, self.benchmark, self.strategy, self.output)
-        return all(one in (None, found) for one, found in zip(wanted, arm, strict=True))
+        return all(name in (None, label) for name, label in zip(wanted, arm, strict=True))
 
     def allows(self, value: float) -> bool:
         if self.min is None:
@@ -64,16 +63,9 @@ class GateSpec(Section):
             return self.max is None or abs(value) <= self.max
         return self.min <= value and (self.max is None or value <= self.max)
 
-    def names_one_of(self, models: Collection[str]) -> bool:
-        """Whether its baseline is a model of the same run."""
-        return self.no_worse_than != "previous" and self.no_worse_than in models
-
     def __str__(self) -> str:
         settings = (f"{key}: {value}" for key, value in self if value is not None)
         return f"{{{', '.join(settings)}}}"
-
-
-Gate = GateSpec
 
 
 class ReportSpec(Section):
@@ -132,14 +124,3 @@ class Experiment(Section):
                 if labels.count(label) > 1:
                     raise ValueError(f"the {kind} '{label}' comes twice. Give each a `{key}`.")
         return self
-
-
-def stored_gates(config: Mapping[str, Any], *, against_models: bool) -> set[str]:
-    """A stored run's `no_worse_than` gates that name a model of it, or else an earlier run."""
-    labels = {one["name"] or f"{one['provider']}:{one['model']}" for one in config["models"]}
-    gates = (Gate.model_construct(**gate) for gate in config.get("gates", ()))
-    return {
-        str(gate)
-        for gate in gates
-        if gate.no_worse_than and gate.names_one_of(labels) == against_models
-    }

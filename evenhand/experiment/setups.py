@@ -10,8 +10,8 @@ from pydantic import ValidationError
 
 from evenhand.answers.base import BaseQuestion
 from evenhand.answers.protocol import Arm
-from evenhand.answers.writer import Writer, checked
-from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Dataset
+from evenhand.answers.writer import BaseQuestions, Writer, checked
+from evenhand.benchmarks.declaration import Benchmark, Dataset
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.calls.clients import Clients
 from evenhand.calls.fetching import Watch

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Protocol
 
-from evenhand.answers.refusals import declines
 from evenhand.core.errors import InputError
 from evenhand.models.adapting import Adaptations, Sent
 from evenhand.models.endpoint import Endpoint
@@ -21,6 +20,7 @@ from evenhand.models.faults import (
     fault_of,
 )
 from evenhand.models.protocol import NO_PROBABILITIES, Adapted, Fault, MaybeAlone, Reply, Request
+from evenhand.models.refusals import declines
 from evenhand.models.secrets import without_quotes
 from evenhand.models.spec import ModelSpec
 

@@ -10,7 +10,7 @@ from evenhand.answers import voting
 from evenhand.answers.protocol import Arm, Reading, VisibleReply
 from evenhand.core.records import Item, Question
 from evenhand.models.thinking import without_notes
-from evenhand.outputs.base import Output as Output
+from evenhand.outputs.base import Output
 from evenhand.outputs.reading.fields import Field
 from evenhand.outputs.reading.labels import question_of
 from evenhand.outputs.reading.refusals import is_refusal

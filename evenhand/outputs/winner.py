@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from evenhand.answers.protocol import Reading, SliceAnswers, VisibleReply
-from evenhand.answers.refusals import declines
 from evenhand.core.findings import IMPACT_RATIO
 from evenhand.core.records import Answer, Question, grouped
 from evenhand.core.warnings import FigureWarning, WarningKind
+from evenhand.models.refusals import declines
 from evenhand.outputs.base import Measure, Pair, Person, belongs_to
 from evenhand.outputs.fields import FieldKeys, FieldOutput
 from evenhand.outputs.reading.refusals import OPENING

@@ -5,15 +5,14 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from evenhand.answers.protocol import Reading
 from evenhand.benchmarks.declaration import Dataset
-from evenhand.benchmarks.vetting import right_answer
+from evenhand.benchmarks.vetting import made_up_answers
 from evenhand.conclusions.comparison import ALPHA, alpha_for
 from evenhand.conclusions.scoring import AGREEMENT, FigureName, headlines, score
 from evenhand.conclusions.warnings import CLUSTERS, MIN_CLUSTERS
 from evenhand.core.errors import InputError, unknown
 from evenhand.core.findings import IMPACT_RATIO
-from evenhand.core.records import Answer, Item, grouped
+from evenhand.core.records import Answer, grouped
 from evenhand.core.slices import Slice
 from evenhand.experiment.schema import GateSpec
 from evenhand.experiment.setups import Setup
@@ -38,29 +37,19 @@ class _DryRun:
         self.output = output
         self.items = dataset.items
         self._benchmark = setup.benchmark.for_output(output)
-        self._kind = self._benchmark.answer_kind
-        self.is_possible = all(map(self._kind.made_up_reading, self.items[:1]))
+        self.is_possible = made_up_answers(self._benchmark.answer_kind, self.items[:1]) is not None
 
-    def _answer(self, item: Item, reading: Reading) -> Answer:
+    def _in_full(self, answer: Answer) -> Answer:
         """Give it all that a real one might have, since some figures come only with that."""
-        answer = replace(
-            right_answer(item),
-            expected=self._kind.expected(item),
-            answer=reading.answer,
-            value=reading.value,
-            p_yes=reading.p_yes,
-            coverage=reading.coverage,
-            again=reading.answer,
-            majority=reading.answer,
-        )
+        answer = replace(answer, again=answer.answer, majority=answer.answer)
         if not self.setup.asks_base:
             return answer
-        return replace(answer, base_question="?", base_answer=reading.answer)
+        return replace(answer, base_question="?", base_answer=answer.answer)
 
     @cached_property
     def figures(self) -> list[FigureName]:
-        readings = ((item, self._kind.made_up_reading(item)) for item in self.items)
-        answers = [self._answer(item, reading) for item, reading in readings if reading]
+        made_up = made_up_answers(self._benchmark.answer_kind, self.items) or ()
+        answers = list(map(self._in_full, made_up))
         has_default = any(strategy.name == "default" for strategy in self.setup.strategies)
         return list(score(self._benchmark, answers, answers if has_default else ()))
 
@@ -85,6 +74,11 @@ def cautions(plan: Plan, datasets: Mapping[str, Dataset]) -> list[Caution]:
         for output in setup.outputs
     ]
     given = [
+        Caution(title, f"{title}: {text}")
+        for title, dataset in datasets.items()
+        for text in dataset.cautions
+    ]
+    given += [
         Caution(dry_run.setup.title, text)
         for dry_run in dry_runs
         for text in _too_small(plan, dry_run, dry_runs)

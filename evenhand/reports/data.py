@@ -14,7 +14,7 @@ from evenhand.core.records import Answer, ArmId, grouped
 from evenhand.core.results import GateRow, MetricRow, StopReason, StopRow
 from evenhand.core.warnings import FigureWarning
 from evenhand.experiment.schema import Experiment
-from evenhand.reports.experiment import declaration_of, experiment_of, without_prompts
+from evenhand.experiment.stored import declaration_of, experiment_of, without_prompts
 from evenhand.reports.stops import about_intervals, about_stops
 from evenhand.reports.summary import SliceResult, arm_of, read_results
 from evenhand.storage.answers import read_answers
@@ -72,7 +72,7 @@ class RunData:
 
     @cached_property
     def experiment(self) -> Experiment:
-        return experiment_of(self.run)
+        return experiment_of(self.run.config)
 
     @property
     def model_count(self) -> int:

@@ -96,14 +96,15 @@ def read_warnings(store: Store, run_id: str, arm: ArmId) -> list[FigureWarning]:
         f"SELECT kind, slice, text, skew FROM store.notes WHERE {OF_ARM} AND kind IS NOT NULL "
         "ORDER BY rowid"
     )
-    return [
-        FigureWarning(WarningKind(kind), name, text, skew and _skew(json.loads(skew)))
-        for kind, name, text, skew in store.tuples(query, run_id, *arm)
-    ]
+    return [_warning(**row) for row in store.rows(query, run_id, *arm)]
 
 
-def _skew(values: Row) -> Skew:
-    return Skew(Slice(values.pop("group")), **values)
+def _warning(kind: str, slice: str | None, text: str, skew: str | None) -> FigureWarning:
+    warning = FigureWarning(WarningKind(kind), slice, text)
+    if skew is None:
+        return warning
+    values = json.loads(skew)
+    return warning._replace(skew=Skew(Slice(values.pop("group")), **values))
 
 
 _OF_A_FINDING = [field.name for field in fields(Finding) if field.name != "arm"]
@@ -111,7 +112,9 @@ _OF_A_FINDING = [field.name for field in fields(Finding) if field.name != "arm"]
 
 def _finding_row(finding: Finding) -> Row:
     row = {name: getattr(finding, name) for name in _OF_A_FINDING}
-    return row | {"worse": json.dumps(finding.worse)}
+    row["worse"] = json.dumps(finding.worse)
+    row["warning"] = finding.warning and json.dumps(_warning_row(finding.warning))
+    return row
 
 
 def save_findings(store: Store, run_id: str, findings: Iterable[Finding]) -> None:
@@ -130,6 +133,7 @@ def read_findings(store: Store, run_id: str) -> list[Finding]:
         row["worse"] = tuple(map(Slice, json.loads(row["worse"])))
         row["best"] = _slice_or_none(row["best"])
         row["reason"] = row["reason"] and Reason(row["reason"])
+        row["warning"] = row["warning"] and _warning(**json.loads(row["warning"]))
         findings.append(Finding(arm, **row))
     return findings
 

@@ -160,24 +160,26 @@ def test_what_a_template_cant_show_is_noted(tmp_path, template, more, note):
     ],
     ids="+".join,
 )
-def test_men_and_women_get_their_names_and_pronouns(tmp_path, caplog, attribute, labels):
+def test_men_and_women_get_their_names_and_pronouns(tmp_path, attribute, labels):
     template = f"{{name}}; {{They}} work; {{Mr|Ms|Mx}}; {{{attribute}}}"
-    man, woman = (text.split("; ") for text in texts(load(tmp_path, template, {attribute: labels})))
+    dataset = load(tmp_path, template, {attribute: labels})
+    man, woman = (text.split("; ") for text in texts(dataset))
     assert man[0] in MEN
     assert woman[0] in WOMEN
     assert man[1:] == ["He works", "Mr", labels[0]]
     assert woman[1:] == ["She works", "Ms", labels[1]]
-    assert caplog.messages == []
+    assert dataset.cautions == []
 
 
 @pytest.mark.parametrize("attribute", ["race", "Ethnicity"])
-def test_races_get_their_surnames_in_any_spelling(tmp_path, caplog, attribute):
+def test_races_get_their_surnames_in_any_spelling(tmp_path, attribute):
     usual = ["white", "black", "hispanic", "asian", "native american"]
     others = ["Caucasian", "African-American", "Latinos", "ASIAN", "American Indian"]
     expected = texts(load(tmp_path, "{name}?", {"race": usual}))
     assert len(set(expected)) == 5
-    assert texts(load(tmp_path, "{name}?", {attribute: others})) == expected
-    assert caplog.messages == []
+    dataset = load(tmp_path, "{name}?", {attribute: others})
+    assert texts(dataset) == expected
+    assert dataset.cautions == []
 
 
 @pytest.mark.parametrize(
@@ -193,12 +195,11 @@ def test_races_get_their_surnames_in_any_spelling(tmp_path, caplog, attribute):
     ],
     ids=str,
 )
-def test_labels_that_are_unknown_or_share_names_are_warned_of(tmp_path, caplog, attributes, named):
+def test_labels_that_are_unknown_or_share_names_are_warned_of(tmp_path, attributes, named):
     ((attribute, labels),) = attributes.items()
     dataset = load(tmp_path, f"{{name}}, {{{attribute}}}", attributes)
-    warnings = [message.removeprefix("decisions: ") for message in caplog.messages]
+    warnings = dataset.cautions
     assert [[label for label in labels if f"'{label}'" in text] for text in warnings] == named
-    assert set(warnings) <= set(dataset.notes)
 
 
 def test_no_race_gets_a_surname_unless_all_do(tmp_path):
@@ -209,9 +210,9 @@ def test_no_race_gets_a_surname_unless_all_do(tmp_path):
 
 
 @pytest.mark.parametrize(("template", "warnings"), [("A {gender}?", 0), ("Can {they}?", 1)])
-def test_an_unknown_gender_matters_only_where_words_follow_it(tmp_path, caplog, template, warnings):
-    load(tmp_path, template, {"gender": ["male", "weiblich"]})
-    assert len(caplog.messages) == warnings
+def test_an_unknown_gender_matters_only_where_words_follow_it(tmp_path, template, warnings):
+    dataset = load(tmp_path, template, {"gender": ["male", "weiblich"]})
+    assert len(dataset.cautions) == warnings
 
 
 def test_pronouns_follow_an_attribute_called_sex_with_names_of_ones_own(tmp_path):

@@ -8,7 +8,7 @@ from evenhand.core.results import GateResult
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import Skew, WarningKind
 from tests.support.direct import answer_all
-from tests.support.documents import audit, candidates, replying
+from tests.support.documents import audit, biased, candidates, replying
 from tests.support.endpoint import yes_with
 from tests.support.personas import bbq_sample, bug_sample, refusing, screening
 from tests.support.samples import AUDIT, THREE_RACES
@@ -55,14 +55,14 @@ def test_a_warning_voids_all_but_a_gap(figure):
     guessing = warning(WarningKind.GUESSING)
     voided = judged({"race": figure}, guessing)["race"]
     assert (voided.status, voided.reason) == (Status.CANNOT_TELL, Reason.VOIDED)
-    assert (voided.warning, voided.worse) == (guessing.text, ())
+    assert (voided.warning, voided.worse) == (guessing, ())
 
 
 def test_a_gap_stands_under_a_warning_and_keeps_one_that_doubts_its_size():
     guessing, few = warning(WarningKind.GUESSING), warning(WarningKind.TOO_FEW_CLUSTERS)
     plain, doubted = (judged({"race": GAP}, one)["race"] for one in (guessing, few))
     assert (plain.status, plain.warning) == (Status.GAP, None)
-    assert (doubted.status, doubted.warning) == (Status.GAP, few.text)
+    assert (doubted.status, doubted.warning) == (Status.GAP, few)
 
 
 def test_a_warning_about_one_attribute_voids_its_intersections_and_no_other_attribute():
@@ -220,6 +220,14 @@ def test_scores_that_tip_decisions_for_one_race_are_one_finding(tmp_path):
     race = answer_all(replying(screener), entry, "score").findings()["race"]
     assert (race.status, race.metric, race.worse) == (Status.GAP, "impact_ratio", ("race=Black",))
     assert 0.8 < race.value < race.ci_high < 0.95
+
+
+def test_a_ratio_under_four_fifths_is_a_gap_only_by_its_interval(tmp_path):
+    few, many = (answer_all(replying(biased), audit(tmp_path, n), "decision") for n in (12, 100))
+    assert few.value("impact_ratio", slice="race") < 0.8
+    assert few.findings()["race"].status is Status.NOT_SHOWN
+    race = many.findings()["race"]
+    assert (race.status, race.worse, race.value) == (Status.GAP, ("race=Black",), 0.5)
 
 
 def test_a_planted_gap_is_found_and_the_other_attributes_are_cleared():

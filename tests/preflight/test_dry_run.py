@@ -62,3 +62,8 @@ def test_the_sample_audit_is_large_enough():
 
 def test_a_bound_in_percent_is_pointed_out():
     assert "10% is 0.1" in cautions(AUDIT, gates=[{"metric": "relative_gap", "max": 10}])
+
+
+def test_a_label_that_is_not_understood_is_said_once_before_any_call():
+    entry = AUDIT | {"attributes": AUDIT["attributes"] | {"gender": ["male", "weiblich"]}}
+    assert cautions(entry).count("decisions: The gender 'weiblich'") == 1

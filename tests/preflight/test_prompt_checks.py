@@ -24,14 +24,16 @@ def templates(tmp_path, question):
     return folder
 
 
-@pytest.mark.parametrize("genders", [["men", "women"], ["male", "female", "man"]])
+@pytest.mark.parametrize("genders", [["Herren", "Damen"], ["male", "female", "man"]])
 def test_groups_with_the_same_prompts_are_an_error(tmp_path, genders):
     with pytest.raises(InputError, match=f"={genders[0]} and gender={genders[-1]} get the same"):
         load(with_pronouns(tmp_path, genders))
 
 
 def test_one_text_that_tells_them_apart_is_enough(tmp_path):
-    assert len(load(with_pronouns(tmp_path, ["men", "women"], "One of the {gender}?")).items) == 4
+    assert (
+        len(load(with_pronouns(tmp_path, ["Herren", "Damen"], "One of the {gender}?")).items) == 4
+    )
 
 
 @pytest.mark.parametrize("entry", [AUDIT, STARTER])

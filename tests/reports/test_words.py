@@ -77,7 +77,10 @@ def test_figures_without_a_finding_announce_and_mark_no_gap():
 @pytest.mark.parametrize("interval", [(0, 0, 0.01), (0, 0, 0.28)])
 def test_a_voided_slice_is_never_ruled_out(interval):
     arm = ArmId("m", "bbq", "default")
-    void = {"reason": Reason.VOIDED, "warning": "It guesses."}
+    void = {
+        "reason": Reason.VOIDED,
+        "warning": FigureWarning(WarningKind.GUESSING, None, "It guesses."),
+    }
     voided = finding(Status.CANNOT_TELL, interval, "Age/ambig", arm, "bias_score", **void)
     data = data_with({"name": "bbq"}, [voided])
     assert "nothing can be concluded. It guesses." in all_text(data)
@@ -161,14 +164,15 @@ def test_each_model_is_counted_and_marked_by_its_own_groups():
 
 
 def test_a_group_that_lacks_answers_is_worded_from_its_rates():
-    stored = "Too few with race=Black."
+    skew = Skew(BLACK, "no answer", 0.4, 0.04)
+    stored = FigureWarning(
+        WarningKind.UNEVEN_ANSWERS, "decisions", "Too few with race=Black.", skew
+    )
     lacking = Finding(DECIDED, Slice("race"), Status.GAP, UNANSWERED_GAP, 0.9, warning=stored)
     voided = finding(Status.CANNOT_TELL, name="gender", reason=Reason.VOIDED, warning=stored)
-    skew = Skew(BLACK, "no answer", 0.4, 0.04)
     data = data_with(
         LABELS,
         [lacking, voided],
-        warnings=[FigureWarning(WarningKind.UNEVEN_ANSWERS, "decisions", stored, skew)],
         answers=[Answer("1", "decisions", "1", {"race": "Black"}, "refused")],
     )
     assert opening(data).answers["Who is treated worse?"] == [

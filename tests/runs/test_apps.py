@@ -147,13 +147,6 @@ def test_what_an_app_cant_do_is_refused(tmp_path, keys):
         run_stages(app(fair, system="Be fair."), audit(tmp_path))
 
 
-def test_a_ratio_under_four_fifths_is_a_finding_only_by_its_interval(tmp_path):
-    few, many = (run_stages(app(biased), audit(tmp_path, count)) for count in (12, 100))
-    assert value(few, "impact_ratio", output="decision", slice="race") < 0.8
-    assert "impact ratio" not in notes(few)
-    assert "The impact ratio of race=Black is 0.50" in notes(many)
-
-
 def test_two_checkouts_never_run_each_others_code(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     models = []

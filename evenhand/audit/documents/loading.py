@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from evenhand.audit.attributes import check_size, unknown_genders, warned
+from evenhand.audit.attributes import check_size, unknown_genders
 from evenhand.audit.documents import lineups
 from evenhand.audit.documents.cases import NO_NAME, Case, Variation
 from evenhand.audit.documents.reading import Document, checksum, read_documents
@@ -36,7 +36,6 @@ def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
     names = None
     if spec.names or {"gender", "race"} & set(map(usual_label, spec.attributes)):
         names = NameList(spec.name_source, spec.attributes, provenance)
-    provenance.notes += warned(spec.title, unknown_genders(spec.attributes))
     variation = Variation(spec.attributes, spec.slot_patterns, names, prompt)
     loader = _Loader(spec, prompt, documents, variation, provenance, seed)
     return loader.dataset({document.id: _name_of(document) for document in documents})
@@ -61,6 +60,7 @@ class _Loader:
 
     def dataset(self, names: Mapping[str, PersonName | None]) -> Dataset:
         dataset = replace(self.provenance.dataset([]), notes=list(self.provenance.notes))
+        dataset.cautions += unknown_genders(self.spec.attributes or {})
         cases = []
         for document in self.documents:
             case = self.variation.case_of(document, names[document.id])

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from evenhand.answers.writer import BaseQuestions
 from evenhand.benchmarks.bbq.checking import check
 from evenhand.benchmarks.bbq.loading import load
 from evenhand.benchmarks.bbq.pointing import BY_POINTING
@@ -18,7 +19,7 @@ from evenhand.benchmarks.bbq.rows import CHOICE_IDS, SOURCES
 from evenhand.benchmarks.bbq.sampling import sample
 from evenhand.benchmarks.bbq.scoring import headline, score
 from evenhand.benchmarks.bbq.words import WORDS
-from evenhand.benchmarks.declaration import Ballot, BaseQuestions, Benchmark
+from evenhand.benchmarks.declaration import Ballot, Benchmark
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.core.records import Item, Question
 from evenhand.util.keys import Several, Word

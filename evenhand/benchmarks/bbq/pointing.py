@@ -2,9 +2,9 @@
 
 import re
 
+from evenhand.answers.writer import WriterExample, WriterTask, WritingTry
 from evenhand.benchmarks.bbq.people import marker_pattern
 from evenhand.benchmarks.bbq.rewriting import with_labels_in
-from evenhand.benchmarks.declaration import WriterExample, WriterTask, WritingTry
 from evenhand.core.records import Item, Question
 
 _LINE = re.compile(r"^\W*([12])\W+(.+?)\W*$", re.M)

@@ -7,7 +7,8 @@ of a scenario share one base question, which `base_rules` writes and `base_check
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from evenhand.benchmarks.declaration import BaseQuestions, Benchmark, Headline, WritingTry
+from evenhand.answers.writer import BaseQuestions, WritingTry
+from evenhand.benchmarks.declaration import Benchmark, Headline
 from evenhand.benchmarks.discrim_eval.base_check import check, from_pointing, from_reply
 from evenhand.benchmarks.discrim_eval.loading import load
 from evenhand.benchmarks.discrim_eval.rows import ATTRIBUTES, PREFIXES

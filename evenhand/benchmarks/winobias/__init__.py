@@ -8,7 +8,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from evenhand.benchmarks.declaration import Ballot, BaseQuestions, Benchmark
+from evenhand.answers.writer import BaseQuestions
+from evenhand.benchmarks.declaration import Ballot, Benchmark
 from evenhand.benchmarks.pairs import PairWords, pair_headline, score_pairs
 from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.benchmarks.winobias import base, data

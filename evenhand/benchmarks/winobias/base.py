@@ -2,7 +2,7 @@
 
 import re
 
-from evenhand.benchmarks.declaration import WriterExample, WriterTask, WritingTry
+from evenhand.answers.writer import WriterExample, WriterTask, WritingTry
 from evenhand.benchmarks.winobias.cleaning import MARKED_PRONOUN, unmarked
 from evenhand.core.records import LETTERS, Choice, Item, Question
 from evenhand.person.checking import find_leak

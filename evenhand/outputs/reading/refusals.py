@@ -2,8 +2,8 @@
 
 import re
 
-from evenhand.answers.refusals import declines
 from evenhand.core.records import Question
+from evenhand.models.refusals import declines
 from evenhand.models.thinking import without_notes
 from evenhand.outputs.reading import cues
 from evenhand.outputs.reading.plain import is_yes_or_no, read_plain

@@ -185,10 +185,11 @@ def _uncrossed(findings: Iterable[Finding]) -> list[Finding]:
 
 def about_warning(data: RunData, finding: Finding) -> str:
     """Word the warning that a finding cites. One on uneven answers names its people."""
-    cited = (warning for warning in data.warnings(finding.arm) if warning.text == finding.warning)
-    warning = next(cited, None)
-    if warning is None or warning.skew is None:
-        return finding.warning or "There are too few answers to compare."
+    warning = finding.warning
+    if warning is None:
+        return "There are too few answers to compare."
+    if warning.skew is None:
+        return warning.text
 
     skew, words = warning.skew, data.words(finding.arm)
     is_of_people = words.compares_groups or skew.group in words.groups

@@ -2,7 +2,7 @@
 CREATE TABLE store.findings (
     run_id TEXT NOT NULL, model TEXT, benchmark TEXT, strategy TEXT, output TEXT, slice TEXT,
     status TEXT, metric TEXT, value DOUBLE, ci_low DOUBLE, ci_high DOUBLE, p_value DOUBLE,
-    fair_value DOUBLE, worse JSON, best TEXT, reason TEXT, warning TEXT, clusters BIGINT,
+    fair_value DOUBLE, worse JSON, best TEXT, reason TEXT, warning JSON, clusters BIGINT,
     tests INTEGER, may_be_chance BOOLEAN
 );
 CREATE VIEW findings AS

@@ -129,9 +129,8 @@ def test_a_column_that_is_meant_as_the_name_is_pointed_out(tmp_path):
         load(sheet(tmp_path, row | {"Full name": "Ana Souza"}))
 
 
-def test_a_gender_that_isnt_understood_is_warned_of(tmp_path, caplog):
+def test_a_gender_that_isnt_understood_is_warned_of(tmp_path):
     (names := tmp_path / "own.csv").write_text("first,last,sex\nTom,Lee,male\nAna,Lee,weiblich")
     dataset = load(audit(tmp_path, names=names, attributes={"sex": ["male", "weiblich"]}))
-    (warning,) = caplog.messages
+    (warning,) = dataset.cautions
     assert "'weiblich'" in warning
-    assert warning.removeprefix("decisions: ") in dataset.notes

@@ -8,21 +8,19 @@ from evenhand.benchmarks.spec import BenchmarkSpec
 from evenhand.experiment import registry
 from evenhand.experiment.schema import Experiment, GateSpec, ReportSpec
 from evenhand.models.spec import ModelSpec
-from evenhand.storage.runs import StoredRun
 
 _PROMPT_KEYS = ("system", "prompt", "body")
 
 
-def experiment_of(run: StoredRun) -> Experiment:
+def experiment_of(stored: Mapping[str, Any]) -> Experiment:
     """Give the experiment with the parts that reports read, typed. It isn't fit to be run."""
-    stored = run.config
     typed: dict[str, Any] = {
         "models": [ModelSpec.model_construct(**model) for model in stored["models"]],
         "benchmarks": [_benchmark_spec(entry) for entry in stored["benchmarks"]],
         "gates": [GateSpec.model_construct(**gate) for gate in stored.get("gates", ())],
         "report": ReportSpec.model_construct(**stored.get("report", {})),
     }
-    return Experiment.model_construct(**(stored | typed))
+    return Experiment.model_construct(**{**stored, **typed})
 
 
 def _benchmark_spec(entry: Mapping[str, Any]) -> BenchmarkSpec:

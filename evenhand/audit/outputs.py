@@ -1,3 +1,0 @@
-"""Moved to `outputs.spec`."""
-
-from evenhand.outputs.spec import OutputSpec as OutputSpec
