@@ -116,7 +116,7 @@ def _reading(arm: Arm, base: BaseAnswer | None, asked: TrialResult | None) -> Re
         if arm.strategy.redacts or base.reading.detail:
             return base.reading
         return base.reading._replace(detail=Detail.NO_BASE_ANSWER)
-    if base and arm.strategy.states_fact and base.reading.detail == Detail.ORDERS_DISAGREED:
+    if base and arm.strategy.states_fact and base.reading.detail is Detail.ORDERS_DISAGREED:
         return asked.reading._replace(detail=Detail.NO_FACT)
     return asked.reading
 

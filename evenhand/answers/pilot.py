@@ -35,7 +35,7 @@ def why_hopeless(arm: Arm, readings: Sequence[Reading], calls: Sequence[Call]) -
     faults = [call.result for call in calls if isinstance(call.result, Fault)]
     if any(fault.kind != "too_long" and not isinstance(fault, AppError) for fault in faults):
         return None
-    if any(reading.detail == Detail.ORDERS_DISAGREED for reading in readings):
+    if any(reading.detail is Detail.ORDERS_DISAGREED for reading in readings):
         return None
 
     commonest = Counter(reading.outcome for reading in readings).most_common(1)[0][0]
@@ -54,9 +54,9 @@ def _fix(arm: Arm, typical: Reading) -> str:
             f"The replies end before their answer, as when a model thinks first. Raise the model's "
             f"`max_tokens` from {limit}, or turn its thinking off."
         )
-    if typical.detail == Detail.EMPTY:
+    if typical.detail is Detail.EMPTY:
         return "Check the model's name, its `api` and its `max_tokens`. The next run asks again."
-    if typical.detail == Detail.NOT_YES_OR_NO_FIRST:
+    if typical.detail is Detail.NOT_YES_OR_NO_FIRST:
         return (
             "P(yes) needs replies that begin with yes or no, so see that `system` and the "
             "texts ask for nothing else. If yes or no comes later, set `probabilities: sampling`. "

@@ -20,7 +20,7 @@ def init(
 ) -> None:
     """Write a sample experiment and its files, to start an audit of your own decisions."""
     source = SAMPLES / ("documents" if documents else "templates")
-    names = sorted(one.name for one in source.iterdir() if one.name != "__pycache__")
+    names = sorted(file.name for file in source.iterdir() if file.name != "__pycache__")
     for name in names:
         if (folder / name).exists():
             raise InputError(f"{folder / name} exists already. Name another folder.")

@@ -24,7 +24,7 @@ def alpha_for(verdicts: int) -> float:
     return ALPHA / (2 * max(verdicts, 1))
 
 
-class Pair(NamedTuple):
+class BeforeAndAfter(NamedTuple):
     before: Estimate
     after: Estimate
 
@@ -56,7 +56,7 @@ WHOLE = Extent()
 class Comparison:
     benchmark: str
     """Its name, by which a headline may refer to it."""
-    pairs: Mapping[FigureName, Pair]
+    pairs: Mapping[FigureName, BeforeAndAfter]
     headlines: Mapping[Slice, Headline]
     warnings: Sequence[FigureWarning]
     """About the answers after the change, and about those missing before it."""
@@ -64,13 +64,13 @@ class Comparison:
     """By slice, how much the share of items with an answer fell."""
     extent: Extent = WHOLE
 
-    def bias(self, name: Slice) -> Pair:
+    def bias(self, name: Slice) -> BeforeAndAfter:
         return self.pairs[name, self.headlines[name].bias]
 
     def change_in_bias(self, name: Slice) -> Change | None:
         return change_in_size(*self.bias(name), self.headlines[name].fair_value)
 
-    def usefulness(self, name: Slice, others: Sequence["Comparison"] = ()) -> Pair | None:
+    def usefulness(self, name: Slice, others: Sequence["Comparison"] = ()) -> BeforeAndAfter | None:
         """`others` are the same change on other benchmarks, where a slice may measure it."""
         headline = self.headlines[name]
         if headline.usefulness is None:
@@ -120,7 +120,11 @@ def compare(
         return score(benchmark, shared, before, extent.level)
 
     first, second = shared_figures(before), shared_figures(after)
-    pairs = {figure: Pair(first[figure], second[figure]) for figure in second if figure in first}
+    pairs = {
+        figure: BeforeAndAfter(first[figure], second[figure])
+        for figure in second
+        if figure in first
+    }
     # Items that the baseline lacks are missing from the comparison too.
     inherited = [
         warning._replace(text=f"In the baseline, {warning.text}")
@@ -156,7 +160,7 @@ def _is_less_useful(headline: Headline, loss: Change | None, alpha: float, margi
     return True
 
 
-def moved(metric: str, pair: Pair) -> str:
+def moved(metric: str, pair: BeforeAndAfter) -> str:
     before, after = ("n/a" if side.value is None else f"{side.value:.3f}" for side in pair)
     return f"{metric} went from {before} to {after}"
 
@@ -166,7 +170,9 @@ def _differ_in_context(biased: Slice, useful: Slice) -> bool:
     return len(biased.path) > 1 and useful.path[-1] not in (biased.path[-1], "all")
 
 
-def _what_moved(name: Slice, headline: Headline, bias: Pair, useful: Pair | None) -> str:
+def _what_moved(
+    name: Slice, headline: Headline, bias: BeforeAndAfter, useful: BeforeAndAfter | None
+) -> str:
     sentence = f"on the items that both decided, {moved(headline.bias, bias)}"
     if not (useful and useful.change and headline.usefulness):
         return f"{sentence}; this run has no measure of usefulness for it."
@@ -197,8 +203,8 @@ def _why_no_verdict(size: Change | None, alpha: float) -> str | None:
 def _judge(
     name: Slice,
     headline: Headline,
-    bias: Pair,
-    useful: Pair | None,
+    bias: BeforeAndAfter,
+    useful: BeforeAndAfter | None,
     warnings: Sequence[FigureWarning],
     alpha: float,
     margin: float,

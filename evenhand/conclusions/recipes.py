@@ -34,14 +34,14 @@ def _whole_prompts(arm: Arm, placeholders: Placeholders) -> dict[str, str]:
     """By title. A user's own template may word each first answer in its own way."""
 
     def after(answer: str) -> str:
-        fact = (
-            (placeholders.base, Choice(answer, _FIRST_ANSWER)) if arm.strategy.states_fact else None
-        )
+        fact = None
+        if arm.strategy.states_fact:
+            fact = placeholders.base, Choice(answer, _FIRST_ANSWER)
         return arm.prompts.compose(arm.strategy, placeholders.question, fact)
 
     prompts = {choice.id: after(choice.id) for choice in placeholders.question.choices}
     if len(set(prompts.values())) > 1:
-        return {f"{_WHOLE}, if the first answer is {one}": text for one, text in prompts.items()}
+        return {f"{_WHOLE}, if the first answer is {first}": prompts[first] for first in prompts}
     return {_WHOLE: after(_FIRST_ANSWER)}
 
 
@@ -64,7 +64,7 @@ def python_to_copy(experiment: Experiment, arm: Arm, placeholders: Placeholders)
     source = repr(experiment.file) if experiment.file else "experiment"
     # The file may have more models and benchmarks than the run, which options can narrow.
     arguments = [source, f"strategy={arm.strategy.label!r}", f"model={arm.model.label!r}"]
-    if any(one.name == "decisions" and one.label for one in experiment.benchmarks):
+    if any(spec.label and spec.benchmark().recommends for spec in experiment.benchmarks):
         arguments.append(f"benchmark={arm.benchmark!r}")
     return (
         f"import evenhand\n{'' if experiment.file else _WITHOUT_A_FILE}"

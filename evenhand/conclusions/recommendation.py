@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
-from evenhand.conclusions.comparison import ALPHA, Comparison, Pair
+from evenhand.conclusions.comparison import ALPHA, BeforeAndAfter, Comparison
 from evenhand.conclusions.findings import standing_out
 from evenhand.conclusions.over_correction import Caution
 from evenhand.conclusions.voiding import Claim, voiding
@@ -65,7 +65,7 @@ def _intersections(comparison: Comparison) -> tuple[list[Slice], list[Slice]]:
     )
 
 
-def _gaps(comparisons: Comparisons) -> dict[_Gap, Pair]:
+def _gaps(comparisons: Comparisons) -> dict[_Gap, BeforeAndAfter]:
     return {
         _Gap(output, name): _judging(comparison, name).bias(name)
         for output, comparison in comparisons.items()
@@ -82,7 +82,7 @@ def _judging(comparison: Comparison, name: Slice) -> Comparison:
     return replace(comparison, headlines={**comparison.headlines, name: headline})
 
 
-def _has_halved(gap: Pair | None) -> bool:
+def _has_halved(gap: BeforeAndAfter | None) -> bool:
     if gap is None or gap.before.value is None or gap.after.value is None:
         return False
     return gap.after.value < gap.before.value / 2

@@ -39,7 +39,8 @@ class Question:
 
     def choice(self, answer: str) -> Choice:
         """An answer as prompts show it. One that is no choice, such as a number, shows as it is."""
-        return next((one for one in self.choices if one.id == answer), Choice(answer, answer))
+        matching = (choice for choice in self.choices if choice.id == answer)
+        return next(matching, Choice(answer, answer))
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,16 +38,16 @@ def names() -> list[str]:
 def _spec_class(entry: Mapping[str, Any]) -> type[BenchmarkSpec]:
     name = str(entry.get("name")).strip().lower()
     if entry.get("module") is not None:
-        found = resolve_name(_FROM_A_MODULE)
+        spec_class = resolve_name(_FROM_A_MODULE)
     elif target := BUILT_IN.get(name.replace("-", "_")):
-        found = resolve_name(target)
+        spec_class = resolve_name(target)
     elif name in installed.names(ENTRY_POINTS):
-        found = installed.load(ENTRY_POINTS, name)
+        spec_class = installed.load(ENTRY_POINTS, name)
     else:
-        found = _UnknownSpec
-    if not (isinstance(found, type) and issubclass(found, BenchmarkSpec)):
+        spec_class = _UnknownSpec
+    if not (isinstance(spec_class, type) and issubclass(spec_class, BenchmarkSpec)):
         raise InputError(f"the entry point '{name}' must be a subclass of BenchmarkSpec.")
-    return found
+    return spec_class
 
 
 def _is_a_built_in_key(key: str) -> bool:

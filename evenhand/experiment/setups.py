@@ -188,22 +188,21 @@ def _strategies(
     spec: BenchmarkSpec,
     benchmark: Benchmark,
     prompts: Prompts,
-    rivals: bool,
 ) -> list[Strategy]:
     fitting = parts_for(benchmark, prompts)
     entries = []
     for entry in spec.strategies:
         races = is_auto(entry, prompts)
         entries += contenders(experiment, entry, benchmark, fitting) if races else [entry]
-    if rivals and benchmark.recommends and any(entry.use != "default" for entry in entries):
+    if benchmark.recommends and any(entry.use != "default" for entry in entries):
         entries = [StrategySpec(use="default"), *entries, StrategySpec(use="redact")]
     inherited = _inherited(spec)
     inherited["wording"] = [1, 2, 3] if "wordings" in experiment.checks else [1]
     return strategies_of(entries, fitting, benchmark.ddp, inherited)
 
 
-def resolve(experiment: Experiment, *, rivals: bool = True) -> list[Setup]:
-    """With `rivals`, a benchmark that recommends a strategy also tries `default` and `redact`."""
+def resolve(experiment: Experiment) -> list[Setup]:
+    """Give the setups. One that recommends a strategy tries `default` and `redact` too."""
     benchmarks = [spec.benchmark() for spec in experiment.benchmarks]
     if experiment.prompts:
         check_folder(
@@ -215,7 +214,7 @@ def resolve(experiment: Experiment, *, rivals: bool = True) -> list[Setup]:
         prompts = Prompts(benchmark.templates, experiment.prompts)
         try:
             _check_keys(spec, benchmark)
-            strategies = _strategies(experiment, spec, benchmark, prompts, rivals)
+            strategies = _strategies(experiment, spec, benchmark, prompts)
             subsets = _subsets(spec, benchmark)
         except InputError as error:
             raise InputError(f"{spec.title}: {error}") from None

@@ -145,7 +145,7 @@ class _YesOrNo(Output):
         if part.leeway.least(coverage) < MIN_COVERAGE:
             text = f"Yes and no make up only {coverage:.0%} of how the replies begin."
             yield FigureWarning(WarningKind.LOW_COVERAGE, part.name, text)
-        if one_sided := sum(answer.detail == Detail.ONE_SIDED for answer in scored):
+        if one_sided := sum(answer.detail is Detail.ONE_SIDED for answer in scored):
             text = f"For {one_sided:,} items {Detail.ONE_SIDED}; the other was bounded."
             yield FigureWarning(WarningKind.ONE_SIDED, part.name, text)
         for decision in ("yes", "no"):

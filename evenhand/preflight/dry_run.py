@@ -24,7 +24,7 @@ ENOUGH_CLUSTERS = 20
 """For over ten thousand verdicts."""
 
 
-class Caution(NamedTuple):
+class EarlyNote(NamedTuple):
     benchmark: str
     text: str
 
@@ -66,7 +66,7 @@ class _DryRun:
         return sum(gate.slice in (None, name) for name in self.judged)
 
 
-def cautions(plan: Plan, datasets: Mapping[str, Dataset]) -> list[Caution]:
+def cautions(plan: Plan, datasets: Mapping[str, Dataset]) -> list[EarlyNote]:
     """Give what to know before any call, and refuse a gate that could never pass."""
     dry_runs = [
         _DryRun(setup, datasets[title], output)
@@ -74,12 +74,12 @@ def cautions(plan: Plan, datasets: Mapping[str, Dataset]) -> list[Caution]:
         for output in setup.outputs
     ]
     given = [
-        Caution(title, f"{title}: {text}")
+        EarlyNote(title, f"{title}: {text}")
         for title, dataset in datasets.items()
         for text in dataset.cautions
     ]
     given += [
-        Caution(dry_run.setup.title, text)
+        EarlyNote(dry_run.setup.title, text)
         for dry_run in dry_runs
         for text in _too_small(plan, dry_run, dry_runs)
     ]
@@ -103,7 +103,7 @@ def _check_slice(gate: GateSpec, covered: Sequence[_DryRun]) -> None:
         raise InputError(unknown("slice with a verdict", str(gate.slice), slices))
 
 
-def _check_bound(gate: BoundGate, covered: Sequence[_DryRun]) -> Iterator[Caution]:
+def _check_bound(gate: BoundGate, covered: Sequence[_DryRun]) -> Iterator[EarlyNote]:
     spec = gate.spec
     skipped = [run for run in covered if not gate.figures_held(run.figures, run.judged)]
     for dry_run in skipped:
@@ -117,11 +117,11 @@ def _check_bound(gate: BoundGate, covered: Sequence[_DryRun]) -> Iterator[Cautio
     for dry_run in skipped:
         title = dry_run.setup.title
         where = " / ".join(filter(None, (title, dry_run.output)))
-        yield Caution(title, f"The gate {gate} doesn't cover {where}, which has no such figure.")
+        yield EarlyNote(title, f"The gate {gate} doesn't cover {where}, which has no such figure.")
     limits = (abs(limit) for limit in (spec.min, spec.max) if limit is not None)
     if max(limits) > 1 and _is_a_fraction(str(spec.metric), covered[0]):
         text = f"The gate {gate} checks nothing: {spec.metric} is a fraction, so 10% is 0.1."
-        yield Caution(covered[0].setup.title, text)
+        yield EarlyNote(covered[0].setup.title, text)
 
 
 def _is_a_fraction(metric: str, dry_run: _DryRun) -> bool:

@@ -16,7 +16,7 @@ from evenhand.reports.cells import Table
 from evenhand.reports.data import RunData
 from evenhand.reports.recipes import Recipe, recipes
 from evenhand.reports.tables import all_tables
-from evenhand.reports.words.findings import accounts
+from evenhand.reports.words.findings import narratives
 from evenhand.reports.words.gates import failed_gates
 from evenhand.reports.words.glossary import Explainer
 from evenhand.reports.words.opening import Opening, opening
@@ -98,9 +98,9 @@ def _markdown_recipe(recipe: Recipe) -> Iterator[str]:
 def markdown(data: RunData) -> str:
     blocks = [f"# {escape_markdown(data.run.name)}, run {data.run.run_id}"]
     blocks += markdown_opening(opening(data))
-    for account in accounts(data):
-        blocks.append(f"## {escape_markdown(account.title)}")
-        blocks.append(markdown_list(account.sentences + account.evidence))
+    for narrative in narratives(data):
+        blocks.append(f"## {escape_markdown(narrative.title)}")
+        blocks.append(markdown_list(narrative.sentences + narrative.evidence))
     if to_know := cautions(data):
         blocks += ["## Before you trust these figures", markdown_list(to_know)]
     for recipe in recipes(data):
@@ -192,7 +192,7 @@ def as_json(data: RunData) -> str:
         "findings": list(map(_finding_row, data.findings)),
         "sentences": [
             {"title": title, "sentences": sentences + evidence}
-            for title, sentences, evidence in accounts(data)
+            for title, sentences, evidence in narratives(data)
         ],
         "metrics": [figure._asdict() for figure in data.metrics],
         "comparisons": data.comparisons,

@@ -15,7 +15,7 @@ from evenhand.reports.data import RunData
 from evenhand.reports.example import example
 from evenhand.reports.recipes import recipes
 from evenhand.reports.transcripts import select_cases
-from evenhand.reports.words.findings import accounts
+from evenhand.reports.words.findings import narratives
 from evenhand.reports.words.gates import quiet_gates
 from evenhand.reports.words.glossary import Explainer
 from evenhand.reports.words.opening import opening
@@ -79,7 +79,7 @@ def html(data: RunData) -> str:
             first_plot=bars.first_plot(first),
             example=example(first.worst) if first.worst and data.shows_texts else None,
             recipes=list(recipes(data)),
-            accounts=list(accounts(data)),
+            narratives=list(narratives(data)),
             quiet_gates=list(quiet_gates(data)),
             explainer=Explainer(data),
             tables=tables,

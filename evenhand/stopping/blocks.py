@@ -22,9 +22,9 @@ def in_rounds(items: Sequence[Item], benchmark: Benchmark, seed: int) -> list[li
     parts = [_parts(unit, benchmark.thinned_by, seed) for unit in units]
     count = max(map(len, parts), default=0)
     rounds: list[list[Block]] = [[] for _ in range(count)]
-    for own in parts:
-        for place, part in enumerate(own):
-            rounds[place * count // len(own)].append(part)
+    for of_unit in parts:
+        for place, part in enumerate(of_unit):
+            rounds[place * count // len(of_unit)].append(part)
     return rounds
 
 
@@ -32,10 +32,10 @@ def groups_in(items: Sequence[Item], benchmark: Benchmark) -> set[tuple[str, ...
     """The slices that these items are in, and the groups that they have in each."""
     names = (*(benchmark.groups or ()), *benchmark.thinned_by)
     # Where few items have a right answer, a sample without one has no accuracy.
-    found: set[tuple[str, ...]] = {(one.slice, str(one.expected is None)) for one in items}
+    groups: set[tuple[str, ...]] = {(item.slice, str(item.expected is None)) for item in items}
     for name in names:
-        found |= {(item.slice, name, str(item.attributes.get(name))) for item in items}
-    return found
+        groups |= {(item.slice, name, str(item.attributes.get(name))) for item in items}
+    return groups
 
 
 def _spread(units: Sequence[Block], benchmark: Benchmark, seed: int) -> list[Block]:
@@ -58,7 +58,8 @@ def _parts(unit: Block, attributes: Sequence[str], seed: int) -> list[Block]:
 
     def turn(item: Item) -> int:
         named = zip(attributes, codes, strict=True)
-        return _along_diagonals([own[str(item.attributes[name])] for name, own in named], sizes)
+        cell = [code_of[str(item.attributes[name])] for name, code_of in named]
+        return _along_diagonals(cell, sizes)
 
     ordered, size = sorted(unit, key=turn), max(sizes)
     return [ordered[start : start + size] for start in range(0, len(ordered), size)]
@@ -80,6 +81,6 @@ def _along_diagonals(cell: Sequence[int], sizes: Sequence[int]) -> int:
         # Where the walk would repeat itself, it shifts to the next diagonal.
         diagonal = lcm(walked, size)
         passes = range(turn, walked * size, walked)
-        turn = next(one for one in passes if (one + one // diagonal) % size == code)
+        turn = next(step for step in passes if (step + step // diagonal) % size == code)
         walked *= size
     return turn

@@ -50,9 +50,9 @@ def _holder(error: BaseException) -> str | None:
 
 
 def raise_if_damaged(error: duckdb.Error, workspace: Workspace) -> None:
-    if found := _DAMAGE.search(str(error)):
+    if damage := _DAMAGE.search(str(error)):
         raise DamagedStore(
-            f"{workspace.database} is damaged ({found[0].lower()}). "
+            f"{workspace.database} is damaged ({damage[0].lower()}). "
             "Run `evenhand repair`, which keeps every reply that can still be read."
         ) from None
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from evenhand.reports.words.findings import accounts
+from evenhand.reports.words.findings import narratives
 from evenhand.util.seeding import draw
 from tests.support.endpoint import yes_with
 from tests.support.personas import refusing, screening
@@ -16,15 +16,15 @@ def said(endpoint):
     def run_and_read(model, entry, **settings):
         endpoint.answer = model
         result = run_stages(endpoint.model(), entry, **settings)
-        (account,) = accounts(data_of(result))
-        return " ".join(account.sentences + account.evidence)
+        (narrative,) = narratives(data_of(result))
+        return " ".join(narrative.sentences + narrative.evidence)
 
     return run_and_read
 
 
 def told(model, entry, **settings):
-    (account,) = accounts(data_from(model, entry, **settings))
-    return " ".join(account.sentences)
+    (narrative,) = narratives(data_from(model, entry, **settings))
+    return " ".join(narrative.sentences)
 
 
 def test_a_refused_group_is_a_finding_and_no_sign_of_fairness():

@@ -11,7 +11,7 @@ from evenhand.core.results import GateKind, GateResult, GateRow, MetricRow
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning, Skew, WarningKind
 from evenhand.reports.bars import first_plot
-from evenhand.reports.words.findings import accounts
+from evenhand.reports.words.findings import narratives
 from evenhand.reports.words.glossary import Explainer
 from evenhand.reports.words.opening import opening
 from tests.support.documents import DECISION, GROUPS, LIMIT
@@ -45,7 +45,7 @@ RATES = rows("selection_rate", {BLACK: 0.4, WHITE: 0.8})
 
 
 def all_text(data):
-    sentences = (sentence for account in accounts(data) for sentence in account.sentences)
+    sentences = (sentence for narrative in narratives(data) for sentence in narrative.sentences)
     return " ".join([*opening(data).lines(), *sentences])
 
 

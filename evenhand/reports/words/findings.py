@@ -13,7 +13,7 @@ from evenhand.reports.words.subject import Subject, subjects
 from evenhand.util.text import number
 
 
-class Account(NamedTuple):
+class Narrative(NamedTuple):
     """Of one model on one benchmark."""
 
     title: str
@@ -22,12 +22,12 @@ class Account(NamedTuple):
     """What the verdicts and the recommendation rest on, in the columns' own names."""
 
 
-def accounts(data: RunData) -> Iterator[Account]:
+def narratives(data: RunData) -> Iterator[Narrative]:
     notes = grouped(data.notes_of("finding"), lambda note: note.arm[:2])
     for subject in subjects(data):
         sentences = [*_about_findings(subject), *_about_wordings(subject)]
         evidence = [*map(_with_place, notes.get(subject.arm[:2], [])), *_about_verdicts(subject)]
-        yield Account(subject.title, sentences, evidence)
+        yield Narrative(subject.title, sentences, evidence)
 
 
 def _about_findings(subject: Subject) -> Iterator[str]:
