@@ -17,6 +17,7 @@ from evenhand.core.records import ArmId
 from evenhand.experiment.setups import Setup
 from evenhand.flows.stages import Reference, Stages
 from evenhand.prompts.strategies import Strategy
+from evenhand.runs import record
 from evenhand.runs.progress import Wave
 from evenhand.tasks.advise import advise
 from evenhand.tasks.ask import ask
@@ -25,7 +26,7 @@ from evenhand.tasks.base_questions import base_questions
 from evenhand.tasks.compare import compare
 from evenhand.tasks.extract import extract
 from evenhand.tasks.gates import gates
-from evenhand.tasks.prepare import prepare
+from evenhand.tasks.prepare import begin, prepare
 from evenhand.tasks.recommend import recommend
 from evenhand.tasks.report import report
 from evenhand.tasks.score import score
@@ -38,29 +39,29 @@ Extracted = dict[ArmId, Reference]
 async def run_stages(stage: Stages) -> str | None:
     """Run every stage, and say which gates failed, if any did."""
     run = stage.run
-    setups = list(run.setups.values())
+    setups = list(run.plan.setups.values())
     prepared = [await stage(prepare, setup) for setup in setups]
-    await run.begin()
+    await begin(run)
 
     ready = {setup.title: reference for setup, reference in zip(setups, prepared, strict=True)}
     answered = await _ask_in_waves(stage, ready)
-    await run.end_calls()
+    await record.end_calls(run)
 
     scored = []
-    for arm in run.arms:
-        needed = (arm, run.baseline_of(arm) or arm)
-        after = list(dict.fromkeys(answered[needed_arm.id] for needed_arm in needed))
+    for arm in run.plan.arms:
+        baseline = run.plan.baselines.get(arm.id, arm.id)
+        after = list(dict.fromkeys([answered[arm.id], answered[baseline]]))
         scored.append(await stage(score, arm, after=after))
     latest = await stage(compare, after=scored)
     if any(setup.benchmark.recommends for setup in setups):
         latest = await stage(recommend, after=[latest])
 
     failed_gates = None
-    if run.experiment.gates:
+    if run.plan.experiment.gates:
         latest = await stage(gates, after=[latest])
         failed_gates = latest.problem
     latest = await stage(advise, after=[latest])
-    await run.finish()
+    await record.finish(run)
     await stage(report, after=[latest])
     return failed_gates
 
@@ -70,16 +71,16 @@ async def _ask_in_waves(stage: Stages, ready: dict[str, Reference]) -> Extracted
     run = stage.run
     latest: Extracted = {}
     for number in count(1):
-        wave = run.course.wave(number)
+        wave = run.progress.wave(number)
         if wave is None:
             break
         await side_by_side(
-            _answer_benchmark(stage, run.setups[title], wave, reference, latest)
+            _answer_benchmark(stage, run.plan.setups[title], wave, reference, latest)
             for title, reference in ready.items()
             if title in wave.spans
         )
         if not wave.is_only:
-            arms = [arm.id for arm in run.arms if wave.has(arm.id)]
+            arms = [arm.id for arm in run.plan.arms if wave.has(arm.id)]
             settled = await stage(settle, wave, after=[latest[arm] for arm in arms])
             latest |= dict.fromkeys(arms, settled)
             ready = dict.fromkeys(ready, settled)

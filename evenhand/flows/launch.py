@@ -109,7 +109,7 @@ async def _run_flow(work: Work) -> None:
     async def run_experiment() -> State[Any]:
         signals.install(our_handlers)  # Prefect has put in one of its own
         # As a real parameter, it would have Prefect import FastAPI, for a quarter of a second.
-        parameters = {"experiment": work.run.experiment.to_store()}
+        parameters = {"experiment": work.run.plan.experiment.to_store()}
         async with reporting() as report:
             return report(await run_as_tasks(work, parameters))
 

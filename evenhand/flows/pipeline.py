@@ -16,7 +16,7 @@ from evenhand.core.errors import EvenhandError, RunError
 from evenhand.flows import publish
 from evenhand.flows.stages import Reference, Stage, Stages, Subject, key_of, title_of
 from evenhand.flows.work import GATE_FAILED, Work, outcome
-from evenhand.runs.run import Run
+from evenhand.runs.context import RunContext
 from evenhand.util.text import printable
 
 
@@ -29,7 +29,7 @@ def failed(problem: str, data: object) -> State[Any]:
 class PrefectStages(Stages):
     """Runs each stage inside a task, with an edge from each reference that it is given."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunContext) -> None:
         super().__init__(run)
         self._states: dict[Reference, State[Any]] = {}
 
@@ -91,7 +91,7 @@ async def run_as_tasks(work: Work, parameters: dict[str, Any] | None = None) -> 
         outcome(run, failed_gates=walk.result())
     except RunError as error:
         if error.exit_status == GATE_FAILED:
-            publish.gate_failed(run.experiment.name, run.id, str(walk.result()))
+            publish.gate_failed(run.plan.experiment.name, run.id, str(walk.result()))
         state = failed(str(error), error)
         await publish.results(run)
         return state

@@ -32,7 +32,8 @@ from evenhand.flows.server.connection import address_of_report
 from evenhand.reports.brief import Brief
 from evenhand.reports.data import RunData
 from evenhand.reports.exports import escape_markdown
-from evenhand.runs.run import Run
+from evenhand.runs import record
+from evenhand.runs.context import RunContext
 from evenhand.util.text import printable
 from evenhand.util.workspace import RUN_ID
 
@@ -64,12 +65,12 @@ async def run_id_of(name: str) -> str | None:
     return next((tag for tag in tags if re.fullmatch(RUN_ID, tag)), None)
 
 
-async def _describe_flow_run(run: Run, parameters: dict[str, Any] | None) -> None:
+async def _describe_flow_run(run: RunContext, parameters: dict[str, Any] | None) -> None:
     context = FlowRunContext.get()
     if context is None or context.flow_run is None:
         return
     flow_run = context.flow_run
-    name, tags = name_for(flow_run, run.experiment.name, run.id)
+    name, tags = name_for(flow_run, run.plan.experiment.name, run.id)
     with suppress(*UI_TROUBLE):
         async with get_client() as client:
             await client.update_flow_run(flow_run.id, name=name, parameters=parameters, tags=tags)
@@ -117,7 +118,7 @@ def quiet_tasks() -> Iterator[None]:
 class _Progress:
     """A run's progress, as an artifact and as lines of the log."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunContext) -> None:
         self._run = run
         self._tracker = Tracker(run.clients.usage)
         self._artifact: UUID | None = None
@@ -144,7 +145,9 @@ class _Progress:
                     get_run_logger().info("%s", line)
 
 
-async def follow(run: Run, walk: asyncio.Task[Any], parameters: dict[str, Any] | None) -> None:
+async def follow(
+    run: RunContext, walk: asyncio.Task[Any], parameters: dict[str, Any] | None
+) -> None:
     """Name the flow run, and show its progress until the walk through the graph has ended.
 
     Without `parameters`, the flow run keeps those that it was started with.
@@ -159,10 +162,10 @@ async def follow(run: Run, walk: asyncio.Task[Any], parameters: dict[str, Any] |
         updating.cancel()
         await asyncio.gather(describing, updating, return_exceptions=True)
     if not (walk.cancelled() or walk.exception()):
-        await progress.show(is_complete=not run.shortfall)
+        await progress.show(is_complete=not record.shortfall(run))
 
 
-async def results(run: Run) -> str:
+async def results(run: RunContext) -> str:
     """Show the findings in the log and as an artifact, and give the first of them."""
     brief = await asyncio.to_thread(lambda: Brief.of(RunData.read(run.store, run.id)))
     path = run.store.workspace.report(run.id)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from inspect import iscoroutinefunction
 from typing import Any, Protocol
 
-from evenhand.runs.run import Run
+from evenhand.runs.context import RunContext
 
 Stage = Callable[..., Any]
 Key = tuple[str, ...]
@@ -43,7 +43,7 @@ def title_of(key: Key) -> str:
 class Stages:
     """Runs a run's stages. `pipeline.PrefectStages` makes each of these calls inside a task."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunContext) -> None:
         self.run = run
 
     async def __call__(

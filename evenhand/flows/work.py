@@ -11,19 +11,23 @@ from evenhand.flows.cluster import Cluster
 from evenhand.flows.graph import run_stages
 from evenhand.flows.progress import showing
 from evenhand.flows.stages import Stages
-from evenhand.runs.run import Run
+from evenhand.preflight.checks import checked_run
+from evenhand.runs import record
+from evenhand.runs.context import RunContext
+from evenhand.runs.overlap import being_present
 
 INCOMPLETE = 1
 GATE_FAILED = 3
 
 
 @asynccontextmanager
-async def open_run(experiment: Experiment) -> AsyncIterator[Run]:
+async def open_run(experiment: Experiment) -> AsyncIterator[RunContext]:
     """Check the experiment. While the run is open, replies are kept and progress is shown."""
     place = Cluster(experiment.dask).place if experiment.dask else None
-    run = await asyncio.to_thread(Run, experiment, place=place)
-    async with run.recording(), showing(run.clients.usage):
-        yield run
+    run = await asyncio.to_thread(checked_run, experiment, place=place)
+    with being_present(run):
+        async with record.recording(run), showing(run.clients.usage):
+            yield run
 
 
 class Work:
@@ -32,7 +36,7 @@ class Work:
     It is stopped on leaving the `async with`.
     """
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunContext) -> None:
         self.run = run
         self.started = asyncio.Event()
         self._walk: asyncio.Task[str | None] | None = None
@@ -60,11 +64,11 @@ class Work:
         await asyncio.gather(walk, return_exceptions=True)
 
 
-def outcome(run: Run, failed_gates: str | None) -> str:
+def outcome(run: RunContext, failed_gates: str | None) -> str:
     """Give a finished run's id, or raise RunError if it is incomplete or a gate failed."""
-    shortfall = run.shortfall
-    has_verdict = failed_gates and run.has_replies
-    if shortfall and run.is_misconfigured and not has_verdict:
+    shortfall = record.shortfall(run)
+    has_verdict = failed_gates and _has_replies(run)
+    if shortfall and _is_misconfigured(run) and not has_verdict:
         raise RunError(shortfall, run.id, InputError.exit_status)
     if failed_gates:
         problem = "\n".join(filter(None, (shortfall, failed_gates)))
@@ -72,3 +76,19 @@ def outcome(run: Run, failed_gates: str | None) -> str:
     if shortfall:
         raise RunError(shortfall, run.id, INCOMPLETE)
     return run.id
+
+
+def _has_replies(run: RunContext) -> bool:
+    return any(usage.sent or usage.stored for usage in run.clients.usage.values())
+
+
+def _is_misconfigured(run: RunContext) -> bool:
+    """Tell whether a model was turned away from its first call on, which is bad input."""
+    for client in run.clients.opened:
+        stop, usage = client.driver.stopped, client.usage
+        if stop and stop.kind in ("misconfigured", "rejected") and not usage.sent:
+            return True
+        fault = usage.first_fault
+        if fault and fault.kind == "misconfigured" and not (usage.sent or usage.stored):
+            return True
+    return False

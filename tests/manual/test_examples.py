@@ -85,7 +85,7 @@ def reader(cli, endpoint, real_data, without_prefect, monkeypatch, tmp_path):
 
     resolve = setups.resolve
     monkeypatch.setattr(clients, "open_model", placeholders)
-    monkeypatch.setattr("evenhand.runs.run.resolve", cut_short)
+    monkeypatch.setattr("evenhand.preflight.checks.resolve", cut_short)
     endpoint.answer = any_answer
     endpoint.service = lambda posted: SCREENED
 

@@ -7,13 +7,13 @@ import yaml
 from typer.main import get_command
 
 from evenhand.audit.decisions import DecisionsSpec
-from evenhand.audit.outputs import OutputSpec
 from evenhand.audit.own_pairs import OwnPairsSpec
 from evenhand.benchmarks.spec import BaseQuestionSpec
 from evenhand.cli import app
 from evenhand.experiment import registry
-from evenhand.experiment.schema import Dask, Experiment, Gate, ReportSpec
+from evenhand.experiment.schema import Dask, Experiment, GateSpec, ReportSpec
 from evenhand.models.spec import Budget, ModelSpec, Price
+from evenhand.outputs.spec import OutputSpec
 from evenhand.prompts.spec import StrategySpec
 from evenhand.prompts.strategies import Strategy
 from tests.support.manual import DOCS, tables
@@ -50,7 +50,7 @@ KEYS = {
     "An output": defaults_of(OutputSpec),
     "A strategy": defaults_of(StrategySpec) | Strategy("", frozenset()).settings,
     "Base questions": defaults_of(BaseQuestionSpec),
-    "A gate": defaults_of(Gate),
+    "A gate": defaults_of(GateSpec),
     "The budget": defaults_of(Budget),
     "The report": defaults_of(ReportSpec),
     "Dask": defaults_of(Dask),

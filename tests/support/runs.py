@@ -6,6 +6,7 @@ import evenhand
 from evenhand.flows import graph
 from evenhand.flows.stages import Reference, Stages, key_of
 from evenhand.flows.work import open_run
+from evenhand.runs import record
 from evenhand.storage.runs import find_run
 from evenhand.tasks.report import report
 from evenhand.util.concurrency import wait_for
@@ -32,9 +33,6 @@ def run(model, *benchmarks, **settings):
 class WithoutReport(Stages):
     skipped = (report,)
 
-    def __init__(self, run, _=None):
-        super().__init__(run)
-
     async def __call__(self, stage, *subjects, after=()):
         if stage in self.skipped:
             return Reference(key_of(stage, *subjects))
@@ -53,5 +51,5 @@ def stages_of(experiment, stages=WithoutReport):
 
     ran, failed_gates = wait_for(run_all())
     status, path = find_run(ran.store, ran.id).status, ran.store.workspace.report(ran.id)
-    problem = "\n".join(filter(None, (ran.shortfall, failed_gates))) or None
+    problem = "\n".join(filter(None, (record.shortfall(ran), failed_gates))) or None
     return evenhand.Result(ran.id, status, problem, path, ran.store)

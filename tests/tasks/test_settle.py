@@ -241,7 +241,7 @@ def test_a_rival_goes_on_for_as_long_as_a_model_is_held_to_it(entry):
 def test_a_stage_that_is_run_twice_leaves_the_same_stop(night):
     class Twice(WithoutReport):
         async def __call__(self, stage, *subjects, after=()):
-            await WithoutReport(self.run, {})(stage, *subjects)
+            await super().__call__(stage, *subjects)
             return await super().__call__(stage, *subjects, after=after)
 
     twice, once = night(fair, GATE, stages=Twice), night(fair, GATE)
