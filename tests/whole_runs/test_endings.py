@@ -30,7 +30,8 @@ def test_a_run_outlives_prefects_server(endpoint, starter, tmp_path, home):
 
     assert (command.returncode, "64 calls sent" in out) == (3, True)
     before_the_gate = errors.partition("Error: the gate")[0].splitlines()
-    (about_server,) = [line for line in before_the_gate[1:] if " done, " not in line]
+    routine = ("Starting a temporary", " done, ")  # a server that is quick to start gets no line
+    (about_server,) = [line for line in before_the_gate if not any(w in line for w in routine)]
     assert "was lost" in about_server
     assert len(sql("FROM calls")) == len(endpoint.requests) == 64
     assert sql("SELECT status FROM runs") == [{"status": "complete"}]
