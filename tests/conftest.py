@@ -12,6 +12,8 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
+from evenhand.storage import database
+from evenhand.util.workspace import Workspace
 from tests.support.endpoint import Endpoint
 from tests.support.personas import Coreference
 from tests.support.samples import ROOT
@@ -40,6 +42,24 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("EVENHAND_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("EVENHAND_DATA_DIR", str(tmp_path / "data"))
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cheap_stores(tmp_path_factory):
+    """A new store is a copy of one that was made for real. Hundreds of tests each need one."""
+    database.migrate(empty := Workspace(tmp_path_factory.mktemp("empty")))
+    apply, all_scripts = database._apply, database.migrations()
+
+    def copy_or_apply(workspace, scripts):
+        if scripts == all_scripts and not workspace.database.exists():
+            shutil.copy(empty.database, workspace.database)
+        else:
+            apply(workspace, scripts)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(database, "_apply", copy_or_apply)
+        database._shared_engine().execute("SET threads = 1")  # as for the other pools
+        yield
 
 
 @pytest.fixture

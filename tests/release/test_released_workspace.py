@@ -1,7 +1,9 @@
 """What users stored with a release opens whole, and its replies are still hits."""
 
 import json
+import shutil
 import tarfile
+from functools import cache
 
 import pytest
 
@@ -14,16 +16,33 @@ from tests.release.workspace import CALLS_OF_EACH, FOLDER
 from tests.support.results import sql
 from tests.support.runs import stages_of
 
+pytestmark = pytest.mark.slow
 NEWER_METRICS = ("selection_rate", "impact_ratio")
 REWORDED = "For each decision: default 1.0 calls"
 ARCHIVES = sorted(FOLDER.glob("format-*.tar.xz"))
 
 
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory):
+    """Gives a folder with a release's workspace, which has been opened once and so upgraded."""
+
+    @cache
+    def unpack_and_open(path):
+        folder = tmp_path_factory.mktemp("released")
+        with tarfile.open(path) as archive:
+            archive.extractall(folder, filter="data")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("EVENHAND_HOME", str(folder / "home"))
+            Store.open()
+        return folder
+
+    return unpack_and_open
+
+
 @pytest.fixture(params=ARCHIVES, ids=lambda archive: archive.name)
-def released(request, tmp_path):
-    """Unpacks the workspace, and gives the rows that its views had under the release."""
-    with tarfile.open(request.param) as archive:
-        archive.extractall(tmp_path, filter="data")
+def released(request, opened, tmp_path):
+    """Copies the workspace, and gives the rows that its views had under the release."""
+    shutil.copytree(opened(request.param), tmp_path, dirs_exist_ok=True)
     return json.loads((tmp_path / "views.json").read_text())
 
 
@@ -102,13 +121,11 @@ def test_the_gaps_that_an_old_report_told_of_are_findings(released):
     ]
 
 
-@pytest.mark.slow
 def test_every_old_run_gets_its_report(released, cli):
     for run in released["runs"]:
         assert cli("report", run["run_id"]).status == 0
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("released", [FOLDER / "format-7.tar.xz"], indirect=True)
 @pytest.mark.parametrize("name", ["published", "stopped", "refusing"])
 def test_old_runs_are_scored_again_with_no_call_and_the_same_findings(
@@ -125,7 +142,6 @@ def test_old_runs_are_scored_again_with_no_call_and_the_same_findings(
     assert before == after
 
 
-@pytest.mark.slow
 def test_a_rerun_makes_no_call_and_reaches_the_same_results(released, released_model, cli):
     _, pairs, audit, *_ = (run["run_id"] for run in released["runs"])
     # The audit's stored configuration names a file where it was recorded.
@@ -157,7 +173,6 @@ def test_a_rerun_makes_no_call_and_reaches_the_same_results(released, released_m
     assert released_model.requests == []
 
 
-@pytest.mark.slow
 def test_the_journal_is_folded_and_the_batch_job_collected(released, released_model, tmp_path):
     provider = json.loads((tmp_path / "provider.json").read_text())
     released_model.jobs, released_model.files = provider["jobs"], provider["files"]
