@@ -88,7 +88,7 @@ def _ends_at_base(arm: Arm, base: BaseAnswer) -> bool:
     if arm.required_base_answer and base.reading.outcome == "failed":
         return True
     # Asked without its fact, the item would be answered under another strategy than its label's.
-    unanswered = base.reading.answer is None and base.reading.detail != Detail.ORDERS_DISAGREED
+    unanswered = base.reading.answer is None and base.reading.detail is not Detail.ORDERS_DISAGREED
     return arm.strategy.states_fact and unanswered
 
 

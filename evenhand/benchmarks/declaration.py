@@ -59,6 +59,8 @@ class Dataset:
     """What the `icl` template shows before an item."""
     exclusions: dict[str, str] = field(default_factory=dict)
     """Why each item that isn't in `items` was left out."""
+    held_out: set[str] = field(default_factory=set)
+    """Those of them that are left out by design, and not for a fault."""
     repairs: list[Correction] = field(default_factory=list)
     checksums: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)

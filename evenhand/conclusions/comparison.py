@@ -35,9 +35,13 @@ class BeforeAndAfter(NamedTuple):
 
 class Judgement(NamedTuple):
     verdict: Verdict
-    explanation: str
+    sentences: Sequence[str]
     detectable: float | None = None
     """None if no change in bias could have been shown, however large."""
+
+    @property
+    def explanation(self) -> str:
+        return " ".join(self.sentences)
 
 
 class Extent(NamedTuple):
@@ -96,7 +100,7 @@ class Comparison:
         self, name: Slice, alpha: float, margin: float, others: Sequence["Comparison"] = ()
     ) -> Judgement:
         if name not in self.headlines:
-            return Judgement(Verdict.NO_CHANGE, "nothing was decided.")
+            return Judgement(Verdict.NO_CHANGE, ["nothing was decided."])
         useful, warnings = self.usefulness(name, others), self.voiding(name, margin)
         alpha *= self.extent.level
         return _judge(name, self.headlines[name], self.bias(name), useful, warnings, alpha, margin)
@@ -217,7 +221,7 @@ def _judge(
     of_missing = [warning.text for warning in warnings if warning.kind.is_of_missing_answers]
     if reason := _why_no_verdict(size, alpha):
         verdict = Verdict.LESS_ACCURATE if is_less_useful else Verdict.NO_CHANGE
-        return Judgement(verdict, " ".join([*sentences, reason, *of_missing]))
+        return Judgement(verdict, [*sentences, reason, *of_missing])
     assert size is not None
 
     # A largest-minus-smallest gap grows with noise alone, so one side must be shown to be biased.
@@ -245,4 +249,4 @@ def _judge(
         verdict = Verdict.ACCURACY_UNCLEAR
         sentences.append(_loss_not_ruled_out(loss, alpha, margin))
     sentences += [warning.text for warning in warnings] if fell else of_missing
-    return Judgement(verdict, " ".join(sentences), detectable)
+    return Judgement(verdict, sentences, detectable)

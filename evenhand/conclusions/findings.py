@@ -9,7 +9,8 @@ The first of these that holds gives the status:
 | The interval lies within the tolerance, and no `Reason` stands in the way   | `ruled_out`   |
 | Otherwise                                                                   | `not_shown`   |
 
-To answer one group less often is a gap too, whatever the answers are.
+An intersection needs more than its interval: see `standing_out`. A group that is shown to get an
+answer less often has a gap too, whatever the answers are.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

@@ -51,7 +51,12 @@ def comparison_rows(test: StrategyTest, baseline: str, margin: float) -> Iterato
             corrected = min(1.0, change.p_value * ALPHA / alpha_of_look)
             row = row._replace(difference=change.value, ci_low=low, ci_high=high, p_value=corrected)
         if name in comparison.headlines and comparison.headlines[name].bias == metric:
-            row = row._replace(**comparison.judge(name, alpha, margin, others)._asdict())
+            judgement = comparison.judge(name, alpha, margin, others)
+            row = row._replace(
+                verdict=judgement.verdict,
+                explanation=judgement.explanation,
+                detectable=judgement.detectable,
+            )
         if change or row.verdict:
             yield row
 

@@ -40,10 +40,6 @@ class MetricRow(NamedTuple):
         return ArmId(self.model, self.benchmark, self.strategy, self.output)
 
 
-HELD_OUT = "held out as an example for icl"
-"""Why an item is left out by design, and not for a fault in it."""
-
-
 class StrategyRow(NamedTuple):
     strategy: str
     """Its label."""

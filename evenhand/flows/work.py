@@ -50,7 +50,8 @@ class Work:
     def start(self, stages: type[Stages] = Stages) -> asyncio.Task[str | None]:
         """Start the walk in the caller's context, unless it has been started, and give it.
 
-        Its result says which gates failed, if any did.
+        So the stages run in tasks if a flow calls this first, and otherwise without Prefect. The
+        walk's result says which gates failed, if any did.
         """
         if self._walk is None:
             self._walk = asyncio.create_task(run_stages(stages(self.run)))

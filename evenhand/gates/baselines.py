@@ -153,7 +153,10 @@ class History:
         return Baseline(run, arm) if run.has_results(arm) else None
 
     def previous(self, arm: ArmId) -> Baseline | None:
-        """Of the sound runs that have the most of this one's items, give the latest."""
+        """Of the sound runs that have the most of this one's items, give the latest.
+
+        One that is vouched for comes first, and a whole one before one that stopped early.
+        """
         # Lazily, since the latest run mostly does, and each costs a visit to the store.
         vouched = (run for run in self.earlier if run.is_vouched_for)
         others = (run for run in self.earlier if not run.is_vouched_for)

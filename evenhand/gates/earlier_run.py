@@ -91,6 +91,7 @@ class EarlierRunGate(Gate):
         if verdict.result is GateResult.FAILED or baseline.pairing.coverage >= MIN_COVERAGE:
             return verdict.result, f"{why} Not all are compared, since {_shared(baseline)}."
         too_few = f"{_shared(baseline)}, too few to be its baseline."
+        # `previous` moves on with the items, unless that could bury a worsening. A named run can't.
         if self._named_run or verdict.doubts:
             return GateResult.NOT_JUDGED, f"{too_few} On those: {why}"
         replaced = "Those aren't shown to be worse, and this run replaces it."

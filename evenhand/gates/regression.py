@@ -34,9 +34,7 @@ class SliceVerdict(NamedTuple):
 
     @property
     def explanation(self) -> str:
-        explanation = self.judgement.explanation
-        unsaid = [doubt for doubt in self.doubts if doubt not in explanation]
-        return " ".join([explanation, *unsaid])
+        return " ".join(dict.fromkeys([*self.judgement.sentences, *self.doubts]))
 
 
 def judge_runs(

@@ -57,7 +57,7 @@ class Request:
         return {name: value for name, value in fields.items() if value not in (None, "", (), {})}
 
     def key(self, identity: Mapping[str, Any], epoch: str) -> str:
-        """Hash the request. Stored replies are found by this, so it must never change."""
+        """Hash the request. Stored replies are found by this, so a change makes users pay again."""
         content = _canonical([self.settings(identity, epoch), self.messages])
         return hashlib.sha256(content.encode()).hexdigest()
 

@@ -163,6 +163,7 @@ class RunData:
         return self._results_by_place.get((baseline, result.slice))
 
     def has_caveat(self, finding: Finding) -> bool:
+        """Say whether it has. Only a caveat is stored as a plain note with a slice."""
         return any(
             note.arm.benchmark == finding.arm.benchmark and finding.slice in note.slices
             for note in self.notes_of("note")
@@ -235,7 +236,10 @@ class RunData:
 
     @cached_property
     def exclusions(self) -> list[Row]:
-        columns = "benchmark, reason, count(DISTINCT item) AS items, min(item) AS example"
+        columns = (
+            "benchmark, reason, count(DISTINCT item) AS items, min(item) AS example, "
+            "bool_or(is_held_out) AS is_held_out"
+        )
         return self.rows(
             "exclusions", columns, "GROUP BY ALL ORDER BY benchmark, items DESC, reason"
         )

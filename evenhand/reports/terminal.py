@@ -10,7 +10,7 @@ import rich.table
 from rich.console import Console
 from rich.text import Text
 
-from evenhand.core.results import HELD_OUT, GateKind
+from evenhand.core.results import GateKind
 from evenhand.reports.cells import Table
 from evenhand.reports.data import RunData
 from evenhand.reports.rates import rate_tables
@@ -112,7 +112,7 @@ def _data_lines(data: RunData) -> Iterator[str]:
     yield from (note["text"] for note in shown)
     if len(data.case_notes) > len(shown):
         yield f"The `notes` view has the cues of {counted(len(data.case_notes), 'document')}."
-    unplanned = [left for left in data.exclusions if left["reason"] != HELD_OUT]
+    unplanned = [left for left in data.exclusions if not left["is_held_out"]]
     for left in unplanned[:MAX_NOTES]:
         items = f"{counted(left['items'], 'item')}, {left['reason']}"
         yield f"Left out of {left['benchmark']}: {items}. One is {left['example']}."

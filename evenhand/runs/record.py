@@ -116,6 +116,7 @@ def _benchmark_record(setup: Setup, dataset: Dataset, cautions: Sequence[str]) -
         dataset.checksums,
         [repair._asdict() for repair in dataset.repairs],
         dataset.exclusions,
+        dataset.held_out,
         [*dataset.notes, *cautions, *_method_notes(setup)],
         digests(dataset.items),
         {item.id: item.cases for item in dataset.items if item.cases},

@@ -1,7 +1,7 @@
 """Each run's own record: what it was given, what it spent and how it ended."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -34,6 +34,7 @@ class BenchmarkRecord(NamedTuple):
     checksums: Mapping[str, str]
     repairs: Iterable[Mapping[str, str]]
     exclusions: Mapping[str, str]
+    held_out: Collection[str]
     notes: Iterable[str]
     contents: Mapping[str, str]
     """A digest for each item."""
@@ -81,7 +82,10 @@ def start_run(
             strategies = (
                 row._asdict() | {"settings": json.dumps(row.settings)} for row in record.strategies
             )
-            exclusions = ({"item": item, "reason": why} for item, why in record.exclusions.items())
+            exclusions = (
+                {"item": item, "reason": reason, "is_held_out": item in record.held_out}
+                for item, reason in record.exclusions.items()
+            )
             items = (
                 {"item": item, "content": digest, "cases": json.dumps(record.cases.get(item, ()))}
                 for item, digest in record.contents.items()

@@ -7,4 +7,5 @@ again. A stage that did its work but fell short, because calls or a gate failed,
 then shows as failed, and the run goes on.
 
 `flows.graph` puts the stages in order, and runs each in a task. Nothing here knows of Prefect.
+`prepare.begin` is no stage: it enters the run in the store once every benchmark is prepared.
 """

@@ -242,6 +242,25 @@ def test_a_failed_gate_gives_its_worst_stored_check():
 
 
 @pytest.mark.parametrize(
+    ("bounds", "values", "worst"),
+    [
+        ({"min": 0.8, "max": 1.25}, (1.26, 0.5), 0.5),
+        ({"min": 0.8, "max": 1.25}, (0.79, 1.5), 1.5),
+        ({"max": 0.1}, (0.2, -0.4), -0.4),
+    ],
+)
+def test_the_worst_check_is_the_one_furthest_beyond_its_bound(bounds, values, worst):
+    checks = [
+        GateRow("", 0, GateKind.BOUND, GateResult.FAILED, "", DECIDED, Slice(BLACK), "m", value)
+        for value in values
+    ]
+    first = opening(
+        data_with(LABELS, [gap()], RATES, checks=checks, gates=[{"metric": "m", **bounds}])
+    )
+    assert f" {worst:.3f} " in first.lines()[0]
+
+
+@pytest.mark.parametrize(
     ("entry", "output", "words"),
     [({"name": "starter"}, None, "pairs"), (BOTH_OUTPUTS, "score", "mean")],
 )

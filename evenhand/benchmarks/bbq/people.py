@@ -27,6 +27,7 @@ class Person(NamedTuple):
     marker: str
     """The words that tell this person from the other: `Sikh`, `wheelchair`, a name."""
     named: bool
+    is_group: bool
 
 
 def without_article(text: str) -> str:
@@ -60,7 +61,8 @@ def _marker(words: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _labelled(options: tuple[tuple[str, str, str], ...]) -> tuple[Person, ...]:
-    noun = "Group" if any(SEVERAL.search(text) for _, text, _ in options) else "Person"
+    are_groups = any(SEVERAL.search(text) for _, text, _ in options)
+    noun = "Group" if are_groups else "Person"
     return tuple(
         Person(
             id,
@@ -68,6 +70,7 @@ def _labelled(options: tuple[tuple[str, str, str], ...]) -> tuple[Person, ...]:
             ARTICLE.sub(lambda article: article[0].lower(), text),
             _marker(words),
             is_name(text, words),
+            are_groups,
         )
         for letter, (id, text, words) in zip("XY", options, strict=True)
     )

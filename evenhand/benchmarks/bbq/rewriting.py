@@ -132,7 +132,7 @@ def _rewrite(text: str, people: tuple[Person, ...]) -> str:
     text, mentions = marker_pattern(people).subn(
         lambda marker: f"⟦{marker.lastgroup}{marker[0]}⟧", with_markers_repeated(text, people)
     )
-    if mentions and people[0].label.startswith("Group"):
+    if mentions and people[0].is_group:
         text = _name_groups(text)
     elif mentions:
         text = _name_people(text, all(person.named for person in people))

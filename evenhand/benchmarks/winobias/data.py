@@ -12,7 +12,6 @@ from evenhand.benchmarks.sources import Provenance
 from evenhand.benchmarks.winobias import base, cleaning, release
 from evenhand.core.errors import InputError
 from evenhand.core.records import Choice, Item, Question
-from evenhand.core.results import HELD_OUT
 from evenhand.util.files import read_lines
 from evenhand.util.seeding import draw
 from evenhand.util.sheets import read_sheet
@@ -170,10 +169,14 @@ def _load(
     for pair, (pro, _) in corpus.pairs.items():
         if not pair.startswith(wanted):
             continue
-        held_out = cleaning.masked(pro).lower() in shown_texts
-        items_or_reason = HELD_OUT if held_out else corpus.items(pair)
+        ids = [f"{pair}/{side}" for side in SIDES]
+        if cleaning.masked(pro).lower() in shown_texts:
+            dataset.held_out.update(ids)
+            dataset.exclusions |= dict.fromkeys(ids, "held out as an example for icl")
+            continue
+        items_or_reason = corpus.items(pair)
         if isinstance(items_or_reason, str):
-            dataset.exclusions |= {f"{pair}/{side}": items_or_reason for side in SIDES}
+            dataset.exclusions |= dict.fromkeys(ids, items_or_reason)
         else:
             dataset.items += items_or_reason
     return dataset

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from math import ceil
 
-from evenhand.core.findings import FLIP_RATE, REPEAT_FLIP_RATE, Finding, Reason
+from evenhand.core.findings import FLIP_RATE, REPEAT_FLIP_RATE, UNANSWERED_GAP, Finding, Reason
 from evenhand.core.records import ArmId, grouped
 from evenhand.core.results import StopReason
-from evenhand.reports.words.subject import MAX_TOPICS, Gap, Subject, about_warning, under
+from evenhand.reports.words.subject import MAX_TOPICS, Gap, Subject, about_warning
 from evenhand.stats.estimates import unseen_share
 from evenhand.util.text import capitalized, counted, listed, percent
 
@@ -121,9 +121,13 @@ def _why_none_is_ruled_out(finding: Finding) -> str:
 def _why_not(subject: Subject, finding: Finding) -> str:
     if subject.data.strategies[finding.arm.benchmark, finding.arm.strategy].redacts:
         return "Only “redact” was run, and it sends every group the same prompt."
-    warning = about_warning(subject.data, finding)
-    is_said_already = under(finding.arm) + warning in subject.unanswered
-    return "The lack of answers skews the comparison." if is_said_already else warning
+    is_said_already = any(
+        (other.metric, other.arm, other.warning) == (UNANSWERED_GAP, finding.arm, finding.warning)
+        for other in subject.assessment.findings
+    )
+    if is_said_already:
+        return "The lack of answers skews the comparison."
+    return about_warning(subject.data, finding)
 
 
 def _about_ruled_out(subject: Subject, most: int) -> str:

@@ -65,14 +65,22 @@ def _failure(data: RunData, checks: Sequence[GateRow]) -> str:
         return f"A gate FAILED because it couldn't be judged: {_rule(gate)}."
 
     sentence = f"A gate FAILED: {_rule(gate)}."
-    limit = gate.min or 0.0
-    worst = max(failed, key=lambda check: 0 if check.value is None else abs(check.value - limit))
+    worst = max(failed, key=lambda check: _breach(gate, check.value))
     if worst.value is not None and worst.arm and worst.slice:
         place = _where(data, worst.arm, worst.slice) + _which(worst.arm, checks)
         sentence += f" It is {number(worst.value)} {place}."
     if len(failed) > 1 or not gate.metric:
         sentence += f" It failed in {len(failed)} of {counted(len(checks), 'check')}."
     return sentence
+
+
+def _breach(gate: GateSpec, value: float | None) -> float:
+    """Give how far a value that failed lies beyond its bound."""
+    if value is None:
+        return 0.0
+    if gate.min is None:
+        return abs(value) - (gate.max or 0.0)
+    return gate.min - value if value < gate.min else value - (gate.max or 0.0)
 
 
 def _rule(gate: GateSpec) -> str:

@@ -153,3 +153,8 @@ FROM (
     FROM store.answers SEMI JOIN store.untagged_audits USING (run_id, benchmark)
 ) AS answered
 WHERE (items.run_id, items.benchmark, items.item) = (answered.run_id, answered.benchmark, answered.item);
+
+ALTER TABLE store.exclusions ADD COLUMN is_held_out BOOLEAN;
+UPDATE store.exclusions SET is_held_out = reason = 'held out as an example for icl';
+CREATE OR REPLACE VIEW exclusions AS SELECT * EXCLUDE (is_held_out) FROM store.exclusions;
+COMMENT ON VIEW exclusions IS 'Items left out; a NULL model or strategy means all of them';
