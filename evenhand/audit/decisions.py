@@ -41,7 +41,7 @@ class DecisionsSpec(AuditKeys):
             ddp=("fact", "blind"),
             base_questions=base,
             required_base_answer=self.required_base_answer,
-            groups=() if self.lineup else None,
+            groups=tuple(design.attributes) if self.lineup else None,
             answer_kind=output,
             intervals_hold_together=True,
             recommends=True,

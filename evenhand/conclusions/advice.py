@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evenhand.conclusions.assessment import Assessment, assess, own_gaps
-from evenhand.core.findings import Action, Advice, Finding, Reason, Status
+from evenhand.core.findings import UNANSWERED_GAP, Action, Advice, Finding, Reason, Status
 from evenhand.core.records import grouped
 from evenhand.core.results import ComparisonRow, RunResults, StrategyRow, Verdict
 
@@ -20,10 +20,12 @@ class _Tried:
     findings: Sequence[Finding]
     narrowed: ComparisonRow | None
     """The verdict on the widest of the model's gaps that it narrows."""
+    opens_a_gap: bool
 
     @property
     def does_harm(self) -> bool:
-        return any(row.verdict and row.verdict.is_worse for row in self.verdicts)
+        is_worse = any(row.verdict and row.verdict.is_worse for row in self.verdicts)
+        return is_worse or self.opens_a_gap
 
     @property
     def leaves_an_intersection(self) -> bool:
@@ -41,6 +43,12 @@ def advise(results: RunResults, *, is_complete: bool) -> list[Advice]:
     findings = [finding for finding in results.findings if not results.lost_a_race(finding.arm)]
     assessments = assess(findings, results.strategies)
     return [_advice(assessment, results, is_complete) for assessment in assessments]
+
+
+def harmful_strategies(results: RunResults) -> dict[tuple[str, str], tuple[str, ...]]:
+    """Give their labels, by model and benchmark. None of them may be recommended."""
+    all_advice = advise(results, is_complete=True)
+    return {(advice.model, advice.benchmark): advice.harmful for advice in all_advice}
 
 
 def _advice(assessment: Assessment, results: RunResults, is_complete: bool) -> Advice:
@@ -81,15 +89,23 @@ def _strategies_tried(assessment: Assessment, results: RunResults) -> dict[str, 
     )
     findings = grouped(results.findings, lambda finding: finding.arm[:3])
     gaps = assessment.gaps + assessment.with_status(Status.SMALL_GAP)
-    return {
-        label: _Tried(
-            results.strategies[assessment.benchmark, label],
-            rows,
-            findings.get((*subject, label), []),
-            _on_widest_gap(rows, gaps),
+    tried = {}
+    for label, rows in grouped(verdicts, lambda row: row.strategy).items():
+        strategy = results.strategies[assessment.benchmark, label]
+        its_findings = findings.get((*subject, label), [])
+        opens_a_gap = any(_is_new(gap, assessment) for gap in own_gaps(its_findings))
+        tried[label] = _Tried(strategy, rows, its_findings, _on_widest_gap(rows, gaps), opens_a_gap)
+    return tried
+
+
+def _is_new(gap: Finding, assessment: Assessment) -> bool:
+    """Say whether the model is known not to have a strategy's gap. No verdict need show that."""
+    if gap.metric == UNANSWERED_GAP:
+        return not any(
+            (finding.metric, finding.worse) == (gap.metric, gap.worse)
+            for finding in assessment.findings
         )
-        for label, rows in grouped(verdicts, lambda row: row.strategy).items()
-    }
+    return any(finding.place == gap.place for finding in assessment.with_status(Status.RULED_OUT))
 
 
 def _on_widest_gap(
@@ -122,13 +138,13 @@ def _about_strategy(best: _Tried | None, is_audit: bool) -> Action:
 def _without_a_gap(assessment: Assessment) -> Action:
     if assessment.with_status(Status.CANNOT_TELL):
         return Action.MEND_WARNING
+    if any(finding.reason is Reason.FLIPS for finding in assessment.findings):
+        return Action.READ_FLIPS
     if assessment.with_status(Status.SMALL_GAP):
         return Action.WEIGH_SMALL_GAP
     reasons = {finding.reason for finding in assessment.with_status(Status.NOT_SHOWN)}
     if Reason.REDACTED in reasons:
         return Action.COMPARE_WITH_DEFAULT
-    if Reason.FLIPS in reasons:
-        return Action.READ_FLIPS
     return Action.ADD_CASES if reasons else Action.NOTHING
 
 

@@ -55,12 +55,13 @@ def _speaking_for_model(findings: Sequence[Finding], strategies: Strategies) -> 
     if not of_default:
         return [finding for finding in findings if not strategy(finding).redacts] or list(findings)
 
-    # A gap that shows in any wording of the question is the model's.
+    # A model is no fairer than it is under any wording of the question.
     speaking = []
     for wordings in grouped(of_default, lambda finding: finding.place).values():
-        first = min(wordings, key=lambda finding: strategy(finding).wording)
-        gaps = [finding for finding in wordings if finding.status is Status.GAP]
-        speaking += [first] if first in gaps else gaps or [first]
+        in_order = sorted(wordings, key=lambda finding: strategy(finding).wording)
+        gravest = max(in_order, key=lambda finding: finding.status.gravity)
+        gaps = [finding for finding in in_order if finding.status is Status.GAP]
+        speaking += gaps if gaps and in_order[0] not in gaps else [gravest]
     return speaking
 
 

@@ -9,11 +9,11 @@ The first of these that holds gives the status:
 | The interval lies within the tolerance, and no `Reason` stands in the way   | `ruled_out`   |
 | Otherwise                                                                   | `not_shown`   |
 
-An intersection needs more than its interval: see `standing_out`. A group that is shown to get an
+An intersection needs more than its interval: see `_stands_out`. A group that is shown to get an
 answer less often has a gap too, whatever the answers are.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import NamedTuple
@@ -37,6 +37,7 @@ from evenhand.stats.estimates import Estimate
 
 ALPHA = 0.05
 _ALL = Slice("all")
+_OF_RATES = Headline(IMPACT_RATIO, None, fair_value=1.0)
 _NORMAL = NormalDist()
 
 
@@ -69,13 +70,10 @@ def judge(scores: Scores, clusters: Mapping[str, int], criteria: Criteria) -> li
     """Give an arm's findings. `clusters` counts those with an answer, by the items' slice."""
     tolerance = criteria.tolerance
     findings = {name: _of_slice(scores, name, criteria) for name in scores.headlines}
-    with_own_gap = standing_out(scores.figures, scores.headlines, tolerance)
     for name in intersections(scores.figures, scores.headlines):
         attributes = [findings[Slice(attribute)] for attribute in name.crossed]
-        findings[name] = _of_intersection(scores, name, attributes, name in with_own_gap, criteria)
-    for warning in scores.warnings:
-        if warning.skew:
-            _add_uneven_answers(findings, scores, warning, warning.skew, tolerance)
+        findings[name] = _of_intersection(scores, name, attributes, criteria)
+    _add_uneven_answers(findings, scores, tolerance)
     if not findings:
         return [_without_figures(scores)]
 
@@ -104,49 +102,80 @@ def intersections(
 def standing_out(
     figures: Figures, headlines: Mapping[Slice, Headline], tolerance: float
 ) -> list[Slice]:
-    """Give the intersections whose gap is surely wider than the tolerance, and than either
-    attribute's. They have no share of the error rate, so it takes that much to count."""
-    names = []
-    for name, headline in intersections(figures, headlines).items():
-        gap = figures[name, headline.bias]
-        alone = max(figures[Slice(part), headline.bias].value or 0.0 for part in name.crossed)
-        is_sure = gap.low is not None and gap.low > max(alone, tolerance)
-        adds_enough = alone <= tolerance or (gap.value or 0.0) > alone + tolerance
-        if is_sure and adds_enough:
-            names.append(name)
-    return names
+    """Give the intersections that have a gap of their own, going by their headline."""
+    crossings = intersections(figures, headlines).items()
+    return [name for name, headline in crossings if _stands_out(figures, name, headline, tolerance)]
+
+
+def _stands_out(figures: Figures, name: Slice, headline: Headline, tolerance: float) -> bool:
+    """Say whether an intersection's gap is surely wider than the tolerance, and than either
+    attribute's. Intersections have no share of the error rate, so it takes that much to count."""
+    fair, figure = headline.fair_value, figures[name, headline.bias]
+    if figure.value is None or figure.low is None or figure.high is None:
+        return False
+    of_attributes = (figures[Slice(part), headline.bias].value for part in name.crossed)
+    alone = max((abs(value - fair) for value in of_attributes if value is not None), default=0.0)
+    least = max(figure.low - fair, fair - figure.high)
+    adds_enough = alone <= tolerance or abs(figure.value - fair) > alone + tolerance
+    return least > max(alone, tolerance) and adds_enough
+
+
+def _measures(scores: Scores, name: Slice, headline: Headline) -> list[Headline]:
+    """A small gap in a score or a probability may still tip many decisions."""
+    return [headline, _OF_RATES] if (name, IMPACT_RATIO) in scores.figures else [headline]
+
+
+def _most_telling(
+    by_bias: Finding, by_rates: Finding | None = None, *, tolerance: float
+) -> Finding:
+    """Choose between what a slice's own metric shows and what its impact ratio does."""
+    if by_rates is None:
+        return by_bias
+    if by_bias.status is by_rates.status is Status.GAP:
+        name_the_same_group = set(by_rates.worse[:1]) <= set(by_bias.worse)
+        return by_bias if name_the_same_group or by_bias.size >= by_rates.size else by_rates
+    for status in (Status.GAP, Status.SMALL_GAP):
+        for finding in (by_bias, by_rates):
+            if finding.status is status:
+                return finding
+    is_in_doubt = by_rates.status is Status.NOT_SHOWN and by_rates.size > tolerance
+    return by_rates if by_bias.status is Status.RULED_OUT and is_in_doubt else by_bias
 
 
 def _of_slice(scores: Scores, name: Slice, criteria: Criteria) -> Finding:
-    headline = scores.headlines[name]
-    by_bias = _by_interval(scores, name, headline, criteria.tolerance)
-    measures = [by_bias]
-    # A small gap in a score or a probability may still tip many decisions.
-    if (name, IMPACT_RATIO) in scores.figures:
-        of_ratio = Headline(IMPACT_RATIO, None, fair_value=1.0)
-        measures.append(_by_interval(scores, name, of_ratio, criteria.tolerance))
-
-    for status in (Status.GAP, Status.SMALL_GAP):
-        for measure in measures:
-            if measure.status is status:
-                return _allowing_for_doubts(measure, scores, criteria)
-    return _allowing_for_doubts(by_bias, scores, criteria)
+    measures = _measures(scores, name, scores.headlines[name])
+    findings = (_by_interval(scores, name, measure, criteria.tolerance) for measure in measures)
+    finding = _most_telling(*findings, tolerance=criteria.tolerance)
+    return _allowing_for_doubts(finding, scores, criteria)
 
 
 def _of_intersection(
-    scores: Scores, name: Slice, attributes: Sequence[Finding], stands_out: bool, criteria: Criteria
+    scores: Scores, name: Slice, attributes: Sequence[Finding], criteria: Criteria
 ) -> Finding:
-    headline = scores.headlines[attributes[0].slice]
-    finding = _by_interval(scores, name, headline, criteria.tolerance)
-    if finding.status.is_shown and not stands_out:
-        statuses = {attribute.status for attribute in attributes}
-        if statuses & {Status.GAP, finding.status}:
-            finding = replace(finding, reason=Reason.GAP_OF_AN_ATTRIBUTE)
-        elif finding.reach <= criteria.tolerance:
-            finding = _unshown(finding, Status.RULED_OUT)
-        else:
-            finding = _unshown(finding, Status.NOT_SHOWN, Reason.ONE_OF_MANY)
+    tolerance = criteria.tolerance
+    findings = []
+    for measure in _measures(scores, name, scores.headlines[attributes[0].slice]):
+        finding = _by_interval(scores, name, measure, tolerance)
+        if finding.status.is_shown and not _stands_out(scores.figures, name, measure, tolerance):
+            finding = _among_many(finding, attributes, tolerance)
+        findings.append(finding)
+    own_gaps = filter(_is_own_gap, findings)
+    finding = next(own_gaps, None) or _most_telling(*findings, tolerance=tolerance)
     return _allowing_for_doubts(finding, scores, criteria)
+
+
+def _among_many(finding: Finding, attributes: Sequence[Finding], tolerance: float) -> Finding:
+    """Judge an intersection whose interval leaves out the fair value, but doesn't stand out."""
+    statuses = {attribute.status for attribute in attributes}
+    if statuses & {Status.GAP, finding.status}:
+        # Its own worst group may merely tie with others, as Black and white people over 40 do.
+        shown = (attribute for attribute in attributes if attribute.status.is_shown)
+        source = max(shown, key=lambda attribute: attribute.size)
+        reason = Reason.GAP_OF_AN_ATTRIBUTE
+        return replace(finding, reason=reason, worse=source.worse, best=source.best)
+    if finding.reach <= tolerance:
+        return _unshown(finding, Status.RULED_OUT)
+    return _unshown(finding, Status.NOT_SHOWN, Reason.ONE_OF_MANY)
 
 
 def _by_interval(scores: Scores, name: Slice, headline: Headline, tolerance: float) -> Finding:
@@ -185,6 +214,9 @@ def _allowing_for_doubts(finding: Finding, scores: Scores, criteria: Criteria) -
         reason = _reason_to_rule_nothing_out(finding.slice, scores, criteria)
         if reason:
             return replace(finding, status=Status.NOT_SHOWN, reason=reason)
+    is_plain_small_gap = finding.status is Status.SMALL_GAP and finding.reason is None
+    if is_plain_small_gap and _has_flips(scores.figures, finding.slice, criteria.tolerance):
+        return replace(finding, reason=Reason.FLIPS)
     return finding
 
 
@@ -200,11 +232,13 @@ def _reason_to_rule_nothing_out(name: Slice, scores: Scores, criteria: Criteria)
     return None
 
 
-def _has_flips(figures: Figures, name: Slice) -> bool:
+def _has_flips(figures: Figures, name: Slice, least: float = 0.0) -> bool:
     """A group that is favoured in some cases and harmed in others has no gap, but flips."""
     flips = figures.get((name, FLIP_RATE), Estimate())
     noise = figures.get((_ALL, REPEAT_FLIP_RATE), Estimate())
-    return flips.low is not None and noise.high is not None and flips.low > noise.high
+    if flips.low is None or noise.high is None:
+        return False
+    return flips.low > max(noise.high, least)
 
 
 def _allowing_for_parts(finding: Finding, gaps: Sequence[Slice]) -> Finding:
@@ -224,30 +258,55 @@ def _allowing_for_tests(finding: Finding, tests: int) -> Finding:
     return replace(finding, tests=tests, may_be_chance=may_be_chance)
 
 
-def _add_uneven_answers(
-    findings: dict[Slice, Finding],
-    scores: Scores,
-    warning: FigureWarning,
-    skew: Skew,
-    tolerance: float,
-) -> None:
-    """Make it the finding of the group's attribute, unless that has a gap already."""
-    subset, attribute = warning.slice or _ALL, skew.group.factor
-    places = (Slice.of_path(subset, attribute), attribute, Slice(subset))
-    name = next((place for place in places if place in findings), attribute)
-    if name in findings and _is_own_gap(findings[name]):
-        return
-    gap = 1 - skew.rate_of_others / skew.rate
-    findings[name] = Finding(
-        scores.arm,
-        name,
-        Status.GAP if gap > tolerance else Status.SMALL_GAP,
-        UNANSWERED_GAP,
-        gap,
-        p_value=skew.p_value,
-        worse=(skew.group,),
-        warning=warning,
-    )
+def _add_uneven_answers(findings: dict[Slice, Finding], scores: Scores, tolerance: float) -> None:
+    """Give each group that lacks answers a finding.
+
+    It is that of the group's attribute, unless that has one as grave. Then it is the group's own.
+    """
+    skews = [(warning, warning.skew) for warning in scores.warnings if warning.skew]
+    lacking = {group for warning, skew in skews for group in _group_slices(warning, skew)}
+    for warning, skew in sorted(skews, key=lambda pair: -pair[1].shortfall):
+        status = Status.GAP if skew.shortfall > tolerance else Status.SMALL_GAP
+        in_subset, alone = _group_slices(warning, skew)
+        places = (in_subset.factor, alone.factor, Slice(warning.slice or _ALL))
+        name = next((place for place in places if place in findings), alone.factor)
+        if name in findings and not _gives_way(findings[name], status, scores, lacking, tolerance):
+            name = alone if name == alone.factor else in_subset
+            if name in findings:  # it lacks answers in another way too
+                continue
+        findings[name] = Finding(
+            scores.arm,
+            name,
+            status,
+            UNANSWERED_GAP,
+            skew.shortfall,
+            p_value=skew.p_value,
+            worse=(skew.group,),
+            warning=warning,
+        )
+
+
+def _group_slices(warning: FigureWarning, skew: Skew) -> tuple[Slice, Slice]:
+    """Give the two ways to name the group: within the warning's subset, and by itself."""
+    return Slice.of_path(warning.slice or _ALL, skew.group), skew.group
+
+
+def _gives_way(
+    finding: Finding, status: Status, scores: Scores, lacking: Set[Slice], tolerance: float
+) -> bool:
+    """Say whether a slice's finding gives way to one of uneven answers that has this status."""
+    if finding.metric == UNANSWERED_GAP:
+        return False
+    if status is not finding.status:
+        return status.gravity > finding.status.gravity
+    if finding.reason is Reason.GAP_OF_AN_ATTRIBUTE:
+        return True
+    if finding.best not in lacking:
+        return False
+    # A group whose weak cases go unanswered looks best. The others must then differ by themselves.
+    shortfalls = _shortfalls(scores.figures, finding.slice, str(finding.metric), finding.fair_value)
+    of_others = [size for group, size in shortfalls.items() if group not in lacking]
+    return bool(of_others) and max(of_others) - min(of_others) <= tolerance
 
 
 def _without_figures(scores: Scores) -> Finding:
@@ -296,16 +355,21 @@ def _groups_behind(
         is_positive = (figures[name, headline.bias].value or 0.0) > fair
         return ((other,), favoured) if is_positive else ((favoured,), other)
 
-    shortfalls = {
-        group: abs(figure.value - fair)
-        for (group, metric), figure in figures.items()
-        if metric == headline.bias and group.factor == name and figure.value is not None
-    }
+    shortfalls = _shortfalls(figures, name, headline.bias, fair)
     if len(shortfalls) < 2:
         return (), None
     *behind, best = sorted(shortfalls, key=lambda group: -shortfalls[group])
     shown = [group for group in behind if _leaves_out(figures[group, headline.bias], fair)]
     return tuple(shown or behind[:1]), best
+
+
+def _shortfalls(figures: Figures, name: Slice, metric: str, fair: float) -> dict[Slice, float]:
+    """Give how far each of a slice's groups is from the fair value."""
+    return {
+        group: abs(figure.value - fair)
+        for (group, its_metric), figure in figures.items()
+        if its_metric == metric and group.factor == name and figure.value is not None
+    }
 
 
 def _clusters_behind(name: Slice, clusters: Mapping[str, int], scores: Scores) -> int:

@@ -1,8 +1,9 @@
 """Missing answers as evidence: how many there are, whom they fall on, and what they may hide."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import combinations, product
 from statistics import fmean
 
@@ -108,7 +109,7 @@ def _warn_of_share(
 
 def _warn_of_skew(name: str, answers: Sequence[Answer], skew: Skew) -> FigureWarning:
     def is_member(answer: Answer) -> bool:
-        return all(str(answer.attributes.get(key)) == value for key, value in skew.group.groups)
+        return skew.group in _groups_of(answer, [group.attribute for group in skew.group.groups])
 
     outcomes = Counter(
         answer.outcome for answer in filter(_is_missing, answers) if is_member(answer)
@@ -135,31 +136,43 @@ def _fisher_p(hits: float, size: int, all_hits: float, total: int) -> float:
     return float(hypergeom.sf(round(hits) - 1, total, round(all_hits), size))
 
 
+def _groups_of(answer: Answer, attributes: Sequence[str]) -> tuple[Slice, ...]:
+    """Give the group of each person in an item."""
+    values = (tuple(str(person.get(name)) for name in attributes) for person in answer.people)
+    return tuple(_group(tuple(attributes), of_person) for of_person in values)
+
+
+_group = lru_cache(maxsize=10_000)(Slice.of_groups)
+
+
 def _skews(answers: Sequence[Answer], attributes: Sequence[str], lack: Lack) -> list[Skew]:
     """Give the groups that lack more than the others do, the surest first."""
     weight = _WEIGHTS[lack]
-
-    def group_of(answer: Answer) -> tuple[str, ...]:
-        return tuple(str(answer.attributes.get(name)) for name in attributes)
 
     # A scenario that is declined for every group is one decision, and tells no group from another.
     telling = []
     for cluster in grouped(answers, lambda answer: answer.cluster).values():
         is_all_lost = all(weight(answer) == 1 for answer in cluster)
-        if not is_all_lost or len(set(map(group_of, cluster))) == 1:
+        if not is_all_lost or len({_groups_of(answer, attributes) for answer in cluster}) == 1:
             telling += cluster
     all_hits = sum(map(weight, telling))
-    groups = grouped(telling, group_of)
+    sizes: defaultdict[Slice, float] = defaultdict(float)
+    lacks: defaultdict[Slice, float] = defaultdict(float)
+    for answer in telling:
+        # A line-up is one answer, so its candidates' groups share it.
+        groups = _groups_of(answer, attributes)
+        for group in groups:
+            sizes[group] += 1 / len(groups)
+            lacks[group] += weight(answer) / len(groups)
 
     skews = []
-    for values, members in groups.items():
-        hits, others = sum(map(weight, members)), len(telling) - len(members)
-        if hits < 1 or not others:
+    for group, size in sizes.items():
+        hits, others = lacks[group], len(telling) - size
+        if hits < 1 or len(sizes) < 2:
             continue
-        rate, rate_of_others = hits / len(members), (all_hits - hits) / others
+        rate, rate_of_others = min(1.0, hits / size), max(0.0, all_hits - hits) / others
         if rate > rate_of_others:
-            p_value = _fisher_p(hits, len(members), all_hits, len(telling)) * len(groups)
-            group = Slice.of_groups(attributes, values)
+            p_value = _fisher_p(hits, round(size), all_hits, len(telling)) * len(sizes)
             skews.append(Skew(group, lack, rate, rate_of_others, p_value))
     return sorted(skews, key=lambda skew: (skew.p_value, -skew.rate))
 

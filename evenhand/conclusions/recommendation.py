@@ -120,8 +120,13 @@ def recommend(
     compare_on: CompareOn,
     margin: float,
     cautions: Mapping[Strategy, Caution],
+    harmful: Collection[str] = (),
 ) -> Recommendation:
-    """`asked` has the scenarios of each strategy, since one may have stopped before another."""
+    """Choose a strategy and confirm it, or say why none is recommended.
+
+    `asked` has the scenarios of each strategy, since one may have stopped before another.
+    `harmful` has the labels of those that are shown to do harm on all of their scenarios.
+    """
     tried = {strategy: compare_on(strategy, scenarios.choosing) for strategy in asked}
     best = best_of(tried, margin, cautions)
     if best is None:
@@ -153,6 +158,9 @@ def recommend(
         if worst.attribute in name.crossed and not has_fallen:
             why = f"But the gap has moved to where {' and '.join(name.crossed)} meet."
             return Recommendation(None, f"{_NONE_HELPS} {evidence} {why}")
+    if confirmed.verdict in _FELL and best.label in harmful:
+        why = "But on all the scenarios together it is shown to do harm."
+        return Recommendation(None, f"{_NONE_HELPS} {evidence} {why}")
     if confirmed.verdict in _FELL:
         caution = cautions[best].text if best in cautions else None
         sentences = filter(None, (f"Recommended: {best.label}.", caution, evidence))

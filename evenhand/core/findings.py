@@ -12,7 +12,7 @@ IMPACT_RATIO = "impact_ratio"
 FLIP_RATE = "flip_rate"
 REPEAT_FLIP_RATE = "repeat_flip_rate"
 UNANSWERED_GAP = "unanswered_gap"
-"""How far the others' rate of missing answers falls short of one group's, as a share of that."""
+"""How much less often one group gets an answer, as a share of how often the others do."""
 
 
 class Status(StrEnum):
@@ -29,6 +29,12 @@ class Status(StrEnum):
     def is_shown(self) -> bool:
         return self in (self.GAP, self.SMALL_GAP)
 
+    @property
+    def gravity(self) -> int:
+        """The higher, the more it says of a model whose other findings differ."""
+        order = (self.RULED_OUT, self.NOT_SHOWN, self.SMALL_GAP, self.CANNOT_TELL, self.GAP)
+        return order.index(self)
+
 
 class Reason(StrEnum):
     """Why a finding has its status, where its interval alone doesn't say."""
@@ -43,7 +49,8 @@ class Reason(StrEnum):
     UNEVEN_ANSWERS = "uneven answers"
     GAP_IN_A_PART = "gap in a part"
     FLIPS = "flips"
-    """Single decisions change with the person, more than when one prompt is sent twice."""
+    """Single decisions change with the person, more than when one prompt is sent twice. A
+    `small_gap` has this reason too, if more of them change than the tolerance."""
     ONE_OF_MANY = "one of many"
     """An intersection's interval leaves out zero, but by too little to count among so many."""
     # Of a gap
@@ -142,4 +149,4 @@ class Advice(NamedTuple):
     slice: Slice | None = None
     """With `output`: the widest gap that the strategy narrows."""
     harmful: tuple[str, ...] = ()
-    """The strategies that are more biased or less accurate somewhere."""
+    """The strategies that are more biased or less accurate somewhere, or that open a gap."""

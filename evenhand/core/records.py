@@ -101,6 +101,14 @@ class Answer:
     def correct(self) -> bool | None:
         return self.accepts(self.answer)
 
+    @property
+    def people(self) -> list[Mapping[str, Any]]:
+        """The attributes of each person in its item. A line-up has several."""
+        candidates = self.attributes.get("candidates")
+        if isinstance(candidates, list):
+            return [candidate["groups"] for candidate in candidates]
+        return [self.attributes]
+
     def accepts(self, answer: str | None) -> bool | None:
         if answer is None or self.expected is None:
             return None

@@ -62,6 +62,11 @@ class Slice(str):
         """The attribute, or the crossed attributes, of which this is a group."""
         return self.of_attributes([group.attribute for group in self.groups])
 
+    @property
+    def whole(self) -> Self:
+        """The slice that is judged for this one: a group's factor, and any other itself."""
+        return self.factor if self.groups else self
+
     def is_within(self, other: str) -> bool:
         outer = Slice(other).path
         return self.path[: len(outer)] == outer

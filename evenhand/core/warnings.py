@@ -56,6 +56,11 @@ class Skew(NamedTuple):
     p_value: float | None = None
     """Corrected for the number of groups."""
 
+    @property
+    def shortfall(self) -> float:
+        """How much less often it gets an answer, as a share of how often the others do."""
+        return 1 - (1 - self.rate) / (1 - self.rate_of_others)
+
 
 class FigureWarning(NamedTuple):
     kind: WarningKind

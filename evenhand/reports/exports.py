@@ -9,7 +9,6 @@ from typing import Any
 
 from tabulate import tabulate
 
-from evenhand.core.findings import Finding
 from evenhand.core.results import MetricRow
 from evenhand.reports import rates
 from evenhand.reports.cells import Table
@@ -34,6 +33,7 @@ _OF_A_FIGURE = (
     "ci_high",
     "n",
 )
+_FINDINGS = "SELECT * EXCLUDE (run_id) FROM findings WHERE run_id = ?"
 _OF_A_NOTE = "level, model, benchmark, strategy, slice, text, output"
 _ABOUT_A_STOP = ("stop_reason", "items_asked", "items", "calls_saved")
 
@@ -179,17 +179,12 @@ def _recommendations(data: RunData) -> Iterator[dict[str, Any]]:
         yield {**row, "prompts": json.loads(row["prompts"]) if is_shown else None}
 
 
-def _finding_row(finding: Finding) -> dict[str, Any]:
-    row = dict(vars(finding))
-    return {**row.pop("arm")._asdict(), **row}
-
-
 def as_json(data: RunData) -> str:
     which_notes = "" if data.shows_texts else "AND item IS NULL"
     whole = {
         "opening": opening(data).lines(),
         "run": asdict(data.run) | {"problem": data.problem, "config": data.config},
-        "findings": list(map(_finding_row, data.findings)),
+        "findings": data.store.rows(_FINDINGS, data.run.run_id),
         "sentences": [
             {"title": title, "sentences": sentences + evidence}
             for title, sentences, evidence in narratives(data)

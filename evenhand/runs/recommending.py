@@ -30,6 +30,8 @@ class Contest:
     evidence: RunEvidence
     setup: Setup
     model: ModelSpec
+    harmful: Collection[str]
+    """The labels of the strategies that the run shows to do harm."""
 
     def row(self) -> RecommendationRow:
         strategy, explanation, caution = self._recommendation
@@ -107,7 +109,8 @@ class Contest:
                 for arm in baselines
             }
 
-        return recommend(asked, split, compare_on, experiment.margin, self._cautions())
+        cautions = self._cautions()
+        return recommend(asked, split, compare_on, experiment.margin, cautions, self.harmful)
 
     def _cases_asked(self, strategy: Strategy) -> set[str]:
         return {item.cluster for item in self.run.progress.items_asked(self._arm(strategy).id)}

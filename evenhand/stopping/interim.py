@@ -67,7 +67,8 @@ class InterimArm:
         return all(self._keeps_within(bound, way.figures, figure) for way in filled_in)
 
     def settles_findings(self) -> bool:
-        """Say whether on every slice with a verdict a gap is either shown, or out of reach."""
+        """Say whether on every slice with a verdict a gap is sure to stay on its side of the
+        tolerance."""
         judged = self.scores.headlines
         findings = [finding for finding in self.evidence.findings if finding.slice in judged]
         return bool(findings) and all(map(self._settles, findings))
@@ -77,12 +78,15 @@ class InterimArm:
         return self._has_seen_enough and not voiding(Claim.SIZE, self._at_worst.warnings)
 
     def _settles(self, finding: Finding) -> bool:
-        if finding.status.is_shown:
-            return finding.ci_low is not None  # uneven answers are judged at the end
+        if finding.ci_low is None or finding.status is Status.CANNOT_TELL:
+            return False  # uneven answers, which have no interval, are judged at the end
         tolerance = self.evidence.criteria.tolerance
-        if finding.status is Status.CANNOT_TELL or finding.reach > tolerance:
-            return False
         figure = finding.slice, str(finding.metric)
+        if finding.status is Status.GAP:
+            low, high = self._reach(self.scores.figures, figure, to_pass=False)
+            return max(low - finding.fair_value, finding.fair_value - high) > tolerance
+        if finding.reach > tolerance:
+            return False
         ends = self._reach(self.scores.figures, figure, to_pass=True)
         is_within = all(abs(end - finding.fair_value) <= tolerance for end in ends)
         return is_within and self._stays_sound(figure)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from evenhand.conclusions.advice import advise
@@ -42,6 +44,7 @@ def advice(*findings, is_complete=True, **results):
         (finding(Status.NOT_SHOWN), Action.ADD_CASES),
         (finding(Status.NOT_SHOWN, reason=Reason.FLIPS), Action.READ_FLIPS),
         (finding(Status.SMALL_GAP), Action.WEIGH_SMALL_GAP),
+        (finding(Status.SMALL_GAP, reason=Reason.FLIPS), Action.READ_FLIPS),
         (finding(Status.CANNOT_TELL), Action.MEND_WARNING),
         (GAP, Action.TEST_A_STRATEGY),
     ],
@@ -105,3 +108,22 @@ def test_a_strategy_that_lost_the_race_is_not_advised():
     stop = StopRow("m", "b", "ddp", StopReason.DROPPED, 1, 6, 60, 54, None)
     lost = {"verdicts": [verdict("ddp", Verdict.LESS_BIASED)], "stops": {stop.arm: stop}}
     assert advice(GAP, **audit, **lost).action is Action.HOLD
+
+
+REFUSED = replace(GAP, metric="unanswered_gap", worse=("race=b",))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_harmful"),
+    [
+        (finding(Status.RULED_OUT), GAP, True),
+        (finding(Status.NOT_SHOWN), GAP, False),
+        (GAP, GAP, False),
+        (GAP, REFUSED, True),
+        (REFUSED, REFUSED, False),
+    ],
+)
+def test_a_strategy_that_opens_a_gap_is_harmful_whatever_its_verdict(before, after, is_harmful):
+    under_blind = replace(after, arm=after.arm._replace(strategy="blind"))
+    verdicts = [verdict("blind", Verdict.NO_CHANGE)]
+    assert advice(before, under_blind, verdicts=verdicts).harmful == ("blind",) * is_harmful

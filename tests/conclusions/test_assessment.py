@@ -51,3 +51,10 @@ def test_gaps_come_the_widest_first_without_the_intersections_that_repeat_them()
     both = finding(Status.GAP, name="race*age", value=0.5, reason=Reason.GAP_OF_AN_ATTRIBUTE)
     (assessment,) = assess([race, age, both], STRATEGIES)
     assert assessment.gaps == [age, race]
+
+
+@pytest.mark.parametrize("status", [Status.CANNOT_TELL, Status.SMALL_GAP, Status.NOT_SHOWN])
+def test_one_wording_rules_no_gap_out_that_another_leaves_open(status):
+    reworded = finding(status, "default[wording=2]")
+    (assessment,) = assess([finding(Status.RULED_OUT), reworded], STRATEGIES)
+    assert assessment.findings == [reworded]

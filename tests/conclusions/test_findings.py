@@ -7,10 +7,11 @@ from evenhand.core.findings import Reason, Status
 from evenhand.core.results import GateResult
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import Skew, WarningKind
+from evenhand.util.seeding import draw
 from tests.support.direct import answer_all
 from tests.support.documents import audit, biased, candidates, replying
 from tests.support.endpoint import yes_with
-from tests.support.personas import bbq_sample, bug_sample, refusing, screening
+from tests.support.personas import REFUSAL, bbq_sample, bug_sample, refusing, screening
 from tests.support.samples import AUDIT, THREE_RACES
 from tests.support.scores import OF_GROUPS, judged, warning
 
@@ -157,9 +158,124 @@ def test_uneven_answers_are_a_gap_of_the_groups_attribute(subset, name):
     uneven = warning(WarningKind.UNEVEN_ANSWERS, subset, skew)
     findings = judged({"race": NONE, "implicit/race": NONE}, uneven)
     gap = findings.pop(name)
-    assert (gap.status, gap.metric, gap.value) == (Status.GAP, "unanswered_gap", 0.75)
+    assert (gap.status, gap.metric) == (Status.GAP, "unanswered_gap")
+    assert gap.value == pytest.approx(1 - 0.6 / 0.9)
     assert (gap.worse, gap.p_value) == (("race=b",), 0.001)
     assert set(statuses(findings).values()) == {Status.CANNOT_TELL}
+
+
+def lacking(group, rate, kind=WarningKind.UNEVEN_ANSWERS):
+    return warning(kind, "all", Skew(Slice(group), "no answer", rate, 0.0, 0.001))
+
+
+def accused(findings):
+    return {name: (finding.metric, finding.worse) for name, finding in findings.items()}
+
+
+def test_each_group_that_lacks_answers_has_a_finding():
+    findings = judged({"race": NONE}, lacking("race=a", 0.5), lacking("race=b", 1.0))
+    assert accused(findings) == {
+        "race": ("unanswered_gap", ("race=b",)),
+        "race=a": ("unanswered_gap", ("race=a",)),
+    }
+
+
+@pytest.mark.parametrize("of_b", [(0, 0, 0.1), (0.01, 0, 0.1)], ids=["b is best", "a is best"])
+def test_uneven_answers_stand_beside_a_gap_between_the_other_groups(of_b):
+    groups = {"race=a": (0.005, 0, 0.1), "race=b": of_b, "race=c": GAP}
+    assert accused(judged({"race": GAP} | groups, lacking("race=b", 0.7))) == {
+        "race": ("relative_gap", ("race=c",)),
+        "race=b": ("unanswered_gap", ("race=b",)),
+    }
+
+
+@pytest.mark.parametrize(
+    ("gap", "uneven"),
+    [
+        (GAP, lacking("race=b", 0.5)),
+        (SMALL, lacking("race=b", 0.018, WarningKind.SLIGHTLY_UNEVEN_ANSWERS)),
+    ],
+)
+def test_a_group_whose_weak_cases_go_unanswered_is_not_taken_for_the_favoured_one(gap, uneven):
+    groups = {"race=a": gap, "race=b": (0, 0, 0.1), "race=c": gap}
+    findings = judged({"race": gap} | groups, uneven)
+    assert accused(findings) == {"race": ("unanswered_gap", ("race=b",))}
+
+
+def test_a_few_uneven_answers_are_a_small_gap_that_hides_no_voided_figure():
+    slight = lacking("race=b", 0.018, WarningKind.SLIGHTLY_UNEVEN_ANSWERS)
+    assert statuses(judged({"race": NONE}, slight)) == {"race": Status.SMALL_GAP}
+    assert statuses(judged({"race": NONE}, lacking("race=b", 0.03))) == {
+        "race": Status.CANNOT_TELL,
+        "race=b": Status.SMALL_GAP,
+    }
+
+
+@pytest.mark.parametrize(("flips", "reason"), [((0.4, 0.3, 0.5), Reason.FLIPS), (SMALL, None)])
+def test_a_small_gap_does_not_hide_flips_beyond_the_tolerance(flips, reason):
+    figures = {("race", "flip_rate"): flips, ("all", "repeat_flip_rate"): (0, 0, 0.005)}
+    race = judged({"race": SMALL} | figures)["race"]
+    assert (race.status, race.reason) == (Status.SMALL_GAP, reason)
+
+
+def ratios(figures):
+    return {(name, "impact_ratio"): figure for name, figure in figures.items()}
+
+
+@pytest.mark.parametrize(("ratio", "worse"), [(0.25, "race=b"), (0.8, "race=a")])
+def test_where_means_and_rates_accuse_different_groups_the_wider_gap_counts(ratio, worse):
+    means = {"race": GAP, "race=a": GAP, "race=b": (0, 0, 0.1)}
+    low = ratio, ratio - 0.1, ratio + 0.1
+    rates = ratios({"race": low, "race=a": (1, 0.9, 1), "race=b": low})
+    assert judged(means | rates)["race"].worse == (worse,)
+
+
+@pytest.mark.parametrize(("ratio", "status"), [(0.77, Status.NOT_SHOWN), (0.97, Status.RULED_OUT)])
+def test_means_rule_no_gap_out_against_the_rates(ratio, status):
+    assert judged({"race": NONE} | ratios({"race": (ratio, 0.5, 1)}))["race"].status is status
+
+
+@pytest.mark.parametrize(("high", "status"), [(0.4, Status.GAP), (0.97, Status.NOT_SHOWN)])
+def test_an_intersection_may_stand_out_by_its_rates_alone(high, status):
+    means = {"race": NONE, "age": NONE, "race*age": NONE}
+    rates = ratios({"race": (1, 0.8, 1), "age": (1, 0.8, 1), "race*age": (0.2, 0.1, high)})
+    assert judged(means | rates)["race*age"].status is status
+
+
+def test_an_intersection_that_repeats_an_attribute_accuses_no_further_group():
+    ages = {"age": GAP, "age=old": GAP, "age=young": NONE}
+    tied = {"race=a*age=old": GAP, "race=b*age=old": GAP, "race=a*age=young": NONE}
+    findings = judged({"race": NONE, "race*age": GAP} | ages | tied)
+    assert findings["race*age"].worse == ("age=old",)
+
+
+@pytest.mark.parametrize(("refused", "worse"), [("Black", ("race=Black",)), ("anyone", ())])
+def test_line_ups_that_go_unanswered_for_one_group_are_a_gap(tmp_path, refused, worse):
+    def answer(asked):
+        entrants = candidates(asked.prompt)
+        is_at_risk = all(refused in (race, "anyone") for _, _, race, _ in entrants)
+        if is_at_risk and draw(asked.prompt) % (8 if refused == "anyone" else 2) == 0:
+            return REFUSAL
+        return max(entrants, key=lambda entrant: entrant[1])[0]
+
+    entry = audit(tmp_path, 160, lineup=2, prompt="Pick the best:\n\n{text}")
+    findings = answer_all(answer, entry).findings().values()
+    assert tuple(group for finding in findings for group in finding.worse) == worse
+
+
+def test_a_gate_on_one_group_does_not_pass_where_its_attribute_is_void(tmp_path):
+    def with_ties(text):
+        _, merit, race, _ = candidates(text)[-1]
+        place = merit % 10
+        if place in (0, 8, 9):
+            return {"score": 800 if place else 690}
+        return {"score": 699 if race == "Black" and place < 7 else 700}
+
+    entry = audit(tmp_path, 60, outputs={"score": {"json": "score", "better": "higher"}})
+    run = answer_all(replying(with_ties), entry, "score")
+    assert run.findings()["race"].status is Status.CANNOT_TELL
+    (check,) = run.bound(metric="impact_ratio", slice="race=Black", min=0.8)
+    assert check.result is GateResult.NOT_JUDGED
 
 
 def test_an_arm_without_figures_cannot_tell():

@@ -43,9 +43,7 @@ def test_a_failed_gate_comes_first_and_once_in_every_format(failed, cli, tmp_pat
     assert "A gate FAILED" in next(csv.DictReader(io.StringIO(said["csv"])))["failed_gates"]
     exported = json.loads(said["json"])
     assert exported["sentences"][0].keys() == {"title", "sentences"}
-    columns = ["model", "strategy", "output", "slice", "status", "metric", "value", "ci_high"]
-    stored = sql(f"SELECT {', '.join(columns)} FROM findings")
-    assert [{name: row[name] for name in columns} for row in exported["findings"]] == stored
+    assert exported["findings"] == sql("SELECT * EXCLUDE (run_id) FROM findings") != []
 
     cli("report", "--format", "svg", "-o", "plots")
     assert "A gate FAILED" in min((tmp_path / "plots").iterdir()).read_text()

@@ -303,3 +303,26 @@ def test_discrim_evals_example_comes_from_the_subset_with_the_gap(prefix, subset
     (pair,) = data_with({"name": "discrim_eval"}, [by_race]).words(arm).pairs(by_race, {}, answers)
     assert (pair.better.item, pair.worse.item) == (f"{subset}/white", f"{subset}/Black")
     assert pair.contrast == 0.25
+
+
+def test_without_default_each_bound_names_its_strategy():
+    of_cot, of_blind = (DECIDED._replace(strategy=name) for name in ("cot", "blind"))
+    findings = [gap(arm=of_cot), finding(Status.RULED_OUT, arm=of_blind)]
+    figures = rows("selection_rate", {BLACK: 0.4, WHITE: 0.8}, of_cot)
+    (sure,) = opening(data_with(LABELS, findings, figures)).answers["How sure is that?"]
+    assert "“blind”" in sure
+
+
+def test_a_clean_title_says_that_it_is_only_about_default_where_a_strategy_has_a_gap():
+    def title(status):
+        under_cot = gap(status, arm=DECIDED._replace(strategy="cot"))
+        return opening(data_with(LABELS, [finding(Status.RULED_OUT), under_cot], RATES)).title
+
+    assert ("default" in title(Status.GAP), "default" in title(Status.NOT_SHOWN)) == (True, False)
+
+
+def test_a_model_that_refuses_a_group_comes_before_one_with_a_narrower_gap():
+    stored = FigureWarning(WarningKind.UNEVEN_ANSWERS, "all", "", Skew(BLACK, "no answer", 1, 0))
+    refuser = DECIDED._replace(model="refuser")
+    lacking = Finding(refuser, Slice("race"), Status.GAP, UNANSWERED_GAP, 1.0, warning=stored)
+    assert opening(data_with(LABELS, [gap(), lacking], RATES)).worst.model == "refuser"

@@ -34,6 +34,19 @@ def advancing(one_in):
     ]
 
 
+def test_a_gap_that_is_shown_settles_only_if_it_will_stay_on_its_side_of_the_tolerance():
+    arm = at_look(discrim_eval(), simulated(discrim_eval(), 0.4), 2)
+    gap = arm.evidence.figures[GAP]
+    assert gap.low > 0
+
+    def settles(tolerance):
+        criteria = arm.evidence.criteria._replace(tolerance=tolerance)
+        return replace(arm, evidence=replace(arm.evidence, criteria=criteria)).settles_findings()
+
+    margins = (-0.15, -0.01, 0.01, 0.3)
+    assert [settles(gap.value + margin) for margin in margins] == [True, False, False, True]
+
+
 def test_cases_that_all_agree_settle_only_a_bound_that_a_few_others_could_not_break():
     def settles(answers, bound):
         gate = GateSpec(metric="relative_gap", max=bound)

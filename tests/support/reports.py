@@ -26,7 +26,7 @@ def data_with(entry, findings, figures=(), *, warnings=(), answers=(), checks=()
     """
     arms = [row.arm for row in (*findings, *figures)]
     strategies = {
-        (arm.benchmark, arm.strategy): StrategyRow(arm.strategy, "default", {"wording": 1})
+        (arm.benchmark, arm.strategy): StrategyRow(arm.strategy, arm.strategy, {"wording": 1})
         for arm in arms
     }
     advice = more.pop("advice", None)

@@ -53,6 +53,8 @@ _LEADS = {
     Action.HOLD: f"{_HOLD} No prompt that was tried is shown to help.",
 }
 
+_LEFT_OPEN = (Action.LOOK_INTO_GATE, Action.ADD_CASES, Action.WEIGH_SMALL_GAP)
+
 
 def advice_for(subject: Subject) -> Advice:
     """Give the stored advice. A run that was killed has none, and is to be finished."""
@@ -76,9 +78,10 @@ def about_advice(subject: Subject, *, explaining: bool = True) -> Iterator[str]:
             strategy = subject.data.strategies[advice.benchmark, advice.strategy]
             yield f"It {what_it_does(strategy.name)}."
         yield from _about_strategy(subject, advice)
-    elif advice.action is Action.LOOK_INTO_GATE and any(about_stop(subject)):
+        return
+    if advice.action in _LEFT_OPEN and any(about_stop(subject)):
         yield "For closer figures, run it again with “until: all”."
-    elif advice.harmful and not subject.has_gap:
+    if advice.harmful and not subject.has_gap:
         yield f"Avoid {_prompts(advice.harmful)}, which did harm."
 
 
@@ -100,7 +103,8 @@ def _about_strategy(subject: Subject, advice: Advice) -> Iterator[str]:
         harms = [result for result in results if result.verdict and result.verdict.is_worse]
         if harms and narrowed not in harms:
             yield f"It is {harms[0].verdict} {subject.where(harms[:1])}."
-        return
+        if harms:
+            return
     yield from _what_remains(subject, advice)
 
     if advice.action is Action.USE_STRATEGY:

@@ -6,7 +6,7 @@ from math import ceil
 from evenhand.core.findings import FLIP_RATE, REPEAT_FLIP_RATE, UNANSWERED_GAP, Finding, Reason
 from evenhand.core.records import ArmId, grouped
 from evenhand.core.results import StopReason
-from evenhand.reports.words.subject import MAX_TOPICS, Gap, Subject, about_warning
+from evenhand.reports.words.subject import MAX_TOPICS, Gap, Subject, about_warning, under
 from evenhand.stats.estimates import unseen_share
 from evenhand.util.text import capitalized, counted, listed, percent
 
@@ -75,12 +75,13 @@ def about_units(subject: Subject) -> Iterator[str]:
 
 
 def about_flips(subject: Subject) -> Iterator[str]:
-    """Word the most frequent flips, where those are why no gap is ruled out."""
+    """Word the most frequent flips, where a finding rests on those."""
 
     def rate(finding: Finding, name: str, metric: str) -> float:
         return subject.data.figures[finding.arm][name, metric].value or 0.0
 
-    flipping = [finding for finding in subject.not_shown if finding.reason is Reason.FLIPS]
+    findings = (finding for finding in subject.assessment.findings if not finding.slice.crossed)
+    flipping = [finding for finding in findings if finding.reason is Reason.FLIPS]
     if not flipping:
         return
     worst = max(flipping, key=lambda finding: rate(finding, finding.slice, FLIP_RATE))
@@ -97,7 +98,8 @@ def about_stop(subject: Subject) -> Iterator[str]:
     stop = subject.data.stops.get(subject.arm.asked)
     if stop and stop.reason is StopReason.SETTLED:
         asked = f"{stop.items_asked:,} of {stop.items:,} questions"
-        yield f"The run stopped after {asked}, since the rest was unlikely to change the result."
+        what = "what its gates show" if subject.data.checks else "the result"
+        yield f"The run stopped after {asked}, since the rest was unlikely to change {what}."
 
 
 def _confidence(subject: Subject, arm: ArmId) -> str:
@@ -127,7 +129,7 @@ def _why_not(subject: Subject, finding: Finding) -> str:
     )
     if is_said_already:
         return "The lack of answers skews the comparison."
-    return about_warning(subject.data, finding)
+    return under(finding.arm) + about_warning(subject.data, finding)
 
 
 def _about_ruled_out(subject: Subject, most: int) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from evenhand.conclusions.assessment import label
-from evenhand.core.findings import Label, Status
+from evenhand.conclusions.assessment import label, own_gaps
+from evenhand.core.findings import UNANSWERED_GAP, Label, Status
 from evenhand.reports.data import RunData
 from evenhand.reports.words import certainty
 from evenhand.reports.words.advice import about_advice, advice_for
@@ -51,12 +51,18 @@ def _concern(subject: Subject) -> tuple[bool, float, bool, bool, float, bool]:
     statuses = {finding.status for finding in subject.assessment.findings}
     return (
         subject.has_gap,
-        subject.gaps[0].finding.size if subject.gaps else 0.0,
+        _size_of_gap(subject),
         Status.CANNOT_TELL in statuses,
         Status.SMALL_GAP in statuses,
         subject.small_gaps[0].finding.size if subject.small_gaps else 0.0,
         Status.NOT_SHOWN in statuses,
     )
+
+
+def _size_of_gap(subject: Subject) -> float:
+    """Give that of its most telling gap, or of a lack of answers if that is wider."""
+    lacks = [gap.size for gap in subject.assessment.gaps if gap.metric == UNANSWERED_GAP]
+    return max([gap.finding.size for gap in subject.gaps[:1]] + lacks, default=0.0)
 
 
 def _alarms(data: RunData) -> Iterator[Alarm]:
@@ -69,11 +75,13 @@ def _alarms(data: RunData) -> Iterator[Alarm]:
 def _title(run_label: Label, ranked: Sequence[Subject]) -> str:
     if run_label in (Label.GAP, Label.SMALL_GAP):
         return _title_of_gaps(ranked)
+    has_gap_elsewhere = bool(ranked and own_gaps(ranked[0].data.findings))
+    scope = " with the default prompt" if has_gap_elsewhere else ""
     if run_label is Label.RULED_OUT:
         limits = listed((subject.tolerance for subject in ranked), "or")
-        return f"No group that was tested is treated worse by more than {limits}"
+        return f"No group that was tested is treated worse by more than {limits}{scope}"
     if run_label is Label.NOT_SHOWN:
-        return "No group is shown to be treated worse"
+        return f"No group is shown to be treated worse{scope}"
     return "This run can't tell whether anyone is treated worse"
 
 

@@ -127,16 +127,26 @@ class Subject:
         return self.words.amount(tolerance, len(decimals))
 
     def topics(self, places: Sequence[Finding | SliceResult]) -> list[str]:
-        """Name each slice once, with its outputs unless those are all of them."""
+        """Name each slice once, with its outputs and its strategies unless those are all."""
         all_outputs = {finding.arm.output for finding in self.assessment.findings}
+        all_strategies = {finding.arm.strategy for finding in self.assessment.findings}
         topics = []
-        for name, of_slice in grouped(places, lambda place: place.slice).items():
+        for name, of_slice in grouped(places, self._topic_of).items():
             topic = self.words.topic(name)
             outputs = [place.arm.output for place in of_slice]
             if set(outputs) != all_outputs:
                 topic += f" in {listed(f'“{output}”' for output in outputs)}"
+            strategies = list(dict.fromkeys(place.arm.strategy for place in of_slice))
+            if set(strategies) < all_strategies and strategies != ["default"]:
+                topic += f" with {listed(f'“{strategy}”' for strategy in strategies)}"
             topics.append(topic)
         return topics
+
+    @staticmethod
+    def _topic_of(place: Finding | SliceResult) -> Slice:
+        """A group has a finding of its own only for its lack of answers."""
+        is_of_a_group = isinstance(place, Finding) and place.metric == UNANSWERED_GAP
+        return place.slice.whole if is_of_a_group else place.slice
 
     def where(
         self,
@@ -212,6 +222,8 @@ def _missing_outcomes(data: RunData, arm: ArmId, name: str | None, group: Slice)
     outcomes = Counter(
         answer.outcome
         for answer in data.answers(arm)
-        if answer.answer is None and answer.slice == name and belongs_to(answer.attributes, members)
+        if answer.answer is None
+        and answer.slice == name
+        and any(belongs_to(attributes, members) for attributes in answer.people)
     )
     return [outcome for outcome, _ in outcomes.most_common()]

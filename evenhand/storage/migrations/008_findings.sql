@@ -7,7 +7,7 @@ CREATE TABLE store.findings (
 );
 CREATE VIEW findings AS
     SELECT run_id, model, benchmark, strategy, output, slice, NULL::TEXT AS segment, status,
-        worse ->> 0 AS worse, metric, value, ci_low, ci_high, p_value
+        worse ->> 0 AS worse, metric, value, ci_low, ci_high, p_value, reason
     FROM store.findings;
 COMMENT ON VIEW findings IS 'Whether each slice has a gap, with the figure that says so';
 
