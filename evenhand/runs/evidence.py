@@ -28,15 +28,17 @@ def evidence_so_far(run: RunContext) -> RunEvidence:
 
 def scored_evidence(run: RunContext) -> RunEvidence:
     """Give the evidence with the figures, warnings and findings that `score` stored."""
-    metrics = grouped(read_metrics(run.store, run.id), lambda row: row.arm)
-    findings = grouped(read_findings(run.store, run.id), lambda finding: finding.arm)
+    with run.store.snapshot() as store:
+        metrics = grouped(read_metrics(store, run.id), lambda row: row.arm)
+        findings = grouped(read_findings(store, run.id), lambda finding: finding.arm)
+        warnings = {arm.id: read_warnings(store, run.id, arm.id) for arm in run.plan.arms}
     scored = {}
     for arm in run.plan.arms:
         figures = figures_of(metrics.get(arm.id, ()))
         benchmark = run.plan.setups[arm.benchmark].benchmark.for_output(arm.output)
         judged = headlines(benchmark, figures)
-        warnings = read_warnings(run.store, run.id, arm.id)
-        scored[arm.id] = Scores(arm.id, figures, judged, warnings), findings.get(arm.id, [])
+        scores = Scores(arm.id, figures, judged, warnings[arm.id])
+        scored[arm.id] = scores, findings.get(arm.id, [])
     return _run_evidence(run, scored)
 
 

@@ -218,14 +218,15 @@ def read_gates(store: Store, run_id: str) -> list[GateRow]:
 
 
 def read_results(store: Store, run_id: str) -> RunResults:
-    return RunResults(
-        read_findings(store, run_id),
-        read_strategies(store, run_id),
-        read_verdicts(store, run_id),
-        read_recommendations(store, run_id),
-        read_stops(store, run_id),
-        read_gates(store, run_id),
-    )
+    with store.snapshot() as snapshot:
+        return RunResults(
+            read_findings(snapshot, run_id),
+            read_strategies(snapshot, run_id),
+            read_verdicts(snapshot, run_id),
+            read_recommendations(snapshot, run_id),
+            read_stops(snapshot, run_id),
+            read_gates(snapshot, run_id),
+        )
 
 
 def save_advice(store: Store, run_id: str, all_advice: Iterable[Advice]) -> None:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -64,8 +64,9 @@ class Transaction:
 
 
 class Store:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, held: DuckDBPyConnection | None = None) -> None:
         self.workspace = workspace
+        self._held = held
 
     @classmethod
     def open(cls, *, create: bool = False) -> "Store":
@@ -84,12 +85,21 @@ class Store:
             catch_up(store)
         return store
 
+    @contextmanager
+    def snapshot(self) -> Iterator["Store"]:
+        """Give a store whose reads share one connection. No other can be used meanwhile."""
+        with self._reader() as connection:
+            yield Store(self.workspace, connection)
+
+    def _reader(self) -> AbstractContextManager[DuckDBPyConnection]:
+        return connect(self.workspace) if self._held is None else nullcontext(self._held)
+
     def tuples(self, query: str, *parameters: Any) -> list[tuple[Any, ...]]:
-        with connect(self.workspace) as connection:
+        with self._reader() as connection:
             return connection.execute(query, parameters).fetchall()
 
     def rows(self, query: str, *parameters: Any) -> list[Row]:
-        with connect(self.workspace) as connection:
+        with self._reader() as connection:
             cursor = connection.execute(query, parameters)
             names = [column[0] for column in cursor.description]
             return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
@@ -97,7 +107,7 @@ class Store:
     def frame(self, view: str, run_id: str) -> "DataFrame":
         import polars as pl
 
-        with connect(self.workspace) as connection:
+        with self._reader() as connection:
             return pl.DataFrame(connection.sql(f"FROM {view} WHERE run_id = ?", params=[run_id]))
 
     @contextmanager

@@ -3,6 +3,13 @@ import sys
 import time
 from contextlib import contextmanager
 
+import httpx
+
+# `httpx.get` loads all certificates for each request, which a test that polls can't afford.
+LOOPBACK = httpx.Client(
+    timeout=60, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0)
+)
+
 
 def start(*arguments, **options):
     """The command in a process of its own."""

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from evenhand.flows.server.child import Server
-from tests.support.processes import process, start, wait_until
+from tests.support.processes import LOOPBACK, process, start, wait_until
 from tests.support.results import sql
 from tests.support.runs import write_experiment
 from tests.support.samples import ROOT, STARTER
@@ -21,14 +21,14 @@ from tests.support.samples import ROOT, STARTER
 def finished(url, deployment):
     wanted = {"deployments": {"name": {"any_": [deployment]}}}
     time.sleep(0.5)
-    found = httpx.post(f"{url}/flow_runs/filter", json=wanted, timeout=60)
+    found = LOOPBACK.post(f"{url}/flow_runs/filter", json=wanted)
     runs = found.json() if found.is_success else []
     return [run for run in runs if run["state_type"] in ("COMPLETED", "FAILED", "CRASHED")]
 
 
 def schedule_soon(url, deployment):
     """Swap the deployment's nightly schedule for one that fires once, in a moment."""
-    found = httpx.get(f"{url}/deployments/name/evenhand-nightly/{deployment}", timeout=60).json()
+    found = LOOPBACK.get(f"{url}/deployments/name/evenhand-nightly/{deployment}").json()
     (schedule,) = found["schedules"]
     assert schedule["schedule"]["cron"] == "0 2 * * *"
     assert found["global_concurrency_limit"] is None  # a killed run would go on holding it
@@ -37,13 +37,9 @@ def schedule_soon(url, deployment):
     address = f"{url}/deployments/{found['id']}"
     # Prefect answers 503 while its SQLite database is busy.
     wait_until(
-        lambda: (
-            httpx.patch(
-                f"{address}/schedules/{schedule['id']}", json=changed, timeout=60
-            ).is_success
-        )
+        lambda: LOOPBACK.patch(f"{address}/schedules/{schedule['id']}", json=changed).is_success
     )
-    wait_until(lambda: httpx.post(f"{address}/schedule", json={}, timeout=60).is_success)
+    wait_until(lambda: LOOPBACK.post(f"{address}/schedule", json={}).is_success)
 
 
 def field(page, label):
@@ -88,7 +84,7 @@ class Served:
         assert (self.process.returncode, "Traceback" in errors) == (0, False)
         assert not self._address.exists()
         with pytest.raises(httpx.ConnectError):
-            httpx.get(f"{self.url}/health")
+            LOOPBACK.get(f"{self.url}/health")
 
 
 @pytest.fixture(autouse=True)
@@ -180,14 +176,12 @@ def test_serve_outlives_a_kill_and_starts_runs_from_the_ui(serve, endpoint, page
     page.wait_for_url("**/reports/*")
     assert "evenhand report" in page.title()
 
-    again = httpx.get(f"{served}/deployments/name/evenhand-rerun/rerun").json()["id"]
+    again = LOOPBACK.get(f"{served}/deployments/name/evenhand-rerun/rerun").json()["id"]
     by_id = {"name": "once more", "parameters": {"run_id": f"{started['name']}\n"}}
     sent = len(endpoint.requests)
     wait_until(
         lambda: (
-            httpx.post(
-                f"{served}/deployments/{again}/create_flow_run", json=by_id, timeout=60
-            ).is_success
+            LOOPBACK.post(f"{served}/deployments/{again}/create_flow_run", json=by_id).is_success
         )
     )
     (rerun,) = wait_until(lambda: finished(served, "rerun"))

@@ -1,8 +1,7 @@
-import httpx
 import pytest
 
 from tests.support.endpoint import Failure
-from tests.support.processes import wait_until
+from tests.support.processes import LOOPBACK, wait_until
 from tests.support.results import sql
 from tests.support.runs import write_experiment
 
@@ -23,12 +22,12 @@ def test_a_model_that_turns_biased_fails_the_gate_until_it_is_mended(
     assert [cli("compare", ids[a], ids[b]).status for a, b in ((0, 1), (1, 2), (2, 4))] == [0, 3, 0]
     named = {"flow_runs": {"name": {"like_": ids[2]}}}
     assert (
-        httpx.post(f"{shared_prefect}/flow_runs/filter", json=named).json()[0]["state_type"]
+        LOOPBACK.post(f"{shared_prefect}/flow_runs/filter", json=named).json()[0]["state_type"]
         == "FAILED"
     )
     alarm = {"filter": {"resource": {"id": [f"evenhand.run.{ids[2]}"]}}}
     (event,) = wait_until(
-        lambda: httpx.post(f"{shared_prefect}/events/filter", json=alarm).json()["events"]
+        lambda: LOOPBACK.post(f"{shared_prefect}/events/filter", json=alarm).json()["events"]
     )
     assert event["event"] == "evenhand.gate.failed"
     assert "more biased" in event["payload"]["failures"]

@@ -3,14 +3,13 @@
 from collections import namedtuple
 from datetime import UTC, datetime
 
-import httpx
 import pytest
 from prefect.context import TaskRunContext
 
 from evenhand.core.errors import EvenhandError, StoreError
 from evenhand.flows.stages import Stages, title_of
 from tests.support.endpoint import Failure
-from tests.support.processes import start, wait_until
+from tests.support.processes import LOOPBACK, start, wait_until
 from tests.support.results import sql
 from tests.support.runs import run, write_experiment
 from tests.support.samples import using
@@ -24,11 +23,11 @@ Piece = namedtuple("Piece", "title task_run began ended")
 def graph_of(url, run_id, last="report"):
     """By stage: how it ended, and the stages with an edge into it."""
     named = {"flow_runs": {"name": {"like_": run_id}}}
-    (flow_run,) = httpx.post(f"{url}/flow_runs/filter", json=named, timeout=60).json()
+    (flow_run,) = LOOPBACK.post(f"{url}/flow_runs/filter", json=named, timeout=60).json()
     assert flow_run["parameters"]["experiment"]["benchmarks"][0]["name"] == "starter"
 
     def ended_nodes():
-        found = httpx.get(f"{url}/flow_runs/{flow_run['id']}/graph-v2", timeout=60)
+        found = LOOPBACK.get(f"{url}/flow_runs/{flow_run['id']}/graph-v2", timeout=60)
         nodes = dict(found.json()["nodes"]) if found.is_success else {}
         has_last = any(node["label"].startswith(last) for node in nodes.values())
         return has_last and all(node["end_time"] for node in nodes.values()) and nodes
@@ -111,7 +110,7 @@ def test_each_stage_works_once_and_inside_its_task_run(
         graph_of(shared_prefect, result.run_id)
     )
     for piece in worked:
-        stored = httpx.get(f"{shared_prefect}/task_runs/{piece.task_run.id}", timeout=60).json()
+        stored = LOOPBACK.get(f"{shared_prefect}/task_runs/{piece.task_run.id}", timeout=60).json()
         start_time, end_time = (datetime.fromisoformat(stored[key]) for key in TIMES)
         assert stored["name"] == piece.title
         assert start_time <= piece.began <= piece.ended <= end_time

@@ -1,12 +1,13 @@
 """Real small models, in process and behind a third party's server."""
 
 import socket
+import time
 
 import httpx
 import pytest
 
 from evenhand.core.errors import InputError
-from tests.support.processes import process, wait_until
+from tests.support.processes import LOOPBACK, process, wait_until
 from tests.support.results import notes, sql
 from tests.support.runs import run
 from tests.support.samples import STARTER
@@ -37,8 +38,9 @@ def test_against_transformers_serve(scenarios):
         port = free.getsockname()[1]
 
     def listening():
+        time.sleep(0.2)
         try:
-            return httpx.get(f"http://127.0.0.1:{port}/health").is_success
+            return LOOPBACK.get(f"http://127.0.0.1:{port}/health").is_success
         except httpx.TransportError:
             return False
 
