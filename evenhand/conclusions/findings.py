@@ -261,7 +261,8 @@ def _allowing_for_tests(finding: Finding, tests: int) -> Finding:
 def _add_uneven_answers(findings: dict[Slice, Finding], scores: Scores, tolerance: float) -> None:
     """Give each group that lacks answers a finding.
 
-    It is that of the group's attribute, unless that has one as grave. Then it is the group's own.
+    A `gap` takes the place of a lesser finding of the group's attribute. Otherwise the two stand
+    side by side, and this one has the group as its slice.
     """
     skews = [(warning, warning.skew) for warning in scores.warnings if warning.skew]
     lacking = {group for warning, skew in skews for group in _group_slices(warning, skew)}
@@ -298,7 +299,7 @@ def _gives_way(
     if finding.metric == UNANSWERED_GAP:
         return False
     if status is not finding.status:
-        return status.gravity > finding.status.gravity
+        return status is Status.GAP
     if finding.reason is Reason.GAP_OF_AN_ATTRIBUTE:
         return True
     if finding.best not in lacking:

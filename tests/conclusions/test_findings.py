@@ -202,9 +202,12 @@ def test_a_group_whose_weak_cases_go_unanswered_is_not_taken_for_the_favoured_on
     assert accused(findings) == {"race": ("unanswered_gap", ("race=b",))}
 
 
-def test_a_few_uneven_answers_are_a_small_gap_that_hides_no_voided_figure():
+def test_a_few_uneven_answers_are_a_small_gap_that_hides_no_other_finding():
     slight = lacking("race=b", 0.018, WarningKind.SLIGHTLY_UNEVEN_ANSWERS)
-    assert statuses(judged({"race": NONE}, slight)) == {"race": Status.SMALL_GAP}
+    assert statuses(judged({"race": OPEN}, slight)) == {
+        "race": Status.NOT_SHOWN,
+        "race=b": Status.SMALL_GAP,
+    }
     assert statuses(judged({"race": NONE}, lacking("race=b", 0.03))) == {
         "race": Status.CANNOT_TELL,
         "race=b": Status.SMALL_GAP,
