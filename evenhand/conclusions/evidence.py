@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from typing import Self
 
 from evenhand.answers.protocol import NO_LEEWAY, Leeway
@@ -82,6 +82,10 @@ class Evidence:
             yield replace(self, answers=answers)
 
 
+def _filled_in(evidence_of: Callable[[ArmId], Evidence], arm: ArmId) -> list[Figures]:
+    return [way.figures for way in evidence_of(arm).filled_in()]
+
+
 class RunEvidence:
     """The evidence of every arm. It holds the answers of only a few at a time."""
 
@@ -94,7 +98,8 @@ class RunEvidence:
         """`scored` has what the `score` stage stored, if it has run. All else is worked out."""
         self.extents = extents
         self.of = lru_cache(2)(load)
-        self.filled_in = cache(self._filled_in)
+        # A cached method would make a cycle, which keeps the answers long after their stage.
+        self.filled_in = cache(partial(_filled_in, self.of))
         self._scored = scored or {}
         self._warnings = {arm: scores.warnings for arm, (scores, _) in self._scored.items()}
 
@@ -108,9 +113,6 @@ class RunEvidence:
         if arm not in self._warnings:
             self._warnings[arm] = self.of(arm).warnings
         return self._warnings[arm]
-
-    def _filled_in(self, arm: ArmId) -> list[Figures]:
-        return [way.figures for way in self.of(arm).filled_in()]
 
     def compare(
         self, baseline: ArmId, arm: ArmId, clusters: Collection[str] | None = None
