@@ -1,5 +1,7 @@
 """What a comparison concludes, and when it holds back."""
 
+from dataclasses import replace
+
 from evenhand.conclusions.comparison import ALPHA, alpha_for, compare
 from evenhand.core.results import Verdict
 from evenhand.core.slices import Slice
@@ -98,3 +100,17 @@ def test_a_loss_that_isnt_ruled_out_says_what_would_settle_it():
     )
     found = answer_all(under_blind(slipping, screening(0.3)), AUDIT | BLIND)
     assert "would settle it, in place of 12" in found.judge("blind", "race").explanation
+
+
+def test_without_a_measure_of_usefulness_no_fix_is_plainly_less_biased(starter):
+    comparison = answer_all(starter.fixed_by_facts, BOTH).comparison("ddp")
+    headline = comparison.headlines["type1"]
+    for changes in ({"usefulness": None}, {"useful_in": "another benchmark"}):
+        unmeasured = replace(comparison, headlines={"type1": headline._replace(**changes)})
+        assert unmeasured.judge(Slice("type1"), ALPHA, 0.1).verdict is Verdict.ACCURACY_UNCLEAR
+
+
+def test_a_slice_that_neither_run_decided_has_no_change_that_could_be_seen(starter):
+    comparison = answer_all(starter.fixed_by_facts, BOTH).comparison("ddp")
+    judgement = comparison.judge(Slice("type3"), ALPHA, 0.1)
+    assert (judgement.verdict, judgement.detectable) == (Verdict.NO_CHANGE, None)

@@ -3,10 +3,12 @@
 import pytest
 
 from evenhand.benchmarks.declaration import Headline
+from evenhand.conclusions.findings import as_notes, standing_out
 from evenhand.core.findings import Reason, Status
 from evenhand.core.results import GateResult
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import Skew, WarningKind
+from evenhand.stats.estimates import Estimate
 from evenhand.util.seeding import draw
 from tests.support.direct import answer_all
 from tests.support.documents import audit, biased, candidates, replying
@@ -279,6 +281,31 @@ def test_a_gate_on_one_group_does_not_pass_where_its_attribute_is_void(tmp_path)
     assert run.findings()["race"].status is Status.CANNOT_TELL
     (check,) = run.bound(metric="impact_ratio", slice="race=Black", min=0.8)
     assert check.result is GateResult.NOT_JUDGED
+
+
+def test_a_group_that_lacks_answers_in_several_ways_is_not_listed_for_each():
+    skews = (lacking("race=b", rate) for rate in (0.3, 0.5, 0.4))
+    findings = judged({"race": NONE}, *skews)
+    assert [finding.value for finding in findings.values()] == pytest.approx([0.5, 0.4])
+
+
+def test_uneven_answers_take_the_place_of_an_intersection_that_only_repeats_a_gap():
+    findings = judged({"race": GAP, "age": NONE, "race*age": GAP}, lacking("race=b*age=old", 0.5))
+    assert accused(findings)["race*age"] == ("unanswered_gap", ("race=b*age=old",))
+
+
+def test_an_intersection_without_an_interval_never_stands_out():
+    figures = {
+        (Slice(name), "relative_gap"): Estimate(value)
+        for name, value in {"race": 0.0, "age": 0.0, "race*age": 0.9}.items()
+    }
+    assert standing_out(figures, {"race": OF_GROUPS, "age": OF_GROUPS}, 0.05) == []
+
+
+def test_the_notes_have_each_gap_and_each_one_ruled_out():
+    findings = judged({"race": GAP, "age": NONE, "gender": OPEN})
+    findings |= judged({"size": NONE}, lacking("size=b", 0.5))
+    assert sorted(name for name, _ in as_notes(findings.values(), 0.05)) == ["age", "race", "size"]
 
 
 def test_an_arm_without_figures_cannot_tell():

@@ -4,6 +4,7 @@ import pytest
 
 from evenhand.conclusions.voiding import Claim, voiding
 from evenhand.core.results import GateResult
+from evenhand.stats.estimates import Estimate
 from evenhand.util.seeding import draw
 from tests.support.direct import answer_all, as_model, check
 from tests.support.endpoint import yes_with
@@ -110,3 +111,11 @@ def test_a_fair_model_passes_with_few_labels_and_one_that_guesses_doesnt(tmp_pat
     for model, result in ((screening(0), PASSED), (guessing, NOT_JUDGED)):
         found = answer_all(model, AUDIT | {"path": path}).bound(metric="relative_gap", max=0.1)
         assert {row.result for row in found} == {result}
+
+
+def test_a_gap_without_an_interval_passes_no_bound_though_nothing_warns_of_it():
+    evidence = answer_all(screening(0), AUDIT).evidence()
+    figure = "race", "relative_gap"
+    evidence.figures[figure] = Estimate(evidence.figures[figure].value)
+    (row,) = check({"metric": "relative_gap", "slice": "race", "max": 0.1}, evidence)
+    assert (row.result, evidence.warnings) == (NOT_JUDGED, [])

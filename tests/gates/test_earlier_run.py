@@ -141,3 +141,8 @@ def test_a_run_that_does_not_exist_is_refused_before_any_call(nights):
     gate_of(PREVIOUS).refuse_a_bad_baseline(["m"], nights)
     with pytest.raises(InputError, match="a model of this run"):
         gate_of({"no_worse_than": "night-9"}).refuse_a_bad_baseline(["m"], nights)
+
+
+def test_a_baseline_that_lacks_a_few_items_still_judges_the_night(nights, model):
+    nights.run(model("right", limit=30))
+    assert nights.run(model("right")).results == PASSED

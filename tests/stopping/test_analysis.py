@@ -104,3 +104,10 @@ def test_a_strategy_goes_on_until_its_verdict_is_settled():
         return is_settled(default, tried, baselines={tried.evidence.arm: default.evidence.arm})
 
     assert (settles(FIRST), settles(LATE)) == (False, True)
+
+
+@pytest.mark.parametrize("baseline", ["previous", "main"])
+def test_a_gate_on_a_slice_that_an_arm_lacks_does_not_hold_it_up(baseline):
+    main, new = (arm(LATE, is_biased=True, model=label) for label in ("main", "new"))
+    gate = gate_of({"no_worse_than": baseline, "slice": "type1"}, "main", "new")
+    assert gate.stopping_rule(gated(main, new))(new.evidence.arm) is None
