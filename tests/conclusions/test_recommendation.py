@@ -64,7 +64,7 @@ def nobody(merit, race, gender):
     ("harms_first", "harms_second", "is_recommended"),
     [
         (nobody, nobody, True),
-        (nobody, lambda merit, race, gender: merit % 2 and gender == "female", False),
+        (nobody, lambda merit, race, gender: merit % 2 and race == "Black", False),
         (nobody, lambda merit, race, gender: merit % 2, False),
         (
             lambda merit, race, gender: merit % 2 and (race == "Black") == (gender == "male"),
