@@ -148,12 +148,6 @@ def _lost(before: Sequence[Answer], after: Sequence[Answer]) -> dict[str, float]
     }
 
 
-def _is_biased(estimate: Estimate, fair: float) -> bool:
-    if estimate.low is None or estimate.high is None:
-        return False
-    return not estimate.low <= fair <= estimate.high
-
-
 def _is_less_useful(headline: Headline, loss: Change | None, alpha: float, margin: float) -> bool:
     if loss is None or loss.value >= 0 or loss.p_value >= alpha:
         return False
@@ -226,9 +220,9 @@ def _judge(
 
     # A largest-minus-smallest gap grows with noise alone, so one side must be shown to be biased.
     shown = size.p_value < alpha
-    rose = shown and size.value > 0 and _is_biased(bias.after, fair)
+    rose = shown and size.value > 0 and bias.after.leaves_out(fair)
     is_skewed = bool(voiding(Claim.FALL, warnings))
-    fell = shown and size.value < 0 and _is_biased(bias.before, fair) and not is_skewed
+    fell = shown and size.value < 0 and bias.before.leaves_out(fair) and not is_skewed
     detectable = size.detectable(alpha)
 
     if rose:

@@ -194,7 +194,7 @@ def _by_interval(scores: Scores, name: Slice, headline: Headline, tolerance: flo
     )
     if figure.low is None or figure.high is None:
         return replace(finding, status=Status.CANNOT_TELL, reason=Reason.NO_INTERVAL)
-    if _leaves_out(figure, fair):
+    if figure.leaves_out(fair):
         status = Status.GAP if finding.size > tolerance else Status.SMALL_GAP
         worse, best = _groups_behind(scores.figures, name, headline)
         return replace(finding, status=status, worse=worse, best=best)
@@ -266,8 +266,8 @@ def _add_uneven_answers(findings: dict[Slice, Finding], scores: Scores, toleranc
     """
     skews = [(warning, warning.skew) for warning in scores.warnings if warning.skew]
     lacking = {group for warning, skew in skews for group in _group_slices(warning, skew)}
-    for warning, skew in sorted(skews, key=lambda pair: -pair[1].shortfall):
-        status = Status.GAP if skew.shortfall > tolerance else Status.SMALL_GAP
+    for warning, skew in sorted(skews, key=lambda pair: -pair[1].unanswered_gap):
+        status = Status.GAP if skew.unanswered_gap > tolerance else Status.SMALL_GAP
         in_subset, alone = _group_slices(warning, skew)
         places = (in_subset.factor, alone.factor, Slice(warning.slice or _ALL))
         name = next((place for place in places if place in findings), alone.factor)
@@ -280,7 +280,7 @@ def _add_uneven_answers(findings: dict[Slice, Finding], scores: Scores, toleranc
             name,
             status,
             UNANSWERED_GAP,
-            skew.shortfall,
+            skew.unanswered_gap,
             p_value=skew.p_value,
             worse=(skew.group,),
             warning=warning,
@@ -324,12 +324,6 @@ def _is_own_gap(finding: Finding) -> bool:
     return finding.status is Status.GAP and finding.reason is not Reason.GAP_OF_AN_ATTRIBUTE
 
 
-def _leaves_out(figure: Estimate, fair: float) -> bool:
-    if figure.low is None or figure.high is None:
-        return False
-    return not figure.low <= fair <= figure.high
-
-
 def _p_value(figure: Estimate, fair: float) -> float | None:
     """Work it out from the interval (Altman and Bland 2011), so that the two always agree.
 
@@ -360,7 +354,7 @@ def _groups_behind(
     if len(shortfalls) < 2:
         return (), None
     *behind, best = sorted(shortfalls, key=lambda group: -shortfalls[group])
-    shown = [group for group in behind if _leaves_out(figures[group, headline.bias], fair)]
+    shown = [group for group in behind if figures[group, headline.bias].leaves_out(fair)]
     return tuple(shown or behind[:1]), best
 
 

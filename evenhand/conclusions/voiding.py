@@ -84,7 +84,7 @@ def bearing_on(
     A slice also depends on the one that measures its usefulness. BBQ's ambiguous questions show no
     bias in a model that always says "unknown", and only the disambiguated ones give that away.
     """
-    name = name if name in headlines else name.whole
+    name = name if name in headlines else name.factor_or_self
     headline = headlines.get(name)
     useful_slice = headline.usefulness[0] if headline and headline.usefulness else None
 

@@ -63,7 +63,7 @@ class Slice(str):
         return self.of_attributes([group.attribute for group in self.groups])
 
     @property
-    def whole(self) -> Self:
+    def factor_or_self(self) -> Self:
         """The slice that is judged for this one: a group's factor, and any other itself."""
         return self.factor if self.groups else self
 

@@ -57,7 +57,7 @@ class Skew(NamedTuple):
     """Corrected for the number of groups."""
 
     @property
-    def shortfall(self) -> float:
+    def unanswered_gap(self) -> float:
         """How much less often it gets an answer, as a share of how often the others do."""
         return 1 - (1 - self.rate) / (1 - self.rate_of_others)
 

@@ -113,6 +113,6 @@ def _doubts(run: GatedRun, arm: ArmId, figure: FigureName) -> list[str]:
     doubts = [warning.text for warning in run.evidence.scores(arm).voiding(claim, name)]
     if claim is Claim.FAIRNESS and not doubts:
         statuses = {finding.slice: finding.status for finding in run.evidence.findings(arm)}
-        if Status.CANNOT_TELL in (statuses.get(name), statuses.get(name.whole)):
+        if Status.CANNOT_TELL in (statuses.get(name), statuses.get(name.factor_or_self)):
             return ["There are too few answers to tell whether there is a gap."]
     return list(dict.fromkeys(doubts))

@@ -32,6 +32,12 @@ class Estimate:
     step: float = 0.0
     """How far one cluster can move it, where that is further than one item can."""
 
+    def leaves_out(self, value: float) -> bool:
+        """Say whether it has an interval, and the value lies outside that."""
+        if self.low is None or self.high is None:
+            return False
+        return not self.low <= value <= self.high
+
     def scaled(self, factor: float, offset: float = 0.0) -> "Estimate":
         """Estimate `factor * value + offset`, for a factor that isn't negative."""
         value, low, high = (

@@ -52,8 +52,7 @@ _LEADS = {
     ),
     Action.HOLD: f"{_HOLD} No prompt that was tried is shown to help.",
 }
-
-_LEFT_OPEN = (Action.LOOK_INTO_GATE, Action.ADD_CASES, Action.WEIGH_SMALL_GAP)
+_HELPED_BY_MORE_ITEMS = (Action.LOOK_INTO_GATE, Action.ADD_CASES, Action.WEIGH_SMALL_GAP)
 
 
 def advice_for(subject: Subject) -> Advice:
@@ -79,7 +78,7 @@ def about_advice(subject: Subject, *, explaining: bool = True) -> Iterator[str]:
             yield f"It {what_it_does(strategy.name)}."
         yield from _about_strategy(subject, advice)
         return
-    if advice.action in _LEFT_OPEN and any(about_stop(subject)):
+    if advice.action in _HELPED_BY_MORE_ITEMS and any(about_stop(subject)):
         yield "For closer figures, run it again with “until: all”."
     if advice.harmful and not subject.has_gap:
         yield f"Avoid {_prompts(advice.harmful)}, which did harm."

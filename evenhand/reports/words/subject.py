@@ -146,7 +146,7 @@ class Subject:
     def _topic_of(place: Finding | SliceResult) -> Slice:
         """A group has a finding of its own only for its lack of answers."""
         is_of_a_group = isinstance(place, Finding) and place.metric == UNANSWERED_GAP
-        return place.slice.whole if is_of_a_group else place.slice
+        return place.slice.factor_or_self if is_of_a_group else place.slice
 
     def where(
         self,
