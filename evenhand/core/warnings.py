@@ -59,6 +59,8 @@ class Skew(NamedTuple):
     @property
     def unanswered_gap(self) -> float:
         """How much less often it gets an answer, as a share of how often the others do."""
+        if self.rate_of_others >= 1:  # rates that were rounded can be
+            return 0.0
         return 1 - (1 - self.rate) / (1 - self.rate_of_others)
 
 

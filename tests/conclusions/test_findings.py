@@ -399,3 +399,10 @@ def test_a_gap_that_shows_only_where_attributes_meet_is_found():
     findings = answer_all(answer, AUDIT).findings()
     assert set(findings["age*race"].worse) == {"age=80*race=Asian", "age=25*race=white"}
     assert findings["race"].status is findings["age"].status is Status.NOT_SHOWN
+
+
+def test_rates_that_both_round_to_all_answers_lost_cannot_be_told_apart():
+    uneven = warning(
+        WarningKind.UNEVEN_ANSWERS, "all", Skew(Slice("race=b"), "no answer", 1.0, 1.0)
+    )
+    assert judged({"race": NONE}, uneven)["race"].status is Status.CANNOT_TELL
