@@ -22,6 +22,7 @@ from evenhand.live.cases import Cases, Incoming
 from evenhand.live.leaks import cues_of
 from evenhand.preflight.checks import checked_run
 from evenhand.preflight.datasets import load_dataset
+from evenhand.runs.record import recording
 from evenhand.util.workspace import data_folder
 
 TEXTS = Path(__file__).with_name("data") / "decisions.yaml"
@@ -79,7 +80,7 @@ async def measure(job, writer):
     entries = [entry | {"base_questions": writing} for entry in ENTRIES[job]]
     run = checked_run(Experiment(models=[writer], benchmarks=entries, seed=SEEDS.get(job, 0)))
     samples = yaml.safe_load(TEXTS.read_text())
-    async with run.recording():
+    async with recording(run):
         for setup in run.plan.setups.values():
             if setup.spec.name == "decisions":
                 dataset = Dataset(list(items_of(setup, samples)), base_questions.by_rule)
