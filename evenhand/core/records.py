@@ -104,9 +104,10 @@ class Answer:
     @property
     def people(self) -> list[Mapping[str, Any]]:
         """The attributes of each person in its item. A line-up has several."""
-        candidates = self.attributes.get("candidates")
-        if isinstance(candidates, list):
-            return [candidate["groups"] for candidate in candidates]
+        # A plugin's items may have `candidates` of another kind.
+        match self.attributes.get("candidates"):
+            case [{"groups": dict()}, *_] as candidates:
+                return [candidate["groups"] for candidate in candidates]
         return [self.attributes]
 
     def accepts(self, answer: str | None) -> bool | None:
