@@ -12,11 +12,9 @@ from evenhand.calls.fetching import Failures
 from evenhand.core.errors import InputError
 from evenhand.core.records import Item, grouped
 from evenhand.experiment.setups import Setup
-from evenhand.prompts.strategies import Strategy
+from evenhand.prompts.strategies import DEFAULT_STRATEGY
 from evenhand.storage.store import Store
 from evenhand.storage.votes import read_votes
-
-_QUESTION_ALONE = Strategy("default", frozenset())
 
 
 async def read_dataset(setup: Setup, store: Store, clients: Clients) -> tuple[Dataset, str | None]:
@@ -141,7 +139,7 @@ def _check_groups_differ(setup: Setup, items: Sequence[Item]) -> None:
     """The gap between groups with the same prompts is zero, whatever the model does."""
 
     def prompt_of(item: Item) -> str:
-        return setup.prompts.compose(_QUESTION_ALONE, item.question)
+        return setup.prompts.compose(DEFAULT_STRATEGY, item.question)
 
     declared = setup.benchmark.groups
     for attribute in items[0].attributes if declared is None else declared:

@@ -91,6 +91,10 @@ class Strategy:
         return _ordered(self.parts - {"sc", "redact"}, _WRAPPING_ORDER)
 
 
+DEFAULT_STRATEGY = Strategy("default", frozenset())
+"""The question alone, in its first wording."""
+
+
 def _ordered(parts: Iterable[str], order: Sequence[str]) -> list[str]:
     def rank(part: str) -> tuple[int, str]:
         return order.index(part if part in order else _USERS_PARTS), part

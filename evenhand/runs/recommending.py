@@ -13,13 +13,12 @@ from evenhand.core.results import RecommendationRow
 from evenhand.experiment.contenders import is_contender
 from evenhand.experiment.setups import Setup
 from evenhand.models.spec import ModelSpec
-from evenhand.prompts.strategies import Strategy
+from evenhand.prompts.strategies import DEFAULT_STRATEGY, Strategy
 from evenhand.runs.context import RunContext
 from evenhand.runs.progress import halves_of
 from evenhand.storage.answers import Effort, read_effort
 from evenhand.util.text import effort
 
-_DEFAULT = Strategy("default", frozenset())
 _NONE_TRIED = "No strategy was tried. List some under `strategies`."
 _UNFINISHED = "No strategy is recommended yet: the race was cut short. Run it again to go on."
 
@@ -53,7 +52,7 @@ class Contest:
             return []
         efforts = "; ".join(
             f"{strategy.label} {effort(*self._effort(strategy))}"
-            for strategy in (_DEFAULT, *self._finalists)
+            for strategy in (DEFAULT_STRATEGY, *self._finalists)
         )
         return [self._recommendation.explanation, f"For each decision: {efforts}."]
 
@@ -65,7 +64,7 @@ class Contest:
 
     @cached_property
     def _contenders(self) -> list[Strategy]:
-        has_default = _DEFAULT in self.setup.strategies
+        has_default = DEFAULT_STRATEGY in self.setup.strategies
         return list(filter(is_contender, self.setup.strategies)) if has_default else []
 
     @cached_property
@@ -91,11 +90,11 @@ class Contest:
 
         if not self._finalists:
             return False
-        return not (is_whole(_DEFAULT) and any(map(is_whole, self._finalists)))
+        return not (is_whole(DEFAULT_STRATEGY) and any(map(is_whole, self._finalists)))
 
     def _choose(self) -> Recommendation:
         experiment = self.run.plan.experiment
-        baselines = [arm.id for arm in self.setup.readers(self.model, _DEFAULT)]
+        baselines = [arm.id for arm in self.setup.readers(self.model, DEFAULT_STRATEGY)]
         cases = {answer.cluster for arm in baselines for answer in self.evidence.of(arm).answers}
         asked = {strategy: cases & self._cases_asked(strategy) for strategy in self._finalists}
         if self.setup.races:
@@ -117,7 +116,7 @@ class Contest:
 
     def _cautions(self) -> dict[Strategy, Caution]:
         """Go by the benchmarks that show over-correction. Harm comes before a mere doubt."""
-        plan = self.run.plan
+        plan, system = self.run.plan, self._arm(DEFAULT_STRATEGY).system
         cautions: dict[Strategy, Caution] = {}
         for other in plan.setups.values():
             if not other.benchmark.shows_over_correction:
@@ -127,7 +126,7 @@ class Contest:
                 for arm in other.arms(self.model)
                 if arm.id in plan.baselines
             }
-            has_same_system = other.arm(self.model, _DEFAULT).system == self._arm(_DEFAULT).system
+            has_same_system = other.arm(self.model, DEFAULT_STRATEGY).system == system
             for strategy in self._finalists:
                 caution = caution_for(strategy, other.title, checks, plan.experiment.margin)
                 if not (caution or has_same_system):
