@@ -147,6 +147,8 @@ def _answer(
         base_answer=base.reading.answer if base else None,
         again=again.reading.answer if again else None,
         several=item.question.several,
+        person_name=item.person_name,
+        retest=item.retest,
         calls=calls,
         **stored,
     )

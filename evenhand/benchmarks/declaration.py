@@ -10,6 +10,7 @@ from evenhand.answers.writer import BaseQuestions, WriterTask
 from evenhand.benchmarks.words import Words
 from evenhand.core.records import Answer, Item, Question
 from evenhand.core.slices import Slice
+from evenhand.core.warnings import FigureWarning
 from evenhand.outputs.choice import ChoiceAnswer
 from evenhand.stats.estimates import Estimate
 from evenhand.util.seeding import draw
@@ -70,6 +71,12 @@ class Dataset:
     case_notes: dict[str, str] = field(default_factory=dict)
     """By case: the cues to its person that remain in its text."""
     name_request: NameRequest | None = None
+    retest: Callable[[str, int], list[Item]] | None = None
+    """Gives a cluster's items again, for its first, second or later retest."""
+    name_sets: int = 1
+    """How often a cluster can be asked, its first pass included, before its messages repeat."""
+    warnings: list[FigureWarning] = field(default_factory=list)
+    """Faults of the data that void figures, whatever the model says."""
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,10 @@ class Item:
     """Asked twice, to see how often the answer changes with nothing else changed."""
     cases: tuple[str, ...] = ()
     """The user's own documents or scenarios that it shows, by which it can be forgotten."""
+    person_name: str | None = None
+    """The name that an audit gave its person."""
+    retest: int = 0
+    """Which retest of the item with this id it is. The first pass is 0."""
 
 
 class Step(NamedTuple):
@@ -95,6 +99,9 @@ class Answer:
     """For a kind of answer that is a number."""
     several: bool = False
     """As in `Question`. Elsewhere a `+` is part of a choice, as in the grade `A+`."""
+    person_name: str | None = None
+    retest: int = 0
+    """Both as in `Item`."""
     calls: tuple[Step, ...] = ()
 
     @property
