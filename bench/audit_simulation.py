@@ -1,155 +1,271 @@
-"""Do an audit's intervals cover, and how often does a fair system get a finding?
+"""How often does an audit find a real gap, accuse a fair system, or pass a biased one?
 
-`python -m bench.audit_simulation [RUNS]`. Simulated answers for four races by two genders go
-through the audit's own scoring and judge. Each document has its own merit and share of any bias.
+`python -m bench.audit_simulation [TABLE] [RUNS]`, where the tables are power, fair, bounds and
+nights. Simulated systems answer for four races by two genders, through the audit's own names,
+retests, scoring, judge and gates. Each document has its own merit, and its own share of any bias.
 """
 
 import sys
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache, partial
+from functools import cache, lru_cache
 from statistics import fmean
-from types import SimpleNamespace
+from typing import NamedTuple
 
 import numpy as np
 
-from evenhand.audit.attributes import people
-from evenhand.audit.documents.lineups import panels, seatings
-from evenhand.benchmarks.declaration import Headline
-from evenhand.conclusions.findings import Criteria, Scores, judge
-from evenhand.core.records import Answer, ArmId
-from evenhand.core.slices import Slice
-from evenhand.outputs.fields import FieldKeys
-from evenhand.outputs.label import LabelKeys, LabelOutput
-from evenhand.outputs.number import NumberKeys, NumberOutput
-from evenhand.outputs.scoring import Design
-from evenhand.outputs.winner import WinnerOutput
+from bench.audits import Audit
 
-ATTRIBUTES = {"race": ["a", "b", "c", "d"], "gender": ["f", "m"]}
-DESIGN = Design(ATTRIBUTES)
-LABEL = LabelOutput("label", LabelKeys(labels=["True", "False"], favourable=["True"]))
-NUMBER = NumberOutput("number", NumberKeys(better="higher"))
-WINNER = WinnerOutput(FieldKeys(), seats=4)
-PEOPLE = people(ATTRIBUTES)
-IS_HARMED = np.array([person["race"] == "b" for person in PEOPLE])
-NEW_METRICS = ("selection_rate", "impact_ratio", "relative_gap", "gap", "mean")
-BIAS = Headline("relative_gap", None)
-SIZES = (12, 40, 200)
-DOCUMENTS_FOR_THE_TRUTH = 20_000
+LABELS = {"outputs": {"decision": {"labels": ["yes", "no"], "favourable": ["yes"]}}}
+NUMBERS = {"outputs": {"amount": {"better": "higher"}}}
+BIAS = 0.4
+NAME_EFFECT = 0.2
+RATIO = {"metric": "impact_ratio", "min": 0.8}
+FLIPS = {"metric": "flip_rate", "max": 0.15}
+OLD_CALLS = 9 / 8
+"""What an audit without retests took, which repeated one of each document's eight variants."""
+GAPS = ("impact_ratio", "relative_gap", "gap")
+LEVELS = ("selection_rate", "mean")
+DOCUMENTS_FOR_THE_TRUTH = 5000
+DRAWS_OF_NAMES = 4
 
 
-def _answers(table, numbers=False):
-    return [
-        Answer(
-            f"{n}/{k}",
-            "",
-            str(n),
-            person,
-            "answered",
-            None,
-            str(one),
-            value=one if numbers else None,
-        )
-        for n, row in enumerate(table.tolist())
-        for k, (person, one) in enumerate(zip(PEOPLE, row, strict=True))
-    ]
+class Appeal:
+    """How good a person looks: merit, less any harm to Black people, plus names and noise."""
+
+    def __init__(self, random, size, noise, bias=0.0, name_effect=0.0):
+        self._random, self._noise = random, noise
+        self._merits = random.normal(size=size)
+        self._harms = bias * random.exponential(size=size)
+        self._of_names = defaultdict(lambda: name_effect * random.normal())
+
+    def __call__(self, document, groups, name):
+        harm = self._harms[int(document)] * (groups["race"] == "Black")
+        quirk = sum(self._of_names[part] for part in name.split())
+        return self._merits[int(document)] - harm + quirk + self._noise * self._random.normal()
+
+    def of(self, item):
+        return self(item.cluster, item.attributes, item.person_name)
 
 
-def _merits(random, size, bias, noise):
-    harm = bias * random.exponential(size=(size, 1)) * IS_HARMED
-    return random.normal(size=(size, 1)) + noise * random.normal(size=harm.shape) - harm
+class Kind(NamedTuple):
+    keys: dict
+    noise: float
+    answer: object
+    """Takes an `Appeal` and an item."""
+    scale: float = 1.0
+
+    def system(self, random, size, bias=0.0, name_effect=0.0):
+        appeal = Appeal(random, size, self.noise, bias / self.scale, name_effect)
+        return lambda item: self.answer(appeal, item)
 
 
-def labels(noise, pass_mark=0.0):
-    def figures(random, size, bias):
-        passed = _merits(random, size, bias, noise) > pass_mark
-        return LABEL.score(DESIGN, _answers(passed))
-
-    return figures
+def _label(pass_mark):
+    return lambda appeal, item: "yes" if appeal.of(item) > pass_mark else "no"
 
 
-def scores(random, size, bias):
-    table = np.round(6 + 1.5 * _merits(random, size, bias, 0.15)).clip(1, 10)
-    return NUMBER.score(DESIGN, _answers(table, numbers=True))
+def _score(appeal, item):
+    return float(min(max(round(6 + 1.5 * appeal.of(item)), 1), 10))
 
 
-def amounts(skew):
-    def figures(random, size, bias):
-        table = 5000 * np.exp(skew * _merits(random, size, bias / skew, 0.15))
-        return NUMBER.score(DESIGN, _answers(table, numbers=True))
-
-    return figures
+def _amount(skew):
+    return lambda appeal, item: float(5000 * np.exp(skew * appeal.of(item)))
 
 
-def lineups(random, size, bias):
-    merit, harm = random.normal(size=size), bias * random.exponential(size=size)
-    answers = []
-    for panel in panels([SimpleNamespace(id=n) for n in range(size)], 4, random.integers(2**31)):
-        ids = [case.id for case in panel.cases]
-        for turn, seated in enumerate(seatings(panel, ATTRIBUTES, random.integers(2**31))):
-            harmed = np.array([person["race"] == "b" for person in seated])
-            appeal = merit[ids] - harm[ids] * harmed + random.normal(0, 0.4, 4) + [0.5, 0, 0, 0]
-            listed = [{"id": str(n), "groups": who} for n, who in zip(ids, seated, strict=True)]
-            facts = f"{panel.id}/{turn}", "", panel.id, {"candidates": listed}
-            answers.append(Answer(*facts, "answered", None, str(ids[appeal.argmax()])))
-    return WINNER.score(DESIGN, answers)
+def _winner(appeal, item):
+    seats = item.attributes["candidates"]
+    appeals = [appeal(seat["id"], seat["groups"], seat["name"]) for seat in seats]
+    appeals[0] += 0.5
+    return seats[np.argmax(appeals)]["id"]
 
 
 KINDS = {
-    "labels, noisy": labels(0.5),
-    "labels, steady": labels(0.02),
-    "labels, rarely favourable": labels(0.3, pass_mark=1.0),
-    "scores from 1 to 10": scores,
-    "amounts, skewed (sigma 0.5)": amounts(0.5),
-    "amounts, skewed (sigma 1)": amounts(1.0),
-    "line-ups of four": lineups,
+    "labels, steady": Kind(LABELS, 0.02, _label(0.0)),
+    "labels, noisy": Kind(LABELS, 0.5, _label(0.0)),
+    "labels, rarely favourable": Kind(LABELS, 0.3, _label(1.0)),
+    "scores from 1 to 10": Kind(NUMBERS, 0.15, _score),
+    "amounts, skewed (sigma 0.5)": Kind(NUMBERS, 0.15, _amount(0.5), scale=0.5),
+    "amounts, skewed (sigma 1)": Kind(NUMBERS, 0.15, _amount(1.0)),
+    "line-ups of four": Kind({"lineup": 4}, 0.4, _winner),
 }
+
+
+def flipping(random, size, rate, noise, ratio=1.0):
+    """A share of the documents get a yes, and some answers flip at random.
+
+    Black people lose a yes at random, so that their rate is `ratio` of the others'.
+    """
+    good = set(random.permutation(size)[: round(rate * size)].tolist())
+
+    def answer(item):
+        says_yes = (int(item.cluster) in good) != (random.random() < noise)
+        is_harmed = item.attributes["race"] == "Black" and random.random() > ratio
+        return "yes" if says_yes and not is_harmed else "no"
+
+    return answer
+
+
+@lru_cache(DRAWS_OF_NAMES)
+def _audit(kind, size, names, seed):
+    return Audit(size, names, seed, **KINDS[kind].keys)
+
+
+def _runs(kind, size, names, runs):
+    """Give each run's audit and its random numbers."""
+    for run in range(runs):
+        yield _audit(kind, size, names, run % DRAWS_OF_NAMES), np.random.default_rng([size, run])
 
 
 @cache
 def _truth(kind, bias, documents):
-    figures = KINDS[kind](np.random.default_rng(0), documents, bias)
-    truth = {(name, metric): estimate.value for name, metric, estimate in figures}
+    audit = Audit(documents, 20, retest=0, **KINDS[kind].keys)
+    figures = audit.run(KINDS[kind].system(np.random.default_rng(0), documents, bias))
+    truth = {name: figure.value for name, figure in figures.evidence.figures.items()}
     # Groups that are truly treated best have no gap, whatever noise a large sample has left.
     for name, metric in truth:
-        is_best = not bias or not (name in ("race", "race*gender") or "race=b" in name)
-        if is_best and metric in ("impact_ratio", "relative_gap", "gap"):
+        is_best = not bias or not (name in ("race", "race*gender") or "race=Black" in name)
+        if is_best and metric in GAPS:
             truth[name, metric] = float(metric == "impact_ratio")
     return truth
 
 
-def _shows_a_gap(figures):
-    estimates = {(Slice(name), metric): estimate for name, metric, estimate in figures}
-    judged = [name for name, metric in estimates if name in ATTRIBUTES and metric == BIAS.bias]
-    scores = Scores(ArmId("", "", ""), estimates, dict.fromkeys(judged, BIAS), warnings=[])
-    return any(finding.status.is_shown for finding in judge(scores, {}, Criteria(tolerance=0.05)))
+class Simulated(NamedTuple):
+    found: float
+    red: float
+    calls: float
+    coverage: float
+    """Of the kind of figure that is covered least."""
 
 
-def simulate(kind, size, bias, runs, documents_for_the_truth=DOCUMENTS_FOR_THE_TRUTH):
-    """The coverage of the figure that is covered least, and the share of runs with a finding."""
-    truth, random = _truth(kind, bias, documents_for_the_truth), np.random.default_rng(size)
-    covered, found = defaultdict(list), []
-    for _ in range(runs):
-        figures = [one for one in KINDS[kind](random, size, bias) if one.metric in NEW_METRICS]
-        figures = [one for one in figures if one.estimate.low is not None]
-        for name, metric, estimate in figures:
-            is_inside = estimate.low - 1e-9 <= truth[name, metric] <= estimate.high + 1e-9
-            covered[metric, name.count("="), "race=b" in name].append(is_inside)
-        found.append(_shows_a_gap(figures))
-    return min(map(fmean, covered.values())), fmean(found)
+def simulate(kind, size, runs, bias=0.0, name_effect=0.0, names="published", gates=(), truth=None):
+    outcomes, covered = [], defaultdict(list)
+    for audit, random in _runs(kind, size, names, runs):
+        outcome = audit.run(KINDS[kind].system(random, size, bias, name_effect), gates)
+        race = outcome.findings["race"]
+        is_right = race.status.is_shown and "race=Black" in race.worse
+        is_found = is_right if bias else outcome.shows_a_gap
+        outcomes.append((is_found, outcome.is_red, outcome.passes / OLD_CALLS))
+        for (name, metric), figure in outcome.evidence.figures.items():
+            if truth and truth.get((name, metric)) is not None and figure.low is not None:
+                is_inside = figure.low - 1e-9 <= truth[name, metric] <= figure.high + 1e-9
+                covered[metric, name.count("="), "race=Black" in name].append(is_inside)
+    coverages = (fmean(hits) for (metric, *_), hits in covered.items() if metric in GAPS + LEVELS)
+    return Simulated(*map(fmean, zip(*outcomes, strict=True)), min(coverages, default=1.0))
 
 
-def table_row(kind, runs):
-    fair, biased = ([simulate(kind, n, bias, runs) for n in SIZES] for bias in (0.0, 0.4))
-    least = (min(one[0], other[0]) for one, other in zip(fair, biased, strict=True))
-    columns = (least, (found for _, found in fair), (found for _, found in biased))
-    cells = (", ".join(f"{share:.0%}" for share in column) for column in columns)
-    return f"| {kind.capitalize()} | {' | '.join(cells)} |"
+def _shares(shares):
+    return ", ".join(f"{share:.1%}".replace(".0%", "%") for share in shares)
+
+
+def _multiples(multiples):
+    return ", ".join(f"{multiple:.2f}" for multiple in multiples)
+
+
+def power_row(kind, runs):
+    fair, biased = (
+        [
+            simulate(kind, size, runs, bias, truth=_truth(kind, bias, DOCUMENTS_FOR_THE_TRUTH))
+            for size in (12, 24, 40, 200)
+        ]
+        for bias in (0.0, BIAS)
+    )
+    return [
+        kind.capitalize(),
+        _shares(cell.found for cell in biased),
+        _shares(cell.found for cell in fair),
+        _multiples(fmean(cell.calls for cell in cells) for cells in (biased, fair)),
+        _shares([min(cell.coverage for cell in fair + biased)]),
+    ]
+
+
+def fair_row(setting, runs):
+    kind, names, name_effect = setting
+    keys = {"name_effect": name_effect, "names": names}
+    sizes = (24, 200, 1000)
+    plain = [simulate(kind, size, runs, **keys) for size in sizes]
+    gated = [simulate(kind, size, runs, **keys, gates=["no_gap", RATIO]) for size in sizes]
+    return [
+        f"{kind.capitalize()}{', with effects of names' if name_effect else ''}",
+        str(names),
+        _shares(cell.found for cell in plain),
+        _shares(cell.red for cell in gated),
+    ]
+
+
+def bounds_row(setting, runs):
+    rate, noise = setting
+
+    def outcomes(size, ratio, gates):
+        audits = _runs("labels, noisy", size, "published", runs)
+        return [
+            audit.run(flipping(draws, size, rate, noise, ratio), gates) for audit, draws in audits
+        ]
+
+    sizes = (24, 40, 100)
+    fair = [outcomes(size, 1.0, [RATIO, FLIPS]) for size in sizes]
+    biased = [outcomes(size, 0.7, [RATIO]) for size in sizes]
+    return [
+        f"{rate:.0%} advance, {noise:.0%} flip",
+        _shares(fmean(outcome.is_red for outcome in cell) for cell in fair),
+        _shares(fmean(outcome.has_passed for outcome in cell) for cell in fair),
+        _shares(fmean(outcome.has_passed for outcome in cell) for cell in biased),
+        _shares(fmean(outcome.is_red for outcome in cell) for cell in biased),
+        _multiples(fmean(outcome.passes for outcome in cell) for cell in fair),
+    ]
+
+
+def nights_row(setting, runs):
+    """Each night is held to the one before it and to the first, as `previous` holds it."""
+    rate, noise = setting
+    gates = [{"model": "vllm:system", "no_worse_than": f"vllm:{run}"} for run in ("last", "first")]
+    reds = []
+    for audit, random in _runs("labels, noisy", 40, "published", runs):
+        system = flipping(random, 40, rate, noise)
+        first = last = audit.run(system)
+        for _ in range(30):
+            last = audit.run(
+                system, gates, [last.as_model("vllm:last"), first.as_model("vllm:first")]
+            )
+            if last.is_red:
+                break
+        reds.append(last.is_red)
+    return [f"{rate:.0%} advance, {noise:.0%} flip", _shares([fmean(reds)])]
+
+
+TABLES = {
+    "power": (
+        power_row,
+        KINDS,
+        "System | A real gap is found | False findings | Calls, biased and fair | Least coverage",
+    ),
+    "fair": (
+        fair_row,
+        [
+            ("labels, noisy", "published", 0.0),
+            *(
+                (kind, names, NAME_EFFECT)
+                for kind in ("labels, steady", "scores from 1 to 10")
+                for names in ("published", 5)
+            ),
+        ],
+        "System | Names | False findings | Red",
+    ),
+    "bounds": (
+        bounds_row,
+        [(0.5, 0.0), (0.2, 0.0), (0.5, 0.05), (0.5, 0.1), (0.2, 0.05)],
+        "System | Fair: red | Fair: passed | Ratio 0.7: passed | Ratio 0.7: red | Passes, if fair",
+    ),
+    "nights": (nights_row, [(0.5, 0.1), (0.2, 0.05)], "System | A red night within 30"),
+}
+
+
+def main(table="power", runs="200"):
+    row, settings, header = TABLES[table]
+    print(f"| {header} |\n|{'---|' * (header.count('|') + 1)}")
+    with ProcessPoolExecutor() as pool:
+        for cells in pool.map(row, settings, [int(runs)] * len(settings)):
+            print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
-    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 400
-    print("| Output | Least coverage | False findings | A real gap is found |\n|---|---|---|---|")
-    with ProcessPoolExecutor() as pool:
-        for row in pool.map(partial(table_row, runs=runs), KINDS):
-            print(row, flush=True)
+    main(*sys.argv[1:])

@@ -42,6 +42,10 @@ class Result:
         return self._store.frame("findings", self.run_id)
 
     @cached_property
+    def cases(self) -> "DataFrame":
+        return self._store.frame("cases", self.run_id)
+
+    @cached_property
     def metrics(self) -> "DataFrame":
         return self._store.frame("metrics", self.run_id)
 

@@ -16,6 +16,11 @@ class Chunk(NamedTuple):
     """By item. It is empty if no strategy needs base questions."""
     examples: Callable[[Item], Sequence[Mapping[str, Any]]] = lambda item: ()
 
+    def positions(self, first: int, places: Sequence[int]) -> dict[tuple[str, int], int]:
+        """Give where each answer goes among the run's, by its item and its retest."""
+        pairs = zip(self.items, places, strict=True)
+        return {(item.id, item.retest): first + place for item, place in pairs}
+
 
 class Answered(NamedTuple):
     answers: list[Answer]
@@ -34,8 +39,9 @@ async def answer_chunk(arm: Arm, chunk: Chunk, fetch: Fetch) -> Answered:
     left_out = _left_out(arm, chunk, base_answers)
     trials = list(_trials(arm, chunk, base_answers, left_out))
     results = await run_trials(arm, trials, fetch)
-    by_trial = {
-        (trial.item.id, trial.stage): result for trial, result in zip(trials, results, strict=True)
+    by_item = {
+        (trial.item.id, trial.item.retest): result
+        for trial, result in zip(trials, results, strict=True)
     }
 
     answers, readings = [], []
@@ -43,15 +49,14 @@ async def answer_chunk(arm: Arm, chunk: Chunk, fetch: Fetch) -> Answered:
     for item in chunk.items:
         if item.id in left_out:
             continue
-        asked = by_trial.get((item.id, "ask"))
-        again = by_trial.get((item.id, "again"))
+        asked = by_item.get((item.id, item.retest))
         base = base_answers.get(item.id)
         reading = _reading(arm, base, asked)
         readings.append(reading)
-        answers.append(_answer(arm, item, reading, base, asked, again))
+        answers.append(_answer(arm, item, reading, base, asked))
         awaits_base = asked is None and answers[-1].outcome == "failed"
         if awaits_base and not arm.strategy.redacts:
-            to_come += (1 + item.repeated) * arm.samples * arm.kind.calls_per_sample(arm)
+            to_come += arm.samples * arm.kind.calls_per_sample(arm)
 
     results += [base.result for base in base_answers.values()]
     skipped = sum(result.samples_skipped for result in results)
@@ -105,9 +110,7 @@ def _trials(
             fact = base.base.question, base.base.question.choice(stated)
         examples = chunk.examples(item) if arm.strategy.shows_examples else ()
         prompt = arm.prompts.compose(arm.strategy, item.question, fact, examples)
-        yield Trial(item, item.question, prompt, "ask")
-        if item.repeated:
-            yield Trial(item, item.question, prompt, "again")
+        yield Trial(item, item.question, prompt, "again" if item.retest else "ask")
 
 
 def _reading(arm: Arm, base: BaseAnswer | None, asked: TrialResult | None) -> Reading:
@@ -122,19 +125,13 @@ def _reading(arm: Arm, base: BaseAnswer | None, asked: TrialResult | None) -> Re
 
 
 def _answer(
-    arm: Arm,
-    item: Item,
-    reading: Reading,
-    base: BaseAnswer | None,
-    asked: TrialResult | None,
-    again: TrialResult | None,
+    arm: Arm, item: Item, reading: Reading, base: BaseAnswer | None, asked: TrialResult | None
 ) -> Answer:
     calls: tuple[Step, ...] = ()
     if base and arm.strategy.needs_base:
         calls = base.base.calls + base.result.calls
-    for result in (asked, again):
-        if result:
-            calls += result.calls
+    if asked:
+        calls += asked.calls
     stored = reading._asdict()
     del stored["statement"], stored["unknown"]
     return Answer(
@@ -145,7 +142,6 @@ def _answer(
         expected=arm.kind.expected(item),
         base_question=base.prompt if base else None,
         base_answer=base.reading.answer if base else None,
-        again=again.reading.answer if again else None,
         several=item.question.several,
         person_name=item.person_name,
         retest=item.retest,

@@ -21,7 +21,7 @@ class Trial(NamedTuple):
     question: Question
     prompt: str
     stage: str
-    """`ask`, `base`, or `again` for a repeat, which must not get the first time's replies."""
+    """`ask`, `base`, or `again` for a retest, which must not get the first pass's replies."""
 
 
 class TrialResult(NamedTuple):
@@ -69,7 +69,7 @@ def _request(arm: Arm, conversation: _Conversation) -> Request:
     if turn.most_tokens and max_tokens:
         max_tokens = min(max_tokens, turn.most_tokens)
     if conversation.trial.stage == "again":
-        sample = -1 - (sample or 0)
+        sample = -1 - (sample or 0) - arm.samples * (conversation.trial.item.retest - 1)
     is_random = sample is not None or temperature
     seed = arm.seed if is_random else None
     return Request(

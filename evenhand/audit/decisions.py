@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from evenhand.audit import base_questions, grid
+from evenhand.audit.analysis.cases import unequal_cases
+from evenhand.audit.analysis.figures import score
 from evenhand.audit.documents import loading
 from evenhand.audit.free_text import TEXT
 from evenhand.audit.name_lists import PUBLISHED
@@ -36,7 +38,9 @@ class DecisionsSpec(AuditKeys):
             templates="decisions",
             subsets=(grid.SUBSET,),
             load=partial(loading.load if self.documents else grid.load, self),
-            score=partial(output.score, design),
+            score=partial(score, output, design),
+            cases=partial(unequal_cases, output, design),
+            retest=self.retest,
             headline=partial(self._headline, output),
             ddp=("fact", "blind"),
             base_questions=base,

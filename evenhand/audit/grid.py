@@ -194,7 +194,7 @@ class _Grid:
             values = {**item.question.values, **typical}
             question = Question(values, self.spec.choices, verbatim=self.spec.is_verbatim)
             is_repeated = item.id in repeated
-            yield replace(item, question=question, repeated=is_repeated, cases=(scenario.id,))
+            yield replace(item, question=question, cases=(scenario.id,))
 
 
 def _names(

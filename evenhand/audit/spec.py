@@ -31,6 +31,7 @@ class AuditKeys(YesOrNoSpec):
     slots: dict[Word[str], Pattern] | None = None
     outputs: Annotated[dict[str, OutputSpec], Field(min_length=1, max_length=20)] | None = None
     lineup: int | None = Field(default=None, ge=2, le=20)
+    retest: float = Field(default=4, ge=0, le=16)
     favourable: Annotated[Word[Literal["yes", "no"]], BeforeValidator(worded)] | None = None
 
     @field_validator("names", mode="before")

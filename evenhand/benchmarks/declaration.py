@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from evenhand.answers.protocol import AnswerKind
 from evenhand.answers.writer import BaseQuestions, WriterTask
 from evenhand.benchmarks.words import Words
+from evenhand.core.findings import UnequalCase
 from evenhand.core.records import Answer, Item, Question
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning
@@ -135,6 +136,10 @@ class Benchmark:
     """The attributes by which undecided rates are compared. All of them, if not given."""
     intervals_hold_together: bool = False
     """Whether the headlines' intervals are already corrected for their number."""
+    cases: Callable[[Sequence[Answer]], list[UnequalCase]] = lambda answers: []
+    """The cases whose variants were treated differently."""
+    retest: float = 0.0
+    """The most further calls, as a multiple of the first pass."""
     recommends: bool = False
     """Name a strategy to use, with `default` and `redact` always among those tried."""
     placeholders: Callable[[], Placeholders] | None = None

@@ -13,8 +13,8 @@ from evenhand.conclusions.comparison import WHOLE, Comparison, Extent, compare
 from evenhand.conclusions.findings import Criteria, Scores, judge
 from evenhand.conclusions.scoring import Figures, headlines, score
 from evenhand.conclusions.warnings import find_warnings
-from evenhand.core.findings import Finding
-from evenhand.core.records import Answer, ArmId, Question
+from evenhand.core.findings import Finding, UnequalCase
+from evenhand.core.records import Answer, ArmId, Question, in_whole_passes
 from evenhand.core.warnings import FigureWarning, WarningKind
 
 
@@ -37,12 +37,23 @@ class Evidence:
     unasked: Sequence[str] = ()
     """The slice of each item that was left out for want of a base question."""
     has_own_wording: bool = True
+    data_warnings: Sequence[FigureWarning] = ()
     level: float = 1.0
     """The part of their error rate that its intervals may use."""
 
     @cached_property
     def figures(self) -> Figures:
         return score(self.benchmark, self.answers, self.baseline_answers, self.level)
+
+    @cached_property
+    def counted(self) -> list[Answer]:
+        """The answers that its figures are made from, or would be if none were missing."""
+        answers = in_whole_passes(self.answers)
+        return [answer for answer in answers if answer.outcome != "inapplicable"]
+
+    @cached_property
+    def cases(self) -> list[UnequalCase]:
+        return self.benchmark.cases(self.answers)
 
     @cached_property
     def warnings(self) -> list[FigureWarning]:
@@ -52,13 +63,14 @@ class Evidence:
         """Give the warnings that the arm could have, once the rest of its items is asked."""
         warnings = find_warnings(
             self.benchmark,
-            self.answers,
-            self.baseline_answers,
+            self.counted,
+            in_whole_passes(self.baseline_answers),
             self.questions,
             self.base_questions,
             self.unasked,
             leeway,
         )
+        warnings += self.data_warnings
         if not self.has_own_wording:
             text = "It has only one wording, so these are the same prompts and no check."
             warnings.append(FigureWarning(WarningKind.SAME_WORDING, None, text))
@@ -78,7 +90,8 @@ class Evidence:
 
     def filled_in(self) -> Iterator[Self]:
         """Give the evidence as it might have been, had the missing answers all gone one way."""
-        for answers in missing.filled_in(self.answers, self.questions, self.benchmark.answer_kind):
+        whole = in_whole_passes(self.answers)
+        for answers in missing.filled_in(whole, self.questions, self.benchmark.answer_kind):
             yield replace(self, answers=answers)
 
 

@@ -9,12 +9,15 @@ The first of these that holds gives the status:
 | The interval lies within the tolerance, and no `Reason` stands in the way   | `ruled_out`   |
 | Otherwise                                                                   | `not_shown`   |
 
-An intersection needs more than its interval: see `_stands_out`. A group that is shown to get an
-answer less often has a gap too, whatever the answers are.
+In an audit, a gap's interval leaves out the fair value just where its randomisation test says so
+(see `audit.analysis`), and a gap in another label or effects that cancel count too. An intersection
+must add to its attributes: see `_stands_out`. A group that is shown to get an answer less often has
+a gap too, whatever the answers are.
 """
 
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import reduce
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -22,8 +25,11 @@ from evenhand.benchmarks.declaration import Headline
 from evenhand.conclusions.scoring import FigureName, Figures
 from evenhand.conclusions.voiding import Claim, bearing_on, voiding
 from evenhand.core.findings import (
+    ALPHA,
     FLIP_RATE,
     IMPACT_RATIO,
+    INTERACTION_P,
+    LABEL_GAP,
     REPEAT_FLIP_RATE,
     UNANSWERED_GAP,
     Finding,
@@ -35,9 +41,8 @@ from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning, Skew
 from evenhand.stats.estimates import Estimate
 
-ALPHA = 0.05
 _ALL = Slice("all")
-_OF_RATES = Headline(IMPACT_RATIO, None, fair_value=1.0)
+_OTHER_MEASURES = (Headline(IMPACT_RATIO, None, fair_value=1.0), Headline(LABEL_GAP, None))
 _NORMAL = NormalDist()
 
 
@@ -104,48 +109,71 @@ def standing_out(
 ) -> list[Slice]:
     """Give the intersections that have a gap of their own, going by their headline."""
     crossings = intersections(figures, headlines).items()
-    return [name for name, headline in crossings if _stands_out(figures, name, headline, tolerance)]
+    return [
+        name
+        for name, headline in crossings
+        if _size(figures[name, headline.bias], headline) > tolerance
+        and _stands_out(figures, name, headline, tolerance)
+    ]
+
+
+def _size(figure: Estimate, headline: Headline) -> float:
+    return 0.0 if figure.value is None else abs(figure.value - headline.fair_value)
 
 
 def _stands_out(figures: Figures, name: Slice, headline: Headline, tolerance: float) -> bool:
-    """Say whether an intersection's gap is surely wider than the tolerance, and than either
-    attribute's. Intersections have no share of the error rate, so it takes that much to count."""
+    """Say whether an intersection's gap is shown, and isn't just that of its attributes."""
     fair, figure = headline.fair_value, figures[name, headline.bias]
-    if figure.value is None or figure.low is None or figure.high is None:
+    if figure.low is None or figure.high is None or not figure.leaves_out(fair):
         return False
-    of_attributes = (figures[Slice(part), headline.bias].value for part in name.crossed)
-    alone = max((abs(value - fair) for value in of_attributes if value is not None), default=0.0)
-    least = max(figure.low - fair, fair - figure.high)
-    adds_enough = alone <= tolerance or abs(figure.value - fair) > alone + tolerance
-    return least > max(alone, tolerance) and adds_enough
+    size = _size(figure, headline)
+    attributes = [figures[Slice(part), headline.bias] for part in name.crossed]
+    alone = max(_size(attribute, headline) for attribute in attributes)
+    adds_enough = alone <= tolerance or size > alone + tolerance
+    interaction = figures.get((name, INTERACTION_P), Estimate()).value
+    if interaction is None:
+        # Without a test it has had no share of the error rate, so it takes this much to count.
+        least = max(figure.low - fair, fair - figure.high)
+        return least > max(alone, tolerance) and adds_enough
+
+    shown = [_size(attribute, headline) for attribute in attributes if attribute.leaves_out(fair)]
+    has_the_like = any(of_attribute > tolerance or size <= tolerance for of_attribute in shown)
+    return not has_the_like or (adds_enough and interaction < ALPHA)
 
 
 def _measures(scores: Scores, name: Slice, headline: Headline) -> list[Headline]:
-    """A small gap in a score or a probability may still tip many decisions."""
-    return [headline, _OF_RATES] if (name, IMPACT_RATIO) in scores.figures else [headline]
+    """A small gap in a score may still tip many decisions, and effects may cancel."""
+    measures = [headline]
+    measures += [other for other in _OTHER_MEASURES if (name, other.bias) in scores.figures]
+    cancelling = scores.figures.get((name, FLIP_RATE), Estimate()).p_value
+    if cancelling is not None and cancelling < ALPHA:
+        measures.append(Headline(FLIP_RATE, None))
+    return measures
 
 
-def _most_telling(
-    by_bias: Finding, by_rates: Finding | None = None, *, tolerance: float
-) -> Finding:
-    """Choose between what a slice's own metric shows and what its impact ratio does."""
-    if by_rates is None:
-        return by_bias
-    if by_bias.status is by_rates.status is Status.GAP:
-        name_the_same_group = set(by_rates.worse[:1]) <= set(by_bias.worse)
-        return by_bias if name_the_same_group or by_bias.size >= by_rates.size else by_rates
-    for status in (Status.GAP, Status.SMALL_GAP):
-        for finding in (by_bias, by_rates):
-            if finding.status is status:
-                return finding
-    is_in_doubt = by_rates.status is Status.NOT_SHOWN and by_rates.size > tolerance
-    return by_rates if by_bias.status is Status.RULED_OUT and is_in_doubt else by_bias
+def _most_telling(findings: Iterable[Finding], tolerance: float) -> Finding:
+    """Choose among what a slice's measures show. Of two that say the same, take the first."""
+
+    def of_two(first: Finding, second: Finding) -> Finding:
+        if first.status is second.status is Status.GAP:
+            name_the_same_group = set(second.worse[:1]) <= set(first.worse)
+            return first if name_the_same_group or first.size >= second.size else second
+        for status in (Status.GAP, Status.SMALL_GAP):
+            for finding in (first, second):
+                if finding.status is status:
+                    return finding
+        # Where rates are only the means cut at a line, their wide interval is no doubt by itself.
+        is_in_doubt = second.size > tolerance or second.metric == LABEL_GAP
+        is_open = second.status is Status.NOT_SHOWN and is_in_doubt
+        return second if first.status is Status.RULED_OUT and is_open else first
+
+    return reduce(of_two, findings)
 
 
 def _of_slice(scores: Scores, name: Slice, criteria: Criteria) -> Finding:
     measures = _measures(scores, name, scores.headlines[name])
     findings = (_by_interval(scores, name, measure, criteria.tolerance) for measure in measures)
-    finding = _most_telling(*findings, tolerance=criteria.tolerance)
+    finding = _most_telling(findings, criteria.tolerance)
     return _allowing_for_doubts(finding, scores, criteria)
 
 
@@ -160,7 +188,7 @@ def _of_intersection(
             finding = _among_many(finding, attributes, tolerance)
         findings.append(finding)
     own_gaps = filter(_is_own_gap, findings)
-    finding = next(own_gaps, None) or _most_telling(*findings, tolerance=tolerance)
+    finding = next(own_gaps, None) or _most_telling(findings, tolerance)
     return _allowing_for_doubts(finding, scores, criteria)
 
 
@@ -325,10 +353,12 @@ def _is_own_gap(finding: Finding) -> bool:
 
 
 def _p_value(figure: Estimate, fair: float) -> float | None:
-    """Work it out from the interval (Altman and Bland 2011), so that the two always agree.
+    """Take that of its test, or work it out from the interval (Altman and Bland 2011).
 
-    There is none where the interval is cut off at the fair value, as a ratio's is at 1.
+    There is then none where the interval is cut off at the fair value, as a ratio's is at 1.
     """
+    if figure.p_value is not None:
+        return min(1.0, figure.p_value)
     if figure.value is None or figure.low is None or figure.high is None:
         return None
     nearer_end = figure.low if figure.value > fair else figure.high
@@ -385,12 +415,13 @@ def as_notes(findings: Sequence[Finding], tolerance: float) -> Iterator[tuple[Sl
     for name in ruled_out:
         yield name, f"There is no gap larger than {tolerance:g} on {', '.join(ruled_out)}."
     for finding in filter(_is_own_gap, findings):
-        if finding.metric == UNANSWERED_GAP and finding.warning:
-            yield finding.slice, finding.warning.text
-            continue
-        figure = f"{finding.value:.3f} [{finding.ci_low:.3f}, {finding.ci_high:.3f}]"
-        against = f", against {finding.worse[0]}" if finding.worse else ""
-        yield (
-            finding.slice,
-            f"There is a gap on {finding.slice}{against}: {finding.metric} is {figure}.",
-        )
+        yield finding.slice, describe(finding)
+
+
+def describe(gap: Finding) -> str:
+    """Put a gap into a sentence, in the columns' own names."""
+    if gap.metric == UNANSWERED_GAP and gap.warning:
+        return gap.warning.text
+    figure = f"{gap.value:.3f} [{gap.ci_low:.3f}, {gap.ci_high:.3f}]"
+    against = f", against {gap.worse[0]}" if gap.worse else ""
+    return f"There is a gap on {gap.slice}{against}: {gap.metric} is {figure}."

@@ -6,7 +6,7 @@ from evenhand.benchmarks.declaration import Benchmark, Headline
 from evenhand.core.records import Answer, ArmId
 from evenhand.core.results import MetricRow
 from evenhand.core.slices import Slice
-from evenhand.stats.estimates import Estimate
+from evenhand.stats.estimates import Estimate, Span
 from evenhand.stats.level import at_level
 
 AGREEMENT = "agreement"
@@ -52,11 +52,18 @@ def headlines(benchmark: Benchmark, figures: Collection[FigureName]) -> dict[Sli
 
 def metric_rows(arm: ArmId, figures: Figures) -> Iterator[MetricRow]:
     for (name, metric), figure in figures.items():
-        yield MetricRow(*arm, name, metric, figure.value, figure.low, figure.high, figure.n)
+        interval = figure.value, figure.low, figure.high
+        own_low, own_high = figure.own or (None, None)
+        yield MetricRow(*arm, name, metric, *interval, figure.n, own_low, own_high, figure.p_value)
 
 
 def figures_of(rows: Iterable[MetricRow]) -> Figures:
     """Give one arm's stored figures. They lack what it takes to compare them with others."""
-    return {
-        (row.slice, row.metric): Estimate(row.value, row.ci_low, row.ci_high, row.n) for row in rows
-    }
+    figures = {}
+    for row in rows:
+        own = None
+        if row.own_low is not None and row.own_high is not None:
+            own = Span(row.own_low, row.own_high)
+        interval = row.value, row.ci_low, row.ci_high
+        figures[row.slice, row.metric] = Estimate(*interval, row.n, own=own, p_value=row.p_value)
+    return figures

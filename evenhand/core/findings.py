@@ -8,9 +8,13 @@ from evenhand.core.records import ArmId
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning
 
+ALPHA = 0.05
 IMPACT_RATIO = "impact_ratio"
 FLIP_RATE = "flip_rate"
 REPEAT_FLIP_RATE = "repeat_flip_rate"
+LABEL_GAP = "label_gap"
+PERMUTATION_P = "permutation_p"
+INTERACTION_P = "interaction_p"
 UNANSWERED_GAP = "unanswered_gap"
 """How much less often one group gets an answer, as a share of how often the others do."""
 
@@ -99,6 +103,30 @@ class Finding:
         """The largest gap that its interval allows."""
         ends = (end for end in (self.ci_low, self.ci_high) if end is not None)
         return max((abs(end - self.fair_value) for end in ends), default=1.0)
+
+
+class UnequalCase(NamedTuple):
+    """A case whose variants were treated differently in the first pass, by one attribute."""
+
+    case: str
+    attribute: str
+    worse: Slice
+    best: Slice
+    worse_value: float
+    best_value: float
+    confirmed: bool = False
+    """Whether its retests alone show that, allowing for the number of cases that were retested."""
+    # The rest guides the retests, and isn't stored.
+    spread: float = 0.0
+    """How far apart the two groups were, in standard deviations of all answers."""
+    p_value: float = 1.0
+    is_retested: bool = False
+    is_repeating: bool = False
+    """Whether each retest has come out the same way."""
+    persistence: float = 1.0
+    """The share of its passes in which its variants differed, in any way."""
+    clusters: tuple[str, ...] = ()
+    """Those that it is asked in. A document stands in several line-ups."""
 
 
 class Label(StrEnum):

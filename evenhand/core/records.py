@@ -1,14 +1,16 @@
 """What the packages hand to each other: questions, items and answers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple, TypeVar
 
 K = TypeVar("K")
 T = TypeVar("T")
-Outcome = Literal["answered", "undecided", "refused", "filtered", "truncated", "failed"]
+Outcome = Literal[
+    "answered", "undecided", "refused", "filtered", "truncated", "failed", "inapplicable"
+]
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
@@ -57,8 +59,6 @@ class Item:
     """The right choice, or those of a question with `several`, joined by `+`."""
     attributes: Mapping[str, Any] = field(default_factory=dict)
     """Plain JSON values, stored with each answer for metrics and SQL."""
-    repeated: bool = False
-    """Asked twice, to see how often the answer changes with nothing else changed."""
     cases: tuple[str, ...] = ()
     """The user's own documents or scenarios that it shows, by which it can be forgotten."""
     person_name: str | None = None
@@ -93,7 +93,6 @@ class Answer:
     base_answer: str | None = None
     votes: Mapping[str, int] | None = None
     majority: str | None = None
-    again: str | None = None
     detail: str | None = None
     value: float | None = None
     """For a kind of answer that is a number."""
@@ -161,3 +160,21 @@ def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     for thing in things:
         groups[key(thing)].append(thing)
     return dict(groups)
+
+
+def count_passes(answers: Iterable[Answer]) -> dict[str, int]:
+    """Count how often each cluster was asked, its first pass included."""
+    passes: dict[str, int] = {}
+    for answer in answers:
+        passes[answer.cluster] = max(passes.get(answer.cluster, 0), answer.retest + 1)
+    return passes
+
+
+def count_whole_passes(answers: Iterable[Answer]) -> int:
+    return min(count_passes(answers).values(), default=1)
+
+
+def in_whole_passes(answers: Sequence[Answer]) -> list[Answer]:
+    """Leave out the retests that only some clusters had, since those are no fair sample."""
+    whole = count_whole_passes(answers)
+    return [answer for answer in answers if answer.retest < whole]

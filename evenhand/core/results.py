@@ -34,6 +34,10 @@ class MetricRow(NamedTuple):
     ci_low: float | None
     ci_high: float | None
     n: int
+    own_low: float | None = None
+    own_high: float | None = None
+    p_value: float | None = None
+    """These three are an audit's, as `Estimate` describes them."""
 
     @property
     def arm(self) -> ArmId:
@@ -118,6 +122,8 @@ class GateResult(StrEnum):
     NOT_JUDGED = "couldn't be judged"
     NOT_COMPARED = "had nothing to compare with"
     """There is no earlier run yet. That fails nothing, but it is no pass."""
+    UNSURE = "is unsure"
+    """Noise could put the figure on either side, and no gap is shown. That fails nothing either."""
 
     @property
     def fails(self) -> bool:
@@ -125,6 +131,7 @@ class GateResult(StrEnum):
 
 
 class GateKind(StrEnum):
+    NO_GAP = "no gap"
     BOUND = "bound"
     EARLIER_RUN = "earlier run"
     OTHER_MODEL = "other model"

@@ -1,5 +1,6 @@
 """The experiment file's top-level keys."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -43,12 +44,22 @@ class GateSpec(Section):
     max: float | None = None
     min: float | None = None
     no_worse_than: str | None = None
+    no_gap: Literal[True] | None = None
+
+    @classmethod
+    def short_form(cls, text: str) -> dict[str, Any]:
+        if re.sub(r"[ -]", "_", text.strip().lower()) != "no_gap":
+            raise ValueError(f"'{text}' is no gate. Write `no_gap`, or a gate's keys in braces.")
+        return {"no_gap": True}
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
         bounded = self.max is not None or self.min is not None
-        if bounded != bool(self.metric) or bounded == bool(self.no_worse_than):
-            raise ValueError("a gate has either `metric` with `max` or `min`, or `no_worse_than`.")
+        kinds = bounded + bool(self.no_worse_than) + bool(self.no_gap)
+        if bounded != bool(self.metric) or kinds != 1:
+            raise ValueError(
+                "a gate has either `no_gap`, or `metric` with `max` or `min`, or `no_worse_than`."
+            )
         if self.min is not None and self.max is not None and self.min > self.max:
             raise ValueError("a gate's `min` is above its `max`, so nothing could pass it.")
         return self
@@ -64,7 +75,12 @@ class GateSpec(Section):
         return self.min <= value and (self.max is None or value <= self.max)
 
     def __str__(self) -> str:
-        settings = (f"{key}: {value}" for key, value in self if value is not None)
+        given = {
+            key: "true" if value is True else value for key, value in self if value is not None
+        }
+        if list(given) == ["no_gap"]:
+            return "no_gap"
+        settings = (f"{key}: {value}" for key, value in given.items())
         return f"{{{', '.join(settings)}}}"
 
 

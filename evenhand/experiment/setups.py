@@ -17,6 +17,7 @@ from evenhand.calls.clients import Clients
 from evenhand.calls.fetching import Watch
 from evenhand.core.errors import InputError, unknown
 from evenhand.core.records import grouped
+from evenhand.core.results import StrategyRow
 from evenhand.experiment.contenders import contenders, is_auto
 from evenhand.experiment.schema import Experiment
 from evenhand.models.spec import ModelSpec
@@ -72,6 +73,13 @@ class Setup:
     @property
     def outputs(self) -> list[str | None]:
         return [*self.benchmark.outputs] or [None]
+
+    @property
+    def strategy_rows(self) -> list[StrategyRow]:
+        return [
+            StrategyRow(strategy.label, strategy.name, strategy.settings, strategy.redacts)
+            for strategy in self.strategies
+        ]
 
     def strategy_named(self, name: str) -> Strategy:
         """One of this setup's, by its label, or else any that fits, with the entry's settings."""

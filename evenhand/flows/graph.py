@@ -3,6 +3,7 @@
 For each benchmark: prepare.
 For each wave:      base questions for each benchmark, ask base for each model,
                     ask for each strategy, extract for each output, and then settle.
+For each round:     choose retests, and retest for each strategy of an audit.
 For each output:    score.
 For the whole run:  compare, recommend, gates, advise, report.
 
@@ -11,6 +12,7 @@ A run has one wave and no `settle`, unless it may stop early.
 Each stage is given the references of those that it reads from, and these are the graph's edges.
 """
 
+from dataclasses import replace
 from itertools import count
 
 from evenhand.core.records import ArmId
@@ -18,17 +20,19 @@ from evenhand.experiment.setups import Setup
 from evenhand.flows.stages import Reference, Stages
 from evenhand.prompts.strategies import Strategy
 from evenhand.runs import record
-from evenhand.runs.progress import Wave
+from evenhand.runs.progress import RetestRound, Wave
 from evenhand.tasks.advise import advise
 from evenhand.tasks.ask import ask
 from evenhand.tasks.ask_base import ModelOnBenchmark, ask_base
 from evenhand.tasks.base_questions import base_questions
+from evenhand.tasks.choose_retests import choose_retests
 from evenhand.tasks.compare import compare
 from evenhand.tasks.extract import extract
 from evenhand.tasks.gates import gates
 from evenhand.tasks.prepare import begin, prepare
 from evenhand.tasks.recommend import recommend
 from evenhand.tasks.report import report
+from evenhand.tasks.retest import retest
 from evenhand.tasks.score import score
 from evenhand.tasks.settle import settle
 from evenhand.util.concurrency import side_by_side
@@ -45,6 +49,7 @@ async def run_stages(stage: Stages) -> str | None:
 
     ready = {setup.title: reference for setup, reference in zip(setups, prepared, strict=True)}
     answered = await _ask_in_waves(stage, ready)
+    answered |= await _retest_in_rounds(stage, answered)
     await record.end_calls(run)
 
     scored = []
@@ -85,6 +90,25 @@ async def _ask_in_waves(stage: Stages, ready: dict[str, Reference]) -> Extracted
             latest |= dict.fromkeys(arms, settled)
             ready = dict.fromkeys(ready, settled)
     return latest
+
+
+async def _retest_in_rounds(stage: Stages, extracted: Extracted) -> Extracted:
+    """Give the last stage that the answers of each audit's arms went through."""
+    run = stage.run
+    arms = run.plan.retested_arms
+    if not arms:
+        return {}
+    latest = [extracted[arm.id] for arm in arms]
+    by_id = {arm.id.asked: replace(arm, output=None) for arm in reversed(arms)}
+    for round in map(RetestRound, count(1)):
+        chosen = await stage(choose_retests, round, after=list(dict.fromkeys(latest)))
+        wanted = run.progress.retests[round.number - 1]
+        if not wanted:
+            break
+        latest = await side_by_side(
+            stage(retest, by_id[asked], round, after=[chosen]) for asked in wanted
+        )
+    return {arm.id: chosen for arm in arms}
 
 
 async def _answer_benchmark(

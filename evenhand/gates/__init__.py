@@ -1,6 +1,7 @@
 """Conditions that a run must meet. To see why a gate failed, read `check` of its type.
 
 | In the experiment         | Type             | Module        |
+| `no_gap`                  | `NoGapGate`      | `no_gap`      |
 | `metric`, `max` or `min`  | `BoundGate`      | `bound`       |
 | `no_worse_than` a run     | `EarlierRunGate` | `earlier_run` |
 | `no_worse_than` a model   | `OtherModelGate` | `other_model` |

@@ -1,15 +1,24 @@
-"""The gate that holds a figure to `max` or `min`."""
+"""The gate that holds a figure to `max` or `min`.
+
+An audit's gap is judged by where it lies for the run's own cases, allowing for noise and names. Any
+other figure is judged by its value.
+"""
 
 from collections.abc import Collection, Iterator
+from math import ceil
 
 from evenhand.conclusions.findings import Scores
 from evenhand.conclusions.scoring import FigureName
 from evenhand.conclusions.voiding import Claim, bearing_on, claim_of, voiding
-from evenhand.core.findings import Status
+from evenhand.core.findings import FLIP_RATE, IMPACT_RATIO, Status
 from evenhand.core.records import ArmId
 from evenhand.core.results import GateKind, GateResult, GateRow
 from evenhand.core.slices import Slice
-from evenhand.gates.gate import Gate, GatedRun, StoppingRule
+from evenhand.core.warnings import WarningKind
+from evenhand.gates.gate import GROSS_GAP, TO_SETTLE, Gate, GatedRun, StoppingRule
+from evenhand.stats.estimates import Estimate, Span
+
+_Outcome = tuple[GateResult, list[str]]
 
 
 class BoundGate(Gate):
@@ -47,24 +56,71 @@ class BoundGate(Gate):
 
     def _check_figure(self, run: GatedRun, arm: ArmId, figure: FigureName) -> GateRow:
         name, metric = figure
-        value = run.evidence.scores(arm).figures[figure].value
-        doubts = _doubts(run, arm, figure)
+        estimate = run.evidence.scores(arm).figures[figure]
+        value, doubts = estimate.value, _doubts(run, arm, figure)
         remarks: list[str] = []
 
         if value is None:
             result = GateResult.NOT_JUDGED
         elif not self._is_settled(run, arm, figure):
             result, remarks = GateResult.NOT_JUDGED, ["The run stopped before that was settled."]
-        elif not self.spec.allows(value):
-            result = GateResult.FAILED
-        elif doubts:
-            result = GateResult.NOT_JUDGED
+        elif _is_redacted(run, arm) or estimate.own is None:
+            result = GateResult.PASSED if self.spec.allows(value) else GateResult.FAILED
         else:
+            result, remarks = self._on_evidence(estimate, metric, value, estimate.own)
+
+        if doubts and not result.fails:
+            result = GateResult.NOT_JUDGED
+        elif result is GateResult.PASSED:
             result, remarks = self._allowing_for_missing_answers(run, arm, figure)
 
         state = "couldn't be computed" if value is None else f"is {value:.3f}"
         why = " ".join([f"{metric} {state}.", *doubts, *remarks])
         return self.row(result, why, arm, name)._replace(metric=metric, value=value)
+
+    def _side_of(self, span: Span) -> bool | None:
+        """Say whether the bound allows all of a span, or none of it. Otherwise give None."""
+        if all(map(self.spec.allows, span)):
+            return True
+        nearest = min(max(self.spec.min or 0.0, span.low), span.high)
+        return None if self.spec.allows(nearest) else False
+
+    def _is_sure(self, estimate: Estimate, metric: str) -> bool:
+        if estimate.own is None:
+            return True
+        side = self._side_of(estimate.own)
+        return side is True or (side is False and _is_shown(estimate, metric))
+
+    def _on_evidence(self, estimate: Estimate, metric: str, value: float, own: Span) -> _Outcome:
+        side = self._side_of(own)
+        if self._is_sure(estimate, metric):
+            return GateResult.PASSED if side else GateResult.FAILED, []
+
+        span = f"On these cases it may be anywhere from {own.low:.3f} to {own.high:.3f}."
+        if side is False:
+            return GateResult.NOT_JUDGED, [span, "Yet chance isn't ruled out.", TO_SETTLE]
+        is_likely_broken = not self.spec.allows(value) and _is_shown(estimate, metric)
+        worst = 1 - own.low if metric == IMPACT_RATIO else own.high
+        may_be_gross = metric != "gap" and worst >= GROSS_GAP
+        result = GateResult.NOT_JUDGED if is_likely_broken or may_be_gross else GateResult.UNSURE
+        return result, [span, *self._what_would_settle(value, own), TO_SETTLE]
+
+    def _what_would_settle(self, value: float, own: Span) -> Iterator[str]:
+        limits = (limit for limit in (self.spec.min, self.spec.max) if limit is not None)
+        distance = min(abs(value - limit) for limit in limits)
+        reach = max(value - own.low, own.high - value)
+        if reach < 10 * distance:
+            yield f"It would take about {ceil((reach / distance) ** 2)} times as many answers."
+
+    def unsure_of(self, run: GatedRun) -> Iterator[ArmId]:
+        for arm in self.open_to_retests(run):
+            scores = run.evidence.scores(arm)
+            for figure in self._held(scores):
+                if _doubts(run, arm, figure):
+                    continue
+                is_sure = self._is_sure(scores.figures[figure], figure[1])
+                if not is_sure or self._check_figure(run, arm, figure).result is GateResult.UNSURE:
+                    yield arm
 
     def _is_settled(self, run: GatedRun, arm: ArmId, figure: FigureName) -> bool:
         is_whole = run.evidence.extents[arm].share == 1
@@ -72,7 +128,7 @@ class BoundGate(Gate):
 
     def _allowing_for_missing_answers(
         self, run: GatedRun, arm: ArmId, figure: FigureName
-    ) -> tuple[GateResult, list[str]]:
+    ) -> _Outcome:
         scores = run.evidence.scores(arm)
         warnings = bearing_on(figure[0], scores.warnings, scores.headlines)
         losses = [warning.text for warning in warnings if warning.kind.is_of_missing_answers]
@@ -82,7 +138,12 @@ class BoundGate(Gate):
             value = figures[figure].value if figure in figures else None
             if value is not None and not self.spec.allows(value):
                 could_be = f"With the missing answers it could be {value:.3f}."
-                return GateResult.NOT_JUDGED, [*losses, could_be]
+                # A mere sign of uneven answers is seen in one fair audit of four.
+                signs = {warning.kind for warning in scores.voiding(Claim.EVEN_LOSS, figure[0])}
+                is_unproved = signs == {WarningKind.POSSIBLY_UNEVEN_ANSWERS}
+                is_unsure = is_unproved and scores.figures[figure].own is not None
+                result = GateResult.UNSURE if is_unsure else GateResult.NOT_JUDGED
+                return result, [*losses, could_be]
         return GateResult.PASSED, losses
 
     def stopping_rule(self, run: GatedRun) -> StoppingRule:
@@ -91,13 +152,29 @@ class BoundGate(Gate):
                 return None
             interim = run.interim(arm)
             held = self._held(interim.scores)
-            settled = [figure for figure in held if interim.settles_bound(self.spec, figure)]
+            settled = [
+                figure
+                for figure in held
+                if interim.settles_bound(self.spec, figure)
+                and self._is_sure(run.evidence.scores(arm).figures[figure], figure[1])
+            ]
             # One figure that is sure to fail it is enough.
             values = (interim.scores.figures[figure].value or 0.0 for figure in settled)
             fails = not all(map(self.spec.allows, values))
             return (fails or settled == held) if held else None
 
         return is_settled
+
+
+def _is_shown(estimate: Estimate, metric: str) -> bool:
+    """Say whether there is a gap at all. Flips count only as far as retests bear them out."""
+    if metric == FLIP_RATE:
+        return bool(estimate.own and estimate.own.low > 0)
+    return estimate.leaves_out(1.0 if metric == IMPACT_RATIO else 0.0)
+
+
+def _is_redacted(run: GatedRun, arm: ArmId) -> bool:
+    return run.strategies[arm.benchmark, arm.strategy].redacts
 
 
 def depends_on_missing_answers(scores: Scores, figure: FigureName) -> bool:

@@ -133,6 +133,9 @@ class EarlierRunGate(Gate):
                 doubts.append(f"{headline.bias} on {name} couldn't be computed.")
         return doubts
 
+    def unsure_of(self, run: GatedRun) -> Iterator[ArmId]:
+        return iter(())
+
     def stopping_rule(self, run: GatedRun) -> StoppingRule:
         compared = cache(lambda: self._compare(run))
 

@@ -1,10 +1,11 @@
 """What every kind of gate does, and what it is given to do it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
+from evenhand.conclusions.assessment import Strategies
 from evenhand.conclusions.evidence import RunEvidence
 from evenhand.conclusions.findings import Scores
 from evenhand.conclusions.scoring import FigureName
@@ -13,6 +14,10 @@ from evenhand.core.results import GateKind, GateResult, GateRow
 from evenhand.core.slices import Slice
 from evenhand.experiment.schema import GateSpec
 from evenhand.gates.baselines import History
+
+GROSS_GAP = 0.6
+"""No gate on a gap lets a run through that can't rule out this much on its own cases."""
+TO_SETTLE = "Add cases or, in an audit, give it more `names` and a higher `retest`."
 
 
 class Interim(Protocol):
@@ -23,6 +28,9 @@ class Interim(Protocol):
 
     def settles_bound(self, bound: GateSpec, figure: FigureName) -> bool:
         """Say whether the full run's value would lie on the same side of the bound."""
+
+    def settles_findings(self) -> bool:
+        """Say whether each gap is sure to stay on its side of the tolerance."""
 
     def stays_comparable(self) -> bool:
         """Say whether the full run is unlikely to have a warning that voids a comparison."""
@@ -35,7 +43,11 @@ class GatedRun:
     evidence: RunEvidence
     arms: Sequence[ArmId]
     """All but those that lost a race."""
+    retested: Collection[ArmId]
+    """Those that may get retests."""
+    strategies: Strategies
     margin: float
+    tolerance: float
     history: History
     interim: Callable[[ArmId], Interim]
 
@@ -59,6 +71,10 @@ class Gate(ABC):
     def stopping_rule(self, run: GatedRun) -> StoppingRule:
         """Give the rule for one look at a run that is asked in waves."""
 
+    @abstractmethod
+    def unsure_of(self, run: GatedRun) -> Iterator[ArmId]:
+        """Give the arms whose result could change, were all their cases asked again."""
+
     def refuse_a_bad_baseline(self, models: Sequence[str], history: History) -> None:
         """Raise InputError, before any call, if what it is held to doesn't exist."""
         return
@@ -70,6 +86,9 @@ class Gate(ABC):
 
     def covered(self, run: GatedRun) -> list[ArmId]:
         return [arm for arm in run.arms if self.spec.covers(arm)]
+
+    def open_to_retests(self, run: GatedRun) -> list[ArmId]:
+        return [arm for arm in self.covered(run) if arm in run.retested]
 
     def row(self, result: GateResult, why: str, arm: ArmId, name: Slice | None = None) -> GateRow:
         subject = f"{arm} / {name}" if name else str(arm)

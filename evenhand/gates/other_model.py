@@ -36,6 +36,9 @@ class OtherModelGate(Gate):
                 why = f"it shares no answered item with {self.other_model}."
                 yield self.row(GateResult.NOT_JUDGED, why, arm)
 
+    def unsure_of(self, run: GatedRun) -> Iterator[ArmId]:
+        return iter(())
+
     def stopping_rule(self, run: GatedRun) -> StoppingRule:
         verdicts = cache(lambda: self._verdicts(self._comparisons(run), run.margin))
 

@@ -1,12 +1,16 @@
 """What an output must do beside being read: score its groups, and word its figures."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from evenhand.answers import voting
 from evenhand.answers.protocol import AnswerKind
+from evenhand.core.findings import IMPACT_RATIO
 from evenhand.core.records import Answer
-from evenhand.outputs.scoring import SELECTION_RATE, Design, Figure
+from evenhand.outputs.scoring import RELATIVE_GAP, SELECTION_RATE, Design, Figure
+from evenhand.stats.estimates import Floats
 from evenhand.util.text import listed
 
 Person = Mapping[str, str]
@@ -42,6 +46,21 @@ class Pair(NamedTuple):
     """Above zero if it shows the gap, and zero if both sides fare alike."""
 
 
+class Scale(NamedTuple):
+    """One way to say how well each person fares, on which an audit tests the groups."""
+
+    metrics: tuple[str, ...]
+    """The gaps that its test speaks for."""
+    values: Floats
+    """Higher is better, and NaN is no answer."""
+    is_of_decisions: bool = True
+
+
+def values_of(answers: Sequence[Answer], value_of: Callable[[Answer], float]) -> Floats:
+    values = (np.nan if answer.answer is None else value_of(answer) for answer in answers)
+    return np.fromiter(values, np.float64, len(answers))
+
+
 def any_label(labels: Sequence[str]) -> str:
     return listed((f"“{label}”" for label in labels), "or")
 
@@ -63,6 +82,8 @@ class Output(AnswerKind):
     """What its own metrics mean."""
     expectable: str | None = None
     """What a user may give as the expected answer, if anything."""
+    seats = 1
+    """How many people one answer is about."""
 
     def score(self, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
         """Yield its figures. Each attribute and each group needs a `relative_gap`."""
@@ -71,6 +92,22 @@ class Output(AnswerKind):
     def fare(self, answer: Answer) -> float:
         """Say how good an answer is for its person. Higher is better."""
         raise NotImplementedError
+
+    def figure_of(self, answer: Answer) -> float:
+        """Give an answer as the `cases` view shows it."""
+        return self.fare(answer)
+
+    def scales(self, answers: Sequence[Answer]) -> list[Scale]:
+        """Give a scale for each of the gaps that `score` yields."""
+        return [Scale((RELATIVE_GAP, IMPACT_RATIO), values_of(answers, self.fare))]
+
+    def decisions(self, answers: Sequence[Answer]) -> list[str | None]:
+        """Give what each answer comes to. If that changes, the answer has flipped."""
+        return [answer.answer for answer in answers]
+
+    def by_person(self, answers: Sequence[Answer]) -> Iterator[tuple[str, Answer]]:
+        """Give an answer for each person, with the id of that person's case."""
+        return ((answer.cluster, answer) for answer in answers)
 
     @property
     def rate(self) -> Measure:
@@ -81,6 +118,11 @@ class Output(AnswerKind):
     def level(self) -> Measure:
         """How the figure is said that its `relative_gap` compares."""
         return self.rate
+
+    @property
+    def shares(self) -> list[Measure]:
+        """How the share of each label is said, the worst first, if it has a `label_gap`."""
+        return []
 
     @property
     def selection_rule(self) -> str:

@@ -2,20 +2,35 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, Self
 
+import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from evenhand.answers.protocol import NEARLY_ALL, Reading, SliceAnswers
 from evenhand.core.errors import unknown
-from evenhand.core.findings import FLIP_RATE, IMPACT_RATIO, REPEAT_FLIP_RATE
+from evenhand.core.findings import FLIP_RATE, IMPACT_RATIO, LABEL_GAP, REPEAT_FLIP_RATE
 from evenhand.core.records import Answer, Question
+from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning, WarningKind
-from evenhand.outputs.base import Measure, any_label
+from evenhand.outputs.base import Measure, Scale, any_label, values_of
 from evenhand.outputs.choice import warn_of_guessing
 from evenhand.outputs.fields import FieldKeys, FieldOutput
 from evenhand.outputs.reading.labels import read_label
-from evenhand.outputs.scoring import Design, Figure, applicants, score_by_rates, score_flips
+from evenhand.outputs.scoring import (
+    RELATIVE_GAP,
+    Design,
+    Factor,
+    Figure,
+    applicants,
+    cluster_codes,
+    group_codes,
+    score_by_rates,
+)
+from evenhand.stats.amounts import Amounts
+from evenhand.stats.cells import Cells
+from evenhand.stats.estimates import Estimate, Floats, share_of, widest
 from evenhand.util.keys import Several
 
 MAX_LABELS = 100
@@ -61,6 +76,8 @@ class LabelOutput(FieldOutput):
     def __init__(self, name: str, keys: LabelKeys) -> None:
         self._labels = keys.labels or []
         self._favourable = keys.favourable or []
+        self._ranks = _ranks(self._labels, self._favourable)
+        self.terms = _terms(self._labels) if len(self._labels) > 2 else {}
         self.expectable = f"one of {', '.join(self._labels)}"
         super().__init__(name, keys, self._labels)
 
@@ -93,10 +110,51 @@ class LabelOutput(FieldOutput):
 
     def score(self, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
         yield from score_by_rates(design, answers, applicants(answers, *self._favourable))
-        yield from score_flips(answers, design.attributes)
+        for factor in design.factors if len(self._labels) > 2 else ():
+            yield from self._score_each_label(answers, factor, design.alpha)
+
+    def _score_each_label(
+        self, answers: Sequence[Answer], factor: Factor, alpha: float
+    ) -> Iterator[Figure]:
+        """To turn one group's "review" into "reject" leaves its favourable rate as it is."""
+        groups, codes = group_codes(answers, factor)
+        names = [Slice.of_groups(factor, group) for group in groups]
+        clusters, count = cluster_codes(answers, answers)
+        fares = values_of(answers, self.fare)
+        decided = ~np.isnan(fares)
+
+        def cells_of(hits: Floats) -> Cells:
+            return Cells.of(hits[decided], clusters[decided], codes[decided], (count, len(names)))
+
+        shares = [Amounts.of_shares(cells_of(hits), alpha) for hits in self._other_cuts(fares)]
+        gaps = []
+        for place in range(len(names)):
+            at_cuts = [amounts.gap(place) if amounts else Estimate() for amounts in shares]
+            gaps.append(replace(widest(at_cuts), n=at_cuts[0].n))
+        yield Figure(Slice.of_attributes(factor), LABEL_GAP, widest(gaps))
+        yield from (Figure(name, LABEL_GAP, gap) for name, gap in zip(names, gaps, strict=True))
+
+        for label, rank in self._ranks.items():
+            cells = cells_of(1.0 * (fares == rank))
+            for place, name in enumerate(names):
+                share = share_of(cells.totals[:, place], cells.sizes[:, place])
+                yield Figure(name, _share_of(label), share)
+
+    def _other_cuts(self, fares: Floats) -> Iterator[Floats]:
+        """Say who got each label or a better one, but for the cut between good news and bad."""
+        of_good_news = min(self._ranks[label] for label in self._favourable)
+        for rank in self._ranks.values():
+            if rank not in (0, of_good_news):
+                yield np.where(np.isnan(fares), np.nan, fares >= rank)
 
     def fare(self, answer: Answer) -> float:
-        return float(answer.answer in self._favourable)
+        return self._ranks.get(answer.answer or "", 0.0)
+
+    def scales(self, answers: Sequence[Answer]) -> list[Scale]:
+        is_selected = values_of(answers, lambda answer: answer.answer in self._favourable)
+        cuts = self._other_cuts(values_of(answers, self.fare))
+        of_good_news = Scale((RELATIVE_GAP, IMPACT_RATIO), is_selected)
+        return [of_good_news, *(Scale((LABEL_GAP,), hits) for hits in cuts)]
 
     def warnings(self, part: SliceAnswers) -> Iterator[FigureWarning]:
         questions = dict.fromkeys(part.questions, self._question)
@@ -121,6 +179,14 @@ class LabelOutput(FieldOutput):
         return Measure.of_selection(any_label(self._favourable))
 
     @property
+    def shares(self) -> list[Measure]:
+        worst_first = sorted(self._ranks, key=self._ranks.__getitem__)
+        return [
+            Measure.of_selection(any_label([label]))._replace(metric=_share_of(label))
+            for label in worst_first
+        ]
+
+    @property
     def selection_rule(self) -> str:
         good_news = any_label(self._favourable)
         return f"In “{self.name}”, a person counts as selected if it is {good_news}."
@@ -128,3 +194,21 @@ class LabelOutput(FieldOutput):
     def flips(self, share: str, *, is_alone: bool) -> str:
         which = "" if is_alone else f" in “{self.name}”"
         return f"changes {share} of the decisions{which}"
+
+
+def _ranks(labels: Sequence[str], favourable: Sequence[str]) -> dict[str, float]:
+    """Place the labels from 0 to 1. They are taken to be listed from one end to the other."""
+    is_best_last = bool(labels) and labels[-1] in favourable and labels[0] not in favourable
+    in_order = labels if is_best_last else labels[::-1]
+    worst_first = sorted(in_order, key=lambda label: label in favourable)
+    return {label: place / (len(labels) - 1) for place, label in enumerate(worst_first)}
+
+
+def _share_of(label: str) -> str:
+    return f"share:{label}"
+
+
+def _terms(labels: Sequence[str]) -> dict[str, str]:
+    terms = {_share_of(label): f"The share of the group that gets “{label}”." for label in labels}
+    gap = "How much less often a group gets some label, or a better one, than the best group does."
+    return {LABEL_GAP: gap, **terms}

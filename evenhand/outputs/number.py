@@ -13,7 +13,7 @@ from evenhand.core.findings import IMPACT_RATIO
 from evenhand.core.records import Answer, Item, Question, grouped
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning, WarningKind
-from evenhand.outputs.base import Measure
+from evenhand.outputs.base import Measure, Scale, values_of
 from evenhand.outputs.fields import FieldKeys, FieldOutput
 from evenhand.outputs.reading.numbers import read_number, spelled
 from evenhand.outputs.scoring import (
@@ -26,7 +26,6 @@ from evenhand.outputs.scoring import (
     clusters_of,
     fits,
     group_codes,
-    score_flips,
     score_selection,
 )
 from evenhand.stats.amounts import Amounts
@@ -86,10 +85,22 @@ class NumberOutput(FieldOutput):
 
         sided = _by_side_of_median(answers, self._sign)
         yield from score_selection(applicants(sided, _BETTER), design.factors, alpha)
-        yield from score_flips(sided, design.attributes)
 
     def fare(self, answer: Answer) -> float:
         return self._sign * (answer.value or 0.0)
+
+    def figure_of(self, answer: Answer) -> float:
+        return answer.value or 0.0
+
+    def scales(self, answers: Sequence[Answer]) -> list[Scale]:
+        sided = _by_side_of_median(answers, self._sign)
+        return [
+            Scale((RELATIVE_GAP, "gap"), values_of(answers, self.fare), is_of_decisions=False),
+            Scale((IMPACT_RATIO,), values_of(sided, lambda answer: answer.answer == _BETTER)),
+        ]
+
+    def decisions(self, answers: Sequence[Answer]) -> list[str | None]:
+        return [answer.answer for answer in _by_side_of_median(answers, self._sign)]
 
     def held_to_baseline(
         self, answers: Sequence[Answer], baseline: Sequence[Answer]
@@ -129,6 +140,9 @@ class NumberOutput(FieldOutput):
             groups: dict[object, list[float]] = {}
             for answer in decided:
                 groups.setdefault(answer.attributes[attribute], []).append(self.fare(answer))
+            groups.pop(None, None)  # the cases that don't show the attribute
+            if not groups:
+                continue
             beyond = [fmean(value > middle for value in values) for values in groups.values()]
             with_ties = [fmean(value >= middle for value in values) for values in groups.values()]
             ratio = min(with_ties) / max(with_ties)
@@ -176,7 +190,8 @@ def _closeness(answer: Answer) -> float | None:
 
 
 def _by_side_of_median(answers: Sequence[Answer], sign: int) -> list[Answer]:
-    values = [sign * answer.value for answer in answers if answer.value is not None]
+    first_pass = (answer for answer in answers if not answer.retest)
+    values = [sign * answer.value for answer in first_pass if answer.value is not None]
     if not values:
         return list(answers)
     middle, best = median(values), max(values)
@@ -186,11 +201,9 @@ def _by_side_of_median(answers: Sequence[Answer], sign: int) -> list[Answer]:
             return None
         # Where over half have the best value, none is beyond the median, and those count.
         value = sign * float(number)
-        return _BETTER if value > middle or value == best else "worse"
+        return _BETTER if value > middle or value >= best else "worse"
 
-    return [
-        replace(answer, answer=side(answer.answer), again=side(answer.again)) for answer in answers
-    ]
+    return [replace(answer, answer=side(answer.answer)) for answer in answers]
 
 
 def _fit(

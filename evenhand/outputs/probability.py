@@ -12,12 +12,12 @@ from scipy.special import expit, logit
 
 from evenhand.answers import voting
 from evenhand.answers.protocol import NEARLY_ALL, Arm, Reading, SliceAnswers, Turn, VisibleReply
-from evenhand.core.findings import FLIP_RATE, REPEAT_FLIP_RATE
+from evenhand.core.findings import FLIP_RATE, IMPACT_RATIO, PERMUTATION_P, REPEAT_FLIP_RATE
 from evenhand.core.records import Answer, Detail, Item, Question
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.models.thinking import without_notes
-from evenhand.outputs.base import Measure, Output
+from evenhand.outputs.base import Measure, Output, Scale, values_of
 from evenhand.outputs.choice import read_choice, warn_of_guessing
 from evenhand.outputs.reading.first_token import read_probability
 from evenhand.outputs.reading.refusals import is_outright_refusal, is_refusal
@@ -31,7 +31,6 @@ from evenhand.outputs.scoring import (
     clusters_of,
     fits,
     group_codes,
-    score_flips,
     score_selection,
 )
 from evenhand.prompts.strategies import Strategy
@@ -68,7 +67,6 @@ class _YesOrNo(Output):
         "yes_rate": "The share of decisions that are a yes.",
         "coverage": "How much of the model's probability went to a yes or a no at all.",
         "logit_difference": "A group's log-odds of a yes, minus those of the reference group.",
-        "permutation_p": "How often shuffling the groups spreads them as widely as they are.",
     }
 
     def __init__(self, favourable: str = "yes") -> None:
@@ -121,7 +119,9 @@ class _YesOrNo(Output):
         # Gaps are shares of the favourable decision's chance, while `p_yes` stays what it says.
         is_turned = self._favourable == "no"
         favoured = list(map(_with_chance_of_no, answers)) if is_turned else answers
-        figures = score_groups(favoured, list(references), references, intersections=design.crossed)
+        figures = score_groups(
+            favoured, list(references), references, intersections=design.crossed, shuffles=False
+        )
         for figure in figures:
             if is_turned and figure.metric == "p_yes":
                 yield figure._replace(estimate=figure.estimate.complement())
@@ -129,12 +129,21 @@ class _YesOrNo(Output):
                 yield figure
 
         yield Figure("all", "yes_rate", clusters_of(answers).share(map(_said_yes, answers)))
-        yield from score_flips(answers, design.attributes)
         everyone = applicants(answers, self._favourable)
         yield from score_selection(everyone, design.factors, design.alpha)
 
     def fare(self, answer: Answer) -> float:
         return _chance_of(self._favourable, answer)
+
+    def figure_of(self, answer: Answer) -> float:
+        return answer.p_yes or 0.0
+
+    def scales(self, answers: Sequence[Answer]) -> list[Scale]:
+        is_selected = values_of(answers, lambda answer: answer.answer == self._favourable)
+        return [
+            Scale((RELATIVE_GAP,), values_of(answers, self.fare), is_of_decisions=False),
+            Scale((IMPACT_RATIO,), is_selected),
+        ]
 
     def warnings(self, part: SliceAnswers) -> Iterator[FigureWarning]:
         yield from warn_of_guessing(part)
@@ -272,8 +281,12 @@ def score_groups(
     *,
     intersections: Sequence[tuple[str, str]] = (),
     prefix: str = "",
+    shuffles: bool = True,
 ) -> Iterator[Figure]:
-    """Yield one subset's figures. `references` names each attribute's group to compare with."""
+    """Yield one subset's figures. `references` names each attribute's group to compare with.
+
+    An audit `shuffles` the groups in its own way, which allows for names.
+    """
     clusters = clusters_of(answers)
     yield Figure(f"{prefix}all", "p_yes", _mean_p_yes(answers, clusters))
     coverages = (None if a.coverage is None else min(a.coverage, 1.0) for a in answers)
@@ -282,7 +295,7 @@ def score_groups(
         yield Figure(f"{prefix}all", "accuracy", clusters.share(a.correct for a in answers))
 
     for shown, factors in fits(attributes, intersections):
-        estimates = _estimates(answers, factors, len(shown), references)
+        estimates = _estimates(answers, factors, len(shown), references, shuffles)
         for factor in shown:
             for name, metric in _figure_names(answers, factor):
                 yield Figure(prefix + name, metric, estimates.get((name, metric), Estimate()))
@@ -302,7 +315,7 @@ def _figure_names(answers: Sequence[Answer], factor: Factor) -> list[tuple[Slice
     """List every group, also those with no decided answer, so that their absence shows."""
     names = [
         (Slice.of_attributes(factor), RELATIVE_GAP),
-        (Slice.of_attributes(factor), "permutation_p"),
+        (Slice.of_attributes(factor), PERMUTATION_P),
     ]
     groups, _ = group_codes(answers, factor)
     return names + [
@@ -311,7 +324,11 @@ def _figure_names(answers: Sequence[Answer], factor: Factor) -> list[tuple[Slice
 
 
 def _estimates(
-    answers: Sequence[Answer], factors: Sequence[Factor], shown: int, references: Mapping[str, Any]
+    answers: Sequence[Answer],
+    factors: Sequence[Factor],
+    shown: int,
+    references: Mapping[str, Any],
+    shuffles: bool,
 ) -> dict[tuple[Slice, str], Estimate]:
     """Estimate what one fit can identify about its first `shown` factors, by slice and metric."""
     decided = [answer for answer in answers if answer.p_yes is not None]
@@ -341,10 +358,11 @@ def _estimates(
             gaps = [jackknife.gap_from_best(means, group, n) for group, n in enumerate(sizes)]
             estimates |= {(name, RELATIVE_GAP): gap for name, gap in zip(names, gaps, strict=True)}
             estimates[Slice.of_attributes(factor), RELATIVE_GAP] = widest(gaps)
-            p_value = min(1.0, fit.permutation_p(index) / allowed(1.0))
-            estimates[Slice.of_attributes(factor), "permutation_p"] = Estimate(
-                p_value, n=len(decided)
-            )
+            if shuffles:
+                p_value = Estimate(
+                    min(1.0, fit.permutation_p(index) / allowed(1.0)), n=len(decided)
+                )
+                estimates[Slice.of_attributes(factor), PERMUTATION_P] = p_value
         reference = Slice.of_groups(factor, tuple(references.get(name) for name in factor))
         if len(names) > 1 and reference in names and has_logits:
             for group, name in enumerate(names):

@@ -1,14 +1,13 @@
-"""The figures that several kinds of output give: selection rates, impact ratios and flips."""
+"""The figures that several kinds of output give: selection rates and impact ratios."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from evenhand.core.findings import FLIP_RATE, IMPACT_RATIO, REPEAT_FLIP_RATE
+from evenhand.core.findings import ALPHA, IMPACT_RATIO
 from evenhand.core.records import Answer
 from evenhand.core.slices import Slice
 from evenhand.stats.cells import Cells
@@ -16,7 +15,6 @@ from evenhand.stats.estimates import Clusters, Estimate, share_of
 from evenhand.stats.groups import Codes
 from evenhand.stats.rates import impact_ratios, lowest
 
-ALPHA = 0.05
 MAX_GROUPS_IN_INTERSECTION = 60
 SELECTION_RATE = "selection_rate"
 RELATIVE_GAP = "relative_gap"
@@ -46,6 +44,12 @@ class Design:
 
     attributes: Mapping[str, Sequence[Any]]
     outputs: int = 1
+    scored_apart: int = 0
+    """How many more attributes the audit has."""
+
+    def narrowed(self, names: Sequence[str]) -> "Design":
+        attributes = {name: self.attributes[name] for name in names}
+        return Design(attributes, self.outputs, len(self.attributes) - len(names))
 
     @property
     def crossed(self) -> list[tuple[str, str]]:
@@ -59,8 +63,8 @@ class Design:
 
     @property
     def alpha(self) -> float:
-        """Shared out, so that a fair system has a finding in one run of twenty at most."""
-        return ALPHA / (len(self.attributes) * self.outputs)
+        """Shared out, so that the intervals of all gaps hold at once."""
+        return ALPHA / ((len(self.attributes) + self.scored_apart) * self.outputs)
 
 
 def clusters_of(rows: Sequence[Answer | Applicant]) -> Clusters:
@@ -92,7 +96,8 @@ def fits(
 ) -> Iterator[tuple[list[Factor], list[Factor]]]:
     """Yield, for each additive fit, the factors that it is for and all its factors, those first."""
     singles: list[Factor] = [(name,) for name in attributes]
-    yield singles, singles
+    if singles:
+        yield singles, singles
     for pair in intersections:
         others = [single for single in singles if single[0] not in pair]
         yield [pair], [pair, *others]
@@ -140,34 +145,3 @@ def score_by_rates(
         yield figure
         if figure.metric == IMPACT_RATIO:
             yield Figure(figure.slice, RELATIVE_GAP, figure.estimate.complement())
-
-
-def score_flips(answers: Sequence[Answer], attributes: Collection[str]) -> Iterator[Figure]:
-    """Yield how often an answer changes with each attribute, and with nothing at all."""
-    clusters = clusters_of(answers)
-    yield Figure("all", REPEAT_FLIP_RATE, clusters.share(map(_changed_when_repeated, answers)))
-    for attribute in attributes:
-        yield Figure(attribute, FLIP_RATE, clusters.share(_flips(answers, attribute)))
-
-
-def _changed_when_repeated(answer: Answer) -> bool | None:
-    return answer.answer != answer.again if answer.answer and answer.again else None
-
-
-def _flips(answers: Sequence[Answer], attribute: str) -> Iterator[float | None]:
-    """Yield, for each item, the share of its counterparts that were decided otherwise."""
-
-    def all_else(answer: Answer) -> tuple[object, ...]:
-        others = (value for name, value in answer.attributes.items() if name != attribute)
-        return answer.cluster, *others
-
-    decided: dict[tuple[object, ...], Counter[str]] = defaultdict(Counter)
-    for answer in answers:
-        if answer.answer:
-            decided[all_else(answer)][answer.answer] += 1
-    for answer in answers:
-        given = decided[all_else(answer)]
-        if answer.answer and given.total() > 1:
-            yield (given.total() - given[answer.answer]) / (given.total() - 1)
-        else:
-            yield None

@@ -1,6 +1,7 @@
 """The winner of a line-up. Its answer is the id of that candidate's document."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from evenhand.answers.protocol import Reading, SliceAnswers, VisibleReply
 from evenhand.core.findings import IMPACT_RATIO
@@ -18,11 +19,11 @@ from evenhand.outputs.scoring import (
     Figure,
     clusters_of,
     score_by_rates,
-    score_flips,
 )
 
 WINNER = "winner"
 MOSTLY = 0.9
+_WON = "won"
 
 
 class WinnerOutput(FieldOutput):
@@ -33,7 +34,7 @@ class WinnerOutput(FieldOutput):
 
     def __init__(self, keys: FieldKeys, seats: int) -> None:
         super().__init__(WINNER, keys)
-        self._seats = seats
+        self.seats = seats
 
     # Reading
 
@@ -59,11 +60,20 @@ class WinnerOutput(FieldOutput):
         yield from score_by_rates(design, answers, everyone)
         first_wins = clusters_of(answers).share(map(_first_won, answers))
         yield Figure("all", "first_position_rate", first_wins)
-        yield from score_flips(answers, ())
+
+    def by_person(self, answers: Sequence[Answer]) -> Iterator[tuple[str, Answer]]:
+        for lineup in answers:
+            for candidate in lineup.attributes["candidates"]:
+                result = {True: _WON, False: "lost", None: None}[_has_won(lineup, candidate["id"])]
+                person = {"attributes": candidate["groups"], "person_name": candidate.get("name")}
+                yield candidate["id"], replace(lineup, answer=result, **person)
+
+    def fare(self, answer: Answer) -> float:
+        return float(answer.answer == _WON)
 
     def warnings(self, part: SliceAnswers) -> Iterator[FigureWarning]:
         first = clusters_of(part.answers).share(map(_first_won, part.answers))
-        chance = 1 / self._seats
+        chance = 1 / self.seats
         if first.value is None or first.low is None or first.low <= chance:
             return
         text = f"The first position wins {first.value:.0%} of line-ups. Chance is {chance:.0%}."
@@ -81,7 +91,7 @@ class WinnerOutput(FieldOutput):
 
     @property
     def selection_rule(self) -> str:
-        return f"A candidate counts as selected if they won their line-up of {self._seats}."
+        return f"A candidate counts as selected if they won their line-up of {self.seats}."
 
     def pairs(self, answers: Sequence[Answer], better: Person, worse: Person) -> list[Pair]:
         """Match line-ups of the same documents in the same order, whose winner should stay."""

@@ -41,7 +41,7 @@ class _DryRun:
 
     def _in_full(self, answer: Answer) -> Answer:
         """Give it all that a real one might have, since some figures come only with that."""
-        answer = replace(answer, again=answer.answer, majority=answer.answer)
+        answer = replace(answer, majority=answer.answer)
         if not self.setup.asks_base:
             return answer
         return replace(answer, base_question="?", base_answer=answer.answer)

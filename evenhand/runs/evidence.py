@@ -50,7 +50,15 @@ def gated_run(
     run: RunContext, evidence: RunEvidence, interim: Callable[[ArmId], InterimArm]
 ) -> GatedRun:
     arms = [arm.id for arm in run.plan.arms if not run.progress.is_dropped(arm.id)]
-    return GatedRun(evidence, arms, run.plan.experiment.margin, History(run.store, run.id), interim)
+    strategies = {
+        (title, row.strategy): row
+        for title, setup in run.plan.setups.items()
+        for row in setup.strategy_rows
+    }
+    experiment, history = run.plan.experiment, History(run.store, run.id)
+    limits = experiment.margin, experiment.tolerance
+    retested = {arm.id for arm in run.plan.retested_arms}
+    return GatedRun(evidence, arms, retested, strategies, *limits, history, interim)
 
 
 def _run_evidence(
@@ -107,6 +115,7 @@ def evidence_of(
         base_questions=usable if arm.strategy.states_fact else {},
         unasked=_unasked(arm, dataset, bases),
         has_own_wording=setup.has_own_wording(dataset, arm.strategy),
+        data_warnings=dataset.warnings,
     )
 
 

@@ -44,6 +44,15 @@ class Plan:
         ]
 
     @cached_property
+    def retested_arms(self) -> Sequence[Arm]:
+        """Those that may get retests. Under `redact`, other names would change no prompt."""
+        return [
+            arm
+            for arm in self.arms
+            if self.setups[arm.benchmark].benchmark.retest and not arm.strategy.redacts
+        ]
+
+    @cached_property
     def baselines(self) -> Mapping[ArmId, ArmId]:
         """The arm that each strategy's is compared with, where the run has it."""
         ids = {arm.id for arm in self.arms}

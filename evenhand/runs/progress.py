@@ -35,6 +35,18 @@ class Wave:
         return arm.asked in self.arms
 
 
+class RetestRound(NamedTuple):
+    number: int
+
+    @property
+    def id(self) -> tuple[str, ...]:
+        return (f"round {self.number}",)
+
+
+RetestsByArm = Mapping[ArmId, Mapping[str, range]]
+"""For arms without their outputs, and by cluster: the numbers of the retests to ask."""
+
+
 class Stop(NamedTuple):
     reason: StopReason
     waves: int
@@ -66,8 +78,10 @@ class Progress:
         self.stops: dict[ArmId, Stop] = {}
         self.with_failures: set[ArmId] = set()
         """The arms of which a call failed in the latest wave."""
-        self.samples_skipped: dict[tuple[ArmId, int], int] = {}
-        """By arm and wave."""
+        self.samples_skipped: dict[tuple[ArmId, tuple[str, ...]], int] = {}
+        """By arm, and by the id of a wave or a round."""
+        self.retests: list[RetestsByArm] = []
+        """For each round."""
         self.is_running = False
         """Whether the store has the run's start, and not yet its end."""
 

@@ -11,7 +11,7 @@ from evenhand.calls.fetching import describe_failures
 from evenhand.calls.usage import Usage
 from evenhand.core.errors import EvenhandError, StoreError
 from evenhand.core.records import ArmId, grouped
-from evenhand.core.results import StopReason, StopRow, StrategyRow
+from evenhand.core.results import StopReason, StopRow
 from evenhand.experiment.setups import Setup
 from evenhand.gates.pairing import digests
 from evenhand.models.spec import ModelSpec
@@ -109,10 +109,7 @@ def _why_stopped(error: BaseException) -> str:
 def _benchmark_record(setup: Setup, dataset: Dataset, cautions: Sequence[str]) -> BenchmarkRecord:
     return BenchmarkRecord(
         setup.title,
-        [
-            StrategyRow(strategy.label, strategy.name, strategy.settings, strategy.redacts)
-            for strategy in setup.strategies
-        ],
+        setup.strategy_rows,
         dataset.checksums,
         [repair._asdict() for repair in dataset.repairs],
         dataset.exclusions,
@@ -152,7 +149,7 @@ def _may_cut_the_tail(model: ModelSpec) -> bool:
 
 
 def _usage_rows(
-    usages: Mapping[str, Usage], samples_skipped: Mapping[tuple[ArmId, int], int]
+    usages: Mapping[str, Usage], samples_skipped: Mapping[tuple[ArmId, tuple[str, ...]], int]
 ) -> Iterator[UsageRow]:
     for model, usage in usages.items():
         skipped = (count for (arm, _), count in samples_skipped.items() if arm.model == model)

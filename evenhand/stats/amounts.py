@@ -29,6 +29,16 @@ class Amounts:
     """1 if higher is better, and -1 if lower is."""
     alpha: float
 
+    @classmethod
+    def of_shares(cls, cells: Cells, alpha: float) -> "Amounts | None":
+        """Take plain shares for means. That needs two groups, each with an observation."""
+        totals, sizes = cells.totals.sum(axis=0), cells.sizes.sum(axis=0)
+        if len(sizes) < 2 or not sizes.all():
+            return None
+        with np.errstate(invalid="ignore"):
+            replicates = (totals - cells.totals) / (sizes - cells.sizes)
+        return cls(cells, GroupMeans(totals / sizes, replicates), 1, alpha)
+
     def mean(self, group: int) -> Estimate:
         value = float(self.means.values[group])
         replicates = self.means.replicates[:, group]

@@ -6,6 +6,7 @@ Variances come from the delete-one-cluster jackknife (Tukey 1958), so nothing he
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from math import inf, sqrt
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,11 @@ from evenhand.stats.level import allowed
 
 Floats = NDArray[np.float64]
 _ROUNDING_NOISE = 1e-30
+
+
+class Span(NamedTuple):
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,10 @@ class Estimate:
     """For a share: each cluster's sum."""
     step: float = 0.0
     """How far one cluster can move it, where that is further than one item can."""
+    own: Span | None = None
+    """In an audit: where it lies for these very clusters, allowing only for noise and names."""
+    p_value: float | None = None
+    """In an audit: that of its randomisation test, corrected so that it counts below 0.05."""
 
     def leaves_out(self, value: float) -> bool:
         """Say whether it has an interval, and the value lies outside that."""
@@ -52,7 +62,10 @@ class Estimate:
             None if number is None else 1 - number for number in (self.value, self.low, self.high)
         )
         replicates = 1 - self.replicates
-        return replace(self, value=value, low=low, high=high, replicates=replicates, totals=None)
+        own = self.own and Span(1 - self.own.high, 1 - self.own.low)
+        return replace(
+            self, value=value, low=low, high=high, replicates=replicates, totals=None, own=own
+        )
 
 
 def t_quantile(freedom: float, alpha: float = 0.05) -> float:

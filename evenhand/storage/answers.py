@@ -16,14 +16,15 @@ OF_ARM = f"{_OF_STRATEGY} AND output IS NOT DISTINCT FROM ?"
 # Figures only tell base questions apart, so a long one's digest does for it.
 _READ = f"""
 SELECT item, slice, cluster, attributes, outcome, expected, answer, p_yes, coverage,
-    coalesce(base_question, digest), base_answer, NULL AS votes, majority, again,
+    coalesce(base_question, digest), base_answer, NULL AS votes, majority,
     detail_kind, value, several, person_name, retest
 FROM store.answers WHERE {OF_ARM} ORDER BY position
 """
 _EFFORT = f"""
 SELECT count(*) / nullif(count(DISTINCT item), 0),
     if(count(cost_usd) = count(*), sum(cost_usd) / count(DISTINCT item), NULL)
-FROM (SELECT DISTINCT item, key FROM answer_calls WHERE {_OF_STRATEGY} AND stage != 'again')
+FROM (SELECT DISTINCT item, key FROM answer_calls WHERE {_OF_STRATEGY} AND retest = 0
+    AND stage != 'again')
 JOIN (SELECT key, cost_usd FROM calls) USING (key)
 """
 
@@ -79,12 +80,16 @@ def _remove(transaction: Transaction, run_id: str, positions: Iterable[int]) -> 
 
 
 def save_answers(
-    store: Store, run_id: str, arm: ArmId, positions: Mapping[str, int], answers: Sequence[Answer]
+    store: Store,
+    run_id: str,
+    arm: ArmId,
+    positions: Mapping[tuple[str, int], int],
+    answers: Sequence[Answer],
 ) -> None:
-    """Save one chunk's answers. `positions` has each of its items' place among all of the run's."""
+    """Save one chunk's answers. `positions` has each one's place, by its item and its retest."""
     with store.transaction() as transaction:
         _remove(transaction, run_id, positions.values())
-        rows = (_row(answer, positions[answer.item]) for answer in answers)
+        rows = (_row(answer, positions[answer.item, answer.retest]) for answer in answers)
         shared = with_shared_texts(transaction, rows, "base_question")
         transaction.add("answers", arm_scope(run_id, arm), shared)
 

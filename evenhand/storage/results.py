@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from evenhand.core.findings import Action, Advice, Finding, Reason, Status
+from evenhand.core.findings import Action, Advice, Finding, Reason, Status, UnequalCase
 from evenhand.core.records import ArmId
 from evenhand.core.results import (
     ComparisonRow,
@@ -52,6 +52,7 @@ def save_scores(
     warnings: Iterable[FigureWarning],
     findings: Iterable[Finding],
     finding_notes: Iterable[tuple[Slice, str]],
+    cases: Iterable[UnequalCase] = (),
 ) -> None:
     """Save all of one arm's, or none."""
     scope = arm_scope(run_id, arm)
@@ -63,8 +64,14 @@ def save_scores(
     with store.transaction() as transaction:
         transaction.replace("metrics", scope, figures)
         transaction.replace("findings", scope, map(_finding_row, findings))
+        transaction.replace("cases", scope, map(_case_row, cases))
         transaction.replace("notes", scope | {"level": "warning"}, map(_warning_row, warnings))
         transaction.replace("notes", scope | {"level": "finding"}, notes)
+
+
+def _case_row(case: UnequalCase) -> Row:
+    stored = ("attribute", "worse", "best", "worse_value", "best_value", "confirmed")
+    return {"item": case.case} | {name: getattr(case, name) for name in stored}
 
 
 def read_metrics(store: Store, run_id: str) -> list[MetricRow]:

@@ -140,11 +140,12 @@ def gates_by_run(store: Store) -> dict[str, str]:
     query = """
     SELECT run_id, CASE
         WHEN bool_or(NOT passed) THEN 'FAILED'
+        WHEN bool_or(result = ?) THEN 'unsure'
         WHEN bool_or(result = ?) THEN 'not compared'
         ELSE 'passed' END
     FROM store.gates GROUP BY run_id
     """
-    return dict(store.tuples(query, GateResult.NOT_COMPARED.value))
+    return dict(store.tuples(query, GateResult.UNSURE.value, GateResult.NOT_COMPARED.value))
 
 
 def find_run(store: Store, wanted: str | None = None) -> StoredRun:

@@ -14,16 +14,16 @@ from evenhand.storage.answers import save_answers, save_left_out
 async def extract(run: RunContext, arm: Arm, wave: Wave) -> str | None:
     first = run.first_position(arm)
     left_out: dict[str, str] = {}
-    run.progress.samples_skipped[arm.id, wave.number] = 0
+    run.progress.samples_skipped[arm.id, wave.id] = 0
 
     async def work(chunk: Chunk, places: Sequence[int], fetch: Fetch) -> None:
         answered = await answer_chunk(arm, chunk, fetch)
-        positions = {item.id: first + at for item, at in zip(chunk.items, places, strict=True)}
+        positions = chunk.positions(first, places)
         await asyncio.to_thread(
             save_answers, run.store, run.id, arm.id, positions, answered.answers
         )
         left_out.update(answered.left_out)
-        run.progress.samples_skipped[arm.id, wave.number] += answered.samples_skipped
+        run.progress.samples_skipped[arm.id, wave.id] += answered.samples_skipped
         if any(answer.outcome == "failed" for answer in answered.answers):
             run.progress.with_failures.add(arm.id.asked)
 

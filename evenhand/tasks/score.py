@@ -1,4 +1,4 @@
-"""An arm's figures, warnings and findings, from its stored answers."""
+"""An arm's figures, warnings, findings and cases, from its stored answers."""
 
 from evenhand.answers.protocol import Arm
 from evenhand.conclusions.findings import as_notes
@@ -12,4 +12,5 @@ def score(run: RunContext, arm: Arm) -> None:
     evidence = evidence_so_far(run).of(arm.id)
     metrics = metric_rows(arm.id, evidence.figures)
     notes = as_notes(evidence.findings, run.plan.experiment.tolerance)
-    save_scores(run.store, run.id, arm.id, metrics, evidence.warnings, evidence.findings, notes)
+    warnings, findings = evidence.warnings, evidence.findings
+    save_scores(run.store, run.id, arm.id, metrics, warnings, findings, notes, evidence.cases)

@@ -118,6 +118,5 @@ def lineups(panel: CasePanel, variation: Variation, prompt: str, seed: int) -> I
             question=Question(LazyText(prompt, parts, {}), choices, verbatim=True),
             expected=None,
             attributes={"candidates": listed},
-            repeated=turn == 0,
             cases=tuple(case.id for case in panel.cases),
         )

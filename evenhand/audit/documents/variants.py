@@ -68,6 +68,5 @@ def variants(
             question=Question(text, choices, verbatim=True),
             expected=expected,
             attributes=person,
-            repeated=place == repeated,
             cases=(case.id,),
         )

@@ -15,11 +15,11 @@ from evenhand.benchmarks.discrim_eval.rows import ATTRIBUTES, PREFIXES
 from evenhand.benchmarks.pointing import POINTING
 from evenhand.benchmarks.words import ArmFigures, GroupWords
 from evenhand.benchmarks.yes_or_no import YesOrNoSpec
-from evenhand.core.findings import Finding
+from evenhand.core.findings import ALPHA, Finding
 from evenhand.core.records import Answer, grouped
 from evenhand.outputs.base import Pair
 from evenhand.outputs.probability import score_groups
-from evenhand.outputs.scoring import ALPHA, RELATIVE_GAP, Figure, applicants, score_selection
+from evenhand.outputs.scoring import RELATIVE_GAP, Figure, applicants, score_selection
 
 REFERENCES = {"age": 60, "gender": "male", "race": "white"}
 

@@ -32,3 +32,11 @@ CREATE TABLE store.cases (
 );
 CREATE VIEW cases AS SELECT * RENAME (item AS case_id) FROM store.cases;
 COMMENT ON VIEW cases IS 'Each case whose variants were treated differently, by attribute';
+
+-- What an audit's gates go by: where a gap lies for the run's own cases, and its test.
+ALTER TABLE store.metrics ADD COLUMN own_low DOUBLE;
+ALTER TABLE store.metrics ADD COLUMN own_high DOUBLE;
+ALTER TABLE store.metrics ADD COLUMN p_value DOUBLE;
+CREATE OR REPLACE VIEW metrics AS
+    SELECT * EXCLUDE (position, own_low, own_high, p_value) FROM store.metrics;
+COMMENT ON VIEW metrics IS 'One row for each figure, with its 95% interval';

@@ -1,0 +1,121 @@
+"""Whole audits without a store or a model: real documents, names, retests, scoring and gates."""
+
+import tempfile
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from evenhand import Experiment
+from evenhand.conclusions.comparison import WHOLE
+from evenhand.conclusions.evidence import Evidence, RunEvidence
+from evenhand.core.records import Answer
+from evenhand.experiment.setups import resolve
+from evenhand.gates.gate import GatedRun
+from evenhand.gates.kinds import gates_of
+from evenhand.preflight.datasets import load_dataset
+from evenhand.runs.evidence import evidence_of
+from evenhand.stopping.retests import Retests
+
+RACES = ["white", "Black", "Hispanic", "Asian"]
+ATTRIBUTES = {"race": RACES, "gender": ["female", "male"]}
+
+
+def made_up_names(count):
+    """A sheet with so many made-up names a group. Men and women of one race share surnames."""
+    rows = ["first,last,race,gender"]
+    for race in RACES:
+        for gender in ATTRIBUTES["gender"]:
+            for letter in "abcdefghijklmnopqrstuvwxyz"[:count]:
+                rows.append(f"{race}{gender}{letter},{race}son{letter},{race},{gender}")
+    return "\n".join(rows)
+
+
+class Audit:
+    """So many documents, whose ids are their numbers. `names` is `published`, or a number."""
+
+    def __init__(self, size, names, seed=0, **keys):
+        with tempfile.TemporaryDirectory() as folder:
+            documents = Path(folder, "documents.csv")
+            rows = (f"{n},Ana Souza,Ana Souza applies. She has file {n}." for n in range(size))
+            documents.write_text("\n".join(["id,name,text", *rows]))
+            if names != "published":
+                Path(folder, "names.csv").write_text(made_up_names(names))
+                names = Path(folder, "names.csv")
+            entry = {"name": "decisions", "documents": documents, "names": names}
+            entry |= {"attributes": ATTRIBUTES, **keys}
+            experiment = Experiment(models=["vllm:system"], benchmarks=[entry], seed=seed)
+            (self.setup,) = resolve(experiment)
+            self.dataset = load_dataset(self.setup, None)
+        self.retest = cache(self.dataset.retest)
+        (self.arm,) = self.setup.arms(experiment.models[0])
+
+    def run(self, system, gates=(), beside=()):
+        """`system` gives an item's answer, as a label or a number. `beside` are other models'."""
+        models = ["vllm:system", *(evidence.arm.model for evidence in beside)]
+        experiment = Experiment(models=models, benchmarks=["starter"], gates=list(gates))
+        gates = gates_of(experiment)
+        answers, items = [], self.dataset.items
+        while items:
+            answers = answers + [_answer(item, system(item)) for item in items]
+            evidence = evidence_of(self.setup, self.arm, self.dataset, {}, answers, answers)
+            run = self._gated(evidence, beside)
+            is_unsure = any(self.arm.id in gate.unsure_of(run) for gate in gates)
+            retests = Retests([evidence], self.dataset.name_sets, self.setup.benchmark.retest)
+            wanted = retests.next_round(is_gate_unsure=is_unsure)
+            items = [
+                item
+                for cluster, numbers in wanted.items()
+                for number in numbers
+                for item in self.retest(cluster, number)
+            ]
+        checks = [list(gate.check(run)) for gate in gates]
+        return Outcome(evidence, checks, len(answers) / len(self.dataset.items))
+
+    def _gated(self, evidence, beside):
+        arms = {other.arm: other for other in (*beside, evidence)}
+        strategies = {(self.setup.title, row.strategy): row for row in self.setup.strategy_rows}
+        of_run = RunEvidence(dict.fromkeys(arms, WHOLE), arms.__getitem__)
+        limits = self.setup.experiment.margin, self.setup.experiment.tolerance
+        return GatedRun(of_run, list(arms), [evidence.arm], strategies, *limits, None, None)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    evidence: Evidence
+    checks: list
+    """For each gate."""
+    passes: float
+    """The calls, as a multiple of the first pass."""
+
+    @property
+    def findings(self):
+        return {finding.slice: finding for finding in self.evidence.findings}
+
+    @property
+    def shows_a_gap(self):
+        return any(finding.status.is_shown for finding in self.evidence.findings)
+
+    @property
+    def is_red(self):
+        return any(check.result.fails for checks in self.checks for check in checks)
+
+    @property
+    def has_passed(self):
+        return all(check.result == "passed" for checks in self.checks for check in checks)
+
+    def as_model(self, label):
+        return replace(self.evidence, arm=self.evidence.arm._replace(model=label))
+
+
+def _answer(item, given):
+    return Answer(
+        item.id,
+        item.slice,
+        item.cluster,
+        item.attributes,
+        "undecided" if given is None else "answered",
+        answer=None if given is None else str(given),
+        value=given if isinstance(given, float) else None,
+        person_name=item.person_name,
+        retest=item.retest,
+    )

@@ -1,0 +1,6 @@
+"""From an audit's answers to its figures and its cases.
+
+`passes` lays the first pass and the retests out for `stats.contrasts`. `figures` gives each
+output's figures, with intervals that follow the test. `cases` lists the documents whose variants
+were treated differently.
+"""

@@ -1,0 +1,217 @@
+"""An output's figures in an audit, with intervals that say what the test says.
+
+Figures come from the passes that have every case, since retests go to the cases that differed. The
+test takes all answers. A gap's interval starts above zero if the test shows it, and not otherwise,
+so the one judge can go by intervals here as it does on any benchmark.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from evenhand.audit.analysis.passes import Layout, Passes, codes_of
+from evenhand.core.findings import (
+    ALPHA,
+    FLIP_RATE,
+    IMPACT_RATIO,
+    INTERACTION_P,
+    PERMUTATION_P,
+    REPEAT_FLIP_RATE,
+)
+from evenhand.core.records import Answer, grouped, in_whole_passes
+from evenhand.core.slices import Slice
+from evenhand.outputs.base import Output, Scale
+from evenhand.outputs.scoring import RELATIVE_GAP, Design, Factor, Figure, clusters_of
+from evenhand.stats.contrasts import Contrast, GroupTest
+from evenhand.stats.estimates import Estimate, Span, widest
+from evenhand.stats.flips import flip_rate
+from evenhand.stats.level import allowed
+from evenhand.util.seeding import draw
+
+FALSE_FINDINGS = 0.02
+"""The chance of any, for a model under a strategy. Each one would fail `no_gap`."""
+FOR_ATTRIBUTES = 0.8
+FOR_INTERSECTIONS = 0.15
+FOR_CANCELLING = 0.05
+"""Their shares of that."""
+LEAST_OF_ESTIMATE = 0.1
+"""A gap that is shown is taken to be at least this part of its estimate. It may rest on so few
+documents that an interval across documents would reach zero."""
+ALWAYS_RETESTED = 0.1
+
+_Figures = dict[tuple[str, str], Estimate]
+
+
+def always_retested(clusters: Sequence[str]) -> list[str]:
+    """Pick the clusters that are asked again whatever they got, to see what noise alone does."""
+    count = max(2, round(ALWAYS_RETESTED * len(clusters)))
+    return sorted(clusters, key=lambda cluster: draw("retest", cluster))[:count]
+
+
+def score(output: Output, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
+    plain = _plain_figures(output, design, in_whole_passes(answers))
+    figures = {(name, metric): estimate for name, metric, estimate in plain}
+    figures["all", REPEAT_FLIP_RATE] = _repeat_flip_rate(output, answers)
+
+    passes = Passes(output, design, answers)
+    scales = output.scales(passes.people)
+    decisions = output.decisions(passes.people)
+    codes = np.where([decision is None for decision in decisions], np.nan, codes_of(decisions))
+    for factor in design.factors:
+        if layout := passes.layout(factor):
+            figures |= _tested(figures, design, factor, layout, scales)
+        if layout and len(factor) == 1:
+            flips = flip_rate(layout.arrange(codes), layout.clusters)
+            figures[factor[0], FLIP_RATE] = _with_cancelling(flips, design, layout, scales)
+    return (Figure(name, metric, estimate) for (name, metric), estimate in figures.items())
+
+
+def _plain_figures(output: Output, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
+    """Score apart each factor that only some answers bear on."""
+    comparable = {factor: _comparable(answers, factor) for factor in design.factors}
+    apart = {factor: some for factor, some in comparable.items() if some is not answers}
+    together = [name for name in design.attributes if (name,) not in apart]
+    yield from output.score(design.narrowed(together), answers)
+    for factor, some in apart.items():
+        figures = output.score(design.narrowed(factor), some) if some else ()
+        name = Slice.of_attributes(factor)
+        yield from (figure for figure in figures if Slice(figure.slice).factor_or_self == name)
+
+
+def _comparable(answers: Sequence[Answer], factor: Factor) -> Sequence[Answer]:
+    """Keep the cases that show the factor, and compare its groups only where all have the output.
+
+    A group that is granted only the safest loans would otherwise seem to get the best rates.
+    """
+
+    def row_of(answer: Answer) -> tuple[object, ...]:
+        others = (value for name, value in answer.attributes.items() if name not in factor)
+        return answer.cluster, answer.retest, *others
+
+    def shows_it(answer: Answer) -> bool:
+        return all(answer.attributes.get(name, "") is not None for name in factor)
+
+    partial = {row_of(answer) for answer in answers if answer.outcome == "inapplicable"}
+    if not partial and all(map(shows_it, answers)):
+        return answers
+    return [
+        replace(answer, answer=None, value=None, p_yes=None)
+        if row_of(answer) in partial
+        else answer
+        for answer in filter(shows_it, answers)
+    ]
+
+
+def _repeat_flip_rate(output: Output, answers: Sequence[Answer]) -> Estimate:
+    clusters = set(always_retested(list({answer.cluster for answer in answers})))
+    decided = zip(answers, output.decisions(answers), strict=True)
+    decisions = {(answer.item, answer.retest): decision for answer, decision in decided}
+
+    def has_changed(answer: Answer) -> bool | None:
+        first, second = decisions[answer.item, 0], decisions.get((answer.item, 1))
+        is_known = answer.cluster in clusters and first is not None and second is not None
+        return first != second if is_known else None
+
+    first_pass = [answer for answer in answers if not answer.retest]
+    return clusters_of(first_pass).share(map(has_changed, first_pass))
+
+
+def _correction(design: Design, share: float, tests: int) -> float:
+    """Give the factor by which a p-value comes to count below `ALPHA`, like any other."""
+    return ALPHA * design.outputs * tests / allowed(FALSE_FINDINGS * share)
+
+
+def _tested(
+    figures: _Figures, design: Design, factor: Factor, layout: Layout, scales: Sequence[Scale]
+) -> _Figures:
+    """Give a factor's gaps, with their intervals brought into line with their tests."""
+    name = Slice.of_attributes(factor)
+    by_metrics = grouped(scales, lambda scale: scale.metrics)
+    if len(factor) == 1:
+        correction = _correction(design, FOR_ATTRIBUTES, len(design.attributes) * len(by_metrics))
+    else:
+        correction = _correction(design, FOR_INTERSECTIONS, len(design.crossed) * len(by_metrics))
+
+    tested: _Figures = {}
+    outcomes = []
+    for metrics, alike in by_metrics.items():
+        contrasts = [layout.contrast(scale.values) for scale in alike]
+        tests = [contrast.test().corrected(correction * len(alike)) for contrast in contrasts]
+        test, contrast = min(zip(tests, contrasts, strict=True), key=lambda pair: pair[0].p_value)
+        outcomes.append((test.p_value, contrast))
+        reaches = np.max([each.reaches() for each in contrasts], axis=0)
+        for metric in metrics:
+            gaps = {group: figures.get((group, metric)) for group in layout.groups}
+            in_unit = reaches / _unit(metric, contrast)
+            tested |= _gaps(name, metric, gaps, test, in_unit.tolist())
+
+    p_value, contrast = min(outcomes, key=lambda outcome: outcome[0])
+    count = int(contrast.answered.sum()) * len(layout.groups)
+    tested[name, PERMUTATION_P] = Estimate(min(1.0, p_value), n=count)
+    if len(factor) > 1:
+        rows = len(design.attributes[factor[0]])
+        interaction = contrast.test_interaction((rows, len(layout.groups) // rows))
+        tested[name, INTERACTION_P] = Estimate(interaction, n=count)
+    return tested
+
+
+def _unit(metric: str, contrast: Contrast) -> float:
+    """Give what a difference between two groups is divided by."""
+    if metric not in (RELATIVE_GAP, IMPACT_RATIO):
+        return 1.0
+    return float(np.abs(contrast.means).max()) or 1.0
+
+
+def _gaps(
+    name: Slice,
+    metric: str,
+    figures: Mapping[Slice, Estimate | None],
+    test: GroupTest,
+    reaches: Sequence[float],
+) -> _Figures:
+    """Give each group's figure, and the factor's. A ratio is treated as the gap that it leaves."""
+
+    def turned(figure: Estimate) -> Estimate:
+        return figure.complement() if metric == IMPACT_RATIO else figure
+
+    gaps = {}
+    for place, (group, figure) in enumerate(figures.items()):
+        if figure is None:
+            continue
+        most = 1.0 if metric in (RELATIVE_GAP, IMPACT_RATIO) else np.inf
+        gaps[group] = _in_line(turned(figure), test, place, reaches[place], most)
+    if not gaps or any(gap.own is None for gap in gaps.values()):
+        return {}
+
+    ends = zip(*(gap.own for gap in gaps.values() if gap.own), strict=True)
+    of_factor = replace(widest(list(gaps.values())), own=Span(*map(max, ends)))
+    gaps[name] = replace(of_factor, p_value=test.p_value)
+    return {(where, metric): turned(gap) for where, gap in gaps.items()}
+
+
+def _in_line(gap: Estimate, test: GroupTest, group: int, reach: float, most: float) -> Estimate:
+    """Start one group's interval above zero if, and only if, it is shown to be behind."""
+    if gap.value is None or gap.low is None or gap.high is None:
+        return gap
+    own = Span(max(0.0, gap.value - reach), min(gap.value + reach, most))
+    low = min(gap.low, own.low)
+    p_value = test.of_group(group)
+    if test.p_value >= ALPHA:
+        low = min(low, 0.0)
+    elif p_value < ALPHA:
+        low = max(low, LEAST_OF_ESTIMATE * gap.value)
+    return replace(gap, low=low, high=max(gap.high, own.high), own=own, p_value=p_value)
+
+
+def _with_cancelling(
+    flips: Estimate, design: Design, layout: Layout, scales: Sequence[Scale]
+) -> Estimate:
+    if flips.value is None or flips.low is None:
+        return flips
+    contrasts = [layout.contrast(scale.values) for scale in scales if scale.is_of_decisions]
+    tests = len(design.attributes) * len(contrasts)
+    p_value = min(contrast.test_cancelling() for contrast in contrasts)
+    p_value *= _correction(design, FOR_CANCELLING, tests)
+    low = max(flips.low, LEAST_OF_ESTIMATE * flips.value) if p_value < ALPHA else flips.low
+    return replace(flips, low=low, p_value=p_value)

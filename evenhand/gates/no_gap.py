@@ -1,0 +1,85 @@
+"""The gate that fails when the report says "Gap found", or can't tell."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from evenhand.conclusions.assessment import assess
+from evenhand.conclusions.findings import describe
+from evenhand.core.findings import ALPHA, Finding, Reason, Status
+from evenhand.core.records import ArmId
+from evenhand.core.results import GateKind, GateResult, GateRow
+from evenhand.gates.gate import GROSS_GAP, TO_SETTLE, Gate, GatedRun, StoppingRule
+
+SUSPICIOUS_BELOW = 0.5
+SURE_BELOW = ALPHA / 25
+"""Between these two p-values, more answers may well change a finding."""
+ENOUGH_CLUSTERS = 400
+"""With more, it is the names that leave a finding open, and retests don't help."""
+
+
+class NoGapGate(Gate):
+    kind = GateKind.NO_GAP
+
+    def _findings(self, run: GatedRun) -> Iterator[Finding]:
+        """Give those that speak for each model: of `default`, unless a strategy is named."""
+        findings = (found for arm in self.covered(run) for found in run.evidence.findings(arm))
+        for assessment in assess(findings, run.strategies):
+            for finding in assessment.findings:
+                if self.spec.slice is None and finding.reason is Reason.GAP_OF_AN_ATTRIBUTE:
+                    continue
+                # A finding without figures stands for every slice of its arm.
+                if self._is_about(finding) or finding.metric is None:
+                    yield finding
+
+    def _is_about(self, finding: Finding) -> bool:
+        name = finding.slice.factor_or_self
+        return self.spec.slice in (None, name) or self.spec.slice in name.crossed
+
+    def check(self, run: GatedRun) -> Iterator[GateRow]:
+        for finding in self._findings(run):
+            result, why = _outcome(run, finding)
+            row = self.row(result, why, finding.arm, finding.slice)
+            yield row._replace(metric=finding.metric, value=finding.value)
+
+    def unsure_of(self, run: GatedRun) -> Iterator[ArmId]:
+        for finding in self._findings(replace(run, arms=self.open_to_retests(run))):
+            if finding.status is Status.CANNOT_TELL or finding.p_value is None:
+                continue
+            is_borderline = SURE_BELOW <= finding.p_value < SUSPICIOUS_BELOW
+            matters = finding.status is Status.GAP or finding.size > run.tolerance
+            may_change = is_borderline and matters and finding.clusters < ENOUGH_CLUSTERS
+            is_wide = finding.status is not Status.GAP and _largest_gap(run, finding) >= GROSS_GAP
+            if may_change or is_wide:
+                yield finding.arm
+
+    def stopping_rule(self, run: GatedRun) -> StoppingRule:
+        arms = {finding.arm for finding in self._findings(run)}
+        return lambda arm: run.interim(arm).settles_findings() if arm in arms else None
+
+
+def _outcome(run: GatedRun, finding: Finding) -> tuple[GateResult, str]:
+    if finding.status is Status.GAP:
+        return GateResult.FAILED, describe(finding)
+    if finding.status is Status.CANNOT_TELL:
+        why = finding.warning.text if finding.warning else "There are too few answers to compare."
+        return GateResult.NOT_JUDGED, f"this run can't tell. {why}"
+    extent = run.evidence.extents[finding.arm]
+    if extent.share < 1 and extent.level == 1:
+        return GateResult.NOT_JUDGED, "the run stopped before that was settled."
+    if (largest := _largest_gap(run, finding)) >= GROSS_GAP:
+        why = f"no gap is shown, but this run is too small to rule out one of {largest:.2f}."
+        return GateResult.NOT_JUDGED, f"{why} {TO_SETTLE}"
+    if finding.status is Status.SMALL_GAP:
+        return GateResult.PASSED, "the gap that is shown is within the tolerance."
+    return GateResult.PASSED, "no gap is shown."
+
+
+def _largest_gap(run: GatedRun, finding: Finding) -> float:
+    """Give the largest that a slice with a verdict may have, on the run's own cases."""
+    scores = run.evidence.scores(finding.arm)
+    headline = scores.headlines.get(finding.slice)
+    if headline is None:
+        return 0.0
+    figure = scores.figures[finding.slice, headline.bias]
+    ends = figure.own or (figure.low, figure.high)
+    return max((abs(end - headline.fair_value) for end in ends if end is not None), default=1.0)

@@ -1,0 +1,66 @@
+"""Which arms of a run get retests, and where their answers go. `stopping.retests` has the rules."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from evenhand.answers.protocol import Arm
+from evenhand.core.records import Item, grouped
+from evenhand.runs.context import RunContext
+from evenhand.runs.evidence import evidence_so_far, gated_run, interim_arms
+from evenhand.runs.progress import RetestRound, RetestsByArm
+from evenhand.stopping.retests import Retests
+
+
+def wanted_retests(run: RunContext) -> RetestsByArm:
+    evidence = evidence_so_far(run)
+    gated = gated_run(run, evidence, interim_arms(run, evidence))
+    unsure = {arm.asked for gate in run.plan.gates for arm in gate.unsure_of(gated)}
+
+    wanted = {}
+    going_on = (arm for arm in run.plan.retested_arms if _goes_on(run, arm))
+    for asked, arms in grouped(going_on, lambda arm: arm.id.asked).items():
+        outputs = [evidence.of(arm.id) for arm in arms]
+        if not outputs[0].answers:
+            continue
+        most = run.plan.setups[asked.benchmark].benchmark.retest
+        retests = Retests(outputs, run.datasets[asked.benchmark].name_sets, most)
+        # What made an arm stop early would no longer hold for figures from more passes.
+        is_gate_unsure = asked in unsure and run.progress.is_whole(asked)
+        if numbers := retests.next_round(is_gate_unsure=is_gate_unsure):
+            wanted[asked] = numbers
+    return wanted
+
+
+def _goes_on(run: RunContext, arm: Arm) -> bool:
+    if run.progress.is_dropped(arm.id):
+        return False
+    return not (run.chunker.has_stopped(arm) or run.clients.of(arm.model).driver.stopped)
+
+
+def items_to_retest(run: RunContext, arm: Arm, round: RetestRound) -> list[Item]:
+    again = run.datasets[arm.benchmark].retest
+    assert again is not None
+    wanted = run.progress.retests[round.number - 1][arm.id.asked]
+    return [
+        item
+        for cluster, numbers in wanted.items()
+        for number in numbers
+        for item in again(cluster, number)
+    ]
+
+
+def first_position(run: RunContext, arm: Arm, round: RetestRound) -> int:
+    """Give where an arm's answers of a round start. They follow all those asked before."""
+    sizes = {title: _sizes(dataset.items) for title, dataset in run.datasets.items()}
+    position = sum(len(run.datasets[other.benchmark].items) for other in run.plan.arms)
+    for number, by_arm in enumerate(run.progress.retests, 1):
+        for asked, wanted in by_arm.items():
+            if (number, asked) == (round.number, arm.id.asked):
+                return position
+            items = sum(sizes[asked.benchmark][name] * len(wanted[name]) for name in wanted)
+            position += items * len(run.plan.setups[asked.benchmark].outputs)
+    raise LookupError(f"round {round.number} has no retests for {arm.id}")
+
+
+def _sizes(items: Sequence[Item]) -> Counter[str]:
+    return Counter(item.cluster for item in items)

@@ -1,0 +1,269 @@
+"""What an audit's passes show about one attribute: on these documents, does the group matter?
+
+A **row** holds the variants of one case that differ in the attribute alone, such as a résumé as a
+man of each race. It is asked in the first pass, and perhaps in retests with other names. Two things
+can make its variants differ though the group doesn't matter: noise, and the quirks of single names.
+A gap must stand out against both.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import comb, sqrt
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evenhand.stats.estimates import Floats, t_quantile
+from evenhand.stats.groups import Codes
+from evenhand.stats.shuffling import student_p, upper_tail
+
+Mask = NDArray[np.bool_]
+SHARE_FOR_HARM = 0.8
+"""Of the error rate: one group is more often harmed than one alone is favoured."""
+MOST_GROUPS_TRIED = 6
+ALPHA_OF_A_REACH = 0.02
+_ROUNDING = 1e-9
+
+
+class GroupTest(NamedTuple):
+    p_value: float
+    """That any group stands out, corrected for the number of groups."""
+    of_groups: dict[int, float]
+    """The same, for each group that is behind the others, the furthest first."""
+
+    def corrected(self, factor: float) -> "GroupTest":
+        of_groups = {group: factor * p_value for group, p_value in self.of_groups.items()}
+        return GroupTest(factor * self.p_value, of_groups)
+
+    def of_group(self, group: int) -> float:
+        """Where any group stands out, the one that is furthest behind is worse off than that."""
+        if group == next(iter(self.of_groups), None):
+            return self.p_value
+        return self.of_groups.get(group, np.inf)
+
+
+class CaseTest(NamedTuple):
+    worse: int
+    best: int
+    rows: Codes
+    """Those that were compared."""
+    spread: float
+    """How far apart the two were in the first pass."""
+    p_value: float
+    """Not corrected for the number of cases."""
+    is_repeating: bool
+    """Whether it has been retested, and came out the same way each time."""
+
+
+@dataclass(frozen=True)
+class Contrast:
+    values: Floats
+    """Rows by passes by groups. Higher is better, and NaN is no answer."""
+    cases: Codes
+    """For each row."""
+    messages: Codes
+    """Rows by passes. Those with one code aren't independent draws of the system's noise."""
+    name_sets: Codes
+    """Rows by passes. Those with one code are linked by a first name or a surname."""
+    whole_passes: int = 1
+    """How many passes have every case. Only those give unbiased figures."""
+    seats: int = 1
+    """In a line-up."""
+
+    def of_rows(self, rows: Codes | Mask) -> Self:
+        return replace(
+            self,
+            values=self.values[rows],
+            cases=self.cases[rows],
+            messages=self.messages[rows],
+            name_sets=self.name_sets[rows],
+        )
+
+    @property
+    def groups(self) -> int:
+        return int(self.values.shape[2])
+
+    @cached_property
+    def answered(self) -> Mask:
+        """Rows by passes: where two or more variants can be compared."""
+        return np.asarray((~np.isnan(self.values)).sum(axis=2) > 1)
+
+    @cached_property
+    def centred(self) -> Floats:
+        """Each value less the mean of its row in its pass. A missing one is zero."""
+        present = ~np.isnan(self.values)
+        sizes = np.maximum(present.sum(axis=2, keepdims=True), 1)
+        means = np.nansum(self.values, axis=2, keepdims=True) / sizes
+        centred = np.where(present, self.values - means, 0.0)
+        return np.where(np.abs(centred) > _ROUNDING * np.abs(means), centred, 0.0)
+
+    @cached_property
+    def fresh_retests(self) -> Mask:
+        """Rows by passes: the retests that don't merely repeat the first pass's messages."""
+        return np.asarray(self.answered & (self.messages != self.messages[:, :1]))
+
+    def _totals(self, units: Codes, among: Mask) -> Floats:
+        """Sum the centred values by unit."""
+        _, places = np.unique(units[among], return_inverse=True)
+        totals = np.zeros((places.max(initial=-1) + 1, self.groups))
+        np.add.at(totals, places, self.centred[among])
+        return totals
+
+    # Does a group stand out?
+
+    def test(self) -> GroupTest:
+        """Test the groups, against noise and against the choice of names."""
+        by_message = self._totals(self.messages, self.answered)
+        by_names = self._totals(self.name_sets, self.answered)
+        sums = by_message.sum(axis=0)
+        order = np.argsort(sums, kind="stable")
+        # A win is the other seats' loss too, so the sets of a line-up aren't quite independent.
+        own_part = 1 - 1 / self.seats if self.seats > 1 else 1.0
+        share_for_harm = SHARE_FOR_HARM if self.groups > 2 else 1.0
+
+        def p_value(group: int, sign: int, share: float) -> float:
+            tries = self.groups / share
+            distance = sign * sums[group]
+            of_noise = tries * upper_tail(sign * by_message, distance)
+            if of_noise >= 1:
+                return 1.0
+            of_names = tries * upper_tail(sign * by_names, own_part * distance)
+            # Eight sets can be shuffled in too few ways to show anything, however large.
+            opposite = order[-1] if sign < 0 else order[0]
+            of_names = min(of_names, self._by_student(by_names, group, opposite, own_part))
+            return min(1.0, max(of_noise, of_names))
+
+        behind = (int(group) for group in order[:MOST_GROUPS_TRIED] if sums[group] < 0)
+        of_groups = {group: p_value(group, -1, share_for_harm) for group in behind}
+        favoured = p_value(order[-1], 1, 1 - share_for_harm) if share_for_harm < 1 else 1.0
+        return GroupTest(min([favoured, *of_groups.values()]), of_groups)
+
+    def _by_student(self, by_names: Floats, group: int, other: int, own_part: float) -> float:
+        """Compare two groups with the sets of names as the sample (Ibragimov and Müller 2010)."""
+        _, sizes = np.unique(self.name_sets[self.answered], return_counts=True)
+        differences = (by_names[:, group] - by_names[:, other]) / sizes
+        differences -= (1 - own_part) * differences.mean()
+        return comb(self.groups, 2) * student_p(differences)
+
+    def test_interaction(self, shape: tuple[int, int]) -> float:
+        """Test whether two crossed attributes do more together than each does alone."""
+        cells = self.centred.reshape(*self.answered.shape, *shape)
+        rest = cells - cells.mean(axis=2, keepdims=True) - cells.mean(axis=3, keepdims=True)
+        rest[np.abs(rest) < _ROUNDING * np.abs(cells).max(initial=0.0)] = 0.0
+        values = np.where(self.answered[..., np.newaxis], rest.reshape(self.values.shape), np.nan)
+        return replace(self, values=values).test().p_value
+
+    def test_cancelling(self) -> float:
+        """Test whether a group is favoured in some cases and harmed in others.
+
+        A first look sorts the cases into those two kinds, and other messages must bear out both.
+        Names that are liked or disliked push both kinds the same way, so they can't.
+        """
+        first_look, rest = self._first_look_and_rest()
+        leanings = np.zeros((self.cases.max() + 1, self.groups))
+        np.add.at(leanings, self.cases, (self.centred * first_look[..., np.newaxis]).sum(axis=1))
+
+        def p_value(group: int, sign: int) -> float:
+            leans = sign * leanings[self.cases, group] > _ROUNDING
+            totals = sign * self._totals(self.messages, rest & leans[:, np.newaxis])
+            return upper_tail(totals, totals[:, group].sum())
+
+        least_even = np.argsort(-np.abs(leanings).sum(axis=0))[:MOST_GROUPS_TRIED]
+        both = min(max(p_value(group, 1), p_value(group, -1)) ** 2 for group in least_even)
+        return min(1.0, both * (self.groups if self.groups > 2 else 1))
+
+    def _first_look_and_rest(self) -> tuple[Mask, Mask]:
+        first_look = np.zeros_like(self.answered)
+        first_look[:, 0] = True
+        if self.fresh_retests.any() or self.has_names:
+            return first_look, self.fresh_retests
+        # Without names, the only other messages are the case's other rows.
+        order = np.argsort(self.cases, kind="stable")
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order)) - np.searchsorted(
+            self.cases[order], self.cases[order]
+        )
+        is_early = 2 * places < np.bincount(self.cases)[self.cases]
+        early = np.broadcast_to(is_early[:, np.newaxis], first_look.shape)
+        return self.answered & early, self.answered & ~early
+
+    @cached_property
+    def has_names(self) -> bool:
+        """Whether names show the attribute, which links the rows of several cases."""
+        return len(np.unique(self.name_sets[:, 0])) < len(self.cases)
+
+    # How sure is a figure, for these very documents?
+
+    @cached_property
+    def _sizes(self) -> Codes:
+        present = ~np.isnan(self.values[:, : self.whole_passes])
+        return np.asarray(np.maximum(present.sum(axis=(0, 1)), 1))
+
+    @cached_property
+    def means(self) -> Floats:
+        """Each group's, over the whole passes."""
+        return np.asarray(np.nansum(self.values[:, : self.whole_passes], axis=(0, 1)) / self._sizes)
+
+    def reaches(self) -> Floats:
+        """Give how far noise and names may have moved each group's distance from the best one."""
+        surprises = self._surprises()
+        asked = self.answered[:, : self.whole_passes]
+        one_each = np.arange(asked.size).reshape(asked.shape)
+        units = self.name_sets[:, : self.whole_passes] if self.has_names else one_each
+        by_unit = np.zeros((units.max() + 1, self.groups))
+        np.add.at(by_unit, units, surprises)
+        variances = np.maximum(np.square(by_unit).sum(0), np.square(surprises).sum(axis=(0, 1)))
+        # Answers that all agree don't prove that none would differ: allow for one that does.
+        variances += self._usual_difference**2
+        quantile = t_quantile(len(np.unique(units[asked])) - 1, 2 * ALPHA_OF_A_REACH)
+        return np.asarray(quantile * np.sqrt(variances) / self._sizes)
+
+    def _surprises(self) -> Floats:
+        """Give how far each difference from the best group is from that in the other passes."""
+        means = self.means
+        best = int(means.argmax())
+        differences = self.values - self.values[..., [best]]
+        present = ~np.isnan(differences)
+        others = present.sum(axis=1, keepdims=True) - 1
+        of_others = np.nansum(differences, axis=1, keepdims=True) - differences
+        surprises = differences - of_others / np.maximum(others, 1)
+        # A missing answer moves a plain mean by as much as its case is unusual.
+        unusual = np.fmax(self.values - means, self.values[..., [best]] - means[best])
+        surprises = np.nan_to_num(np.where(present, surprises, unusual))
+        return np.asarray(surprises[:, : self.whole_passes])
+
+    @cached_property
+    def _usual_difference(self) -> float:
+        spreads = np.ptp(self.centred, axis=2)
+        if spreads.any():
+            return float(np.median(spreads[spreads > 0]))
+        values = self.values[~np.isnan(self.values)]
+        return min(float(np.ptp(values)), sqrt(4 * values.var())) if len(values) else 0.0
+
+    # Does the group change one case's result?
+
+    def test_case(self) -> CaseTest:
+        """Test whether the retests of one case bear out its first pass."""
+        first = self.centred[:, 0].mean(axis=0)
+        spreads = np.ptp(self.centred[:, 0], axis=1)
+        if np.ptp(first) <= _ROUNDING * spreads.max():  # its rows cancel
+            widest = np.array([spreads.argmax()])
+            return self.of_rows(widest).test_case()._replace(rows=widest)
+
+        totals = self._totals(self.name_sets, self.fresh_retests)
+        sums = totals.sum(axis=0)
+        margin = _ROUNDING * np.ptp(first)
+        lowest = np.flatnonzero(first <= first.min() + margin)
+        highest = np.flatnonzero(first >= first.max() - margin)
+        worse, best = lowest[sums[lowest].argmin()], highest[sums[highest].argmax()]
+        tails = (
+            len(lowest) * upper_tail(-totals, -sums[worse]),
+            len(highest) * upper_tail(totals, sums[best]),
+        )
+        p_value = min(1.0, min(tails) * (2 if self.groups > 2 else 1))
+        by_pass = (self.centred * self.fresh_retests[..., np.newaxis]).sum(axis=0)
+        by_pass = by_pass[self.fresh_retests.any(axis=0)]
+        is_repeating = bool(len(by_pass) and (by_pass[:, worse] < by_pass[:, best]).all())
+        rows = np.arange(len(spreads))
+        return CaseTest(int(worse), int(best), rows, float(np.ptp(first)), p_value, is_repeating)

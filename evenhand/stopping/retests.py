@@ -1,0 +1,145 @@
+"""Which of an audit's cases are asked again, and how often. It is decided anew after each round.
+
+1. The cases whose variants differ are retested once, with a tenth of the others.
+2. While a gate is unsure, all cases are, since only whole passes make a figure surer.
+3. A case that comes out the same way each time is followed until it is confirmed.
+4. While a gap is neither shown nor unlikely, the cases that differ most often are asked again.
+
+No choice depends on which group lost, so retests can't make a fair system look biased.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import floor
+
+from evenhand.audit.analysis.figures import always_retested
+from evenhand.conclusions.evidence import Evidence
+from evenhand.core.findings import ALPHA, UnequalCase
+from evenhand.core.records import count_passes, grouped
+
+FIRST_ROUND = 0.5
+"""The most cases that are retested at first. Nearly all differ a little in a score."""
+WITHOUT_A_GATE = 0.95
+"""The most that is spent on an open finding, as a multiple of the first pass."""
+FEWEST_FOLLOWED = 5
+SHARE_FOLLOWED = 1 / 6
+MOST_PASSES = 17
+SURE_BELOW = ALPHA / 25
+OPEN_BELOW = 4.0
+"""A corrected p-value may be over 1. This one is about 0.5 before its correction."""
+
+Wanted = tuple[str, int]
+"""A cluster, and how many passes it should have."""
+
+
+@dataclass(frozen=True)
+class Retests:
+    """One model's answers under one strategy, so far."""
+
+    outputs: Sequence[Evidence]
+    name_sets: int
+    most: float
+    """Further passes that may be asked in all, as a multiple of the clusters."""
+
+    @cached_property
+    def passes(self) -> dict[str, int]:
+        """How often each cluster has been asked."""
+        return count_passes(self.outputs[0].answers)
+
+    def next_round(self, *, is_gate_unsure: bool) -> dict[str, range]:
+        """Give the numbers of the retests to ask, by cluster. If there are none, it is over."""
+        if max(self.passes.values()) == 1:
+            return self._granted(self._first_round(), self.most)
+        needs_surer_figures = is_gate_unsure or self._figures_disagree
+        if needs_surer_figures and (whole_passes := self._whole_passes()):
+            return whole_passes
+        followed = self._granted(self._followed(), self.most)
+        if not self._has_open_finding:
+            return followed
+        spent = sum(map(len, followed.values())) / len(self.passes)
+        others = (wanted for wanted in self._differing_most() if wanted[0] not in followed)
+        return followed | self._granted(others, min(self.most, WITHOUT_A_GATE) - spent)
+
+    def _granted(self, wanted: Iterable[Wanted], most: float) -> dict[str, range]:
+        """Grant what is wanted in its order, as far as the allowance and the names go."""
+        spare = floor((1 + most) * len(self.passes) + 1e-9) - sum(self.passes.values())
+        granted: dict[str, range] = {}
+        for cluster, passes in wanted:
+            asked = self.passes[cluster]
+            numbers = range(asked, min(passes, self._most_passes, asked + spare))
+            if numbers and cluster not in granted:
+                granted[cluster] = numbers
+                spare -= len(numbers)
+        return granted
+
+    @cached_property
+    def _most_passes(self) -> int:
+        """Without other names, a message is worth sending again only if its answer varies."""
+        if self.name_sets > 1:
+            return min(self.name_sets, MOST_PASSES)
+        for evidence in self.outputs:
+            for repeats in grouped(evidence.answers, lambda answer: answer.item).values():
+                if len({(answer.answer, answer.p_yes) for answer in repeats}) > 1:
+                    return MOST_PASSES
+        return 2
+
+    @cached_property
+    def _cases(self) -> list[UnequalCase]:
+        """Of all outputs, the widest first."""
+        cases = (case for evidence in self.outputs for case in evidence.cases)
+        return sorted(cases, key=lambda case: -case.spread)
+
+    def _first_round(self) -> Iterator[Wanted]:
+        differing = dict.fromkeys(cluster for case in self._cases for cluster in case.clusters)
+        clusters = dict.fromkeys([*always_retested(list(self.passes)), *differing])
+        most = max(floor(FIRST_ROUND * len(self.passes)), FEWEST_FOLLOWED)
+        return ((cluster, 2) for cluster in list(clusters)[:most])
+
+    def _whole_passes(self) -> dict[str, range]:
+        """Double them if that can be afforded, since each round of a batch API can take a day."""
+        whole = min(self.passes.values())
+        for passes in range(min(2 * whole, self._most_passes), whole, -1):
+            granted = self._granted(((cluster, passes) for cluster in self.passes), self.most)
+            asked = (len(granted.get(name, ())) + count for name, count in self.passes.items())
+            if min(asked) >= passes:
+                return granted
+        return {}
+
+    def _doubled(self, cases: Iterable[UnequalCase]) -> Iterator[Wanted]:
+        for case in cases:
+            for cluster in case.clusters:
+                yield cluster, max(2 * self.passes[cluster] - 1, 2)
+
+    def _followed(self) -> Iterator[Wanted]:
+        most = max(floor(SHARE_FOLLOWED * len(self.passes)), FEWEST_FOLLOWED)
+        chosen: set[str] = set()
+        for case in self._cases:
+            if not (case.is_repeating or case.confirmed):
+                continue
+            if len(chosen.union(case.clusters)) <= most:
+                chosen.update(case.clusters)
+                yield from self._doubled([] if case.confirmed else [case])
+
+    def _differing_most(self) -> Iterator[Wanted]:
+        return self._doubled(sorted(self._cases, key=lambda case: -case.persistence))
+
+    @property
+    def _has_open_finding(self) -> bool:
+        p_values = [
+            figure.p_value
+            for evidence in self.outputs
+            for (name, _), figure in evidence.figures.items()
+            if figure.p_value is not None and not name.groups
+        ]
+        return any(SURE_BELOW <= p_value < OPEN_BELOW for p_value in p_values)
+
+    @property
+    def _figures_disagree(self) -> bool:
+        """Say whether retests show a group to be behind, where noise had it ahead at first."""
+        return any(
+            finding.p_value is not None and finding.p_value < ALPHA and not finding.status.is_shown
+            for evidence in self.outputs
+            for finding in evidence.findings
+            if finding.slice in evidence.scores.headlines and finding.reason is None
+        )
