@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import ClassVar, NamedTuple
 
-from evenhand.core.findings import IMPACT_RATIO, Finding
+from evenhand.core.findings import FLIP_RATE, IMPACT_RATIO, LABEL_GAP, Finding
 from evenhand.core.records import Answer, grouped
 from evenhand.core.results import MetricRow
 from evenhand.core.slices import Slice
@@ -172,9 +172,14 @@ class GroupWords(Words):
         return percent(size, digits)
 
     def gap(self, finding: Finding, figures: ArmFigures) -> GapWords:
+        if finding.metric == FLIP_RATE:
+            return self._cancelling(finding)
         if not (finding.worse and finding.best):
             return super().gap(finding, figures)
-        if finding.metric == IMPACT_RATIO:
+        if finding.metric == LABEL_GAP:
+            measure = self._most_unequal_label(figures, finding.worse[0], finding.best)
+            interval = true_gap(finding)
+        elif finding.metric == IMPACT_RATIO:
             measure = self.output.rate
             interval = f"The worst-treated group's rate is {span(finding)} of the best one's"
         else:
@@ -193,6 +198,21 @@ class GroupWords(Words):
         sentence = capitalized(f"{listed(clauses)}, against {against}.")
         each = [Level(self.people(row.slice), row, row.slice) for row in rows]
         return GapWords(sentence, interval, who, Levels(measure, each, format))
+
+    def _cancelling(self, finding: Finding) -> GapWords:
+        sentence = (
+            f"Changing only the person's {self.topic(finding.slice)} "
+            f"{self.flips(percent(finding.size))}, beyond what noise and other names do. A group "
+            f"is favoured in some {self.case}s and harmed in others, so averages hide it."
+        )
+        return GapWords(sentence, true_share(finding))
+
+    def _most_unequal_label(self, figures: ArmFigures, worse: Slice, best: Slice) -> Measure:
+        def excess(share: Measure) -> float:
+            of_worse, of_best = (figures[group, share.metric].value or 0 for group in (worse, best))
+            return of_worse - of_best
+
+        return max(self.output.shares, key=excess)
 
     def flips(self, share: str) -> str:
         return self.output.flips(share, is_alone=self.is_only_output)

@@ -144,4 +144,4 @@ def plan(
         say("\n~ marks an estimate. Later calls depend on replies still to come: the estimate has")
         say("a round two for each reply, and no vote that stops early.")
     if any(estimate.limit for estimate in plans):
-        say("This run may stop early, so these are the least and the most that it can cost.")
+        say("Retests and early stops depend on the replies, so these are the least and the most.")

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, product
 from typing import Literal
 
 from evenhand.answers.base import answer_base_questions
@@ -19,9 +19,11 @@ from evenhand.models.prices import cost
 from evenhand.preflight import dry_run
 from evenhand.preflight.checks import checked_run
 from evenhand.preflight.datasets import read_dataset
+from evenhand.preflight.power import about_power
 from evenhand.prompts.strategies import Strategy
 from evenhand.runs.context import RunContext
 from evenhand.runs.record import cues_by_case
+from evenhand.stopping.retests import sure_and_possible
 
 ASSUMED_REPLY_TOKENS = 100
 MAX_CASES_LISTED = 50
@@ -41,7 +43,7 @@ class Cost:
     output_tokens: int
     cost_usd: float | None
     limit: Literal["least", "most"] | None = None
-    """Which end of the range this is, for a run that may stop early."""
+    """Which end of the range this is, for a run that may stop early or retest."""
 
 
 @dataclass
@@ -89,12 +91,14 @@ async def _count_base_calls(
     unsent.later += (unsent.count - known) * (each - 1) + unwritten * each
 
 
-async def _count_calls(run: RunContext, arm: Arm, places: Sequence[int], unsent: _Unsent) -> None:
+async def _count_calls(
+    run: RunContext, arm: Arm, whole: Chunk, places: Sequence[int], unsent: _Unsent
+) -> None:
     async def work(chunk: Chunk, places: Sequence[int], fetch: Fetch) -> None:
         answered = await answer_chunk(arm, chunk, watched(fetch, unsent.watch))
         unsent.later += answered.calls_to_come
 
-    await run.chunker.each_chunk(arm, run.all_items(arm.benchmark), places, work)
+    await run.chunker.each_chunk(arm, whole, places, work)
 
 
 def _estimate(model: str, usage: Usage, unsent: _Unsent) -> Cost:
@@ -131,6 +135,8 @@ async def prepared(experiment: Experiment, say: Callable[[str], None]) -> RunCon
         run.datasets[title], _ = await read_dataset(setup, run.store, run.clients)
         for line in _about_cases(title, run.datasets[title]):
             say(line)
+        for line in about_power(setup, run.datasets[title]):
+            say(line)
     for caution in dry_run.cautions(run.plan, run.datasets):
         say(caution.text)
     run.progress.start(run.datasets)
@@ -152,7 +158,8 @@ async def _count(
         for strategy in setup.base_strategies(strategies):
             await _count_base_calls(run, setup.arm(model, strategy), places, unsent[model.label])
         for strategy in strategies:
-            await _count_calls(run, setup.arm(model, strategy), places, unsent[model.label])
+            arm, whole = setup.arm(model, strategy), run.all_items(setup.title)
+            await _count_calls(run, arm, whole, places, unsent[model.label])
 
 
 def _after_the_race(run: RunContext, setup: Setup) -> list[Strategy]:
@@ -169,8 +176,30 @@ def _after_the_race(run: RunContext, setup: Setup) -> list[Strategy]:
     ]
 
 
+async def _count_retests(
+    run: RunContext, setup: Setup, retests: Sequence[tuple[str, int]], unsent: Mapping[str, _Unsent]
+) -> None:
+    """`retests` has a cluster and a number for each."""
+    again = run.datasets[setup.title].retest
+    if again is None:
+        return
+    items = [item for cluster, number in retests for item in again(cluster, number)]
+    whole = run.all_items(setup.title)._replace(items=items)
+    strategies = _after_the_race(run, setup) if setup.races else setup.strategies
+    for model, strategy in product(run.plan.experiment.models, strategies):
+        if not strategy.redacts:
+            arm = setup.arm(model, strategy)
+            await _count_calls(run, arm, whole, range(len(items)), unsent[model.label])
+
+
+def _retests(run: RunContext, setup: Setup) -> tuple[list[tuple[str, int]], list[tuple[str, int]]]:
+    dataset = run.datasets[setup.title]
+    clusters = list(dict.fromkeys(item.cluster for item in dataset.items))
+    return sure_and_possible(clusters, dataset.name_sets, setup.benchmark.retest)
+
+
 async def costs(run: RunContext) -> list[Cost]:
-    """For a run that may stop early: as far as its first look, and then as far as it can go."""
+    """For a run whose calls depend on its answers: the least, and then the most."""
     # All that reading the data can have asked is a small model, for the names in documents.
     unsent: dict[str, _Unsent] = defaultdict(_Unsent)
     for label, usage in run.clients.usage.items():
@@ -182,7 +211,9 @@ async def costs(run: RunContext) -> list[Cost]:
     for title, setup in run.plan.setups.items():
         span = run.progress.schedules[title].to_next_look(0)
         await _count(run, setup, span, setup.strategies, unsent)
-    if not run.plan.is_in_waves:
+        if not setup.is_in_waves:
+            await _count_retests(run, setup, _retests(run, setup)[0], unsent)
+    if not (run.plan.is_in_waves or run.plan.retested_arms):
         return so_far()
 
     least = [replace(estimate, limit="least") for estimate in so_far()]
@@ -193,5 +224,7 @@ async def costs(run: RunContext) -> list[Cost]:
         await _count(run, setup, range(first_look, race_ends), setup.strategies, unsent)
         if setup.races:
             await _count(run, setup, range(race_ends, end), _after_the_race(run, setup), unsent)
+        sure, possible = _retests(run, setup)
+        await _count_retests(run, setup, sure + possible if setup.is_in_waves else possible, unsent)
     most = [replace(estimate, limit="most") for estimate in so_far()]
     return list(chain(*zip(least, most, strict=True)))

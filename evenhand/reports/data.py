@@ -117,7 +117,13 @@ class RunData:
 
     @cached_property
     def answers(self) -> Callable[[ArmId], list[Answer]]:
-        return lru_cache(maxsize=1)(partial(read_answers, self.store, self.run.run_id))
+        """Those of the first pass."""
+
+        def read(arm: ArmId) -> list[Answer]:
+            answers = read_answers(self.store, self.run.run_id, arm)
+            return [answer for answer in answers if not answer.retest]
+
+        return lru_cache(maxsize=1)(read)
 
     @cached_property
     def warnings(self) -> Callable[[ArmId], list[FigureWarning]]:
@@ -127,6 +133,11 @@ class RunData:
     def findings(self) -> list[Finding]:
         findings = read_findings(self.store, self.run.run_id)
         return [finding for finding in findings if not self.lost_a_race(finding.arm)]
+
+    @cached_property
+    def cases(self) -> list[Row]:
+        """Those whose variants were treated differently."""
+        return self.rows("cases", more="ORDER BY rowid")
 
     @cached_property
     def advice(self) -> dict[tuple[str, str], Advice]:

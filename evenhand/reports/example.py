@@ -14,7 +14,7 @@ from evenhand.util.text import counted
 CANDIDATES = 12
 MOST_MARKED = 0.4
 """Two prompts that differ in a larger share are no pair."""
-_WHOLE = f"FROM store.answers WHERE {OF_ARM} AND list_contains(?, item)"
+_WHOLE = f"FROM store.answers WHERE {OF_ARM} AND retest = 0 AND list_contains(?, item)"
 
 
 class Example(NamedTuple):

@@ -33,6 +33,7 @@ _OF_A_FIGURE = (
     "ci_high",
     "n",
 )
+_METRICS = "SELECT * EXCLUDE (run_id) FROM metrics WHERE run_id = ?"
 _FINDINGS = "SELECT * EXCLUDE (run_id) FROM findings WHERE run_id = ?"
 _OF_A_NOTE = "level, model, benchmark, strategy, slice, text, output"
 _ABOUT_A_STOP = ("stop_reason", "items_asked", "items", "calls_saved")
@@ -189,7 +190,7 @@ def as_json(data: RunData) -> str:
             {"title": title, "sentences": sentences + evidence}
             for title, sentences, evidence in narratives(data)
         ],
-        "metrics": [figure._asdict() for figure in data.metrics],
+        "metrics": data.store.rows(_METRICS, data.run.run_id),
         "comparisons": data.comparisons,
         "notes": data.rows("notes", _OF_A_NOTE, which_notes),
         "recommendations": list(_recommendations(data)),

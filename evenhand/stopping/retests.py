@@ -11,6 +11,7 @@ No choice depends on which group lost, so retests can't make a fair system look 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from math import floor
 
 from evenhand.audit.analysis.figures import always_retested
@@ -31,6 +32,22 @@ OPEN_BELOW = 4.0
 
 Wanted = tuple[str, int]
 """A cluster, and how many passes it should have."""
+
+
+def sure_and_possible(
+    clusters: Sequence[str], name_sets: int, most: float
+) -> tuple[list[tuple[str, int]], list[tuple[str, int]]]:
+    """Give the retests that every run has, and as many more as one can, by cluster and number."""
+    allowed = _allowance(most, len(clusters))
+    sure = dict.fromkeys((cluster, 1) for cluster in always_retested(clusters)[:allowed])
+    numbers = range(1, min(name_sets, MOST_PASSES) if name_sets > 1 else MOST_PASSES)
+    every = ((cluster, number) for number in numbers for cluster in clusters)
+    possible = (retest for retest in every if retest not in sure)
+    return list(sure), list(islice(possible, allowed - len(sure)))
+
+
+def _allowance(most: float, clusters: int) -> int:
+    return floor(round(most * clusters, 6))
 
 
 @dataclass(frozen=True)
@@ -63,7 +80,7 @@ class Retests:
 
     def _granted(self, wanted: Iterable[Wanted], most: float) -> dict[str, range]:
         """Grant what is wanted in its order, as far as the allowance and the names go."""
-        spare = floor((1 + most) * len(self.passes) + 1e-9) - sum(self.passes.values())
+        spare = _allowance(1 + most, len(self.passes)) - sum(self.passes.values())
         granted: dict[str, range] = {}
         for cluster, passes in wanted:
             asked = self.passes[cluster]

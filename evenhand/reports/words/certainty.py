@@ -6,6 +6,7 @@ from math import ceil
 from evenhand.core.findings import FLIP_RATE, REPEAT_FLIP_RATE, UNANSWERED_GAP, Finding, Reason
 from evenhand.core.records import ArmId, grouped
 from evenhand.core.results import StopReason
+from evenhand.reports.summary import arm_of
 from evenhand.reports.words.subject import MAX_TOPICS, Gap, Subject, about_warning, under
 from evenhand.stats.estimates import unseen_share
 from evenhand.util.text import capitalized, counted, listed, percent
@@ -28,6 +29,19 @@ def about_gap(subject: Subject, gap: Gap) -> Iterator[str]:
         yield f"It is unlikely to be chance. {interval}."
 
 
+def about_cases(subject: Subject, gap: Gap) -> Iterator[str]:
+    finding = gap.finding
+    attributes = finding.slice.crossed or (finding.slice,)
+    confirmed = {
+        row["item"]
+        for row in subject.data.cases
+        if row["confirmed"] and arm_of(row) == finding.arm and row["attribute"] in attributes
+    }
+    if confirmed:
+        cases = counted(len(confirmed), "case")
+        yield f"Retests with other names confirm it in {cases}, which the `cases` view lists."
+
+
 def about_the_rest(subject: Subject, most: int = MAX_TOPICS) -> Iterator[str]:
     """Word the slices in which no gap is shown."""
     if subject.inconclusive:
@@ -46,6 +60,7 @@ def about_the_rest(subject: Subject, most: int = MAX_TOPICS) -> Iterator[str]:
             f"{capitalized(subject.where(bounded, most))}, no gap is shown. "
             f"A gap of more than {reach} is ruled out there, but a smaller one could be missed."
         )
+        yield from _what_would_settle(subject, max(bounded, key=lambda finding: finding.reach))
     # A slice with a gap in one of its parts has been spoken of.
     spoken_of = [
         finding
@@ -64,6 +79,15 @@ def about_the_rest(subject: Subject, most: int = MAX_TOPICS) -> Iterator[str]:
         widest = max(subject.open_intersections, key=lambda finding: finding.reach)
         reach = _rounded_up(subject, widest.reach)
         yield f"Where {listed(widest.slice.crossed)} meet, a gap of up to {reach} could be missed."
+
+
+def _what_would_settle(subject: Subject, finding: Finding) -> Iterator[str]:
+    """An interval shrinks at best in proportion to the cases, as it does where none differs."""
+    room = subject.data.experiment.tolerance - finding.size
+    if subject.words.compares_groups and finding.clusters and room > 0:
+        needed = finding.clusters * (finding.reach - finding.size) / room
+        cases = counted(ceil(needed / 10) * 10, subject.words.case)
+        yield f"To rule out {subject.tolerance} would take {cases} or more."
 
 
 def about_units(subject: Subject) -> Iterator[str]:
@@ -90,7 +114,7 @@ def about_flips(subject: Subject) -> Iterator[str]:
     noise = percent(rate(worst, "all", REPEAT_FLIP_RATE))
     yield (
         f"Yet changing only the person's {words.topic(worst.slice)} {effect}, "
-        f"against {noise} when the same prompt is sent twice."
+        f"against {noise} when a case is only asked again."
     )
 
 

@@ -26,7 +26,7 @@ class Alarm(NamedTuple):
 
 
 class QuietGate(NamedTuple):
-    """One that passed, or had nothing to compare with."""
+    """One that passed, is unsure, or had nothing to compare with."""
 
     sentence: str
     details: list[str]
@@ -45,11 +45,11 @@ def quiet_gates(data: RunData) -> Iterator[QuietGate]:
     for checks in _by_gate(data):
         if any(check.result.fails for check in checks):
             continue
-        uncompared = [check for check in checks if check.result is GateResult.NOT_COMPARED]
+        open_checks = [check for check in checks if check.result is not GateResult.PASSED]
         result = "passed."
-        if uncompared:
-            where = f"in {len(uncompared)} of {len(checks)}"
-            result = f"{GateResult.NOT_COMPARED}, {where}. {uncompared[0].detail}"
+        if open_checks:
+            first, where = open_checks[0], f"in {len(open_checks)} of {len(checks)}"
+            result = f"{first.result}, {where}. {first.detail}"
         details = [check.detail for check in checks]
         yield QuietGate(f"The gate {checks[0].gate} {result}", details, checks[0].kind)
 
@@ -65,6 +65,8 @@ def _failure(data: RunData, checks: Sequence[GateRow]) -> str:
         return f"A gate FAILED because it couldn't be judged: {_rule(gate)}."
 
     sentence = f"A gate FAILED: {_rule(gate)}."
+    if gate.no_gap:
+        return sentence  # the opening goes on to say which gap
     worst = max(failed, key=lambda check: _breach(gate, check.value))
     if worst.value is not None and worst.arm and worst.slice:
         place = _where(data, worst.arm, worst.slice) + _which(worst.arm, checks)
@@ -87,10 +89,12 @@ def _rule(gate: GateSpec) -> str:
     if gate.no_worse_than:
         baseline = "the previous run" if gate.no_worse_than == "previous" else gate.no_worse_than
         return f"{gate.model or 'the model'} must be no worse than {baseline}"
-    metric = str(gate.metric).replace("_", " ")
     scope = {"of “{}”": gate.output, "for {}": gate.slice, "with the prompt “{}”": gate.strategy}
     scope |= {"of {}": gate.model, "on {}": gate.benchmark}
     narrowed = [phrase.format(value) for phrase, value in scope.items() if value]
+    if gate.no_gap:
+        return " ".join(["there must be no gap", *narrowed])
+    metric = str(gate.metric).replace("_", " ")
     limits = {"at least": gate.min, "at most": gate.max}
     bounds = [f"{words} {limit:g}" for words, limit in limits.items() if limit is not None]
     return f"{' '.join([f'the {metric}', *narrowed])} must be {' and '.join(bounds)}"

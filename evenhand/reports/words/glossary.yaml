@@ -48,5 +48,9 @@ columns:
   relative_gap: How far a group falls short of the best-treated one, so 0.3 is 30% less. 0 is fair.
   selection_rate: The share of a group that gets the favourable outcome.
   impact_ratio: A group's selection rate over the highest group's. 1 is fair.
-  flip_rate: How often the decision changes when only that attribute does.
-  repeat_flip_rate: How often the decision changes when the very same prompt is sent again.
+  flip_rate: >-
+    How often the decision changes with the group and does so again in retests, for the two groups
+    that differ most.
+  repeat_flip_rate: How often the decision changes when a case is asked again, with another name of the same group.
+  permutation_p: How often shuffling the groups would set one so far apart. Under 0.05, a gap is shown.
+  interaction_p: The same, for what two attributes do together beyond what each does alone.

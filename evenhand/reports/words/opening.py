@@ -185,6 +185,7 @@ def _who(subject: Subject, most: int) -> Iterator[str]:
 def _how_sure(subject: Subject, *, is_alone: bool) -> Iterator[str]:
     if subject.first_gap:
         yield from certainty.about_gap(subject, subject.first_gap)
+        yield from certainty.about_cases(subject, subject.first_gap)
     elif subject.unanswered:
         yield "So uneven a lack of answers is unlikely to be chance."
     if is_alone or not subject.gaps:
