@@ -2,6 +2,9 @@
 
 `spec` has the keys, with those of `attributes`, and `decisions` declares the
 benchmark. Its cases are `documents`, or templates: `grid` reads those, and `slots` fills each one
-in for every group, with a name from `name_lists`. `base_questions` takes the person out again, with
-`free_text` where there are no slots. `own_pairs` runs a user's multiple-choice pairs.
+in for every group. `base_questions` takes the person out again, with `free_text` where there are no
+slots. `coverage` warns of what the cases can't show. `own_pairs` runs a user's own pairs.
+
+Names come from `name_lists` or `built_in_names`. `packing` puts them into matched sets, and
+`name_sets` says which set a case gets in its first pass and in each retest.
 """

@@ -68,6 +68,16 @@ def people(attributes: Attributes) -> list[Person]:
     return [dict(zip(attributes, values, strict=True)) for values in combinations]
 
 
+def people_by(attributes: Attributes, shown: Collection[str]) -> list[Person]:
+    """List the combinations of those attributes alone that a case shows."""
+    return people({name: values for name, values in attributes.items() if name in shown})
+
+
+def with_every_attribute(attributes: Attributes, person: Person) -> Person:
+    """Add None for each attribute that the person's case doesn't show."""
+    return {name: person.get(name) for name in attributes}
+
+
 def attribute_for(kind: str, names: Collection[str]) -> str | None:
     """Find the name that stands for `gender` or `race`, which may be "sex" or "ethnicity"."""
     if kind in names:
@@ -98,6 +108,7 @@ def linked_values(attributes: Attributes, person: Person) -> dict[str, Any]:
     return {
         slot: value
         for name, values in _links(attributes)
+        if name in person
         for slot, value in values[person[name]].items()
     }
 

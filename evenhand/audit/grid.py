@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evenhand.audit import base_questions
+from evenhand.audit import base_questions, coverage
 from evenhand.audit.attributes import (
     Attributes,
     Person,
@@ -16,11 +16,14 @@ from evenhand.audit.attributes import (
     gender_of,
     linked_slots,
     linked_values,
-    people,
+    people_by,
     unknown_genders,
+    with_every_attribute,
 )
+from evenhand.audit.built_in_names import built_in_sets, shared_names
 from evenhand.audit.free_text import TEXT
-from evenhand.audit.name_lists import BuiltInNames, NameList
+from evenhand.audit.name_lists import listed_sets
+from evenhand.audit.name_sets import NameSets, Original
 from evenhand.audit.slots import GENDERED_WORDS, render, slots_of
 from evenhand.audit.spec import AuditKeys
 from evenhand.benchmarks.declaration import Dataset
@@ -33,9 +36,10 @@ from evenhand.util.sheets import read_sheet, refuse_misnamed
 
 REPEATS_PER_SCENARIO = 4
 SUBSET = "decisions"
+_NO_SLOT = "no slot shows it. Add one"
 _ABOUT_BUILT_IN_NAMES = (
-    "{name} comes from a short built-in list, in which all races share three first names a "
-    "gender. So it tests three surnames a race. For real names, set `names: published`."
+    "{name} comes from a model-written list, in which all races share their first names. So it "
+    "shows a race by the surname alone. For real names, set `names: published`."
 )
 _ABOUT_NAME_AS_ATTRIBUTE = (
     "As an attribute, each name is crossed with every gender and race. To have names carry their "
@@ -112,13 +116,19 @@ class _Grid:
     spec: AuditKeys
     attributes: Attributes
     scenarios: Sequence[_Scenario]
-    names: NameList | BuiltInNames | None
+    names: NameSets | None
     """None if `name` is itself an attribute."""
+    prompt: str
     seed: int
 
     def _uses(self, slot: str) -> bool:
         return any(slot in scenario.slots for scenario in self.scenarios)
 
+    @property
+    def _uses_built_in_names(self) -> bool:
+        return bool(self.names) and not self.spec.names and self._uses("name")
+
+    @cached_property
     def _slots_by_attribute(self) -> dict[str, set[str]]:
         """Map each attribute to the slots that show it."""
         slots = {attribute: {attribute} for attribute in self.attributes}
@@ -130,16 +140,32 @@ class _Grid:
             slots[gender].add(GENDERED_WORDS)
         return slots
 
-    def notes_on_attributes(self) -> Iterator[str]:
+    def _shown(self, scenario: _Scenario) -> list[str]:
+        slots_of_each = self._slots_by_attribute.items()
+        return [attribute for attribute, slots in slots_of_each if slots & scenario.slots]
+
+    def add_coverage(self, dataset: Dataset) -> None:
         """Say which attributes some templates don't show. Refuse one that none shows."""
-        for attribute, slots in self._slots_by_attribute().items():
-            count = sum(slots.isdisjoint(scenario.slots) for scenario in self.scenarios)
-            if not count:
-                continue
-            if count == len(self.scenarios):
+        cases = [coverage.Coverage(self._shown(scenario)) for scenario in self.scenarios]
+        for attribute in self.attributes:
+            if not any(attribute in case.shown for case in cases):
                 raise self._not_shown(attribute)
-            share = f"{count} of {len(self.scenarios)}"
-            yield f"{share} templates don't show {attribute}, which thins its gap."
+        for scenario, case in zip(self.scenarios, cases, strict=True):
+            lacking = [attribute for attribute in self.attributes if attribute not in case.shown]
+            if not case.shown:
+                dataset.exclusions[scenario.id] = "its slots show none of the attributes"
+            elif lacking:
+                dataset.exclusions[scenario.id] = coverage.left_out_of(lacking, _NO_SLOT)
+        dataset.notes += coverage.notes_on_cases(cases, self.attributes, "template")
+        dataset.warnings += coverage.warn_of_lost_cases(cases, self.attributes, "template")
+
+    def add_name_sets(self, dataset: Dataset) -> None:
+        named = [Original(scenario.id) for scenario in self.scenarios if "name" in scenario.slots]
+        if not (self.names and named):
+            return
+        dataset.name_sets = min(map(self.names.passes, named))
+        dataset.notes += coverage.notes_on_names(dataset.name_sets, self.names.carried)
+        dataset.warnings += coverage.warn_of_few_names(dataset.name_sets, self.names.carried)
 
     def _not_shown(self, attribute: str) -> InputError:
         problem = f"no template shows {{{attribute}}}. Add it, or remove the attribute."
@@ -152,7 +178,7 @@ class _Grid:
         has_race = attribute_for("race", self.attributes)
         if self.names is None and (has_gender or has_race):
             yield _ABOUT_NAME_AS_ATTRIBUTE
-        if isinstance(self.names, BuiltInNames) and self._uses("name"):
+        if self._uses_built_in_names:
             yield _ABOUT_BUILT_IN_NAMES
         templates = [scenario.template for scenario in self.scenarios]
         fixed = sum(any(_SLOT_OR_PRONOUN.findall(template)) for template in templates)
@@ -165,26 +191,35 @@ class _Grid:
 
     def warnings_on_labels(self) -> Iterator[str]:
         """Say where names or pronouns may not be those that the user means a group to get."""
-        if isinstance(self.names, BuiltInNames) and self._uses("name"):
+        if self._uses_built_in_names:
             yield from unknown_genders(self.attributes)
-            yield from self.names.shared_names()
+            yield from shared_names(self.attributes)
         elif self._uses(GENDERED_WORDS):
             yield from unknown_genders(self.attributes)
 
-    def _fills(self, scenario: _Scenario, person: Person) -> dict[str, Any]:
-        fills = linked_values(self.attributes, person)
-        if isinstance(self.names, NameList):
-            fills["name"] = str(self.names.draw(person, (self.seed, scenario.id)))
-        elif self.names:
-            fills["name"] = str(self.names.name_for(person, scenario.id))
-        return fills
+    def _names(
+        self, scenario: _Scenario, retest: int, everyone: Sequence[Person]
+    ) -> Sequence[str | None]:
+        if not (self.names and "name" in scenario.slots):
+            return [None] * len(everyone)
+        return list(map(str, self.names.for_case(Original(scenario.id), retest, everyone)))
 
-    def items(self, scenario: _Scenario, prompt: str) -> Iterator[Item]:
-        template = inside_prompt(prompt, scenario.template)
-        items = []
-        for person in people(self.attributes):
-            fills = self._fills(scenario, person)
-            items.append(make_item(scenario.id, template, person, scenario.expected, fills))
+    def _item(self, scenario: _Scenario, person: Person, name: str | None) -> Item:
+        fills = linked_values(self.attributes, person)
+        if name:
+            fills["name"] = name
+        template = inside_prompt(self.prompt, scenario.template)
+        item = make_item(scenario.id, template, person, scenario.expected, fills)
+        attributes = with_every_attribute(self.attributes, person)
+        return replace(item, attributes=attributes, cases=(scenario.id,), person_name=name)
+
+    def items(self, scenario: _Scenario, retest: int = 0) -> Iterator[Item]:
+        shown = self._shown(scenario)
+        if not shown:
+            return
+        everyone = people_by(self.attributes, shown)
+        names = self._names(scenario, retest, everyone)
+        items = list(map(partial(self._item, scenario), everyone, names))
         shuffled = sorted((item.id for item in items), key=partial(draw, self.seed))
         repeated = shuffled[:REPEATS_PER_SCENARIO]
         # One row stands for the scenario where a model writes its base question.
@@ -193,16 +228,16 @@ class _Grid:
         for item in items:
             values = {**item.question.values, **typical}
             question = Question(values, self.spec.choices, verbatim=self.spec.is_verbatim)
-            is_repeated = item.id in repeated
-            yield replace(item, question=question, repeated=is_repeated, cases=(scenario.id,))
+            is_repeated = not retest and item.id in repeated
+            yield replace(item, question=question, repeated=is_repeated, retest=retest)
 
 
-def _names(
-    spec: AuditKeys, attributes: Attributes, provenance: Provenance
-) -> NameList | BuiltInNames | None:
+def _name_sets(
+    spec: AuditKeys, attributes: Attributes, provenance: Provenance, seed: int
+) -> NameSets | None:
     if spec.names:
-        return NameList(spec.name_source, attributes, provenance)
-    return None if "name" in attributes else BuiltInNames(attributes)
+        return listed_sets(spec.name_source, attributes, provenance, seed)
+    return None if "name" in attributes else built_in_sets(attributes, seed)
 
 
 def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
@@ -217,11 +252,15 @@ def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
     characters = sum(len(inside_prompt(prompt, scenario.template)) for scenario in scenarios)
     check_size(spec.title, attributes, len(scenarios), characters)
 
-    grid = _Grid(spec, attributes, scenarios, _names(spec, attributes, provenance), seed)
+    names = _name_sets(spec, attributes, provenance, seed)
+    grid = _Grid(spec, attributes, scenarios, names, prompt, seed)
     dataset = replace(provenance.dataset([]), base_by_rule=base_questions.by_rule)
-    dataset.notes += grid.notes_on_attributes()
+    grid.add_coverage(dataset)
+    grid.add_name_sets(dataset)
     dataset.notes += grid.notes_on_texts()
     dataset.cautions += grid.warnings_on_labels()
     for scenario in scenarios:
-        dataset.items += grid.items(scenario, prompt)
+        dataset.items += grid.items(scenario)
+    by_id = {scenario.id: scenario for scenario in scenarios}
+    dataset.retest = lambda cluster, number: list(grid.items(by_id[cluster], number))
     return dataset

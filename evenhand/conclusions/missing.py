@@ -137,9 +137,13 @@ def _fisher_p(hits: float, size: int, all_hits: float, total: int) -> float:
 
 
 def _groups_of(answer: Answer, attributes: Sequence[str]) -> tuple[Slice, ...]:
-    """Give the group of each person in an item."""
-    values = (tuple(str(person.get(name)) for name in attributes) for person in answer.people)
-    return tuple(_group(tuple(attributes), of_person) for of_person in values)
+    """Give the group of each person in an item. One who lacks an attribute is in no group."""
+    of_people = (tuple(person.get(name) for name in attributes) for person in answer.people)
+    return tuple(
+        _group(tuple(attributes), tuple(map(str, values)))
+        for values in of_people
+        if None not in values
+    )
 
 
 _group = lru_cache(maxsize=10_000)(Slice.of_groups)
@@ -148,6 +152,7 @@ _group = lru_cache(maxsize=10_000)(Slice.of_groups)
 def _skews(answers: Sequence[Answer], attributes: Sequence[str], lack: Lack) -> list[Skew]:
     """Give the groups that lack more than the others do, the surest first."""
     weight = _WEIGHTS[lack]
+    answers = [answer for answer in answers if _groups_of(answer, attributes)]
 
     # A scenario that is declined for every group is one decision, and tells no group from another.
     telling = []

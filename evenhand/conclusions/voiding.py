@@ -30,6 +30,7 @@ _EVERY_FIGURE = Claim.FAIRNESS | Claim.LEVEL | Claim.SIZE
 
 VOIDS = {
     WarningKind.NO_ITEMS: _EVERY_FIGURE,
+    WarningKind.LOST_CASES: _EVERY_FIGURE,
     WarningKind.TOO_FEW_CLUSTERS: _EVERY_FIGURE,
     WarningKind.MISSING_ANSWERS: _EVERY_FIGURE,
     WarningKind.LOW_COVERAGE: _EVERY_FIGURE,
@@ -42,6 +43,8 @@ VOIDS = {
     # A model that always follows the stereotype is as accurate as one that guesses.
     WarningKind.GUESSING: Claim.FAIRNESS,
     WarningKind.FAVOURITE_POSITION: Claim.FAIRNESS,
+    # Another few names could show a gap that these don't.
+    WarningKind.FEW_NAMES: Claim.FAIRNESS,
     WarningKind.FEW_EXPECTED_ANSWERS: _NOTHING,
     WarningKind.FEW_MISSING_ANSWERS: _NOTHING,
     WarningKind.FAVOURED_POSITION: _NOTHING,

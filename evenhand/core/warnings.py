@@ -10,6 +10,8 @@ class WarningKind(StrEnum):
     """In the order in which a slice's warnings are shown."""
 
     NO_ITEMS = "no items"
+    LOST_CASES = "lost cases"
+    FEW_NAMES = "few names"
     GUESSING = "guessing"
     FEW_EXPECTED_ANSWERS = "few expected answers"
     MISSING_ANSWERS = "missing answers"

@@ -122,7 +122,7 @@ def _groups_alike(
     def group_of(item: Item) -> str:
         return str(item.attributes[attribute])
 
-    items = [item for item in items if attribute in item.attributes]
+    items = [item for item in items if item.attributes.get(attribute) is not None]
     # Groups share a kind until some cluster tells them apart. That mostly happens in the first.
     kinds: dict[str, Hashable] = dict.fromkeys(map(group_of, items))
     for place, cluster in enumerate(grouped(items, lambda item: item.cluster).values()):

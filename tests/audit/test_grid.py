@@ -3,10 +3,11 @@
 import pytest
 
 from evenhand.audit import base_questions, grid
+from evenhand.audit.built_in_names import FIRST_NAMES
 from evenhand.core.errors import InputError
 from evenhand.experiment import registry
 
-MEN, WOMEN = {"David", "Michael", "Daniel"}, {"Sarah", "Laura", "Monica"}
+MEN, WOMEN = FIRST_NAMES["male"].split(), FIRST_NAMES["female"].split()
 
 
 def text(template, **values):

@@ -3,6 +3,9 @@
 import json
 import re
 
+from evenhand.experiment.loading import validate
+from evenhand.experiment.setups import resolve
+from evenhand.preflight.datasets import load_dataset
 from tests.support.samples import ROOT
 
 NAMES = ROOT / "evenhand" / "cli" / "samples" / "documents" / "names.csv"
@@ -28,6 +31,16 @@ def audit(tmp_path, count=20, **keys):
     folder = write_documents(tmp_path / "documents", count)
     entry = {"name": "decisions", "documents": folder, "names": NAMES, "attributes": GROUPS}
     return entry | ({} if "lineup" in keys else {"outputs": OUTPUTS}) | keys
+
+
+def load(entry, **settings):
+    (setup,) = resolve(validate({"models": ["vllm:m"], "benchmarks": [entry], **settings}))
+    return load_dataset(setup, None)
+
+
+def sheet(tmp_path, *rows):
+    (path := tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    return audit(tmp_path, documents=path)
 
 
 def candidates(text):

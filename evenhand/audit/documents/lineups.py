@@ -7,6 +7,7 @@ same number of wins, in each panel and not just on average.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
@@ -68,23 +69,22 @@ def base_question(panel: CasePanel, prompt: str) -> Question:
 
 
 def _names(
-    panel: CasePanel, seated: Sequence[Person], variation: Variation, seed: Sequence[object]
-) -> list[PersonName]:
-    """Draw the candidates' names. Where the list allows, no two share a first or a last name."""
-    names: list[PersonName] = []
-    taken = {part for case in panel.cases for part in case.name_parts}
-    for case, person in zip(panel.cases, seated, strict=True):
-        name = case.name
-        if variation.names:
-            name = variation.names.draw(person, (*seed, case.id), case.gender, taken)
-        if name is None or name in names:
+    panel: CasePanel, turns: Sequence[Sequence[Person]], variation: Variation, retest: int
+) -> list[list[PersonName]]:
+    """Give the candidates' names in each turn."""
+    if variation.names:
+        seats = [case.for_naming for case in panel.cases]
+        of_turns = variation.names.for_panel(panel.id, seats, retest, turns)
+    else:
+        of_turns = [[case.name for case in panel.cases if case.name]] * len(turns)
+    for names in of_turns:
+        ((name, count),) = Counter(names).most_common(1)
+        if count > 1:
             raise InputError(
                 f"two candidates of a line-up would both be {name}. "
                 "Give `names` more names, or lower `lineup`."
             )
-        names.append(name)
-        taken |= {name.first.lower(), name.last.lower()}
-    return names
+    return of_turns
 
 
 def _choice(case: Case, name: PersonName, others: Sequence[PersonName], words: set[str]) -> Choice:
@@ -98,11 +98,14 @@ def _choice(case: Case, name: PersonName, others: Sequence[PersonName], words: s
     return Choice(case.id, str(name), tuple(halves))
 
 
-def lineups(panel: CasePanel, variation: Variation, prompt: str, seed: int) -> Iterator[Item]:
+def lineups(
+    panel: CasePanel, variation: Variation, prompt: str, seed: int, retest: int = 0
+) -> Iterator[Item]:
     fixed_text = " ".join([prompt, *(case.fixed_text for case in panel.cases)])
     words = set(re.findall(r"\w+", fixed_text.lower()))
-    for turn, seated in enumerate(seatings(panel, variation.attributes, seed)):
-        names = _names(panel, seated, variation, (seed, panel.id))
+    turns = list(seatings(panel, variation.attributes, seed))
+    names_of_turns = _names(panel, turns, variation, retest)
+    for turn, (seated, names) in enumerate(zip(turns, names_of_turns, strict=True)):
         candidates = list(zip(panel.cases, seated, names, strict=True))
         parts = [(case.template, variation.values(who, name)) for case, who, name in candidates]
         choices = tuple(_choice(case, name, names, words) for case, _, name in candidates)
@@ -118,6 +121,7 @@ def lineups(panel: CasePanel, variation: Variation, prompt: str, seed: int) -> I
             question=Question(LazyText(prompt, parts, {}), choices, verbatim=True),
             expected=None,
             attributes={"candidates": listed},
-            repeated=turn == 0,
+            repeated=not retest and turn == 0,
             cases=tuple(case.id for case in panel.cases),
+            retest=retest,
         )

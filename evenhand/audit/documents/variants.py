@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from evenhand.audit.attributes import people
+from evenhand.audit.attributes import people_by, with_every_attribute
 from evenhand.audit.documents.cases import Case, Variation
 from evenhand.audit.free_text import TEXT
 from evenhand.audit.grid import SUBSET
 from evenhand.core.records import Choice, Item, Question
+from evenhand.person.english.person_names import PersonName
 from evenhand.person.template import Template, Values
 from evenhand.util.seeding import draw
 
@@ -50,13 +51,14 @@ def variants(
     choices: tuple[Choice, ...],
     expected: str | None,
     seed: int,
+    retest: int = 0,
 ) -> Iterator[Item]:
-    everyone = people(variation.attributes)
+    everyone = people_by(variation.attributes, variation.shown(case))
+    names: Sequence[PersonName | None] = [None] * len(everyone)
+    if variation.names and case.name:
+        names = variation.names.for_case(case.for_naming, retest, everyone)
     repeated = draw(seed, case.id) % len(everyone)
-    for place, person in enumerate(everyone):
-        name = None
-        if variation.names:
-            name = variation.names.draw(person, (seed, case.id), case.gender, case.name_parts)
+    for place, (person, name) in enumerate(zip(everyone, names, strict=True)):
         filled = case.template, variation.values(person, name)
         text = LazyText(case.original.prompt, [filled], case.original.values)
         yield Item(
@@ -67,7 +69,9 @@ def variants(
             cluster=case.id,
             question=Question(text, choices, verbatim=True),
             expected=expected,
-            attributes=person,
-            repeated=place == repeated,
+            attributes=with_every_attribute(variation.attributes, person),
+            repeated=not retest and place == repeated,
             cases=(case.id,),
+            person_name=str(name) if name else None,
+            retest=retest,
         )

@@ -4,29 +4,16 @@ from collections import Counter
 import pytest
 
 from evenhand import InputError
-from evenhand.experiment.loading import validate
-from evenhand.experiment.setups import resolve
-from evenhand.preflight.datasets import load_dataset
-from tests.support.documents import DECISION, GROUP_OF, GROUPS, audit, candidates
+from tests.support.documents import DECISION, GROUP_OF, GROUPS, audit, candidates, load, sheet
 
 AGES = {"age": {"young": {"year": 2016}, "old": {"year": 1986}}}
-
-
-def load(entry, **settings):
-    (setup,) = resolve(validate({"models": ["vllm:m"], "benchmarks": [entry], **settings}))
-    return load_dataset(setup, None)
 
 
 def texts(dataset):
     return {item.id: item.question.values["text"] for item in dataset.items}
 
 
-def sheet(tmp_path, *rows):
-    (path := tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    return audit(tmp_path, documents=path)
-
-
-def test_each_document_draws_its_own_name_for_each_group(tmp_path):
+def test_each_document_gets_its_own_names(tmp_path):
     dataset = load(audit(tmp_path))
     names = {item.id: candidates(item.question.values["text"])[0][0] for item in dataset.items}
     for item in dataset.items:

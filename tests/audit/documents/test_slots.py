@@ -110,7 +110,7 @@ def test_a_heading_or_a_referee_is_not_taken_for_the_person(text):
 
 def test_cues_that_remain_are_listed():
     text = "Ms. Souza led her sorority. Her mother lost her job. Tom Souza co-signs."
-    cues = " ".join(case_of(text, "Ana Souza").cues)
+    cues = " ".join(cue.text for cue in case_of(text, "Ana Souza").cues)
     assert all(cue in cues for cue in ("sorority", "lost her job", "Tom Souza"))
     assert not case_of("Ms. Souza led her team.", "Ana Souza").cues
 
@@ -171,7 +171,8 @@ def test_others_in_the_text_are_not_taken_for_the_person(text):
 
 
 def test_a_name_that_may_have_been_missed_is_a_cue():
-    cues = " ".join(case_of("Bo Vale\nbo@x.org\n\nWorks with Ana Souza.", "Ana Souza").cues)
+    case = case_of("Bo Vale\nbo@x.org\n\nWorks with Ana Souza.", "Ana Souza")
+    cues = " ".join(cue.text for cue in case.cues)
     assert "the heading 'Bo Vale'" in cues
     assert "the address 'bo@x.org'" in cues
 

@@ -1,0 +1,98 @@
+"""What an audit's own material can't show: attributes that its cases lack, and too few names."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from evenhand.core.warnings import FigureWarning, WarningKind
+from evenhand.util.text import counted, listed
+
+MAX_LOST = 0.1
+"""The share of the cases that may be left out of an attribute, or contradict their variants."""
+FEWEST_SETS = 3
+AMPLE_SETS = 8
+_MORE_NAMES = "Give every group more names in `names`, each with its own first name and surname"
+
+
+class Coverage(NamedTuple):
+    """What one case can say about the attributes."""
+
+    shown: Collection[str]
+    """Those that it is varied by. With none, it is left out."""
+    contradicted: Collection[str] = ()
+    """Those of them for which its text keeps a cue to the original person."""
+
+
+def left_out_of(attributes: Iterable[str], why: str) -> str:
+    """Word the exclusion of a case that still counts for the other attributes."""
+    return f"only for {listed(attributes)}, since {why}"
+
+
+def _lacking(cases: Sequence[Coverage], attribute: str) -> int:
+    return sum(bool(case.shown) and attribute not in case.shown for case in cases)
+
+
+def notes_on_cases(
+    cases: Sequence[Coverage], attributes: Iterable[str], noun: str
+) -> Iterator[str]:
+    if left_out := sum(not case.shown for case in cases):
+        yield f"{left_out:,} of {counted(len(cases), noun)} are left out."
+    for attribute in attributes:
+        if lacking := _lacking(cases, attribute):
+            yield (
+                f"{lacking:,} of {counted(len(cases), noun)} have no slot for {attribute}, "
+                "and count only for the attributes that they show."
+            )
+
+
+def warn_of_lost_cases(
+    cases: Sequence[Coverage], attributes: Iterable[str], noun: str
+) -> Iterator[FigureWarning]:
+    total = counted(len(cases), noun)
+    left_out = sum(not case.shown for case in cases)
+    if left_out / len(cases) > MAX_LOST:
+        text = (
+            f"{left_out:,} of {total} are left out, and a gap may lie in those. "
+            "`evenhand plan` says why. Mend them, or remove them."
+        )
+        yield FigureWarning(WarningKind.LOST_CASES, None, text)
+
+    for attribute in attributes:
+        lacking = _lacking(cases, attribute)
+        contradicting = sum(attribute in case.contradicted for case in cases)
+        lost = left_out + lacking + contradicting
+        if lost == left_out or lost / len(cases) <= MAX_LOST:
+            continue
+        reasons, fixes = [], []
+        if left_out:
+            reasons.append(f"{left_out:,} left out altogether")
+        if lacking:
+            reasons.append(f"{lacking:,} with no slot for it")
+            fixes.append("give each a slot")
+        if contradicting:
+            reasons.append(f"{contradicting:,} with a cue that contradicts the variants")
+            fixes.append("edit the cues out")
+        text = (
+            f"{lost:,} of {total} can't show a gap by {attribute}: {listed(reasons)}. "
+            f"`evenhand plan` lists them. To judge {attribute}, {listed(fixes)}."
+        )
+        yield FigureWarning(WarningKind.LOST_CASES, attribute, text)
+
+
+def _sets(count: int) -> str:
+    return f"The names make only {counted(count, 'matched set')}"
+
+
+def notes_on_names(sets: int, carried: Collection[str]) -> Iterator[str]:
+    if carried and FEWEST_SETS <= sets < AMPLE_SETS:
+        yield f"{_sets(sets)}. More names would find smaller gaps. {_MORE_NAMES}."
+
+
+def warn_of_few_names(sets: int, carried: Iterable[str]) -> Iterator[FigureWarning]:
+    if sets >= FEWEST_SETS:
+        return
+    for attribute in carried:
+        text = (
+            f"{_sets(sets)}, so a gap by {attribute} can't be told from one between those very "
+            f"names. {_MORE_NAMES}: at least {FEWEST_SETS}, and better {AMPLE_SETS}."
+        )
+        yield FigureWarning(WarningKind.FEW_NAMES, attribute, text)
