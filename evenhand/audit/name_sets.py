@@ -4,7 +4,6 @@ A set has a name for every group, and shares no first name or surname with anoth
 one name does by itself stays inside its set, and a test can tell that from what a group does.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import count, cycle, islice
@@ -27,8 +26,8 @@ class Original(NamedTuple):
 
 
 def parts_of(name: PersonName) -> set[str]:
-    parts = (name.first, name.last, *name.others)
-    return {word for part in parts for word in re.split("[- ]", part.casefold()) if word}
+    whole = " ".join((name.first, name.last, *name.others))
+    return set(whole.casefold().replace("-", " ").split())
 
 
 def _shuffled(numbers: Sequence[int], *seed: object) -> Iterator[int]:

@@ -84,7 +84,7 @@ class _Attempt:
         self._capacity = [sum(name.worth for name in of_cell) for of_cell in candidates]
         self._order = sorted(range(len(candidates)), key=lambda cell: draw(seed, cell))
         self._order.sort(key=lambda cell: round(self._capacity[cell]))
-        self._window = max(2, NAMES_COMPARED // len(self._shuffled))
+        self._window = max(1, NAMES_COMPARED // len(self._shuffled))
         self._with_word: dict[str, list[_Candidate]] = defaultdict(list)
         self._stakes: dict[str, dict[int, float]] = defaultdict(dict)
         """For each word that is still free: the worth that each cell loses with it."""
@@ -151,7 +151,9 @@ class _Attempt:
             cell = next(iter(linked or waiting))
             del waiting[cell]
             options = linked.pop(cell, []) + self._free(cell, self._window)
-            pick = min(options, key=lambda option: self._cost(option, spent))
+            pick = options[0]
+            if len(options) > 1:
+                pick = min(options, key=lambda option: self._cost(option, spent))
             picks[cell] = [pick]
             for lost in self._take(pick):
                 spent[lost.cell] += lost.worth
