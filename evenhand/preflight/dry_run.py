@@ -76,7 +76,7 @@ def cautions(plan: Plan, datasets: Mapping[str, Dataset]) -> list[EarlyNote]:
     given = [
         EarlyNote(title, f"{title}: {text}")
         for title, dataset in datasets.items()
-        for text in dataset.cautions
+        for text in (*dataset.cautions, *(warning.text for warning in dataset.warnings))
     ]
     given += [
         EarlyNote(dry_run.setup.title, text)
