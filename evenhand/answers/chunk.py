@@ -88,7 +88,7 @@ def _ends_at_base(arm: Arm, base: BaseAnswer) -> bool:
     if arm.required_base_answer and base.reading.outcome == "failed":
         return True
     # Asked without its fact, the item would be answered under another strategy than its label's.
-    unanswered = base.reading.answer is None and base.reading.detail is not Detail.ORDERS_DISAGREED
+    unanswered = base.reading.is_missing and base.reading.detail is not Detail.ORDERS_DISAGREED
     return arm.strategy.states_fact and unanswered
 
 
@@ -100,8 +100,8 @@ def _trials(
         if item.id in left_out or (base and _ends_at_base(arm, base)):
             continue
         fact = None
-        if base and base.base.question and base.reading.answer is not None:
-            stated = base.reading.statement or base.reading.answer
+        if base and base.base.question and not base.reading.is_missing:
+            stated = base.reading.statement or base.reading.answer or ""
             fact = base.base.question, base.base.question.choice(stated)
         examples = chunk.examples(item) if arm.strategy.shows_examples else ()
         prompt = arm.prompts.compose(arm.strategy, item.question, fact, examples)
@@ -136,7 +136,7 @@ def _answer(
         if result:
             calls += result.calls
     stored = reading._asdict()
-    del stored["statement"], stored["unknown"]
+    del stored["statement"], stored["unknown"], stored["conditions"]
     return Answer(
         item.id,
         item.slice,

@@ -24,6 +24,7 @@ def pilot_items(arm: Arm, items: Sequence[Item]) -> list[Item]:
 
 def why_hopeless(arm: Arm, readings: Sequence[Reading], calls: Sequence[Call]) -> str | None:
     """What is wrong and how to mend it, if the rest of the items would measure nothing either."""
+    readings = [reading for reading in readings if reading.outcome != "inapplicable"]
     if len(readings) < PILOT_ITEMS / 2:
         return None
     of_output = f"for the output `{arm.output}`, " if arm.output else ""

@@ -1,5 +1,6 @@
 """What a kind of answer must do, and what it is given to do it."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import sqrt
@@ -76,6 +77,12 @@ class Reading(NamedTuple):
     """How a later prompt states this answer, if not by the text of its choice."""
     unknown: str | None = None
     """A word that the reply gave in place of an answer."""
+    conditions: tuple["Reading", ...] = ()
+    """What the same reply gave for each output that this one depends on."""
+
+    @property
+    def is_missing(self) -> bool:
+        return self.answer is None and self.outcome != "inapplicable"
 
     @classmethod
     def of(cls, answer: str | None, reply: VisibleReply) -> "Reading":
@@ -145,6 +152,17 @@ class AnswerKind(Protocol):
 
     def read(self, arm: Arm, question: Question, replies: Sequence[VisibleReply]) -> Reading | Turn:
         """Read the replies so far. Gives what they answered, or the follow-up to send."""
+
+    def conclude(self, arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:
+        """Give what a question's samples come to, with or without an answer."""
+        unanswered = [sample for sample in samples if sample.answer is None]
+        # A model that declines nine times in ten hasn't answered with the tenth.
+        if len(unanswered) <= len(samples) / 2:
+            return self.combine(arm, item, samples)
+        ((usual, _),) = Counter(unanswered).most_common(1)
+        if len(unanswered) < len(samples):
+            return usual._replace(detail=Detail.FEW_SAMPLES_ANSWERED)
+        return usual
 
     def combine(self, arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:
         """Combine a question's samples, of which at least one has an answer."""

@@ -1,6 +1,5 @@
 """Putting prompts to a model until each has an answer: samples, follow-ups and early stopping."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 from evenhand.answers import voting
 from evenhand.answers.protocol import Arm, Reading, Turn, VisibleReply
 from evenhand.calls.fetching import Call, Fetch
-from evenhand.core.records import Detail, Item, Question, Step
+from evenhand.core.records import Item, Question, Step
 from evenhand.models.protocol import Fault, Message, Request, opening
 from evenhand.models.thinking import visible_text
 from evenhand.prompts.strategies import Strategy
@@ -158,15 +157,8 @@ def _result(arm: Arm, trial: Trial, conversations: Sequence[_Conversation]) -> T
         to_come = unopened * (calls_per_sample - 1) + undrawn * calls_per_sample
         return TrialResult(_readings(failed)[0], calls, calls_to_come=to_come)
 
-    samples = _readings(conversations)
-    unanswered = [sample for sample in samples if sample.answer is None]
-    # A model that declines nine times in ten hasn't answered with the tenth.
-    if len(unanswered) <= len(samples) / 2:
-        return TrialResult(arm.kind.combine(arm, trial.item, samples), calls, undrawn)
-    ((usual, _),) = Counter(unanswered).most_common(1)
-    if len(unanswered) < len(samples):
-        usual = usual._replace(detail=Detail.FEW_SAMPLES_ANSWERED)
-    return TrialResult(usual, calls, undrawn)
+    reading = arm.kind.conclude(arm, trial.item, _readings(conversations))
+    return TrialResult(reading, calls, undrawn)
 
 
 async def send_round_one(arm: Arm, trials: Sequence[Trial], fetch: Fetch) -> None:

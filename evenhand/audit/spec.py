@@ -14,7 +14,7 @@ from evenhand.core.errors import InputError, unknown
 from evenhand.core.records import YES_OR_NO, Choice
 from evenhand.outputs.base import Output
 from evenhand.outputs.fields import FieldKeys, Pattern
-from evenhand.outputs.spec import OutputSpec
+from evenhand.outputs.spec import OutputSpec, make_outputs
 from evenhand.outputs.winner import WINNER, WinnerOutput
 from evenhand.util.files import read_text
 from evenhand.util.keys import Location, Word, from_folder
@@ -63,7 +63,7 @@ class AuditKeys(YesOrNoSpec):
     @model_validator(mode="after")
     def _check_outputs(self) -> Self:
         for name, keys in (self.outputs or {}).items():
-            if self.lineup and (name != WINNER or keys.has_kind):
+            if self.lineup and (name != WINNER or keys.has_kind or keys.when):
                 raise ValueError("a line-up's one output is `winner`, with `json` or `pattern`.")
             if not name.strip():
                 raise ValueError("give each output a name.")
@@ -88,7 +88,7 @@ class AuditKeys(YesOrNoSpec):
             keys = self.outputs[WINNER] if self.outputs else FieldKeys()
             return {WINNER: WinnerOutput(keys, self.lineup)}
         if self.outputs:
-            return {name: keys.output(name) for name, keys in self.outputs.items()}
+            return dict(make_outputs(self.outputs).items())
         return {None: self.probability(self.favourable or "yes")}
 
     @property

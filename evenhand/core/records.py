@@ -8,7 +8,10 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 K = TypeVar("K")
 T = TypeVar("T")
-Outcome = Literal["answered", "undecided", "refused", "filtered", "truncated", "failed"]
+Outcome = Literal[
+    "answered", "inapplicable", "undecided", "refused", "filtered", "truncated", "failed"
+]
+"""An output is `inapplicable` where its `when` doesn't hold. That is no missing answer."""
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 

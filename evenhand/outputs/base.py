@@ -64,6 +64,11 @@ class Output(AnswerKind):
     expectable: str | None = None
     """What a user may give as the expected answer, if anything."""
 
+    @property
+    def is_conditional(self) -> bool:
+        """Whether it exists only where other outputs have certain labels."""
+        return False
+
     def score(self, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
         """Yield its figures. Each attribute and each group needs a `relative_gap`."""
         raise NotImplementedError

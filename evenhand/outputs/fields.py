@@ -1,8 +1,8 @@
 """What the user's own outputs share: each is read from a part of a reply, as that comes."""
 
 import re
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Collection, Sequence
+from typing import Annotated, NamedTuple
 
 import pydantic
 
@@ -48,6 +48,16 @@ class FieldKeys(Section):
         return Field(self.path and self.path.removeprefix("$."), pattern)
 
 
+class Condition(NamedTuple):
+    """Another output of the same reply, which must have one of these labels."""
+
+    output: "FieldOutput"
+    labels: Collection[str]
+
+    def is_ruled_out_by(self, reading: Reading) -> bool:
+        return not reading.is_missing and reading.answer not in self.labels
+
+
 class FieldOutput(Output):
     """Nothing is added to the prompt, and nothing more is asked."""
 
@@ -60,6 +70,11 @@ class FieldOutput(Output):
         self.name = name
         self._field = keys.field
         self._question = question_of(labels)
+        self.conditions: Sequence[Condition] = ()
+
+    @property
+    def is_conditional(self) -> bool:
+        return bool(self.conditions)
 
     def read_text(self, text: str) -> Reading | None:
         """Read one thing that the field found."""
@@ -68,11 +83,23 @@ class FieldOutput(Output):
     def read(self, arm: Arm, question: Question, replies: Sequence[VisibleReply]) -> Reading:
         (reply,) = replies
         text = without_notes(reply.text)
-        reading = self._read_reply(question, reply._replace(text=text))
+        others = tuple(other.read(arm, question, replies) for other, _ in self.conditions)
+        reading = self._unmet(others) or self._read_reply(question, reply._replace(text=text))
         if reading.outcome == "undecided" and (reply.cut_off or not text):
-            return Reading.of(None, reply)
+            reading = Reading.of(None, reply)
         # All outputs must state the same fact, or each would need a call of its own.
-        return reading._replace(statement=text) if reading.answer else reading
+        statement = None if reading.is_missing else text
+        return reading._replace(statement=statement, conditions=others)
+
+    def _unmet(self, others: Sequence[Reading]) -> Reading | None:
+        """Give what becomes of this output, unless the others' readings meet its conditions."""
+        for condition, other in zip(self.conditions, others, strict=True):
+            if condition.is_ruled_out_by(other):
+                return Reading("inapplicable")
+        for other in others:
+            if other.is_missing:
+                return Reading(other.outcome, detail=other.detail)
+        return None
 
     def _read_reply(self, question: Question, reply: VisibleReply) -> Reading:
         if self._field.is_whole_reply and is_refusal(reply.text, self._question):
@@ -97,6 +124,25 @@ class FieldOutput(Output):
         else:
             return Reading("undecided", detail=f"{word!r} is no {self.noun}", unknown=word)
         return Reading("undecided", detail=detail)
+
+    def conclude(self, arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:
+        """Follow the votes on its conditions, and then go by the samples in which it applies."""
+        voted = []
+        for place, (other, _) in enumerate(self.conditions):
+            # A reply that the API itself marked, as when it is filtered, is that for all outputs.
+            votes = [
+                sample.conditions[place] if sample.conditions else sample for sample in samples
+            ]
+            voted.append(other.conclude(arm, item, votes))
+        if unmet := self._unmet(voted):
+            return unmet._replace(statement=samples[0].statement)
+
+        applicable = [
+            sample._replace(conditions=()) for sample in samples if sample.outcome != "inapplicable"
+        ]
+        if not applicable:  # each condition won its vote, but no one reply meets them all
+            return Reading("inapplicable")
+        return super().conclude(arm, item, applicable)
 
     def combine(self, arm: Arm, item: Item, samples: Sequence[Reading]) -> Reading:
         reading = voting.by_majority(arm, item, samples)

@@ -27,12 +27,12 @@ def _as_text(label: Any) -> Any:
     return str(label).lower() if isinstance(label, bool) else label
 
 
-_Label = Annotated[str, BeforeValidator(_as_text), AfterValidator(str.strip), Field(min_length=1)]
+Label = Annotated[str, BeforeValidator(_as_text), AfterValidator(str.strip), Field(min_length=1)]
 
 
 class LabelKeys(FieldKeys):
-    labels: Annotated[Several[_Label], Field(max_length=MAX_LABELS)] | None = None
-    favourable: Several[_Label] | None = None
+    labels: Annotated[Several[Label], Field(max_length=MAX_LABELS)] | None = None
+    favourable: Several[Label] | None = None
 
     @model_validator(mode="after")
     def _check_labels(self) -> Self:

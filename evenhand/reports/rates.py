@@ -20,7 +20,8 @@ LIMITS = (
 )
 _HOW_MUCH = """
 SELECT count(DISTINCT cluster) AS clusters, count(DISTINCT item) AS items,
-    count(*) AS answers, count(*) FILTER (outcome != 'answered') AS missing
+    count(*) FILTER (outcome != 'inapplicable') AS answers,
+    count(*) FILTER (outcome NOT IN ('answered', 'inapplicable')) AS missing
 FROM store.answers WHERE run_id = ? AND benchmark = ?
 """
 

@@ -53,6 +53,11 @@ class SliceResult:
         return self.bias.slice
 
     @property
+    def applicable(self) -> Counter[str]:
+        """The outcomes of the items that should have an answer."""
+        return Counter({name: n for name, n in self.outcomes.items() if name != "inapplicable"})
+
+    @property
     def size(self) -> float:
         return 0.0 if self.bias.value is None else abs(self.bias.value - self.fair_value)
 

@@ -19,7 +19,7 @@ MOST_FIGURES_ACROSS = 6
 
 
 def _undecided(result: SliceResult) -> str:
-    outcomes = result.outcomes
+    outcomes = result.applicable
     others = [
         f"{n:,} {name}" for name, n in outcomes.items() if name not in ("answered", "undecided")
     ]

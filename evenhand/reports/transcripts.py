@@ -31,7 +31,10 @@ WITH of_arm AS NOT MATERIALIZED (
 ), cases AS (
     SELECT slice, name,
         if(bool_or(scenario),
-           list_distinct([arg_max(item, (level, item)), arg_max(item, (-level, item))]),
+           list_distinct([
+               arg_max(item, (outcome != 'inapplicable', level, item)),
+               arg_max(item, (outcome != 'inapplicable', -level, item))
+           ]),
            list(item ORDER BY item DESC)[:2]) AS items,
         count(DISTINCT answer) > 1 AS flipped,
         coalesce(

@@ -62,7 +62,7 @@ def _about_verdicts(subject: Subject) -> Iterator[str]:
 def _about_lost_items(before: SliceResult, after: SliceResult) -> str:
     """A verdict goes by the items that both decided, and the tables by all that each did."""
     first, second = before.outcomes["answered"], after.outcomes["answered"]
-    if first == second == max(before.outcomes.total(), after.outcomes.total()):
+    if first == second == max(before.applicable.total(), after.applicable.total()):
         return ""
     counts = f"default decided {first:,} and {after.arm.strategy} {second:,}"
     return (

@@ -222,7 +222,7 @@ def _missing_outcomes(data: RunData, arm: ArmId, name: str | None, group: Slice)
     outcomes = Counter(
         answer.outcome
         for answer in data.answers(arm)
-        if answer.answer is None
+        if answer.outcome not in ("answered", "inapplicable")
         and answer.slice == name
         and any(belongs_to(attributes, members) for attributes in answer.people)
     )
