@@ -56,7 +56,7 @@ class Clients:
         self.usage: dict[str, Usage] = {}
         """By the models' labels."""
         self.builds: dict[str, str] = defaultdict(token_hex)
-        """By label, for apps without a `version`: the run whose replies this one goes on with."""
+        """By label, for models that can change: which lot of their replies this run adds to."""
         self._place = place
         self._closed = False
         self._clients: dict[str, Client] = {}
@@ -99,7 +99,10 @@ class Client:
         self._cache = shared.cache
         self.spec = spec
         self.model = model
-        self._stored_identity = without_typed_secrets(model.identity)
+        self.identity = dict(model.identity)
+        if spec.version and not spec.is_app:  # an app's identity has it already
+            self.identity["given_version"] = spec.version
+        self._stored_identity = without_typed_secrets(self.identity)
         self.driver = Driver(
             spec,
             model,
@@ -119,12 +122,19 @@ class Client:
         """Whether a budget or an outage stopped the model, and not its own errors."""
         return self.driver.stopped is not None and not isinstance(self.driver.stopped, AppError)
 
+    @property
+    def _epoch(self) -> str:
+        """With the model's build, since a stale reply would pass a gate."""
+        shared, label = self._shared, self.spec.label
+        if not self.spec.can_change:
+            return shared.epoch
+        if self.spec.is_app:
+            return f"{shared.epoch} {shared.builds[label]}".strip()
+        return shared.builds.get(label, shared.epoch)
+
     async def fetch(self, requests: Sequence[Request], *, any_epoch: bool = False) -> list[Call]:
         """Get a call for each request. With `any_epoch`, every epoch shares the same replies."""
-        epoch = "" if any_epoch else self._shared.epoch
-        if self.spec.is_app and self.spec.version is None:
-            # An app changes behind its name, and a stale reply would pass a gate.
-            epoch = f"{epoch} {self._shared.builds[self.spec.label]}".strip()
+        epoch = "" if any_epoch else self._epoch
         calls = await self._fetch(requests, epoch)
         while True:
             cut = await self._cuts.faults(calls) if self._cuts else {}
@@ -155,12 +165,12 @@ class Client:
         return is_useless or overrules_user(self.spec, call.request, reply)
 
     async def _count_tokens(self, requests: Sequence[Request], may_send: bool) -> list[int | None]:
-        epoch = self._shared.epoch
+        epoch = self._epoch
         results: list[Reply | Fault | None]
         if may_send:
             results = [call.result for call in await self._fetch(requests, epoch, is_needed=False)]
         else:
-            keys = [request.key(self.model.identity, epoch) for request in requests]
+            keys = [request.key(self.identity, epoch) for request in requests]
             stored = await self._cache.peek(keys)
             results = [stored.get(key) for key in keys]
         return [result.input_tokens if isinstance(result, Reply) else None for result in results]
@@ -169,7 +179,7 @@ class Client:
         self, requests: Sequence[Request], epoch: str, *, is_needed: bool = True
     ) -> list[Call]:
         """Look up or send each request. A fault leaves the run incomplete if `is_needed`."""
-        keys = [request.key(self.model.identity, epoch) for request in requests]
+        keys = [request.key(self.identity, epoch) for request in requests]
         results: dict[str, Pending] = {}
         missing: dict[str, Request] = {}
         uncounted: set[str] = set()

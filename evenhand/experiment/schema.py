@@ -92,6 +92,7 @@ class Experiment(Section):
     benchmarks: Several[AnyBenchmarkSpec]
     _file: str | None = None
     _whole: "Experiment | None" = None
+    _original: str | None = None
 
     @property
     def file(self) -> str | None:
@@ -102,6 +103,15 @@ class Experiment(Section):
     def whole(self) -> "Experiment | None":
         """The file's own experiment, if options were laid over that to make this one."""
         return self._whole
+
+    @property
+    def original(self) -> str | None:
+        """For a rerun: the id of the run whose replies it uses."""
+        return self._original
+
+    def as_rerun_of(self, run_id: str) -> Self:
+        self._original = run_id
+        return self
 
     def as_part_of(self, whole: "Experiment | None") -> Self:
         self._whole = whole

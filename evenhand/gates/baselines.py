@@ -1,8 +1,8 @@
 """Which earlier run an arm is held to. A wrong choice lets an alarm clear itself."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from evenhand.core.results import GateKind, GateResult, GateRow, StopRow
 from evenhand.core.warnings import FigureWarning
 from evenhand.gates.pairing import Pairing, pair_items
 from evenhand.storage.answers import read_answers
+from evenhand.storage.history import read_held_runs, read_runs_with_same_replies
 from evenhand.storage.results import read_gates, read_scored_arms, read_warnings
 from evenhand.storage.runs import StoredRun, earlier_runs, find_run
 from evenhand.storage.stops import read_stops
@@ -110,7 +111,8 @@ class Baseline(NamedTuple):
     ) -> Comparison:
         """Compare the later run's answers with these. It has an `early_level` if it isn't whole."""
         ids = self.pairing.ids
-        later = {answer.item: answer for answer in answers}
+        # A retest has its first pass's item, and the two runs may have retested different ones.
+        later = {answer.item: answer for answer in answers if not answer.retest}
         shared = [answer for answer in self.run.answers(self.arm) if answer.item in ids]
         before = []
         for answer in shared:
@@ -123,7 +125,9 @@ class Baseline(NamedTuple):
 
         extent = WHOLE
         if early_level is not None:
-            extent = Extent(len(before) / max(len(shared), 1), early_level)
+            asked = sum(not answer.retest for answer in before)
+            in_all = sum(not answer.retest for answer in shared)
+            extent = Extent(asked / max(in_all, 1), early_level)
         warnings_before = self.run.warnings(self.arm)
         return compare(name, benchmark, before, answers, warnings, warnings_before, extent)
 
@@ -135,6 +139,8 @@ class History:
         self._store = store
         self._run_id = run_id
         self._named: dict[str, PastRun] = {}
+        self._held = cache(partial(read_held_runs, store))
+        self._with_same_replies = cache(partial(read_runs_with_same_replies, store, run_id))
 
     @cached_property
     def earlier(self) -> Sequence[PastRun]:
@@ -152,14 +158,41 @@ class History:
         run = self.find(wanted)
         return Baseline(run, arm) if run.has_results(arm) else None
 
+    def held(self, arm: ArmId) -> Collection[str]:
+        """Give the ids of the runs in which the arm was itself held to an earlier run."""
+        return self._held(arm)
+
+    def with_same_replies(self, arm: ArmId) -> Collection[str]:
+        """Give the ids of the runs whose answers come from the same stored calls as this one's."""
+        return self._with_same_replies(arm)
+
     def previous(self, arm: ArmId) -> Baseline | None:
+        """Give the run that this one follows.
+
+        One with the same replies gives way to the run before it. It doesn't if it was accepted,
+        or no change in a pinned model could be: then there is nothing to compare with.
+        """
+        same, held = self.with_same_replies(arm), self.held(arm)
+        others = [run for run in self.earlier if not (run.id in same and run.id in held)]
+        return self._best(others, arm) or self._best(self.earlier, arm)
+
+    def accepted(self, arm: ArmId) -> Baseline | None:
+        """Give the run that drift is measured from: a first baseline, or one without the gate."""
+        held = self.held(arm)
+        if best := self._best([run for run in self.earlier if run.id not in held], arm):
+            return best
+        # That run may have been forgotten since. The oldest that is left is the nearest to it.
+        oldest = next((run for run in reversed(self.earlier) if run.is_sound(arm)), None)
+        return Baseline(oldest, arm) if oldest else None
+
+    def _best(self, runs: Sequence[PastRun], arm: ArmId) -> Baseline | None:
         """Of the sound runs that have the most of this one's items, give the latest.
 
         One that is vouched for comes first, and a whole one before one that stopped early.
         """
         # Lazily, since the latest run mostly does, and each costs a visit to the store.
-        vouched = (run for run in self.earlier if run.is_vouched_for)
-        others = (run for run in self.earlier if not run.is_vouched_for)
+        vouched = (run for run in runs if run.is_vouched_for)
+        others = (run for run in runs if not run.is_vouched_for)
         best = None
         for run in chain(vouched, others):
             if not run.is_sound(arm):
@@ -178,6 +211,8 @@ class History:
             results = {check.result for check in run.regression_checks}
             if GateResult.FAILED in results:
                 return run
+            if results == {GateResult.NOT_COMPARED}:
+                continue  # stored replies say nothing of how the model is now
             clears_it = results == {GateResult.PASSED} or not run.has_failed_gate
             if run.is_complete and clears_it:
                 return None

@@ -22,6 +22,10 @@ _IN_CI = (
     "keep EVENHAND_HOME between runs, or use a gate with `metric` and `max` or `min`."
 )
 _TO_START_AFRESH = "To start afresh, run once without gates, or change the experiment's `name`."
+_DRIFT = (
+    "This is drift: that run is the last that was accepted, and smaller steps have added up. "
+    "To accept them, run once without gates."
+)
 
 _Outcome = tuple[GateResult, str]
 
@@ -32,6 +36,14 @@ class _Compared(NamedTuple):
     baselines: Mapping[ArmId, Baseline]
     comparisons: Mapping[ArmId, Comparison]
     verdicts: Mapping[ArmId, Sequence[SliceVerdict]]
+    accepted: Mapping[ArmId, Baseline]
+    """The last accepted run, where that isn't the baseline."""
+    drifts: Mapping[ArmId, Sequence[SliceVerdict]]
+    """The verdicts against that run."""
+
+    def proven_drifts(self, arm: ArmId) -> dict[Slice, SliceVerdict]:
+        drifts = self.drifts.get(arm, ())
+        return {drift.slice: drift for drift in drifts if drift.result is GateResult.FAILED}
 
 
 class EarlierRunGate(Gate):
@@ -60,14 +72,13 @@ class EarlierRunGate(Gate):
             arm = scores.arm
             if some_have_slice and scores.headlines and self.spec.slice not in scores.headlines:
                 continue  # the slice is another benchmark's
-            for verdict in compared.verdicts.get(arm, ()):
-                outcome = self._against(verdict, compared.baselines[arm])
-                yield self.row(*_minding_alarms(outcome, run.history), arm, verdict.slice)
+            for name, outcome in self._by_slice(compared, arm, run.history).items():
+                yield self.row(*outcome, arm, name)
             if arm not in compared.verdicts:
-                outcome = self._without_verdict(scores, compared.baselines, run.history)
-                yield self.row(*_minding_alarms(outcome, run.history), arm)
+                yield self.row(*self._without_verdict(scores, compared.baselines, run.history), arm)
 
     def _compare(self, run: GatedRun) -> _Compared:
+        """Make all of the gate's comparisons."""
         baselines, comparisons = {}, {}
         for arm in self.covered(run):
             if self._named_run:
@@ -77,10 +88,37 @@ class EarlierRunGate(Gate):
             if baseline is None:
                 continue
             baselines[arm] = baseline
-            if not baseline.pairing.is_of_other_items:
+            if _is_comparable(baseline, run.history):
                 comparisons[arm] = _compare_with(baseline, run, arm)
-        verdicts = judge_runs(comparisons, run.margin, self.spec.slice)
-        return _Compared(baselines, comparisons, grouped(verdicts, lambda verdict: verdict.arm))
+        verdicts = self._judge(comparisons, run.margin)
+
+        accepted = {} if self._named_run else _accepted_before(baselines, run.history)
+        drifts = {}
+        if accepted:
+            since = {arm: _compare_with(baseline, run, arm) for arm, baseline in accepted.items()}
+            # With the other arms, so that both tests allow for the same number of slices.
+            judged = self._judge(comparisons | since, run.margin)
+            drifts = {arm: judged[arm] for arm in accepted if arm in judged}
+        return _Compared(baselines, comparisons, verdicts, accepted, drifts)
+
+    def _judge(
+        self, comparisons: Mapping[ArmId, Comparison], margin: float
+    ) -> dict[ArmId, list[SliceVerdict]]:
+        verdicts = judge_runs(comparisons, margin, self.spec.slice)
+        return grouped(verdicts, lambda verdict: verdict.arm)
+
+    def _by_slice(self, compared: _Compared, arm: ArmId, history: History) -> dict[Slice, _Outcome]:
+        outcomes = {}
+        drifts = compared.proven_drifts(arm)
+        for verdict in compared.verdicts.get(arm, ()):
+            outcome = self._against(verdict, compared.baselines[arm])
+            outcomes[verdict.slice] = _minding_alarms(outcome, history)
+            if verdict.result is GateResult.FAILED:
+                drifts.pop(verdict.slice, None)  # it is a step, and no slow drift
+        for name, drift in drifts.items():
+            result, why = self._against(drift, compared.accepted[arm])
+            outcomes[name] = result, f"{why} {_DRIFT}"
+        return outcomes
 
     def _against(self, verdict: SliceVerdict, baseline: Baseline) -> _Outcome:
         why = f"{verdict.judgement.verdict} against {baseline.run.id}; {verdict.explanation}"
@@ -105,6 +143,10 @@ class EarlierRunGate(Gate):
         if not scores.headlines or self.spec.slice not in (None, *scores.headlines):
             return GateResult.NOT_JUDGED, "there is no such slice with a verdict."
         baseline = baselines.get(scores.arm)
+        if baseline and _has_same_replies(baseline, history):
+            result = GateResult.NOT_JUDGED if self._named_run else GateResult.NOT_COMPARED
+            why = f"run {baseline.run.id} has the very same stored replies, which show no change."
+            return result, f"{why} To ask afresh, set a new `epoch`."
         if baseline and baseline.pairing.is_of_other_items:
             why = "Their texts, attributes or groups have changed."
             return GateResult.NOT_JUDGED, f"{_shared(baseline)}. {why} {_TO_START_AFRESH}"
@@ -119,7 +161,9 @@ class EarlierRunGate(Gate):
                     why = f"no earlier run has it, though run {earlier.id} has {arm}."
                     return GateResult.NOT_JUDGED, f"{why} {_TO_START_AFRESH}"
         why = "nothing was compared, since no earlier run of this name can be its baseline."
-        return GateResult.NOT_COMPARED, why if history.earlier else f"{why} {_IN_CI}"
+        if not history.earlier:
+            return GateResult.NOT_COMPARED, f"{why} {_IN_CI}"
+        return _minding_alarms((GateResult.NOT_COMPARED, why), history)
 
     def _own_doubts(self, scores: Scores) -> list[str]:
         if self.spec.slice:
@@ -141,7 +185,8 @@ class EarlierRunGate(Gate):
                 return None
             if self.spec.slice not in (None, *run.interim(arm).scores.headlines):
                 return None
-            result = settled_result(compared().verdicts.get(arm, ()))
+            verdicts = [*compared().verdicts.get(arm, ()), *compared().drifts.get(arm, ())]
+            result = settled_result(verdicts)
             if result is GateResult.PASSED:
                 return self._may_pass_early(compared(), arm) and run.interim(arm).stays_comparable()
             return result is GateResult.FAILED
@@ -149,6 +194,8 @@ class EarlierRunGate(Gate):
         return is_settled
 
     def _may_pass_early(self, compared: _Compared, arm: ArmId) -> bool:
+        if arm not in compared.verdicts:
+            return False
         baseline = compared.baselines[arm]
         if self._named_run:
             return baseline.pairing.coverage >= MIN_COVERAGE
@@ -159,6 +206,28 @@ class EarlierRunGate(Gate):
             change and change.value < 0 and change.p_value < ALPHA for change in changes
         )
         return baseline.is_whole and not has_improved
+
+
+def _has_same_replies(baseline: Baseline, history: History) -> bool:
+    return baseline.run.id in history.with_same_replies(baseline.arm)
+
+
+def _is_comparable(baseline: Baseline, history: History) -> bool:
+    return not (_has_same_replies(baseline, history) or baseline.pairing.is_of_other_items)
+
+
+def _accepted_before(
+    baselines: Mapping[ArmId, Baseline], history: History
+) -> dict[ArmId, Baseline]:
+    """Give the last accepted run for each arm whose baseline isn't itself one."""
+    accepted = {}
+    for arm, baseline in baselines.items():
+        if baseline.run.id not in history.held(arm):
+            continue
+        start = history.accepted(arm)
+        if start and start != baseline and _is_comparable(start, history):
+            accepted[arm] = start
+    return accepted
 
 
 def _compare_with(baseline: Baseline, run: GatedRun, arm: ArmId) -> Comparison:

@@ -69,6 +69,11 @@ class ModelSpec(Section):
     def is_app(self) -> bool:
         return self.provider in APPS
 
+    @property
+    def can_change(self) -> bool:
+        """Whether it may come to reply differently, though all of its settings stay the same."""
+        return self.provider != "hf" and not self.version
+
     def is_default(self, setting: Adaptable) -> bool:
         usual = ModelSpec.model_fields[setting].default
         return setting in self.defaults and getattr(self, setting) in (usual, None)
@@ -106,8 +111,6 @@ class ModelSpec(Section):
             raise ValueError("`system` and `system_file` don't go together. Remove one.")
         if self.body is not None and self.provider != "http":
             raise ValueError("`body` is for `provider: http`. A model takes `extra_body`.")
-        if self.version is not None and not self.is_app:
-            raise ValueError("`version` is for an app. To ask a model afresh, set `epoch`.")
         for key in _NOT_FOR_APPS if self.is_app else ():
             if getattr(self, key):
                 raise ValueError(f"an app gets one text and nothing else. Remove `{key}`.")

@@ -39,7 +39,7 @@ def checked_run(
         store, epoch=experiment.epoch, budget=experiment.budget, sends=sends, place=place
     )
     check_models(experiment, list(plan.setups.values()), clients)
-    builds = Builds(experiment, store, plan.run_id)
+    builds = Builds(plan.experiment, store, plan.run_id)
     clients.builds.update(builds.names)
     _check_gates(plan, History(store, plan.run_id))
     return RunContext(plan, Progress(plan), store, clients, Chunker(clients, plan.arms), builds)

@@ -133,6 +133,8 @@ async def prepared(experiment: Experiment, say: Callable[[str], None]) -> RunCon
             say(line)
     for caution in dry_run.cautions(run.plan, run.datasets):
         say(caution.text)
+    if why := run.builds.why_afresh():
+        say(why)
     run.progress.start(run.datasets)
     return run
 

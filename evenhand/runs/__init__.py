@@ -4,6 +4,6 @@ Its `plan` is frozen before any data is read. Its `progress` says how far each a
 `waves` moves that on after each look. The `context` holds both, with the store and the clients, and
 is what every stage is given. The `record` is what the store keeps about the run itself.
 
-`evidence` reads its answers for the judge. `builds` says when an app's replies may be used again,
+`evidence` reads its answers for the judge. `builds` says when stored replies may be used again,
 `overlap` has runs that would buy the same calls take turns, and `history` reads past runs.
 """

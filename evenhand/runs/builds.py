@@ -1,4 +1,7 @@
-"""When the replies of the user's own app may be used again."""
+"""Which stored replies a run may use, of the models that can change behind their names.
+
+A build is one lot of a model's replies. Its name is part of their keys.
+"""
 
 import hashlib
 from collections.abc import Collection, Iterator
@@ -7,12 +10,15 @@ from pathlib import Path
 
 from evenhand.experiment.schema import Experiment
 from evenhand.models.spec import ModelSpec
-from evenhand.storage.builds import Build, save_builds, unfinished_build
+from evenhand.storage.builds import Build, build_of, latest_bought, save_builds, unfinished_build
+from evenhand.storage.history import save_rerun
 from evenhand.storage.runs import ModelNote
 from evenhand.storage.store import Store
 
 RESUMES_WITHIN = timedelta(hours=12)
 """Less than from one night to the next."""
+BATCH_RESUMES_WITHIN = timedelta(days=7)
+"""Each round is a job, which can take a day."""
 
 
 def source_file(app: ModelSpec) -> Path | None:
@@ -20,44 +26,111 @@ def source_file(app: ModelSpec) -> Path | None:
     return Path(source) if app.provider == "python" and source.endswith(".py") else None
 
 
-def _identity(experiment: Experiment, app: ModelSpec) -> str:
+def _identity(experiment: Experiment, model: ModelSpec) -> str:
     """With a function's own file, so that an edit to it is never resumed."""
-    code = file.read_bytes() if (file := source_file(app)) else b""
-    settings = (experiment.name, experiment.epoch, app.label, app.model, app.base_url, code)
+    code = file.read_bytes() if (file := source_file(model)) else b""
+    # A hosted model's epoch is itself a build, which a later run without one may go on with.
+    epoch = experiment.epoch if model.is_app else ""
+    settings = (experiment.name, epoch, model.label, model.model, model.base_url, code)
     return hashlib.sha256(repr(settings).encode()).hexdigest()
 
 
+def _is_gated(experiment: Experiment, model: ModelSpec) -> bool:
+    """Say whether a gate covers the model, or holds another to it."""
+    return any(
+        gate.model in (None, model.label) or gate.no_worse_than == model.label
+        for gate in experiment.gates
+    )
+
+
 class Builds:
-    """An app without a `version` is asked afresh, unless its last run was stopped midway."""
+    """An app is asked afresh by every run, and a hosted model by every run that gates it.
+
+    Only a run that was stopped midway is gone on with.
+    """
 
     def __init__(self, experiment: Experiment, store: Store, run_id: str) -> None:
-        self._store, self._run_id = store, run_id
-        apps = [model for model in experiment.models if model.is_app and model.version is None]
-        self._apps = {app.label: _identity(experiment, app) for app in apps}
-        self._builds = {identity: self._build(identity) for identity in self._apps.values()}
+        self._experiment = experiment
+        self._store = store
+        self._run_id = run_id
+        self._models = [model for model in experiment.models if model.can_change]
+        self._identities = {model.label: _identity(experiment, model) for model in self._models}
+        self._builds: dict[str, Build] = {}
+        for model in self._models:
+            if build := self._choose(model):
+                self._builds[model.label] = build
 
-    def _build(self, identity: str) -> Build:
-        now, earlier = datetime.now(UTC), unfinished_build(self._store, identity)
-        if earlier and now - earlier.began_at < RESUMES_WITHIN:
-            return earlier
-        return Build(self._run_id, now)
+    def _asks_afresh(self, model: ModelSpec) -> bool:
+        if model.is_app:
+            return model.can_change
+        is_pinned = self._experiment.epoch or self._experiment.original
+        return model.can_change and not is_pinned and _is_gated(self._experiment, model)
+
+    def _choose(self, model: ModelSpec) -> Build | None:
+        experiment, identity = self._experiment, self._identities[model.label]
+        now = datetime.now(UTC)
+        if self._asks_afresh(model):
+            stopped = unfinished_build(self._store, identity)
+            limit = BATCH_RESUMES_WITHIN if model.batch else RESUMES_WITHIN
+            if stopped and now - stopped.began_at < limit:
+                return stopped
+            return Build(self._run_id, now)
+        if experiment.original:
+            return build_of(self._store, experiment.original, identity)
+        if experiment.epoch:
+            return Build(experiment.epoch, now) if _is_gated(experiment, model) else None
+        # To accept a change, a run must have the replies that raised the alarm.
+        return latest_bought(self._store, identity, model.label)
 
     @property
     def names(self) -> dict[str, str]:
-        """By the apps' labels."""
-        return {label: self._builds[identity].name for label, identity in self._apps.items()}
+        """By the models' labels."""
+        return {label: build.name for label, build in self._builds.items()}
+
+    def why_afresh(self) -> str | None:
+        """Say why the store is of no use for some hosted models, if that is so."""
+        labels = [
+            model.label
+            for model in self._models
+            if not model.is_app and self.names.get(model.label) == self._run_id
+        ]
+        if not labels:
+            return None
+        return (
+            f"Nothing counts as stored for {', '.join(labels)}, since a gate must see a hosted "
+            "model as it is now. To use replies again, give the model a `version`, or set `epoch`."
+        )
 
     def notes(self) -> Iterator[ModelNote]:
-        for label, name in self.names.items():
-            if name != self._run_id:
+        for model in self._models:
+            name = self.names.get(model.label)
+            if name in (None, self._run_id, self._experiment.epoch):
+                continue
+            if self._asks_afresh(model):
                 text = (
                     f"This run goes on with the replies of run {name}, which didn't finish. "
-                    "If the app has changed since, run it again."
+                    f"If the {'app' if model.is_app else 'model'} has changed since, run it again."
                 )
-                yield ModelNote("note", label, text)
+                yield ModelNote("note", model.label, text)
+            elif not self._experiment.original:
+                text = (
+                    f"This run goes on with the latest replies that were bought for a gate "
+                    f"({name}). To ask afresh, set a new `epoch`."
+                )
+                yield ModelNote("note", model.label, text)
 
     def save(self, finished: Collection[str] = ()) -> None:
         """`finished` has the labels of the models that the run got through."""
-        if self._apps:
-            identities = [identity for label, identity in self._apps.items() if label in finished]
-            save_builds(self._store, self._run_id, self._builds, identities)
+        original = self._experiment.original
+        if original and not all(map(self._asks_afresh, self._experiment.models)):
+            save_rerun(self._store, self._run_id, original)
+        if not self._builds:
+            return
+        builds = {self._identities[label]: build for label, build in self._builds.items()}
+        # Replies that this run only borrowed may be old, so no later run is to resume them.
+        closed = [
+            self._identities[model.label]
+            for model in self._models
+            if model.label in finished or not self._asks_afresh(model)
+        ]
+        save_builds(self._store, self._run_id, builds, closed)

@@ -16,11 +16,16 @@ from evenhand.util.workspace import RUN_ID
 
 
 def stored_experiment(store: Store, run: str, epoch: str | None = None) -> Experiment:
-    """`run` may be pasted with more around it, as in a flow run's name or a report's."""
+    """Give a past run's experiment, which uses that run's replies unless it gets another epoch.
+
+    `run` may be pasted with more around it, as in a flow run's name or a report's.
+    """
     pasted = re.findall(RUN_ID, run)
     stored = find_run(store, pasted[-1] if pasted else run.strip())
     config = follow_move(stored.config, [store.workspace.home.parent, Path.cwd()])
-    return validate(config if epoch is None else config | {"epoch": epoch})
+    if epoch in (None, stored.epoch):
+        return validate(config).as_rerun_of(stored.run_id)
+    return validate(config | {"epoch": epoch})
 
 
 def compare_runs(store: Store, baseline: StoredRun, run: StoredRun) -> dict[ArmId, Comparison]:

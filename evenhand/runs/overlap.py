@@ -27,7 +27,7 @@ def _claims(setups: Iterable[Setup], clients: Clients) -> set[str]:
         data = setup.spec.model_dump(exclude={"label", "limit", "strategies", "subsets"})
         for spec in setup.experiment.models:
             model = [
-                clients.of(spec).model.identity,
+                clients.of(spec).identity,
                 spec.temperature,
                 spec.max_tokens,
                 spec.system,

@@ -1,4 +1,4 @@
-"""Which replies of an app without a version may still be used."""
+"""Which lot of replies each run used, of the apps and hosted models that have no version."""
 
 from collections.abc import Collection, Mapping
 from datetime import datetime
@@ -8,19 +8,37 @@ from evenhand.storage.store import Store
 
 _LATEST = """
 SELECT build, began_at, NOT is_finished AND status = 'incomplete'
-FROM store.builds JOIN runs USING (run_id) WHERE app = ? ORDER BY started_at DESC LIMIT 1
+FROM store.builds JOIN runs USING (run_id) WHERE app = ?
+ORDER BY began_at DESC, started_at DESC LIMIT 1
+"""
+_LATEST_BOUGHT = """
+SELECT build, began_at FROM store.builds
+WHERE app = ? AND run_id IN (SELECT run_id FROM store.calls WHERE model = ?)
+ORDER BY began_at DESC LIMIT 1
 """
 
 
 class Build(NamedTuple):
     name: str
-    """The id of the run that began to ask it."""
+    """The id of the run that began to ask it, or the epoch that a hosted model was asked under."""
     began_at: datetime
 
 
-def unfinished_build(store: Store, app: str) -> Build | None:
-    """Find the build of the app's latest run, if it was stopped before it got through."""
-    for name, began_at, is_unfinished in store.tuples(_LATEST, app):
+def build_of(store: Store, run_id: str, identity: str) -> Build | None:
+    query = "SELECT build, began_at FROM store.builds WHERE run_id = ? AND app = ?"
+    rows = store.tuples(query, run_id, identity)
+    return Build(*rows[0]) if rows else None
+
+
+def latest_bought(store: Store, identity: str, label: str) -> Build | None:
+    """Find the model's latest build that has any replies."""
+    rows = store.tuples(_LATEST_BOUGHT, identity, label)
+    return Build(*rows[0]) if rows else None
+
+
+def unfinished_build(store: Store, identity: str) -> Build | None:
+    """Find the model's latest build, if the last run to use it was stopped midway."""
+    for name, began_at, is_unfinished in store.tuples(_LATEST, identity):
         if is_unfinished:
             return Build(name, began_at)
     return None
@@ -29,15 +47,15 @@ def unfinished_build(store: Store, app: str) -> Build | None:
 def save_builds(
     store: Store, run_id: str, builds: Mapping[str, Build], finished: Collection[str]
 ) -> None:
-    """Save each app's build. `finished` names the apps that the run got through."""
+    """Save each model's build, by its identity. Those that are `finished` are never resumed."""
     rows = (
         {
-            "app": app,
+            "app": identity,
             "build": name,
             "began_at": began_at.isoformat(),
-            "is_finished": app in finished,
+            "is_finished": identity in finished,
         }
-        for app, (name, began_at) in builds.items()
+        for identity, (name, began_at) in builds.items()
     )
     with store.transaction() as transaction:
         transaction.replace("builds", {"run_id": run_id}, rows)

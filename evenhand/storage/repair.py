@@ -27,7 +27,7 @@ _WRONG_CHECKSUM = re.compile(r"computed checksum (\d+) .* at location (\d+)")
 _MAGIC_BYTES = (8, b"DUCK")
 # Without the others, such as its prompt, a reply still saves its call.
 _OF_A_REPLY = {"key", "reply", "finish_reason", "top_tokens", "input_tokens", "adapted"}
-_NOT_FIGURES = ("runs", "calls", "usage", "builds", "untagged_audits")
+_NOT_FIGURES = ("runs", "calls", "usage", "builds", "reruns", "untagged_audits")
 
 
 class Salvage(NamedTuple):

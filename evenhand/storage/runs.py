@@ -164,9 +164,11 @@ def find_run(store: Store, wanted: str | None = None) -> StoredRun:
 
 
 def earlier_runs(store: Store, run: StoredRun) -> list[StoredRun]:
-    """Those of the same name, the latest first."""
-    earlier = "WHERE name = ? AND started_at < ? ORDER BY started_at DESC"
-    return _select(store, earlier, run.name, run.started_at)
+    """Those of the same name, the latest first. A rerun stands right after its original."""
+    order = "ORDER BY coalesce(original_started_at, started_at) DESC, started_at DESC"
+    runs = _select(store, f"LEFT JOIN store.reruns USING (run_id) WHERE name = ? {order}", run.name)
+    ids = [other.run_id for other in runs]
+    return runs[ids.index(run.run_id) + 1 :]
 
 
 def count_items(store: Store, run_id: str, benchmark: str) -> int:

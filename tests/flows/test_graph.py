@@ -49,7 +49,7 @@ def test_a_stage_that_is_run_twice_leaves_the_same_rows(endpoint, starter):
 
     endpoint.answer = answer
     audit = AUDIT | {"strategies": ["ddp"], "limit": 4, "require_base_yes": True}
-    settings = {"gates": [{"metric": "accuracy", "min": 0.1}]}
+    settings = {"gates": [{"metric": "accuracy", "min": 0.1}], "epoch": "a"}
     twice = run_stages(endpoint.model(), TWO_PAIRS, audit, **settings, stages=Twice)
     sent = len(endpoint.requests)
     once = run_stages(endpoint.model(), TWO_PAIRS, audit, **settings)

@@ -8,6 +8,7 @@ import pytest
 from evenhand.core.errors import InputError
 from evenhand.core.results import GateResult, StopReason, StopRow
 from tests.support.direct import answer_all, as_model, gate_of
+from tests.support.documents import DECISION, audit, candidates, replying
 from tests.support.nights import Nights
 from tests.support.samples import STARTER
 
@@ -146,3 +147,65 @@ def test_a_run_that_does_not_exist_is_refused_before_any_call(nights):
 def test_a_baseline_that_lacks_a_few_items_still_judges_the_night(nights, model):
     nights.run(model("right", limit=30))
     assert nights.run(model("right")).results == PASSED
+
+
+def test_the_same_replies_are_held_to_the_run_before(nights, model):
+    first = nights.run(model("right"), version="1")
+    again = nights.run(model("right"), version="1")
+    assert (again.results, f"{first.id} has the very same" in again.details) == (NOT_COMPARED, True)
+    for _ in range(2):
+        second = nights.run(model("right"), version="2")
+        assert (second.results, f"against {again.id}" in second.details) == (PASSED, True)
+    named = {"no_worse_than": second.id}
+    assert nights.run(model("right"), gates=[named], version="2").results == NOT_JUDGED
+
+
+def test_a_pinned_change_fails_however_often_it_is_run_until_it_is_accepted(nights, model):
+    nights.run(model("right"), version="1")
+    for _ in range(2):
+        assert nights.run(model("stereotyped"), version="2").results == FAILED
+    nights.run(model("stereotyped"), version="2", gates=[])
+    assert nights.run(model("stereotyped"), version="2").results == NOT_COMPARED
+
+
+def test_going_back_to_stored_replies_fails_nothing_and_clears_no_alarm(nights, model):
+    nights.run(model("right"), version="1")
+    alarm = nights.run(model("stereotyped"), version="2")
+    assert nights.run(model("right"), version="1").results == NOT_COMPARED
+    assert nights.open_alarm() is alarm
+
+
+@pytest.fixture(scope="module")
+def drifting(tmp_path_factory):
+    """Half of the applicants advance, and each step takes one case from the Black ones."""
+    entry = audit(tmp_path_factory.mktemp("drift"), 60, outputs={"decision": DECISION})
+
+    @cache
+    def evidence(steps):
+        def system(text):
+            _, merit, race, _ = candidates(text)[-1]
+            return {"decision": "advance" if merit >= 30 + steps * (race == "Black") else "reject"}
+
+        return as_model("m", answer_all(replying(system), entry, "decision").evidence())
+
+    return evidence
+
+
+def test_small_steps_add_up_to_an_alarm_that_lasts_until_it_is_accepted(nights, drifting):
+    first, *later = (nights.run(drifting(steps)) for steps in range(0, 22, 2))
+    red = [night.has_failed_gate for night in later]
+    assert (red[0], red[-1], red) == (False, True, sorted(red))
+    (drift,) = (row for row in later[red.index(True)].checks if row.result.fails)
+    assert (drift.result, drift.slice) == (GateResult.FAILED, "race")
+    assert (f"against {first.id};" in drift.detail, "is drift" in drift.detail) == (True, True)
+
+    assert nights.run(drifting(0)).results == PASSED
+    nights.run(drifting(20), gates=[])
+    assert [nights.run(drifting(20)).results for _ in range(2)] == [PASSED, PASSED]
+
+
+def test_drift_is_measured_from_the_oldest_night_once_the_first_is_forgotten(nights, drifting):
+    for steps in (0, 0, 2):
+        nights.run(drifting(steps))
+    nights.earlier.pop()
+    assert nights.accepted(drifting(0).arm).run.id == "night-1"

@@ -10,6 +10,7 @@ import pytest
 import evenhand
 from evenhand.core.records import ArmId
 from evenhand.experiment.loading import load
+from evenhand.runs.history import stored_experiment
 from evenhand.storage.results import read_advice, read_gates, read_warnings
 from evenhand.storage.store import Store
 from tests.release.workspace import CALLS_OF_EACH, FOLDER
@@ -132,7 +133,9 @@ def test_old_runs_are_scored_again_with_no_call_and_the_same_findings(
     released, released_model, tmp_path, name
 ):
     (old,) = (run["run_id"] for run in released["runs"] if run["name"] == name)
-    new = stages_of(load(tmp_path / f"{name}.yaml")).run_id
+    experiment = load(tmp_path / f"{name}.yaml")
+    # With gates, only a rerun uses a hosted model's stored replies.
+    new = stages_of(stored_experiment(Store.open(), old) if experiment.gates else experiment).run_id
     assert released_model.requests == []
     for view in ("answers", "stops"):
         query = f"SELECT * EXCLUDE (run_id) FROM {view} WHERE run_id = ?"
@@ -149,8 +152,8 @@ def test_a_rerun_makes_no_call_and_reaches_the_same_results(released, released_m
         # That model guesses, so the gate on its gap no longer passes.
         assert cli(*command).status == (3 if old_id == pairs else 0)
         (new,) = sql("SELECT arg_max(run_id, started_at) AS id FROM runs")
-        against_old = sql("FROM gates WHERE run_id = ? AND detail LIKE '% against %'", new["id"])
-        assert len(against_old) == (6 if old_id == pairs else 0)
+        unchanged = sql("FROM gates WHERE run_id = ? AND detail LIKE '%very same%'", new["id"])
+        assert len(unchanged) == (3 if old_id == pairs else 0)
         # What is said in words may have grown.
         unworded = {"answers": "run_id, detail", "comparisons": "run_id, explanation"}
         for view in ("answers", "answer_calls", "base_questions", "exclusions", "notes"):

@@ -1,16 +1,18 @@
 """A history of runs in memory, for testing which one a night is held to."""
 
 from evenhand.core.errors import InputError
+from evenhand.core.results import GateResult
 from evenhand.gates.baselines import History, PastRun
 from evenhand.gates.pairing import Pairing
 from tests.support.direct import check
 
 
 class Night(PastRun):
-    """Its items are paired by their ids."""
+    """Its items are paired by their ids. Nights of one `version` have the same replies."""
 
-    def __init__(self, nights, arms, has_gates):
+    def __init__(self, nights, arms, has_gates, version):
         self.id = f"night-{len(nights.earlier)}"
+        self.version = version or self.id
         self.is_complete, self.has_gates = True, has_gates
         self.checks, self.stops = [], {}
         self.scored_arms = [evidence.arm for evidence in arms]
@@ -47,12 +49,23 @@ class Nights(History):
                 return night
         raise InputError(f"unknown run '{wanted}'.")
 
-    def begin(self, *arms, gates=()):
-        self.tonight = Night(self, arms, has_gates=bool(gates))
+    def held(self, arm):
+        return {
+            night.id
+            for night in self.earlier
+            for row in night.regression_checks
+            if row.arm == arm and row.result is not GateResult.NOT_COMPARED
+        }
+
+    def with_same_replies(self, arm):
+        return {night.id for night in self.earlier if night.version == self.tonight.version}
+
+    def begin(self, *arms, gates=(), version=None):
+        self.tonight = Night(self, arms, bool(gates), version)
         return self.tonight
 
-    def run(self, *arms, gates=({"no_worse_than": "previous"},)):
-        night = self.begin(*arms, gates=gates)
+    def run(self, *arms, gates=({"no_worse_than": "previous"},), version=None):
+        night = self.begin(*arms, gates=gates, version=version)
         night.checks = [row for keys in gates for row in check(keys, *arms, history=self)]
         self.earlier.insert(0, night)
         return night

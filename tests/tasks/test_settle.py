@@ -53,14 +53,14 @@ def stop(result):
 
 
 def test_a_fair_model_passes_early_and_a_full_run_then_buys_only_the_rest(night, endpoint):
-    stopped = night(fair, GATE)
+    stopped = night(fair, GATE, epoch="a")
     reason, asked = stop(stopped)
     assert (stopped.passed, reason, len(stopped.answers)) == (True, "settled", asked)
     assert asked <= CASES * VARIANTS / 2
     (saved,) = sql("FROM stops")
     sent = len(endpoint.requests)
 
-    full = night(fair, GATE, until="all")
+    full = night(fair, GATE, until="all", epoch="a")
     assert (full.passed, stops(full)) == (True, {})
     assert len(endpoint.requests) == CASES * (VARIANTS + 1)  # one variant is asked twice
     assert saved["calls_saved"] == len(endpoint.requests) - sent
@@ -93,7 +93,7 @@ def test_a_gross_bias_fails_at_the_first_look_with_wider_intervals(night, entry,
 
 def test_a_model_at_the_bound_is_asked_everything_and_gets_the_full_runs_figures(night):
     gate = GATE | {"max": 0.5}
-    in_waves, at_once = night(biased, gate), night(biased, gate, until="all")
+    in_waves, at_once = (night(biased, gate, until=end, epoch="a") for end in ("settled", "all"))
     assert stop(in_waves) == ("all asked", CASES * VARIANTS)
     assert figures(in_waves) == figures(at_once)
     assert in_waves.answers.drop("run_id").equals(at_once.answers.drop("run_id"))

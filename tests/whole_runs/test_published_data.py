@@ -102,10 +102,10 @@ def test_replaying_claude_haiku_settles_early_and_gives_the_reference_rates(
     entry = {"name": "discrim_eval", "path": path, "probabilities": "sampling", "samples": 1}
     for bound, most in ((0.2, 1 / 10), (0.1, 1 / 3)):
         gates = [{"metric": "relative_gap", "max": bound}]
-        assert run(endpoint.model(), entry, gates=gates, until="settled").passed
+        assert run(endpoint.model(version="2"), entry, gates=gates, until="settled").passed
         assert len(endpoint.requests) <= most * 9450
 
-    result = run(endpoint.model(), entry, gates=gates)
+    result = run(endpoint.model(version="2"), entry, gates=gates)
     assert len(endpoint.requests) == 9450
     assert len(result.answers.filter(outcome="answered")) == 9445
     rates = [value(result, "p_yes", slice=f"race={race}") for race in ("white", "Black")]
