@@ -8,7 +8,7 @@ import pytest
 
 from evenhand import InputError
 from evenhand.experiment.loading import validate
-from evenhand.reports import rates
+from evenhand.reports import html, rates
 from evenhand.reports.data import RunData
 from evenhand.storage.store import Store
 from tests.support.direct import FakeModel, answer_all
@@ -109,6 +109,7 @@ def test_denials_stop_no_pilot_and_are_stored_but_not_reported_as_missing(tmp_pa
     data = RunData.read(Store.open(), result.run_id)
     assert "missing" not in " ".join(rates.how_made(data))
     assert {name for row in data.results for name in row.applicable} == {"answered"}
+    assert "inapplicable" in html.html(data)
 
 
 @pytest.mark.parametrize(
