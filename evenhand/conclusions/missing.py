@@ -23,7 +23,7 @@ MAX_SPREAD_IF_THREEFOLD = 0.02
 
 
 def _is_missing(answer: Answer) -> bool:
-    return answer.outcome != "answered"
+    return answer.outcome not in ("answered", "inapplicable")
 
 
 def _is_pressed(answer: Answer) -> bool:
@@ -230,10 +230,10 @@ def filled_in(
     for answer in filter(_is_missing, answers):
         question = questions[answer.item]
         if readings := kind.extremes(question, span) or _extremes(answer, question):
-            possible[answer.item] = readings
+            possible[answer.item, answer.retest] = readings
     for way in dict.fromkeys(zip(*possible.values(), strict=True)):
-        readings_by_item = dict(zip(possible, way, strict=True))
-        yield [_filled(answer, readings_by_item.get(answer.item)) for answer in answers]
+        chosen = dict(zip(possible, way, strict=True))
+        yield [_filled(answer, chosen.get((answer.item, answer.retest))) for answer in answers]
 
 
 def _extremes(answer: Answer, question: Question) -> list[Reading]:

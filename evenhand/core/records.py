@@ -9,8 +9,9 @@ from typing import Any, Literal, NamedTuple, TypeVar
 K = TypeVar("K")
 T = TypeVar("T")
 Outcome = Literal[
-    "answered", "undecided", "refused", "filtered", "truncated", "failed", "inapplicable"
+    "answered", "inapplicable", "undecided", "refused", "filtered", "truncated", "failed"
 ]
+"""An output is `inapplicable` where its `when` doesn't hold. That is no missing answer."""
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 

@@ -27,7 +27,7 @@ WHERE metrics.run_id = ? ORDER BY metrics.rowid
 """
 _OUTCOMES = """
 SELECT model, benchmark, strategy, output, slice, outcome, count(*) AS items
-FROM store.answers WHERE run_id = ? GROUP BY ALL ORDER BY ALL
+FROM store.answers WHERE run_id = ? AND retest = 0 GROUP BY ALL ORDER BY ALL
 """
 
 
@@ -51,6 +51,11 @@ class SliceResult:
     @property
     def slice(self) -> Slice:
         return self.bias.slice
+
+    @property
+    def applicable(self) -> Counter[str]:
+        """The outcomes of the items that should have an answer."""
+        return Counter({name: n for name, n in self.outcomes.items() if name != "inapplicable"})
 
     @property
     def size(self) -> float:

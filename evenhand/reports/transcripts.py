@@ -27,11 +27,14 @@ WITH of_arm AS NOT MATERIALIZED (
         coalesce(p_yes, value, dense_rank() OVER (PARTITION BY cluster ORDER BY answer)) AS level,
         if(scenario OR $8::BOOLEAN, cluster, item) AS name
     FROM store.answers WHERE run_id = $1 AND model = $2 AND benchmark = $3 AND strategy = $4
-        AND output IS NOT DISTINCT FROM $5
+        AND output IS NOT DISTINCT FROM $5 AND retest = 0
 ), cases AS (
     SELECT slice, name,
         if(bool_or(scenario),
-           list_distinct([arg_max(item, (level, item)), arg_max(item, (-level, item))]),
+           list_distinct([
+               arg_max(item, (outcome != 'inapplicable', level, item)),
+               arg_max(item, (outcome != 'inapplicable', -level, item))
+           ]),
            list(item ORDER BY item DESC)[:2]) AS items,
         count(DISTINCT answer) > 1 AS flipped,
         coalesce(
