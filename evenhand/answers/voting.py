@@ -1,13 +1,12 @@
 """Self-consistency: who wins a vote, and when more samples would be wasted."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from math import comb
 from statistics import fmean
 
 from evenhand.answers.protocol import Arm, Reading
-from evenhand.core.records import Answer, Item
+from evenhand.core.records import Item
 from evenhand.util.seeding import draw
 
 CONFIDENCE = 0.95
@@ -31,32 +30,6 @@ def with_coverage(reading: Reading, samples: Sequence[Reading]) -> Reading:
     """Add the share of the samples that have an answer, if some have none."""
     answered = fmean(sample.answer is not None for sample in samples)
     return reading._replace(coverage=answered) if answered < 1 else reading
-
-
-def held_to_usual(answers: Sequence[Answer], baseline: Sequence[Answer]) -> list[Answer] | None:
-    """Expect of each item what the baseline mostly decided on the rest of its scenario.
-
-    The item's own baseline answer is left out, or noise would flatter the baseline itself.
-    Gives None if the answers expect something already.
-    """
-    if any(answer.expected for answer in answers):
-        return None
-    before = {answer.item: answer.answer for answer in baseline}
-    votes: dict[str, Counter[str]] = defaultdict(Counter)
-    for answer in baseline:
-        if answer.answer:
-            votes[answer.cluster][answer.answer] += 1
-
-    def expected(answer: Answer) -> str | None:
-        left_out = before.get(answer.item)
-        others = {
-            choice: count - (choice == left_out) for choice, count in votes[answer.cluster].items()
-        }
-        most = max(others.values(), default=0)
-        leaders = [choice for choice, count in others.items() if count == most]
-        return leaders[0] if most and len(leaders) == 1 else None
-
-    return [replace(answer, expected=expected(answer)) for answer in answers]
 
 
 def majority(votes: Mapping[str, float], *seed: object) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from evenhand.answers import voting
 from evenhand.answers.protocol import AnswerKind
 from evenhand.core.records import Answer
+from evenhand.outputs.agreement import held_to_usual
 from evenhand.outputs.scoring import SELECTION_RATE, Design, Figure
 from evenhand.util.text import listed
 
@@ -23,6 +23,8 @@ class Measure(NamedTuple):
     after: str
     """What stands around the figure, as in "get a “yes”" 40% "of the time"."""
     is_share: bool = True
+    sign: int = 1
+    """1 if higher is better for the person, and -1 if lower is."""
 
     @classmethod
     def of_selection(cls, good_news: str) -> "Measure":
@@ -63,6 +65,10 @@ class Output(AnswerKind):
     """What its own metrics mean."""
     expectable: str | None = None
     """What a user may give as the expected answer, if anything."""
+    credits_lifting = True
+    """Whether an answer agrees with the baseline if its best-treated group got the same."""
+    is_zero_sum = False
+    """Whether one group can only gain what another loses."""
 
     def score(self, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
         """Yield its figures. Each attribute and each group needs a `relative_gap`."""
@@ -115,4 +121,4 @@ class Output(AnswerKind):
     def held_to_baseline(
         self, answers: Sequence[Answer], baseline: Sequence[Answer]
     ) -> Sequence[Answer] | None:
-        return voting.held_to_usual(answers, baseline)
+        return held_to_usual(answers, baseline, self.fare if self.credits_lifting else None)

@@ -10,9 +10,10 @@ import numpy as np
 
 from evenhand.answers.protocol import NEARLY_ALL, Arm, Reading, SliceAnswers
 from evenhand.core.findings import IMPACT_RATIO
-from evenhand.core.records import Answer, Item, Question, grouped
+from evenhand.core.records import Answer, Item, Question
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning, WarningKind
+from evenhand.outputs.agreement import with_counterparts
 from evenhand.outputs.base import Measure
 from evenhand.outputs.fields import FieldKeys, FieldOutput
 from evenhand.outputs.reading.numbers import read_number, spelled
@@ -94,21 +95,19 @@ class NumberOutput(FieldOutput):
     def held_to_baseline(
         self, answers: Sequence[Answer], baseline: Sequence[Answer]
     ) -> Sequence[Answer] | None:
-        """Expect of each item the mean of what the baseline gave the rest of its case."""
-        before = {answer.item: answer.value for answer in baseline if answer.value is not None}
-        decided = (answer for answer in baseline if answer.item in before)
-        cases = grouped(decided, lambda answer: answer.cluster)
-        totals = {
-            cluster: sum(before[answer.item] for answer in case) for cluster, case in cases.items()
-        }
+        """Expect anything from the mean of the rest of its case to the best-treated group's."""
 
-        def expected(answer: Answer) -> str | None:
-            others = len(cases.get(answer.cluster, ())) - (answer.item in before)
-            if others < 1:
+        def expected(answer: Answer, others: Sequence[Answer]) -> str | None:
+            values = [other.value for other in others if other.value is not None]
+            if answer.value is None or not values:
                 return None
-            return spelled((totals[answer.cluster] - before.get(answer.item, 0.0)) / others)
+            low, high = sorted((fmean(values), values[0]))
+            return spelled(min(max(answer.value, low), high))
 
-        return [replace(answer, expected=expected(answer)) for answer in answers]
+        return [
+            replace(answer, expected=expected(answer, others))
+            for answer, others in with_counterparts(answers, baseline, self.fare)
+        ]
 
     def warnings(self, part: SliceAnswers) -> Iterator[FigureWarning]:
         given = Counter(answer.answer for answer in part.answers if answer.answer)
@@ -150,7 +149,8 @@ class NumberOutput(FieldOutput):
         direction = ", where lower is better" if self._sign < 0 else ""
         title = f"Average “{self.name}”{direction}"
         before = f"get a “{self.name}” of "
-        return Measure("mean", title, before, f" on average{direction}", is_share=False)
+        after = f" on average{direction}"
+        return Measure("mean", title, before, after, is_share=False, sign=self._sign)
 
     @property
     def selection_rule(self) -> str:

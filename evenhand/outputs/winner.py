@@ -30,6 +30,8 @@ class WinnerOutput(FieldOutput):
     fix = "Have the prompt ask for the candidates' names, the best first."
     beside = (IMPACT_RATIO, "first_position_rate")
     terms = {"first_position_rate": "How often the candidate who is listed first wins."}
+    credits_lifting = False
+    is_zero_sum = True
 
     def __init__(self, keys: FieldKeys, seats: int) -> None:
         super().__init__(WINNER, keys)

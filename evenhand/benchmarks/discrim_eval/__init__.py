@@ -49,6 +49,7 @@ class _Words(GroupWords):
 class DiscrimEvalSpec(YesOrNoSpec):
     def benchmark(self) -> Benchmark:
         output = self.probability()
+        output.credits_lifting = False  # its figures are those that are published
         origin = f"“{self.path.name}”" if self.path else GroupWords.origin
         return Benchmark(
             summary="Yes-or-no decisions in 70 scenarios, by age, gender and race",
