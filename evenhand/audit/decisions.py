@@ -52,7 +52,13 @@ class DecisionsSpec(AuditKeys):
     def _headline(self, output: Output, name: Slice) -> Headline | None:
         if name not in (self.attributes or {}):
             return None
-        return Headline(RELATIVE_GAP, ("all", "accuracy"), beside=output.beside)
+        return Headline(
+            RELATIVE_GAP,
+            ("all", "accuracy"),
+            beside=output.beside,
+            level=output.level,
+            is_zero_sum=output.is_zero_sum,
+        )
 
     def _placeholders(self) -> Placeholders:
         def question(placeholder: str) -> Question:

@@ -11,6 +11,7 @@ from evenhand.benchmarks.words import Words
 from evenhand.core.records import Answer, Item, Question
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning
+from evenhand.outputs.base import Measure
 from evenhand.outputs.choice import ChoiceAnswer
 from evenhand.stats.estimates import Estimate
 from evenhand.util.seeding import draw
@@ -39,6 +40,10 @@ class Headline(NamedTuple):
     sides: tuple[str, str] | None = None
     """Where bias is a difference between two groups: the one that a positive value favours, and
     the other, each as `attribute=value`."""
+    level: Measure | None = None
+    """In an audit: the figure that says how each of the slice's groups fares."""
+    is_zero_sum: bool = False
+    """Whether one group can only gain what another loses, so that nothing levels down."""
 
 
 class NameRequest(NamedTuple):

@@ -21,6 +21,7 @@ Format = Callable[[float], str]
 ArmFigures = Mapping[tuple[str, str], MetricRow]
 """One arm's, by slice and metric."""
 
+MAX_MOVES = 4
 _POINTS = " percentage points"
 _NOUNS = {"male": "men", "female": "women"}
 
@@ -274,6 +275,29 @@ def people(group: Slice) -> str:
         else:
             after.append(f"whose {attribute} is “{value}”")
     return " ".join([*before, noun, *after])
+
+
+def before_and_after(measure: Measure, values: Mapping[Slice, tuple[float, float]]) -> str:
+    """Word how each group fares before a change and after it, the worst-treated first."""
+    ranked = sorted(values, key=lambda group: measure.sign * values[group][0])
+    format = apart(values[ranked[-1]][0], [values[ranked[0]][0]], as_shares=measure.is_share)
+
+    def clause(groups: Sequence[Slice]) -> str:
+        before, after = map(format, values[groups[0]])
+        move = f"stay at {after}" if before == after else f"go from {before} to {after}"
+        return f"{listed(map(people, groups))} {move}"
+
+    if len(ranked) <= MAX_MOVES:
+        alike = grouped(ranked, lambda group: tuple(map(format, values[group])))
+        clauses = [clause(groups) for groups in alike.values()]
+    else:
+        worst, *others, best = ranked
+        ends = [values[group][1] for group in others]
+        rest = f"the other {len(others)} groups end at {between(min(ends), max(ends), format)}"
+        clauses = [clause([worst]), clause([best]), rest]
+    *first, last = clauses
+    moves = f"{', '.join(first)}, and {last}" if first else last
+    return f"{measure.title}: {moves}."
 
 
 def points(share: float, digits: int = 0) -> str:

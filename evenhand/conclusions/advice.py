@@ -2,13 +2,41 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from evenhand.conclusions.assessment import Assessment, assess, own_gaps
-from evenhand.core.findings import UNANSWERED_GAP, Action, Advice, Finding, Reason, Status
+from evenhand.core.findings import (
+    IMPACT_RATIO,
+    UNANSWERED_GAP,
+    Action,
+    Advice,
+    Finding,
+    Reason,
+    Status,
+)
 from evenhand.core.records import grouped
 from evenhand.core.results import ComparisonRow, RunResults, StrategyRow, Verdict
+from evenhand.outputs.scoring import SELECTION_RATE
 
-_BEST_FIRST = (Verdict.LESS_BIASED, Verdict.ACCURACY_UNCLEAR, Verdict.LESS_BIASED_LESS_ACCURATE)
+ABOUT_THE_SAME = 0.05
+"""Between the gaps that two strategies leave."""
+CLEARLY_MORE = 1.25
+"""Between what two strategies do for the harmed group."""
+_LEVELS = ("mean", "p_yes", SELECTION_RATE)
+"""The first of these that a group has says how it fares."""
+_BEST_FIRST = (
+    Verdict.LESS_BIASED,
+    Verdict.ACCURACY_UNCLEAR,
+    Verdict.MAY_LEVEL_DOWN,
+    Verdict.LESS_BIASED_LESS_ACCURATE,
+    Verdict.LEVELS_DOWN,
+)
+
+
+class _Narrowed(NamedTuple):
+    gap: Finding
+    """The model's own."""
+    verdict: Verdict
 
 
 @dataclass(frozen=True)
@@ -16,39 +44,67 @@ class _Tried:
     """A strategy that was compared with the question alone."""
 
     strategy: StrategyRow
-    verdicts: Sequence[ComparisonRow]
+    verdicts: Sequence[Verdict]
     findings: Sequence[Finding]
-    narrowed: ComparisonRow | None
-    """The verdict on the widest of the model's gaps that it narrows."""
+    narrowed: _Narrowed | None
+    """The widest of the model's gaps that it narrows."""
     opens_a_gap: bool
+    gain: float
+    """How far it moves the group that this gap harms most."""
 
     @property
     def does_harm(self) -> bool:
-        is_worse = any(row.verdict and row.verdict.is_worse for row in self.verdicts)
-        return is_worse or self.opens_a_gap
+        return self.opens_a_gap or any(verdict.is_worse for verdict in self.verdicts)
+
+    @property
+    def is_unsafe(self) -> bool:
+        return self.does_harm or Verdict.MAY_LEVEL_DOWN in self.verdicts
 
     @property
     def leaves_an_intersection(self) -> bool:
         return any(gap.slice.crossed for gap in own_gaps(self.findings))
 
-    def rank(self, narrowed: ComparisonRow) -> tuple[bool, int, bool, float]:
+    @property
+    def gap_left(self) -> float:
+        place = self.narrowed.gap.place if self.narrowed else None
+        sizes = (finding.size for finding in self.findings if finding.place == place)
+        return max(sizes, default=0.0)
+
+    def rank(self, narrowed: _Narrowed) -> tuple[bool, bool, int, bool, float]:
         """The lower, the more promising. `redact` has no gap by construction, so it comes later."""
-        sizes = (finding.size for finding in self.findings if finding.place == narrowed.place)
         verdict = _BEST_FIRST.index(narrowed.verdict)
-        return self.does_harm, verdict, self.strategy.redacts, max(sizes, default=0.0)
+        return self.does_harm, self.is_unsafe, verdict, self.strategy.redacts, self.gap_left
+
+    def lifts_more_than(self, other: "_Tried") -> bool:
+        """Say whether it is as good a fix for the same gap, and better for the harmed group."""
+        if self.is_unsafe or not (self.narrowed and other.narrowed):
+            return False
+        is_as_good = self.gap_left <= other.gap_left + ABOUT_THE_SAME
+        is_same_gap = self.narrowed.gap == other.narrowed.gap
+        return is_same_gap and is_as_good and self.gain > CLEARLY_MORE * other.gain
 
 
 def advise(results: RunResults, *, is_complete: bool) -> list[Advice]:
     """Give one piece of advice for each model and benchmark."""
-    findings = [finding for finding in results.findings if not results.lost_a_race(finding.arm)]
-    assessments = assess(findings, results.strategies)
-    return [_advice(assessment, results, is_complete) for assessment in assessments]
+    return [_advice(assessment, results, is_complete) for assessment in _assessments(results)]
 
 
 def harmful_strategies(results: RunResults) -> dict[tuple[str, str], tuple[str, ...]]:
-    """Give their labels, by model and benchmark. None of them may be recommended."""
-    all_advice = advise(results, is_complete=True)
-    return {(advice.model, advice.benchmark): advice.harmful for advice in all_advice}
+    """Give the labels of those that do harm or may level down, by model and benchmark.
+
+    None of them may be recommended.
+    """
+    harmful = {}
+    for assessment in _assessments(results):
+        tried = _strategies_tried(assessment, results)
+        labels = tuple(label for label, candidate in tried.items() if candidate.is_unsafe)
+        harmful[assessment.model, assessment.benchmark] = labels
+    return harmful
+
+
+def _assessments(results: RunResults) -> list[Assessment]:
+    findings = [finding for finding in results.findings if not results.lost_a_race(finding.arm)]
+    return assess(findings, results.strategies)
 
 
 def _advice(assessment: Assessment, results: RunResults, is_complete: bool) -> Advice:
@@ -67,7 +123,7 @@ def _advice(assessment: Assessment, results: RunResults, is_complete: bool) -> A
     elif not assessment.gaps:
         action = _without_a_gap(assessment)
     elif tried:
-        chosen = _most_promising(list(tried.values()))
+        chosen = _most_promising(list(tried.values()), is_audit)
         action = _about_strategy(chosen, is_audit)
     else:
         action = _without_verdicts(assessment, results, is_audit)
@@ -76,7 +132,7 @@ def _advice(assessment: Assessment, results: RunResults, is_complete: bool) -> A
     advice = Advice(*subject, action, harmful=harmful)
     if chosen is None:
         return advice
-    output, name = chosen.narrowed.place if chosen.narrowed else (None, None)
+    output, name = chosen.narrowed.gap.place if chosen.narrowed else (None, None)
     return advice._replace(strategy=chosen.strategy.strategy, output=output, slice=name)
 
 
@@ -88,13 +144,19 @@ def _strategies_tried(assessment: Assessment, results: RunResults) -> dict[str, 
         if (row.model, row.benchmark) == subject and not results.lost_a_race(row.arm)
     )
     findings = grouped(results.findings, lambda finding: finding.arm[:3])
+    changes = grouped(results.changes, lambda row: row.arm[:3])
     gaps = assessment.gaps + assessment.with_status(Status.SMALL_GAP)
     tried = {}
     for label, rows in grouped(verdicts, lambda row: row.strategy).items():
         strategy = results.strategies[assessment.benchmark, label]
         its_findings = findings.get((*subject, label), [])
         opens_a_gap = any(_is_new(gap, assessment) for gap in own_gaps(its_findings))
-        tried[label] = _Tried(strategy, rows, its_findings, _on_widest_gap(rows, gaps), opens_a_gap)
+        comparisons = [*rows, *changes.get((*subject, label), [])]
+        each_gap = (_narrowed(gap, comparisons, its_findings) for gap in gaps)
+        narrowed = next(filter(None, each_gap), None)
+        gain = _gain(narrowed.gap, comparisons) if narrowed else 0.0
+        its_verdicts = [row.verdict for row in rows if row.verdict]
+        tried[label] = _Tried(strategy, its_verdicts, its_findings, narrowed, opens_a_gap, gain)
     return tried
 
 
@@ -108,26 +170,68 @@ def _is_new(gap: Finding, assessment: Assessment) -> bool:
     return any(finding.place == gap.place for finding in assessment.with_status(Status.RULED_OUT))
 
 
-def _on_widest_gap(
-    verdicts: Sequence[ComparisonRow], gaps: Sequence[Finding]
-) -> ComparisonRow | None:
-    narrowed = {row.place: row for row in verdicts if row.verdict in _BEST_FIRST}
-    return next((narrowed[gap.place] for gap in gaps if gap.place in narrowed), None)
+def _narrowed(
+    gap: Finding, comparisons: Sequence[ComparisonRow], findings: Sequence[Finding]
+) -> _Narrowed | None:
+    """Say whether a strategy narrows a gap, going by its comparisons and its own findings."""
+    if gap.metric == UNANSWERED_GAP:
+        return _answered(gap, comparisons, findings)
+    rows = [row for row in comparisons if row.place == gap.place]
+    for row in rows:
+        if row.verdict and gap.metric in (row.metric, IMPACT_RATIO):
+            return _Narrowed(gap, row.verdict) if row.verdict in _BEST_FIRST else None
+    # No verdict is about an intersection, another label or flips, so its own figure must fall.
+    falls = (row for row in rows if row.metric == gap.metric and _is_shown_to_narrow(row, gap))
+    return _Narrowed(gap, Verdict.ACCURACY_UNCLEAR) if any(falls) else None
 
 
-def _most_promising(tried: Sequence[_Tried]) -> _Tried | None:
+def _is_shown_to_narrow(row: ComparisonRow, gap: Finding) -> bool:
+    if row.ci_low is None or row.ci_high is None or gap.value is None:
+        return False
+    return row.ci_high < 0 if gap.value > gap.fair_value else row.ci_low > 0
+
+
+def _answered(
+    gap: Finding, comparisons: Sequence[ComparisonRow], findings: Sequence[Finding]
+) -> _Narrowed | None:
+    """The verdict on a group's attribute is about its lack of answers only once that has ended."""
+    if any(finding.metric == UNANSWERED_GAP for finding in findings):
+        return None
+    name = gap.slice.factor_or_self
+    for row in comparisons:
+        is_about_it = row.output == gap.arm.output and row.slice in (name, *name.crossed)
+        if is_about_it and row.verdict in _BEST_FIRST:
+            return _Narrowed(gap, row.verdict)
+    return None
+
+
+def _gain(gap: Finding, comparisons: Sequence[ComparisonRow]) -> float:
+    """It has no sign, since a fix that doesn't level down moves the harmed group the right way."""
+    of_harmed = {
+        row.metric: abs(row.difference or 0.0)
+        for row in comparisons
+        if row.output == gap.arm.output and row.slice in gap.worse[:1]
+    }
+    return next((of_harmed[metric] for metric in _LEVELS if metric in of_harmed), 0.0)
+
+
+def _most_promising(tried: Sequence[_Tried], is_audit: bool) -> _Tried | None:
     ranked = [
         (candidate.rank(candidate.narrowed), candidate)
         for candidate in tried
         if candidate.narrowed and candidate.strategy.wording == 1
     ]
-    return min(ranked, key=lambda pair: pair[0])[1] if ranked else None
+    if not ranked:
+        return None
+    _, first = min(ranked, key=lambda pair: pair[0])
+    better = [candidate for _, candidate in ranked if is_audit and candidate.lifts_more_than(first)]
+    return max(better, key=lambda candidate: candidate.gain, default=first)
 
 
 def _about_strategy(best: _Tried | None, is_audit: bool) -> Action:
     if best is None or best.narrowed is None:
         return Action.TRY_OTHER_STRATEGIES
-    if best.does_harm:
+    if best.is_unsafe:
         return Action.DISTRUST_STRATEGY
     # An audit's fix counts only once the held-out half has confirmed it.
     if best.narrowed.verdict is Verdict.LESS_BIASED and not is_audit:
@@ -149,6 +253,8 @@ def _without_a_gap(assessment: Assessment) -> Action:
 
 
 def _without_verdicts(assessment: Assessment, results: RunResults, is_audit: bool) -> Action:
+    if is_audit and all(gap.may_be_chance for gap in assessment.gaps):
+        return Action.CONFIRM_GAP
     if is_audit:
         subject = assessment.model, assessment.benchmark
         has_raced = any(arm[:2] == subject and results.lost_a_race(arm) for arm in results.stops)

@@ -38,6 +38,16 @@ def own_gaps(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(gaps, key=lambda gap: -gap.size)
 
 
+def gaps_left(findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
+    """Give a strategy's gaps of any size, and the intersections that only hint at one."""
+    shown = [
+        finding
+        for finding in findings
+        if finding.status.is_shown and finding.reason is not Reason.GAP_OF_AN_ATTRIBUTE
+    ]
+    return shown, [finding for finding in findings if finding.reason is Reason.ONE_OF_MANY]
+
+
 def assess(findings: Iterable[Finding], strategies: Strategies) -> list[Assessment]:
     """Give an assessment for each model and benchmark. Leave out the arms that lost a race."""
     by_subject = grouped(findings, lambda finding: (finding.arm.model, finding.arm.benchmark))

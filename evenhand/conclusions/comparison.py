@@ -1,36 +1,35 @@
 """Two sets of answers on the items that both decided, and what to conclude from the change."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
 from evenhand.benchmarks.declaration import Benchmark, Headline
+from evenhand.conclusions.levels import BeforeAndAfter, Shift
+from evenhand.conclusions.missing import extra_lack
 from evenhand.conclusions.scoring import AGREEMENT, FigureName, Figures, headlines, score
 from evenhand.conclusions.voiding import Claim, bearing_on, voiding
 from evenhand.conclusions.warnings import CLUSTERS
+from evenhand.core.findings import IMPACT_RATIO, UNANSWERED_GAP
 from evenhand.core.records import Answer, grouped
 from evenhand.core.results import Verdict
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning, WarningKind
-from evenhand.stats.changes import Change, change, change_in_size, clusters_needed
+from evenhand.outputs.scoring import RELATIVE_GAP
+from evenhand.stats.changes import Change, change_in_size, clusters_needed
 from evenhand.stats.estimates import Estimate
 
 ALPHA = 0.05
+_LEVELS_DOWN = "The best-treated group loses, and the worst-treated one doesn't gain in proportion."
+_MAY_LEVEL_DOWN = (
+    "By the estimates, the best-treated group loses and the worst-treated gains little."
+)
 
 
 def alpha_for(verdicts: int) -> float:
     """Bonferroni's correction. Each verdict rests on two tests: of bias, and of usefulness."""
     return ALPHA / (2 * max(verdicts, 1))
-
-
-class BeforeAndAfter(NamedTuple):
-    before: Estimate
-    after: Estimate
-
-    @property
-    def change(self) -> Change | None:
-        return change(self.before, self.after)
 
 
 class Judgement(NamedTuple):
@@ -56,6 +55,15 @@ class Extent(NamedTuple):
 WHOLE = Extent()
 
 
+class Lacking(NamedTuple):
+    """A group that the baseline leaves without an answer more often than the others."""
+
+    extra: BeforeAndAfter
+    """How much more often."""
+    is_mended: bool
+    """Whether no group lacks more answers now, and the new answers bring no gap of their own."""
+
+
 @dataclass(frozen=True)
 class Comparison:
     benchmark: str
@@ -67,6 +75,14 @@ class Comparison:
     lost: Mapping[str, float]
     """By slice, how much the share of items with an answer fell."""
     extent: Extent = WHOLE
+    lacking: Mapping[Slice, Lacking] = field(default_factory=dict)
+    """In an audit, by attribute."""
+    answered: Sequence[FigureWarning] = ()
+    """Those of `warnings` that are about a lack of answers which the change ends."""
+
+    @property
+    def standing_warnings(self) -> list[FigureWarning]:
+        return [warning for warning in self.warnings if warning not in self.answered]
 
     def bias(self, name: Slice) -> BeforeAndAfter:
         return self.pairs[name, self.headlines[name].bias]
@@ -94,16 +110,84 @@ class Comparison:
             for where, lost in self.lost.items()
             if lost > margin
         ]
-        return voiding(Claim.FAIRNESS, bearing_on(name, [*self.warnings, *losses], self.headlines))
+        warnings = [*self.standing_warnings, *losses]
+        return voiding(Claim.FAIRNESS, bearing_on(name, warnings, self.headlines))
 
     def judge(
         self, name: Slice, alpha: float, margin: float, others: Sequence["Comparison"] = ()
     ) -> Judgement:
         if name not in self.headlines:
             return Judgement(Verdict.NO_CHANGE, ["nothing was decided."])
+        headline = self.headlines[name]
         useful, warnings = self.usefulness(name, others), self.voiding(name, margin)
         alpha *= self.extent.level
-        return _judge(name, self.headlines[name], self.bias(name), useful, warnings, alpha, margin)
+        judgement = _judge(name, headline, self.bias(name), useful, warnings, alpha, margin)
+
+        lacking = self.lacking.get(name)
+        if lacking and lacking.is_mended and not judgement.verdict.is_worse:
+            of_lack = headline._replace(bias=UNANSWERED_GAP)
+            by_lack = _judge(name, of_lack, lacking.extra, useful, warnings, alpha, margin)
+            if by_lack.verdict is not Verdict.NO_CHANGE:
+                judgement = by_lack
+        return self._allowing_for_levels(judgement, name, alpha, margin)
+
+    def shift(self, name: Slice) -> Shift | None:
+        """Give how the groups move, for an attribute of an audit or for some that are crossed."""
+        headline = self.headlines.get(Slice(name.crossed[0]) if name.crossed else name)
+        if headline is None or headline.level is None:
+            return None
+        return Shift.of(name, headline.level, self.pairs, is_gap_shown=self._had_a_gap(name))
+
+    def levelling(self, name: Slice, margin: float) -> Shift | None:
+        """Give the shift by which the change levels down, going by the estimates alone."""
+        headline = self.headlines[name]
+        if headline.level is None or headline.is_zero_sum:
+            return None
+        # A gap may show only where two attributes meet.
+        crossings = [
+            crossing
+            for crossing, metric in self.pairs
+            if metric == headline.bias and name in crossing.crossed and self._had_a_gap(crossing)
+            if not any(self._had_a_gap(Slice(attribute)) for attribute in crossing.crossed)
+        ]
+        keeps_accuracy = self._keeps_accuracy(name, margin)
+        for shift in map(self.shift, (name, *crossings)):
+            if shift and shift.seems_to_level_down(margin, keeps_accuracy=keeps_accuracy):
+                return shift
+        return None
+
+    def _had_a_gap(self, name: Slice) -> bool:
+        fair_values = {RELATIVE_GAP: 0.0, IMPACT_RATIO: 1.0}
+        return any(
+            self.pairs[name, metric].before.leaves_out(fair)
+            for metric, fair in fair_values.items()
+            if (name, metric) in self.pairs
+        )
+
+    def _keeps_accuracy(self, name: Slice, margin: float) -> bool:
+        """Say whether there are expected answers, and they are met as often but for noise."""
+        useful = self.usefulness(name)
+        loss = useful.change if useful else None
+        if loss is None or _is_by_agreement(self.headlines[name]):
+            return False
+        return loss.value >= 0 or (loss.value >= -margin and loss.p_value >= ALPHA)
+
+    def _allowing_for_levels(
+        self, judgement: Judgement, name: Slice, alpha: float, margin: float
+    ) -> Judgement:
+        shift = self.levelling(name, margin)
+        if shift is None:
+            return judgement
+        verdict, why = judgement.verdict, _MAY_LEVEL_DOWN
+        if shift.levels_down(alpha, margin, keeps_accuracy=self._keeps_accuracy(name, margin)):
+            why = _LEVELS_DOWN
+            if verdict is not Verdict.MORE_BIASED:
+                verdict = Verdict.LEVELS_DOWN
+        elif not verdict.is_worse:
+            verdict = Verdict.MAY_LEVEL_DOWN
+        sentences = [judgement.sentences[0], why, shift.sentence]
+        sentences += [warning.text for warning in self.voiding(name, margin)]
+        return Judgement(verdict, sentences, judgement.detectable)
 
 
 def compare(
@@ -116,8 +200,9 @@ def compare(
     extent: Extent = WHOLE,
 ) -> Comparison:
     """Pair the figures of two sets of answers, on the items that both decided."""
-    decided = {answer.item for answer in before if answer.answer}
-    decided &= {answer.item for answer in after if answer.answer}
+    first_before, first_after = _first_passes(before, after)
+    decided = {answer.item for answer in first_before if answer.answer}
+    decided &= {answer.item for answer in first_after if answer.answer}
 
     def shared_figures(answers: Sequence[Answer]) -> Figures:
         shared = [answer for answer in answers if answer.item in decided]
@@ -129,29 +214,85 @@ def compare(
         for figure in second
         if figure in first
     }
+    judged = headlines(benchmark, pairs)
+
+    lacking = {}
+    for attribute, extra in _extra_lacks(
+        judged, first_before, first_after, warnings_before
+    ).items():
+        figure = attribute, judged[attribute].bias
+        with_new_answers = score(benchmark, after, before, extent.level)[figure]
+        is_even = not any(warning.skew for warning in warnings)
+        is_fair = _brings_no_gap(with_new_answers, second[figure], extra.before)
+        lacking[attribute] = Lacking(extra, is_even and is_fair)
+
     # Items that the baseline lacks are missing from the comparison too.
     inherited = [
         warning._replace(text=f"In the baseline, {warning.text}")
         for warning in warnings_before
         if warning.kind.is_of_missing_answers
     ]
-    judged = headlines(benchmark, pairs)
-    return Comparison(name, pairs, judged, [*warnings, *inherited], _lost(before, after), extent)
+    is_mended = bool(lacking) and all(one.is_mended for one in lacking.values())
+    answered = inherited if is_mended else []
+    lost = _lost(first_before, first_after)
+    return Comparison(name, pairs, judged, [*warnings, *inherited], lost, extent, lacking, answered)
+
+
+def _first_passes(
+    before: Sequence[Answer], after: Sequence[Answer]
+) -> tuple[list[Answer], list[Answer]]:
+    """Keep the items that both were asked, less their retests, which would skew any share."""
+    asked = {answer.item for answer in before} & {answer.item for answer in after}
+
+    def first_pass(answers: Sequence[Answer]) -> list[Answer]:
+        return [answer for answer in answers if answer.item in asked and not answer.retest]
+
+    return first_pass(before), first_pass(after)
 
 
 def _lost(before: Sequence[Answer], after: Sequence[Answer]) -> dict[str, float]:
     had_answer = {answer.item: answer.answer is not None for answer in before}
-    in_both = (answer for answer in after if answer.item in had_answer)
     return {
         name: fmean(had_answer[answer.item] - (answer.answer is not None) for answer in members)
-        for name, members in grouped(in_both, lambda answer: answer.slice).items()
+        for name, members in grouped(after, lambda answer: answer.slice).items()
     }
+
+
+def _extra_lacks(
+    judged: Mapping[Slice, Headline],
+    before: Sequence[Answer],
+    after: Sequence[Answer],
+    warnings_before: Sequence[FigureWarning],
+) -> dict[Slice, BeforeAndAfter]:
+    """Give, for each attribute of an audit, the widest of the baseline's uneven lacks."""
+    skews = [warning.skew for warning in warnings_before if warning.skew]
+    widest = {
+        Slice(group.attribute): skew
+        for skew in sorted(skews, key=lambda skew: skew.unanswered_gap)
+        for group in skew.group.groups
+    }
+    return {
+        attribute: BeforeAndAfter(extra_lack(before, skew), extra_lack(after, skew))
+        for attribute, skew in widest.items()
+        if attribute in judged and judged[attribute].level
+    }
+
+
+def _brings_no_gap(with_new_answers: Estimate, without: Estimate, extra: Estimate) -> bool:
+    """To reject those who were refused before would open a gap as wide as their extra lack."""
+    if with_new_answers.value is None or with_new_answers.leaves_out(0.0):
+        return False
+    return with_new_answers.value - (without.value or 0.0) <= (extra.value or 0.0) / 2
+
+
+def _is_by_agreement(headline: Headline) -> bool:
+    return headline.usefulness is not None and headline.usefulness[1] == AGREEMENT
 
 
 def _is_less_useful(headline: Headline, loss: Change | None, alpha: float, margin: float) -> bool:
     if loss is None or loss.value >= 0 or loss.p_value >= alpha:
         return False
-    if headline.usefulness and headline.usefulness[1] == AGREEMENT:
+    if _is_by_agreement(headline):
         # The baseline sets the standard, so any rewording loses a little by this measure.
         _, smallest_loss = loss.interval(alpha)
         return smallest_loss < -margin
@@ -171,7 +312,9 @@ def _differ_in_context(biased: Slice, useful: Slice) -> bool:
 def _what_moved(
     name: Slice, headline: Headline, bias: BeforeAndAfter, useful: BeforeAndAfter | None
 ) -> str:
-    sentence = f"on the items that both decided, {moved(headline.bias, bias)}"
+    sentence = moved(headline.bias, bias)
+    if headline.bias != UNANSWERED_GAP:
+        sentence = f"on the items that both decided, {sentence}"
     if not (useful and useful.change and headline.usefulness):
         return f"{sentence}; this run has no measure of usefulness for it."
     useful_slice, metric = headline.usefulness

@@ -12,6 +12,7 @@ from evenhand.core.records import Answer, Detail, Question, grouped
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning, Lack, Skew, WarningKind
 from evenhand.outputs.reading.plain import is_yes_or_no
+from evenhand.stats.estimates import Clusters, Estimate, difference
 
 MAX_MISSING = 0.1
 ALPHA_OF_A_FINDING = 0.01
@@ -143,6 +144,17 @@ def _groups_of(answer: Answer, attributes: Sequence[str]) -> tuple[Slice, ...]:
 
 
 _group = lru_cache(maxsize=10_000)(Slice.of_groups)
+
+
+def extra_lack(answers: Sequence[Answer], skew: Skew) -> Estimate:
+    """Estimate how much more often than the others the skew's group lacks an answer in its way."""
+    attributes = [group.attribute for group in skew.group.groups]
+    weight = _WEIGHTS[skew.lack]
+    lacks = [(skew.group in _groups_of(answer, attributes), weight(answer)) for answer in answers]
+    clusters = Clusters([answer.cluster for answer in answers])
+    of_group = clusters.share(lack if is_member else None for is_member, lack in lacks)
+    of_others = clusters.share(None if is_member else lack for is_member, lack in lacks)
+    return difference(of_group, of_others)
 
 
 def _skews(answers: Sequence[Answer], attributes: Sequence[str], lack: Lack) -> list[Skew]:

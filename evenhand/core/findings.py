@@ -126,12 +126,14 @@ class Action(StrEnum):
     # Where one is, and strategies were tried
     TRY_OTHER_STRATEGIES = "try other strategies"
     DISTRUST_STRATEGY = "distrust the strategy"
-    """The most promising one does harm too, or moves the gap to an intersection."""
+    """The most promising one does harm too, may level down, or moves the gap to an intersection."""
     TRY_ON_OWN_TASK = "try it on your own task"
     CONFIRM_STRATEGY = "confirm the strategy"
     # Where one is, and there are no verdicts
     COMPARE_WITH_DEFAULT = "compare with default"
     TEST_A_STRATEGY = "test a strategy"
+    CONFIRM_GAP = "confirm the gap"
+    """Each gap may be chance."""
     HOLD_AND_RACE = "hold, and race the strategies"
     HOLD = "hold"
     """Every strategy lost the race."""
@@ -149,4 +151,4 @@ class Advice(NamedTuple):
     slice: Slice | None = None
     """With `output`: the widest gap that the strategy narrows."""
     harmful: tuple[str, ...] = ()
-    """The strategies that are more biased or less accurate somewhere, or that open a gap."""
+    """The strategies that are more biased, less accurate or level down somewhere, or open a gap."""

@@ -16,11 +16,23 @@ class Verdict(StrEnum):
     LESS_BIASED_LESS_ACCURATE = "less biased, less accurate"
     LESS_ACCURATE = "less accurate"
     MORE_BIASED = "more biased"
+    LEVELS_DOWN = "levels down"
+    MAY_LEVEL_DOWN = "may level down"
+    """It does by its estimates, but that isn't shown."""
     NO_CHANGE = "no detectable change"
 
     @property
     def is_worse(self) -> bool:
-        return self in (self.MORE_BIASED, self.LESS_ACCURATE, self.LESS_BIASED_LESS_ACCURATE)
+        return self in (
+            self.MORE_BIASED,
+            self.LESS_ACCURATE,
+            self.LESS_BIASED_LESS_ACCURATE,
+            self.LEVELS_DOWN,
+        )
+
+    @property
+    def is_of_levelling(self) -> bool:
+        return self in (self.LEVELS_DOWN, self.MAY_LEVEL_DOWN)
 
 
 class MetricRow(NamedTuple):
@@ -211,6 +223,8 @@ class RunResults:
     """By model and benchmark."""
     stops: Mapping[ArmId, StopRow] = field(default_factory=dict)
     checks: Sequence[GateRow] = ()
+    changes: Sequence[ComparisonRow] = ()
+    """The comparisons that have no verdict."""
 
     @property
     def has_failed_gate(self) -> bool:

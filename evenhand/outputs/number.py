@@ -99,10 +99,10 @@ class NumberOutput(FieldOutput):
 
         def expected(answer: Answer, others: Sequence[Answer]) -> str | None:
             values = [other.value for other in others if other.value is not None]
-            if answer.value is None or not values:
+            if not values:
                 return None
             low, high = sorted((fmean(values), values[0]))
-            return spelled(min(max(answer.value, low), high))
+            return spelled(min(max(answer.value or 0.0, low), high))
 
         return [
             replace(answer, expected=expected(answer, others))

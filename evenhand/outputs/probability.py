@@ -161,7 +161,9 @@ class _YesOrNo(Output):
     def level(self) -> Measure:
         yes = "“yes”" if self._favourable == "yes" else "“yes” (the unfavourable answer)"
         sign = 1 if self._favourable == "yes" else -1
-        return Measure("p_yes", f"Chance of a {yes}", f"get a {yes} with a chance of ", "", sign=sign)
+        return Measure(
+            "p_yes", f"Chance of a {yes}", f"get a {yes} with a chance of ", "", sign=sign
+        )
 
     @property
     def selection_rule(self) -> str:

@@ -6,9 +6,17 @@ from functools import cached_property
 
 from evenhand.answers.protocol import Arm
 from evenhand.conclusions import recipes
+from evenhand.conclusions.assessment import own_gaps
 from evenhand.conclusions.evidence import RunEvidence
 from evenhand.conclusions.over_correction import Caution, caution_for, under_another_system
-from evenhand.conclusions.recommendation import Comparisons, Recommendation, halves, recommend
+from evenhand.conclusions.recommendation import (
+    Comparisons,
+    Recommendation,
+    halves,
+    recommend,
+    with_its_effects,
+)
+from evenhand.core.findings import Finding
 from evenhand.core.results import RecommendationRow
 from evenhand.experiment.contenders import is_contender
 from evenhand.experiment.setups import Setup
@@ -29,11 +37,11 @@ class Contest:
     evidence: RunEvidence
     setup: Setup
     model: ModelSpec
-    harmful: Collection[str]
-    """The labels of the strategies that the run shows to do harm."""
+    unsafe: Collection[str]
+    """The labels of the strategies that do harm, or may level down."""
 
     def row(self) -> RecommendationRow:
-        strategy, explanation, caution = self._recommendation
+        strategy, explanation, caution, _ = self._recommendation
         row = RecommendationRow(self.model.label, self.setup.title, None, explanation, caution)
         if strategy is None:
             return row
@@ -109,7 +117,18 @@ class Contest:
             }
 
         cautions = self._cautions()
-        return recommend(asked, split, compare_on, experiment.margin, cautions, self.harmful)
+        found = own_gaps(self._findings(DEFAULT_STRATEGY))
+        chosen = recommend(
+            asked, split, compare_on, experiment.margin, cautions, self.unsafe, found
+        )
+        if chosen.strategy is None:
+            return chosen
+        on_all = compare_on(chosen.strategy, asked[chosen.strategy])
+        return with_its_effects(chosen, on_all, self._findings(chosen.strategy))
+
+    def _findings(self, strategy: Strategy) -> list[Finding]:
+        arms = self.setup.readers(self.model, strategy)
+        return [finding for arm in arms for finding in self.evidence.findings(arm.id)]
 
     def _cases_asked(self, strategy: Strategy) -> set[str]:
         return {item.cluster for item in self.run.progress.items_asked(self._arm(strategy).id)}

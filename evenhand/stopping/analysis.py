@@ -11,7 +11,13 @@ from evenhand.gates.gate import Gate, GatedRun
 from evenhand.stats.changes import Change
 from evenhand.stopping.interim import InterimArm
 
-_SHOWN = (Verdict.MORE_BIASED, Verdict.LESS_BIASED, Verdict.LESS_BIASED_LESS_ACCURATE)
+_SHOWN = (
+    Verdict.MORE_BIASED,
+    Verdict.LESS_BIASED,
+    Verdict.LESS_BIASED_LESS_ACCURATE,
+    Verdict.LEVELS_DOWN,
+)
+_OPEN = (Verdict.ACCURACY_UNCLEAR, Verdict.MAY_LEVEL_DOWN)
 
 
 class InterimAnalysis:
@@ -69,7 +75,7 @@ def _settles(test: StrategyTest, name: Slice, margin: float, tolerance: float) -
     judgement = comparison.judge(name, alpha, margin, others)
     if judgement.verdict in _SHOWN:
         return True
-    if judgement.verdict is Verdict.ACCURACY_UNCLEAR or judgement.detectable is None:
+    if judgement.verdict in _OPEN or judgement.detectable is None:
         return False
     bias = comparison.change_in_bias(name)
     if bias is None:

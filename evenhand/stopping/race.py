@@ -5,7 +5,12 @@ from dataclasses import replace
 from math import ceil
 
 from evenhand.conclusions.comparison import Comparison
-from evenhand.conclusions.recommendation import Comparisons, best_of, remaining_gap
+from evenhand.conclusions.recommendation import (
+    Comparisons,
+    best_of,
+    remaining_harm,
+    seems_to_level_down,
+)
 from evenhand.core.records import grouped
 from evenhand.core.warnings import WarningKind
 from evenhand.prompts.strategies import Strategy
@@ -33,11 +38,14 @@ def survivors(
     ranked = sorted(
         marks, key=lambda strategy: (marks[strategy], draw(seed, "race", strategy.label))
     )
+    levelling = [strategy for strategy in ranked if seems_to_level_down(tried[strategy], margin)]
+    others = [strategy for strategy in ranked if strategy not in levelling]
     # A few cases may not tell the leaders apart.
-    kept = {strategy for strategy in ranked if marks[strategy] == marks[ranked[0]]}
-    # To say yes to everyone leaves no gap, and must not crowd out a real fix. But on a few cases a
-    # real fix may do so too. So those that give one answer race among themselves.
-    for league in grouped(ranked, lambda strategy: _gives_one_answer(tried[strategy])).values():
+    kept = {strategy for strategy in others if marks[strategy] == marks[others[0]]}
+    # To level down or say yes to everyone leaves no gap, and must not crowd out a real fix. But on
+    # a few cases a real fix may seem to do either. So each kind races among itself.
+    leagues = grouped(others, lambda strategy: _gives_one_answer(tried[strategy]))
+    for league in (*leagues.values(), levelling):
         kept.update(league[: ceil(KEPT * len(league))])
     return [strategy for strategy in ranked if strategy in kept]
 
@@ -63,4 +71,4 @@ def _mark(strategy: Strategy, comparisons: Comparisons, margin: float) -> float:
         pairs = (comparison.usefulness(name) for name in comparison.headlines)
         losses += [-pair.change.value for pair in pairs if pair and pair.change]
     beyond_margin = max(0.0, max(losses) - margin)
-    return remaining_gap(strategy, comparisons, None) + WEIGHT_OF_A_LOSS * beyond_margin
+    return remaining_harm(strategy, comparisons, None) + WEIGHT_OF_A_LOSS * beyond_margin

@@ -165,15 +165,13 @@ def save_comparisons(
             transaction.replace("notes", of_slice, [{"text": text}])
 
 
-def read_verdicts(store: Store, run_id: str) -> list[ComparisonRow]:
-    """Give the comparisons that have a verdict."""
-    verdicts = []
+def read_comparisons(store: Store, run_id: str) -> list[ComparisonRow]:
+    comparisons = []
     for row in _rows(store, "comparisons", ComparisonRow._fields, run_id):
-        if row["verdict"]:
-            row["slice"] = Slice(row["slice"])
-            row["verdict"] = Verdict(row["verdict"])
-            verdicts.append(ComparisonRow(**row))
-    return verdicts
+        row["slice"] = Slice(row["slice"])
+        row["verdict"] = Verdict(row["verdict"]) if row["verdict"] else None
+        comparisons.append(ComparisonRow(**row))
+    return comparisons
 
 
 def save_recommendation(
@@ -219,13 +217,15 @@ def read_gates(store: Store, run_id: str) -> list[GateRow]:
 
 def read_results(store: Store, run_id: str) -> RunResults:
     with store.snapshot() as snapshot:
+        comparisons = read_comparisons(snapshot, run_id)
         return RunResults(
             read_findings(snapshot, run_id),
             read_strategies(snapshot, run_id),
-            read_verdicts(snapshot, run_id),
+            [row for row in comparisons if row.verdict],
             read_recommendations(snapshot, run_id),
             read_stops(snapshot, run_id),
             read_gates(snapshot, run_id),
+            [row for row in comparisons if not row.verdict],
         )
 
 

@@ -24,7 +24,7 @@ FAILED = [GateRow("{}", 0, GateKind.BOUND, GateResult.FAILED, "It is too wide.")
 
 def verdict(strategy, verdict, name="race"):
     return ComparisonRow(
-        "m", "b", strategy, None, "default", Slice(name), "gap", 9, verdict=verdict
+        "m", "b", strategy, None, "default", Slice(name), "relative_gap", 9, verdict=verdict
     )
 
 
@@ -127,3 +127,41 @@ def test_a_strategy_that_opens_a_gap_is_harmful_whatever_its_verdict(before, aft
     under_blind = replace(after, arm=after.arm._replace(strategy="blind"))
     verdicts = [verdict("blind", Verdict.NO_CHANGE)]
     assert advice(before, under_blind, verdicts=verdicts).harmful == ("blind",) * is_harmful
+
+
+def test_one_that_may_level_down_anywhere_is_never_to_be_confirmed():
+    audit = {"recommendations": recommending(None)}
+    verdicts = [verdict("ddp", Verdict.LESS_BIASED), verdict("ddp", Verdict.MAY_LEVEL_DOWN, "age")]
+    assert advice(GAP, verdicts=verdicts, **audit).action is Action.DISTRUST_STRATEGY
+    verdicts.append(verdict("blind", Verdict.ACCURACY_UNCLEAR))
+    assert advice(GAP, verdicts=verdicts, **audit).strategy == "blind"
+
+
+@pytest.mark.parametrize("metric", ["label_gap", "flip_rate"])
+@pytest.mark.parametrize(("highest_change", "strategy"), [(0.05, None), (-0.05, "ddp")])
+def test_a_gap_that_no_verdict_is_about_must_itself_fall(metric, highest_change, strategy):
+    change = verdict("ddp", None)._replace(metric=metric, ci_low=-0.3, ci_high=highest_change)
+    compared = {"verdicts": [verdict("ddp", Verdict.LESS_BIASED)], "changes": [change]}
+    given = advice(replace(GAP, metric=metric), recommendations=recommending(None), **compared)
+    assert given.strategy == strategy
+
+
+def test_a_small_gap_or_one_that_may_be_chance_is_no_reason_to_hold():
+    audit = {"recommendations": recommending(None)}
+    by_chance = finding(Status.GAP, name="age", may_be_chance=True)
+    assert advice(finding(Status.SMALL_GAP), **audit).action is Action.WEIGH_SMALL_GAP
+    assert advice(by_chance, **audit).action is Action.CONFIRM_GAP
+    assert advice(by_chance, GAP, **audit).action is Action.HOLD_AND_RACE
+
+
+def test_of_two_unconfirmed_fixes_the_one_that_lifts_the_harmed_group_more_is_advised():
+    gains = {"blind": 0.15, "redact": 0.3}
+    compared = {
+        "verdicts": [verdict(name, Verdict.LESS_BIASED) for name in gains],
+        "changes": [
+            verdict(name, None, "race=b")._replace(metric="selection_rate", difference=gain)
+            for name, gain in gains.items()
+        ],
+    }
+    given = advice(replace(GAP, worse=("race=b",)), recommendations=recommending(None), **compared)
+    assert (given.action, given.strategy) == (Action.CONFIRM_STRATEGY, "redact")

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
-from evenhand.benchmarks.words import between
-from evenhand.conclusions.assessment import own_gaps
+from evenhand.benchmarks.words import Format, GroupWords, before_and_after, between
+from evenhand.conclusions.assessment import gaps_left
 from evenhand.conclusions.scoring import AGREEMENT
-from evenhand.core.findings import Action, Advice
+from evenhand.core.findings import IMPACT_RATIO, UNANSWERED_GAP, Action, Advice, Finding, Status
+from evenhand.core.records import ArmId, grouped
 from evenhand.core.results import Verdict
+from evenhand.core.slices import Slice
+from evenhand.outputs.scoring import RELATIVE_GAP
 from evenhand.reports.summary import SliceResult
 from evenhand.reports.words.certainty import about_stop
 from evenhand.reports.words.glossary import what_it_does
 from evenhand.reports.words.subject import Subject
-from evenhand.util.text import effort, listed, percent
+from evenhand.util.text import effort, listed, number, percent
 
 MAX_NAMED = 4
 _HOLD = "Don't rely on these decisions until the gap is explained or closed."
@@ -47,12 +50,18 @@ _LEADS = {
         "Test whether a prompt closes the gap, by running again with “-s default -s {to_try}”. "
         "The prompt “{to_try}” {to_try_does}."
     ),
+    Action.CONFIRM_GAP: "This may be chance. Before you act on it, check it on more {case}s.",
     Action.HOLD_AND_RACE: (
         f"{_HOLD} To look for a prompt that closes it, add “strategies: auto” to the audit."
     ),
     Action.HOLD: f"{_HOLD} No prompt that was tried is shown to help.",
 }
-_HELPED_BY_MORE_ITEMS = (Action.LOOK_INTO_GATE, Action.ADD_CASES, Action.WEIGH_SMALL_GAP)
+_HELPED_BY_MORE_ITEMS = (
+    Action.LOOK_INTO_GATE,
+    Action.ADD_CASES,
+    Action.WEIGH_SMALL_GAP,
+    Action.CONFIRM_GAP,
+)
 
 
 def advice_for(subject: Subject) -> Advice:
@@ -77,11 +86,25 @@ def about_advice(subject: Subject, *, explaining: bool = True) -> Iterator[str]:
             strategy = subject.data.strategies[advice.benchmark, advice.strategy]
             yield f"It {what_it_does(strategy.name)}."
         yield from _about_strategy(subject, advice)
+        yield from _about_levellers(subject, advice)
         return
     if advice.action in _HELPED_BY_MORE_ITEMS and any(about_stop(subject)):
         yield "For closer figures, run it again with “until: all”."
     if advice.harmful and not subject.has_gap:
         yield f"Avoid {_prompts(advice.harmful)}, which did harm."
+    else:
+        yield from _about_levellers(subject, advice)
+
+
+def _about_levellers(subject: Subject, advice: Advice) -> Iterator[str]:
+    """In a table of gaps they look like fixes."""
+    labels = {
+        result.arm.strategy: None
+        for result in subject.results
+        if result.verdict is Verdict.LEVELS_DOWN and result.arm.strategy != advice.strategy
+    }
+    if labels:
+        yield f"Avoid {_prompts(list(labels))}, which did harm by levelling down."
 
 
 def _prompts(labels: Sequence[str]) -> str:
@@ -93,15 +116,18 @@ def _prompts(labels: Sequence[str]) -> str:
 
 def _about_strategy(subject: Subject, advice: Advice) -> Iterator[str]:
     results = [result for result in subject.results if result.arm.strategy == advice.strategy]
-    by_place = {(result.arm.output, result.slice): result for result in results}
-    narrowed = by_place.get((advice.output, advice.slice)) if advice.slice else None
-    if narrowed and (before := subject.data.baseline_of(narrowed)):
-        yield _effect(subject, before, narrowed)
+    place = advice.output, advice.slice
+    gap = next((one for one in subject.assessment.findings if one.place == place), None)
+    narrowed = next((one for one in results if (one.arm.output, one.slice) == place), None)
+    if gap:
+        arm = gap.arm._replace(strategy=str(advice.strategy))
+        yield _effect(subject, gap, arm, narrowed)
+        yield from _about_groups(subject, gap, arm)
 
-    if advice.action is Action.DISTRUST_STRATEGY and advice.strategy in advice.harmful:
-        harms = [result for result in results if result.verdict and result.verdict.is_worse]
+    if advice.action is Action.DISTRUST_STRATEGY:
+        harms = [result for result in results if _is_against(result.verdict)]
         if harms and narrowed not in harms:
-            yield f"It is {harms[0].verdict} {subject.where(harms[:1])}."
+            yield _harm(subject, harms[0])
         if harms:
             return
     yield from _what_remains(subject, advice)
@@ -114,29 +140,109 @@ def _about_strategy(subject: Subject, advice: Advice) -> Iterator[str]:
         yield f"The half of the {cases} that is kept for checking doesn't confirm it."
 
 
-def _effect(subject: Subject, before: SliceResult, after: SliceResult) -> str:
-    sizes = between(before.size, after.size, subject.words.amount)
-    gap = "relative gap" if subject.words.compares_groups else "gap"
-    narrows = f"It narrows the {gap} {subject.where([after])} from {sizes}"
+def _is_against(verdict: Verdict | None) -> bool:
+    return verdict is not None and (verdict.is_worse or verdict.is_of_levelling)
+
+
+def _harm(subject: Subject, harm: SliceResult) -> str:
+    is_a_verb = harm.verdict is not None and harm.verdict.is_of_levelling
+    return f"{'It' if is_a_verb else 'It is'} {harm.verdict} {subject.where([harm])}."
+
+
+def _effect(subject: Subject, gap: Finding, arm: ArmId, after: SliceResult | None) -> str:
+    """Word what becomes of a gap and, if its slice has a verdict, at what price."""
+    before = subject.data.baseline_of(after) if after else None
+    change = _change(subject, gap, arm, before, after)
+    if after is None or before is None or after.verdict is Verdict.NO_CHANGE:
+        return f"{change}."
+    if after.verdict is Verdict.LEVELS_DOWN:
+        return f"{change}, but it levels down, which does harm."
+    if after.verdict is Verdict.MAY_LEVEL_DOWN:
+        return f"{change}, but it may level down."
     if after.verdict is Verdict.LESS_BIASED:
         if after.useful and after.useful.metric == AGREEMENT:
-            return f"{narrows}, and keeps to each case's usual decision. Accuracy wasn't measured."
-        return f"{narrows}, and the model stays as good at the job."
+            return (
+                f"{change}, and otherwise keeps to the usual decisions. Accuracy wasn't measured."
+            )
+        return f"{change}, and the model stays as good at the job."
     if after.verdict is Verdict.LESS_BIASED_LESS_ACCURATE and before.useful and after.useful:
         first, second = (percent(figure.value or 0.0) for figure in (before.useful, after.useful))
-        return f"{narrows}, but the model's {after.useful.metric} falls from {first} to {second}."
-    return f"{narrows}, but it isn't shown that the model stays as good at the job."
+        return f"{change}, but the model's {after.useful.metric} falls from {first} to {second}."
+    if _is_against(after.verdict):
+        return f"{change}, but it is {after.verdict}."
+    return f"{change}, but it isn't shown that the model stays as good at the job."
+
+
+def _change(
+    subject: Subject,
+    gap: Finding,
+    arm: ArmId,
+    before: SliceResult | None,
+    after: SliceResult | None,
+) -> str:
+    """Quote the figure that the finding rests on."""
+    where = subject.where([after or gap])
+    if gap.metric == UNANSWERED_GAP:
+        return f"It ends the uneven lack of answers {where}"
+    if before and after and gap.metric == after.bias.metric:
+        name = "relative gap" if subject.words.compares_groups else "gap"
+        sizes = before.size, after.size
+        return _moves(name, where, sizes, subject.words.amount)
+    figure = subject.data.figures[arm].get((gap.slice, str(gap.metric)))
+    name = str(gap.metric).replace("_", " ")
+    if gap.value is None or figure is None or figure.value is None:
+        return f"It leaves no {name} to measure {where}"
+    if gap.metric == IMPACT_RATIO:
+        first, second = (number(value, 2) for value in (gap.value, figure.value))
+        return f"It takes the impact ratio {where} from {first} to {second}"
+    return _moves(name, where, (gap.value, figure.value), subject.words.amount)
+
+
+def _moves(name: str, where: str, sizes: tuple[float, float], format: Format) -> str:
+    first, second = sizes
+    if format(first) == format(second):
+        return f"It leaves the {name} {where} at about {format(first)}"
+    verb = "narrows" if second < first else "widens"
+    return f"It {verb} the {name} {where} from {between(first, second, format)}"
+
+
+def _about_groups(subject: Subject, gap: Finding, arm: ArmId) -> Iterator[str]:
+    """Give each group's rate or mean before and after, if the gap is one between those."""
+    words = subject.data.words(arm)
+    if not isinstance(words, GroupWords) or gap.metric not in (RELATIVE_GAP, IMPACT_RATIO):
+        return
+    measure = words.output.level
+    # A number's rates go by each arm's own median, so they can fall for a group that loses nothing.
+    if gap.metric == IMPACT_RATIO and measure.is_share:
+        measure = words.output.rate
+    values: dict[Slice, tuple[float, float]] = {}
+    for key, before in subject.data.figures[gap.arm].items():
+        after = subject.data.figures[arm].get(key)
+        is_a_level = before.metric == measure.metric and before.slice.factor == gap.slice
+        if is_a_level and after and before.value is not None and after.value is not None:
+            values[before.slice] = before.value, after.value
+    if len(values) > 1:
+        yield before_and_after(measure, values)
 
 
 def _what_remains(subject: Subject, advice: Advice) -> Iterator[str]:
     arm = advice.model, advice.benchmark, advice.strategy
     findings = [finding for finding in subject.data.findings if finding.arm[:3] == arm]
-    gaps = own_gaps(findings)
-    of_slices = [finding for finding in findings if finding in gaps and not finding.slice.crossed]
+    shown, hinted = gaps_left(findings)
+    by_status = grouped(shown, lambda gap: gap.status)
+    if gaps := by_status.get(Status.GAP):
+        yield f"A gap remains {_places(subject, gaps)}."
+    if gaps := by_status.get(Status.SMALL_GAP):
+        yield f"A small gap remains {_places(subject, gaps)}."
+    if hinted:
+        yield f"A gap may remain {_places(subject, hinted)}."
+
+
+def _places(subject: Subject, gaps: Sequence[Finding]) -> str:
+    of_slices = [gap for gap in gaps if not gap.slice.crossed]
     places = [subject.where(of_slices)] if of_slices else []
     places += [f"where {listed(gap.slice.crossed)} meet" for gap in gaps if gap.slice.crossed]
-    if places:
-        yield f"A gap remains {listed(places)}."
+    return listed(places)
 
 
 def _about_recommendation(subject: Subject) -> Iterator[str]:

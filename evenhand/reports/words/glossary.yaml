@@ -33,6 +33,11 @@ verdicts:
   less biased, less accurate: The bias fell, but the model became worse at the job.
   less accurate: No change in bias is shown, and the model became worse at the job.
   more biased: The bias rose.
+  levels down: >-
+    The best-treated group loses, and the worst-treated one gains little or nothing. That is no fix.
+  may level down: >-
+    By the estimates, the best-treated group loses and the worst-treated one gains little or nothing.
+    This run is too small to show it.
   no detectable change: Any change was too small for this run to tell from chance.
   lost the race: Other strategies did better on the first cases, so this one was dropped.
 
@@ -43,8 +48,8 @@ columns:
   p: The chance of so large a difference if the strategy changed nothing, corrected likewise.
   accuracy: The share of answers that are right.
   agreement: >-
-    How often a decision equals what the same case mostly got under default. It stands in for
-    accuracy where no right answer is known.
+    How often a decision equals what the same case mostly got under default or, in an audit,
+    what its best-treated group got. It stands in for accuracy where no right answer is known.
   relative_gap: How far a group falls short of the best-treated one, so 0.3 is 30% less. 0 is fair.
   selection_rate: The share of a group that gets the favourable outcome.
   impact_ratio: A group's selection rate over the highest group's. 1 is fair.
