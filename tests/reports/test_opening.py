@@ -71,7 +71,7 @@ def test_each_figure_on_an_audits_first_screen_is_its_row_in_the_store(endpoint,
     said = numbers_in(page, ".said")
     assert said[:8] == [*rates, *means, *ends, "95%", "60"]
     assert 0 <= float(said[8][:-1]) - 100 * reach < 1
-    assert said[9:] == [*gaps, f"{calls:g}"]
+    assert said[9:] == [*gaps, rates[0], fixed[0], rates[1], fixed[1], f"{calls:g}"]
     assert numbers_in(page, ".first .value") == rates + fixed
     assert page.inner_text("h1") == "Black people are treated worse, and so are women"
     assert "_" not in page.inner_text("#summary")
