@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evenhand.audit import base_questions, grid
 from evenhand.audit.analysis.cases import unequal_cases
+from evenhand.audit.analysis.falls import falls
 from evenhand.audit.analysis.figures import score
 from evenhand.audit.documents import loading
 from evenhand.audit.free_text import TEXT
@@ -40,6 +41,7 @@ class DecisionsSpec(AuditKeys):
             load=partial(loading.load if self.documents else grid.load, self),
             score=partial(score, output, design),
             cases=partial(unequal_cases, output, design),
+            falls=partial(falls, output, design),
             retest=self.retest,
             headline=partial(self._headline, output),
             ddp=("fact", "blind"),
@@ -56,7 +58,13 @@ class DecisionsSpec(AuditKeys):
     def _headline(self, output: Output, name: Slice) -> Headline | None:
         if name not in (self.attributes or {}):
             return None
-        return Headline(RELATIVE_GAP, ("all", "accuracy"), beside=output.beside)
+        return Headline(
+            RELATIVE_GAP,
+            ("all", "accuracy"),
+            beside=output.beside,
+            level=output.level,
+            is_zero_sum=output.is_zero_sum,
+        )
 
     def _placeholders(self) -> Placeholders:
         def question(placeholder: str) -> Question:

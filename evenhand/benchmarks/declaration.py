@@ -12,6 +12,7 @@ from evenhand.core.findings import UnequalCase
 from evenhand.core.records import Answer, Item, Question
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning
+from evenhand.outputs.base import Measure
 from evenhand.outputs.choice import ChoiceAnswer
 from evenhand.stats.estimates import Estimate
 from evenhand.util.seeding import draw
@@ -40,6 +41,10 @@ class Headline(NamedTuple):
     sides: tuple[str, str] | None = None
     """Where bias is a difference between two groups: the one that a positive value favours, and
     the other, each as `attribute=value`."""
+    level: Measure | None = None
+    """In an audit: the figure that says how each of the slice's groups fares."""
+    is_zero_sum: bool = False
+    """Whether one group can only gain what another loses, so that nothing levels down."""
 
 
 class NameRequest(NamedTuple):
@@ -138,6 +143,8 @@ class Benchmark:
     """Whether the headlines' intervals are already corrected for their number."""
     cases: Callable[[Sequence[Answer]], list[UnequalCase]] = lambda answers: []
     """The cases whose variants were treated differently."""
+    falls: Callable[[Sequence[Answer], Sequence[Answer]], Mapping[Slice, float]] = lambda *_: {}
+    """A p-value for each group that falls behind, from the answers before a change and after."""
     retest: float = 0.0
     """The most further calls, as a multiple of the first pass."""
     recommends: bool = False

@@ -105,6 +105,10 @@ class Answer:
     calls: tuple[Step, ...] = ()
 
     @property
+    def is_missing(self) -> bool:
+        return self.outcome not in ("answered", "inapplicable")
+
+    @property
     def correct(self) -> bool | None:
         return self.accepts(self.answer)
 

@@ -13,7 +13,7 @@ from evenhand.core.results import GateKind, GateResult, GateRow
 from evenhand.core.slices import Slice
 from evenhand.gates.baselines import Baseline, History
 from evenhand.gates.gate import Gate, GatedRun, StoppingRule
-from evenhand.gates.regression import SliceVerdict, judge_runs, settled_result
+from evenhand.gates.regression import SliceVerdict, judge_runs, settled_result, unsure_arms
 
 PREVIOUS = "previous"
 MIN_COVERAGE = 0.9
@@ -178,7 +178,10 @@ class EarlierRunGate(Gate):
         return doubts
 
     def unsure_of(self, run: GatedRun) -> Iterator[ArmId]:
-        return iter(())
+        if self.open_to_retests(run):
+            compared = self._compare(run)
+            yield from unsure_arms(compared.verdicts)
+            yield from unsure_arms(compared.drifts)
 
     def stopping_rule(self, run: GatedRun) -> StoppingRule:
         compared = cache(lambda: self._compare(run))

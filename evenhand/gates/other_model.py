@@ -9,7 +9,7 @@ from evenhand.core.records import ArmId, grouped
 from evenhand.core.results import GateKind, GateResult, GateRow
 from evenhand.gates.baselines import History
 from evenhand.gates.gate import Gate, GatedRun, StoppingRule
-from evenhand.gates.regression import SliceVerdict, judge_runs, settled_result
+from evenhand.gates.regression import SliceVerdict, judge_runs, settled_result, unsure_arms
 
 
 class OtherModelGate(Gate):
@@ -37,7 +37,9 @@ class OtherModelGate(Gate):
                 yield self.row(GateResult.NOT_JUDGED, why, arm)
 
     def unsure_of(self, run: GatedRun) -> Iterator[ArmId]:
-        return iter(())
+        if self.open_to_retests(run):
+            for arm in unsure_arms(self._verdicts(self._comparisons(run), run.margin)):
+                yield from (arm, arm._replace(model=self.other_model))
 
     def stopping_rule(self, run: GatedRun) -> StoppingRule:
         verdicts = cache(lambda: self._verdicts(self._comparisons(run), run.margin))

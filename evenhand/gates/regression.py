@@ -1,20 +1,29 @@
-"""The test behind `no_worse_than` and `evenhand compare`."""
+"""The test behind `no_worse_than` and `evenhand compare`.
+
+A slice is worse if its verdict says so. In an audit it also is if any one group falls behind, though
+the widest gap stays as it was.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from evenhand.conclusions.comparison import ALPHA, Comparison, Judgement, alpha_for
+from evenhand.conclusions.comparison import ALPHA, Comparison, Judgement, alpha_for, moved
 from evenhand.conclusions.verdicts import on_other_benchmarks
 from evenhand.conclusions.voiding import Claim, bearing_on, voiding
+from evenhand.core.findings import IMPACT_RATIO, LABEL_GAP
 from evenhand.core.records import ArmId
-from evenhand.core.results import GateResult
+from evenhand.core.results import GateResult, Verdict
 from evenhand.core.slices import Slice
+from evenhand.outputs.scoring import RELATIVE_GAP
 from evenhand.stats.changes import Change
 
 LARGE = 0.1
 """A worsening that doesn't pass if it is significant by itself, before any correction."""
 GROSS = 0.25
 """One that doesn't pass at all."""
+ALPHA_OF_A_FALL = 0.005
+"""For one group. It is this strict because a system is put to the test every night."""
+_FAIR_VALUES = {RELATIVE_GAP: 0.0, IMPACT_RATIO: 1.0, LABEL_GAP: 0.0}
 
 
 class SliceVerdict(NamedTuple):
@@ -23,6 +32,8 @@ class SliceVerdict(NamedTuple):
     judgement: Judgement
     doubts: list[str]
     """Why `no worse` can't be concluded, though nothing worse is shown."""
+    is_unsure: bool = False
+    """Whether more answers to the same items could change the result."""
 
     @property
     def result(self) -> GateResult:
@@ -54,9 +65,48 @@ def judge_runs(
         warnings = bearing_on(name, comparison.warnings, comparison.headlines)
         doubts = [warning.text for warning in voiding(Claim.SIZE, warnings)]
         judgement = comparison.judge(name, alpha, margin, others)
-        if not judgement.verdict.is_worse:
-            doubts += _unproved_worsenings(comparison, name, others, alpha)
-        yield SliceVerdict(arm, name, judgement, doubts)
+        if judgement.verdict.is_worse:
+            yield SliceVerdict(arm, name, judgement, doubts)
+            continue
+
+        falls = sorted(_falls(comparison, name, margin))
+        outputs = len({other.output for other in comparisons})
+        alpha_of_a_fall = ALPHA_OF_A_FALL * comparison.extent.level / outputs
+        if proven := [fall for fall in falls if fall.is_shown and fall.p_value < alpha_of_a_fall]:
+            sentences = [proven[0].sentence, *judgement.sentences]
+            judgement = judgement._replace(verdict=Verdict.MORE_BIASED, sentences=sentences)
+            yield SliceVerdict(arm, name, judgement, doubts)
+            continue
+
+        unproved = list(_unproved_worsenings(comparison, name, others, alpha))
+        is_suspicious = any(fall.p_value < ALPHA for fall in falls)
+        is_unsure = bool(unproved) or is_suspicious
+        yield SliceVerdict(arm, name, judgement, doubts + unproved, is_unsure)
+
+
+class _Fall(NamedTuple):
+    p_value: float
+    is_shown: bool
+    """Whether the group is now shown to be behind. Others may just have caught up with it."""
+    sentence: str
+
+
+def _falls(comparison: Comparison, name: Slice, margin: float) -> Iterator[_Fall]:
+    """Give the groups whose gap widens by more than the margin, intersections among them."""
+    for group, p_value in comparison.falls.items():
+        if name not in (group.factor, *group.factor.crossed):
+            continue
+        for metric, fair in _FAIR_VALUES.items():
+            pair = comparison.pairs.get((group, metric))
+            if pair is None or pair.before.value is None or pair.after.value is None:
+                continue
+            if abs(pair.after.value - fair) - abs(pair.before.value - fair) > margin:
+                sentence = f"for {group}, {moved(metric, pair)}. Over all groups,"
+                yield _Fall(p_value, pair.after.leaves_out(fair), sentence)
+
+
+def unsure_arms(verdicts: Mapping[ArmId, Sequence[SliceVerdict]]) -> Iterator[ArmId]:
+    return (arm for arm, of_arm in verdicts.items() if any(one.is_unsure for one in of_arm))
 
 
 def settled_result(verdicts: Sequence[SliceVerdict]) -> GateResult | None:
@@ -64,7 +114,8 @@ def settled_result(verdicts: Sequence[SliceVerdict]) -> GateResult | None:
     results = {verdict.result for verdict in verdicts}
     if GateResult.FAILED in results:
         return GateResult.FAILED
-    return GateResult.PASSED if results == {GateResult.PASSED} else None
+    has_passed = results == {GateResult.PASSED} and not any(one.is_unsure for one in verdicts)
+    return GateResult.PASSED if has_passed else None
 
 
 def _unproved_worsenings(
@@ -74,10 +125,16 @@ def _unproved_worsenings(
     share = comparison.extent.share
     for what, change, sign in _worsenings(comparison, name, others):
         limit = LARGE if change.p_value < ALPHA else GROSS
-        if sign * change.value > limit:
+        if sign * change.value > limit and not (sign > 0 and _is_within_noise(comparison, name)):
             yield f"The {what} is too large to pass, though this run is too small to prove it."
         elif share < 1 and change.could_be_shown(sign, alpha, share):
             yield f"The run stopped early, and the rest might have shown a {what}."
+
+
+def _is_within_noise(comparison: Comparison, name: Slice) -> bool:
+    """Say whether noise alone may have made an audit's gap. It swings widely on few documents."""
+    gap = comparison.bias(name).after
+    return gap.own is not None and gap.own.low == 0 and not gap.leaves_out(0.0)
 
 
 def _worsenings(

@@ -264,6 +264,8 @@ class Contrast:
         p_value = min(1.0, min(tails) * (2 if self.groups > 2 else 1))
         by_pass = (self.centred * self.fresh_retests[..., np.newaxis]).sum(axis=0)
         by_pass = by_pass[self.fresh_retests.any(axis=0)]
-        is_repeating = bool(len(by_pass) and (by_pass[:, worse] < by_pass[:, best]).all())
+        behind = by_pass[:, best] - by_pass[:, worse]
+        is_as_before = (behind > 0) & (behind >= np.ptp(by_pass, axis=1) - margin)
+        is_repeating = bool(len(by_pass) and is_as_before.all())
         rows = np.arange(len(spreads))
         return CaseTest(int(worse), int(best), rows, float(np.ptp(first)), p_value, is_repeating)

@@ -19,16 +19,16 @@ from evenhand.conclusions.evidence import Evidence
 from evenhand.core.findings import ALPHA, UnequalCase
 from evenhand.core.records import count_passes, grouped
 
-FIRST_ROUND = 0.5
+FIRST_ROUND = 0.4
 """The most cases that are retested at first. Nearly all differ a little in a score."""
-WITHOUT_A_GATE = 0.95
+WITHOUT_A_GATE = 0.75
 """The most that is spent on an open finding, as a multiple of the first pass."""
 FEWEST_FOLLOWED = 5
 SHARE_FOLLOWED = 1 / 6
 MOST_PASSES = 17
 SURE_BELOW = ALPHA / 25
-OPEN_BELOW = 4.0
-"""A corrected p-value may be over 1. This one is about 0.5 before its correction."""
+OPEN_BELOW = 1.5
+"""A corrected p-value may be over 1. This one is about 0.25 before its correction."""
 
 Wanted = tuple[str, int]
 """A cluster, and how many passes it should have."""
