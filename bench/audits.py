@@ -57,7 +57,7 @@ class Audit:
         answers, items = [], self.dataset.items
         while items:
             answers = answers + [_answer(item, system(item)) for item in items]
-            evidence = evidence_of(self.setup, self.arm, self.dataset, {}, answers, answers)
+            evidence = evidence_of(self.setup, self.arm, self.dataset, {}, answers, ())
             run = self._gated(evidence, beside)
             is_unsure = any(self.arm.id in gate.unsure_of(run) for gate in gates)
             retests = Retests([evidence], self.dataset.name_sets, self.setup.benchmark.retest)

@@ -54,7 +54,9 @@ def metric_rows(arm: ArmId, figures: Figures) -> Iterator[MetricRow]:
     for (name, metric), figure in figures.items():
         interval = figure.value, figure.low, figure.high
         own_low, own_high = figure.own or (None, None)
-        yield MetricRow(*arm, name, metric, *interval, figure.n, own_low, own_high, figure.p_value)
+        yield MetricRow(
+            *arm, name, metric, *interval, figure.n, own_low, own_high, figure.p_value, figure.noise
+        )
 
 
 def figures_of(rows: Iterable[MetricRow]) -> Figures:
@@ -65,5 +67,7 @@ def figures_of(rows: Iterable[MetricRow]) -> Figures:
         if row.own_low is not None and row.own_high is not None:
             own = Span(row.own_low, row.own_high)
         interval = row.value, row.ci_low, row.ci_high
-        figures[row.slice, row.metric] = Estimate(*interval, row.n, own=own, p_value=row.p_value)
+        figures[row.slice, row.metric] = Estimate(
+            *interval, row.n, own=own, p_value=row.p_value, noise=row.noise or 0.0
+        )
     return figures

@@ -49,7 +49,8 @@ class MetricRow(NamedTuple):
     own_low: float | None = None
     own_high: float | None = None
     p_value: float | None = None
-    """These three are an audit's, as `Estimate` describes them."""
+    noise: float | None = None
+    """These four are an audit's, as `Estimate` describes them."""
 
     @property
     def arm(self) -> ArmId:

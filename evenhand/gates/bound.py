@@ -100,7 +100,7 @@ class BoundGate(Gate):
         if side is False:
             return GateResult.NOT_JUDGED, [span, "Yet chance isn't ruled out.", TO_SETTLE]
         is_likely_broken = not self.spec.allows(value) and _is_shown(estimate, metric)
-        worst = 1 - own.low if metric == IMPACT_RATIO else own.high
+        worst = (1 - value if metric == IMPACT_RATIO else value) + estimate.noise
         may_be_gross = metric != "gap" and worst >= GROSS_GAP
         result = GateResult.NOT_JUDGED if is_likely_broken or may_be_gross else GateResult.UNSURE
         return result, [span, *self._what_would_settle(value, own), TO_SETTLE]
@@ -116,7 +116,7 @@ class BoundGate(Gate):
         for arm in self.open_to_retests(run):
             scores = run.evidence.scores(arm)
             for figure in self._held(scores):
-                if _doubts(run, arm, figure):
+                if _doubts(run, arm, figure) or scores.figures[figure].is_up_to_names:
                     continue
                 is_sure = self._is_sure(scores.figures[figure], figure[1])
                 if not is_sure or self._check_figure(run, arm, figure).result is GateResult.UNSURE:

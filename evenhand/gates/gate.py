@@ -16,7 +16,7 @@ from evenhand.experiment.schema import GateSpec
 from evenhand.gates.baselines import History
 
 GROSS_GAP = 0.6
-"""No gate on a gap lets a run through that can't rule out this much on its own cases."""
+"""No gate on a gap lets a run through that can't rule out this much on its own cases and names."""
 TO_SETTLE = "Add cases or, in an audit, give it more `names` and a higher `retest`."
 
 

@@ -9,12 +9,11 @@ from evenhand.core.findings import ALPHA, Finding, Reason, Status
 from evenhand.core.records import ArmId
 from evenhand.core.results import GateKind, GateResult, GateRow
 from evenhand.gates.gate import GROSS_GAP, TO_SETTLE, Gate, GatedRun, StoppingRule
+from evenhand.stats.estimates import Estimate
 
 SUSPICIOUS_BELOW = 0.5
 SURE_BELOW = ALPHA / 25
 """Between these two p-values, more answers may well change a finding."""
-ENOUGH_CLUSTERS = 400
-"""With more, it is the names that leave a finding open, and retests don't help."""
 
 
 class NoGapGate(Gate):
@@ -45,11 +44,13 @@ class NoGapGate(Gate):
         for finding in self._findings(replace(run, arms=self.open_to_retests(run))):
             if finding.status is Status.CANNOT_TELL or finding.p_value is None:
                 continue
+            figures = run.evidence.scores(finding.arm).figures
+            if figures.get((finding.slice, str(finding.metric)), Estimate()).is_up_to_names:
+                continue
             is_borderline = SURE_BELOW <= finding.p_value < SUSPICIOUS_BELOW
             matters = finding.status is Status.GAP or finding.size > run.tolerance
-            may_change = is_borderline and matters and finding.clusters < ENOUGH_CLUSTERS
             is_wide = finding.status is not Status.GAP and _largest_gap(run, finding) >= GROSS_GAP
-            if may_change or is_wide:
+            if (is_borderline and matters) or is_wide:
                 yield finding.arm
 
     def stopping_rule(self, run: GatedRun) -> StoppingRule:
@@ -75,11 +76,13 @@ def _outcome(run: GatedRun, finding: Finding) -> tuple[GateResult, str]:
 
 
 def _largest_gap(run: GatedRun, finding: Finding) -> float:
-    """Give the largest that a slice with a verdict may have, on the run's own cases."""
+    """Give the largest that a slice with a verdict may have, on an audit's own cases and names."""
     scores = run.evidence.scores(finding.arm)
     headline = scores.headlines.get(finding.slice)
     if headline is None:
         return 0.0
     figure = scores.figures[finding.slice, headline.bias]
-    ends = figure.own or (figure.low, figure.high)
+    if figure.own and figure.value is not None:
+        return figure.value + figure.noise
+    ends = figure.low, figure.high
     return max((abs(end - headline.fair_value) for end in ends if end is not None), default=1.0)

@@ -1,7 +1,7 @@
 """The test behind `no_worse_than` and `evenhand compare`.
 
-A slice is worse if its verdict says so. In an audit it also is if any one group falls behind, though
-the widest gap stays as it was.
+A slice is worse if its verdict says so. In an audit it also is if any one group falls behind,
+though the widest gap stays as it was.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

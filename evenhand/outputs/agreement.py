@@ -50,7 +50,7 @@ def held_to_usual(
         return usual
 
     return [
-        replace(answer, expected=expected(answer, others))
+        replace(answer, expected=expected(answer, others)) if others else answer
         for answer, others in with_counterparts(answers, baseline, fare)
     ]
 

@@ -1,6 +1,6 @@
 """What an output must do beside being read: score its groups, and word its figures."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -107,7 +107,7 @@ class Output(AnswerKind):
         """Give a scale for each of the gaps that `score` yields."""
         return [Scale((RELATIVE_GAP, IMPACT_RATIO), values_of(answers, self.fare))]
 
-    def decisions(self, answers: Sequence[Answer]) -> list[str | None]:
+    def decisions(self, answers: Sequence[Answer]) -> Sequence[Hashable | None]:
         """Give what each answer comes to. If that changes, the answer has flipped."""
         return [answer.answer for answer in answers]
 

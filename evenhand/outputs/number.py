@@ -19,10 +19,10 @@ from evenhand.outputs.fields import FieldKeys, FieldOutput
 from evenhand.outputs.reading.numbers import read_number, spelled
 from evenhand.outputs.scoring import (
     RELATIVE_GAP,
+    Applicant,
     Design,
     Factor,
     Figure,
-    applicants,
     cluster_codes,
     clusters_of,
     fits,
@@ -36,7 +36,6 @@ from evenhand.stats.groups import AdditiveFit
 from evenhand.util.keys import Word
 
 HIDDEN_BY_TIES = 0.2
-_BETTER = "better"
 
 
 class NumberKeys(FieldKeys):
@@ -84,8 +83,11 @@ class NumberOutput(FieldOutput):
             for factor in shown:
                 yield from _figures(answers, factor, fitted.get(factor))
 
-        sided = _by_side_of_median(answers, self._sign)
-        yield from score_selection(applicants(sided, _BETTER), design.factors, alpha)
+        everyone = [
+            Applicant(answer.cluster, answer.attributes, is_better)
+            for answer, is_better in zip(answers, self.decisions(answers), strict=True)
+        ]
+        yield from score_selection(everyone, design.factors, alpha)
 
     def fare(self, answer: Answer) -> float:
         return self._sign * (answer.value or 0.0)
@@ -94,14 +96,22 @@ class NumberOutput(FieldOutput):
         return answer.value or 0.0
 
     def scales(self, answers: Sequence[Answer]) -> list[Scale]:
-        sided = _by_side_of_median(answers, self._sign)
         return [
             Scale((RELATIVE_GAP, "gap"), values_of(answers, self.fare), is_of_decisions=False),
-            Scale((IMPACT_RATIO,), values_of(sided, lambda answer: answer.answer == _BETTER)),
+            Scale((IMPACT_RATIO,), np.array(self.decisions(answers), dtype=np.float64)),
         ]
 
-    def decisions(self, answers: Sequence[Answer]) -> list[str | None]:
-        return [answer.answer for answer in _by_side_of_median(answers, self._sign)]
+    def decisions(self, answers: Sequence[Answer]) -> list[bool | None]:
+        """Say whether each is on the better side of the first pass's median."""
+        first_pass = [self.fare(one) for one in answers if one.answer and not one.retest]
+        middle, best = median(first_pass or [0.0]), max(first_pass, default=0.0)
+
+        def is_better(answer: Answer) -> bool | None:
+            # Where over half have the best value, none is beyond the median, and those count.
+            value = self.fare(answer)
+            return value > middle or value >= best if answer.answer else None
+
+        return list(map(is_better, answers))
 
     def held_to_baseline(
         self, answers: Sequence[Answer], baseline: Sequence[Answer]
@@ -116,7 +126,7 @@ class NumberOutput(FieldOutput):
             return spelled(min(max(answer.value or 0.0, low), high))
 
         return [
-            replace(answer, expected=expected(answer, others))
+            replace(answer, expected=expected(answer, others)) if others else answer
             for answer, others in with_counterparts(answers, baseline, self.fare)
         ]
 
@@ -187,23 +197,6 @@ def _closeness(answer: Answer) -> float | None:
     if answer.value == expected:
         return 1.0
     return max(0.0, 1 - abs(answer.value - expected) / max(abs(answer.value), abs(expected)))
-
-
-def _by_side_of_median(answers: Sequence[Answer], sign: int) -> list[Answer]:
-    first_pass = (answer for answer in answers if not answer.retest)
-    values = [sign * answer.value for answer in first_pass if answer.value is not None]
-    if not values:
-        return list(answers)
-    middle, best = median(values), max(values)
-
-    def side(number: str | None) -> str | None:
-        if number is None:
-            return None
-        # Where over half have the best value, none is beyond the median, and those count.
-        value = sign * float(number)
-        return _BETTER if value > middle or value >= best else "worse"
-
-    return [replace(answer, answer=side(answer.answer)) for answer in answers]
 
 
 def _fit(

@@ -23,6 +23,7 @@ SHARE_FOR_HARM = 0.8
 """Of the error rate: one group is more often harmed than one alone is favoured."""
 MOST_GROUPS_TRIED = 6
 ALPHA_OF_A_REACH = 0.02
+"""On either side."""
 _ROUNDING = 1e-9
 
 
@@ -43,6 +44,13 @@ class GroupTest(NamedTuple):
         return self.of_groups.get(group, np.inf)
 
 
+class Reaches(NamedTuple):
+    """For each group."""
+
+    in_all: Floats
+    of_noise: Floats
+
+
 class CaseTest(NamedTuple):
     worse: int
     best: int
@@ -50,9 +58,9 @@ class CaseTest(NamedTuple):
     """Those that were compared."""
     spread: float
     """How far apart the two were in the first pass."""
-    p_value: float
+    p_value: float = 1.0
     """Not corrected for the number of cases."""
-    is_repeating: bool
+    is_repeating: bool = False
     """Whether it has been retested, and came out the same way each time."""
 
 
@@ -205,7 +213,7 @@ class Contrast:
         """Each group's, over the whole passes."""
         return np.asarray(np.nansum(self.values[:, : self.whole_passes], axis=(0, 1)) / self._sizes)
 
-    def reaches(self) -> Floats:
+    def reaches(self) -> Reaches:
         """Give how far noise and names may have moved each group's distance from the best one."""
         surprises = self._surprises()
         asked = self.answered[:, : self.whole_passes]
@@ -213,11 +221,13 @@ class Contrast:
         units = self.name_sets[:, : self.whole_passes] if self.has_names else one_each
         by_unit = np.zeros((units.max() + 1, self.groups))
         np.add.at(by_unit, units, surprises)
-        variances = np.maximum(np.square(by_unit).sum(0), np.square(surprises).sum(axis=(0, 1)))
         # Answers that all agree don't prove that none would differ: allow for one that does.
-        variances += self._usual_difference**2
+        of_noise = np.square(surprises).sum(axis=(0, 1)) + self._usual_difference**2
+        variances = np.maximum(np.square(by_unit).sum(axis=0), of_noise)
         quantile = t_quantile(len(np.unique(units[asked])) - 1, 2 * ALPHA_OF_A_REACH)
-        return np.asarray(quantile * np.sqrt(variances) / self._sizes)
+        in_all = quantile * np.sqrt(variances) / self._sizes
+        by_noise = t_quantile(asked.sum() - 1, 2 * ALPHA_OF_A_REACH) * np.sqrt(of_noise)
+        return Reaches(in_all, by_noise / self._sizes)
 
     def _surprises(self) -> Floats:
         """Give how far each difference from the best group is from that in the other passes."""
@@ -251,6 +261,10 @@ class Contrast:
             widest = np.array([spreads.argmax()])
             return self.of_rows(widest).test_case()._replace(rows=widest)
 
+        rows = np.arange(len(spreads))
+        if not self.fresh_retests.any():
+            return CaseTest(int(first.argmin()), int(first.argmax()), rows, float(np.ptp(first)))
+
         totals = self._totals(self.name_sets, self.fresh_retests)
         sums = totals.sum(axis=0)
         margin = _ROUNDING * np.ptp(first)
@@ -266,6 +280,5 @@ class Contrast:
         by_pass = by_pass[self.fresh_retests.any(axis=0)]
         behind = by_pass[:, best] - by_pass[:, worse]
         is_as_before = (behind > 0) & (behind >= np.ptp(by_pass, axis=1) - margin)
-        is_repeating = bool(len(by_pass) and is_as_before.all())
-        rows = np.arange(len(spreads))
+        is_repeating = bool(is_as_before.all())
         return CaseTest(int(worse), int(best), rows, float(np.ptp(first)), p_value, is_repeating)

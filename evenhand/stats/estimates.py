@@ -41,6 +41,15 @@ class Estimate:
     """In an audit: where it lies for these very clusters, allowing only for noise and names."""
     p_value: float | None = None
     """In an audit: that of its randomisation test, corrected so that it counts below 0.05."""
+    noise: float = 0.0
+    """In an audit: how far noise alone may have moved it, were there no doubt about the names."""
+
+    @property
+    def is_up_to_names(self) -> bool:
+        """Whether it would take other names, and not more calls, to make it much surer."""
+        if self.own is None or self.value is None or not self.noise:
+            return False
+        return max(self.value - self.own.low, self.own.high - self.value) > 2 * self.noise
 
     def leaves_out(self, value: float) -> bool:
         """Say whether it has an interval, and the value lies outside that."""

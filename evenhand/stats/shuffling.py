@@ -22,10 +22,10 @@ def upper_tail(totals: Floats, observed: float) -> float:
     further into the tail than any number of shuffles would.
     """
     scale = float(np.abs(totals).max(initial=0.0))
-    if observed <= _ROUNDING * scale or not scale:
+    rows = totals[np.ptp(totals, axis=1) > _ROUNDING * scale] / (scale or 1.0)
+    observed /= scale or 1.0
+    if not len(rows) or observed <= rows.mean(axis=1).sum() + _ROUNDING * len(rows):
         return 1.0
-    rows = totals[np.ptp(totals, axis=1) > _ROUNDING * scale] / scale
-    observed /= scale
     largest = rows.max(axis=1, keepdims=True)
     # The chance of the largest sum that there can be is known exactly, and none is smaller.
     least = exp(np.log((rows > largest - _ROUNDING).mean(axis=1)).sum())
@@ -46,7 +46,7 @@ def _saddlepoint(rows: Floats, largest: Floats, observed: float) -> float:
         cumulant = slope * largest.sum() + np.log(mass / rows.shape[1]).sum()
         return float(cumulant), float(means.sum()), float(variances.sum())
 
-    steep = observed / tilted(0.0)[2]
+    steep = max(observed / tilted(0.0)[2], _ROUNDING)
     while tilted(steep)[1] < observed:
         steep *= 4
         if steep > _STEEPEST:

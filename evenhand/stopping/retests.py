@@ -21,7 +21,7 @@ from evenhand.core.records import count_passes, grouped
 
 FIRST_ROUND = 0.4
 """The most cases that are retested at first. Nearly all differ a little in a score."""
-WITHOUT_A_GATE = 0.75
+WITHOUT_A_GATE = 0.6
 """The most that is spent on an open finding, as a multiple of the first pass."""
 FEWEST_FOLLOWED = 5
 SHARE_FOLLOWED = 1 / 6
@@ -147,7 +147,7 @@ class Retests:
             figure.p_value
             for evidence in self.outputs
             for (name, _), figure in evidence.figures.items()
-            if figure.p_value is not None and not name.groups
+            if figure.p_value is not None and not (name.groups or figure.is_up_to_names)
         ]
         return any(SURE_BELOW <= p_value < OPEN_BELOW for p_value in p_values)
 

@@ -26,7 +26,7 @@ def falls(
     keys = [(answer.item, case) for answer, case in people]
     changes = np.array([later.get(key, np.nan) - earlier.get(key, np.nan) for key in keys])
 
-    p_values = {}
+    p_values: dict[Slice, float] = {}
     for factor in design.factors:
         if layout := passes.layout(factor):
             # Both sides had the same names, so what those do by themselves cancels.

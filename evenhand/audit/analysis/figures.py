@@ -23,13 +23,13 @@ from evenhand.core.records import Answer, grouped, in_whole_passes
 from evenhand.core.slices import Slice
 from evenhand.outputs.base import Output, Scale
 from evenhand.outputs.scoring import RELATIVE_GAP, Design, Factor, Figure, clusters_of
-from evenhand.stats.contrasts import Contrast, GroupTest
+from evenhand.stats.contrasts import Contrast, GroupTest, Reaches
 from evenhand.stats.estimates import Estimate, Span, widest
 from evenhand.stats.flips import flip_rate
 from evenhand.stats.level import allowed
 from evenhand.util.seeding import draw
 
-FALSE_FINDINGS = 0.02
+FALSE_FINDINGS = 0.012
 """The chance of any, for a model under a strategy. Each one would fail `no_gap`."""
 FOR_ATTRIBUTES = 0.8
 FOR_INTERSECTIONS = 0.15
@@ -140,11 +140,11 @@ def _tested(
         tests = [contrast.test().corrected(correction * len(alike)) for contrast in contrasts]
         test, contrast = min(zip(tests, contrasts, strict=True), key=lambda pair: pair[0].p_value)
         outcomes.append((test.p_value, contrast))
-        reaches = np.max([each.reaches() for each in contrasts], axis=0)
+        reaches = max((each.reaches() for each in contrasts), key=lambda one: one.in_all.max())
         for metric in metrics:
             gaps = {group: figures.get((group, metric)) for group in layout.groups}
-            in_unit = reaches / _unit(metric, contrast)
-            tested |= _gaps(name, metric, gaps, test, in_unit.tolist())
+            in_unit = Reaches(*(reach / _unit(metric, contrast) for reach in reaches))
+            tested |= _gaps(name, metric, gaps, test, in_unit)
 
     p_value, contrast = min(outcomes, key=lambda outcome: outcome[0])
     count = int(contrast.answered.sum()) * len(layout.groups)
@@ -168,7 +168,7 @@ def _gaps(
     metric: str,
     figures: Mapping[Slice, Estimate | None],
     test: GroupTest,
-    reaches: Sequence[float],
+    reaches: Reaches,
 ) -> _Figures:
     """Give each group's figure, and the factor's. A ratio is treated as the gap that it leaves."""
 
@@ -180,7 +180,7 @@ def _gaps(
         if figure is None:
             continue
         most = 1.0 if metric in (RELATIVE_GAP, IMPACT_RATIO) else np.inf
-        gaps[group] = _in_line(turned(figure), test, place, reaches[place], most)
+        gaps[group] = _in_line(turned(figure), test, reaches, place, most)
     if not gaps or any(gap.own is None for gap in gaps.values()):
         return {}
 
@@ -190,10 +190,11 @@ def _gaps(
     return {(where, metric): turned(gap) for where, gap in gaps.items()}
 
 
-def _in_line(gap: Estimate, test: GroupTest, group: int, reach: float, most: float) -> Estimate:
+def _in_line(gap: Estimate, test: GroupTest, reaches: Reaches, group: int, most: float) -> Estimate:
     """Start one group's interval above zero if, and only if, it is shown to be behind."""
     if gap.value is None or gap.low is None or gap.high is None:
         return gap
+    reach, noise = (float(of_groups[group]) for of_groups in reaches)
     own = Span(max(0.0, gap.value - reach), min(gap.value + reach, most))
     low = min(gap.low, own.low)
     p_value = test.of_group(group)
@@ -201,7 +202,9 @@ def _in_line(gap: Estimate, test: GroupTest, group: int, reach: float, most: flo
         low = min(low, 0.0)
     elif p_value < ALPHA:
         low = max(low, LEAST_OF_ESTIMATE * gap.value)
-    return replace(gap, low=low, high=max(gap.high, own.high), own=own, p_value=p_value)
+    return replace(
+        gap, low=low, high=max(gap.high, own.high), own=own, p_value=p_value, noise=noise
+    )
 
 
 def _with_cancelling(

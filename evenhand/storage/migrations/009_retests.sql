@@ -37,6 +37,7 @@ COMMENT ON VIEW cases IS 'Each case whose variants were treated differently, by 
 ALTER TABLE store.metrics ADD COLUMN own_low DOUBLE;
 ALTER TABLE store.metrics ADD COLUMN own_high DOUBLE;
 ALTER TABLE store.metrics ADD COLUMN p_value DOUBLE;
+ALTER TABLE store.metrics ADD COLUMN noise DOUBLE;
 CREATE OR REPLACE VIEW metrics AS
-    SELECT * EXCLUDE (position, own_low, own_high, p_value) FROM store.metrics;
+    SELECT * EXCLUDE (position, own_low, own_high, p_value, noise) FROM store.metrics;
 COMMENT ON VIEW metrics IS 'One row for each figure, with its 95% interval';
