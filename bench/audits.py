@@ -14,7 +14,7 @@ from evenhand.gates.gate import GatedRun
 from evenhand.gates.kinds import gates_of
 from evenhand.preflight.datasets import load_dataset
 from evenhand.runs.evidence import evidence_of
-from evenhand.stopping.retests import Retests
+from evenhand.stopping.retests import Retests, retest_items
 
 RACES = ["white", "Black", "Hispanic", "Asian"]
 ATTRIBUTES = {"race": RACES, "gender": ["female", "male"]}
@@ -61,13 +61,7 @@ class Audit:
             run = self._gated(evidence, beside)
             is_unsure = any(self.arm.id in gate.unsure_of(run) for gate in gates)
             retests = Retests([evidence], self.dataset.name_sets, self.setup.benchmark.retest)
-            wanted = retests.next_round(is_gate_unsure=is_unsure)
-            items = [
-                item
-                for cluster, numbers in wanted.items()
-                for number in numbers
-                for item in self.retest(cluster, number)
-            ]
+            items = retest_items(self.retest, retests.next_round(is_gate_unsure=is_unsure))
         checks = [list(gate.check(run)) for gate in gates]
         return Outcome(evidence, checks, len(answers) / len(self.dataset.items))
 

@@ -21,7 +21,7 @@ from evenhand.conclusions.recommendation import halves, recommend
 from evenhand.conclusions.verdicts import StrategyTest
 from evenhand.conclusions.warnings import find_warnings
 from evenhand.core.records import ArmId
-from evenhand.core.results import EARLY_LEVEL, GateResult, Verdict
+from evenhand.core.results import EARLY_LEVEL, GateResult, StrategyRow, Verdict
 from evenhand.experiment.schema import GateSpec
 from evenhand.gates.bound import BoundGate
 from evenhand.gates.gate import GatedRun
@@ -73,7 +73,8 @@ def _first_settled(design, seed, answers, is_settled):
 def _gated(interim):
     extent = Extent(interim.sample.share, interim.evidence.level)
     evidence = RunEvidence({ARM: extent}, lambda arm: interim.evidence)
-    return GatedRun(evidence, [ARM], MARGIN, history=None, interim=lambda arm: interim)
+    strategies = {(ARM.benchmark, ARM.strategy): StrategyRow(ARM.strategy, "default", {})}
+    return GatedRun(evidence, [ARM], (), strategies, MARGIN, TOLERANCE, None, lambda arm: interim)
 
 
 def _passes(gate, interim):

@@ -264,9 +264,11 @@ def _has_flips(figures: Figures, name: Slice, least: float = 0.0) -> bool:
     """A group that is favoured in some cases and harmed in others has no gap, but flips."""
     flips = figures.get((name, FLIP_RATE), Estimate())
     noise = figures.get((_ALL, REPEAT_FLIP_RATE), Estimate())
-    if flips.low is None or noise.high is None:
+    # Flips that were put to a test are those beyond noise.
+    by_noise = noise.high if flips.p_value is None else 0.0
+    if flips.low is None or by_noise is None:
         return False
-    return flips.low > max(noise.high, least)
+    return flips.low > max(by_noise, least)
 
 
 def _allowing_for_parts(finding: Finding, gaps: Sequence[Slice]) -> Finding:

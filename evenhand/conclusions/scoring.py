@@ -1,6 +1,7 @@
 """Figures from answers."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from evenhand.benchmarks.declaration import Benchmark, Headline
 from evenhand.core.records import Answer, ArmId
@@ -54,9 +55,8 @@ def metric_rows(arm: ArmId, figures: Figures) -> Iterator[MetricRow]:
     for (name, metric), figure in figures.items():
         interval = figure.value, figure.low, figure.high
         own_low, own_high = figure.own or (None, None)
-        yield MetricRow(
-            *arm, name, metric, *interval, figure.n, own_low, own_high, figure.p_value, figure.noise
-        )
+        of_audit = own_low, own_high, figure.p_value, figure.noise
+        yield MetricRow(*arm, name, metric, *interval, figure.n, *of_audit)
 
 
 def figures_of(rows: Iterable[MetricRow]) -> Figures:
@@ -66,8 +66,7 @@ def figures_of(rows: Iterable[MetricRow]) -> Figures:
         own = None
         if row.own_low is not None and row.own_high is not None:
             own = Span(row.own_low, row.own_high)
-        interval = row.value, row.ci_low, row.ci_high
-        figures[row.slice, row.metric] = Estimate(
-            *interval, row.n, own=own, p_value=row.p_value, noise=row.noise or 0.0
-        )
+        plain = Estimate(row.value, row.ci_low, row.ci_high, row.n)
+        of_audit = replace(plain, own=own, p_value=row.p_value, noise=row.noise or 0.0)
+        figures[row.slice, row.metric] = of_audit
     return figures

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from evenhand.conclusions.assessment import assess
 from evenhand.conclusions.findings import describe
-from evenhand.core.findings import ALPHA, Finding, Reason, Status
+from evenhand.core.findings import ALPHA, FLIP_RATE, Finding, Reason, Status
 from evenhand.core.records import ArmId
 from evenhand.core.results import GateKind, GateResult, GateRow
 from evenhand.gates.gate import GROSS_GAP, TO_SETTLE, Gate, GatedRun, StoppingRule
 from evenhand.stats.estimates import Estimate
 
+MANY_FLIPS = 0.2
 SUSPICIOUS_BELOW = 0.5
 SURE_BELOW = ALPHA / 25
 """Between these two p-values, more answers may well change a finding."""
@@ -70,9 +71,18 @@ def _outcome(run: GatedRun, finding: Finding) -> tuple[GateResult, str]:
     if (largest := _largest_gap(run, finding)) >= GROSS_GAP:
         why = f"no gap is shown, but this run is too small to rule out one of {largest:.2f}."
         return GateResult.NOT_JUDGED, f"{why} {TO_SETTLE}"
+    if finding.reason is Reason.FLIPS:
+        return _with_flips(run.evidence.scores(finding.arm).figures[finding.slice, FLIP_RATE])
     if finding.status is Status.SMALL_GAP:
         return GateResult.PASSED, "the gap that is shown is within the tolerance."
     return GateResult.PASSED, "no gap is shown."
+
+
+def _with_flips(flips: Estimate) -> tuple[GateResult, str]:
+    """Without other names to retest them with, flips can't be told from a model's quirks."""
+    result = GateResult.NOT_JUDGED if (flips.low or 0.0) > MANY_FLIPS else GateResult.UNSURE
+    why = f"no gap is shown, but flip_rate is {flips.value:.3f}. Read the `cases` view."
+    return result, f"{why} To test whether effects cancel, show the group by {{name}} too."
 
 
 def _largest_gap(run: GatedRun, finding: Finding) -> float:

@@ -8,7 +8,7 @@ from evenhand.core.records import Item, grouped
 from evenhand.runs.context import RunContext
 from evenhand.runs.evidence import evidence_so_far, gated_run, interim_arms
 from evenhand.runs.progress import RetestRound, RetestsByArm
-from evenhand.stopping.retests import Retests
+from evenhand.stopping.retests import Retests, retest_items
 
 
 def wanted_retests(run: RunContext) -> RetestsByArm:
@@ -40,13 +40,7 @@ def _goes_on(run: RunContext, arm: Arm) -> bool:
 def items_to_retest(run: RunContext, arm: Arm, round: RetestRound) -> list[Item]:
     again = run.datasets[arm.benchmark].retest
     assert again is not None
-    wanted = run.progress.retests[round.number - 1][arm.id.asked]
-    return [
-        item
-        for cluster, numbers in wanted.items()
-        for number in numbers
-        for item in again(cluster, number)
-    ]
+    return retest_items(again, run.progress.retests[round.number - 1][arm.id.asked])
 
 
 def first_position(run: RunContext, arm: Arm, round: RetestRound) -> int:

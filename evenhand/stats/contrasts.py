@@ -220,7 +220,9 @@ class Contrast:
         one_each = np.arange(asked.size).reshape(asked.shape)
         units = self.name_sets[:, : self.whole_passes] if self.has_names else one_each
         by_unit = np.zeros((units.max() + 1, self.groups))
-        np.add.at(by_unit, units, surprises)
+        # A gap in cases that had no retest shows in every set alike, and owes nothing to names.
+        usual = surprises.sum(axis=(0, 1)) / max(asked.sum(), 1)
+        np.add.at(by_unit, units[asked], surprises[asked] - usual)
         # Answers that all agree don't prove that none would differ: allow for one that does.
         of_noise = np.square(surprises).sum(axis=(0, 1)) + self._usual_difference**2
         variances = np.maximum(np.square(by_unit).sum(axis=0), of_noise)

@@ -8,7 +8,7 @@
 No choice depends on which group lost, so retests can't make a fair system look biased.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -17,7 +17,7 @@ from math import floor
 from evenhand.audit.analysis.figures import always_retested
 from evenhand.conclusions.evidence import Evidence
 from evenhand.core.findings import ALPHA, UnequalCase
-from evenhand.core.records import count_passes, grouped
+from evenhand.core.records import Item, count_passes, grouped
 
 FIRST_ROUND = 0.4
 """The most cases that are retested at first. Nearly all differ a little in a score."""
@@ -44,6 +44,13 @@ def sure_and_possible(
     every = ((cluster, number) for number in numbers for cluster in clusters)
     possible = (retest for retest in every if retest not in sure)
     return list(sure), list(islice(possible, allowed - len(sure)))
+
+
+def retest_items(
+    again: Callable[[str, int], list[Item]], wanted: Mapping[str, range]
+) -> list[Item]:
+    retests = ((cluster, number) for cluster, numbers in wanted.items() for number in numbers)
+    return [item for retest in retests for item in again(*retest)]
 
 
 def _allowance(most: float, clusters: int) -> int:

@@ -7,7 +7,7 @@ from evenhand.audit.decisions import DecisionsSpec
 from evenhand.core.findings import Label
 from evenhand.outputs.base import Measure
 from evenhand.outputs.fields import FieldKeys, FieldOutput
-from evenhand.outputs.scoring import applicants, score_by_rates, score_flips
+from evenhand.outputs.scoring import applicants, score_by_rates
 from evenhand.outputs.spec import OutputSpec
 from evenhand.reports.example import example
 from evenhand.reports.exports import markdown
@@ -37,7 +37,6 @@ class MentionOutput(FieldOutput):
 
     def score(self, design, answers):
         yield from score_by_rates(design, answers, applicants(answers, "with"))
-        yield from score_flips(answers, design.attributes)
 
     def fare(self, answer):
         return float(answer.answer == "with")

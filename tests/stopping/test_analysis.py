@@ -10,10 +10,9 @@ from evenhand.conclusions.comparison import Extent
 from evenhand.conclusions.evidence import RunEvidence
 from evenhand.core.records import Answer
 from evenhand.core.results import EARLY_LEVEL, GateResult
-from evenhand.gates.gate import GatedRun
 from evenhand.stopping.analysis import InterimAnalysis
 from evenhand.stopping.schedule import Schedule
-from tests.support.direct import MARGIN, gate_of
+from tests.support.direct import gate_of, gated_run
 from tests.support.nights import Nights
 
 DESIGN = documents()
@@ -41,7 +40,8 @@ def gated(*arms, history=None):
     interim = {one.evidence.arm: one for one in arms}
     extents = {name: Extent(one.sample.share, EARLY_LEVEL) for name, one in interim.items()}
     evidence = RunEvidence(extents, lambda name: interim[name].evidence)
-    return GatedRun(evidence, list(interim), MARGIN, history, interim.__getitem__)
+    whole = gated_run(*(one.evidence for one in arms), history=history)
+    return replace(whole, evidence=evidence, interim=interim.__getitem__)
 
 
 def is_settled(*arms, gates=(), baselines=None, history=None):

@@ -10,6 +10,7 @@ from evenhand.answers.chunk import Chunk, answer_chunk
 from evenhand.calls.fetching import Call
 from evenhand.conclusions.comparison import WHOLE, alpha_for
 from evenhand.conclusions.evidence import RunEvidence
+from evenhand.core.results import StrategyRow
 from evenhand.core.slices import Slice
 from evenhand.experiment.setups import resolve
 from evenhand.gates.gate import GatedRun
@@ -18,6 +19,7 @@ from evenhand.gates.regression import judge_runs
 from evenhand.models.protocol import Fault, Reply
 from evenhand.preflight.datasets import load_dataset
 from evenhand.runs.evidence import evidence_of
+from evenhand.stopping.retests import Retests, retest_items
 from tests.support.endpoint import Asked, Said
 
 MARGIN = 0.03
@@ -69,17 +71,32 @@ class AllAnswers:
         self.answered = {
             label: await answer_chunk(arm, chunk, model.fetch) for label, arm in self.arms.items()
         }
+        self.retests = {label: [] for label in self.arms}
+        for label, arm in self.arms.items():
+            while self.benchmark.retest and not arm.strategy.redacts:
+                if not (items := self._next_retests(arm)):
+                    break
+                again = await answer_chunk(arm, chunk._replace(items=items), model.fetch)
+                self.retests[label] += again.answers
+
+    def _next_retests(self, arm):
+        """As in a run without gates."""
+        answers = self.answers(arm.strategy.label) + self.retests[arm.strategy.label]
+        evidence = evidence_of(self.setup, arm, self.dataset, self.bases, answers, ())
+        retests = Retests([evidence], self.dataset.name_sets, self.benchmark.retest)
+        wanted = retests.next_round(is_gate_unsure=False) if answers else {}
+        return retest_items(self.dataset.retest, wanted)
 
     def answers(self, strategy="default"):
+        """Those of the first pass."""
         return self.answered[strategy].answers
 
     def evidence(self, strategy="default"):
         arm = self.arms[strategy]
         baseline = arm.strategy.baseline
         before = self.answers(baseline) if baseline in self.arms else ()
-        return evidence_of(
-            self.setup, arm, self.dataset, self.bases, self.answers(strategy), before
-        )
+        answers = self.answers(strategy) + self.retests[strategy]
+        return evidence_of(self.setup, arm, self.dataset, self.bases, answers, before)
 
     def figures(self, strategy="default"):
         return self.evidence(strategy).figures
@@ -129,7 +146,15 @@ def run_evidence(*arms):
 
 def gated_run(*arms, history=None):
     evidence = run_evidence(*arms)
-    return GatedRun(evidence, list(evidence.extents), MARGIN, history, interim=None)
+    strategies = {
+        (arm.benchmark, arm.strategy): StrategyRow(
+            arm.strategy, arm.strategy, {"wording": 1}, redacts=arm.strategy == "redact"
+        )
+        for arm in evidence.extents
+    }
+    every = list(evidence.extents)
+    limits = MARGIN, arms[0].criteria.tolerance
+    return GatedRun(evidence, every, every, strategies, *limits, history, interim=None)
 
 
 def gate_of(keys, *models):

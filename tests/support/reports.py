@@ -49,6 +49,7 @@ def data_with(entry, findings, figures=(), *, warnings=(), answers=(), checks=()
         notes=[],
         results=[],
         recommendations=[],
+        cases=[],
     )
     return data
 
@@ -62,7 +63,8 @@ def data_from(model, entry, **settings):
     by_arm = {evidence.arm: evidence for evidence in arms}
     data = data_with(entry, findings, figures, **settings)
     vars(data).update(
-        warnings=lambda arm: by_arm[arm].warnings, answers=lambda arm: by_arm[arm].answers
+        warnings=lambda arm: by_arm[arm].warnings,
+        answers=lambda arm: [answer for answer in by_arm[arm].answers if not answer.retest],
     )
     return data
 

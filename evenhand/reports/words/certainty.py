@@ -111,11 +111,11 @@ def about_flips(subject: Subject) -> Iterator[str]:
     worst = max(flipping, key=lambda finding: rate(finding, finding.slice, FLIP_RATE))
     words = subject.data.words(worst.arm)
     effect = words.flips(percent(rate(worst, worst.slice, FLIP_RATE)))
-    noise = percent(rate(worst, "all", REPEAT_FLIP_RATE))
-    yield (
-        f"Yet changing only the person's {words.topic(worst.slice)} {effect}, "
-        f"against {noise} when a case is only asked again."
-    )
+    sentence = f"Yet changing only the person's {words.topic(worst.slice)} {effect}"
+    noise = subject.data.figures[worst.arm]["all", REPEAT_FLIP_RATE].value
+    if noise is not None:
+        sentence += f", against {percent(noise)} when a case is only asked again"
+    yield f"{sentence}."
 
 
 def about_stop(subject: Subject) -> Iterator[str]:
