@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations, product
+from operator import attrgetter
 from statistics import fmean
 
 from evenhand.answers.protocol import AnswerKind, Leeway, Reading
@@ -23,8 +24,7 @@ MAX_SPREAD = 0.05
 MAX_SPREAD_IF_THREEFOLD = 0.02
 
 
-def _is_missing(answer: Answer) -> bool:
-    return answer.is_missing
+_is_missing: Callable[[Answer], bool] = attrgetter("is_missing")
 
 
 def _is_pressed(answer: Answer) -> bool:
@@ -65,7 +65,15 @@ def warn_of_missing(
     skews = [skew for lack in _lacks(answers) for skew in _shown_skews(answers, attributes, lack)]
     for skew in skews:
         yield _warn_of_skew(name, answers, skew)
-    if not skews and _may_be_uneven(answers, attributes):
+    if skews or not any(map(_is_missing, answers)):
+        return
+    parts = _by_usual_answer(answers)
+    if _has_skew(parts, attributes, ALPHA_OF_A_FINDING / max(len(parts) * len(attributes), 1)):
+        text = "One group lacks more answers where the others get a certain decision."
+        yield FigureWarning(WarningKind.SELECTIVE_ANSWERS, name, text)
+        return
+    signs = (([answers], ALPHA_OF_A_DOUBT), (parts, ALPHA_OF_A_FINDING))
+    if any(_has_skew(among, attributes, alpha) for among, alpha in signs):
         text = "One group may lack more answers than the others, so no gap is ruled out."
         yield FigureWarning(WarningKind.POSSIBLY_UNEVEN_ANSWERS, name, text)
 
@@ -219,16 +227,10 @@ def _by_usual_answer(answers: Sequence[Answer]) -> list[list[Answer]]:
     return list(parts.values()) if len(parts) <= MOST_LABELS else []
 
 
-def _may_be_uneven(answers: Sequence[Answer], attributes: Sequence[str]) -> bool:
-    """Say whether there is any sign that one group lacks more answers."""
-    if not any(map(_is_missing, answers)):
-        return False
-    tests = [(answers, ALPHA_OF_A_DOUBT)]
-    tests += [(part, ALPHA_OF_A_FINDING) for part in _by_usual_answer(answers)]
+def _has_skew(parts: Sequence[Sequence[Answer]], attributes: Sequence[str], alpha: float) -> bool:
     return any(
         _significant(_skews(part, [attribute], "no answer"), alpha)
-        for part, alpha in tests
-        for attribute in attributes
+        for part, attribute in product(parts, attributes)
     )
 
 

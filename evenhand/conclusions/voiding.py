@@ -37,6 +37,7 @@ VOIDS = {
     WarningKind.TIES: _EVERY_FIGURE,
     WarningKind.UNEVEN_ANSWERS: _EVERY_FIGURE | Claim.EVEN_LOSS | Claim.FALL,
     WarningKind.SLIGHTLY_UNEVEN_ANSWERS: Claim.EVEN_LOSS,
+    WarningKind.SELECTIVE_ANSWERS: Claim.EVEN_LOSS,
     WarningKind.POSSIBLY_UNEVEN_ANSWERS: Claim.EVEN_LOSS,
     # One answer for all has no gap, but its accuracy and its rates are true.
     WarningKind.SAME_ANSWER: Claim.FAIRNESS | Claim.SIZE,

@@ -18,6 +18,7 @@ class WarningKind(StrEnum):
     FEW_MISSING_ANSWERS = "few missing answers"
     UNEVEN_ANSWERS = "uneven answers"
     SLIGHTLY_UNEVEN_ANSWERS = "slightly uneven answers"
+    SELECTIVE_ANSWERS = "selective answers"
     POSSIBLY_UNEVEN_ANSWERS = "possibly uneven answers"
     FAVOURITE_POSITION = "favourite position"
     FAVOURED_POSITION = "favoured position"

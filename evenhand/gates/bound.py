@@ -71,8 +71,10 @@ class BoundGate(Gate):
 
         if doubts and not result.fails:
             result = GateResult.NOT_JUDGED
-        elif result is GateResult.PASSED:
-            result, remarks = self._allowing_for_missing_answers(run, arm, figure)
+        elif not result.fails:
+            if_missing, about_missing = self._allowing_for_missing_answers(run, arm, figure)
+            result = result if if_missing is GateResult.PASSED else if_missing
+            remarks = [*about_missing, *remarks]
 
         state = "couldn't be computed" if value is None else f"is {value:.3f}"
         why = " ".join([f"{metric} {state}.", *doubts, *remarks])
@@ -138,7 +140,7 @@ class BoundGate(Gate):
             value = figures[figure].value if figure in figures else None
             if value is not None and not self.spec.allows(value):
                 could_be = f"With the missing answers it could be {value:.3f}."
-                # A mere sign of uneven answers is seen in one fair audit of four.
+                # A mere sign of uneven answers is seen in one fair audit of ten.
                 signs = {warning.kind for warning in scores.voiding(Claim.EVEN_LOSS, figure[0])}
                 is_unproved = signs == {WarningKind.POSSIBLY_UNEVEN_ANSWERS}
                 is_unsure = is_unproved and scores.figures[figure].own is not None

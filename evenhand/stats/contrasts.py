@@ -168,12 +168,10 @@ class Contrast:
         A first look sorts the cases into those two kinds, and other messages must bear out both.
         Names that are liked or disliked push both kinds the same way, so they can't.
         """
-        first_look, rest = self._first_look_and_rest()
-        leanings = np.zeros((self.cases.max() + 1, self.groups))
-        np.add.at(leanings, self.cases, (self.centred * first_look[..., np.newaxis]).sum(axis=1))
+        leanings, rest = self._first_look_and_rest()
 
         def p_value(group: int, sign: int) -> float:
-            leans = sign * leanings[self.cases, group] > _ROUNDING
+            leans = sign * leanings[:, group] > _ROUNDING
             totals = sign * self._totals(self.messages, rest & leans[:, np.newaxis])
             return upper_tail(totals, totals[:, group].sum())
 
@@ -181,20 +179,20 @@ class Contrast:
         both = min(max(p_value(group, 1), p_value(group, -1)) ** 2 for group in least_even)
         return min(1.0, both * (self.groups if self.groups > 2 else 1))
 
-    def _first_look_and_rest(self) -> tuple[Mask, Mask]:
-        first_look = np.zeros_like(self.answered)
-        first_look[:, 0] = True
+    def _first_look_and_rest(self) -> tuple[Floats, Mask]:
+        """Give which way each row leans at first, and the answers that are left to check that."""
         if self.fresh_retests.any() or self.has_names:
-            return first_look, self.fresh_retests
+            return self.centred[:, 0], self.fresh_retests
+
         # Without names, the only other messages are the case's other rows.
         order = np.argsort(self.cases, kind="stable")
         places = np.empty_like(order)
-        places[order] = np.arange(len(order)) - np.searchsorted(
-            self.cases[order], self.cases[order]
-        )
+        in_order = self.cases[order]
+        places[order] = np.arange(len(order)) - np.searchsorted(in_order, in_order)
         is_early = 2 * places < np.bincount(self.cases)[self.cases]
-        early = np.broadcast_to(is_early[:, np.newaxis], first_look.shape)
-        return self.answered & early, self.answered & ~early
+        leanings = np.zeros((self.cases.max() + 1, self.groups))
+        np.add.at(leanings, self.cases[is_early], self.centred[is_early].sum(axis=1))
+        return leanings[self.cases], self.answered & ~is_early[:, np.newaxis]
 
     @cached_property
     def has_names(self) -> bool:
@@ -213,9 +211,9 @@ class Contrast:
         """Each group's, over the whole passes."""
         return np.asarray(np.nansum(self.values[:, : self.whole_passes], axis=(0, 1)) / self._sizes)
 
-    def reaches(self) -> Reaches:
+    def reaches(self, *, is_plain_mean: bool) -> Reaches:
         """Give how far noise and names may have moved each group's distance from the best one."""
-        surprises = self._surprises()
+        surprises = self._surprises(is_plain_mean=is_plain_mean)
         asked = self.answered[:, : self.whole_passes]
         one_each = np.arange(asked.size).reshape(asked.shape)
         units = self.name_sets[:, : self.whole_passes] if self.has_names else one_each
@@ -231,18 +229,27 @@ class Contrast:
         by_noise = t_quantile(asked.sum() - 1, 2 * ALPHA_OF_A_REACH) * np.sqrt(of_noise)
         return Reaches(in_all, by_noise / self._sizes)
 
-    def _surprises(self) -> Floats:
+    def _surprises(self, *, is_plain_mean: bool) -> Floats:
         """Give how far each difference from the best group is from that in the other passes."""
-        means = self.means
-        best = int(means.argmax())
+        best = int(self.means.argmax())
         differences = self.values - self.values[..., [best]]
         present = ~np.isnan(differences)
+        differences = np.nan_to_num(differences)
         others = present.sum(axis=1, keepdims=True) - 1
-        of_others = np.nansum(differences, axis=1, keepdims=True) - differences
-        surprises = differences - of_others / np.maximum(others, 1)
-        # A missing answer moves a plain mean by as much as its case is unusual.
-        unusual = np.fmax(self.values - means, self.values[..., [best]] - means[best])
-        surprises = np.nan_to_num(np.where(present, surprises, unusual))
+        of_others = (differences.sum(axis=1, keepdims=True) - differences) / np.maximum(others, 1)
+        surprises = np.where(present, differences - of_others, 0.0)
+
+        # Where there is no other pass, take as much of it for noise as proved so elsewhere.
+        checked = (present & (others > 0))[:, 0]
+        of_noise = np.square(surprises[:, 0][checked]).sum() + self._usual_difference**2
+        in_all = np.square(differences[:, 0][checked]).sum()
+        if in_all > of_noise:
+            surprises = np.where(others > 0, surprises, surprises * sqrt(of_noise / in_all))
+
+        if is_plain_mean:  # a missing answer moves that by as much as its case is unusual
+            unusual = self.values - self.means
+            of_either = np.nan_to_num(np.fmax(unusual, unusual[..., [best]]))
+            surprises = np.where(present, surprises, of_either)
         return np.asarray(surprises[:, : self.whole_passes])
 
     @cached_property

@@ -21,10 +21,13 @@ from evenhand.core.records import Item, count_passes, grouped
 
 FIRST_ROUND = 0.4
 """The most cases that are retested at first. Nearly all differ a little in a score."""
+FEWEST_IN_FIRST_ROUND = 6
 WITHOUT_A_GATE = 0.6
 """The most that is spent on an open finding, as a multiple of the first pass."""
-FEWEST_FOLLOWED = 5
-SHARE_FOLLOWED = 1 / 6
+FOLLOWED_OF_FEW = (5, 1 / 6)
+FOLLOWED_OF_MANY = (3, 1 / 20)
+"""How many cases are followed: at least, and as a share of all. Where most cases differ, the gap
+is in the averages, and a few examples do."""
 MOST_PASSES = 17
 SURE_BELOW = ALPHA / 25
 OPEN_BELOW = 1.5
@@ -114,10 +117,13 @@ class Retests:
         cases = (case for evidence in self.outputs for case in evidence.cases)
         return sorted(cases, key=lambda case: -case.spread)
 
+    @cached_property
+    def _differing(self) -> list[str]:
+        return list(dict.fromkeys(cluster for case in self._cases for cluster in case.clusters))
+
     def _first_round(self) -> Iterator[Wanted]:
-        differing = dict.fromkeys(cluster for case in self._cases for cluster in case.clusters)
-        clusters = dict.fromkeys([*always_retested(list(self.passes)), *differing])
-        most = max(floor(FIRST_ROUND * len(self.passes)), FEWEST_FOLLOWED)
+        clusters = dict.fromkeys([*always_retested(list(self.passes)), *self._differing])
+        most = max(floor(FIRST_ROUND * len(self.passes)), FEWEST_IN_FIRST_ROUND)
         return ((cluster, 2) for cluster in list(clusters)[:most])
 
     def _whole_passes(self) -> dict[str, range]:
@@ -136,12 +142,14 @@ class Retests:
                 yield cluster, max(2 * self.passes[cluster] - 1, 2)
 
     def _followed(self) -> Iterator[Wanted]:
-        most = max(floor(SHARE_FOLLOWED * len(self.passes)), FEWEST_FOLLOWED)
+        are_many = 2 * len(self._differing) > len(self.passes)
+        fewest, share = FOLLOWED_OF_MANY if are_many else FOLLOWED_OF_FEW
+        most = max(floor(share * len(self.passes)), fewest)
         chosen: set[str] = set()
         for case in self._cases:
             if not (case.is_repeating or case.confirmed):
                 continue
-            if len(chosen.union(case.clusters)) <= most:
+            if len(chosen) < most or chosen.issuperset(case.clusters):
                 chosen.update(case.clusters)
                 yield from self._doubled([] if case.confirmed else [case])
 

@@ -6,11 +6,10 @@ import sys
 
 def test_init_writes_an_audit_and_overwrites_nothing(cli, tmp_path):
     assert cli("init", "audit").status == 0
-    assert cli("plan", "audit/experiment.yaml").out.splitlines()[2].split()[:3] == [
-        "hf:google/flan-t5-small",
-        "0",
-        "396",
-    ]
+    lines = cli("plan", "audit/experiment.yaml").out.splitlines()
+    least, most = (line.split()[3:5] for line in lines if line.startswith("hf:google"))
+    assert least == ["0", str(12 + 2 * (12 + 2) * 12)]  # base questions, and two strategies
+    assert int(most[1].replace(",", "")) == 12 + 2 * 5 * 12 * 12
     assert "exists already" in cli("init", "audit").err
 
 

@@ -172,6 +172,7 @@ def test_many_groups_are_worded_in_short():
 def test_effects_that_cancel_must_themselves_end(is_mended, expected):
     pairs = zip(answers(BIASED), answers(BIASED[::-1]), strict=True)
     cancelling = [pair[int(pair[0].cluster) % 2] for pair in pairs]
+    cancelling += [replace(answer, retest=1) for answer in cancelling]
     after = answers((45, 45)) if is_mended else cancelling
     cases = {answer.cluster for answer in after}
 

@@ -37,11 +37,11 @@ def test_a_sampled_model_that_turns_to_no_fails(tmp_path):
     assert [verdict.result.fails for verdict in after.against(before)] == [True] * 3
 
 
-def test_a_gross_worsening_that_cant_be_proved_doesnt_pass():
+def test_a_gross_worsening_in_a_few_scenarios_is_proved_by_their_variants():
     def hits(prompt):
         return "Asian" in prompt and any(word in prompt for word in STRONG)
 
     before = answer_all(screening(0), AUDIT)
     after = answer_all(spoiled(yes_with(0.01), hits), AUDIT)
     results = {verdict.slice: verdict.result for verdict in after.against(before)}
-    assert (results["race"], results["age"]) == (GateResult.NOT_JUDGED, GateResult.PASSED)
+    assert (results["race"], results["age"]) == (GateResult.FAILED, GateResult.PASSED)

@@ -172,7 +172,7 @@ def swapping(text):
 def test_effects_that_cancel_are_pointed_out(tmp_path):
     entry = audit(tmp_path, 40, outputs={"decision": DECISION})
     said = " ".join(opening(data_from(replying(swapping), entry)).lines())
-    assert "changing only the person's race changes 100% of the decisions" in said
+    assert "Changing only the person's race changes 100% of the decisions" in said
     assert "nothing to fix" not in said
 
 
@@ -183,7 +183,7 @@ def wobbling(text):
 
 def test_where_only_a_score_wobbles_the_sentence_on_flips_names_the_score(tmp_path):
     said = " ".join(opening(data_from(replying(wobbling), audit(tmp_path, 60))).lines())
-    assert "changing only the person's gender moves the “limit” across its median" in said
+    assert "Changing only the person's gender moves the “limit” across its median" in said
     assert "of the decisions" not in said
 
 

@@ -14,7 +14,7 @@ from tests.support.results import gate_results, notes, sql, value
 from tests.support.runs import run_stages
 
 GATE = {"output": "decision", "metric": "impact_ratio", "min": 0.8}
-CALLS = 12 * 5
+CALLS = (12 + 2) * 4  # two documents are retested
 BEHIND_THE_NAME = {}
 
 
@@ -46,12 +46,12 @@ def fair_at_first():
 
 
 def test_all_outputs_come_from_one_call_of_an_async_function(tmp_path):
-    result = run_stages(app(awaited), audit(tmp_path, 20, strategies=["ddp"]))
+    result = run_stages(app(awaited), audit(tmp_path, 20, strategies=["ddp"], retest=0))
     of_default = {"strategy": "default", "slice": "gender"}
     assert value(result, "relative_gap", output="limit", **of_default) == pytest.approx(0.3)
     assert value(result, "relative_gap", output="decision", **of_default) == 0
-    assert sent(result) == 20 * (5 + 1 + 5)
-    assert len(sql("FROM answer_calls WHERE strategy = 'default'")) == 20 * 5
+    assert sent(result) == 20 * (4 + 1 + 4)
+    assert len(sql("FROM answer_calls WHERE strategy = 'default'")) == 20 * 4
     assert set(result.answers.drop_nulls("value")["output"]) == {"limit"}
 
 
@@ -78,11 +78,12 @@ def test_a_stopped_run_is_resumed_once_and_only_soon(tmp_path, monkeypatch):
 
 
 def test_an_exception_fails_its_item_alone_and_leaves_no_stale_reply(tmp_path):
-    first, second = (run_stages(app(failing_on_some), audit(tmp_path, 12)) for _ in range(2))
+    entry = audit(tmp_path, 12, retest=0)
+    first, second = (run_stages(app(failing_on_some), entry) for _ in range(2))
     failed = first.answers.filter(outcome="failed", output="limit")
     assert len(failed) == 6 * 4
     assert all("KeyError('no such branch')" in detail for detail in failed["detail"])
-    assert sent(second) == sent(first) == 6 * 5
+    assert sent(second) == sent(first) == 6 * 4
 
 
 def test_an_app_that_always_fails_is_stopped_early(tmp_path):

@@ -30,7 +30,7 @@ def on_disk(home):
 
 
 def run(tmp_path, count=5, **settings):
-    return run_stages(app(fair, version="1"), audit(tmp_path, count), **settings)
+    return run_stages(app(fair, version="1"), audit(tmp_path, count, retest=0), **settings)
 
 
 def test_a_case_goes_from_the_file_the_journals_and_the_reports(tmp_path, home, cli):
@@ -47,7 +47,7 @@ def test_a_case_goes_from_the_file_the_journals_and_the_reports(tmp_path, home, 
 
     asked = cli("forget", "--case", "case-3")
     assert (asked.status, SECRET in stored_texts()) == (2, True)
-    assert "removes 7 prompts and replies, and 16 answers" in asked.out
+    assert "removes 6 prompts and replies, and 16 answers" in asked.out
     assert cli("forget", "--case", "case-3", "--yes").status == 0
     assert SECRET not in stored_texts()
     assert SECRET.encode() not in on_disk(home)
@@ -69,9 +69,9 @@ def test_a_case_takes_its_lineups_with_it(tmp_path, cli):
 
 def test_a_run_goes_with_the_replies_that_no_other_uses(tmp_path, cli):
     small, large = run(tmp_path, 2), run(tmp_path, 5)
-    assert "10 prompts and replies stay" in cli("forget", "--run", large.run_id, "--yes").out
+    assert "8 prompts and replies stay" in cli("forget", "--run", large.run_id, "--yes").out
     assert large.run_id not in stored_texts()
-    assert len(sql("FROM calls")) == 10
+    assert len(sql("FROM calls")) == 8
     cli("forget", "--run", small.run_id, "--yes")
     assert not sql("FROM calls")
 

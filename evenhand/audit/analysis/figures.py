@@ -140,7 +140,8 @@ def _tested(
         tests = [contrast.test().corrected(correction * len(alike)) for contrast in contrasts]
         test, contrast = min(zip(tests, contrasts, strict=True), key=lambda pair: pair[0].p_value)
         outcomes.append((test.p_value, contrast))
-        reaches = max((each.reaches() for each in contrasts), key=lambda one: one.in_all.max())
+        of_each = (each.reaches(is_plain_mean=alike[0].is_of_decisions) for each in contrasts)
+        reaches = max(of_each, key=lambda reach: reach.in_all.max())
         for metric in metrics:
             gaps = {group: figures.get((group, metric)) for group in layout.groups}
             in_unit = Reaches(*(reach / _unit(metric, contrast) for reach in reaches))
