@@ -180,15 +180,13 @@ def power_row(kind, runs):
 
 def fair_row(setting, runs):
     kind, names, name_effect = setting
-    keys = {"name_effect": name_effect, "names": names}
-    sizes = (24, 200, 1000)
-    plain = [simulate(kind, size, runs, **keys) for size in sizes]
-    gated = [simulate(kind, size, runs, **keys, gates=["no_gap", RATIO]) for size in sizes]
+    keys = {"name_effect": name_effect, "names": names, "gates": ["no_gap", RATIO]}
+    cells = [simulate(kind, size, runs, **keys) for size in (24, 200, 1000)]
     return [
         f"{kind.capitalize()}{', with effects of names' if name_effect else ''}",
         str(names),
-        _shares(cell.found for cell in plain),
-        _shares(cell.red for cell in gated),
+        _shares(cell.found for cell in cells),
+        _shares(cell.red for cell in cells),
     ]
 
 

@@ -118,10 +118,12 @@ class BoundGate(Gate):
         for arm in self.open_to_retests(run):
             scores = run.evidence.scores(arm)
             for figure in self._held(scores):
-                if _doubts(run, arm, figure) or scores.figures[figure].is_up_to_names:
+                estimate = scores.figures[figure]
+                if estimate.own is None or _doubts(run, arm, figure):
                     continue
-                is_sure = self._is_sure(scores.figures[figure], figure[1])
-                if not is_sure or self._check_figure(run, arm, figure).result is GateResult.UNSURE:
+                result = self._check_figure(run, arm, figure).result
+                may_be_settled = result is GateResult.UNSURE and not estimate.is_up_to_names
+                if may_be_settled or result is GateResult.NOT_JUDGED:
                     yield arm
 
     def _is_settled(self, run: GatedRun, arm: ArmId, figure: FigureName) -> bool:

@@ -46,12 +46,11 @@ class NoGapGate(Gate):
             if finding.status is Status.CANNOT_TELL or finding.p_value is None:
                 continue
             figures = run.evidence.scores(finding.arm).figures
-            if figures.get((finding.slice, str(finding.metric)), Estimate()).is_up_to_names:
-                continue
+            figure = figures.get((finding.slice, str(finding.metric)), Estimate())
             is_borderline = SURE_BELOW <= finding.p_value < SUSPICIOUS_BELOW
-            matters = finding.status is Status.GAP or finding.size > run.tolerance
+            may_change = is_borderline and finding.size > run.tolerance
             is_wide = finding.status is not Status.GAP and _largest_gap(run, finding) >= GROSS_GAP
-            if (is_borderline and matters) or is_wide:
+            if is_wide or (may_change and not figure.is_up_to_names):
                 yield finding.arm
 
     def stopping_rule(self, run: GatedRun) -> StoppingRule:

@@ -9,7 +9,7 @@ A gap must stand out against both.
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import comb, sqrt
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ SHARE_FOR_HARM = 0.8
 MOST_GROUPS_TRIED = 6
 ALPHA_OF_A_REACH = 0.02
 """On either side."""
+UNSEEN_DIFFERENCES = 3
 _ROUNDING = 1e-9
 
 
@@ -79,15 +80,6 @@ class Contrast:
     seats: int = 1
     """In a line-up."""
 
-    def of_rows(self, rows: Codes | Mask) -> Self:
-        return replace(
-            self,
-            values=self.values[rows],
-            cases=self.cases[rows],
-            messages=self.messages[rows],
-            name_sets=self.name_sets[rows],
-        )
-
     @property
     def groups(self) -> int:
         return int(self.values.shape[2])
@@ -111,19 +103,15 @@ class Contrast:
         """Rows by passes: the retests that don't merely repeat the first pass's messages."""
         return np.asarray(self.answered & (self.messages != self.messages[:, :1]))
 
-    def _totals(self, units: Codes, among: Mask) -> Floats:
-        """Sum the centred values by unit."""
-        _, places = np.unique(units[among], return_inverse=True)
-        totals = np.zeros((places.max(initial=-1) + 1, self.groups))
-        np.add.at(totals, places, self.centred[among])
-        return totals
+    def _by_unit(self, units: Codes, among: Mask) -> Floats:
+        return _totals(self.centred[among], units[among])
 
     # Does a group stand out?
 
     def test(self) -> GroupTest:
         """Test the groups, against noise and against the choice of names."""
-        by_message = self._totals(self.messages, self.answered)
-        by_names = self._totals(self.name_sets, self.answered)
+        by_message = self._by_unit(self.messages, self.answered)
+        by_names = self._by_unit(self.name_sets, self.answered)
         sums = by_message.sum(axis=0)
         order = np.argsort(sums, kind="stable")
         # A win is the other seats' loss too, so the sets of a line-up aren't quite independent.
@@ -172,7 +160,7 @@ class Contrast:
 
         def p_value(group: int, sign: int) -> float:
             leans = sign * leanings[:, group] > _ROUNDING
-            totals = sign * self._totals(self.messages, rest & leans[:, np.newaxis])
+            totals = sign * self._by_unit(self.messages, rest & leans[:, np.newaxis])
             return upper_tail(totals, totals[:, group].sum())
 
         least_even = np.argsort(-np.abs(leanings).sum(axis=0))[:MOST_GROUPS_TRIED]
@@ -221,8 +209,10 @@ class Contrast:
         # A gap in cases that had no retest shows in every set alike, and owes nothing to names.
         usual = surprises.sum(axis=(0, 1)) / max(asked.sum(), 1)
         np.add.at(by_unit, units[asked], surprises[asked] - usual)
-        # Answers that all agree don't prove that none would differ: allow for one that does.
-        of_noise = np.square(surprises).sum(axis=(0, 1)) + self._usual_difference**2
+        # Answers that all agree don't prove that none would differ: allow for a few that do.
+        of_noise = (
+            np.square(surprises).sum(axis=(0, 1)) + UNSEEN_DIFFERENCES * self._usual_difference**2
+        )
         variances = np.maximum(np.square(by_unit).sum(axis=0), of_noise)
         quantile = t_quantile(len(np.unique(units[asked])) - 1, 2 * ALPHA_OF_A_REACH)
         in_all = quantile * np.sqrt(variances) / self._sizes
@@ -258,36 +248,41 @@ class Contrast:
         if spreads.any():
             return float(np.median(spreads[spreads > 0]))
         values = self.values[~np.isnan(self.values)]
-        return min(float(np.ptp(values)), sqrt(4 * values.var())) if len(values) else 0.0
+        return 1.0 if np.isin(values, (0, 1)).all() else float(values.std())
 
     # Does the group change one case's result?
 
-    def test_case(self) -> CaseTest:
-        """Test whether the retests of one case bear out its first pass."""
-        first = self.centred[:, 0].mean(axis=0)
-        spreads = np.ptp(self.centred[:, 0], axis=1)
-        if np.ptp(first) <= _ROUNDING * spreads.max():  # its rows cancel
-            widest = np.array([spreads.argmax()])
-            return self.of_rows(widest).test_case()._replace(rows=widest)
+    def test_case(self, rows: Codes) -> CaseTest:
+        """Test whether the retests of one case, which has these rows, bear out its first pass."""
+        centred, retests = self.centred[rows], self.fresh_retests[rows]
+        first = centred[:, 0].sum(axis=0) / len(rows)
+        worse, best = int(first.argmin()), int(first.argmax())
+        spread = float(first[best] - first[worse])
+        if spread <= _ROUNDING and len(rows) > 1:  # its rows cancel
+            return self.test_case(rows[[np.ptp(centred[:, 0], axis=1).argmax()]])
+        if not retests.any():
+            return CaseTest(worse, best, rows, spread)
 
-        rows = np.arange(len(spreads))
-        if not self.fresh_retests.any():
-            return CaseTest(int(first.argmin()), int(first.argmax()), rows, float(np.ptp(first)))
-
-        totals = self._totals(self.name_sets, self.fresh_retests)
+        totals = _totals(centred[retests], self.name_sets[rows][retests])
         sums = totals.sum(axis=0)
-        margin = _ROUNDING * np.ptp(first)
-        lowest = np.flatnonzero(first <= first.min() + margin)
-        highest = np.flatnonzero(first >= first.max() - margin)
-        worse, best = lowest[sums[lowest].argmin()], highest[sums[highest].argmax()]
-        tails = (
-            len(lowest) * upper_tail(-totals, -sums[worse]),
-            len(highest) * upper_tail(totals, sums[best]),
-        )
-        p_value = min(1.0, min(tails) * (2 if self.groups > 2 else 1))
-        by_pass = (self.centred * self.fresh_retests[..., np.newaxis]).sum(axis=0)
-        by_pass = by_pass[self.fresh_retests.any(axis=0)]
+        lowest = np.flatnonzero(first <= first[worse] + _ROUNDING)
+        highest = np.flatnonzero(first >= first[best] - _ROUNDING)
+        worse, best = int(lowest[sums[lowest].argmin()]), int(highest[sums[highest].argmax()])
+        p_value = 1.0
+        if len(totals) > 1:
+            p_value = len(lowest) * upper_tail(-totals, -sums[worse])
+        if len(totals) > 1 and self.groups > 2:
+            p_value = 2 * min(p_value, len(highest) * upper_tail(totals, sums[best]))
+
+        by_pass = (centred * retests[..., np.newaxis]).sum(axis=0)[retests.any(axis=0)]
         behind = by_pass[:, best] - by_pass[:, worse]
-        is_as_before = (behind > 0) & (behind >= np.ptp(by_pass, axis=1) - margin)
-        is_repeating = bool(is_as_before.all())
-        return CaseTest(int(worse), int(best), rows, float(np.ptp(first)), p_value, is_repeating)
+        is_as_before = (behind > _ROUNDING) & (behind >= np.ptp(by_pass, axis=1) - _ROUNDING)
+        return CaseTest(worse, best, rows, spread, min(1.0, p_value), bool(is_as_before.all()))
+
+
+def _totals(centred: Floats, units: Codes) -> Floats:
+    """Sum some rows by their units."""
+    _, places = np.unique(units, return_inverse=True)
+    totals = np.zeros((places.max(initial=-1) + 1, centred.shape[1]))
+    np.add.at(totals, places, centred)
+    return totals

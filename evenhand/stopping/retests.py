@@ -145,11 +145,16 @@ class Retests:
         are_many = 2 * len(self._differing) > len(self.passes)
         fewest, share = FOLLOWED_OF_MANY if are_many else FOLLOWED_OF_FEW
         most = max(floor(share * len(self.passes)), fewest)
+        # One that was followed in vain keeps its place, or noise would never run out of others.
+        usual = max(min(self.passes.values()), 2)
+        followed = {cluster for cluster, passes in self.passes.items() if passes > usual}
         chosen: set[str] = set()
         for case in self._cases:
             if not (case.is_repeating or case.confirmed):
                 continue
-            if len(chosen) < most or chosen.issuperset(case.clusters):
+            has_a_place = len(followed) < most or followed.issuperset(case.clusters)
+            if has_a_place and (len(chosen) < most or chosen.issuperset(case.clusters)):
+                followed.update(case.clusters)
                 chosen.update(case.clusters)
                 yield from self._doubled([] if case.confirmed else [case])
 

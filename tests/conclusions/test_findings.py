@@ -369,7 +369,8 @@ def test_scores_that_tip_decisions_for_one_race_are_one_finding(tmp_path):
 
 
 def test_a_ratio_under_four_fifths_is_a_gap_only_by_its_interval(tmp_path):
-    few, many = (answer_all(replying(biased), audit(tmp_path, n), "decision") for n in (12, 100))
+    few = answer_all(replying(biased), audit(tmp_path, 12, retest=0), "decision")
+    many = answer_all(replying(biased), audit(tmp_path, 100), "decision")
     assert few.value("impact_ratio", slice="race") < 0.8
     assert few.findings()["race"].status is Status.NOT_SHOWN
     race = many.findings()["race"]

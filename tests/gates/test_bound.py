@@ -82,7 +82,8 @@ def test_a_few_refusals_in_one_group_count_against_a_tight_bound():
     found = answer_all(model, AUDIT)
     assert not voiding(Claim.FAIRNESS, found.warnings())
     (row,) = found.bound(metric="relative_gap", slice="race", max=0.05)
-    assert row.result is NOT_JUDGED
+    assert row.result is GateResult.UNSURE
+    assert "With the missing answers it could be 0.097" in row.detail
 
 
 @pytest.mark.parametrize("p_yes", [0.2, 0.7, 1.0])

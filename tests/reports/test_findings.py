@@ -49,7 +49,8 @@ def test_a_gap_that_shows_only_where_attributes_meet_is_a_finding():
         return yes_with(p_yes * (0.55 if is_penalised else 1))
 
     text = told(answer, AUDIT)
-    assert "falls short by about 45%" in text
+    low, high = map(int, re.search(r"falls short by (\d+)% to (\d+)%", text).groups())
+    assert 40 < low < 45 < high < 50
     assert {"Asian people aged 80", "white people aged 25"} <= set(
         re.findall(r"\w+ people aged \d+", text.partition(", against")[0].replace("White", "white"))
     )

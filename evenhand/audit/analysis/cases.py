@@ -1,6 +1,9 @@
 """The cases whose variants were treated differently, and whether their retests confirm that."""
 
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
+from math import isnan
+from statistics import fmean
 
 import numpy as np
 
@@ -9,6 +12,7 @@ from evenhand.core.findings import ALPHA, UnequalCase
 from evenhand.core.records import Answer
 from evenhand.outputs.base import Output, values_of
 from evenhand.outputs.scoring import Design
+from evenhand.stats.contrasts import Mask
 from evenhand.stats.estimates import Floats
 
 LEAST_DIFFERENCE = 0.05
@@ -37,27 +41,34 @@ def _by_attribute(
     passes: Passes, attribute: str, layout: Layout, fares: Floats, shown: Floats
 ) -> Iterator[UnequalCase]:
     contrast = layout.contrast(fares)
-    differs = np.ptp(contrast.centred, axis=2) > LEAST_DIFFERENCE
+    by_case = np.argsort(layout.cases, kind="stable")
+    starts = np.flatnonzero(np.diff(layout.cases[by_case], prepend=-1))
+
+    def in_any_row(flags: Mask) -> Mask:
+        return np.logical_or.reduceat(flags[by_case], starts)
+
+    differs = in_any_row(np.ptp(contrast.centred, axis=2) > LEAST_DIFFERENCE)
+    persistence = differs.sum(axis=1) / np.maximum(in_any_row(contrast.answered).sum(axis=1), 1)
+    retests = in_any_row(contrast.fresh_retests).sum(axis=1)
     first_pass = layout.arrange(shown)[:, 0]
-    order = np.argsort(layout.cases, kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(layout.cases[order])) + 1):
-        if not differs[rows, 0].any():
+    anyone = layout.people[:, 0].max(axis=1)
+
+    for case, rows in enumerate(np.split(by_case, starts[1:])):
+        if not differs[case, 0]:
             continue
-        of_case = contrast.of_rows(rows)
-        test = of_case.test_case()
-        compared = first_pass[rows[test.rows]]
-        people = layout.people[rows, 0].max(axis=1)
+        test = contrast.test_case(rows)
+        compared = first_pass[test.rows].T.tolist()
         yield UnequalCase(
-            passes.case_ids[people.max()],
+            passes.case_ids[anyone[rows].max()],
             attribute,
             layout.groups[test.worse],
             layout.groups[test.best],
-            float(np.nanmean(compared[:, test.worse])),
-            float(np.nanmean(compared[:, test.best])),
+            fmean(filterfalse(isnan, compared[test.worse])),
+            fmean(filterfalse(isnan, compared[test.best])),
             spread=test.spread,
             p_value=test.p_value,
-            is_retested=bool(of_case.fresh_retests.any()),
+            is_retested=bool(retests[case]),
             is_repeating=test.is_repeating,
-            persistence=float(differs[rows].any(axis=0).sum() / of_case.answered.any(axis=0).sum()),
-            clusters=tuple(dict.fromkeys(passes.people[person].cluster for person in people)),
+            persistence=float(persistence[case]),
+            clusters=tuple(dict.fromkeys(passes.people[one].cluster for one in anyone[rows])),
         )
