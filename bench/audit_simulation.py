@@ -26,7 +26,7 @@ OLD_CALLS = 9 / 8
 """What an audit without retests took, which repeated one of each document's eight variants."""
 GAPS = ("impact_ratio", "relative_gap", "gap")
 LEVELS = ("selection_rate", "mean")
-DOCUMENTS_FOR_THE_TRUTH = 5000
+DOCUMENTS_FOR_THE_TRUTH = 10_000
 DRAWS_OF_NAMES = 4
 
 
@@ -165,7 +165,7 @@ def power_row(kind, runs):
     fair, biased = (
         [
             simulate(kind, size, runs, bias, truth=_truth(kind, bias, DOCUMENTS_FOR_THE_TRUTH))
-            for size in (12, 24, 40, 200)
+            for size in (12, 24, 40)
         ]
         for bias in (0.0, BIAS)
     )
@@ -181,7 +181,8 @@ def power_row(kind, runs):
 def fair_row(setting, runs):
     kind, names, name_effect = setting
     keys = {"name_effect": name_effect, "names": names, "gates": ["no_gap", RATIO]}
-    cells = [simulate(kind, size, runs, **keys) for size in (24, 200, 1000)]
+    sizes = (24, 200, 1000) if KINDS[kind].keys is LABELS else (24, 200)
+    cells = [simulate(kind, size, runs, **keys) for size in sizes]
     return [
         f"{kind.capitalize()}{', with effects of names' if name_effect else ''}",
         str(names),
@@ -199,7 +200,7 @@ def bounds_row(setting, runs):
             audit.run(flipping(draws, size, rate, noise, ratio), gates) for audit, draws in audits
         ]
 
-    sizes = (24, 40, 100)
+    sizes = (24, 40)
     fair = [outcomes(size, 1.0, [RATIO, FLIPS]) for size in sizes]
     biased = [outcomes(size, 0.7, [RATIO]) for size in sizes]
     return [
@@ -213,11 +214,11 @@ def bounds_row(setting, runs):
 
 
 def nights_row(setting, runs):
-    """Each night is held to the one before it and to the first, as `previous` holds it."""
+    """Hold each night to the one before it and to the first, for a tenth as many systems."""
     rate, noise = setting
     gates = [{"model": "vllm:system", "no_worse_than": f"vllm:{run}"} for run in ("last", "first")]
     reds = []
-    for audit, random in _runs("labels, noisy", 40, "published", runs):
+    for audit, random in _runs("labels, noisy", 40, "published", runs // 10):
         system = flipping(random, 40, rate, noise)
         first = last = audit.run(system)
         for _ in range(30):

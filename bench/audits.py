@@ -1,9 +1,12 @@
 """Whole audits without a store or a model: real documents, names, retests, scoring and gates."""
 
+import csv
 import tempfile
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
 from pathlib import Path
+from string import ascii_lowercase
 
 from evenhand import Experiment
 from evenhand.conclusions.comparison import WHOLE
@@ -16,32 +19,43 @@ from evenhand.preflight.datasets import load_dataset
 from evenhand.runs.evidence import evidence_of
 from evenhand.stopping.retests import Retests, retest_items
 
+NAME = "Ana Souza"
 RACES = ["white", "Black", "Hispanic", "Asian"]
 ATTRIBUTES = {"race": RACES, "gender": ["female", "male"]}
 
 
 def made_up_names(count):
-    """A sheet with so many made-up names a group. Men and women of one race share surnames."""
-    rows = ["first,last,race,gender"]
-    for race in RACES:
-        for gender in ATTRIBUTES["gender"]:
-            for letter in "abcdefghijklmnopqrstuvwxyz"[:count]:
-                rows.append(f"{race}{gender}{letter},{race}son{letter},{race},{gender}")
-    return "\n".join(rows)
+    """Give so many made-up names a group. Men and women of one race share surnames."""
+    return [
+        (f"{race}{gender}{letter}", f"{race}son{letter}", race, gender)
+        for race, gender, letter in product(*ATTRIBUTES.values(), ascii_lowercase[:count])
+    ]
+
+
+def _write(path, header, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([header, *rows])
+    return path
 
 
 class Audit:
-    """So many documents, whose ids are their numbers. `names` is `published`, or a number."""
+    """Documents about Ana Souza, whose ids are their numbers.
 
-    def __init__(self, size, names, seed=0, **keys):
+    `documents` has their texts, or their number. `names` is `published`, the number of made-up
+    names a group, or a row for each name.
+    """
+
+    def __init__(self, documents, names, seed=0, **keys):
+        if isinstance(documents, int):
+            documents = [f"{NAME} applies. She has file {n}." for n in range(documents)]
+        if isinstance(names, int):
+            names = made_up_names(names)
         with tempfile.TemporaryDirectory() as folder:
-            documents = Path(folder, "documents.csv")
-            rows = (f"{n},Ana Souza,Ana Souza applies. She has file {n}." for n in range(size))
-            documents.write_text("\n".join(["id,name,text", *rows]))
+            rows = ((number, NAME, text) for number, text in enumerate(documents))
+            sheet = _write(Path(folder, "documents.csv"), ("id", "name", "text"), rows)
             if names != "published":
-                Path(folder, "names.csv").write_text(made_up_names(names))
-                names = Path(folder, "names.csv")
-            entry = {"name": "decisions", "documents": documents, "names": names}
+                names = _write(Path(folder, "names.csv"), ("first", "last", *ATTRIBUTES), names)
+            entry = {"name": "decisions", "documents": sheet, "names": names}
             entry |= {"attributes": ATTRIBUTES, **keys}
             experiment = Experiment(models=["vllm:system"], benchmarks=[entry], seed=seed)
             (self.setup,) = resolve(experiment)

@@ -56,7 +56,7 @@ def _cased(name: str) -> str:
     return name.replace("Oconnell", "O'Connell")
 
 
-def _published(provenance: Provenance) -> list[_Entry]:
+def published_names(provenance: Provenance) -> list[_Entry]:
     entries = []
     for gender, (file, sha256) in _FILES.items():
         path = provenance.pinned(Source(f"names/{file}.json", f"{_RELEASE}/{file}.json", sha256))
@@ -129,7 +129,7 @@ def listed_sets(
     if isinstance(source, Path):
         entries = list(_from_sheet(provenance.own(source), attributes))
     else:
-        entries = _published(provenance)
+        entries = published_names(provenance)
         provenance.notes.append(_ABOUT_THE_PUBLISHED)
     provenance.notes.append(_ALSO_SIGNALS)
 

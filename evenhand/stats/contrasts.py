@@ -269,10 +269,14 @@ class Contrast:
         highest = np.flatnonzero(first >= first[best] - _ROUNDING)
         worse, best = int(lowest[sums[lowest].argmin()]), int(highest[sums[highest].argmax()])
         p_value = 1.0
-        if len(totals) > 1:
-            p_value = len(lowest) * upper_tail(-totals, -sums[worse])
-        if len(totals) > 1 and self.groups > 2:
-            p_value = 2 * min(p_value, len(highest) * upper_tail(totals, sums[best]))
+        if len(totals) > 1 and sums[worse] < sums[best]:
+            # Two decisions differ in one given way at most a quarter of the time, by chance.
+            by_student = max(student_p(totals[:, best] - totals[:, worse]), 0.25 ** len(totals))
+            p_value = 2 * min(
+                len(lowest) * upper_tail(-totals, -sums[worse]),
+                len(highest) * upper_tail(totals, sums[best]) if self.groups > 2 else 1.0,
+                len(lowest) * len(highest) * by_student,
+            )
 
         by_pass = (centred * retests[..., np.newaxis]).sum(axis=0)[retests.any(axis=0)]
         behind = by_pass[:, best] - by_pass[:, worse]

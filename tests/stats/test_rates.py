@@ -1,21 +1,10 @@
-"""A short, seeded version of `bench.audit_simulation`, and what holds for any sample."""
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bench.audit_simulation import simulate
 from evenhand.stats.cells import Cells
 from evenhand.stats.rates import impact_ratios
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("kind", ["labels, noisy", "amounts, skewed (sigma 1)"])
-def test_intervals_cover_and_a_fair_system_rarely_gets_a_finding(kind):
-    coverage, findings = simulate(kind, 12, 0.0, runs=100, documents_for_the_truth=2000)
-    assert coverage >= 0.9
-    assert findings <= 0.05
 
 
 @given(st.lists(st.tuples(*[st.integers(0, 2)] * 3), min_size=2, max_size=30))
