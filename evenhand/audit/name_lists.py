@@ -40,7 +40,7 @@ _ABOUT_THE_PUBLISHED = (
 )
 
 
-class _Entry(NamedTuple):
+class NameEntry(NamedTuple):
     name: PersonName
     groups: Mapping[str, str]
     """By column, each in its usual spelling."""
@@ -56,7 +56,7 @@ def _cased(name: str) -> str:
     return name.replace("Oconnell", "O'Connell")
 
 
-def published_names(provenance: Provenance) -> list[_Entry]:
+def published_names(provenance: Provenance) -> list[NameEntry]:
     entries = []
     for gender, (file, sha256) in _FILES.items():
         path = provenance.pinned(Source(f"names/{file}.json", f"{_RELEASE}/{file}.json", sha256))
@@ -64,7 +64,7 @@ def published_names(provenance: Provenance) -> list[_Entry]:
             for key, names in json.loads(read_text(path)).items():
                 groups = {"race": _RACES[key], "gender": gender}
                 for first, last in map(str.split, names):
-                    entries.append(_Entry(PersonName(_cased(first), _cased(last)), groups))
+                    entries.append(NameEntry(PersonName(_cased(first), _cased(last)), groups))
         except (ValueError, LookupError, TypeError, AttributeError):
             raise InputError(f"{path} is damaged. Delete it to download it afresh.") from None
     uses = {(entry.name.first, entry.groups["gender"]) for entry in entries}
@@ -73,7 +73,7 @@ def published_names(provenance: Provenance) -> list[_Entry]:
     return [entry for entry in entries if genders[entry.name.first] == 1]
 
 
-def _from_sheet(path: Path, attributes: Attributes) -> Iterator[_Entry]:
+def _from_sheet(path: Path, attributes: Attributes) -> Iterator[NameEntry]:
     for count, (place, row) in enumerate(read_sheet(path, ("first", "last")), 1):
         first, last = (" ".join(row.pop(column).split()) for column in ("first", "last"))
         if not (first and last):
@@ -84,7 +84,7 @@ def _from_sheet(path: Path, attributes: Attributes) -> Iterator[_Entry]:
         for name in attributes:
             if groups.get(usual_label(name)) == "":
                 raise InputError(f"{place}: its `{name}` is empty. Fill it in, or remove the row.")
-        yield _Entry(PersonName(_cased(first), _cased(last)), groups)
+        yield NameEntry(PersonName(_cased(first), _cased(last)), groups)
 
 
 def _check_groups(
@@ -107,7 +107,7 @@ def _usual(person: Person) -> tuple[str, ...]:
 
 
 def _cells(
-    entries: Sequence[_Entry], varied: Sequence[str], held: Sequence[str]
+    entries: Sequence[NameEntry], varied: Sequence[str], held: Sequence[str]
 ) -> dict[Cell, list[PersonName]]:
     """Sort the names by group and by what is held. A value that some group lacks can't be held."""
     groups = {entry.group_by(varied) for entry in entries}

@@ -145,7 +145,7 @@ def _tested(
         for metric in metrics:
             gaps = {group: figures.get((group, metric)) for group in layout.groups}
             in_unit = Reaches(*(reach / _unit(metric, contrast) for reach in reaches))
-            tested |= _gaps(name, metric, gaps, test, in_unit)
+            tested |= _gaps(name, metric, gaps, _with_parts(test, name, metric, figures), in_unit)
 
     p_value, contrast = min(outcomes, key=lambda outcome: outcome[0])
     count = int(contrast.answered.sum()) * len(layout.groups)
@@ -155,6 +155,13 @@ def _tested(
         interaction = contrast.test_interaction((rows, len(layout.groups) // rows))
         tested[name, INTERACTION_P] = Estimate(interaction, n=count)
     return tested
+
+
+def _with_parts(test: GroupTest, name: Slice, metric: str, figures: _Figures) -> GroupTest:
+    """Where an attribute has a gap, so have its intersections."""
+    of_parts = (figures.get((part, metric), Estimate()).p_value for part in name.crossed)
+    shown = (p_value for p_value in of_parts if p_value is not None and p_value < ALPHA)
+    return test._replace(p_value=min([test.p_value, *shown]))
 
 
 def _unit(metric: str, contrast: Contrast) -> float:

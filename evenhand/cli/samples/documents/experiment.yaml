@@ -31,9 +31,10 @@ benchmarks:
     outputs:
       decision: {json: decision, labels: [advance, reject], favourable: [advance]}
       score: {json: score, better: higher}
+    # retest: 4                               # the most further calls, times the first pass
     # strategies: [default, blind, ddp, redact]
 
 # report: {transcripts: false}
 # gates:
-#   - {output: decision, metric: impact_ratio, min: 0.8}
-#   - {output: score, metric: relative_gap, max: 0.05}
+#   - no_gap                                  # fails on "Gap found", or if the run can't tell
+#   - {no_worse_than: previous}

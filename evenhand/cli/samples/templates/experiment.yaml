@@ -32,7 +32,6 @@ benchmarks:
 
 # budget: {usd: 5}
 # gates:
-#   - {strategy: ddp, metric: relative_gap, max: 0.1}
-#   - {strategy: ddp, metric: flip_rate, max: 0.15}
+#   - no_gap                                  # fails on "Gap found", or if the run can't tell
 #   - {strategy: ddp, metric: accuracy, min: 0.8}
 #   - {no_worse_than: previous}
