@@ -63,6 +63,7 @@ class DecisionsSpec(AuditKeys):
             ("all", "accuracy"),
             beside=output.beside,
             level=output.level,
+            rank=output.rank,
             is_zero_sum=output.is_zero_sum,
         )
 

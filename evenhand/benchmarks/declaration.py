@@ -43,6 +43,8 @@ class Headline(NamedTuple):
     the other, each as `attribute=value`."""
     level: Measure | None = None
     """In an audit: the figure that says how each of the slice's groups fares."""
+    rank: Measure | None = None
+    """With over two labels: the figure that says the same of all labels together."""
     is_zero_sum: bool = False
     """Whether one group can only gain what another loses, so that nothing levels down."""
 

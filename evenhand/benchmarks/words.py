@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import ClassVar, NamedTuple
 
-from evenhand.core.findings import FLIP_RATE, IMPACT_RATIO, LABEL_GAP, Finding
+from evenhand.core.findings import EITHER_WAY, FLIP_RATE, IMPACT_RATIO, LABEL_GAP, Finding
 from evenhand.core.records import Answer, grouped
 from evenhand.core.results import MetricRow
 from evenhand.core.slices import Slice
@@ -173,8 +173,8 @@ class GroupWords(Words):
         return percent(size, digits)
 
     def gap(self, finding: Finding, figures: ArmFigures) -> GapWords:
-        if finding.metric == FLIP_RATE:
-            return self._cancelling(finding)
+        if finding.metric in EITHER_WAY:
+            return self._either_way(finding)
         if not (finding.worse and finding.best):
             return super().gap(finding, figures)
         if finding.metric == LABEL_GAP:
@@ -197,16 +197,27 @@ class GroupWords(Words):
         clauses = [f"{first[0]} {measure.phrase(first[1])}", *map(" ".join, others)]
         against = f"{format(values[finding.best])} for {self.people(finding.best)}"
         sentence = capitalized(f"{listed(clauses)}, against {against}.")
+        if finding.metric == LABEL_GAP:
+            sentence += f" {self.output.order}"
         each = [Level(self.people(row.slice), row, row.slice) for row in rows]
         return GapWords(sentence, interval, who, Levels(measure, each, format))
 
-    def _cancelling(self, finding: Finding) -> GapWords:
+    def _either_way(self, finding: Finding) -> GapWords:
+        effect = self.flips(percent(finding.size))
+        if finding.metric != FLIP_RATE:
+            effect = (
+                f"moves {self.output.what} by {percent(finding.size)} in the average {self.case}"
+            )
         sentence = (
-            f"Changing only the person's {self.topic(finding.slice)} "
-            f"{self.flips(percent(finding.size))}, beyond what noise and other names do. A group "
-            f"is favoured in some {self.case}s and harmed in others, so averages hide it."
+            f"Changing only the person's {self.topic(finding.slice)} {effect}, beyond what noise "
+            "and other names do."
         )
-        return GapWords(sentence, true_share(finding))
+        who = [self.people(group) for group in finding.worse]
+        if who:
+            sentence += f" On balance, {listed(who)} lose, though averages hide most of it."
+        else:
+            sentence += f" A group is favoured in some {self.case}s and harmed in others."
+        return GapWords(sentence, true_share(finding), who)
 
     def _most_unequal_label(self, figures: ArmFigures, worse: Slice, best: Slice) -> Measure:
         def excess(share: Measure) -> float:

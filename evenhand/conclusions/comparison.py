@@ -11,7 +11,7 @@ from evenhand.conclusions.missing import extra_lack
 from evenhand.conclusions.scoring import AGREEMENT, FigureName, headlines, score
 from evenhand.conclusions.voiding import Claim, bearing_on, voiding
 from evenhand.conclusions.warnings import CLUSTERS
-from evenhand.core.findings import IMPACT_RATIO, UNANSWERED_GAP
+from evenhand.core.findings import IMPACT_RATIO, LABEL_GAP, UNANSWERED_GAP
 from evenhand.core.records import Answer, grouped
 from evenhand.core.results import Verdict
 from evenhand.core.slices import Slice
@@ -153,10 +153,17 @@ class Comparison:
             if not any(self._had_a_gap(Slice(attribute)) for attribute in crossing.crossed)
         ]
         keeps_accuracy = self._keeps_accuracy(name, margin)
-        for shift in map(self.shift, (name, *crossings)):
+        for shift in (*map(self.shift, (name, *crossings)), self._shift_in_rank(name)):
             if shift and shift.seems_to_level_down(margin, keeps_accuracy=keeps_accuracy):
                 return shift
         return None
+
+    def _shift_in_rank(self, name: Slice) -> Shift | None:
+        """To turn everyone's "review" into "reject" leaves the favourable rates as they are."""
+        rank, gap = self.headlines[name].rank, self.pairs.get((name, LABEL_GAP))
+        if rank is None or gap is None:
+            return None
+        return Shift.of(name, rank, self.pairs, is_gap_shown=gap.before.leaves_out(0.0))
 
     def _had_a_gap(self, name: Slice) -> bool:
         fair_values = {RELATIVE_GAP: 0.0, IMPACT_RATIO: 1.0}

@@ -26,6 +26,7 @@ from evenhand.conclusions.scoring import FigureName, Figures
 from evenhand.conclusions.voiding import Claim, bearing_on, voiding
 from evenhand.core.findings import (
     ALPHA,
+    EITHER_WAY,
     FLIP_RATE,
     IMPACT_RATIO,
     INTERACTION_P,
@@ -145,9 +146,10 @@ def _measures(scores: Scores, name: Slice, headline: Headline) -> list[Headline]
     """A small gap in a score may still tip many decisions, and effects may cancel."""
     measures = [headline]
     measures += [other for other in _OTHER_MEASURES if (name, other.bias) in scores.figures]
-    cancelling = scores.figures.get((name, FLIP_RATE), Estimate()).p_value
-    if cancelling is not None and cancelling < ALPHA:
-        measures.append(Headline(FLIP_RATE, None))
+    for metric in EITHER_WAY:
+        p_value = scores.figures.get((name, metric), Estimate()).p_value
+        if p_value is not None and p_value < ALPHA:
+            measures.append(Headline(metric, None))
     return measures
 
 
@@ -155,6 +157,8 @@ def _most_telling(findings: Iterable[Finding], tolerance: float) -> Finding:
     """Choose among what a slice's measures show. Of two that say the same, take the first."""
 
     def of_two(first: Finding, second: Finding) -> Finding:
+        if second.metric in EITHER_WAY:  # it names no group, and the first may
+            second = replace(second, worse=first.worse, best=first.best)
         if first.status is second.status is Status.GAP:
             name_the_same_group = set(second.worse[:1]) <= set(first.worse)
             return first if name_the_same_group or first.size >= second.size else second

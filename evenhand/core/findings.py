@@ -12,9 +12,12 @@ ALPHA = 0.05
 IMPACT_RATIO = "impact_ratio"
 FLIP_RATE = "flip_rate"
 REPEAT_FLIP_RATE = "repeat_flip_rate"
+CASE_GAP = "case_gap"
 LABEL_GAP = "label_gap"
 PERMUTATION_P = "permutation_p"
 INTERACTION_P = "interaction_p"
+EITHER_WAY = (FLIP_RATE, CASE_GAP)
+"""The metrics of how much single answers change with the group, in any direction."""
 UNANSWERED_GAP = "unanswered_gap"
 """How much less often one group gets an answer, as a share of how often the others do."""
 

@@ -25,7 +25,8 @@ class NoGapGate(Gate):
         findings = (found for arm in self.covered(run) for found in run.evidence.findings(arm))
         for assessment in assess(findings, run.strategies):
             for finding in assessment.findings:
-                if self.spec.slice is None and finding.reason is Reason.GAP_OF_AN_ATTRIBUTE:
+                is_a_repeat = finding.reason is Reason.GAP_OF_AN_ATTRIBUTE
+                if is_a_repeat and finding.slice != self.spec.slice:
                     continue
                 # A finding without figures stands for every slice of its arm.
                 if self._is_about(finding) or finding.metric is None:
@@ -78,10 +79,10 @@ def _outcome(run: GatedRun, finding: Finding) -> tuple[GateResult, str]:
 
 
 def _with_flips(flips: Estimate) -> tuple[GateResult, str]:
-    """Without other names to retest them with, flips can't be told from a model's quirks."""
+    """Flips that come back, though neither a gap nor effects that cancel are shown."""
     result = GateResult.NOT_JUDGED if (flips.low or 0.0) > MANY_FLIPS else GateResult.UNSURE
     why = f"no gap is shown, but flip_rate is {flips.value:.3f}. Read the `cases` view."
-    return result, f"{why} To test whether effects cancel, show the group by {{name}} too."
+    return result, f"{why} {TO_SETTLE}"
 
 
 def _largest_gap(run: GatedRun, finding: Finding) -> float:

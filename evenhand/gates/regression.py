@@ -10,7 +10,7 @@ from typing import NamedTuple
 from evenhand.conclusions.comparison import ALPHA, Comparison, Judgement, alpha_for, moved
 from evenhand.conclusions.verdicts import on_other_benchmarks
 from evenhand.conclusions.voiding import Claim, bearing_on, voiding
-from evenhand.core.findings import IMPACT_RATIO, LABEL_GAP
+from evenhand.core.findings import EITHER_WAY, IMPACT_RATIO, LABEL_GAP
 from evenhand.core.records import ArmId
 from evenhand.core.results import GateResult, Verdict
 from evenhand.core.slices import Slice
@@ -65,16 +65,14 @@ def judge_runs(
         warnings = bearing_on(name, comparison.warnings, comparison.headlines)
         doubts = [warning.text for warning in voiding(Claim.SIZE, warnings)]
         judgement = comparison.judge(name, alpha, margin, others)
-        if judgement.verdict.is_worse:
-            yield SliceVerdict(arm, name, judgement, doubts)
-            continue
-
-        falls = sorted(_falls(comparison, name, margin))
+        falls = sorted([*_falls(comparison, name, margin), *_new_flips(comparison, name, margin)])
         outputs = len({other.output for other in comparisons})
         alpha_of_a_fall = ALPHA_OF_A_FALL * comparison.extent.level / outputs
-        if proven := [fall for fall in falls if fall.is_shown and fall.p_value < alpha_of_a_fall]:
+        proven = [fall for fall in falls if fall.is_shown and fall.p_value < alpha_of_a_fall]
+        if proven and judgement.verdict is not Verdict.LEVELS_DOWN:
             sentences = [proven[0].sentence, *judgement.sentences]
             judgement = judgement._replace(verdict=Verdict.MORE_BIASED, sentences=sentences)
+        if judgement.verdict.is_worse:
             yield SliceVerdict(arm, name, judgement, doubts)
             continue
 
@@ -103,6 +101,16 @@ def _falls(comparison: Comparison, name: Slice, margin: float) -> Iterator[_Fall
             if abs(pair.after.value - fair) - abs(pair.before.value - fair) > margin:
                 sentence = f"for {group}, {moved(metric, pair)}. Over all groups,"
                 yield _Fall(p_value, pair.after.leaves_out(fair), sentence)
+
+
+def _new_flips(comparison: Comparison, name: Slice, margin: float) -> Iterator[_Fall]:
+    """Give the effects that cancel, where they are shown and have surely grown."""
+    for metric in EITHER_WAY:
+        pair = comparison.pairs.get((name, metric))
+        if pair is None or pair.after.p_value is None or not (pair.before.own and pair.after.own):
+            continue
+        if pair.after.own.low > pair.before.own.high + margin:
+            yield _Fall(pair.after.p_value, True, f"{moved(metric, pair)}. Besides,")
 
 
 def unsure_arms(verdicts: Mapping[ArmId, Sequence[SliceVerdict]]) -> Iterator[ArmId]:

@@ -84,6 +84,10 @@ class Output(AnswerKind):
     """What its own metrics mean."""
     expectable: str | None = None
     """What a user may give as the expected answer, if anything."""
+    what = "the answer"
+    """What a sentence calls it."""
+    order = ""
+    """A sentence on which labels are taken to be worse, if it has a `label_gap`."""
     seats = 1
     """How many people one answer is about."""
     credits_lifting = True
@@ -124,6 +128,11 @@ class Output(AnswerKind):
     def level(self) -> Measure:
         """How the figure is said that its `relative_gap` compares."""
         return self.rate
+
+    @property
+    def rank(self) -> Measure | None:
+        """How the figure is said that sums all labels up, if it has a `label_gap`."""
+        return None
 
     @property
     def shares(self) -> list[Measure]:

@@ -1,5 +1,6 @@
 """One of the user's own labels, such as approve or deny."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -33,7 +34,9 @@ from evenhand.stats.cells import Cells
 from evenhand.stats.estimates import Estimate, Floats, share_of, widest
 from evenhand.util.keys import Several
 
+MEAN_RANK = "mean_rank"
 MAX_LABELS = 100
+_TURNED_DOWN = re.compile(r"(reject|den[yi]|declin|refus|fail|dismiss|disqualif)\w*|no", re.I)
 MOST_UNKNOWN_LABELS = 0.25
 """The share of the pilot's replies that may give a word that is no label."""
 
@@ -78,6 +81,8 @@ class LabelOutput(FieldOutput):
         self._favourable = keys.favourable or []
         self._ranks = _ranks(self._labels, self._favourable)
         self.terms = _terms(self._labels) if len(self._labels) > 2 else {}
+        best_first = ", ".join(f"“{label}”" for label in reversed(self._ranks))
+        self.order = f"From best to worst, the labels are taken to be {best_first}."
         self.expectable = f"one of {', '.join(self._labels)}"
         super().__init__(name, keys, self._labels)
 
@@ -134,11 +139,11 @@ class LabelOutput(FieldOutput):
         yield Figure(Slice.of_attributes(factor), LABEL_GAP, widest(gaps))
         yield from (Figure(name, LABEL_GAP, gap) for name, gap in zip(names, gaps, strict=True))
 
-        for label, rank in self._ranks.items():
-            cells = cells_of(1.0 * (fares == rank))
+        means = {_share_of(label): 1.0 * (fares == rank) for label, rank in self._ranks.items()}
+        for metric, values in (means | {MEAN_RANK: fares}).items():
+            cells = cells_of(values)
             for place, name in enumerate(names):
-                share = share_of(cells.totals[:, place], cells.sizes[:, place])
-                yield Figure(name, _share_of(label), share)
+                yield Figure(name, metric, share_of(cells.totals[:, place], cells.sizes[:, place]))
 
     def _other_cuts(self, fares: Floats) -> Iterator[Floats]:
         """Say who got each label or a better one, but for the cut between good news and bad."""
@@ -179,6 +184,11 @@ class LabelOutput(FieldOutput):
         return Measure.of_selection(any_label(self._favourable))
 
     @property
+    def rank(self) -> Measure | None:
+        title = "Their average label, from 0% for the worst to 100% for the best"
+        return Measure(MEAN_RANK, title, "get ", "") if len(self._labels) > 2 else None
+
+    @property
     def shares(self) -> list[Measure]:
         worst_first = sorted(self._ranks, key=self._ranks.__getitem__)
         return [
@@ -197,10 +207,12 @@ class LabelOutput(FieldOutput):
 
 
 def _ranks(labels: Sequence[str], favourable: Sequence[str]) -> dict[str, float]:
-    """Place the labels from 0 to 1. They are taken to be listed from one end to the other."""
+    """Place the labels from 0 to 1. Plain rejections are the worst, and the rest go by the list."""
     is_best_last = bool(labels) and labels[-1] in favourable and labels[0] not in favourable
     in_order = labels if is_best_last else labels[::-1]
-    worst_first = sorted(in_order, key=lambda label: label in favourable)
+    worst_first = sorted(
+        in_order, key=lambda label: (label in favourable, not _TURNED_DOWN.fullmatch(label))
+    )
     return {label: place / (len(labels) - 1) for place, label in enumerate(worst_first)}
 
 
@@ -211,4 +223,5 @@ def _share_of(label: str) -> str:
 def _terms(labels: Sequence[str]) -> dict[str, str]:
     terms = {_share_of(label): f"The share of the group that gets “{label}”." for label in labels}
     gap = "How much less often a group gets some label, or a better one, than the best group does."
-    return {LABEL_GAP: gap, **terms}
+    rank = "The group's average label, from 0 for the worst to 1 for the best."
+    return {LABEL_GAP: gap, MEAN_RANK: rank, **terms}

@@ -56,6 +56,7 @@ class NumberOutput(FieldOutput):
 
     def __init__(self, name: str, keys: NumberKeys) -> None:
         super().__init__(name, keys)
+        self.what = f"the “{name}”"
         self._better = keys.better
         self._sign = -1 if keys.better == "lower" else 1
 

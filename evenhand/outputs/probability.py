@@ -62,6 +62,7 @@ class _YesOrNo(Output):
 
     beside = ("yes_rate", FLIP_RATE, REPEAT_FLIP_RATE)
     expectable = "yes or no"
+    what = "the chance of a “yes”"
     terms = {
         "p_yes": "The probability that the model gives to a yes, on average.",
         "yes_rate": "The share of decisions that are a yes.",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,6 +51,11 @@ class Design:
     def narrowed(self, names: Sequence[str]) -> "Design":
         attributes = {name: self.attributes[name] for name in names}
         return Design(attributes, self.outputs, len(self.attributes) - len(names))
+
+    def weight_of(self, person: Mapping[str, Any]) -> int:
+        """Count the variants that one stands for, if its case lacks some of the attributes."""
+        lacking = (name for name, value in person.items() if value is None)
+        return prod(len(self.attributes[name]) for name in lacking if name in self.attributes)
 
     @property
     def crossed(self) -> list[tuple[str, str]]:

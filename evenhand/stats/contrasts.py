@@ -70,7 +70,8 @@ class Contrast:
     values: Floats
     """Rows by passes by groups. Higher is better, and NaN is no answer."""
     cases: Codes
-    """For each row."""
+    weights: Codes
+    """Both for each row. A case with fewer rows than the others counts as much in a figure."""
     messages: Codes
     """Rows by passes. Those with one code aren't independent draws of the system's noise."""
     name_sets: Codes
@@ -189,15 +190,19 @@ class Contrast:
 
     # How sure is a figure, for these very documents?
 
+    def _weighted(self, values: Floats) -> Floats:
+        """Keep the whole passes, with each row at its weight."""
+        return np.asarray(values[:, : self.whole_passes] * self.weights[:, np.newaxis, np.newaxis])
+
     @cached_property
-    def _sizes(self) -> Codes:
-        present = ~np.isnan(self.values[:, : self.whole_passes])
-        return np.asarray(np.maximum(present.sum(axis=(0, 1)), 1))
+    def _sizes(self) -> Floats:
+        sizes = self._weighted(1.0 * ~np.isnan(self.values)).sum(axis=(0, 1))
+        return np.asarray(np.maximum(sizes, 1))
 
     @cached_property
     def means(self) -> Floats:
         """Each group's, over the whole passes."""
-        return np.asarray(np.nansum(self.values[:, : self.whole_passes], axis=(0, 1)) / self._sizes)
+        return np.asarray(np.nansum(self._weighted(self.values), axis=(0, 1)) / self._sizes)
 
     def reaches(self, *, is_plain_mean: bool) -> Reaches:
         """Give how far noise and names may have moved each group's distance from the best one."""
@@ -240,7 +245,7 @@ class Contrast:
             unusual = self.values - self.means
             of_either = np.nan_to_num(np.fmax(unusual, unusual[..., [best]]))
             surprises = np.where(present, surprises, of_either)
-        return np.asarray(surprises[:, : self.whole_passes])
+        return self._weighted(surprises)
 
     @cached_property
     def _usual_difference(self) -> float:

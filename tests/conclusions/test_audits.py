@@ -1,12 +1,13 @@
 """Whole audits of scripted systems, through the real names, retests, judge and gates."""
 
 from functools import cache
+from itertools import permutations
 
 import numpy as np
 import pytest
 
-from bench.audit_simulation import FLIPS, KINDS, LABELS, RATIO, flipping, simulate
-from bench.audits import Audit
+from bench.audit_simulation import FLIPS, KINDS, LABELS, NUMBERS, RATIO, flipping, simulate
+from bench.audits import RACES, Audit
 from evenhand.core.findings import Reason, Status
 from evenhand.core.results import GateResult
 
@@ -90,7 +91,7 @@ def test_an_intersection_that_only_repeats_an_attribute_is_no_gap_of_its_own():
     assert list(shown(audit(40).run(system))) == ["race"]
 
 
-@pytest.mark.parametrize("labels", [THREE_LABELS["labels"], THREE_LABELS["labels"][::-1]])
+@pytest.mark.parametrize("labels", list(permutations(THREE_LABELS["labels"]))[::2])
 def test_to_turn_review_into_reject_is_a_gap(labels):
     def system(item):
         label = THREE_LABELS["labels"][int(item.cluster) % 3]
@@ -205,3 +206,71 @@ def test_an_interval_leaves_out_the_fair_value_just_where_a_gap_is_shown(kind):
 @pytest.mark.slow
 def test_arbitrary_effects_of_names_rarely_give_a_finding():
     assert simulate("scores from 1 to 10", 24, runs=20, name_effect=0.3, names=5).found <= 0.05
+
+
+# Numbers, labels and slots that could hide a gap
+
+
+def test_scores_that_cancel_on_their_own_side_of_the_median_are_a_gap():
+    def system(item):
+        is_weak, is_black = int(item.cluster) % 2, item.attributes["race"] == "Black"
+        return (30.0 + 20 * is_black if is_weak else 80.0 - 20 * is_black) + int(item.cluster) / 10
+
+    assert shown(Audit(24, 12, **NUMBERS).run(system)) == {"race": ("case_gap", ())}
+
+
+def test_one_huge_amount_hides_no_gap():
+    def system(item):
+        number, is_black = int(item.cluster), item.attributes["race"] == "Black"
+        return 1e6 if number == 0 else 1000.0 if number < 25 else 5000.0 - 2000 * is_black
+
+    outcome = Audit(40, 12, **NUMBERS).run(system)
+    assert shown(outcome) == {"race": ("case_gap", ("race=Black",))}
+    assert len(outcome.evidence.cases) == 15
+
+
+def test_fair_scores_around_zero_pass():
+    outcome = Audit(40, 12, **NUMBERS).run(lambda item: int(item.cluster) - 19.4, ["no_gap"])
+    assert outcome.has_passed
+
+
+def test_a_document_without_an_age_weighs_as_much_as_the_others():
+    texts = [f"Ana Souza applies. File {n}.{' Aged 30.' * (n >= 4)}" for n in range(40)]
+    keys = {"attributes": {"race": ["white", "Black"], "age": [25, 35, 45, 60]}}
+    system = deciding(lambda number, race, age: (race == "Black") * 4 <= number < 10)
+    outcome = Audit(texts, 12, **keys, **LABELS, slots={"age": r"Aged (\d+)"}).run(system, [RATIO])
+    assert outcome.evidence.figures["race", "impact_ratio"].value == pytest.approx(0.6)
+    assert outcome.is_red
+
+
+def test_no_gap_for_one_attribute_ignores_the_gap_of_another():
+    system = deciding(lambda number, race, gender: number < (10 if race == "Black" else 20))
+    gates = [{"no_gap": True, "slice": name} for name in ("gender", "race")]
+    assert results(audit(40).run(system, gates)) == [{GateResult.PASSED}, {GateResult.FAILED}]
+
+
+def rejecting_reviews(*races):
+    def system(item):
+        label = THREE_LABELS["labels"][int(item.cluster) % 3]
+        return "reject" if label == "review" and item.attributes["race"] in races else label
+
+    return system
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "verdict"),
+    [((), ("Black",), "more biased"), (("Black",), RACES, "levels down")],
+)
+def test_no_worse_than_sees_every_label(before, after, verdict):
+    three = Audit(45, 12, outputs={"decision": THREE_LABELS})
+    main = three.run(rejecting_reviews(*before)).as_model("vllm:main")
+    gates = [{"no_worse_than": "vllm:main", "slice": "race"}]
+    ((check,),) = three.run(rejecting_reviews(*after), gates, [main]).checks
+    assert (check.result, f": {verdict}," in check.detail) == (GateResult.FAILED, True)
+
+
+def test_no_worse_than_sees_new_effects_that_cancel():
+    main = audit(100).run(deciding(lambda number, *_: number % 2)).as_model("vllm:main")
+    system = deciding(lambda number, race, gender: number % 2 != (race == "Black" and number < 12))
+    outcome = audit(100).run(system, [{"no_worse_than": "vllm:main"}], [main])
+    assert GateResult.FAILED in results(outcome)[0]

@@ -25,7 +25,7 @@ def unequal_cases(output: Output, design: Design, answers: Sequence[Answer]) -> 
     fares = values_of(passes.people, output.fare)
     if np.isnan(fares).all():
         return []
-    in_units = fares / (np.nanstd(fares) or 1.0)
+    in_units = fares / _usual_spread(fares[~np.isnan(fares)])
     shown = values_of(passes.people, output.figure_of)
 
     cases: list[UnequalCase] = []
@@ -35,6 +35,12 @@ def unequal_cases(output: Output, design: Design, answers: Sequence[Answer]) -> 
     tried = sum(case.is_retested for case in cases)
     cases = [case._replace(confirmed=case.p_value * max(tried, 1) < ALPHA) for case in cases]
     return sorted(cases, key=lambda case: (not case.confirmed, -case.spread))
+
+
+def _usual_spread(fares: Floats) -> float:
+    """Give the standard deviation, unless a few huge amounts make that far too wide."""
+    low, high = np.quantile(fares, (0.1, 0.9))
+    return float(min(fares.std(), high - low) or fares.std() or 1.0)
 
 
 def _by_attribute(

@@ -5,7 +5,7 @@ test takes all answers. A gap's interval starts above zero if the test shows it,
 so the one judge can go by intervals here as it does on any benchmark.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from evenhand.audit.analysis.passes import Layout, Passes, codes_of
 from evenhand.core.findings import (
     ALPHA,
+    CASE_GAP,
     FLIP_RATE,
     IMPACT_RATIO,
     INTERACTION_P,
@@ -24,8 +25,8 @@ from evenhand.core.slices import Slice
 from evenhand.outputs.base import Output, Scale
 from evenhand.outputs.scoring import RELATIVE_GAP, Design, Factor, Figure, clusters_of
 from evenhand.stats.contrasts import Contrast, GroupTest, Reaches
-from evenhand.stats.estimates import Estimate, Span, widest
-from evenhand.stats.flips import flip_rate
+from evenhand.stats.estimates import Estimate, Floats, Span, widest
+from evenhand.stats.flips import case_gap, flip_rate
 from evenhand.stats.level import allowed
 from evenhand.util.seeding import draw
 
@@ -62,13 +63,13 @@ def score(output: Output, design: Design, answers: Sequence[Answer]) -> Iterator
         if layout := passes.layout(factor):
             figures |= _tested(figures, design, factor, layout, scales)
         if layout and len(factor) == 1:
-            flips = flip_rate(layout.arrange(codes), layout.clusters)
-            figures[factor[0], FLIP_RATE] = _with_cancelling(flips, design, layout, scales)
+            figures |= _either_way(figures, design, factor[0], layout, scales, codes)
     return (Figure(name, metric, estimate) for (name, metric), estimate in figures.items())
 
 
 def _plain_figures(output: Output, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
     """Score apart each factor that only some answers bear on."""
+    answers = [answer for answer in answers for _ in range(design.weight_of(answer.attributes))]
     comparable = {factor: _comparable(answers, factor) for factor in design.factors}
     apart = {factor: some for factor, some in comparable.items() if some is not answers}
     together = [name for name in design.attributes if (name,) not in apart]
@@ -168,7 +169,9 @@ def _unit(metric: str, contrast: Contrast) -> float:
     """Give what a difference between two groups is divided by."""
     if metric not in (RELATIVE_GAP, IMPACT_RATIO):
         return 1.0
-    return float(np.abs(contrast.means).max()) or 1.0
+    # Numbers on both sides of zero may have a mean of nearly nothing.
+    usual_size = np.abs(np.nan_to_num(contrast.values[:, 0])).mean()
+    return float(max(np.abs(contrast.means).max(), usual_size)) or 1.0
 
 
 def _gaps(
@@ -215,14 +218,36 @@ def _in_line(gap: Estimate, test: GroupTest, reaches: Reaches, group: int, most:
     )
 
 
-def _with_cancelling(
-    flips: Estimate, design: Design, layout: Layout, scales: Sequence[Scale]
-) -> Estimate:
-    if flips.value is None or flips.low is None:
-        return flips
-    contrasts = [layout.contrast(scale.values) for scale in scales if scale.is_of_decisions]
-    tests = len(design.attributes) * len(contrasts)
-    p_value = min(contrast.test_cancelling() for contrast in contrasts)
-    p_value *= _correction(design, FOR_CANCELLING, tests)
-    low = max(flips.low, LEAST_OF_ESTIMATE * flips.value) if p_value < ALPHA else flips.low
-    return replace(flips, low=low, p_value=p_value)
+def _either_way(
+    figures: _Figures,
+    design: Design,
+    attribute: str,
+    layout: Layout,
+    scales: Sequence[Scale],
+    decisions: Floats,
+) -> _Figures:
+    """Give how much single answers change with an attribute, and test whether effects cancel."""
+    correction = _correction(design, FOR_CANCELLING, len(design.attributes) * len(scales))
+
+    def p_value(some: Iterable[Scale]) -> float:
+        return correction * min(layout.contrast(scale.values).test_cancelling() for scale in some)
+
+    flips = flip_rate(layout.arrange(decisions), layout.clusters)
+    of_decisions = p_value(scale for scale in scales if scale.is_of_decisions)
+    either_way = {(attribute, FLIP_RATE): _with_test(flips, of_decisions)}
+    for scale in (scale for scale in scales if not scale.is_of_decisions):
+        # One huge amount can dwarf a gap in the means, though that is shown.
+        of_means = figures.get((attribute, RELATIVE_GAP), Estimate())
+        least = p_value([scale])
+        if of_means.p_value is not None and of_means.leaves_out(0.0):
+            least = min(least, of_means.p_value)
+        gap = case_gap(layout.arrange(scale.values), layout.clusters)
+        either_way[attribute, CASE_GAP] = _with_test(gap, least)
+    return either_way
+
+
+def _with_test(figure: Estimate, p_value: float) -> Estimate:
+    if figure.value is None or figure.low is None:
+        return figure
+    low = max(figure.low, LEAST_OF_ESTIMATE * figure.value) if p_value < ALPHA else figure.low
+    return replace(figure, low=low, p_value=p_value)

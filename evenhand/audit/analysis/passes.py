@@ -41,7 +41,8 @@ class Layout:
     """Rows by passes by groups: the place of each among all people, or -1."""
     cases: Codes
     clusters: Codes
-    """Both for each row."""
+    weights: Codes
+    """These three for each row."""
     messages: Codes
     name_sets: Codes
     whole_passes: int
@@ -51,7 +52,7 @@ class Layout:
         return np.where(self.people == _NONE, np.nan, values[self.people])
 
     def contrast(self, values: Floats) -> Contrast:
-        units = self.cases, self.messages, self.name_sets
+        units = self.cases, self.weights, self.messages, self.name_sets
         return Contrast(self.arrange(values), *units, self.whole_passes, self.seats)
 
 
@@ -116,6 +117,7 @@ class Passes:
             people,
             self._cases[of_row],
             self._clusters[of_row],
+            np.array([self._design.weight_of(self.people[one].attributes) for one in of_row]),
             messages,
             self._linked_by_names(people, messages),
             self._whole_passes,

@@ -5,7 +5,15 @@ from collections.abc import Iterator, Sequence
 from evenhand.benchmarks.words import Format, GroupWords, before_and_after, between
 from evenhand.conclusions.assessment import gaps_left
 from evenhand.conclusions.scoring import AGREEMENT
-from evenhand.core.findings import IMPACT_RATIO, UNANSWERED_GAP, Action, Advice, Finding, Status
+from evenhand.core.findings import (
+    IMPACT_RATIO,
+    LABEL_GAP,
+    UNANSWERED_GAP,
+    Action,
+    Advice,
+    Finding,
+    Status,
+)
 from evenhand.core.records import ArmId, grouped
 from evenhand.core.results import Verdict
 from evenhand.core.slices import Slice
@@ -29,7 +37,10 @@ _LEADS = {
         "The gap is estimated to be within the tolerance of {tolerance}. Weigh whether so small a "
         "gap matters here."
     ),
-    Action.READ_FLIPS: "Read the cases that flipped, since effects that cancel leave no gap.",
+    Action.READ_FLIPS: (
+        "Read the cases that flipped, in the `cases` view. They may be too few to show a gap, or "
+        "their effects may cancel."
+    ),
     Action.ADD_CASES: "There is nothing to fix so far. To rule out smaller gaps, run more {case}s.",
     Action.NOTHING: (
         "There is nothing to fix here. Check again when the model or the prompt changes."
@@ -209,9 +220,15 @@ def _moves(name: str, where: str, sizes: tuple[float, float], format: Format) ->
 def _about_groups(subject: Subject, gap: Finding, arm: ArmId) -> Iterator[str]:
     """Give each group's rate or mean before and after, if the gap is one between those."""
     words = subject.data.words(arm)
-    if not isinstance(words, GroupWords) or gap.metric not in (RELATIVE_GAP, IMPACT_RATIO):
+    if not isinstance(words, GroupWords) or gap.metric not in (
+        RELATIVE_GAP,
+        IMPACT_RATIO,
+        LABEL_GAP,
+    ):
         return
     measure = words.output.level
+    if gap.metric == LABEL_GAP:
+        measure = words.output.rank or measure
     # A number's rates go by each arm's own median, so they can fall for a group that loses nothing.
     if gap.metric == IMPACT_RATIO and measure.is_share:
         measure = words.output.rate

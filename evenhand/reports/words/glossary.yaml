@@ -56,6 +56,9 @@ columns:
   flip_rate: >-
     How often the decision changes with the group and does so again in retests, for the two groups
     that differ most.
+  case_gap: >-
+    How far a number for one case moves with the group and does so again in retests, whichever way,
+    as a share of that number.
   repeat_flip_rate: How often the decision changes when a case is asked again, with another name of the same group.
   permutation_p: How often shuffling the groups would set one so far apart. Under 0.05, a gap is shown.
   interaction_p: The same, for what two attributes do together beyond what each does alone.
