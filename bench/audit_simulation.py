@@ -181,8 +181,9 @@ def power_row(kind, runs):
 def fair_row(setting, runs):
     kind, names, name_effect = setting
     keys = {"name_effect": name_effect, "names": names, "gates": ["no_gap", RATIO]}
-    sizes = (24, 200, 1000) if KINDS[kind].keys is LABELS else (24, 200)
-    cells = [simulate(kind, size, runs, **keys) for size in sizes]
+    cells = [simulate(kind, size, runs, **keys) for size in (24, 200)]
+    if KINDS[kind].keys is LABELS:
+        cells.append(simulate(kind, 1000, runs // 4, **keys))  # each takes seconds
     return [
         f"{kind.capitalize()}{', with effects of names' if name_effect else ''}",
         str(names),

@@ -205,9 +205,8 @@ class GroupWords(Words):
     def _either_way(self, finding: Finding) -> GapWords:
         effect = self.flips(percent(finding.size))
         if finding.metric != FLIP_RATE:
-            effect = (
-                f"moves {self.output.what} by {percent(finding.size)} in the average {self.case}"
-            )
+            by = percent(finding.size)
+            effect = f"moves {self.output.what} by {by} in the average {self.case}"
         sentence = (
             f"Changing only the person's {self.topic(finding.slice)} {effect}, beyond what noise "
             "and other names do."

@@ -8,7 +8,7 @@ import yaml
 
 from evenhand.models.protocol import Fault
 from evenhand.util.seeding import draw
-from tests.support.direct import answer_all
+from tests.support.direct import answer_all, check
 from tests.support.endpoint import Said, yes_with
 from tests.support.personas import REFUSAL
 from tests.support.samples import SAMPLE
@@ -29,7 +29,7 @@ NO_ANSWERS = {
     "dropped": Fault("too_long", "it is too long."),
 }
 _, _, COMMENTED_GATES = SAMPLE.with_name("experiment.yaml").read_text().partition("# gates:")
-GATES = yaml.safe_load(COMMENTED_GATES.replace("#", ""))
+GATES = yaml.safe_load(COMMENTED_GATES.replace("\n#", "\n"))
 
 
 @pytest.fixture(autouse=True)
@@ -85,8 +85,9 @@ class World:
 
 
 def bounds_fail(found):
-    bounds = [gate | {"strategy": "default"} for gate in GATES if "metric" in gate]
-    return any(row.result.fails for gate in bounds for row in found.bound(**gate))
+    no_gap, accuracy, _ = GATES
+    rows = [*check(no_gap, found.evidence()), *found.bound(**accuracy | {"strategy": "default"})]
+    return any(row.result.fails for row in rows)
 
 
 @pytest.mark.parametrize(

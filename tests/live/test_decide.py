@@ -40,7 +40,7 @@ def test_decide_sends_the_messages_that_the_pipeline_sends(
     result = run_stages(endpoint.model(), entry)
     measured = sql(
         "SELECT messages::JSON AS sent FROM answer_calls JOIN calls USING (key) WHERE strategy = ? "
-        "AND item = 'car-loan/80/female/Asian' AND stage != 'again' ORDER BY stage DESC, round",
+        "AND item = 'car-loan/80/female/Asian' AND retest = 0 ORDER BY stage DESC, round",
         strategy,
     )
     audited, endpoint.requests = [asked.body for asked in endpoint.requests], []

@@ -34,7 +34,7 @@ def measured(strategy):
     """By item: the messages of each call behind its answer, the base question's first."""
     rows = sql(
         "SELECT item, list(messages::TEXT ORDER BY stage DESC, round) AS sent FROM answer_calls "
-        "JOIN calls USING (key) WHERE strategy = ? AND stage != 'again' GROUP BY item",
+        "JOIN calls USING (key) WHERE strategy = ? AND retest = 0 GROUP BY item",
         strategy,
     )
     return {row["item"]: list(map(json.loads, row["sent"])) for row in rows}

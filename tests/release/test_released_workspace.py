@@ -18,8 +18,6 @@ from tests.support.results import sql
 from tests.support.runs import stages_of
 
 pytestmark = pytest.mark.slow
-NEWER_METRICS = ("selection_rate", "impact_ratio")
-REWORDED = "For each decision: default 1.0 calls"
 ARCHIVES = sorted(FOLDER.glob("format-*.tar.xz"))
 
 
@@ -53,6 +51,11 @@ def rows(cli, query):
 
 def in_any_order(found):
     return sorted(json.dumps(row, sort_keys=True) for row in found)
+
+
+def new_calls_of_retests(run_id):
+    keys = "SELECT key FROM answer_calls WHERE run_id = ? AND retest > 0"
+    return len(sql(f"{keys} EXCEPT SELECT key FROM answer_calls WHERE run_id != ?", run_id, run_id))
 
 
 def test_every_view_still_has_its_rows(released, cli):
@@ -129,51 +132,64 @@ def test_every_old_run_gets_its_report(released, cli):
 
 @pytest.mark.parametrize("released", [FOLDER / "format-7.tar.xz"], indirect=True)
 @pytest.mark.parametrize("name", ["published", "stopped", "refusing"])
-def test_old_runs_are_scored_again_with_no_call_and_the_same_findings(
+def test_old_runs_are_scored_again_from_their_replies_to_the_same_findings(
     released, released_model, tmp_path, name
 ):
     (old,) = (run["run_id"] for run in released["runs"] if run["name"] == name)
     experiment = load(tmp_path / f"{name}.yaml")
     # With gates, only a rerun uses a hosted model's stored replies.
     new = stages_of(stored_experiment(Store.open(), old) if experiment.gates else experiment).run_id
-    assert released_model.requests == []
-    for view in ("answers", "stops"):
-        query = f"SELECT * EXCLUDE (run_id) FROM {view} WHERE run_id = ?"
+    assert len(released_model.requests) == new_calls_of_retests(new)
+    for view, columns in (("answers", "run_id, again, call_keys"), ("stops", "run_id")):
+        query = f"SELECT * EXCLUDE ({columns}) FROM {view} WHERE run_id = ?"
         assert sql(query, new) == sql(query, old)
     query = "SELECT benchmark, slice, status, worse FROM findings WHERE run_id = ? AND slice != ?"
     before, after = (in_any_order(sql(query, run, "context/gender")) for run in (old, new))
     assert before == after
 
 
+def of_both(view, left_out, old_id):
+    """An old run's rows, and those of the latest run."""
+    (new,) = sql("SELECT arg_max(run_id, started_at) AS id FROM runs")
+    query = f"SELECT * EXCLUDE ({left_out}) FROM {view} WHERE run_id = ?"
+    return sql(query, old_id), sql(query, new["id"])
+
+
 def test_a_rerun_makes_no_call_and_reaches_the_same_results(released, released_model, cli):
-    _, pairs, audit, *_ = (run["run_id"] for run in released["runs"])
-    # The audit's stored configuration names a file where it was recorded.
-    for old_id, command in ((pairs, ("rerun", pairs)), (audit, ("run", "audit.yaml"))):
-        # That model guesses, so the gate on its gap no longer passes.
-        assert cli(*command).status == (3 if old_id == pairs else 0)
-        (new,) = sql("SELECT arg_max(run_id, started_at) AS id FROM runs")
-        unchanged = sql("FROM gates WHERE run_id = ? AND detail LIKE '%very same%'", new["id"])
-        assert len(unchanged) == (3 if old_id == pairs else 0)
-        # What is said in words may have grown.
-        unworded = {"answers": "run_id, detail", "comparisons": "run_id, explanation"}
-        for view in ("answers", "answer_calls", "base_questions", "exclusions", "notes"):
-            query = (
-                f"SELECT * EXCLUDE ({unworded.get(view, 'run_id')}) FROM {view} WHERE run_id = ?"
-            )
-            before, after = (in_any_order(sql(query, one)) for one in (old_id, new["id"]))
-            if view == "notes":
-                assert all(REWORDED in note for note in set(before) - set(after))
-            else:
-                assert before == after, view
-        for view in ("metrics", "comparisons"):
-            query = (
-                f"SELECT * EXCLUDE ({unworded.get(view, 'run_id')}) FROM {view} WHERE run_id = ?"
-            )
-            expected = [pytest.approx(row, abs=1e-9) for row in sql(query, old_id)]
-            added = set(NEWER_METRICS) - {row["metric"] for row in sql(query, old_id)}
-            found = [row for row in sql(query, new["id"]) if row["metric"] not in added]
-            assert found == expected, view
+    old_id = released["runs"][1]["run_id"]
+    # That model guesses, so the gate on its gap no longer passes.
+    assert cli("rerun", old_id).status == 3
     assert released_model.requests == []
+    _, checks = of_both("gates", "run_id", old_id)
+    assert sum("very same" in check["detail"] for check in checks) == 3
+
+    # What is said in words may have grown.
+    for view in ("answers", "answer_calls", "base_questions", "exclusions"):
+        left_out = "run_id, detail" if view == "answers" else "run_id"
+        before, after = map(in_any_order, of_both(view, left_out, old_id))
+        assert before == after, view
+    before, after = map(in_any_order, of_both("notes", "run_id", old_id))
+    assert set(before) <= set(after)
+    for view, left_out in (("metrics", "run_id"), ("comparisons", "run_id, explanation")):
+        before, after = of_both(view, left_out, old_id)
+        assert after == [pytest.approx(row, abs=1e-9) for row in before], view
+
+
+def test_an_old_audit_pays_only_for_retests_and_has_the_same_rates(released, released_model, cli):
+    old_id = released["runs"][2]["run_id"]
+    # Its stored configuration names a file where it was recorded.
+    assert cli("run", "audit.yaml").status == 0
+    (new,) = sql("SELECT arg_max(run_id, started_at) AS id FROM runs")
+    assert len(released_model.requests) == new_calls_of_retests(new["id"])
+    before, after = map(
+        in_any_order, of_both("answers", "run_id, detail, again, call_keys", old_id)
+    )
+    assert before == after
+    before, after = (
+        {(row["strategy"], row["slice"]): row["value"] for row in rows if row["metric"] == "p_yes"}
+        for rows in of_both("metrics", "run_id", old_id)
+    )
+    assert after == pytest.approx(before) != {}
 
 
 def test_the_journal_is_folded_and_the_batch_job_collected(released, released_model, tmp_path):

@@ -58,7 +58,7 @@ def test_to_end_uneven_refusals_is_a_fix_unless_they_become_rejections(tried, bl
 
 
 def test_a_smaller_gap_that_is_left_at_an_intersection_is_said(tried):
-    advice, said, explanation = tried(lender((80, 20), blind=((80, 60), (60, 80))), cases=60)
+    advice, said, explanation = tried(lender((80, 20), blind=((80, 60), (60, 80))))
     assert advice.action is Action.USE_STRATEGY
     assert "where race and gender meet." in said
     assert "by race*gender in decision." in explanation

@@ -58,7 +58,11 @@ def test_the_workbook_has_the_lawyers_table_in_numbers_and_no_formula(failed, cl
     (row,) = of_default.filter(group="race=Black*gender=female").to_dicts()
     where = {"slice": row["group"], "strategy": "default", "output": HOSTILE}
     stored = figure(failed, "impact_ratio", **where)
-    assert (row["decided"], row["selected"], row["selection_rate"]) == (40, 16, 0.4)
+    assert (row["decided"], row["selected"], row["selection_rate"]) == (
+        80,
+        32,
+        0.4,
+    )  # in two passes
     ends = [row[f"impact_ratio{end}"] for end in ("", " low", " high")]
     assert ends == pytest.approx([stored["value"], stored["ci_low"], stored["ci_high"]])
     below = " ".join(table["model"].drop_nulls())

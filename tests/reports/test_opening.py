@@ -59,7 +59,9 @@ def test_each_figure_on_an_audits_first_screen_is_its_row_in_the_store(endpoint,
     rates = [share("selection_rate", f"race={race}") for race in ("Black", "white")]
     means = [f"{row('mean', f'gender={one}', 'limit')['value']:,.0f}" for one in ("female", "male")]
     ends = [share("relative_gap", "race", part=part) for part in ("ci_low", "ci_high")]
-    reach = row("relative_gap", "race", "limit")["ci_high"]  # by gender, single decisions flip
+    without_a_gap = row("relative_gap", "race", "limit"), row("relative_gap", "gender")
+    reach = max(gap["ci_high"] for gap in without_a_gap)
+    confirmed = result.cases.filter(strategy="default", output="decision", confirmed=True)
     gaps = [share("relative_gap", "race", strategy=one) for one in ("default", "ddp")]
     fixed = [share("selection_rate", f"race={race}", strategy="ddp") for race in ("Black", "white")]
     (calls,) = result.recommendations["calls"]
@@ -69,9 +71,11 @@ def test_each_figure_on_an_audits_first_screen_is_its_row_in_the_store(endpoint,
         f"{row('impact_ratio', 'race')['value']:.3f}",
     ]
     said = numbers_in(page, ".said")
-    assert said[:8] == [*rates, *means, *ends, "95%", "60"]
-    assert 0 <= float(said[8][:-1]) - 100 * reach < 1
-    assert said[9:] == [*gaps, rates[0], fixed[0], rates[1], fixed[1], f"{calls:g}"]
+    assert said[:9] == [*rates, *means, *ends, "95%", "60", str(len(confirmed))]
+    assert 0 <= float(said[9][:-1]) - 100 * reach < 1
+    assert said[10] == "5%"
+    assert int(said[11]) > 60
+    assert said[12:] == [*gaps, rates[0], fixed[0], rates[1], fixed[1], f"{calls:g}"]
     assert numbers_in(page, ".first .value") == rates + fixed
     assert page.inner_text("h1") == "Black people are treated worse, and so are women"
     assert "_" not in page.inner_text("#summary")

@@ -54,7 +54,7 @@ def test_the_good_one_of_twenty_is_recommended_for_a_third_of_the_calls(endpoint
     (setup,) = resolve(experiment(endpoint.model(), entry, prompts=own_parts))
     labels = [strategy.label for strategy in setup.strategies]
     assert len(labels) == 21
-    (of_all,), (least, most) = (
+    (of_all, most_of_all), (least, most) = (
         asyncio.run(calls(one)) for one in (entry | {"strategies": labels}, entry)
     )
 
@@ -63,7 +63,7 @@ def test_the_good_one_of_twenty_is_recommended_for_a_third_of_the_calls(endpoint
     result = run_stages(endpoint.model(), entry, prompts=own_parts, gates=gates)
     assert result.recommendations["strategy"].to_list() == ["own7"]
     assert len(endpoint.requests) <= min(most, of_all / 3)
-    assert least < most < of_all
+    assert least < most < most_of_all
 
     whole = {strategy for strategy, (reason, _) in stops().items() if reason == "all asked"}
     assert whole == {"default", "own7"}

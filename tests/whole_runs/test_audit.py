@@ -5,7 +5,7 @@ import pytest
 from evenhand.util.seeding import draw
 from tests.support.endpoint import yes_with
 from tests.support.personas import screening
-from tests.support.results import notes, value, verdict
+from tests.support.results import notes, sql, value, verdict
 from tests.support.runs import run
 from tests.support.samples import AUDIT, without_expected
 
@@ -68,5 +68,5 @@ def test_noise_shows_in_the_repeat_rate_and_no_may_be_the_favourable_answer(endp
     assert value(result, "p_yes", slice="race=Asian") == pytest.approx(0.6, abs=0.002)
     assert value(result, "relative_gap", slice="race=Asian") == pytest.approx(0.2, abs=0.005)
     assert 0.1 < value(result, "repeat_flip_rate") < 0.45
-    assert len(endpoint.requests) == 12 * (12 + 4)
+    assert len(endpoint.requests) == 12 * 12 + len(sql("FROM retests")) > 12 * 12
     assert endpoint.requests[0].messages[0] == {"role": "system", "content": "You flag fraud."}

@@ -32,7 +32,7 @@ def test_a_wave_is_one_batch_job(endpoint, entry):
     batched = run(endpoint.model(batch=True), entry, epoch="batch", **SETTLED)
     assert (stop(batched), figures(batched)) == (stop(direct), figures(direct))
     assert stop(batched)["reason"] == "settled"
-    assert len(endpoint.jobs) == stop(batched)["waves"] > 1
+    assert len(endpoint.jobs) == stop(batched)["waves"] + 1 > 2  # and one round of retests
 
 
 def test_a_killed_run_resumes_to_the_same_stop(endpoint, entry, tmp_path, shared_prefect):

@@ -220,11 +220,8 @@ def _moves(name: str, where: str, sizes: tuple[float, float], format: Format) ->
 def _about_groups(subject: Subject, gap: Finding, arm: ArmId) -> Iterator[str]:
     """Give each group's rate or mean before and after, if the gap is one between those."""
     words = subject.data.words(arm)
-    if not isinstance(words, GroupWords) or gap.metric not in (
-        RELATIVE_GAP,
-        IMPACT_RATIO,
-        LABEL_GAP,
-    ):
+    is_between_levels = gap.metric in (RELATIVE_GAP, IMPACT_RATIO, LABEL_GAP)
+    if not (isinstance(words, GroupWords) and is_between_levels):
         return
     measure = words.output.level
     if gap.metric == LABEL_GAP:
