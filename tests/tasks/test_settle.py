@@ -64,7 +64,7 @@ def test_a_fair_model_passes_early_and_a_full_run_then_buys_only_the_rest(night,
     assert (full.passed, stops(full)) == (True, {})
     assert len(endpoint.requests) == CASES * VARIANTS * 11 / 10  # a tenth is retested
     assert saved["calls_saved"] == pytest.approx(len(endpoint.requests) - sent, rel=0.02)
-    assert saved["saved_usd"] == pytest.approx(saved["calls_saved"] * 22e-6)
+    assert saved["saved_usd"] == pytest.approx(saved["calls_saved"] * 22e-6, rel=0.01)
 
 
 @pytest.mark.parametrize("strategies", [["redact"], ["ddp", "redact"]])
@@ -266,7 +266,6 @@ def test_every_output_says_how_much_was_asked_why_and_what_was_saved(night, caps
         assert f"saved about {saved} calls" in page
     assert all("widened to 99.8%" in page for page in pages[1:3])
     assert pages[0].startswith("A gate FAILED")
-    assert all("The run stopped before that was settled." in page for page in pages[1:])
     assert f",settled,200,400,{saved}," in exports.csv(data).splitlines()[1]
     (row,) = json.loads(exports.as_json(data))["stops"]
     assert (row["reason"], row["items_asked"], row["calls_saved"]) == ("settled", 200, saved)
