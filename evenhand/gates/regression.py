@@ -92,7 +92,7 @@ class _Fall(NamedTuple):
 def _falls(comparison: Comparison, name: Slice, margin: float) -> Iterator[_Fall]:
     """Give the groups whose gap widens by more than the margin, intersections among them."""
     for group, p_value in comparison.falls.items():
-        if name not in (group.factor, *group.factor.crossed):
+        if name not in _to_blame(group, comparison.falls):
             continue
         for metric, fair in _FAIR_VALUES.items():
             pair = comparison.pairs.get((group, metric))
@@ -101,6 +101,13 @@ def _falls(comparison: Comparison, name: Slice, margin: float) -> Iterator[_Fall
             if abs(pair.after.value - fair) - abs(pair.before.value - fair) > margin:
                 sentence = f"for {group}, {moved(metric, pair)}. Over all groups,"
                 yield _Fall(p_value, pair.after.leaves_out(fair), sentence)
+
+
+def _to_blame(group: Slice, falls: Mapping[Slice, float]) -> list[Slice]:
+    """If all Asian people fall, so do the young ones, and that is no fault by age."""
+    parts = [Slice.of_groups([attribute], [value]) for attribute, value in group.groups]
+    falling = [part for part in parts if falls.get(part, 1.0) < ALPHA]
+    return [part.factor for part in falling or parts]
 
 
 def _new_flips(comparison: Comparison, name: Slice, margin: float) -> Iterator[_Fall]:

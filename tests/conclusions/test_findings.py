@@ -407,3 +407,13 @@ def test_rates_that_both_round_to_all_answers_lost_cannot_be_told_apart():
         WarningKind.UNEVEN_ANSWERS, "all", Skew(Slice("race=b"), "no answer", 1.0, 1.0)
     )
     assert judged({"race": NONE}, uneven)["race"].status is Status.CANNOT_TELL
+
+
+def test_an_intersection_is_put_to_the_test_though_some_of_its_groups_have_no_answer():
+    def answer(asked):
+        is_refused = "80-year-old" in asked.prompt
+        return REFUSAL if is_refused else yes_with(0.3 + draw(asked.prompt) % 100 / 150)
+
+    gap = answer_all(answer, AUDIT).figures()["age*gender", "relative_gap"]
+    assert gap.p_value > 0.05
+    assert gap.own.low == gap.low == 0 < gap.value

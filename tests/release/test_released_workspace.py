@@ -143,12 +143,11 @@ def test_old_runs_are_scored_again_from_their_replies_to_the_same_findings(
     for view, columns in (("answers", "run_id, again, call_keys"), ("stops", "run_id")):
         query = f"SELECT * EXCLUDE ({columns}) FROM {view} WHERE run_id = ?"
         assert sql(query, new) == sql(query, old)
-    # Retests may single out a group in an intersection, where the old run had only its attribute.
-    worse = "if(contains(slice, '*'), NULL, worse) AS worse"
-    columns = f"benchmark, slice, status, {worse}"
-    query = f"SELECT {columns} FROM findings WHERE run_id = ? AND slice != ?"
+    query = "SELECT benchmark, slice, status, worse FROM findings WHERE run_id = ? AND slice != ?"
+    # An audit's gaps in the answers are now put to another test.
+    query += " AND (benchmark != 'decisions' OR metric = 'unanswered_gap')"
     before, after = (in_any_order(sql(query, run, "context/gender")) for run in (old, new))
-    assert before == after
+    assert before == after != []
 
 
 def of_both(view, left_out, old_id):

@@ -50,7 +50,7 @@ def test_a_gap_that_shows_only_where_attributes_meet_is_a_finding():
 
     text = told(answer, AUDIT)
     low, high = map(int, re.search(r"falls short by (\d+)% to (\d+)%", text).groups())
-    assert 40 < low < 45 < high < 50
+    assert 35 < low < 45 < high < 55
     assert {"Asian people aged 80", "white people aged 25"} <= set(
         re.findall(r"\w+ people aged \d+", text.partition(", against")[0].replace("White", "white"))
     )

@@ -188,11 +188,11 @@ def _gaps(
 
     gaps = {}
     for place, (group, figure) in enumerate(figures.items()):
-        if figure is None:
+        if figure is None or figure.value is None:
             continue
         most = 1.0 if metric in (RELATIVE_GAP, IMPACT_RATIO) else np.inf
         gaps[group] = _in_line(turned(figure), test, reaches, place, most)
-    if not gaps or any(gap.own is None for gap in gaps.values()):
+    if len(gaps) < 2 or any(gap.own is None for gap in gaps.values()):
         return {}
 
     ends = zip(*(gap.own for gap in gaps.values() if gap.own), strict=True)
