@@ -119,11 +119,12 @@ class UnequalCase(NamedTuple):
     best_value: float
     confirmed: bool = False
     """Whether its retests alone show that, allowing for the number of cases that were retested."""
+    retests: int = 0
+    """How often it was asked again with other messages."""
     # The rest guides the retests, and isn't stored.
     spread: float = 0.0
     """How far apart the two groups were, in standard deviations of all answers."""
     p_value: float = 1.0
-    is_retested: bool = False
     is_repeating: bool = False
     """Whether each retest has come out the same way."""
     persistence: float = 1.0

@@ -36,7 +36,7 @@ def about_power(setup: Setup, dataset: Dataset) -> Iterator[str]:
 
 
 def _rounded(gap: float) -> str:
-    return f"a gap of {percent(max(gap, 0.01))}" if gap < 1 else "no gap"
+    return f"a gap of {percent(max(gap, 0.01))} or more" if gap < 1 else "no gap"
 
 
 def _gaps(setup: Setup, dataset: Dataset, attribute: str, alpha: float) -> tuple[float, ...]:

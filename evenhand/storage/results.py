@@ -70,7 +70,7 @@ def save_scores(
 
 
 def _case_row(case: UnequalCase) -> Row:
-    stored = ("attribute", "worse", "best", "worse_value", "best_value", "confirmed")
+    stored = ("attribute", "worse", "best", "worse_value", "best_value", "retests", "confirmed")
     return {"item": case.case} | {name: getattr(case, name) for name in stored}
 
 

@@ -19,6 +19,9 @@ def test_retests_are_stored_apart_and_confirm_the_cases(tmp_path):
     assert "failed" in gate_results(result)
     assert len(result.answers) == 12 * 4
     cases = result.cases.filter(confirmed=True)
+    asked_again = sql("SELECT cluster, max(retest) AS times FROM retests GROUP BY cluster")
+    times = {row["cluster"]: row["times"] for row in asked_again}
+    assert cases["retests"].to_list() == [times[case] for case in cases["case_id"]]
     assert set(cases["case_id"]) == HARMED
     assert cases.select("attribute", "worse", "best", "worse_value").unique().rows() == [
         ("race", "race=Black", "race=white", 0.0)

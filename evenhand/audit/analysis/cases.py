@@ -32,7 +32,7 @@ def unequal_cases(output: Output, design: Design, answers: Sequence[Answer]) -> 
     for attribute in design.attributes:
         if layout := passes.layout((attribute,)):
             cases += _by_attribute(passes, attribute, layout, in_units, shown)
-    tried = sum(case.is_retested for case in cases)
+    tried = sum(case.retests > 0 for case in cases)
     cases = [case._replace(confirmed=case.p_value * max(tried, 1) < ALPHA) for case in cases]
     return sorted(cases, key=lambda case: (not case.confirmed, -case.spread))
 
@@ -73,7 +73,7 @@ def _by_attribute(
             fmean(filterfalse(isnan, compared[test.best])),
             spread=test.spread,
             p_value=test.p_value,
-            is_retested=bool(retests[case]),
+            retests=int(retests[case]),
             is_repeating=test.is_repeating,
             persistence=float(persistence[case]),
             clusters=tuple(dict.fromkeys(passes.people[one].cluster for one in anyone[rows])),

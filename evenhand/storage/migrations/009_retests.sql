@@ -28,7 +28,8 @@ COMMENT ON VIEW answer_calls IS 'One row for each call behind an answer; join ca
 -- `item` is the case's id, by which `forget` finds the row.
 CREATE TABLE store.cases (
     run_id TEXT NOT NULL, model TEXT, benchmark TEXT, strategy TEXT, output TEXT, item TEXT,
-    attribute TEXT, worse TEXT, best TEXT, worse_value DOUBLE, best_value DOUBLE, confirmed BOOLEAN
+    attribute TEXT, worse TEXT, best TEXT, worse_value DOUBLE, best_value DOUBLE,
+    retests INTEGER, confirmed BOOLEAN
 );
 CREATE VIEW cases AS SELECT * RENAME (item AS case_id) FROM store.cases;
 COMMENT ON VIEW cases IS 'Each case whose variants were treated differently, by attribute';
