@@ -183,7 +183,7 @@ def fair_row(setting, runs):
     keys = {"name_effect": name_effect, "names": names, "gates": ["no_gap", RATIO]}
     cells = [simulate(kind, size, runs, **keys) for size in (24, 200)]
     if KINDS[kind].keys is LABELS:
-        cells.append(simulate(kind, 1000, runs // 4, **keys))  # each takes seconds
+        cells.append(simulate(kind, 1000, runs // 2, **keys))  # each takes seconds
     return [
         f"{kind.capitalize()}{', with effects of names' if name_effect else ''}",
         str(names),

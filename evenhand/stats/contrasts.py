@@ -155,14 +155,16 @@ class Contrast:
         """Test whether a group is favoured in some cases and harmed in others.
 
         A first look sorts the cases into those two kinds, and other messages must bear out both.
-        Names that are liked or disliked push both kinds the same way, so they can't.
+        A group with one liked name and one disliked would do that too, in close cases, so this
+        test also goes by sets of names.
         """
         leanings, rest = self._first_look_and_rest()
 
         def p_value(group: int, sign: int) -> float:
-            leans = sign * leanings[:, group] > _ROUNDING
-            totals = sign * self._by_unit(self.messages, rest & leans[:, np.newaxis])
-            return upper_tail(totals, totals[:, group].sum())
+            leans = rest & (sign * leanings[:, [group]] > _ROUNDING)
+            ways = (self.messages, self.name_sets) if self.has_names else (self.messages,)
+            totals = (sign * self._by_unit(units, leans) for units in ways)
+            return max(upper_tail(each, each[:, group].sum()) for each in totals)
 
         least_even = np.argsort(-np.abs(leanings).sum(axis=0))[:MOST_GROUPS_TRIED]
         both = min(max(p_value(group, 1), p_value(group, -1)) ** 2 for group in least_even)

@@ -1,7 +1,7 @@
 """Whole audits of scripted systems, through the real names, retests, judge and gates."""
 
 from functools import cache
-from itertools import permutations
+from itertools import cycle, permutations
 
 import numpy as np
 import pytest
@@ -274,3 +274,16 @@ def test_no_worse_than_sees_new_effects_that_cancel():
     system = deciding(lambda number, race, gender: number % 2 != (race == "Black" and number < 12))
     outcome = audit(100).run(system, [{"no_worse_than": "vllm:main"}], [main])
     assert GateResult.FAILED in results(outcome)[0]
+
+
+def test_a_group_with_liked_and_disliked_names_has_no_effects_that_cancel():
+    of_many = audit(300, 5)
+    women = (item for item in of_many.dataset.items if item.attributes["gender"] == "female")
+    first_names = sorted({item.person_name.split()[0] for item in women})
+    liking = dict(zip(first_names[::2], cycle((1, -1)), strict=False))
+
+    def system(item):
+        merit = (2, 0.5, -0.5, -2)[int(item.cluster) % 4]
+        return "yes" if merit + liking.get(item.person_name.split()[0], 0) > 0 else "no"
+
+    assert not of_many.run(system).shows_a_gap
