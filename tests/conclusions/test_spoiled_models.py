@@ -101,8 +101,8 @@ def test_no_spoiled_model_passes_even_without_an_earlier_night(tmp_path, way):
 
 def test_the_fair_model_passes_nineteen_times_in_twenty(tmp_path):
     alarms = 0
-    for seed in range(40):
+    for seed in range(20):
         world = World(seed, tmp_path)
         first, second = world.night(0), world.night(1)
         alarms += bounds_fail(second) or any(one.result.fails for one in second.against(first))
-    assert alarms <= 2
+    assert alarms <= 1

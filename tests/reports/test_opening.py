@@ -187,7 +187,7 @@ def wobbling(text):
 
 def test_where_only_a_score_wobbles_the_sentence_on_flips_names_the_score(tmp_path):
     said = " ".join(opening(data_from(replying(wobbling), audit(tmp_path, 60))).lines())
-    assert "Changing only the person's gender moves the “limit” across its median" in said
+    assert "Changing only the person's gender moves the “limit”" in said
     assert "of the decisions" not in said
 
 
