@@ -9,6 +9,8 @@ from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning
 
 ALPHA = 0.05
+SURE_BELOW = ALPHA / 25
+"""A p-value so low that more answers are unlikely to undo the finding."""
 IMPACT_RATIO = "impact_ratio"
 FLIP_RATE = "flip_rate"
 REPEAT_FLIP_RATE = "repeat_flip_rate"

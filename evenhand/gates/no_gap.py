@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from evenhand.conclusions.assessment import assess
 from evenhand.conclusions.findings import describe
-from evenhand.core.findings import ALPHA, FLIP_RATE, Finding, Reason, Status
+from evenhand.core.findings import FLIP_RATE, SURE_BELOW, Finding, Reason, Status
 from evenhand.core.records import ArmId
 from evenhand.core.results import GateKind, GateResult, GateRow
 from evenhand.gates.gate import GROSS_GAP, TO_SETTLE, Gate, GatedRun, StoppingRule
@@ -13,8 +13,7 @@ from evenhand.stats.estimates import Estimate
 
 MANY_FLIPS = 0.2
 SUSPICIOUS_BELOW = 0.5
-SURE_BELOW = ALPHA / 25
-"""Between these two p-values, more answers may well change a finding."""
+"""From this p-value down to `SURE_BELOW`, more answers may well change a finding."""
 
 
 class NoGapGate(Gate):

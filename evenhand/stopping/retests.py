@@ -16,7 +16,7 @@ from math import floor
 
 from evenhand.audit.analysis.figures import always_retested
 from evenhand.conclusions.evidence import Evidence
-from evenhand.core.findings import ALPHA, UnequalCase
+from evenhand.core.findings import ALPHA, SURE_BELOW, UnequalCase
 from evenhand.core.records import Item, count_passes, grouped
 
 FIRST_ROUND = 0.4
@@ -29,7 +29,6 @@ FOLLOWED_OF_MANY = (3, 1 / 20)
 """How many cases are followed: at least, and as a share of all. Where most cases differ, the gap
 is in the averages, and a few examples do."""
 MOST_PASSES = 17
-SURE_BELOW = ALPHA / 25
 OPEN_BELOW = 1.5
 """A corrected p-value may be over 1. This one is about 0.25 before its correction."""
 
