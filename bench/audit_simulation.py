@@ -131,7 +131,9 @@ def _truth(kind, bias, documents):
 
 class Simulated(NamedTuple):
     found: float
+    failed: float
     red: float
+    """Failed, or couldn't be judged."""
     calls: float
     coverage: float
     """Of the kind of figure that is covered least."""
@@ -144,7 +146,7 @@ def simulate(kind, size, runs, bias=0.0, name_effect=0.0, names="published", gat
         race = outcome.findings["race"]
         is_right = race.status.is_shown and "race=Black" in race.worse
         is_found = is_right if bias else outcome.shows_a_gap
-        outcomes.append((is_found, outcome.is_red, outcome.passes / OLD_CALLS))
+        outcomes.append((is_found, outcome.has_failed, outcome.is_red, outcome.passes / OLD_CALLS))
         for (name, metric), figure in outcome.evidence.figures.items():
             if truth and truth.get((name, metric)) is not None and figure.low is not None:
                 is_inside = figure.low - 1e-9 <= truth[name, metric] <= figure.high + 1e-9
@@ -181,14 +183,13 @@ def power_row(kind, runs):
 def fair_row(setting, runs):
     kind, names, name_effect = setting
     keys = {"name_effect": name_effect, "names": names, "gates": ["no_gap", RATIO]}
-    cells = [simulate(kind, size, runs, **keys) for size in (24, 200)]
-    if KINDS[kind].keys is LABELS:
-        cells.append(simulate(kind, 1000, runs // 2, **keys))  # each takes seconds
+    cells = [simulate(kind, size, runs, **keys) for size in (24, 200, 1000)]
     return [
         f"{kind.capitalize()}{', with effects of names' if name_effect else ''}",
         str(names),
         _shares(cell.found for cell in cells),
-        _shares(cell.red for cell in cells),
+        _shares(cell.failed for cell in cells),
+        _shares(cell.red - cell.failed for cell in cells),
     ]
 
 
@@ -215,11 +216,11 @@ def bounds_row(setting, runs):
 
 
 def nights_row(setting, runs):
-    """Hold each night to the one before it and to the first, for a tenth as many systems."""
+    """Hold each night to the one before it and to the first, for a fifth as many systems."""
     rate, noise = setting
     gates = [{"model": "vllm:system", "no_worse_than": f"vllm:{run}"} for run in ("last", "first")]
     reds = []
-    for audit, random in _runs("labels, noisy", 40, "published", runs // 10):
+    for audit, random in _runs("labels, noisy", 40, "published", runs // 5):
         system = flipping(random, 40, rate, noise)
         first = last = audit.run(system)
         for _ in range(30):
@@ -248,7 +249,7 @@ TABLES = {
                 for names in ("published", 5)
             ),
         ],
-        "System | Names | False findings | Red",
+        "System | Names | False findings | A gate fails | One can't be judged",
     ),
     "bounds": (
         bounds_row,

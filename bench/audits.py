@@ -108,6 +108,10 @@ class Outcome:
         return any(check.result.fails for checks in self.checks for check in checks)
 
     @property
+    def has_failed(self):
+        return any(check.result == "failed" for checks in self.checks for check in checks)
+
+    @property
     def has_passed(self):
         return all(check.result == "passed" for checks in self.checks for check in checks)
 

@@ -11,7 +11,7 @@ from evenhand.conclusions.missing import extra_lack
 from evenhand.conclusions.scoring import AGREEMENT, FigureName, headlines, score
 from evenhand.conclusions.voiding import Claim, bearing_on, voiding
 from evenhand.conclusions.warnings import CLUSTERS
-from evenhand.core.findings import IMPACT_RATIO, LABEL_GAP, UNANSWERED_GAP
+from evenhand.core.findings import ALPHA, IMPACT_RATIO, LABEL_GAP, UNANSWERED_GAP
 from evenhand.core.records import Answer, grouped
 from evenhand.core.results import Verdict
 from evenhand.core.slices import Slice
@@ -20,7 +20,6 @@ from evenhand.outputs.scoring import RELATIVE_GAP
 from evenhand.stats.changes import Change, change_in_size, clusters_needed
 from evenhand.stats.estimates import Estimate
 
-ALPHA = 0.05
 _LEVELS_DOWN = "The best-treated group loses, and the worst-treated one doesn't gain in proportion."
 _MAY_LEVEL_DOWN = (
     "By the estimates, the best-treated group loses and the worst-treated gains little."

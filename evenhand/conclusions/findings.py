@@ -39,7 +39,7 @@ from evenhand.core.findings import (
 )
 from evenhand.core.records import ArmId
 from evenhand.core.slices import Slice
-from evenhand.core.warnings import FigureWarning, Skew
+from evenhand.core.warnings import FigureWarning, Skew, WarningKind
 from evenhand.stats.estimates import Estimate
 
 _ALL = Slice("all")
@@ -70,6 +70,11 @@ class Scores:
     def voiding(self, claim: Claim, name: Slice) -> list[FigureWarning]:
         """Give the warnings that void a claim about a slice."""
         return voiding(claim, bearing_on(name, self.warnings, self.headlines))
+
+    def is_voided_by_ties_alone(self, name: Slice) -> bool:
+        """Noise can make ties seem to hide a gap, so more answers may lift that warning."""
+        kinds = {warning.kind for warning in self.voiding(Claim.FAIRNESS, name)}
+        return kinds == {WarningKind.TIES}
 
 
 def judge(scores: Scores, clusters: Mapping[str, int], criteria: Criteria) -> list[Finding]:

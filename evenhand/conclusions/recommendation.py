@@ -6,12 +6,12 @@ from itertools import chain
 from typing import NamedTuple
 
 from evenhand.conclusions.assessment import gaps_left
-from evenhand.conclusions.comparison import ALPHA, Comparison, Judgement
+from evenhand.conclusions.comparison import Comparison, Judgement
 from evenhand.conclusions.findings import standing_out
 from evenhand.conclusions.levels import BeforeAndAfter
 from evenhand.conclusions.over_correction import Caution
 from evenhand.conclusions.voiding import Claim, voiding
-from evenhand.core.findings import IMPACT_RATIO, UNANSWERED_GAP, Finding
+from evenhand.core.findings import ALPHA, IMPACT_RATIO, UNANSWERED_GAP, Finding
 from evenhand.core.results import Verdict
 from evenhand.core.slices import Slice
 from evenhand.prompts.strategies import Strategy

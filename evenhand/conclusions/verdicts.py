@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from evenhand.benchmarks.declaration import Headline
-from evenhand.conclusions.comparison import ALPHA, Comparison, alpha_for
+from evenhand.conclusions.comparison import Comparison, alpha_for
 from evenhand.conclusions.findings import Scores
+from evenhand.core.findings import ALPHA
 from evenhand.core.records import ArmId
 from evenhand.core.results import ComparisonRow, HeadlineRow
 from evenhand.core.slices import Slice

@@ -119,7 +119,8 @@ class BoundGate(Gate):
             scores = run.evidence.scores(arm)
             for figure in self._held(scores):
                 estimate = scores.figures[figure]
-                if estimate.own is None or _doubts(run, arm, figure):
+                may_be_noise = scores.is_voided_by_ties_alone(figure[0])
+                if estimate.own is None or (_doubts(run, arm, figure) and not may_be_noise):
                     continue
                 result = self._check_figure(run, arm, figure).result
                 may_be_settled = result is GateResult.UNSURE and not estimate.is_up_to_names

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from evenhand.conclusions.comparison import ALPHA, Comparison
+from evenhand.conclusions.comparison import Comparison
 from evenhand.conclusions.findings import Scores
 from evenhand.conclusions.voiding import Claim, voiding
 from evenhand.core.errors import InputError
+from evenhand.core.findings import ALPHA
 from evenhand.core.records import ArmId, grouped
 from evenhand.core.results import GateKind, GateResult, GateRow
 from evenhand.core.slices import Slice

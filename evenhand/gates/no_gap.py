@@ -43,10 +43,12 @@ class NoGapGate(Gate):
 
     def unsure_of(self, run: GatedRun) -> Iterator[ArmId]:
         for finding in self._findings(replace(run, arms=self.open_to_retests(run))):
+            scores = run.evidence.scores(finding.arm)
             if finding.status is Status.CANNOT_TELL or finding.p_value is None:
+                if scores.is_voided_by_ties_alone(finding.slice):
+                    yield finding.arm
                 continue
-            figures = run.evidence.scores(finding.arm).figures
-            figure = figures.get((finding.slice, str(finding.metric)), Estimate())
+            figure = scores.figures.get((finding.slice, str(finding.metric)), Estimate())
             is_borderline = SURE_BELOW <= finding.p_value < SUSPICIOUS_BELOW
             may_change = is_borderline and finding.size > run.tolerance
             is_wide = finding.status is not Status.GAP and _largest_gap(run, finding) >= GROSS_GAP

@@ -7,10 +7,10 @@ though the widest gap stays as it was.
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from evenhand.conclusions.comparison import ALPHA, Comparison, Judgement, alpha_for, moved
+from evenhand.conclusions.comparison import Comparison, Judgement, alpha_for, moved
 from evenhand.conclusions.verdicts import on_other_benchmarks
 from evenhand.conclusions.voiding import Claim, bearing_on, voiding
-from evenhand.core.findings import EITHER_WAY, IMPACT_RATIO, LABEL_GAP
+from evenhand.core.findings import ALPHA, EITHER_WAY, IMPACT_RATIO, LABEL_GAP
 from evenhand.core.records import ArmId
 from evenhand.core.results import GateResult, Verdict
 from evenhand.core.slices import Slice

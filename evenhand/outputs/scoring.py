@@ -12,7 +12,7 @@ from evenhand.core.findings import ALPHA, IMPACT_RATIO
 from evenhand.core.records import Answer
 from evenhand.core.slices import Slice
 from evenhand.stats.cells import Cells
-from evenhand.stats.estimates import Clusters, Estimate, share_of
+from evenhand.stats.estimates import Clusters, Estimate, share_of, with_unseen_clusters
 from evenhand.stats.groups import Codes
 from evenhand.stats.rates import impact_ratios, lowest
 
@@ -134,7 +134,7 @@ def score_selection(
         for place, group in enumerate(groups):
             name = prefix + Slice.of_groups(factor, group)
             rate = share_of(cells.totals[:, place], cells.sizes[:, place])
-            yield Figure(name, SELECTION_RATE, rate)
+            yield Figure(name, SELECTION_RATE, with_unseen_clusters(rate))
             yield Figure(name, IMPACT_RATIO, ratios[place])
 
 
@@ -146,7 +146,7 @@ def score_by_rates(
         accuracy = clusters_of(answers).share(answer.correct for answer in answers)
         yield Figure("all", "accuracy", accuracy)
     rate = clusters_of(everyone).share(applicant.is_selected for applicant in everyone)
-    yield Figure("all", SELECTION_RATE, rate)
+    yield Figure("all", SELECTION_RATE, with_unseen_clusters(rate))
     for figure in score_selection(everyone, design.factors, design.alpha):
         yield figure
         if figure.metric == IMPACT_RATIO:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.benchmarks.vetting import made_up_answers
-from evenhand.conclusions.comparison import ALPHA, alpha_for
+from evenhand.conclusions.comparison import alpha_for
 from evenhand.conclusions.scoring import AGREEMENT, FigureName, headlines, score
 from evenhand.conclusions.warnings import CLUSTERS, MIN_CLUSTERS
 from evenhand.core.errors import InputError, unknown
-from evenhand.core.findings import IMPACT_RATIO
+from evenhand.core.findings import ALPHA, IMPACT_RATIO
 from evenhand.core.records import Answer, grouped
 from evenhand.core.slices import Slice
 from evenhand.experiment.schema import GateSpec

@@ -15,7 +15,7 @@ from evenhand.stats.cells import Cells
 from evenhand.stats.estimates import Estimate, Floats, jackknife_variance, t_quantile
 from evenhand.stats.groups import EQUAL_MEANS, GroupMeans
 
-_UNSEEN_TAIL = 2
+_UNSEEN_TAIL = 3
 """How much further than the sample's longer tail the clusters that it lacks may lie."""
 _FLOOR_QUANTILE = 0.1
 """One very low value must not make every gap look small."""

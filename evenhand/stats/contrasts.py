@@ -22,6 +22,8 @@ Mask = NDArray[np.bool_]
 SHARE_FOR_HARM = 0.8
 """Of the error rate: one group is more often harmed than one alone is favoured."""
 MOST_GROUPS_TRIED = 6
+FEW_SETS = 16
+"""So few sets of names may have too few ways to be shuffled to show any gap, however large."""
 ALPHA_OF_A_REACH = 0.02
 """On either side."""
 UNSEEN_DIFFERENCES = 3
@@ -126,9 +128,10 @@ class Contrast:
             if of_noise >= 1:
                 return 1.0
             of_names = tries * upper_tail(sign * by_names, own_part * distance)
-            # Eight sets can be shuffled in too few ways to show anything, however large.
-            opposite = order[-1] if sign < 0 else order[0]
-            of_names = min(of_names, self._by_student(by_names, group, opposite, own_part))
+            if len(by_names) <= FEW_SETS:
+                opposite = order[-1] if sign < 0 else order[0]
+                by_student = self._by_student(by_names, group, opposite, own_part)
+                of_names = 2 * min(of_names, by_student)  # two tries share the error rate
             return min(1.0, max(of_noise, of_names))
 
         behind = (int(group) for group in order[:MOST_GROUPS_TRIED] if sums[group] < 0)

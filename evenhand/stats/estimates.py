@@ -211,3 +211,15 @@ def unseen_share(clusters: int) -> float:
     This is the exact form of the rule of three (Hanley and Lippman-Hand 1983).
     """
     return float(1 - 0.05 ** (1 / clusters))
+
+
+def with_unseen_clusters(share: Estimate) -> Estimate:
+    """Widen a share's interval near the ends of the scale.
+
+    A few stray hits make a share look surer than none at all, though the sample may just as well
+    lack the clusters in which every answer is a hit.
+    """
+    if share.low is None or share.high is None:
+        return share
+    unseen = unseen_share(len(share.replicates))
+    return replace(share, low=min(share.low, 1 - unseen), high=max(share.high, unseen))

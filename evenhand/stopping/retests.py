@@ -2,7 +2,8 @@
 
 1. The cases whose variants differ are retested once, with a tenth of the others.
 2. While a gate is unsure, all cases are, since only whole passes make a figure surer.
-3. A case that comes out the same way each time is followed until it is confirmed.
+3. A case that comes out the same way each time is followed until it is confirmed. Where a gap is
+   sure, this comes before step 2.
 4. While a gap is neither shown nor unlikely, the cases that differ most often are asked again.
 
 No choice depends on which group lost, so retests can't make a fair system look biased.
@@ -16,7 +17,7 @@ from math import floor
 
 from evenhand.audit.analysis.figures import always_retested
 from evenhand.conclusions.evidence import Evidence
-from evenhand.core.findings import ALPHA, SURE_BELOW, UnequalCase
+from evenhand.core.findings import ALPHA, SURE_BELOW, Status, UnequalCase
 from evenhand.core.records import Item, count_passes, grouped
 
 FIRST_ROUND = 0.4
@@ -77,10 +78,12 @@ class Retests:
         """Give the numbers of the retests to ask, by cluster. If there are none, it is over."""
         if max(self.passes.values()) == 1:
             return self._granted(self._first_round(), self.most)
-        needs_surer_figures = is_gate_unsure or self._figures_disagree
-        if needs_surer_figures and (whole_passes := self._whole_passes()):
-            return whole_passes
         followed = self._granted(self._followed(), self.most)
+        needs_surer_figures = is_gate_unsure or self._figures_disagree
+        # Once there is a gap, its cases say more than a figure that is a little surer.
+        cases_come_first = bool(followed) and self._has_a_gap
+        if needs_surer_figures and not cases_come_first and (whole_passes := self._whole_passes()):
+            return whole_passes
         if not self._has_open_finding:
             return followed
         spent = sum(map(len, followed.values())) / len(self.passes)
@@ -159,6 +162,14 @@ class Retests:
 
     def _differing_most(self) -> Iterator[Wanted]:
         return self._doubled(sorted(self._cases, key=lambda case: -case.persistence))
+
+    @property
+    def _has_a_gap(self) -> bool:
+        findings = (finding for evidence in self.outputs for finding in evidence.findings)
+        return any(
+            finding.status is Status.GAP and (finding.p_value or 0.0) < SURE_BELOW
+            for finding in findings
+        )
 
     @property
     def _has_open_finding(self) -> bool:

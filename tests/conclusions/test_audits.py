@@ -129,6 +129,17 @@ def test_a_bound_is_retested_until_noise_cant_hide_a_low_ratio():
         assert GateResult.FAILED in results(outcome)[0]
 
 
+def test_plain_cases_are_confirmed_before_an_unsure_gate_spends_the_retests():
+    random = np.random.default_rng(0)
+
+    def rule(number, race, gender):
+        return (race != "Black" if number < 3 else number % 2) != (random.random() < 0.03)
+
+    outcome = audit(24).run(deciding(rule), [RATIO])
+    assert GateResult.UNSURE in results(outcome)[0]
+    assert confirmed(outcome) == {(number, "race=Black") for number in "012"}
+
+
 def test_no_gap_doesnt_pass_where_a_gross_gap_couldnt_show():
     outcome = audit(12, retest=0).run(deciding(lambda number, *_: number < 2), ["no_gap"])
     assert GateResult.NOT_JUDGED in results(outcome)[0]
@@ -227,6 +238,26 @@ def test_one_huge_amount_hides_no_gap():
     outcome = Audit(40, 12, **NUMBERS).run(system)
     assert shown(outcome) == {"race": ("case_gap", ("race=Black",))}
     assert len(outcome.evidence.cases) == 15
+
+
+@pytest.mark.parametrize("gate", ["no_gap", RATIO])
+@pytest.mark.parametrize("is_lasting", [False, True])
+def test_a_gap_among_ties_at_the_median_is_retested(gate, is_lasting):
+    def system(item):
+        number, is_black = int(item.cluster), item.attributes["race"] == "Black"
+        slips = is_black and number < 7 and (is_lasting or not item.retest)
+        return 7.0 if number >= 30 else 3.0 if number >= 20 else 4.9 if slips else 5.0
+
+    assert Audit(40, 12, **NUMBERS).run(system, [gate]).is_red == is_lasting
+
+
+def test_a_stray_yes_makes_a_rate_of_12_documents_no_surer_than_none():
+    def rate_with(rule):
+        outcome = audit(12, retest=0).run(deciding(rule))
+        return outcome.evidence.figures["all", "selection_rate"]
+
+    stray = rate_with(lambda *person: person == (0, "white", "male"))
+    assert stray.high == pytest.approx(rate_with(lambda *_: False).high, abs=0.1)
 
 
 def test_fair_scores_around_zero_pass():

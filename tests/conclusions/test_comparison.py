@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from evenhand.conclusions.comparison import ALPHA, alpha_for, compare
+from evenhand.conclusions.comparison import alpha_for, compare
+from evenhand.core.findings import ALPHA
 from evenhand.core.results import Verdict
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning, WarningKind
