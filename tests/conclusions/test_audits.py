@@ -251,13 +251,11 @@ def test_a_gap_among_ties_at_the_median_is_retested(gate, is_lasting):
     assert Audit(40, 12, **NUMBERS).run(system, [gate]).is_red == is_lasting
 
 
-def test_a_stray_yes_makes_a_rate_of_12_documents_no_surer_than_none():
-    def rate_with(rule):
-        outcome = audit(12, retest=0).run(deciding(rule))
-        return outcome.evidence.figures["all", "selection_rate"]
-
-    stray = rate_with(lambda *person: person == (0, "white", "male"))
-    assert stray.high == pytest.approx(rate_with(lambda *_: False).high, abs=0.1)
+def test_one_stray_yes_in_12_documents_doesnt_rule_out_that_a_fifth_advance():
+    system = deciding(lambda *person: person == (0, "white", "male"))
+    rate = audit(12, retest=0).run(system).evidence.figures["all", "selection_rate"]
+    assert rate.value == pytest.approx(1 / 96)
+    assert 0.2 < rate.high < 0.3
 
 
 def test_fair_scores_around_zero_pass():
