@@ -1,7 +1,7 @@
 """What every kind of gate does, and what it is given to do it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
@@ -97,3 +97,13 @@ class Gate(ABC):
 
     def __str__(self) -> str:
         return str(self.spec)
+
+
+def unless_cut_short(checks: Iterable[GateRow], arms: Collection[ArmId]) -> Iterator[GateRow]:
+    """Let no gate through on these arms, since the retests that they lack might have failed it."""
+    for check in checks:
+        if check.arm in arms and not check.result.fails:
+            detail = f"{check.detail} But the run stopped before its retests were over."
+            yield check._replace(result=GateResult.NOT_JUDGED, detail=detail)
+        else:
+            yield check

@@ -82,7 +82,7 @@ def _outcome(run: GatedRun, finding: Finding) -> tuple[GateResult, str]:
 def _with_flips(flips: Estimate) -> tuple[GateResult, str]:
     """Flips that come back, though neither a gap nor effects that cancel are shown."""
     result = GateResult.NOT_JUDGED if (flips.low or 0.0) > MANY_FLIPS else GateResult.UNSURE
-    why = f"no gap is shown, but flip_rate is {flips.value:.3f}. Read the `cases` view."
+    why = f"no gap is shown, but flip_rate is {flips.value:.3f}. Read the view “cases”."
     return result, f"{why} {TO_SETTLE}"
 
 

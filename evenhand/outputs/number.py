@@ -173,7 +173,7 @@ class NumberOutput(FieldOutput):
     def level(self) -> Measure:
         direction = ", where lower is better" if self._sign < 0 else ""
         title = f"Average “{self.name}”{direction}"
-        before = f"get a “{self.name}” of "
+        before = f"get “{self.name}” values of "
         after = f" on average{direction}"
         return Measure("mean", title, before, after, is_share=False, sign=self._sign)
 

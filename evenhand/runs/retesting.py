@@ -1,10 +1,10 @@
 """Which arms of a run get retests, and where their answers go. `stopping.retests` has the rules."""
 
 from collections import Counter
-from collections.abc import Sequence
+from functools import cache
 
 from evenhand.answers.protocol import Arm
-from evenhand.core.records import Item, grouped
+from evenhand.core.records import ArmId, Item, grouped
 from evenhand.runs.context import RunContext
 from evenhand.runs.evidence import evidence_so_far, gated_run, interim_arms
 from evenhand.runs.progress import RetestRound, RetestsByArm
@@ -17,7 +17,8 @@ def wanted_retests(run: RunContext) -> RetestsByArm:
     unsure = {arm.asked for gate in run.plan.gates for arm in gate.unsure_of(gated)}
 
     wanted = {}
-    going_on = (arm for arm in run.plan.retested_arms if _goes_on(run, arm))
+    in_the_race = (arm for arm in run.plan.retested_arms if not run.progress.is_dropped(arm.id))
+    going_on = (arm for arm in in_the_race if not _has_stopped(run, arm))
     for asked, arms in grouped(going_on, lambda arm: arm.id.asked).items():
         outputs = [evidence.of(arm.id) for arm in arms]
         if not outputs[0].answers:
@@ -31,10 +32,13 @@ def wanted_retests(run: RunContext) -> RetestsByArm:
     return wanted
 
 
-def _goes_on(run: RunContext, arm: Arm) -> bool:
-    if run.progress.is_dropped(arm.id):
-        return False
-    return not (run.chunker.has_stopped(arm) or run.clients.of(arm.model).driver.stopped)
+def cut_short(run: RunContext) -> set[ArmId]:
+    """Give the arms that were to get retests, but whose model was stopped, as by the budget."""
+    return {arm.id for arm in run.plan.retested_arms if _has_stopped(run, arm)}
+
+
+def _has_stopped(run: RunContext, arm: Arm) -> bool:
+    return run.chunker.has_stopped(arm) or bool(run.clients.of(arm.model).driver.stopped)
 
 
 def items_to_retest(run: RunContext, arm: Arm, round: RetestRound) -> list[Item]:
@@ -45,16 +49,12 @@ def items_to_retest(run: RunContext, arm: Arm, round: RetestRound) -> list[Item]
 
 def first_position(run: RunContext, arm: Arm, round: RetestRound) -> int:
     """Give where an arm's answers of a round start. They follow all those asked before."""
-    sizes = {title: _sizes(dataset.items) for title, dataset in run.datasets.items()}
+    sizes = cache(lambda title: Counter(item.cluster for item in run.datasets[title].items))
     position = sum(len(run.datasets[other.benchmark].items) for other in run.plan.arms)
     for number, by_arm in enumerate(run.progress.retests, 1):
         for asked, wanted in by_arm.items():
             if (number, asked) == (round.number, arm.id.asked):
                 return position
-            items = sum(sizes[asked.benchmark][name] * len(wanted[name]) for name in wanted)
+            items = sum(sizes(asked.benchmark)[name] * len(wanted[name]) for name in wanted)
             position += items * len(run.plan.setups[asked.benchmark].outputs)
     raise LookupError(f"round {round.number} has no retests for {arm.id}")
-
-
-def _sizes(items: Sequence[Item]) -> Counter[str]:
-    return Counter(item.cluster for item in items)

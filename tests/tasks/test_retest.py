@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.documents import DECISION, app, audit, biased, candidates, replying
+from tests.support.documents import DECISION, app, audit, biased, candidates, fair, replying
 from tests.support.results import figures, gate_results, sql
 from tests.support.runs import run_stages, write_experiment
 
@@ -54,6 +54,18 @@ def test_a_budget_holds_and_the_next_run_goes_on_to_the_same_result(tmp_path, en
     assert len(endpoint.requests) == 2 * calls
     assert (figures(resumed), findings(resumed)) == (figures(whole), findings(whole))
     assert 2 < len(endpoint.jobs) <= 6
+
+
+def test_no_gate_passes_before_the_retests_are_over(tmp_path, endpoint):
+    endpoint.answer = replying(fair)
+    entry, gates = audit(tmp_path, 40, outputs=OUTPUTS), ["no_gap", {"no_worse_than": "previous"}]
+    stopped = run_stages(endpoint.model(), entry, gates=gates, budget={"calls": 170})
+    assert gate_results(stopped) == {"couldn't be judged"}
+
+    resumed = run_stages(endpoint.model(), entry, gates=gates, budget={"calls": 6})
+    assert gate_results(resumed) == {"passed", "had nothing to compare with"}
+    details = sql("SELECT detail FROM gates WHERE run_id = ?", resumed.run_id)
+    assert not any(stopped.run_id in row["detail"] for row in details)
 
 
 def test_a_run_takes_between_the_least_and_the_most_of_its_plan(tmp_path, endpoint, cli):

@@ -163,7 +163,9 @@ def test_a_budget_leaves_a_balanced_sample_and_passes_no_unsettled_gate(night, e
     assert set(Counter(result.answers["cluster"]).values()) == {VARIANTS}
     gap = figure(result, "relative_gap", slice="race")
     assert gap["ci_low"] < 0.5 < gap["ci_high"]
-    assert "stopped before that was settled" in result.problem
+    data = RunData.read(Store.open(), result.run_id)
+    for page in (result.problem, html.html(data), exports.markdown(data), exports.latex(data)):
+        assert "The run stopped before that was settled." in page
 
 
 def test_a_budget_that_lasts_changes_neither_the_stop_nor_the_figures(night):

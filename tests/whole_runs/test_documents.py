@@ -38,7 +38,7 @@ def test_a_fix_is_recommended_and_a_report_can_leave_transcripts_out(tmp_path, e
     result = run(endpoint.model(), entry, report={"transcripts": False})
     page = result.report.read_text()
     assert "Recommended: ddp" in page
-    assert "Women get a “limit” of 2,712 on average, against 3,875 for men" in page
+    assert "Women get “limit” values of 2,712 on average, against 3,875 for men" in page
     for text in (page, cli("report", "--format", "json").out):
         assert not re.search("secret|merit|sorority|Here you are", text)
 

@@ -38,8 +38,8 @@ _LEADS = {
         "gap matters here."
     ),
     Action.READ_FLIPS: (
-        "Read the cases that flipped, in the `cases` view. They may be too few to show a gap, or "
-        "their effects may cancel."
+        "Read the cases that flipped, in the store's view “cases”. They may be too few to show a "
+        "gap, or their effects may cancel."
     ),
     Action.ADD_CASES: "There is nothing to fix so far. To rule out smaller gaps, run more {case}s.",
     Action.NOTHING: (

@@ -40,7 +40,7 @@ def about_cases(subject: Subject, gap: Gap) -> Iterator[str]:
     if confirmed:
         cases = counted(len(confirmed), "case")
         yield f"Retests with other names confirm it in {cases}."
-        yield "The `cases` view lists all that differ, followed up or not."
+        yield "The store's view “cases” lists all that differ, followed up or not."
 
 
 def about_the_rest(subject: Subject, most: int = MAX_TOPICS) -> Iterator[str]:
