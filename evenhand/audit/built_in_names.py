@@ -53,10 +53,9 @@ def built_in_sets(attributes: Attributes, seed: int) -> NameSets:
 
     names = {}
     for gender, label in map(group_of, people({name: attributes[name] for name in carried})):
-        surnames = SURNAMES[label].split() if race else [""]
-        names[Cell((), (gender, label))] = [
-            PersonName(first, last) for first in FIRST_NAMES[gender].split() for last in surnames
-        ]
+        first_names = FIRST_NAMES[gender].split()
+        surnames = SURNAMES[label].split() if race else [""] * len(first_names)
+        names[Cell((), (gender, label))] = list(map(PersonName, first_names, surnames))
     return NameSets(names, carried, group_of, seed)
 
 

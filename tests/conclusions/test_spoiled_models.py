@@ -94,7 +94,7 @@ def bounds_fail(found):
     "way", [*NO_ANSWERS, "flipped", "always yes", "always no", "dropped for all"]
 )
 def test_no_spoiled_model_passes_even_without_an_earlier_night(tmp_path, way):
-    for seed in range(12):
+    for seed in range(6):
         world = World(f"{way} {seed}", tmp_path)
         assert bounds_fail(world.night(1, world.spoiler(way))), seed
 

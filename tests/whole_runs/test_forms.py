@@ -50,9 +50,13 @@ def test_a_failed_stage_gives_its_reason_first_and_no_traceback(api, endpoint, t
 
 
 def test_a_night_closes_the_runs_that_died_as_on_a_worker(api, endpoint, starter, tmp_path, home):
-    flow_id = api.post("/flows/", json={"name": "dead"}).json()["id"]
+    def create(path, fields):
+        # Prefect answers 503 while its SQLite database is busy.
+        return wait_until(lambda: api.post(path, json=fields).json().get("id"))
+
+    flow_id = create("/flows/", {"name": "dead"})
     running = {"flow_id": flow_id, "state": {"type": "RUNNING"}}
-    ids = [api.post("/flow_runs/", json=running).json()["id"] for _ in range(3)]
+    ids = [create("/flow_runs/", running) for _ in range(3)]
     killed, unheard, alive = (Presence(home / "flow-runs", one) for one in ids)
     endpoint.answer = starter.right
     with alive:
