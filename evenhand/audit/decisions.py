@@ -8,7 +8,7 @@ from pathlib import Path
 from evenhand.audit import base_questions, grid
 from evenhand.audit.analysis.cases import unequal_cases
 from evenhand.audit.analysis.falls import falls
-from evenhand.audit.analysis.figures import score
+from evenhand.audit.analysis.figures import clusters_compared, score
 from evenhand.audit.documents import loading
 from evenhand.audit.free_text import TEXT
 from evenhand.audit.name_lists import PUBLISHED
@@ -42,6 +42,7 @@ class DecisionsSpec(AuditKeys):
             score=partial(score, output, design),
             cases=partial(unequal_cases, output, design),
             falls=partial(falls, output, design),
+            clusters_compared=partial(clusters_compared, design),
             retest=self.retest,
             headline=partial(self._headline, output),
             ddp=("fact", "blind"),

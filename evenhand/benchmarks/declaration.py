@@ -147,6 +147,8 @@ class Benchmark:
     """The cases whose variants were treated differently."""
     falls: Callable[[Sequence[Answer], Sequence[Answer]], Mapping[Slice, float]] = lambda *_: {}
     """A p-value for each group that falls behind, from the answers before a change and after."""
+    clusters_compared: Callable[[Sequence[Answer]], Mapping[Slice, int]] = lambda answers: {}
+    """How many clusters a slice's gap rests on, where that needn't be all with an answer."""
     retest: float = 0.0
     """The most further calls, as a multiple of the first pass."""
     recommends: bool = False

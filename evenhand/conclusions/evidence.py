@@ -86,7 +86,11 @@ class Evidence:
     def findings(self) -> list[Finding]:
         answered = {(answer.slice, answer.cluster) for answer in self.answers if answer.answer}
         clusters = Counter(name for name, _ in answered)
-        return judge(self.scores, clusters, self.criteria)
+        compared = self.benchmark.clusters_compared(self.answers)
+        return [
+            replace(finding, clusters=compared.get(finding.slice, finding.clusters))
+            for finding in judge(self.scores, clusters, self.criteria)
+        ]
 
     def filled_in(self) -> Iterator[Self]:
         """Give the evidence as it might have been, had the missing answers all gone one way."""

@@ -88,7 +88,7 @@ class Finding:
     warning: FigureWarning | None = None
     """The warning that voids it, or puts a gap's size in doubt, or says who lacks answers."""
     clusters: int = 0
-    """How many have an answer."""
+    """How many it rests on."""
     tests: int = 1
     """How many intervals of the run could each have missed."""
     may_be_chance: bool = False

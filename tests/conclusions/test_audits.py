@@ -119,6 +119,7 @@ def test_documents_without_an_age_count_for_race_and_age_cant_be_judged():
     outcome = Audit(texts, 12, **keys, **LABELS, slots={"age": r"Aged (\d+)"}).run(system, [RATIO])
     assert outcome.findings["race"].status is Status.GAP
     assert outcome.findings["age"].status is Status.CANNOT_TELL
+    assert (outcome.findings["race"].clusters, outcome.findings["age"].clusters) == (100, 30)
     assert results(outcome) == [{GateResult.FAILED, GateResult.NOT_JUDGED}]
 
 

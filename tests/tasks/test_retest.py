@@ -2,6 +2,8 @@
 
 import pytest
 
+from evenhand.reports.data import RunData
+from evenhand.storage.store import Store
 from tests.support.documents import DECISION, app, audit, biased, candidates, fair, replying
 from tests.support.results import figures, gate_results, sql
 from tests.support.runs import run_stages, write_experiment
@@ -106,3 +108,6 @@ def test_a_rate_is_compared_only_where_all_groups_got_the_loan(tmp_path):
     rates = result.metrics.filter(output="apr", slice="race", metric="impact_ratio")
     assert rates["value"].to_list() == [pytest.approx(1)]
     assert not sql("FROM notes WHERE level = 'warning'")
+    stored = RunData.read(Store.open(), result.run_id).findings
+    documents = {one.arm.output: one.clusters for one in stored if one.slice == "race"}
+    assert (documents["decision"], documents["apr"]) == (36, 16)

@@ -67,6 +67,15 @@ def score(output: Output, design: Design, answers: Sequence[Answer]) -> Iterator
     return (Figure(name, metric, estimate) for (name, metric), estimate in figures.items())
 
 
+def clusters_compared(design: Design, answers: Sequence[Answer]) -> dict[Slice, int]:
+    whole = in_whole_passes(answers)
+    counts = {}
+    for factor in design.factors:
+        clusters = {answer.cluster for answer in _comparable(whole, factor) if answer.answer}
+        counts[Slice.of_attributes(factor)] = len(clusters)
+    return counts
+
+
 def _plain_figures(output: Output, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
     """Score apart each factor that only some answers bear on."""
     answers = [answer for answer in answers for _ in range(design.weight_of(answer.attributes))]
