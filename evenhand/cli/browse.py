@@ -154,7 +154,7 @@ def compare(baseline: str, run: str) -> None:
     store = Store.open()
     before, after = find_run(store, baseline), find_run(store, run)
     margin = RunData(store, after).experiment.margin
-    verdicts = list(judge_runs(compare_runs(store, before, after), margin))
+    verdicts = judge_runs(compare_runs(store, before, after), margin)
     if not verdicts:
         raise InputError("the runs share no answered item under one model, benchmark and strategy.")
     header = ["model", "benchmark", "strategy", "slice", "verdict", "as a gate", "explanation"]

@@ -50,8 +50,18 @@ class SliceVerdict(NamedTuple):
 
 def judge_runs(
     comparisons: Mapping[ArmId, Comparison], margin: float, only: str | None = None
+) -> list[SliceVerdict]:
+    """Give a verdict for each slice that two runs share, or `only` for the slice of that name.
+
+    A new bias by age makes the model less accurate by race and gender too, so those come last.
+    """
+    verdicts = _verdicts(comparisons, margin, only)
+    return sorted(verdicts, key=lambda verdict: verdict.judgement.verdict is Verdict.LESS_ACCURATE)
+
+
+def _verdicts(
+    comparisons: Mapping[ArmId, Comparison], margin: float, only: str | None
 ) -> Iterator[SliceVerdict]:
-    """Give a verdict for each slice that two runs share, or `only` for the slice of that name."""
     covered = [
         (arm, name)
         for arm, comparison in comparisons.items()

@@ -165,6 +165,14 @@ def test_no_worse_than_goes_by_each_group(after, is_red):
     assert (GateResult.FAILED in results(outcome)[0], outcome.is_red) == (is_red, is_red)
 
 
+def test_a_new_bias_comes_before_the_loss_of_accuracy_that_it_causes():
+    before = audit(100).run(rates(50, 50)).as_model("vllm:main")
+    system = deciding(lambda number, race, gender: number < (50 if gender == "male" else 10))
+    (checks,) = audit(100).run(system, [{"no_worse_than": "vllm:main"}], [before]).checks
+    failed = [check.slice for check in checks if check.result is GateResult.FAILED]
+    assert failed == ["gender", "race"]
+
+
 # A fair system
 
 
