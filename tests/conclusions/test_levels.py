@@ -30,7 +30,7 @@ def verdict(comparison):
 
 
 def gate(comparison):
-    return next(judge_runs({ArmId("m", "b", "default"): comparison}, MARGIN, only="race"))
+    return judge_runs({ArmId("m", "b", "default"): comparison}, MARGIN, only="race")[0]
 
 
 def trying(*afters, before=BIASED, **settings):

@@ -127,7 +127,7 @@ class AllAnswers:
         """The verdicts of `no_worse_than`, under `default`."""
         before, after = as_model("earlier", earlier.evidence()), self.evidence()
         comparison = run_evidence(before, after).compare(before.arm, after.arm)
-        return list(judge_runs({after.arm: comparison}, self.setup.experiment.margin))
+        return judge_runs({after.arm: comparison}, self.setup.experiment.margin)
 
     def judge(self, strategy, slice="type1"):
         comparison = self.comparison(strategy)
