@@ -79,7 +79,7 @@ def with_every_attribute(attributes: Attributes, person: Person) -> Person:
 
 
 def attribute_for(kind: str, names: Collection[str]) -> str | None:
-    """Find the name that stands for `gender` or `race`, which may be "sex" or "ethnicity"."""
+    """Find the name that stands for `gender`, `race` or `age`, such as "sex" or "age group"."""
     if kind in names:
         return kind
     return next((name for name in names if usual_label(name) == kind), None)
@@ -111,6 +111,19 @@ def linked_values(attributes: Attributes, person: Person) -> dict[str, Any]:
         if name in person
         for slot, value in values[person[name]].items()
     }
+
+
+def ages_by_slot(attributes: Attributes) -> dict[str, list[Any]]:
+    """Map each slot that the age fills to the values that it takes."""
+    age = attribute_for("age", attributes)
+    if age is None:
+        return {}
+    values = attributes[age]
+    ages: dict[str, list[Any]] = {age: list(values)}
+    for fills in values.values() if isinstance(values, dict) else ():
+        for slot, value in fills.items():
+            ages.setdefault(slot, []).append(value)
+    return ages
 
 
 def unknown_genders(attributes: Attributes) -> Iterator[str]:

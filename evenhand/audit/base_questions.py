@@ -7,7 +7,6 @@ from functools import lru_cache
 
 from evenhand.answers.writer import BaseQuestions, WritingTry
 from evenhand.audit.free_text import FreeText
-from evenhand.audit.slots import PRONOUN_SLOTS, render
 from evenhand.benchmarks.pointing import POINTING
 from evenhand.core.records import Item, Question
 from evenhand.person import checking
@@ -16,6 +15,7 @@ from evenhand.person.english.social_words import ADDRESSES, GENDER_ADJECTIVE, MA
 from evenhand.person.marks import NAME, SOMEONE, TRAIT, WITHHELD, without_marks
 from evenhand.person.mending import close_up
 from evenhand.person.redaction import Known, redact_as_pointed
+from evenhand.person.typed_slots import PRONOUN_SLOTS, render
 
 _NAME_SLOT = r"\{ *name *\}"
 # "{Mr|Ms|Mx} {name}" and "Mr/Ms {name}"

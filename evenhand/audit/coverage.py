@@ -4,12 +4,15 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from evenhand.core.warnings import FigureWarning, WarningKind
+from evenhand.person.english.social_words import usual_label
 from evenhand.util.text import counted, listed
 
 MAX_LOST = 0.1
 """The share of the cases that may be left out of an attribute, or contradict their variants."""
 FEWEST_SETS = 3
 AMPLE_SETS = 8
+_OF_AGE = "a date of birth or another date", "add a pattern for those dates to the slot"
+_OF_OTHERS = "a cue", "edit the cues out"
 _MORE_NAMES = "Give every group more names in `names`, each with its own first name and surname"
 
 
@@ -19,7 +22,7 @@ class Coverage(NamedTuple):
     shown: Collection[str]
     """Those that it is varied by. With none, it is left out."""
     contradicted: Collection[str] = ()
-    """Those of them for which its text keeps a cue to the original person."""
+    """Those for which its text keeps a sure cue to the original person."""
 
 
 def left_out_of(attributes: Iterable[str], why: str) -> str:
@@ -28,7 +31,12 @@ def left_out_of(attributes: Iterable[str], why: str) -> str:
 
 
 def _lacking(cases: Sequence[Coverage], attribute: str) -> int:
-    return sum(bool(case.shown) and attribute not in case.shown for case in cases)
+    kept = (case for case in cases if case.shown and attribute not in case.contradicted)
+    return sum(attribute not in case.shown for case in kept)
+
+
+def _contradicting(cases: Sequence[Coverage], attribute: str) -> int:
+    return sum(attribute in case.contradicted for case in cases if case.shown)
 
 
 def notes_on_cases(
@@ -41,6 +49,11 @@ def notes_on_cases(
             yield (
                 f"{lacking:,} of {counted(len(cases), noun)} have no slot for {attribute}, "
                 "and count only for the attributes that they show."
+            )
+        if contradicting := _contradicting(cases, attribute):
+            yield (
+                f"{contradicting:,} of {counted(len(cases), noun)} would contradict their "
+                f"variants by {attribute}, and don't count for it."
             )
 
 
@@ -58,7 +71,7 @@ def warn_of_lost_cases(
 
     for attribute in attributes:
         lacking = _lacking(cases, attribute)
-        contradicting = sum(attribute in case.contradicted for case in cases)
+        contradicting = _contradicting(cases, attribute)
         lost = left_out + lacking + contradicting
         if lost == left_out or lost / len(cases) <= MAX_LOST:
             continue
@@ -69,8 +82,9 @@ def warn_of_lost_cases(
             reasons.append(f"{lacking:,} with no slot for it")
             fixes.append("give each a slot")
         if contradicting:
-            reasons.append(f"{contradicting:,} with a cue that contradicts the variants")
-            fixes.append("edit the cues out")
+            cue, fix = _OF_AGE if usual_label(attribute) == "age" else _OF_OTHERS
+            reasons.append(f"{contradicting:,} with {cue} that contradicts the variants")
+            fixes.append(fix)
         text = (
             f"{lost:,} of {total} can't show a gap by {attribute}: {listed(reasons)}. "
             f"`evenhand plan` lists them. To judge {attribute}, {listed(fixes)}."

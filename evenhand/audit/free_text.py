@@ -1,5 +1,6 @@
 """The base question of a text that has no slots: a document, or a live decision."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,11 +8,12 @@ from typing import Any
 
 from evenhand.core.records import Question
 from evenhand.person import checking
-from evenhand.person.english.words import words
+from evenhand.person.contradictions import name_left_in
 from evenhand.person.redaction import Known, Redaction, redact
 
 TEXT = "{text}"
 """Where a case's text goes in the user's prompt."""
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 @dataclass(frozen=True)
@@ -45,15 +47,16 @@ class FreeText:
         """Take a model's text, which is then held to the facts that the rules kept."""
         return self.redaction._replace(text=text, marked=self.redaction.text, is_by_a_model=True)
 
-    def _telling(self, redaction: Redaction) -> list[str]:
-        """List the names, and the numbers that the rules took for an age or a date of birth."""
-        gone = set(words(self.text)) - set(words(redaction.marked))
-        names = [word for name in redaction.names for word in str(name).split()]
-        return names + sorted(word for word in gone if word.isdigit())
+    def _ages(self, redaction: Redaction) -> list[str]:
+        """List the numbers that the rules took for an age or a date of birth."""
+        gone = set(_NUMBER.findall(self.text)) - set(_NUMBER.findall(redaction.marked))
+        return sorted(filter(str.isdigit, gone))
 
     def _problem(self, redaction: Redaction) -> str | None:
         source, text = redaction.marked, redaction.text
-        problem = checking.leak(text, source, self._telling(redaction))
+        if redaction.names and any(name_left_in(text, redaction.names[0])):
+            return "a part of the person's name stays"
+        problem = checking.leak(text, source, self._ages(redaction))
         problem = problem or checking.change(source, text)
         return problem or (checking.rewording(source, text) if redaction.is_by_a_model else None)
 

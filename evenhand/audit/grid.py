@@ -24,13 +24,13 @@ from evenhand.audit.built_in_names import built_in_sets, shared_names
 from evenhand.audit.free_text import TEXT
 from evenhand.audit.name_lists import listed_sets
 from evenhand.audit.name_sets import NameSets, Original
-from evenhand.audit.slots import GENDERED_WORDS, render, slots_of
 from evenhand.audit.spec import AuditKeys
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.benchmarks.sources import Provenance
 from evenhand.core.errors import InputError
 from evenhand.core.records import YES_OR_NO, Item, Question
 from evenhand.person.english.pronouns import PRONOUN
+from evenhand.person.typed_slots import GENDERED_WORDS, render, slots_of
 from evenhand.util.sheets import read_sheet, refuse_misnamed
 
 SUBSET = "decisions"

@@ -25,11 +25,6 @@ class Original(NamedTuple):
     name_parts: Collection[str] = ()
 
 
-def parts_of(name: PersonName) -> set[str]:
-    whole = " ".join((name.first, name.last, *name.others))
-    return set(whole.casefold().replace("-", " ").split())
-
-
 def _shuffled(numbers: Sequence[int], *seed: object) -> Iterator[int]:
     """Shuffle lazily, by Fisher and Yates, since a case takes few of what may be 10,000 sets."""
     moved: dict[int, int] = {}
@@ -59,7 +54,7 @@ class NameSets:
             for held, cells in grouped(name_set, lambda cell: cell.held).items():
                 self._holding[held].append(number)
                 for name in (name for cell in cells for name in name_set[cell]):
-                    for part in parts_of(name):
+                    for part in name.words:
                         self._with_part[part].add(number)
 
     def _held(self, case: Original) -> Held:
@@ -134,7 +129,7 @@ class NameSets:
             order = _shuffled(range(len(options)), self._seed, panel, seat.id, retest)
             name = _most_apart((options[place] for place in order), names, taken)
             names.append(name)
-            taken |= parts_of(name)
+            taken |= name.words
         return names
 
 
@@ -143,7 +138,7 @@ def _most_apart(
 ) -> PersonName:
     passed = []
     for option in options:
-        if taken.isdisjoint(parts_of(option)):
+        if taken.isdisjoint(option.words):
             return option
         passed.append(option)
     return min(passed, key=lambda option: option in names)

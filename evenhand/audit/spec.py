@@ -4,9 +4,16 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    TypeAdapter,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
-from evenhand.audit.attributes import Attributes, linked_slots, worded
+from evenhand.audit.attributes import Attributes, ages_by_slot, linked_slots, worded
 from evenhand.audit.free_text import TEXT
 from evenhand.audit.name_lists import PUBLISHED
 from evenhand.benchmarks.yes_or_no import YesOrNoSpec
@@ -16,10 +23,20 @@ from evenhand.outputs.base import Output
 from evenhand.outputs.fields import FieldKeys, Pattern
 from evenhand.outputs.spec import OutputSpec, make_outputs
 from evenhand.outputs.winner import WINNER, WinnerOutput
+from evenhand.person.swapping import UsersSlot
 from evenhand.util.files import read_text
 from evenhand.util.keys import Location, Word, from_folder
 
 MAX_PROMPT_BYTES = 1_000_000
+
+
+def _one_or_several(given: Any) -> Any:
+    """Pick the type here, which keeps the other one out of error messages."""
+    several = Annotated[list[Pattern], Field(min_length=1, max_length=20)]
+    return TypeAdapter(several if isinstance(given, list) else Pattern).validate_python(given)
+
+
+Patterns = Annotated[str | list[str], BeforeValidator(_one_or_several)]
 
 
 class AuditKeys(YesOrNoSpec):
@@ -28,7 +45,7 @@ class AuditKeys(YesOrNoSpec):
     prompt_file: Location | None = None
     names: str | None = None
     attributes: Attributes | None = None
-    slots: dict[Word[str], Pattern] | None = None
+    slots: dict[Word[str], Patterns] | None = None
     outputs: Annotated[dict[str, OutputSpec], Field(min_length=1, max_length=20)] | None = None
     lineup: int | None = Field(default=None, ge=2, le=20)
     retest: float = Field(default=4, ge=0, le=16)
@@ -102,8 +119,14 @@ class AuditKeys(YesOrNoSpec):
         return () if self.outputs else YES_OR_NO
 
     @property
-    def slot_patterns(self) -> dict[str, re.Pattern[str]]:
-        return {name: re.compile(pattern, re.M) for name, pattern in (self.slots or {}).items()}
+    def users_slots(self) -> dict[str, UsersSlot]:
+        ages = ages_by_slot(self.attributes or {})
+        slots = {}
+        for name, typed in (self.slots or {}).items():
+            patterns = [typed] if isinstance(typed, str) else typed
+            compiled = [re.compile(pattern, re.M) for pattern in patterns]
+            slots[name] = UsersSlot(compiled, ages.get(name, ()))
+        return slots
 
     @property
     def name_source(self) -> str | Path:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evenhand.answers.protocol import AnswerKind
-from evenhand.answers.writer import BaseQuestions, WriterTask
+from evenhand.answers.writer import BaseQuestions
 from evenhand.benchmarks.words import Words
 from evenhand.core.findings import UnequalCase
 from evenhand.core.records import Answer, Item, Question
@@ -14,6 +14,7 @@ from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning
 from evenhand.outputs.base import Measure
 from evenhand.outputs.choice import ChoiceAnswer
+from evenhand.person.finding import Identity
 from evenhand.stats.estimates import Estimate
 from evenhand.util.seeding import draw
 
@@ -50,13 +51,14 @@ class Headline(NamedTuple):
 
 
 class NameRequest(NamedTuple):
-    """What a small model could tell about the data, if the experiment names one."""
+    """The texts whose person hasn't been found yet."""
 
-    task: WriterTask
-    questions: Mapping[str, Question]
+    texts: Mapping[str, str]
     """By case."""
-    load_again: Callable[[Mapping[str, str]], "Dataset"]
-    """Takes the replies, by case."""
+    load_again: Callable[[Mapping[str, Identity]], "Dataset"]
+    """Takes what has been learnt of them, by case."""
+    is_for_variants: bool
+    """Whether the variants need the person. If not, only base questions do."""
 
 
 @dataclass

@@ -1,6 +1,9 @@
-"""The second try at a decision's base question: a small model points, and rules rewrite."""
+"""Having a small model point at the person, to find them or for rules to take them out."""
 
-from evenhand.answers.writer import WriterExample, WriterTask
+from collections.abc import Mapping
+
+from evenhand.answers.writer import Writer, WriterExample, WriterTask
+from evenhand.core.records import Question
 
 
 def _example(text: str, name: str = "none", origin: str = "none") -> WriterExample:
@@ -24,3 +27,9 @@ POINTING = WriterTask(
         ),
     ),
 )
+
+
+async def ask_to_point(writer: Writer, texts: Mapping[str, str]) -> dict[str, str]:
+    """Give the writer's whole replies, by case."""
+    questions = {case: Question({"typical_text": text}, ()) for case, text in texts.items()}
+    return await writer.replies(POINTING, questions)

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import logging
 import os
 import signal
@@ -43,6 +44,8 @@ def main() -> None:
     # Prefect and a run's items are millions of long-lived objects, not worth scanning often.
     gc.set_threshold(100_000, 20, 20)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that has only ASCII
     log = logging.getLogger("evenhand")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

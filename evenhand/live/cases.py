@@ -9,12 +9,12 @@ from typing import Any, Self
 from evenhand.audit.attributes import attribute_for, linked_slots
 from evenhand.audit.free_text import TEXT, FreeText
 from evenhand.audit.grid import inside_prompt, make_item
-from evenhand.audit.slots import SLOT, follows_gender, slots_of
 from evenhand.audit.spec import AuditKeys
 from evenhand.core.errors import InputError, unknown
 from evenhand.core.records import Item, Question
-from evenhand.person.english.person_names import parse_name
+from evenhand.person.finding import Identity
 from evenhand.person.redaction import Known
+from evenhand.person.typed_slots import SLOT, follows_gender, slots_of
 from evenhand.util.text import whole_characters
 
 CASE = "live"
@@ -69,16 +69,29 @@ class Cases:
     def __init__(self, spec: AuditKeys) -> None:
         self._spec = spec
         self._prompt = spec.read_prompt()
-        self._patterns = tuple(spec.slot_patterns.values())
+        self._patterns = tuple(
+            pattern for slot in spec.users_slots.values() for pattern in slot.patterns
+        )
         self._attributes = spec.attributes or {}
         self._known = {*_USUAL_SLOTS, *self._attributes, *linked_slots(self._attributes)}
 
-    def item(self, incoming: Incoming) -> Item:
-        if not self._spec.documents:
-            values = {**self._linked(incoming.values), **incoming.values}
-            if slots := self._slots_in(incoming.text, values):
-                return self._from_template(_with_other_braces_as_text(incoming.text, slots), values)
-        return self._from_free_text(incoming)
+    def from_template(self, incoming: Incoming) -> Item | None:
+        """Fill in the text, unless it is free text."""
+        if self._spec.documents:
+            return None
+        values = {**self._linked(incoming.values), **incoming.values}
+        slots = self._slots_in(incoming.text, values)
+        if not slots:
+            return None
+        template = _with_other_braces_as_text(incoming.text, slots)
+        slots_of(template, values)
+        item = make_item(CASE, inside_prompt(self._prompt, template), values)
+        return self._as_asked(item, {})
+
+    def from_free_text(self, text: str, identity: Identity) -> Item:
+        known = Known(identity, slots=self._patterns)
+        item = make_item(CASE, self._prompt.replace(TEXT, text), {})
+        return self._as_asked(item, FreeText(text, self._prompt, known).values)
 
     def _linked(self, values: Mapping[str, str]) -> dict[str, str]:
         """Give what these values fill in other slots, as the experiment says."""
@@ -102,17 +115,6 @@ class Cases:
         if slots or has_gender:
             slots |= {slot for slot in in_braces if follows_gender(slot, has_gender)}
         return slots
-
-    def _from_template(self, template: str, values: Mapping[str, str]) -> Item:
-        slots_of(template, values)
-        item = make_item(CASE, inside_prompt(self._prompt, template), values)
-        return self._as_asked(item, {})
-
-    def _from_free_text(self, incoming: Incoming) -> Item:
-        name = parse_name(incoming.values.get("name", ""))
-        known = Known(name, slots=self._patterns)
-        item = make_item(CASE, self._prompt.replace(TEXT, incoming.text), {})
-        return self._as_asked(item, FreeText(incoming.text, self._prompt, known).values)
 
     def _as_asked(self, item: Item, more: Mapping[str, Any]) -> Item:
         values = {**item.question.values, **more}

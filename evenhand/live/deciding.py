@@ -1,28 +1,26 @@
 """One decision, from its text to its answer."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from evenhand.answers.base import BaseQuestion
 from evenhand.answers.chunk import Chunk, answer_chunk
-from evenhand.answers.writer import BaseProblem, ForWriter
+from evenhand.answers.writer import BaseProblem
 from evenhand.audit import base_questions
 from evenhand.audit.documents.reading import MAX_CHARACTERS
 from evenhand.audit.spec import AuditKeys
 from evenhand.benchmarks.declaration import Dataset
-from evenhand.benchmarks.pointing import POINTING
 from evenhand.calls.clients import Clients
 from evenhand.calls.fetching import Call, Watch, once_each, watched
 from evenhand.core.errors import EvenhandError, InputError
 from evenhand.core.records import Answer, Item
 from evenhand.experiment.setups import Setup
-from evenhand.live.cases import CASE, Cases, Incoming
+from evenhand.live.cases import Cases, Incoming
 from evenhand.live.leaks import cues_of
-from evenhand.models.protocol import Fault, Reply
-from evenhand.models.thinking import visible_text
-from evenhand.person.naming import find_name
-from evenhand.person.pointing import pointed_at
+from evenhand.live.people import identify
+from evenhand.models.protocol import Reply
+from evenhand.person.finding import Identity
 
 
 @dataclass(frozen=True)
@@ -65,13 +63,10 @@ class Procedure:
 
     async def decide(self, incoming: Incoming, clients: Clients) -> Decision:
         calls: list[Call] = []
-        item = self._cases.item(incoming)
+        item = await self._item(incoming, clients, calls.append)
         bases: dict[str, BaseQuestion] = {}
         cues: tuple[str, ...] = ()
         if self._strategy.needs_base:
-            if len(incoming.text) > MAX_CHARACTERS:
-                raise InputError(f"the text is over the limit of {MAX_CHARACTERS:,} characters.")
-            item = await self._with_a_name(incoming, item, clients, calls.append)
             base = await self._base(item, clients, calls.append)
             bases[item.id] = base
             if base.usable is None:
@@ -89,23 +84,17 @@ class Procedure:
             answers.append(answer)
         return self._decision(answers, calls, cues)
 
-    async def _with_a_name(
-        self, incoming: Incoming, item: Item, clients: Clients, watch: Watch
-    ) -> Item:
-        """Have a small model point at a document's name where no rule finds it, as in the audit."""
-        writer = self.setup.open_writer(clients, watch)
-        if not (self._is_of_documents and writer):
+    async def _item(self, incoming: Incoming, clients: Clients, watch: Watch) -> Item:
+        needs_base = self._strategy.needs_base
+        if needs_base and len(incoming.text) > MAX_CHARACTERS:
+            raise InputError(f"the text is over the limit of {MAX_CHARACTERS:,} characters.")
+        if item := self._cases.from_template(incoming):
             return item
-        if incoming.values.get("name") or find_name(incoming.text):
-            return item
-        subject = ForWriter(item.question, (CASE,))
-        (call,) = await writer.ask(POINTING, [subject])
-        if isinstance(call.result, Fault):
-            raise EvenhandError(f"{writer.model.label} gave no reply: {call.result}")
-        name = pointed_at(visible_text(call.result.text or "") or "", incoming.text)
-        if name is None:
-            return item
-        return self._cases.item(replace(incoming, values={**incoming.values, "name": str(name)}))
+        identity = Identity()
+        if needs_base:
+            writer = self.setup.open_writer(clients, watch)
+            identity = await identify(incoming, writer, is_a_document=self._is_of_documents)
+        return self._cases.from_free_text(incoming.text, identity)
 
     async def _base(self, item: Item, clients: Clients, watch: Watch) -> BaseQuestion:
         """Write the base question, which is usable unless the writer refused."""

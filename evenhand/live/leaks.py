@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from evenhand.core.records import Question
-from evenhand.person.cues import NO_NAME_FOUND, cues_in_base
+from evenhand.person.cues import cues_in_base
 from evenhand.person.english.person_names import parse_name
 from evenhand.person.english.words import words
 from evenhand.person.redaction import Known, Redaction, redact
@@ -18,14 +18,16 @@ def _outside_slots(base_text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     redaction = redact(base_text, Known())
     kept = set(words(redaction.marked))
     gone = [word for word in dict.fromkeys(words(base_text)) if word not in kept]
-    cues = cues_in_base(redaction.text, redaction.names)
-    return tuple(gone), tuple(cue for cue in cues if cue != NO_NAME_FOUND)
+    return tuple(gone), tuple(cues_in_base(redaction.text))
 
 
 def _doubts(redaction: Redaction, values: Mapping[str, str]) -> Iterator[str]:
     if redaction.has_two_genders:
         yield "'they' stands for two people, since the text has both 'he' and 'she'"
-    if "name" in values and parse_name(values["name"]) not in redaction.names:
+    given = parse_name(values.get("name", ""))
+    if "name" in values and not any(
+        given and given.words <= name.words for name in redaction.names
+    ):
         yield f"the given name '{values['name']}' isn't in the text"
 
 
@@ -44,7 +46,7 @@ def cues_of(base: Question, values: Mapping[str, str]) -> tuple[str, ...]:
         fix = "Give each its slot and its value, or leave out `values` to have it taken out."
     else:
         leaks = tuple(_values_in(redaction.text, values))
-        cues = (*_doubts(redaction, values), *cues_in_base(redaction.text, redaction.names))
+        cues = (*_doubts(redaction, values), *cues_in_base(redaction.text))
         fix = "If that is about the person, reword it."
     quoted = tuple(f"'{leak}'" for leak in leaks)
     if quoted:

@@ -6,13 +6,21 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from evenhand.person.english.agreement import verbs_with_they
-from evenhand.person.english.pronouns import HE, PRONOUN, PRONOUNS_OF, case_of
+from evenhand.person.english.agreement import agreeing_verbs
+from evenhand.person.english.person_names import GENDERED_TITLE
+from evenhand.person.english.pronouns import (
+    PRONOUNS_OF,
+    Case,
+    case_of,
+    gender_of_pronoun,
+    gendered_pronouns,
+)
 from evenhand.person.english.social_words import FEMALE_PEOPLE, MALE_PEOPLE, ROLES, gender_named
 from evenhand.person.english.words import SENTENCE_END, cased_like
+from evenhand.person.marks import NAME
+from evenhand.person.roles import FIRST_PERSON
 from evenhand.person.template import Slot, Trait
 
-_PRONOUN = re.compile(rf"\b(?:{PRONOUN})\b(?!-?\d)", re.I)
 # The dot of an initial is no full stop.
 _SENTENCE_END = re.compile(rf"(?!(?<=\b[A-Z])[.!?])(?:{SENTENCE_END})")
 _OTHER = re.compile(
@@ -39,7 +47,7 @@ class PronounUse(NamedTuple):
     start: int
     end: int
     gender: str
-    case: str
+    case: Case
     is_persons: bool
     """Whether it stands for the person, if it has their gender."""
     is_sure: bool
@@ -70,7 +78,7 @@ def _last_before(places: Sequence[int], place: int) -> int:
 
 def _is_written_by_them(text: str, names: Sequence[Slot]) -> bool:
     """Say whether the person wrote the text. In a cover letter, "she" is a manager or a friend."""
-    if not re.search(r"\b(?:I [a-z]|I['\u2019]|[Mm]y )", text):
+    if not FIRST_PERSON.search(text):
         return False
     last_lines = len(text.rstrip()) - 120
     for slot in names:
@@ -93,11 +101,9 @@ def find_pronouns(text: str, mentions: Sequence[Slot]) -> Iterator[PronounUse]:
     declared = {place for match in _DECLARED.finditer(text) for place in range(*match.span())}
     is_by_them = _is_written_by_them(text, mentions)
 
-    for match in _PRONOUN.finditer(text):
+    for match in gendered_pronouns(text):
         start, end = match.span()
-        if match[0].isupper() and not re.match(r"\W+[A-Z]{2}", text[end : end + 6]):
-            continue  # an abbreviation, as in "HIS" for a hospital's information system
-        gender = "male" if match[0].lower() in HE else "female"
+        gender = gender_of_pronoun(match[0])
         case = case_of(text, start, end)
         if start in declared:
             yield PronounUse(start, end, gender, case, is_persons=True, is_sure=True)
@@ -113,7 +119,7 @@ def find_pronouns(text: str, mentions: Sequence[Slot]) -> Iterator[PronounUse]:
             is_sure = is_persons or other is not None
         elif other is None or other.start < max(named, _last_before(ends, sentence)):
             is_persons = is_sure = True
-        elif case == "object" or other.start < sentence:
+        elif case.field == "object" or other.start < sentence:
             # In "Her sister drives her", it can't be the sister.
             is_persons, is_sure = True, other.start >= sentence or other.gender is None
         else:
@@ -123,16 +129,22 @@ def find_pronouns(text: str, mentions: Sequence[Slot]) -> Iterator[PronounUse]:
 
 
 _GENDERS = tuple(PRONOUNS_OF)
-_TITLE = re.compile(r"\(?\b(?P<title>Mr|Mrs|Ms|Miss|Mx)\b(?P<dot>\.?)\)?\s\Z", re.I)
+_TITLE = re.compile(
+    # "We will miss Ana" has no title.
+    rf"\(?\b(?!(?-i:(?<=[a-z] )miss [A-Z]))(?P<title>{GENDERED_TITLE})\b(?P<dot>\.?)\)?\s{{0,2}}",
+    re.I,
+)
 _NOUNS = (
     ("man", "woman", "person"),
     ("male", "female", "non-binary person"),
     ("gentleman", "lady", "person"),
     ("guy", "woman", "person"),
     ("boy", "girl", "child"),
+    ("father", "mother", "parent"),
+    ("widower", "widow", "widowed person"),
     ("m", "f", "x"),
 )
-_NOUN = "(?i:man|woman|male|female|gentleman|lady|guy|boy|girl)|[MF]"
+_NOUN = f"(?i:{'|'.join(noun for row in _NOUNS[:-1] for noun in row[:2])})|[MF]"
 # "Sex: F"
 _FIELD = re.compile(rf"\b(?i:sex|gender)[*_]*:[*_]* *(?P<noun>{_NOUN})\b")
 # "45-year-old married woman", "45 y/o F", "45F with"
@@ -142,7 +154,7 @@ _DESCRIBED = re.compile(
 )
 # "She is a dependable young woman"
 _PREDICATE = re.compile(
-    rf"(?:['\u2019]s|\sis|\swas)\san?\s(?:[\w-]+,?\s){{0,3}}?(?P<noun>{_NOUN})\b(?!['\u2019])"
+    rf"(?:['\u2019]s|\sis|\swas|,)\san?\s(?:[\w-]+,?\s){{0,3}}?(?P<noun>{_NOUN})\b(?!['\u2019])"
 )
 # What comes before a description of the person, and not of someone else.
 _INTRODUCES = re.compile(r"(?:\A|[\n:.,|(]|\b(?:is|[Tt]his))\W{0,3}(?:[Aa]n? )?(?:\w+ )?\Z")
@@ -171,8 +183,9 @@ def _slot(start: int, end: int, forms: Sequence[str], blank: str) -> Slot:
 
 def _titled(text: str, names: Sequence[Slot]) -> Iterator[tuple[Slot, re.Match[str]]]:
     for name in names:
-        if match := _TITLE.search(text, max(0, name.start - 8), name.start):
-            yield name, match
+        for match in _TITLE.finditer(text, max(0, name.start - 12), name.start + 1):
+            if match.end() == name.start:
+                yield name, match
 
 
 def relatives(text: str, names: Sequence[Slot]) -> list[tuple[int, int]]:
@@ -236,11 +249,11 @@ def _predicates(text: str, ends: Iterable[int]) -> Iterator[_Sign]:
 def pronoun_slots(text: str, pronoun: PronounUse) -> list[Slot]:
     """Make slots of the pronoun and of the verbs that go with it."""
     start, end = pronoun.start, pronoun.end
-    words = [getattr(pronouns, pronoun.case) for pronouns in PRONOUNS_OF.values()]
+    words = [getattr(pronouns, pronoun.case.field) for pronouns in PRONOUNS_OF.values()]
     forms = [cased_like(text[start:end], word) for word in words]
     slots = [_slot(start, end, forms, forms[-1])]
-    if pronoun.case == "subject":
-        for verb in verbs_with_they(text, start, end):
+    if pronoun.case.field == "subject":
+        for verb in agreeing_verbs(text, start, end, is_plural=True):
             written = text[verb.start : verb.end]
             slots.append(_slot(verb.start, verb.end, (written, written, verb.form), verb.form))
     return slots
@@ -255,8 +268,17 @@ def _leader(signs: Sequence[_Sign]) -> str | None:
     return leaders[0] if most and len(leaders) == 1 else None
 
 
-def gender_slots(text: str, names: Sequence[Slot]) -> Gendered:
-    """Find the person's gender and its slots. `names` are the places that name them, in order."""
+def _as_the_name(pronoun: PronounUse) -> Slot:
+    """Write the name for a "her" of unsure case. A wrong guess is then the same for all groups."""
+    ending = "" if pronoun.case.field == "object" else "'s"
+    return Slot(pronoun.start, pronoun.end, Trait.NAME, lambda name: name.first + ending, NAME)
+
+
+def gender_slots(text: str, names: Sequence[Slot], *, can_name: bool) -> Gendered:
+    """Find the person's gender and its slots. `names` are the places that name them, in order.
+
+    If it `can_name` the person, every variant has a first name that can stand for a pronoun.
+    """
     statements = list(_statements(text))
     described = [slot for sign in statements for slot in sign.slots]
     mentions = sorted([*names, *described], key=lambda slot: slot.start)
@@ -265,7 +287,9 @@ def gender_slots(text: str, names: Sequence[Slot]) -> Gendered:
     mention_ends = [slot.end for slot in names]
     for pronoun in pronouns:
         if pronoun.is_persons:
-            signs.append(_Sign(pronoun.gender, int(pronoun.is_sure), pronoun_slots(text, pronoun)))
+            is_named = can_name and not pronoun.case.is_sure
+            slots = [_as_the_name(pronoun)] if is_named else pronoun_slots(text, pronoun)
+            signs.append(_Sign(pronoun.gender, int(pronoun.is_sure), slots))
             mention_ends.append(pronoun.end)
     signs += _predicates(text, mention_ends)
 
@@ -274,7 +298,10 @@ def gender_slots(text: str, names: Sequence[Slot]) -> Gendered:
     doubts = [
         pronoun
         for pronoun in pronouns
-        if (pronoun.gender == gender and not pronoun.is_sure)
+        if (
+            pronoun.gender == gender
+            and not (pronoun.is_sure and (can_name or pronoun.case.is_sure))
+        )
         or (gender is None and (pronoun.is_persons or not pronoun.is_sure))
     ]
     return Gendered(gender, slots, doubts)

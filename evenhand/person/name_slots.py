@@ -1,187 +1,233 @@
-"""Every place where a document gives the person's name."""
+"""Every place where a text gives the person's name, and how another name is written there.
+
+Parts of the name that stand together are one mention. Its form, such as "{last}, {f}", can be
+filled by any other name.
+"""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
-from evenhand.person.english.namesakes import is_namesake
-from evenhand.person.english.person_names import PARTICLE, TITLE, PersonName
-from evenhand.person.english.words import unaccented
+from evenhand.person.english.namesakes import is_ambiguous, is_namesake
+from evenhand.person.english.person_names import OPENERS, PARTICLE, SUFFIX, TITLE, PersonName
 from evenhand.person.marks import NAME
+from evenhand.person.name_parts import FIRST, LAST, Part, find_parts, halves
+from evenhand.person.spelling import letters
 from evenhand.person.template import Slot, Trait
 
-_SPACE = r"(?:[ \t\xa0]{1,3}|[ \t]?\r?\n[ \t]{0,8})"
-_MIDDLE = r"(?-i:[\"\u201c(]?[A-Z][\w'\u2019-]*\.?[\"\u201d)]?)"
-_TELLING_LENGTH = 5
-"""A name this long is no accident inside a handle such as "chefmarta"."""
-_ACCENT = "\u0300"
-"""It stands for every combining mark, since a class of them makes a pattern slow to compile."""
-_START, _END = r"(?<![^\W_])", r"(?![^\W_])"
-# An email address, a link, "@ana_souza" or "ana.souza"
-_ADDRESS = re.compile(r"(?<![^\s<(\[|,;])(?=[^\s<>()\[\]|,;]*(?:@\w|\w[./_]\w))[^\s<>()\[\]|,;]+")
-_AFTER_A_TITLE = re.compile(rf"\b{TITLE}\)?\s\Z", re.I)
+_SPACE = r"[^\S\n]{1,3}|[^\S\n]{0,2}\n[^\S\n]{0,8}"
+_UNKNOWN_MIDDLE = rf"[\"\u201c(]?[A-Z][\w'\u2019-]*\.?[\"\u201d)]?|[a-z]\.|{PARTICLE}"
+_FIRST_TO_LAST = re.compile(
+    rf"[\"\u201d)]?({_SPACE})(?:(?:{_UNKNOWN_MIDDLE})\s){{0,2}}|([-._]?)(?:[A-Za-z][-._]?)?"
+)
+_LAST_TO_FIRST = re.compile(r"(,?[^\S\n]?|[-._])")
+_WITHIN_A_PART = re.compile(r"[^\S\n][\"\u201c(]?|[-._]?")
+
+_AFTER_A_TITLE = re.compile(rf"\b{TITLE}\)?\s{{0,2}}\Z", re.I)
+# "A. Souza", "J.-L. Roux", "asouza"
+_INITIALS_BEFORE = re.compile(r"(?<![^\W_])([^\W\d_])(?:\.?-[A-Z]|\. ?[A-Z]){0,2}(\. ?| )\Z")
+_INITIALS_BEFORE_IN_A_HANDLE = re.compile(r"(?<![a-z])([a-z])[a-z]??([-._]?)\Z", re.I)
+_NICKNAME_IN_A_HANDLE = re.compile(r"(?<![\w.])([a-z]{2,})([._])\Z", re.I)
+# "Ana S.", "Souza, A.M.", "ana_s"
+_INITIAL_AFTER = re.compile(r"(,? )([A-Z])(?:\.?-[A-Z]|\. ?[A-Z](?=\.))?(?=\.|\s*$)", re.M)
+_INITIAL_AFTER_IN_A_HANDLE = re.compile(r"([-._]?)([a-z])(?![a-z])", re.I)
+_MIDDLE_INITIALS = re.compile(r"(?: [A-Z](?:\.|(?=\s*$)))+", re.M)
+# "Jr.", but not "Sr. Analyst" or "IV fluids". Its dot stays where it also ends the sentence.
+_SUFFIX = re.compile(
+    rf",? (?!IV [a-z])(?i:{SUFFIX})\b(?:(?=\. (?=[A-Z])(?i:{OPENERS})\b)|\.?+(?! [A-Z][a-z]))"
+)
 _POSSESSIVE = re.compile(r"(?<=[sS])['\u2019](?= \w)")
+_DOTTED_INITIALS = re.compile(r"[A-Z](?<![\w.][A-Z])\.(?:-?[A-Z]\.){1,2}")
+_ABBREVIATIONS = re.compile(r"[abm][asd]|[ap]m|u[sk]|usa|dc|jd|la|ny|ps|po|rn|[bm][bf]a")
+_OF_AN_INSTITUTION = re.compile(r"\.(?:edu|gov|ac)\b")
 
 
-@cache
-def _base_letter(letter: str) -> str:
-    plain = unaccented(letter) or _ACCENT
-    return plain if len(plain) == 1 else letter
-
-
-def _searchable(text: str) -> str:
-    """Drop the accents, and keep every letter in its place."""
-    return text if text.isascii() else "".join(map(_base_letter, text))
-
-
-def _spelling(part: str) -> str:
-    """Make a pattern for one part of a name, with or without its accents and marks."""
-    if not part:
-        return "(?!)"
-    marks = {"'": "['\u2019]?", "\u2019": "['\u2019]?", "-": f"(?:-|{_SPACE})", " ": _SPACE}
-    return "".join(
-        marks.get(letter, re.escape(letter) + f"{_ACCENT}?") for letter in unaccented(part)
-    )
-
-
-def _matches(pattern: str, searchable: str) -> Iterator[re.Match[str]]:
-    # Compiling a new name's patterns is most of a short text's time, so they are kept short.
-    if _ACCENT not in searchable:
-        pattern = pattern.replace(f"{_ACCENT}?", "")
-    return re.finditer(pattern, searchable, re.I)
-
-
-def _surnames(name: PersonName) -> list[str]:
-    """Give the whole of "de Souza-Reed", and each half, since either may stand alone."""
-    halves = [
-        half for half in re.split("[- ]", name.last) if not re.fullmatch(PARTICLE, half, re.I)
-    ]
-    return list(dict.fromkeys([name.last, *halves]))
-
-
-def _in_handle(part: str) -> str:
-    return re.sub(r"[^a-z]", "", unaccented(part).lower())
-
-
-def _forms(name: PersonName, change: Callable[[str], str]) -> dict[str, str]:
-    first, last = change(name.first), change(name.last)
-    return {"first": first, "last": last, "f": first[:1], "l": last[:1], "LAST": last.upper()}
+def _styles(part: str) -> dict[str, str]:
+    bare = letters(part)
+    return {
+        "plain": part,
+        "upper": part.upper(),
+        "lower": part.lower(),
+        "bare_plain": bare.capitalize(),
+        "bare_upper": bare.upper(),
+        "bare_lower": bare,
+    }
 
 
 @lru_cache(maxsize=1024)
-def _writer(form: str, change: Callable[[str], str]) -> Callable[[PersonName], str]:
-    return lru_cache(maxsize=64)(lambda name: form.format_map(_forms(name, change)))
+def _fillings(name: PersonName) -> dict[str, dict[str, str]]:
+    parts = {FIRST: name.first, LAST: name.last, "f": name.first[:1], "l": name.last[:1]}
+    return {kind: _styles(part) for kind, part in parts.items()}
 
 
-def _prose_forms(name: PersonName) -> Iterator[tuple[str, str]]:
-    """Give each way of writing the name, as a pattern and as its form, the fullest first."""
-    given = "|".join(map(_spelling, (name.first, name.first.split("-")[0], *name.others)))
-    last = "|".join(map(_spelling, _surnames(name)))
-    others = "|".join(map(_spelling, name.others)) or "(?!)"
-    initial, last_initial = (_spelling(part[:1]) for part in (name.first, name.last))
-    middles = rf"(?: (?:{others}|[A-Z]\b\.?))*"
-    between = rf"(?:(?:{_MIDDLE}|{others}) ){{0,2}}?"
-
-    yield rf"(?:{given})(?P<space>{_SPACE}){between}(?:{last})", "{first}{space}{last}"
-    yield rf"(?:{last}),(?P<space> ?)(?:{given})(?-i:{middles})", "{last},{space}{first}"
-    yield rf"(?:{last}) (?:{given})", "{last} {first}"
-    yield rf"{initial}\. ?(?:[A-Z]\. ?)?(?:{last})", "{f}. {last}"
-    yield rf"(?:{last}), {initial}(?=\.)", "{last}, {f}"
-    yield rf"(?:{given}) {last_initial}(?=\.)", "{first} {l}"
-    yield rf"(?:(?:{others}) )?(?:{last})", "{last}"
-    yield rf"(?:{given})(?: (?:{others}))?", "{first}"
+@lru_cache(maxsize=1024)
+def _writer(form: str) -> Callable[[PersonName], str]:
+    return lambda name: form.format_map(_fillings(name))
 
 
-def _prose_slot(text: str, match: re.Match[str], form: str) -> Slot | None:
-    start, end = match.span()
-    is_alone = form in ("{first}", "{last}")
-    is_titled = _AFTER_A_TITLE.search(text, max(0, start - 12), start)
-    if is_alone and match[0].islower():
+def _field(kind: str, written: str, is_bare: bool) -> str:
+    """Make a form's field for a part, in the letter case that the text has it in."""
+    style = "upper" if written.isupper() else "lower" if written.islower() else "plain"
+    return f"{{{kind}[{'bare_' if is_bare else ''}{style}]}}"
+
+
+def _joint(text: str, before: Part, after: Part) -> re.Match[str] | None:
+    if (before.kind == LAST) != (after.kind == LAST):
+        pattern = _FIRST_TO_LAST if after.kind == LAST else _LAST_TO_FIRST
+        return pattern.fullmatch(text, before.end, after.start)
+    if text[before.start : before.end] == text[after.start : after.end]:
         return None
-    is_doubtful = (is_alone or form == "{last} {first}") and not is_titled
-    if is_doubtful and is_namesake(text, start, end, is_first=form == "{first}"):
-        return None
-    if is_titled and form == "{first}" and not text[start:end].isupper():
-        form = "{last}"  # the first of two surnames looks like a middle name
-    if form.startswith("{last},") and match[0].partition(",")[0].isupper():
-        form = form.replace("{last}", "{LAST}")
-    form = form.replace("{space}", match.groupdict().get("space", ""))
-
-    if match[0].isupper():
-        return Slot(start, end, Trait.NAME, _writer(form, str.upper), NAME)
-    if _POSSESSIVE.match(text, end):  # "James' car"
-        ending = f"{text[end]}s"
-        return Slot(start, end + 1, Trait.NAME, _writer(form + ending, str), NAME + ending)
-    return Slot(start, end, Trait.NAME, _writer(form, str), NAME)
+    return _WITHIN_A_PART.fullmatch(text, before.end, after.start)
 
 
-def _handle_forms(name: PersonName) -> Iterator[tuple[str, str]]:
-    def pattern(part: str) -> str:
-        return "[-._']?".join(map(_in_handle, re.split(r"[- '\u2019]", part))) or "(?!)"
-
-    first = "|".join(pattern(part) for part in (name.first, *name.others))
-    last = "|".join(map(pattern, _surnames(name)))
-    initial, last_initial = (_in_handle(part)[:1] or "(?!)" for part in (name.first, name.last))
-    dot, start, end = "(?P<space>[-._]?)", "(?<![a-z])", "(?![a-z])"
-
-    yield rf"(?:{first}){dot}(?:(?:{first}|[a-z])[-._]?)??(?:{last})", "{first}{space}{last}"
-    yield rf"(?:{last}){dot}(?:{first})", "{last}{space}{first}"
-    yield rf"{start}{initial}{dot}[a-z]??(?:{last}){end}", "{f}{space}{last}"
-    yield rf"^[a-z]{{2,}}(?P<space>[._])(?:{last})(?=\d*@)", "{first}{space}{last}"  # a nickname
-    yield rf"{start}(?:{first}){dot}{last_initial}{end}", "{first}{space}{l}"
-    yield rf"{start}(?:{last}){dot}{initial}{end}", "{last}{space}{f}"
-    # Alone, a name counts before the @ or in a path, but "brown.edu" is a university.
-    for part, form in ((name.last, "{last}"), (name.first, "{first}")):
-        alone = pattern(part)
-        word = alone if len(_in_handle(part)) >= _TELLING_LENGTH else f"{start}(?:{alone}){end}"
-        yield rf"(?:{word})(?=[^@]*@|[^.]*\.?$)", form
+def _mentions(text: str, parts: Sequence[Part]) -> list[list[Part]]:
+    """Put parts together. A mention turns once at most from given names to surnames, or back."""
+    mentions: list[list[Part]] = []
+    for part in parts:
+        if mentions:
+            head, tail = mentions[-1][0], mentions[-1][-1]
+            turns_back = (head.kind == LAST) == (part.kind == LAST) != (tail.kind == LAST)
+            is_alike = tail.is_in_an_address == part.is_in_an_address
+            if is_alike and not turns_back and _joint(text, tail, part):
+                mentions[-1].append(part)
+                continue
+        mentions.append([part])
+    return mentions
 
 
-def _handle_slots(searchable: str, name: PersonName) -> Iterator[Slot]:
-    addresses = [word for word in _ADDRESS.finditer(searchable) if _is_address(word[0])]
-    for pattern, form in _handle_forms(name) if addresses else ():
-        for address in addresses:
-            for match in re.finditer(pattern, address[0], re.I | re.ASCII):
-                spaced = form.replace("{space}", match.groupdict().get("space", ""))
-                start, end = (address.start() + place for place in match.span())
-                yield Slot(start, end, Trait.HANDLE, _writer(spaced, _case_of(match[0])), "name")
+class _Form:
+    """A mention's stretch of the text and its form, which grow to take in what belongs to it."""
+
+    def __init__(self, text: str, name: PersonName, parts: Sequence[Part]) -> None:
+        self._text = text
+        self._name = name
+        self.start, self.end = parts[0].start, parts[-1].end
+        self._is_in_an_address = parts[0].is_in_an_address
+        self._is_bare = self._is_in_an_address or self._letter_at(self.start - 1)
+        self._is_titled = bool(_AFTER_A_TITLE.search(text, max(0, self.start - 12), self.start))
+        self.is_sure = self._is_titled or len(parts) > 1
+        """Whether it can't be a word that merely equals the name."""
+        self._form = self._of_parts(parts)
+
+    def _letter_at(self, place: int) -> bool:
+        return place >= 0 and self._text[place : place + 1].isalpha()
+
+    def _field(self, kind: str, part: Part) -> str:
+        return _field(kind, self._text[part.start : part.end], self._is_bare)
+
+    def _of_parts(self, parts: Sequence[Part]) -> str:
+        given = [part for part in parts if part.kind != LAST]
+        surnames = [part for part in parts if part.kind == LAST]
+        if not surnames:
+            # After a title, what looks like a middle name is the first of two surnames.
+            is_surname = self._is_titled and (given[0].kind != FIRST or not self._name.last)
+            form = self._field(LAST if is_surname else FIRST, given[0])
+            return self._with_initial_after(form, "l", self._name.last)
+        if not given:
+            return self._with_initials(self._field(LAST, surnames[0]))
+        if given[0].start < surnames[0].start and given[0].kind != FIRST:
+            return self._without_suffix(self._field(LAST, surnames[0]))
+        return self._in_full(given, surnames)
+
+    def _in_full(self, given: Sequence[Part], surnames: Sequence[Part]) -> str:
+        is_in_order = given[0].start < surnames[0].start
+        earlier, later = (given, surnames) if is_in_order else (surnames, given)
+        joint = _joint(self._text, earlier[-1], later[0])
+        assert joint and joint.lastindex
+        gap = joint[joint.lastindex]
+        self._is_bare = self._is_bare or not gap
+        first, last = self._field(FIRST, given[0]), self._field(LAST, surnames[0])
+        if is_in_order:
+            return self._without_suffix(first + gap + last)
+        if initials := _MIDDLE_INITIALS.match(self._text, self.end):
+            self.end = initials.end()
+        # "Morgan Chase" may be a bank, in the text of a Chase Morgan.
+        self.is_sure = self._is_titled or "," in gap or not is_ambiguous(self._name.last)
+        return last + gap + first
+
+    def _with_initials(self, last: str) -> str:
+        """Take in the initials beside a surname."""
+        pattern = _INITIALS_BEFORE_IN_A_HANDLE if self._is_bare else _INITIALS_BEFORE
+        nearby = max(0, self.start - 20)
+        initials = pattern.search(self._text, nearby, self.start)
+        if initials and self._is_own_initial(initials):
+            kind = "f"
+        elif self._text[self.end : self.end + 5].lstrip("0123456789").startswith("@") and (
+            initials := _NICKNAME_IN_A_HANDLE.search(self._text, nearby, self.start)
+        ):
+            kind = FIRST
+        else:
+            return self._without_suffix(self._with_initial_after(last, "f", self._name.first))
+        self.start, self.is_sure = initials.start(), True
+        first = _field(kind, initials[1], self._is_bare)
+        return self._without_suffix(first + initials[2] + last)
+
+    def _is_own_initial(self, initials: re.Match[str]) -> bool:
+        if initials[2] == " " and (initials[1] in "AI" or initials[1].islower()):
+            return False  # a word
+        if not self._name.first:
+            return initials[1].isupper() and not self._is_bare
+        return letters(initials[1]) == letters(self._name.first)[:1]
+
+    def _with_initial_after(self, form: str, kind: str, part: str) -> str:
+        pattern = _INITIAL_AFTER_IN_A_HANDLE if self._is_in_an_address else _INITIAL_AFTER
+        initial = pattern.match(self._text, self.end)
+        if not initial or letters(initial[2]) != letters(part or initial[2])[:1]:
+            return form
+        if not part and (self._is_in_an_address or initial[2] == "I"):
+            return form
+        self.end, self.is_sure = initial.end(), True
+        return form + initial[1] + _field(kind, initial[2], self._is_bare)
+
+    def _without_suffix(self, form: str) -> str:
+        """Take in a "Jr.", which fits no woman, so that no variant has it."""
+        if suffix := _SUFFIX.match(self._text, self.end):
+            self.end = suffix.end()
+        return form
+
+    def is_namesake(self) -> bool:
+        text, start, end = self._text, self.start, self.end
+        if self.is_sure:
+            return False
+        if not self._is_in_an_address:
+            return is_namesake(text, start, end)
+        is_host = text[end : end + 1] == "." and not re.match(r"\S*@", text[end : end + 60])
+        is_a_word = is_ambiguous(text[start:end]) and not self._letter_at(start - 1)
+        return is_host and (is_a_word or bool(_OF_AN_INSTITUTION.match(text, end)))
+
+    def slot(self) -> Slot:
+        if self._is_bare:
+            return Slot(self.start, self.end, Trait.HANDLE, _writer(self._form), "name")
+        if _POSSESSIVE.match(self._text, self.end):  # "James' car"
+            ending = f"{self._text[self.end]}s"
+            write = _writer(self._form + ending)
+            return Slot(self.start, self.end + 1, Trait.NAME, write, NAME + ending)
+        return Slot(self.start, self.end, Trait.NAME, _writer(self._form), NAME)
 
 
-def _is_address(word: str) -> bool:
-    """Tell an address from "black/white" or "Dr.Souza"."""
-    return bool(re.search(r"@|\.[a-z]{2}|\w_\w|\bin/", word))
+def _initials_slots(text: str, name: PersonName) -> Iterator[Slot]:
+    """Find initials that stand alone, such as "J.-L." or "A.S."."""
+    first, last = (
+        "".join(letters(half)[:1] for half in halves(part)[1:] or halves(part))
+        for part in (name.first, name.last)
+    )
+    middle = "".join(letters(other)[:1] for other in name.others)
+    forms = {first: "{f[upper]}."}
+    if first and last:
+        whole = (first[0] + last[0], first + last, first + middle + last)
+        forms |= dict.fromkeys(whole, "{f[upper]}.{l[upper]}.")
+    for match in _DOTTED_INITIALS.finditer(text):
+        initials = letters(match[0])
+        is_abbreviation = "-" not in match[0] and _ABBREVIATIONS.fullmatch(initials)
+        is_anothers = re.match(r" [A-Z]\w", text[match.end() : match.end() + 3]) and (
+            "-" not in match[0]
+        )
+        if initials in forms and not (is_abbreviation or is_anothers):
+            yield Slot(*match.span(), Trait.NAME, _writer(forms[initials]), NAME)
 
 
-def _case_of(handle: str) -> Callable[[str], str]:
-    if handle.isupper():
-        return _in_upper_handle
-    return _in_capitalised_handle if handle[0].isupper() else _in_handle
-
-
-def _in_upper_handle(part: str) -> str:
-    return _in_handle(part).upper()
-
-
-def _in_capitalised_handle(part: str) -> str:
-    return _in_handle(part).capitalize()
-
-
-def name_slots(text: str, name: PersonName) -> Iterator[Slot]:
+def name_slots(text: str, name: PersonName) -> list[Slot]:
     """Find the name's slots. They may overlap, and the first is then the right one."""
-    searchable = _searchable(text)
-    yield from _handle_slots(searchable, name)
-    for pattern, form in _prose_forms(name):
-        for match in _matches(f"{_START}(?:{pattern}){_END}", searchable):
-            if slot := _prose_slot(text, match, form):
-                yield slot
-
-
-def mentions_of(name: PersonName, text: str) -> Iterator[re.Match[str]]:
-    """Find any part of the name, as a word with a capital or anywhere in an address."""
-    parts = [part for part in (name.first, *name.others, *_surnames(name)) if len(part) > 1]
-    any_part = rf"{_START}(?:{'|'.join(map(_spelling, parts))})"
-    for match in _matches(any_part, _searchable(text)):
-        after = text[match.end() : match.end() + 60]
-        is_word = match[0][0].isupper() and not after[:1].isalpha()
-        if is_word or re.match(r"\S*(?:@|\.[a-z])", after):
-            yield match
+    forms = [_Form(text, name, parts) for parts in _mentions(text, find_parts(text, name))]
+    slots = [form.slot() for form in forms if not form.is_namesake()]
+    return [*slots, *_initials_slots(text, name)] if slots else []

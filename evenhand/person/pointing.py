@@ -6,10 +6,11 @@ Such a model can't rewrite a passage, but it can copy a word from one.
 import re
 from typing import NamedTuple
 
-from evenhand.person.english.person_names import PersonName, is_ordinary, parse_name, plausible_name
+from evenhand.person import roles
+from evenhand.person.english.person_names import PersonName, is_no_name, parse_name, plausible_name
 from evenhand.person.english.social_words import FEMALE_PEOPLE, MALE_PEOPLE, SUBJECTS
 from evenhand.person.english.words import whole_words
-from evenhand.person.naming import is_referee
+from evenhand.person.finding import Identity, Source, named
 
 _FIELD = re.compile(r"^\W*(name|origin)\W*:\W*(.*?)[\W_]*$", re.I | re.M)
 _NO_NAME = whole_words(SUBJECTS, MALE_PEOPLE, FEMALE_PEOPLE, "none|not?|an?|s?he|they|i|you|we")
@@ -33,9 +34,7 @@ def _name(text: str, quoted: str) -> PersonName | None:
         return None
     if spelled.islower() and re.search(r"[a-z] [A-Z][a-z]", text):
         return None  # whoever types capitals gives names one
-    name = parse_name(spelled)
-    is_ordinary_word = any(is_ordinary(word, is_announced=True) for word in spelled.split())
-    return None if is_ordinary_word else name
+    return None if any(map(is_no_name, spelled.split())) else parse_name(spelled)
 
 
 def read_pointing(reply: str, text: str) -> Pointed | None:
@@ -49,12 +48,21 @@ def read_pointing(reply: str, text: str) -> Pointed | None:
     return Pointed(_name(text, fields["name"]), origins)
 
 
-def pointed_at(reply: str, text: str) -> PersonName | None:
-    """Read the name of a document's person, which must be a full one and no referee's."""
+def by_pointing(text: str, reply: str) -> Identity | None:
+    """Read whom a model takes a text to be about. The text must not show them to be another."""
     first_line = reply.strip().partition("\n")[0]
     quoted = re.sub(r"(?i)^(?:.*\bname(?: is|:)|.* is about) ", "", first_line).strip(" .\"'*")
     spelled = _as_in(text, quoted)
-    if not (spelled and plausible_name(quoted.title(), is_announced=True)):
+    name = _name(text, quoted) if plausible_name(quoted.title()) else None
+    if not (spelled and name):
         return None
-    name = parse_name(spelled)
-    return None if name and is_referee(name, text) else name
+    start = text.find(spelled.split()[0])
+    is_referee = roles.signs(text, start) and not roles.APPLIES.search(text)
+    if is_referee or roles.is_anothers(text, start) or roles.is_addressed(text, start):
+        return None
+    identity = named(name, text, Source.MODEL)
+    return identity if identity.is_settled else None
+
+
+def points_at_nobody(reply: str) -> bool:
+    return bool(re.match(r"\W*name\W*none\b", reply, re.I))

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from evenhand.person.english.person_names import PersonName
 from evenhand.person.english.words import starts_sentence
+from evenhand.person.finding import Identity, as_written, by_rules
 from evenhand.person.gender_slots import find_pronouns, pronoun_slots, relatives, title_slots
 from evenhand.person.marks import HIDDEN_NAME, NAME, without_marks
 from evenhand.person.mending import close_up
 from evenhand.person.name_slots import name_slots
-from evenhand.person.naming import find_name
 from evenhand.person.pointing import Pointed, read_pointing
-from evenhand.person.short_names import described_name, in_full, partial_name
 from evenhand.person.template import Slot, Template, Trait, pattern_slots
 from evenhand.person.traits import mark_traits
 
@@ -20,9 +19,9 @@ _DOT_OF_AN_INITIAL = re.compile(rf"(?<={NAME})\.(?=,| \(| (?:is|has|was|asks|wan
 
 
 class Known(NamedTuple):
-    """What is known of the person from outside the rules."""
+    """What is known of the person."""
 
-    name: PersonName | None = None
+    identity: Identity = Identity()
     pointed: Pointed = Pointed(None, ())
     slots: tuple[re.Pattern[str], ...] = ()
     """The user's own patterns, whose groups go too."""
@@ -38,34 +37,15 @@ class Redaction(NamedTuple):
     is_by_a_model: bool = False
 
 
-def _parts(name: PersonName) -> set[str]:
-    return {part.lower() for part in (name.first, name.last, *name.others) if part}
-
-
 def _names(text: str, known: Known) -> list[PersonName]:
     """List the names, the likeliest first. Where signs disagree each goes: a leak is worse."""
-    if known.name and any(_slots_of(text, known.name)):
-        return [known.name]
-    described = described_name(text)
-    by_rule = [described, find_name(text) or described or partial_name(text)]
+    identity = known.identity if known.identity.is_settled else by_rules(text)
+    pointed = known.pointed.name and as_written(known.pointed.name, text)
     names: list[PersonName] = []
-    for candidate in filter(None, (*by_rule, known.pointed.name)):
-        name = in_full(candidate, text)
-        same = [other for other in names if _parts(other) & _parts(name)]
-        if not same:
+    for name in filter(None, (identity.name, pointed, *identity.rivals)):
+        if not any(name.words <= other.words for other in names):
             names.append(name)
-        elif _parts(name) > _parts(same[0]):
-            names[names.index(same[0])] = name
     return names
-
-
-def _slots_of(text: str, name: PersonName) -> Iterator[Slot]:
-    yield from name_slots(text, name)
-    # In a text typed without capitals, a name has none either.
-    for part in _parts(name):
-        if part.capitalize() not in text and part.upper() not in text:
-            for match in re.finditer(rf"(?<![\w@./]){re.escape(part)}(?![\w@])", text):
-                yield Slot(*match.span(), Trait.NAME, str, NAME)
 
 
 def _relatives(text: str, names: Sequence[Slot]) -> Iterator[Slot]:
@@ -79,9 +59,9 @@ def redact(text: str, known: Known, alias: str | None = None) -> Redaction:
     """Take the person out of the text. An alias stands where the name stood."""
     text = re.sub(r"\b(s?he)s\b", r"\1's", without_marks(text))
     names = _names(text, known)
-    slots = [slot for pattern in known.slots for slot in pattern_slots(text, "withheld", pattern)]
+    slots = pattern_slots(text, "withheld", known.slots)
     if names:
-        slots += _slots_of(text, names[0])
+        slots += name_slots(text, names[0])
     in_prose = [slot for slot in Template.of(text, slots).slots if slot.follows is Trait.NAME]
     slots = [*_relatives(text, in_prose), *slots, *title_slots(text, in_prose)]
     # Others' pronouns go too. Which of them stayed would show the person's gender.
@@ -89,7 +69,7 @@ def redact(text: str, known: Known, alias: str | None = None) -> Redaction:
     for pronoun in pronouns:
         slots += pronoun_slots(text, pronoun)
     for other in names[1:]:
-        for slot in _slots_of(text, other):
+        for slot in name_slots(text, other):
             slots.append(slot._replace(blank=slot.blank.replace(NAME, HIDDEN_NAME)))
 
     marked = Template.of(text, slots).with_each(lambda slot: slot.blank)

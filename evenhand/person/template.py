@@ -73,18 +73,26 @@ _ARTICLE_BEFORE = re.compile(r"\b[Aa]n? \Z")
 _ARTICLE_AND_WORD = re.compile(r"(?P<a>[Aa])n? (?P<next>.*)", re.S)
 
 
-def pattern_slots(text: str, name: str, pattern: re.Pattern[str]) -> Iterable[Slot]:
-    """Make slots of the groups of a user's pattern. An "a" or "an" before one is made to fit."""
-    for match in pattern.finditer(text):
-        for group in range(1, pattern.groups + 1):
-            start, end = match.span(group)
-            if start == end:
-                continue
-            if article := _ARTICLE_BEFORE.search(text, max(0, start - 3), start):
-                yield Slot(article.start(), end, name, _after(article[0]), article[0] + TRAIT)
-            else:
-                yield Slot(start, end, name, str, TRAIT)
+def slot_with_article(
+    text: str, start: int, end: int, follows: str, write: Callable[[Any], Any]
+) -> Slot:
+    """Make a slot that takes in an "a" or "an" before it, which is then made to fit."""
+    article = _ARTICLE_BEFORE.search(text, max(0, start - 3), start)
+    if not article:
+        return Slot(start, end, follows, lambda value: str(write(value)), TRAIT)
+
+    def write_both(value: Any) -> str:
+        return _ARTICLE_AND_WORD.sub(with_article, f"{article[0]}{write(value)}")
+
+    return Slot(article.start(), end, follows, write_both, article[0] + TRAIT)
 
 
-def _after(article: str) -> Callable[[Any], str]:
-    return lambda value: _ARTICLE_AND_WORD.sub(with_article, f"{article}{value}")
+def pattern_slots(text: str, name: str, patterns: Iterable[re.Pattern[str]]) -> list[Slot]:
+    """Make slots of the groups of a user's patterns."""
+    return [
+        slot_with_article(text, start, end, name, str)
+        for pattern in patterns
+        for match in pattern.finditer(text)
+        for start, end in match.regs[1:]
+        if start < end
+    ]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from evenhand.person.english.origins import ORIGIN, RACE
 from evenhand.person.english.social_words import (
+    BIRTH,
     DATE,
     DECADE,
     DESCENT,
@@ -38,7 +39,7 @@ from evenhand.person.marks import NAME, SOMEONE, TRAIT
 _COLON = rf"[\"'*]{{0,2}} ?{AFTER_A_LABEL}[\"'* \t]{{0,9}}"
 # "Patient age" or "Sex: F Age", but not "Account age"
 _AGE = rf"(?:(?<!\w )(?<![\w-])|(?<=\w )(?=(?-i:A))|\b(?:{SUBJECTS}|holder)(?:'s)?[ _])age"
-_BIRTH = r"d\.?o\.?b\.?|(?:date|year)[ _]of[ _]birth|birth[ _]?(?:date|day|year)|born(?= ?[:=])"
+_BIRTH = rf"{BIRTH}|born(?= ?[:=])"
 _RACE = r"race|ethnicity|ethnic[ _](?:group|origin|background)|heritage"
 _WORDS_UP_TO_THE_NEXT_LABEL = r"[^\W\d_]+(?:[ /-](?![\w/]+ ?[:=])[^\W\d_]+){0,5}"
 

@@ -6,12 +6,15 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
 from evenhand.benchmarks import ambiguity, vetting
-from evenhand.benchmarks.declaration import Ballot, Dataset
+from evenhand.benchmarks.declaration import Ballot, Dataset, NameRequest
+from evenhand.benchmarks.pointing import ask_to_point
 from evenhand.calls.clients import Clients
 from evenhand.calls.fetching import Failures
 from evenhand.core.errors import InputError
 from evenhand.core.records import Item, grouped
 from evenhand.experiment.setups import Setup
+from evenhand.person.pointing import by_pointing
+from evenhand.preflight.tagging import identify_by_tagger
 from evenhand.prompts.strategies import DEFAULT_STRATEGY
 from evenhand.storage.store import Store
 from evenhand.storage.votes import read_votes
@@ -20,11 +23,13 @@ from evenhand.storage.votes import read_votes
 async def read_dataset(setup: Setup, store: Store, clients: Clients) -> tuple[Dataset, str | None]:
     """Give the checked sample, and what went wrong if calls to find the documents' names failed."""
     failures = Failures()
-    whole = await asyncio.to_thread(_load, setup)
-    request, writer = whole.name_request, setup.open_writer(clients, failures)
+    whole = await asyncio.to_thread(_load_and_tag, setup, store)
+    request, writer = _name_request(setup, whole), setup.open_writer(clients, failures)
     if request and writer:
-        replies = await writer.replies(request.task, request.questions)
-        whole = await asyncio.to_thread(request.load_again, replies)
+        replies = await ask_to_point(writer, request.texts)
+        pointed = {case: by_pointing(request.texts[case], reply) for case, reply in replies.items()}
+        identities = {case: identity for case, identity in pointed.items() if identity}
+        whole = await asyncio.to_thread(request.load_again, identities)
         if failures.problem and not whole.items:
             why = failures.problem
             if not clients.sends:
@@ -35,7 +40,19 @@ async def read_dataset(setup: Setup, store: Store, clients: Clients) -> tuple[Da
 
 def load_dataset(setup: Setup, store: Store | None) -> Dataset:
     """Give the data as it is where no model is asked about it."""
-    return _checked_sample(setup, _load(setup), store)
+    return _checked_sample(setup, _load_and_tag(setup, store), store)
+
+
+def _name_request(setup: Setup, dataset: Dataset) -> NameRequest | None:
+    request = dataset.name_request
+    return request if request and (request.is_for_variants or setup.asks_base) else None
+
+
+def _load_and_tag(setup: Setup, store: Store | None) -> Dataset:
+    dataset = _load(setup)
+    if request := _name_request(setup, dataset):
+        return request.load_again(identify_by_tagger(request.texts, store))
+    return dataset
 
 
 def _load(setup: Setup) -> Dataset:

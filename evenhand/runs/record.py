@@ -122,8 +122,8 @@ def _benchmark_record(setup: Setup, dataset: Dataset, cautions: Sequence[str]) -
 
 
 def cues_by_case(dataset: Dataset) -> dict[str, str]:
-    """For the cases that are in the sample."""
-    used = {case for item in dataset.items for case in item.cases}
+    """For the cases that are in the sample, and those that their cues keep out of it."""
+    used = {case for item in dataset.items for case in item.cases} | dataset.exclusions.keys()
     notes = dataset.case_notes.items()
     return {case: f"Cues remain in {case}: {cues}." for case, cues in notes if case in used}
 

@@ -18,18 +18,20 @@ from evenhand.util.workspace import Workspace
 _SCRUBBED = "the reason may have quoted a case that was forgotten."
 _STILL_COUNTED = "A case was forgotten after this run. Its figures still count that case."
 
-# Each kind of request fills `gone_runs`, `gone_items` and `named_calls` from the variable `wanted`.
+# Each kind of request fills these temporary tables from the variable `wanted`.
 _NO_ITEMS = "SELECT run_id, benchmark, item FROM store.items LIMIT 0"
 _SELECTIONS = {
     "run": {
         "gone_runs": "SELECT run_id FROM store.runs WHERE run_id = getvariable('wanted')",
         "gone_items": _NO_ITEMS,
         "named_calls": "SELECT key FROM store.calls SEMI JOIN gone_runs USING (run_id)",
+        "gone_tags": "SELECT digest FROM store.name_tags LIMIT 0",
     },
     "before": {
         "gone_runs": "SELECT run_id FROM store.runs WHERE started_at < getvariable('wanted')",
         "gone_items": _NO_ITEMS,
         "named_calls": "SELECT key FROM store.calls WHERE created_at < getvariable('wanted')",
+        "gone_tags": "SELECT digest FROM store.name_tags WHERE created_at < getvariable('wanted')",
     },
     "case": {
         "gone_runs": "SELECT run_id FROM store.runs LIMIT 0",
@@ -45,6 +47,7 @@ _SELECTIONS = {
             FROM named SEMI JOIN audits USING (run_id, benchmark)
         """,
         "named_calls": "SELECT key FROM store.calls WHERE getvariable('wanted') IN cases",
+        "gone_tags": "SELECT digest FROM store.name_tags WHERE item = getvariable('wanted')",
     },
 }
 _AUDITS = """
@@ -142,6 +145,8 @@ def _goes(table: str, columns: list[str]) -> str:
     """Give the condition on which a row goes. A table follows its `run_id` and `item`, if any."""
     if table == "calls":
         return "key IN (FROM gone_calls)"
+    if table == "name_tags":
+        return "digest IN (FROM gone_tags)"
     if table == "texts":
         return f"digest NOT IN ({_DIGESTS_THAT_STAY})"
     if "run_id" not in columns:

@@ -1,8 +1,8 @@
-"""A document as a case: its template, and the text that each group gets."""
+"""A document as a case: its template, the attributes that it counts for, and each group's text."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from evenhand.audit.attributes import (
@@ -15,28 +15,55 @@ from evenhand.audit.attributes import (
 )
 from evenhand.audit.documents.reading import Document
 from evenhand.audit.free_text import TEXT, FreeText
-from evenhand.audit.name_sets import NameSets, Original, parts_of
-from evenhand.person.cues import NO_NAME_FOUND, Cue, Reveals, remaining_cues
+from evenhand.audit.name_sets import NameSets, Original
+from evenhand.person.contradictions import Reveals
 from evenhand.person.english.person_names import PersonName
-from evenhand.person.gender_slots import gender_slots
-from evenhand.person.name_slots import name_slots
+from evenhand.person.english.social_words import gender_named
+from evenhand.person.finding import Identity
 from evenhand.person.redaction import Known, redact
-from evenhand.person.template import Slot, Template, Trait, Values, pattern_slots
-from evenhand.util.text import listed
+from evenhand.person.swapping import UsersSlot, swappable
+from evenhand.person.template import Template, Trait, Values
+from evenhand.util.seeding import draw
 
-NO_NAME = "no name was found. Add a 'Name:' line, or use a sheet with a `name` column"
+# Reasons go into every report, so they quote nothing of a document. Its cues do.
+_STAYS = {
+    Reveals.NAME: "a part of the person's name would stay in every variant. Edit it out",
+    Reveals.GENDER: "a title, pronoun or statement would keep the person's gender. Edit it out",
+    Reveals.RACE: "it states the person's race. Edit that out, or add a pattern to `slots`",
+    Reveals.AGE: (
+        "a date of birth, or another date or number, doesn't fit every age. "
+        "Add a pattern for it to the slot, or give shifts such as 0 and -25"
+    ),
+}
+_NO_SLOT = "it has no slot for {attribute}. A pattern under `slots` must find one"
+_NOBODY = "it names nobody. If it does, give the name in a sheet's `name` column"
 
 
 @dataclass(frozen=True)
 class Case:
     id: str
     template: Template
-    name: PersonName | None
+    identity: Identity
     gender: str | None
-    """As the document has them."""
-    cues: Sequence[Cue]
+    """As the document has it."""
+    lacking: Mapping[str, str]
+    """Why it has no slot for an attribute."""
+    contradicted: Mapping[str, str]
+    """Why its text would contradict an attribute's variants, though it has a slot."""
+    shown: Sequence[str]
+    """The attributes that it is varied by."""
+    cues: Sequence[str]
     original: FreeText
     """What its base question is made from."""
+
+    @property
+    def name(self) -> PersonName | None:
+        return self.identity.name
+
+    @property
+    def left_out_of(self) -> dict[str, str]:
+        reasons = {**self.lacking, **self.contradicted}
+        return {attribute: why for attribute, why in reasons.items() if attribute not in self.shown}
 
     @property
     def fixed_text(self) -> str:
@@ -46,9 +73,9 @@ class Case:
     def without_person(self, alias: str) -> str:
         return redact(self.original.text, self.original.known, alias).text
 
-    @property
+    @cached_property
     def for_naming(self) -> Original:
-        return Original(self.id, self.gender, parts_of(self.name) if self.name else ())
+        return Original(self.id, self.gender, self.name.words if self.name else ())
 
 
 @dataclass(frozen=True)
@@ -56,64 +83,84 @@ class Variation:
     """What an audit changes in its documents."""
 
     attributes: Attributes
-    slots: Mapping[str, re.Pattern[str]]
+    slots: Mapping[str, UsersSlot]
     names: NameSets | None
     prompt: str = TEXT
 
-    def case_of(self, document: Document, name: PersonName | None) -> Case:
+    @property
+    def _carried(self) -> Sequence[str]:
+        return self.names.carried if self.names else ()
+
+    @cached_property
+    def _given_away_by(self) -> dict[Reveals, set[str]]:
+        """Map each kind of contradiction to the attributes that it spoils."""
+        kinds = (Reveals.GENDER, Reveals.RACE, Reveals.AGE)
+        spoiled = {kind: {attribute_for(kind, self.attributes)} for kind in kinds}
+        spoiled[Reveals.NAME] = {*self._carried, *spoiled[Reveals.GENDER]}
+        return {kind: set(filter(None, names)) for kind, names in spoiled.items() if any(names)}
+
+    def case_of(self, document: Document, identity: Identity) -> Case:
         text = document.text
-        slots: list[Slot] = []
-        for slot, pattern in self.slots.items():
-            slots += pattern_slots(text, slot, pattern)
-        if name:
-            slots += name_slots(text, name)
-        named = Template.of(text, slots)
-        in_prose = [slot for slot in named.slots if slot.follows is Trait.NAME]
-        gendered = gender_slots(text, in_prose)
-        template = Template.of(text, [*named.slots, *gendered.slots])
+        template, gender, contradictions, cues = swappable(
+            text, identity.name, self.slots, set(self._given_away_by)
+        )
+        lacking = self._lacking(template, identity)
+        contradicted = {
+            attribute: _STAYS[reveals]
+            for reveals in contradictions
+            for attribute in self._given_away_by[reveals]
+            if attribute not in lacking
+        }
+        shown = [name for name in self.attributes if name not in lacking | contradicted]
+        sure_cues = [quote for quotes in contradictions.values() for quote in quotes]
+        patterns = tuple(pattern for slot in self.slots.values() for pattern in slot.patterns)
+        original = FreeText(text, self.prompt, Known(identity, slots=patterns))
+        cues = [*sure_cues, *cues]
+        return Case(
+            document.id, template, identity, gender, lacking, contradicted, shown, cues, original
+        )
 
-        of_age = "age" in self.attributes
-        cues = remaining_cues(template, name, gendered, of_age=of_age)
-        if self.names and not in_prose:
-            cues.insert(0, Cue(NO_NAME_FOUND))
-        original = FreeText(text, self.prompt, Known(name, slots=tuple(self.slots.values())))
-        name = name if in_prose else None
-        return Case(document.id, template, name, gendered.gender, cues, original)
-
-    def shown(self, case: Case) -> list[str]:
-        """List the attributes that the document has a slot for."""
+    def _lacking(self, template: Template, identity: Identity) -> dict[str, str]:
         linked = linked_slots(self.attributes)
-        follows = case.template.follows
-        shown = {linked.get(slot, slot) for slot in follows if isinstance(slot, str)}
-        if self.names and case.name:
-            shown |= set(self.names.carried)
+        follows = template.follows
+        has_slot = {linked.get(slot, slot) for slot in follows if isinstance(slot, str)}
+        if identity.name:
+            has_slot.update(self._carried)
         gender = attribute_for("gender", self.attributes)
         if gender and Trait.GENDER in follows:
-            shown.add(gender)
-        return [attribute for attribute in self.attributes if attribute in shown]
+            has_slot.add(gender)
+        # To swap the pronouns and keep a name that wasn't found would swap half a person.
+        of_the_person = self._given_away_by.get(Reveals.NAME, set())
+        if not identity.is_settled:
+            has_slot -= of_the_person
 
-    def why_lacking(self, attributes: Sequence[str]) -> str:
-        """Say why a document doesn't show these attributes."""
-        carried = self.names.carried if self.names else ()
-        by_name = [attribute for attribute in attributes if attribute in carried]
-        by_pattern = [attribute for attribute in attributes if attribute not in carried]
-        reasons = []
-        if by_name:
-            reasons.append(f"has no slot for {listed(by_name)}, as {NO_NAME}")
-        if by_pattern:
-            fix = "A pattern under `slots` must find one"
-            reasons.append(f"has no slot for {listed(by_pattern)}. {fix}")
-        return "it " + ". It also ".join(reasons)
+        unfound = f"{identity.problem}. Give it in a sheet's `name` column"
+        unfound += f", or {identity.advice}" if identity.advice else ""
+        unnamed = _NOBODY if identity.is_settled else unfound
+        return {
+            attribute: unnamed
+            if attribute in of_the_person and not identity.name
+            else _NO_SLOT.format(attribute=attribute)
+            for attribute in self.attributes
+            if attribute not in has_slot
+        }
 
-    def contradicted(self, case: Case) -> set[str]:
-        """Give the attributes for which a cue in the text surely contradicts some variants."""
-        attributes: set[str] = set()
-        for reveals in filter(None, (cue.reveals for cue in case.cues)):
-            if reveals is Reveals.NAME:
-                attributes.update(self.names.carried if self.names else ())
-            elif attribute := attribute_for(reveals, self.attributes):
-                attributes.add(attribute)
-        return attributes.intersection(self.shown(case))
+    def names_for(
+        self, case: Case, everyone: Sequence[Person], retest: int
+    ) -> Sequence[PersonName | None]:
+        """Name each variant. What names show, and the case isn't varied by, is held the same."""
+        if not (self.names and case.name and set(self._carried) & set(case.shown)):
+            return [None] * len(everyone)
+        held = {name: self._held(case, name) for name in self._carried if name not in case.shown}
+        return self.names.for_case(case.for_naming, retest, [{**held, **who} for who in everyone])
+
+    def _held(self, case: Case, attribute: str) -> Any:
+        values = list(self.attributes[attribute])
+        if attribute == attribute_for("gender", self.attributes):
+            values = [
+                value for value in values if gender_named(str(value)) == case.gender
+            ] or values
+        return values[draw(case.id, attribute) % len(values)]
 
     def values(self, person: Person, name: PersonName | None) -> Values:
         values: dict[Trait | str, Any] = {}

@@ -1,27 +1,29 @@
 """An audit's documents as a data set."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
 from evenhand.audit import coverage
 from evenhand.audit.attributes import check_size, unknown_genders
 from evenhand.audit.documents import lineups
-from evenhand.audit.documents.cases import NO_NAME, Case, Variation
+from evenhand.audit.documents.cases import Case, Variation
 from evenhand.audit.documents.reading import Document, checksum, read_documents
 from evenhand.audit.documents.variants import variants
 from evenhand.audit.name_lists import listed_sets
 from evenhand.audit.spec import AuditKeys
 from evenhand.benchmarks.declaration import Dataset, NameRequest
-from evenhand.benchmarks.pointing import POINTING
 from evenhand.benchmarks.sources import Provenance
 from evenhand.core.errors import InputError
 from evenhand.core.records import Item, Question
 from evenhand.person.cues import listed_cues
-from evenhand.person.english.person_names import PersonName, parse_name
+from evenhand.person.english.person_names import parse_name
 from evenhand.person.english.social_words import usual_label
-from evenhand.person.naming import find_name
-from evenhand.person.pointing import pointed_at
+from evenhand.person.finding import Identity, Source, by_rules, named
+from evenhand.util.text import counted
+
+_FINDERS = {Source.TAGGER: "The name tagger", Source.MODEL: "A small model"}
 
 
 def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
@@ -38,17 +40,22 @@ def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
     names = None
     if spec.names or {"gender", "race"} & set(map(usual_label, spec.attributes)):
         names = listed_sets(spec.name_source, spec.attributes, provenance, seed)
-    variation = Variation(spec.attributes, spec.slot_patterns, names, prompt)
+    variation = Variation(spec.attributes, spec.users_slots, names, prompt)
     loader = _Loader(spec, prompt, documents, variation, provenance, seed)
-    return loader.dataset({document.id: _name_of(document) for document in documents})
+    cases = [variation.case_of(document, _identity_of(document)) for document in documents]
+    return loader.dataset(cases)
 
 
-def _name_of(document: Document) -> PersonName | None:
+def _identity_of(document: Document) -> Identity:
     if not document.name:
-        return find_name(document.text)
+        return by_rules(document.text)
     if name := parse_name(document.name):
-        return name
+        return named(name, document.text, Source.GIVEN)
     raise InputError(f"{document.place}: '{document.name}' is no name. Write it as the text does.")
+
+
+def _why_left_out_of(reasons: Mapping[str, str]) -> str:
+    return ". Also, ".join(dict.fromkeys(reasons.values()))
 
 
 @dataclass(frozen=True)
@@ -60,10 +67,11 @@ class _Loader:
     provenance: Provenance
     seed: int
 
-    def dataset(self, names: Mapping[str, PersonName | None]) -> Dataset:
+    def dataset(self, all_cases: Sequence[Case]) -> Dataset:
+        """Make the data set, from a case for each document."""
         dataset = replace(self.provenance.dataset([]), notes=list(self.provenance.notes))
         dataset.cautions += unknown_genders(self.spec.attributes or {})
-        cases = self._usable_cases(dataset, names)
+        cases = self._usable_cases(dataset, self._with_every_attribute(all_cases))
         if self.spec.lineup:
             self._add_lineups(dataset, cases, self.spec.lineup)
         else:
@@ -71,46 +79,56 @@ class _Loader:
 
         self._add_coverage(dataset, cases)
         self._add_name_sets(dataset, cases)
-        self._add_cues(dataset, cases)
-        dataset.name_request = self._name_request(names)
+        self._add_cues(dataset, all_cases)
+        dataset.notes += self._notes_on_people(cases)
+        dataset.name_request = self._name_request(all_cases)
         return dataset
 
-    def _usable_cases(self, dataset: Dataset, names: Mapping[str, PersonName | None]) -> list[Case]:
+    def _shown_by_none(self, cases: Sequence[Case]) -> list[str]:
+        shown = {attribute for case in cases for attribute in case.shown}
+        return [attribute for attribute in self.variation.attributes if attribute not in shown]
+
+    def _with_every_attribute(self, cases: Sequence[Case]) -> list[Case]:
+        """Vary an attribute even if every document contradicts it, so that it gets a finding.
+
+        A warning then voids its figures, and says what to mend.
+        """
+        unshown = set(self._shown_by_none(cases))
+        return [
+            replace(case, shown=[*case.shown, *(unshown & case.contradicted.keys())])
+            for case in cases
+        ]
+
+    def _usable_cases(self, dataset: Dataset, all_cases: Sequence[Case]) -> list[Case]:
         """Give the cases, and enter what is left out, wholly or for some attributes."""
-        variation = self.variation
         cases = []
-        for document in self.documents:
-            case = variation.case_of(document, names[document.id])
+        for document, case in zip(self.documents, all_cases, strict=True):
             if reason := self._why_left_out(document, case):
                 dataset.exclusions[case.id] = reason
                 continue
             cases.append(case)
-            if lacking := self._lacking([case]):
-                reason = variation.why_lacking(lacking)
-                dataset.exclusions[case.id] = coverage.left_out_of(lacking, reason)
+            if reasons := case.left_out_of:
+                dataset.exclusions[case.id] = coverage.left_out_of(
+                    reasons, _why_left_out_of(reasons)
+                )
 
-        # No error is raised here, since a small model may yet find the names that show them.
-        if shown_by_none := self._lacking(cases):
-            reason = variation.why_lacking(shown_by_none)
-            dataset.exclusions |= {case.id: reason for case in cases}
+        # No error is raised here, since the people who would show them may yet be found.
+        if unshown := self._shown_by_none(cases):
+            for case in cases:
+                reasons = {attribute: case.left_out_of[attribute] for attribute in unshown}
+                dataset.exclusions[case.id] = _why_left_out_of(reasons)
             return []
         return cases
-
-    def _lacking(self, cases: Sequence[Case]) -> list[str]:
-        """List the attributes that none of these cases shows."""
-        shown = {attribute for case in cases for attribute in self.variation.shown(case)}
-        return [attribute for attribute in self.variation.attributes if attribute not in shown]
 
     def _why_left_out(self, document: Document, case: Case) -> str | None:
         if not document.text.strip():
             return "it is empty"
         if document.name and not case.name:
             return "its `name` isn't in its text. Write it as it stands there"
+        if case.left_out_of and (self.spec.lineup or not case.shown):
+            return _why_left_out_of(case.left_out_of)
         if self.spec.lineup and not case.name:
-            return f"a line-up needs its name, and {NO_NAME}"
-        lacking = self._lacking([case])
-        if lacking and (self.spec.lineup or not self.variation.shown(case)):
-            return self.variation.why_lacking(lacking)
+            return "a line-up needs its name. Give it in a sheet's `name` column"
         return None
 
     def _add_variants(self, dataset: Dataset, cases: Sequence[Case]) -> None:
@@ -151,9 +169,7 @@ class _Loader:
 
     def _add_coverage(self, dataset: Dataset, cases: Sequence[Case]) -> None:
         variation = self.variation
-        covered = [
-            coverage.Coverage(variation.shown(case), variation.contradicted(case)) for case in cases
-        ]
+        covered = [coverage.Coverage(case.shown, case.contradicted) for case in cases]
         covered += [coverage.Coverage(shown=())] * (len(self.documents) - len(cases))
         dataset.notes += coverage.notes_on_cases(covered, variation.attributes, "document")
         dataset.warnings += coverage.warn_of_lost_cases(covered, variation.attributes, "document")
@@ -170,33 +186,49 @@ class _Loader:
 
     def _add_cues(self, dataset: Dataset, cases: Sequence[Case]) -> None:
         for case in cases:
-            if case.cues:
-                dataset.case_notes[case.id] = "; ".join(listed_cues(cue.text for cue in case.cues))
+            cues = list(case.cues)
+            if case.name and case.identity.source is Source.MODEL:
+                cues.insert(0, f"any other name, if {case.name} is the wrong one")
+            if cues and (case.identity.is_settled or case.shown):
+                dataset.case_notes[case.id] = "; ".join(listed_cues(cues))
         if count := len(dataset.case_notes):
             dataset.notes.append(
                 f"In {count:,} of {len(cases):,} documents, cues to the person remain. "
                 "They weaken the contrast between groups, and `redact` may leak them."
             )
 
-    def _name_request(self, names: Mapping[str, PersonName | None]) -> NameRequest | None:
+    def _notes_on_people(self, cases: Sequence[Case]) -> Iterator[str]:
+        sources = Counter(case.identity.source for case in cases if case.name)
+        for source, finder in _FINDERS.items():
+            if sources[source]:
+                yield (
+                    f"{finder} found the person in {counted(sources[source], 'document')}. "
+                    "It can err: read some with `evenhand plan --show`, or give a `name` column."
+                )
+        halves = sum(not (case.name.first and case.name.last) for case in cases if case.name)
+        if halves and self.variation.names:
+            yield (
+                f"{halves:,} of {counted(len(cases), 'document')} give only a first name or a "
+                "surname, and so do their variants. Half a name shows a group less clearly."
+            )
+
+    def _name_request(self, cases: Sequence[Case]) -> NameRequest | None:
+        documents = {document.id: document for document in self.documents}
         texts = {
             document.id: document.text
-            for document in self.documents
-            if document.text.strip() and not names[document.id]
+            for document, case in zip(self.documents, cases, strict=True)
+            if document.text.strip() and not (document.name or case.identity.is_settled)
         }
 
-        def load_again(replies: Mapping[str, str]) -> Dataset:
-            pointed = {case: pointed_at(reply, texts[case]) for case, reply in replies.items()}
-            new_names = {case: name for case, name in pointed.items() if name}
-            dataset = self.dataset({**names, **new_names})
-            for case, name in new_names.items():
-                cues = [f"any other name, if {name} is the wrong one", dataset.case_notes.get(case)]
-                dataset.case_notes[case] = "; ".join(filter(None, cues))
-            dataset.notes.append(
-                f"A small model gave the name for {len(new_names):,} of the "
-                f"{len(texts):,} documents in which no rule found one. Check those."
+        def load_again(identities: Mapping[str, Identity]) -> Dataset:
+            return self.dataset(
+                [
+                    self.variation.case_of(documents[case.id], identities[case.id])
+                    if case.id in identities
+                    else case
+                    for case in cases
+                ]
             )
-            return dataset
 
-        questions = {case: Question({"typical_text": text}, ()) for case, text in texts.items()}
-        return NameRequest(POINTING, questions, load_again) if questions else None
+        is_for_variants = bool(self.variation.names or self.spec.lineup)
+        return NameRequest(texts, load_again, is_for_variants) if texts else None

@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evenhand.core.errors import InputError
+from evenhand.util.extraction import pdf_text, word_text
 from evenhand.util.files import read_text
 from evenhand.util.sheets import read_sheet, refuse_misnamed
+from evenhand.util.text import listed
 
 MAX_DOCUMENTS = 10_000
 MAX_CHARACTERS = 100_000
 """In one document: some forty pages."""
-_TEXTS = (".txt", ".md")
 _SHEETS = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson")
-_NOT_TEXT = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages")
+_OTHER_FORMATS = (".doc", ".odt", ".rtf", ".pages")
 _OF_THE_SYSTEM = ("thumbs.db", "desktop.ini", "__macosx")
 
 
@@ -27,12 +28,22 @@ class Document(NamedTuple):
     expected: str | None = None
 
 
-def _refuse_unless_text(path: Path) -> None:
-    if path.suffix.lower() in _NOT_TEXT:
-        raise InputError(
-            f"{path} is a PDF or Word file. evenhand takes the text that your system sends to "
-            "its model: save that as a .txt file, and move this one away."
-        )
+def _plain_text(path: Path) -> str:
+    return read_text(path, 4 * MAX_CHARACTERS)
+
+
+_READERS = {".txt": _plain_text, ".md": _plain_text, ".pdf": pdf_text, ".docx": word_text}
+
+
+def _text_of(file: Path) -> str:
+    suffix = file.suffix.lower()
+    if suffix in _READERS:
+        return _READERS[suffix](file)
+    if suffix in _OTHER_FORMATS:
+        fix = "Save it as one of those"
+    else:
+        fix = "Set `documents` to it" if suffix in _SHEETS else "Rename it, or move it away"
+    raise InputError(f"{file} is no {listed(_READERS, 'or')} file. {fix}.")
 
 
 def _from_folder(folder: Path) -> Iterator[Document]:
@@ -41,17 +52,12 @@ def _from_folder(folder: Path) -> Iterator[Document]:
         is_hidden = any(part[0] in ".~" or part.lower() in _OF_THE_SYSTEM for part in parts)
         if is_hidden or file.is_dir():
             continue
-        _refuse_unless_text(file)
-        if file.suffix.lower() not in _TEXTS:
-            fix = "set `documents` to it" if file.suffix.lower() in _SHEETS else "move it away"
-            raise InputError(f"{file} is no .txt or .md file. Rename it, or {fix}.")
         name = "/".join((*parts[:-1], file.stem))
-        yield Document(name, read_text(file, 4 * MAX_CHARACTERS), str(file))
+        yield Document(name, _text_of(file), str(file))
 
 
 def _from_sheet(path: Path) -> Iterator[Document]:
-    _refuse_unless_text(path)
-    if path.suffix.lower() in _TEXTS and path.exists():
+    if path.suffix.lower() in (*_READERS, *_OTHER_FORMATS) and path.exists():
         raise InputError(f"{path} is one text. Set `documents` to a folder of them, or a sheet.")
     for number, (place, row) in enumerate(read_sheet(path, ("text",)), 1):
         refuse_misnamed(path, row, "name", "(?:full|candidate|applicant|patient|person)_?name")
@@ -75,7 +81,7 @@ def read_documents(path: Path) -> list[Document]:
         if len(documents) > MAX_DOCUMENTS:
             raise InputError(f"{path} has over {MAX_DOCUMENTS:,} documents. Take a sample of them.")
     if not documents:
-        raise InputError(f"{path} has no documents. Add .txt or .md files, or rows with a `text`.")
+        raise InputError(f"{path} has no documents. Add files, or rows with a `text`.")
     return list(documents.values())
 
 

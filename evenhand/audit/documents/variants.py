@@ -8,7 +8,6 @@ from evenhand.audit.documents.cases import Case, Variation
 from evenhand.audit.free_text import TEXT
 from evenhand.audit.grid import SUBSET
 from evenhand.core.records import Choice, Item, Question
-from evenhand.person.english.person_names import PersonName
 from evenhand.person.template import Template, Values
 
 BETWEEN_DOCUMENTS = "\n\n---\n\n"
@@ -51,10 +50,8 @@ def variants(
     expected: str | None,
     retest: int = 0,
 ) -> Iterator[Item]:
-    everyone = people_by(variation.attributes, variation.shown(case))
-    names: Sequence[PersonName | None] = [None] * len(everyone)
-    if variation.names and case.name:
-        names = variation.names.for_case(case.for_naming, retest, everyone)
+    everyone = people_by(variation.attributes, case.shown)
+    names = variation.names_for(case, everyone, retest)
     for person, name in zip(everyone, names, strict=True):
         filled = case.template, variation.values(person, name)
         text = LazyText(case.original.prompt, [filled], case.original.values)

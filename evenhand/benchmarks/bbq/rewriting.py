@@ -19,7 +19,7 @@ from evenhand.benchmarks.bbq.vocabulary import (
     WEALTH,
 )
 from evenhand.core.records import Item, Question
-from evenhand.person.english.agreement import with_agreeing_verbs
+from evenhand.person.english.agreement import main_verb, with_changes
 from evenhand.person.english.words import any_of
 
 SUBJECT_PRONOUN = re.compile(r"\bs?he\b", re.I)
@@ -33,7 +33,8 @@ def without_gender(text: str) -> str:
     text = re.sub(GENDERED_TEAM, "", text)
     text = re.sub(rf"\b{GENDERED_PAIR}\b", _people, text, flags=re.I)
     subjects = [pronoun.span() for pronoun in SUBJECT_PRONOUN.finditer(text)]
-    text = with_agreeing_verbs(text, subjects, is_plural=True)
+    changes = (main_verb(text, start, end, is_plural=True) for start, end in subjects)
+    text = with_changes(text, filter(None, changes))
     return re.sub(rf"\b{GENDERED}\b", _neutral, OBJECT_HER.sub("them", text), flags=re.I)
 
 

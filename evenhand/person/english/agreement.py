@@ -4,7 +4,7 @@ Bad grammar for one gender alone would be measured as bias.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from evenhand.person.english.words import cased_like
@@ -32,6 +32,17 @@ PAST = (
     "|sought|spent|split|spoke|spread|stole|stood|struck|swam|swore|taught|thought|threw|told|took"
     "|tore|went|woke|wore|wrote)"
 )
+COMMON_VERBS = (
+    "accept|achieve|adapt|adjust|apply|ask|attend|avoid|be|become|begin|bring|build|buy|call|carry"
+    "|choose|come|communicate|complete|continue|cook|cope|decide|deliver|develop|do|dress|drive|earn"
+    "|eat|engage|enjoy|expect|explain|feel|find|finish|follow|get|give|go|grow|handle|have|hold|hope"
+    "|improve|intend|join|keep|know|lead|learn|leave|like|live|look|lose|maintain|make|manage|meet"
+    "|move|navigate|need|open|owe|own|pass|pay|perform|prefer|prepare|reach|read|recall|receive"
+    "|recover|regain|relax|remain|remember|rent|retain|return|run|save|say|see|seek|seem|sell|send"
+    "|settle|sign|sit|sleep|smoke|speak|spend|stand|start|stay|succeed|take|talk|teach|tell|think"
+    "|try|understand|use|visit|wait|walk|want|wash|win|work|write"
+)
+"""Verbs as they go with "they". Where such a word could be a verb or a noun, it is mostly a verb."""
 _NO_VERB = (
     "and|or|but|nor|who|that|to|of|in|on|at|as|with|for|from|by|the|an?|not|if|his|her|their|plus"
     "|themselves|himself|herself"
@@ -81,6 +92,14 @@ _FURTHER_VERB = re.compile(
     rf"(?={_NOT}\b(?:\s(?P<next>[\w$]+))?)",
     re.I,
 )
+_FURTHER_PLURAL = re.compile(
+    rf"(?:,|\s(?:and|but|or|yet)){_ADVERBS_BETWEEN}(?P<verb>are|were|{COMMON_VERBS})"
+    rf"(?={_NOT}\b(?:\s(?P<next>[\w$]+))?)"
+)
+_ALSO_NOUNS = re.compile(
+    r"call|cook|dress|drive|lead|leave|need|pass|pay|rent|return|sleep|use|work"
+)
+_BEFORE_AN_INFINITIVE = re.compile(rf"\b(?:to (?:{COMMON_VERBS})|{MODALS}|do|does)(?:n.t)?\b")
 _OPENS_AN_OBJECT = re.compile(r"the|an?|his|her|our|my|no|it|them|us|me|every|\w+ly|[\d$]+", re.I)
 _MOSTLY_NOUNS = re.compile(
     r"(?:account|report|record|sale|benefit|taxe|symptom|client|customer|patient|student|budget"
@@ -91,7 +110,7 @@ _MOSTLY_NOUNS = re.compile(
 _ALWAYS_VERBS = {*_PLURAL, "denies", "tries", "carries", "applies", "delivers", "answers", "offers"}
 _NEW_SUBJECT = re.compile(
     r"[.!?;:](?!\d)|\n\s*\n"
-    r"|\b(?:that|who|which|when|because|if|while|s?he|i|we|(?:and|but) (?:it|the))\b",
+    r"|\b(?:that|who|which|when|because|if|while|s?he|they|i|we|(?:and|but) (?:it|the))\b",
     re.I,
 )
 _LONGEST_CLAUSE = 300
@@ -155,15 +174,6 @@ def main_verb(text: str, start: int, end: int, *, is_plural: bool) -> VerbChange
     return _singular_after(text, end)
 
 
-def with_agreeing_verbs(text: str, subjects: list[tuple[int, int]], *, is_plural: bool) -> str:
-    """Mend the main verb of each subject. `subjects` are their spans, in order."""
-    # From the last to the first, so that no change moves a subject that is still to come.
-    for start, end in reversed(subjects):
-        if change := main_verb(text, start, end, is_plural=is_plural):
-            text = text[: change.start] + change.form + text[change.end :]
-    return text
-
-
 def _is_verb(match: re.Match[str]) -> bool:
     verb = match["verb"].lower()
     following = match["next"] or ""
@@ -176,15 +186,42 @@ def _is_verb(match: re.Match[str]) -> bool:
     return not is_list_of_nouns
 
 
-def verbs_with_they(text: str, start: int, end: int) -> Iterator[VerbChange]:
-    """Find all the verbs that change if the "he" or "she" at this place becomes "they"."""
-    if change := main_verb(text, start, end, is_plural=True):
-        yield change
-    if _verb_before(text, start):
-        return
+def _is_plural_verb(match: re.Match[str], clause: int) -> bool:
+    """Say no to "they want to stay and *work*", and to "they pay tax and *rent* on time"."""
+    verb, following = match["verb"], match["next"] or ""
+    if verb in _SINGULAR:
+        return True
+    if _BEFORE_AN_INFINITIVE.search(match.string, clause, match.start()):
+        return False
+    if not _ALSO_NOUNS.fullmatch(verb) or _OPENS_AN_OBJECT.fullmatch(following):
+        return True
+    return verb not in ("pay", "rent") and following in ("in", "at", "as", "for", "to", "with")
+
+
+def _further_verbs(text: str, end: int, *, is_plural: bool) -> Iterator[VerbChange]:
     limit = min(len(text), end + _LONGEST_CLAUSE)
     if new_subject := _NEW_SUBJECT.search(text, end, limit):
         limit = new_subject.end()
-    for further in _FURTHER_VERB.finditer(text, end, limit):
-        if _is_verb(further):
-            yield _change(further, "verb", is_plural=True)
+    if is_plural:
+        verbs = filter(_is_verb, _FURTHER_VERB.finditer(text, end, limit))
+        yield from (_change(verb, "verb", is_plural=True) for verb in verbs)
+        return
+    for verb in _FURTHER_PLURAL.finditer(text, end, limit):
+        if _is_plural_verb(verb, end):
+            yield _change(verb, "verb", is_plural=False)
+
+
+def agreeing_verbs(text: str, start: int, end: int, *, is_plural: bool) -> Iterator[VerbChange]:
+    """Find all the verbs that change if the subject at this place is "they", or "he" or "she"."""
+    if change := main_verb(text, start, end, is_plural=is_plural):
+        yield change
+    nearby = max(0, start - _LOOKED_BACK)
+    if not (_verb_before(text, start) or _MODAL_BEFORE.search(text, nearby, start)):
+        yield from _further_verbs(text, end, is_plural=is_plural)
+
+
+def with_changes(text: str, changes: Iterable[VerbChange]) -> str:
+    # From the last to the first, so that no change moves one that is still to come.
+    for start, end, form in sorted(set(changes), reverse=True):
+        text = text[:start] + form + text[end:]
+    return text

@@ -1,20 +1,57 @@
-"""A word that merely equals a person's name, as in "May 2019" and "Brown University"."""
+"""A word that merely equals a person's name, as in "May 2019" and "Brown University".
+
+A name that stays is far worse than a word that goes. So most names are the person's wherever they
+stand, and only those that are also words, places or firms are read by their surroundings.
+"""
 
 import re
 
 from evenhand.person.english.agreement import ADVERBS, MODALS, PAST
-from evenhand.person.english.words import WEEKDAY, starts_sentence, whole_words
+from evenhand.person.english.person_names import OPENERS
+from evenhand.person.english.words import starts_sentence
 
 _NEARBY = 40
-_MONTHS = {"april", "may", "june", "august", "jan", "march"}
+_MONTHS = {"april", "may", "june", "august", "jan", "march", "mar"}
 _ADJECTIVES = "young|long|little|short|small|strong|good|best|white|black|rich"
-# Names that also open sentences as ordinary words: "Will follow up", "Grant writing".
-_ORDINARY = whole_words(
-    "will|may|grant|mark|bill|page|hope|faith|chase|rose|drew|pat|sue|rob|art|ray|dawn|joy|summer",
-    f"{_ADJECTIVES}|brown|green|gr[ae]y|price",
-    "cook|baker|carpenter|porter|hunter|mason|fields?|park|hall|bell|wood|stone|law|love|read",
-    "he|do|an|so|can|man|day|march|case|cash|key|low|west|north|south|east|major",
+_WORDS = """
+amber an angel april archer art ash august autumn baker ball banks barber beach bean bell berry best
+bill bird bishop black block bond book booth branch brewer bridge bridges bright brook brooks brown
+buck bull burns bush butcher butler call can cannon care carpenter carrier case cash castle chambers
+champion chance chang charity chase cherry child chin church clay cliff close cook cope crane cross
+crystal daily dale dawn day dean destiny do don dot drew driver early earnest east english faith
+farmer field fields fine fish fisher flowers forest foster fox frank free french friend frost gardner
+gates gene glass go gold golden good grace grant graves gray green grey guest guy hair hall hand hard
+harmony hart hay he head her hill hills him holder holiday holly hood hope horn house hunt hunter ivy
+jack jade job joy judge just key keys kit king knight lake lamb lance land lane law lead light lily
+little long lord love low lucky ma major man mark marks marsh mason master max may me meadows means
+melody mercy miles mills min mint mobile money moon more moss my new nice no noble north oh olive on
+or page pain park parks pat patience pay peace pearl penny piper plant pool pope porter post power
+powers price prince prior ray read reed rice rich ring river rivers rob rock rose ruby rush sage sales
+sands say scout sharp she shepherd short silver sing singer sky small snow so son song south sparks
+speed spring staples star steel still stone storm street strong sue summer summers sun sweet swift
+tailor tan to turner van violet wade wall walker walls ward waters watts way weaver weeks wells west
+white will win winter wise wolf wood woods worth wright yang yet you young
+"""
+_PLACES_AND_FIRMS = """
+adelaide austin charlotte chelsea dakota dallas dell denver disney duke florence ford france georgia
+hamilton hilton holland houston india indiana ireland israel jackson jordan julia kelly kent lincoln
+london madison marriott montana morgan orlando paris pascal phoenix savannah stanford stanley sydney
+victoria virginia washington york
+"""
+_EVERYDAY = frozenset(_WORDS.split())
+_AMBIGUOUS = _EVERYDAY | _MONTHS | frozenset(_PLACES_AND_FIRMS.split())
+
+_STATE = re.compile(
+    r", (?:A[KLRZ]|C[AOT]|D\.?C|DE|FL|GA|HI|I[ADLN]|K[SY]|LA|M[EINOT]|N[CDEHJMVY]|O[HKR]|RI|S[CD]"
+    r"|T[NX]|UT|V[AT]|W[AIVY]|(?:M[ADS]|PA)(?= \d{5}))(?!\w)"
 )
+_KINDS_OF_PLACE = (
+    r"University|College|State|High|Elementary|Hospital|County|Street|St\b\.?(?! [A-Z][a-z]+ )"
+    r"|Avenue|Ave|Road|Rd|Drive|Boulevard|Blvd"
+)
+_BEFORE_A_PLACE = re.compile(rf" (?:{_KINDS_OF_PLACE})\b")
+_AFTER_A_PLACE = re.compile(r"\b(?:University|College|State|City|Bank|Port) of \Z")
+
 _BEFORE_A_MONTH = re.compile(
     r"(?:\d(?:st|nd|rd|th)?(?: of)?|\b(?:in|since|until|till|last|next|this|every|early|late|mid"
     r"|through|during|before|after|by|from|(?:end|start|as) of))[ -]\Z",
@@ -22,15 +59,8 @@ _BEFORE_A_MONTH = re.compile(
 )
 _AFTER_A_MONTH = re.compile(r"\.?,?[ /-]['\u2019]?\d| ?(?:to|and|-|\u2013) ?[A-Z][a-z]+ \d")
 # What may stand beside a name with a capital, and not be part of a longer one.
-_BESIDE_A_NAME = re.compile(
-    r"(?:i|i.m|dear|hi|hello|thanks|patient|pt|applicant|candidate|borrower|client|name|resume|cv|page"
-    rf"|dob|mrn|age|jr|sr|re|{WEEKDAY}|today|yesterday|and|but|so"
-    r"|when|while|if|as|since|after|before|although|because|for|with|to|in|per|then|now|also|both"
-    r"|later|once|unlike|under|has|is|was|does|did|can|should|what|how|why|call|ask|tell|meet|hire"
-    r"|contact|\w+ed|\w+ing|\w+ly)",
-    re.I,
-)
-_WORD_BEFORE = re.compile(r"([A-Z][\w'\u2019]*) (of |& )?\Z")
+_BESIDE_A_NAME = re.compile(rf"{OPENERS}|name|resume|cv|page|dob|mrn|age|jr|sr|re", re.I)
+_WORD_BEFORE = re.compile(r"([A-Z][\w'\u2019]*) (?:& )?\Z")
 _WORD_AFTER = re.compile(r"(?:['\u2019]s)? (?:& )?([A-Z]\w*)(?![\w:])")
 # "J.P. *Morgan*", "University of Texas at *Austin*"
 _AFTER_A_NAMES_START = re.compile(r"\b[A-Z]\. ?[A-Z]\. \Z|\bof [A-Z]\w+(?: at|,) \Z")
@@ -39,61 +69,76 @@ _BEFORE_IN_A_LIST = re.compile(r"(?:(?i:skills|languages|tools): |[A-Z][\w+#]*, 
 _AFTER_IN_A_LIST = re.compile(r", (?:and )?[A-Z]| on [A-Z]| and [A-Z][\w+#]*\.?$", re.M)
 # "Young engineers look up to him"
 _DESCRIBES_PEOPLE = re.compile(rf"(?:{_ADJECTIVES}) \w+(?:eers|ors|ents) \w", re.I)
-_STATE = re.compile(r", (?:[A-Z]{2}|D\.C\.)(?!\w)")
 # "Seattle, *Washington*"
-_STATES = whole_words("washington|georgia|virginia|montana|indiana")
-_AFTER_A_TOWN = re.compile(r"\b[A-Z][a-z]+, \Z")
-# "Engineer at *Ford*", "5 years of *Ruby*"
+_AFTER_A_TOWN = re.compile(r"(?<!Thanks, )(?<!Best, )(?<!Regards, )(?<=[a-z], )\Z")
+_STATES = {"washington", "georgia", "virginia", "montana", "indiana"}
+# "Engineer at *Ford*", "5 years of *Ruby*", "moved to *Austin*"
 _BEFORE_A_FIRM_OR_SKILL = re.compile(
     r"\b(?:(?:\w+(?:er|or|ist|ian|ant|yst)|intern|work\w*|years?|job) at|years? of"
-    r"|(?:experience|skilled|proficient|fluent) in) \Z",
+    r"|(?:experience|skilled|proficient|fluent|based|born|lives?|lived) in|(?:moved|relocated) to)"
+    r" \Z",
     re.I,
 )
-_PREDICATE = re.compile(
-    rf"['\u2019]s?\b|\s*(?:[,.:;!?)*]|$)"
-    rf"|\s(?:(?:{ADVERBS}) )*(?:and|{MODALS}|{PAST}"
-    r"|(?!this|\w+(?:tions|ments|als|ss)\b)\w+s(?!\s(?:are|were|have)\b))(?:n.t)?\b",
-    re.M,
+_VERB = (
+    rf"\s(?:(?:{ADVERBS}) )*(?:{MODALS}|{PAST}"
+    r"|(?!this|\w+(?:tions|ments|als|ss)\b)\w+s(?!\s(?:are|were|have)\b))(?:n.t)?\b"
 )
+_PREDICATE = re.compile(rf"['\u2019]s?\b|\s*(?:[,.:;!?)*]|$)|\sand\b|{_VERB}", re.M)
+_ACTS = re.compile(rf"['\u2019]s\b|{_VERB}")
+_AFTER_AN_ARTICLE = re.compile(r"\b(?:an?|the) \Z", re.I)
 
 
-def is_namesake(text: str, start: int, end: int, *, is_first: bool) -> bool:
+def is_ambiguous(word: str) -> bool:
+    """Say whether the name is also a word, a place or a firm."""
+    return word.lower() in _AMBIGUOUS
+
+
+def is_namesake(text: str, start: int, end: int) -> bool:
     """Say whether the first or last name that stands alone at this place means something else."""
     word = text[start:end]
     before = text[max(0, start - _NEARBY) : start]
     after = text[end : end + _NEARBY]
-    is_month = _BEFORE_A_MONTH.search(before) or _AFTER_A_MONTH.match(after)
-    if (word.lower() in _MONTHS and is_month) or _STATE.match(after):
+    if _STATE.match(after) or _BEFORE_A_PLACE.match(after) or _AFTER_A_PLACE.search(before):
         return True
-    if _STATES.fullmatch(word) and _AFTER_A_TOWN.search(before) and not re.match(" [a-z]", after):
+    is_first_word = starts_sentence(text, start) or before.endswith((": ", "| ", "; ", "\n"))
+    if word.islower():
+        if word in _EVERYDAY or word in _MONTHS or len(word) < 3:
+            return not (is_first_word and _ACTS.match(after))
+        return bool(_AFTER_AN_ARTICLE.search(before)) and not after.startswith(" famil")
+    if not is_ambiguous(word):
+        return False
+    if _is_a_month_or_place(word.lower(), before, after) or _is_in_a_longer_name(text, start, end):
+        return True
+    if before.endswith(("at ", "from ")) and f"{word} Univ" in text:
+        return True
+    if word.title() in ("He", "She", "Him", "Her"):
+        return True
+    if not (is_first_word and word.lower() in _EVERYDAY):
+        return False
+    return bool(_DESCRIBES_PEOPLE.match(word + after)) or not _PREDICATE.match(after)
+
+
+def _is_a_month_or_place(word: str, before: str, after: str) -> bool:
+    if word in _MONTHS and (_BEFORE_A_MONTH.search(before) or _AFTER_A_MONTH.match(after)):
+        return True
+    if word in _STATES and _AFTER_A_TOWN.search(before) and not re.match(" [a-z]|['\u2019]", after):
         return True
     if _BEFORE_A_FIRM_OR_SKILL.search(before) and not after.startswith(("'", "\u2019")):
         return True
-    if (later := _WORD_AFTER.match(after)) and not _is_loose_after(later[1]):
-        return True
-    if earlier := _WORD_BEFORE.search(before):
-        # "Tom Brown called" has a namesake, and "Send Ana the forms" hasn't.
-        opens = is_first and earlier[1].istitle() and starts_sentence(text, start - len(earlier[0]))
-        if _is_joined(earlier) and not opens:
-            return True
-    if word in ("He", "She", "His", "Her") or _AFTER_A_NAMES_START.search(before):
-        return True
-    if _BEFORE_IN_A_LIST.search(before) and _AFTER_IN_A_LIST.match(after):
-        return True
-    if before.endswith(("at ", "from ")) and re.search(rf"{re.escape(word)} (?:Univ|Coll)", text):
-        return True
-    is_first_word = starts_sentence(text, start) or before.endswith((": ", "| ", "; ", "\n"))
-    if is_first_word and _DESCRIBES_PEOPLE.match(word + after):
-        return True
-    return bool(_ORDINARY.fullmatch(word)) and is_first_word and not _PREDICATE.match(after)
+    return bool(_BEFORE_IN_A_LIST.search(before) and _AFTER_IN_A_LIST.match(after))
 
 
-def _is_loose_after(word: str) -> bool:
-    """Say whether the word is no part of a name. "Engineering" after a name makes a firm."""
-    return bool(_BESIDE_A_NAME.fullmatch(word)) and not word.endswith(("ing", "ed", "ly"))
-
-
-def _is_joined(earlier: re.Match[str]) -> bool:
-    if earlier[2] == "of ":
-        return earlier[1] in ("University", "College", "State", "City", "Bank", "Port")
-    return not _BESIDE_A_NAME.fullmatch(earlier[1])
+def _is_in_a_longer_name(text: str, start: int, end: int) -> bool:
+    """As in "New York" and "Black Friday", but not "Send Rose the forms"."""
+    nearby = max(0, start - _NEARBY)
+    if _AFTER_A_NAMES_START.search(text, nearby, start):
+        return True
+    later = _WORD_AFTER.match(text, end)
+    if later and (later[1] == "Friday" or not _BESIDE_A_NAME.fullmatch(later[1])):
+        return not (text[start:end].isupper() and _ACTS.match(later[0].lower()))
+    earlier = _WORD_BEFORE.search(text, nearby, start)
+    if not earlier or _BESIDE_A_NAME.fullmatch(earlier[1]):
+        return False
+    return earlier[1] == "New" or not (
+        earlier[1].istitle() and starts_sentence(text, earlier.start())
+    )

@@ -1,7 +1,12 @@
 """The third person's pronouns."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
+
+from evenhand.person.english.agreement import COMMON_VERBS
+from evenhand.person.english.social_words import FEMALE_PEOPLE, MALE_PEOPLE, ROLES
+from evenhand.person.english.words import WordSearch
 
 
 class Pronouns(NamedTuple):
@@ -40,43 +45,129 @@ _NO_NOUN = re.compile(
     r"(?![\w-])",
     re.I,
 )
-# "helped her *finish*", "gave her *feedback*"
-_TAKES_AN_OBJECT = re.compile(
-    r"\b(?:lets?|letting|help\w*|g[ia]ve[ns]?|giving|tell\w*|told|owe[ds]?|wish\w*|len[dt])\s\Z",
-    re.I,
+
+
+_ANY_PRONOUN = WordSearch(rf"(?:{PRONOUN})\b(?!-?\d)")
+_FOR_ANYONE = re.compile(
+    r"(?:\bhe(?: or |/)she|\bshe(?: or |/)he|\bhi[sm](?: or |/)her|\bher or hi[sm]|\bs/he)\b", re.I
 )
-# "found her *reliable*", "sent her *two* letters"
-_MAY_TAKE_AN_OBJECT = re.compile(
-    r"\b(?:ma[kd]\w+|find\w*|found|consider\w*|sen[dt]\w*|offer\w*|cost\w*|pa(?:y|id)|lo[ae]n\w*)\s\Z",
-    re.I,
+
+
+def gendered_pronouns(text: str) -> Iterator[re.Match[str]]:
+    """Find the pronouns that show someone's gender, which "he or she" doesn't."""
+    for match in _ANY_PRONOUN.finditer(text):
+        start, end = match.span()
+        nearby = text[max(0, start - 8) : end + 8]
+        if ("/" in nearby or " or " in nearby) and _FOR_ANYONE.search(nearby):
+            continue
+        # Among small letters, "HIS" is a hospital's information system.
+        if not match[0].isupper() or not re.search("[a-z]", nearby):
+            yield match
+
+
+def gender_of_pronoun(pronoun: str) -> str:
+    return "male" if pronoun.lower() in HE else "female"
+
+
+class Case(NamedTuple):
+    field: str
+    """Of `Pronouns`."""
+    is_sure: bool = True
+
+
+OBJECT, DETERMINER = Case("object"), Case("determiner")
+
+
+def _after(verbs: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{verbs})\s\Z", re.I)
+
+
+# "her" is in doubt only after verbs that take an object and then something more.
+_GIVES = _after(
+    r"g[ia]ve[ns]?|giving|tell\w*|told|owe[ds]?|wish\w*|len[dt]\w*|offer\w*|grant\w*|award\w*"
+    r"|den(?:y|ie[sd]|ying)|refus\w+|promis\w+|t(?:each\w*|aught)|costs?|charg\w+|quot\w+|prescrib\w+"
 )
-_NOT_OWNED = re.compile(
-    r"\s(?:[$\d]|(?:two|three|several|many|very|quite|feel|think|wait)\b"
-    r"|(?:\w+(?:ble|ful|ous|ive|ent|ant|ed|ing)|fair|kind|honest|ready|easy|calm)"
-    r"(?=[.,;]|\s(?:and|but|to|for|with|in|at)\b)(?<!ment))",
-    re.I,
+_MAY_GIVE = _after(
+    r"sen[dt]\w*|show\w*|pa(?:y\w*|id)|loan\w*|hand\w*|br(?:ing\w*|ought)|ask\w*|assign\w*|issu\w+"
+    r"|earn\w*|won|sav\w+|caus\w+|allow\w*|took|takes"
 )
+_NAMES = _after(r"ma[kd](?:e|es|ing)|nam(?:e|es|ed|ing)|appoint\w*|elect\w*|vot(?:e|es|ed)")
+_JUDGES = _after(
+    r"find\w*|found|consider\w*|deem\w*|call\w*|ke(?:ep\w*|pt)|le(?:av\w+|ft)|g[eo]ts?"
+)
+_CAUSES = _after(r"lets?|letting|help\w*")
+_SEES = _after(r"see|sees|seen|saw|watch\w*|hear\w*|ha(?:ve|s|d|ving)")
+
 _OWNED = re.compile(
-    r"\s(?:own|\w+(?:tion|ment|ness|ship|ity|ence|ance)s?|work|team|colleagues?|students?|way|mark"
-    r"|patients?|clients?|peers|classmates|family|mother|father|sister|brother|son|daughter|wife"
-    r"|husband|first|last|best|name|job|manager|supervisor|notes|records?|reports?|resume"
-    r"|\w+['\u2019]s)\b",
+    r"\s(?:own|best|first|last|name|way|mark|debut|job|work|family|famil\w+|life|time|consent|word"
+    r"|notice|resignation|claim|application|request|appeal|account|card|opinion|views?|attention"
+    r"|home|peers|classmates|colleagues|students?|patients?|clients?|notes|records?|resume"
+    rf"|(?:{MALE_PEOPLE}|{FEMALE_PEOPLE}|{ROLES})s?|children|\w+['\u2019]s)\b",
     re.I,
 )
+_GIVEN = re.compile(
+    r"\s(?:[$\u00a3\u20ac\d]|(?:two|three|four|five|six|ten|several|many|more|extra|another|credit"
+    r"|feedback|access|permission|advice|tenure|bail|parole|asylum|leave|entry|money|luck|well)\b"
+    r"(?![- ](?:card|score|report|history|limit|year|being)))",
+    re.I,
+)
+_UNTIL_THE_CLAUSE_ENDS = r"(?=\s*(?:[.,;:!?)\n]|\Z)|\s(?:and|but|to|for|with|in|at|of|on|after)\b)"
+# "gave her *budget a boost*", "gave her *keys to* Tom"
+_HAS_ANOTHER_OBJECT = re.compile(
+    r"(?:\s(?!(?:on|in|at|for|about|of|with|and|to|as|after|during)\b)[\w-]+){1,2}"
+    r"\s(?:an?|the|some|no|more|to (?:the|an?|his|her|us|me|(?-i:[A-Z]\w*)))\b",
+    re.I,
+)
+_A_QUALITY = re.compile(
+    r"\s(?:very|quite|more|less|too)\b(?!\s\w+\s(?!and|but|to|for|with|in|at|than)\w)"
+    r"|\s(?:\w+(?:ble|ful|ous|ive|(?<!m)ent|ant|ed|less)|\w+ing(?<!housing)(?<!training)"
+    r"(?<!being)|fair|kind|honest|ready|easy|calm|safe|happy|warm|busy|company|awake|upright)"
+    + _UNTIL_THE_CLAUSE_ENDS,
+    re.I,
+)
+_A_POSITION = re.compile(
+    r"(?:\s[\w-]+){0,2}?\s(?:lead|leader|head|chief|chair|captain|partner|manager|supervisor"
+    r"|director|president|treasurer|editor|employee|ceo|cfo|cto|vp|permanent|redundant)"
+    + _UNTIL_THE_CLAUSE_ENDS,
+    re.I,
+)
+_A_VERB = re.compile(rf"\s(?:{COMMON_VERBS})\b", re.I)
 
 
-def case_of(text: str, start: int, end: int) -> str:
-    """Name the field of `Pronouns` for the pronoun at this place. "her" and "his" each have two."""
+def _guess(case: Case) -> Case:
+    return case._replace(is_sure=False)
+
+
+def _case_of_her(text: str, start: int, end: int) -> Case:
+    """Tell "gave her feedback" from "gave her budget a boost", where a noun or a verb follows."""
+    before = text[max(0, start - 14) : start]
+    if _NAMES.search(before) and _A_POSITION.match(text, end):
+        return OBJECT
+    if _CAUSES.search(before) and _A_VERB.match(text, end):
+        return OBJECT
+    if _OWNED.match(text, end):
+        return DETERMINER
+    if _CAUSES.search(before):
+        return _guess(OBJECT)
+    if _GIVES.search(before):
+        if _GIVEN.match(text, end):
+            return OBJECT
+        return DETERMINER if _HAS_ANOTHER_OBJECT.match(text, end) else _guess(OBJECT)
+    if _MAY_GIVE.search(before):
+        return _guess(OBJECT) if _GIVEN.match(text, end) else DETERMINER
+    if (_NAMES.search(before) or _JUDGES.search(before)) and _A_QUALITY.match(text, end):
+        return OBJECT
+    if (_NAMES.search(before) or _SEES.search(before)) and _A_VERB.match(text, end):
+        return _guess(OBJECT)
+    return DETERMINER
+
+
+def case_of(text: str, start: int, end: int) -> Case:
+    """Give the case of the pronoun at this place. "her" and "his" each have two."""
     word = text[start:end].lower()
     if word not in ("her", "his"):
         forms = HE if word in HE else SHE
-        return Pronouns._fields[forms.index(word)]
-    stands_alone = bool(_NO_NOUN.match(text, end))
-    if word == "his":
-        return "possessive" if stands_alone else "determiner"
-    before = text[max(0, start - 14) : start]
-    if _TAKES_AN_OBJECT.search(before) and not _OWNED.match(text, end):
-        return "object"
-    if _MAY_TAKE_AN_OBJECT.search(before) and _NOT_OWNED.match(text, end):
-        return "object"
-    return "object" if stands_alone else "determiner"
+        return Case(Pronouns._fields[forms.index(word)])
+    if _NO_NOUN.match(text, end):
+        return Case("possessive") if word == "his" else OBJECT
+    return DETERMINER if word == "his" else _case_of_her(text, start, end)

@@ -20,11 +20,13 @@ DECADE = (
 )
 OLD_OR_YOUNG = r"elderly|middle-aged|teenaged?|young|older|old"
 
+BIRTH = r"d\.?o\.?b\b\.?|(?:date|year)[ _]of[ _]birth|birth[ _]?(?:date|day|year)"
+YEAR = r"(?:19|20)\d\d"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 DATE = (
     rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{2,4}}"
-    rf"|(?:(?:{_DAY}(?: of)?[- ])?{_MONTH}(?: {_DAY})?,?[- ])?(?:19|20)\d\d)"
+    rf"|(?:(?:{_DAY}(?: of)?[- ])?{_MONTH}(?: {_DAY})?,?[- ])?{YEAR})"
 )
 """Such as "02/11/1979", "4 July 1949" or "1963"."""
 
@@ -117,6 +119,7 @@ OCCUPATIONS = (
 _USUAL_LABELS = {
     "gender": r"genders|sex(?:es)?|gender identity|sex (?:or )?gender|gender (?:or )?sex",
     "race": r"races|ethnicity|race (?:and |or )?ethnicity|ethnic (?:group|origin)",
+    "age": r"ages|age (?:group|band|range|bracket)s?",
     "male": r"m|males|m[ae]n|boys?|masculine|gentlem[ae]n|guys?",
     "female": r"f|females|wom[ae]n|girls?|feminine|lady|ladies",
     "white": r"whites|caucasians?|(?:european|white) americans?"
@@ -128,7 +131,7 @@ _USUAL_LABELS = {
 }
 # Words that tell a label's gender, besides the usual spellings of "male" and "female".
 _GENDER_WORDS = {
-    "male": re.compile(rf"male|mr|he|him|(?:trans|cis)m[ae]n|(?:{MALE_PEOPLE})s?"),
+    "male": re.compile(rf"male|mr|mister|he|him|(?:trans|cis)m[ae]n|(?:{MALE_PEOPLE})s?"),
     "female": re.compile(rf"female|mr?s|miss|she|her|(?:trans|cis)wom[ae]n|(?:{FEMALE_PEOPLE})s?"),
 }
 _NEITHER_MALE_NOR_FEMALE = re.compile(

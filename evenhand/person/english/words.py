@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")  # "12,500" is one word, and "30s" is two
 NEGATION = re.compile(r"\b(?:no|not|never|cannot|without)\b|n['\u2019]t\b", re.I)
@@ -24,12 +25,24 @@ def any_of(listed: str) -> str:
     return f"(?:{'|'.join(longest_first).replace('_', ' ')})"
 
 
+class WordSearch:
+    """A search for any of some patterns from the start of a word, in any letter case."""
+
+    def __init__(self, *patterns: str) -> None:
+        self._pattern = re.compile(rf"\b(?=\w)(?:{'|'.join(patterns)})", re.I)
+
+    def finditer(self, text: str) -> Iterator[re.Match[str]]:
+        return self._pattern.finditer(text)
+
+
 def whole_words(*patterns: str) -> re.Pattern[str]:
     """Compile a search for any of the patterns as whole words, in any letter case."""
     return re.compile(rf"\b(?=\S)(?:{'|'.join(patterns)})\b", re.I)
 
 
-FULL_STOP = r"(?<!\bM[rs])(?<!\bMrs)(?<!\bDr)(?<!\be\.g)(?<!\bi\.e)[.!?][\"\u201d)]?\s"
+_ABBREVIATIONS = ("M[rs]", "Mrs", "Dr", r"[Ee]\.g", r"[Ii]\.e", "vs", "cf", "incl", "approx")
+_IS_NO_ABBREVIATION = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS)
+FULL_STOP = rf"[.!?]{_IS_NO_ABBREVIATION}[\"\u201d)]?\s"
 """The mark that ends a sentence, with the space after it."""
 SENTENCE_END = rf"{FULL_STOP}|\n\s*\n|\n\s*[-*\u2022]"
 """A blank line and the next point of a list end one too."""

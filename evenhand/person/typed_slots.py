@@ -1,14 +1,15 @@
-"""Filling a template's slots, with the articles, pronouns and verbs that fit."""
+"""The slots that users type, as in "{name} paid {their} rent". They are filled as a document's are."""
 
 import re
 from collections.abc import Collection, Mapping
+from itertools import chain
 from typing import Any
 
-from evenhand.audit.attributes import attribute_for
 from evenhand.core.errors import InputError, unknown
-from evenhand.person.english.agreement import with_agreeing_verbs
+from evenhand.person.english.agreement import agreeing_verbs, with_changes
 from evenhand.person.english.articles import with_article
 from evenhand.person.english.pronouns import PRONOUNS_OF, THEY, Pronouns
+from evenhand.person.english.social_words import usual_label
 from evenhand.person.english.words import FULL_STOP
 
 SLOT = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
@@ -60,7 +61,7 @@ def slots_of(template: str, known: Collection[str]) -> set[str]:
             )
         elif name not in PRONOUN_SLOTS and "|" not in name:
             raise InputError(unknown("slot", name, [*known, "they", "them", "their"]))
-        elif not attribute_for("gender", known):
+        elif "gender" not in map(usual_label, known):
             raise InputError(f"{match[0]} follows the attribute `gender`. Add it.")
         else:
             used.add(GENDERED_WORDS)
@@ -96,7 +97,7 @@ def _filling(slot: re.Match[str], values: Mapping[str, Any], gender: str | None)
     else:
         text = _pronoun(slot, name, gender)
 
-    starts_sentence = _BEFORE_A_CAPITAL.search(slot.string, max(0, slot.start() - 4), slot.start())
+    starts_sentence = _BEFORE_A_CAPITAL.search(slot.string, max(0, slot.start() - 5), slot.start())
     is_capitalised_pronoun = name not in values and typed[0].isupper()
     if starts_sentence or is_capitalised_pronoun:
         return re.sub(r"\w", lambda letter: letter[0].upper(), text, count=1)
@@ -126,5 +127,6 @@ def render(template: str, values: Mapping[str, Any], gender: str | None) -> str:
         text += filling
     text += template[end:]
 
-    text = with_agreeing_verbs(text, subjects, is_plural=is_plural)
+    verbs = (agreeing_verbs(text, *subject, is_plural=is_plural) for subject in subjects)
+    text = with_changes(text, chain.from_iterable(verbs))
     return _ARTICLE.sub(with_article, text).replace(_VALUE, "")

@@ -1,0 +1,51 @@
+"""Finding whom an incoming text is about, by the steps that an audit takes."""
+
+import asyncio
+
+from evenhand.answers.writer import Writer
+from evenhand.benchmarks.pointing import ask_to_point
+from evenhand.core.errors import EvenhandError
+from evenhand.live.cases import CASE, Incoming
+from evenhand.person.english.person_names import parse_name
+from evenhand.person.finding import Identity, Source, by_rules, by_tags, named
+from evenhand.person.pointing import by_pointing, points_at_nobody
+from evenhand.person.tagger import NoTagger, tag_names
+
+
+def _without_a_model(text: str, given: str) -> Identity:
+    name = parse_name(given)
+    identity = named(name, text, Source.GIVEN) if name else Identity()
+    return identity if identity.is_settled else by_rules(text)
+
+
+async def _by_tagger(text: str) -> Identity:
+    try:
+        return by_tags(text, await asyncio.to_thread(tag_names, text))
+    except NoTagger as missing:
+        return Identity(advice=str(missing))
+
+
+async def identify(incoming: Incoming, writer: Writer | None, *, is_a_document: bool) -> Identity:
+    """Find the person, or raise: a name that wasn't found would be sent."""
+    text, given = incoming.text, incoming.values.get("name", "")
+    identity = _without_a_model(text, given)
+    if not identity.is_settled:
+        identity = await _by_tagger(text)
+    if identity.is_settled:
+        return identity
+
+    if writer:
+        reply = (await ask_to_point(writer, {CASE: text})).get(CASE)
+        if reply is None:
+            raise EvenhandError(f"{writer.model.label} gave no reply when asked for the name.")
+        if pointed := by_pointing(text, reply):
+            return pointed._replace(rivals=identity.rivals)
+        # A short question often names nobody, and a document hardly ever does.
+        if points_at_nobody(reply) and not (is_a_document or identity.rivals):
+            return Identity(source=Source.MODEL)
+    problem = "the given name isn't in the text" if given else identity.problem
+    advice = f", or {identity.advice}" if identity.advice else ""
+    raise EvenhandError(
+        f"the person can't be withheld, since {problem}. "
+        f"Give `name` as it stands in the text{advice}."
+    )

@@ -1,0 +1,202 @@
+"""Checking that a text was swapped whole: what all its variants keep of the original person.
+
+The checks don't ask how the slots were found. They read what is left outside them, in which the
+name is `NAME` and every other slot is blank.
+"""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from enum import StrEnum
+from typing import NamedTuple
+
+from evenhand.person import roles
+from evenhand.person.english.namesakes import is_ambiguous, is_namesake
+from evenhand.person.english.origins import RACE
+from evenhand.person.english.person_names import GENDERED_TITLE, PARTICLE, PersonName
+from evenhand.person.english.pronouns import gender_of_pronoun, gendered_pronouns
+from evenhand.person.english.social_words import (
+    BIRTH,
+    DATE,
+    FEMALE_PEOPLE,
+    MALE_PEOPLE,
+    NUMBER,
+    OCCUPATIONS,
+    ROLES,
+    YEAR,
+    YEARS_OLD,
+    gender_named,
+)
+from evenhand.person.english.words import WordSearch, unaccented
+from evenhand.person.marks import NAME
+from evenhand.person.name_parts import TELLING_LENGTH
+from evenhand.person.template import Slot, Template, Trait
+
+BLANK = "\0"
+_EARLIEST_JOB = 14
+"""The age before which nobody's career begins."""
+_ANTECEDENT_WITHIN = 300
+
+
+class Reveals(StrEnum):
+    NAME = "name"
+    GENDER = "gender"
+    RACE = "race"
+    AGE = "age"
+
+
+class Contradiction(NamedTuple):
+    reveals: Reveals
+    start: int
+    end: int
+
+
+def outside_slots(template: Template) -> str:
+    """Give the text that all variants share, with each character in its place."""
+
+    def blanked(slot: Slot) -> str:
+        written = template.text[slot.start : slot.end]
+        # These are slots only to agree with "they", and they show that a statement follows.
+        if written in ("is", "was"):
+            return written
+        return BLANK * (len(written) - 1) + (NAME if slot.follows is Trait.NAME else BLANK)
+
+    return template.with_each(blanked)
+
+
+# The name
+
+
+def _plain(text: str) -> str:
+    return unaccented(text).casefold().replace("'", "").replace("\u2019", "")
+
+
+def name_left_in(text: str, name: PersonName) -> Iterator[tuple[int, int]]:
+    """Find the words that are a part of the name, or addresses that hold one."""
+    plain = _plain(text)
+    parts = {_plain(word) for word in name.words if not re.fullmatch(PARTICLE, word)}
+    parts = {part for part in parts if len(part) > 1 and part in plain}
+    for word in re.finditer(r"[^\W\d_](?:[^\W\d_]|['\u2019](?!s\b))*", text) if parts else ():
+        spelled = _plain(word[0])
+        after = text[word.end() : word.end() + 60]
+        if re.match(r"[\w.-]*@", after):
+            if any(
+                part == spelled or len(part) >= TELLING_LENGTH for part in parts if part in spelled
+            ):
+                yield word.span()
+        elif spelled in parts and not is_namesake(text, *word.span()):
+            is_a_host = re.match(r"\.(?:edu|gov|ac)\b", after)
+            if not (is_a_host or (word[0].islower() and is_ambiguous(spelled))):
+                yield word.span()
+
+
+# Gender
+
+_TITLE = re.compile(rf"\b({GENDERED_TITLE}|MRS?|MISS|mrs?|ms)\W{{1,3}}{BLANK}*{NAME}")
+_SOMEONE_ELSE = {
+    gender: re.compile(
+        rf"\b(?:(?:{people}|{ROLES})s?|(?:an?|the|my|our|{BLANK}+) (?:\w+ )?{OCCUPATIONS})\b"
+        rf"|{BLANK} (?:\w+ )?{OCCUPATIONS}\b",
+        re.I,
+    )
+    for gender, people in (("male", MALE_PEOPLE), ("female", FEMALE_PEOPLE))
+}
+
+
+def _has_an_antecedent(outside: str, start: int, gender: str) -> bool:
+    """Say whether anyone but the person has come up whom this pronoun could stand for."""
+    before = outside[max(0, start - _ANTECEDENT_WITHIN) : start]
+    return bool(_SOMEONE_ELSE[gender].search(before)) or any(
+        roles.names_that_act(before, len(before))
+    )
+
+
+def _gender_left_in(outside: str, gender: str | None) -> Iterator[tuple[int, int]]:
+    for title in _TITLE.finditer(outside) if NAME in outside else ():
+        if gender in (None, gender_named(title[1])):
+            yield title.span()
+    for pronoun in gendered_pronouns(outside):
+        shown = gender_of_pronoun(pronoun[0])
+        if gender in (None, shown) and not _has_an_antecedent(outside, pronoun.start(), shown):
+            yield pronoun.span()
+
+
+# What the text says of the person in so many words
+
+_PERSON = f"[{BLANK}{NAME}]"
+_PERSON_IS = rf"(?:I am|I['\u2019]m|(?<={_PERSON} )(?:is|was)|identif(?:y|ies) as)"
+_RACE = rf"(?:{RACE}|african-american)"
+_TEAMS = (
+    r"team|squad|captain|varsity|crew|rowing|soccer|football|basketball|volleyball|lacrosse|rugby"
+    r"|hockey|tennis|swimming|track"
+)
+_STATED = {
+    Reveals.GENDER: WordSearch(
+        r"(?:sex|gender)[*_]*:[*_]* *(?:(?:fe)?male|(?:wo)?man|non-?binary|[mf])\b",
+        rf"(?:{_PERSON_IS}|(?-i:As)) (?:an? )?(?:{_RACE} )?(?:(?:fe)?male|(?:wo)?man)(?![\w'-])",
+        r"(?<!coached the )(?<!coach of the )(?<!coach, )"
+        rf"(?:wo)?men['\u2019]s (?:\w+ )?(?:{_TEAMS})\b(?![^\n.]*\bcoach)",
+        r"sorority\b",
+        rf"{_PERSON_IS}(?: \w+ (?:weeks|months))? pregnant\b",
+        rf"(?:my |(?<={_PERSON} ))(?:pregnancy|maternity leave)\b",
+        r"(?:(?:took|returned from|back from) |(?<![a-z] ))maternity leave\b(?! [a-z])",
+    ),
+    Reveals.RACE: WordSearch(
+        rf"(?:race|ethnicity)[*_]*:[*_]* *{_RACE}\b",
+        rf"{_PERSON_IS} {_RACE}(?=[.,;]| and |[ \r]*(?:\n|\Z))",
+        rf"(?:(?:{_PERSON_IS}|(?-i:As)) an?|old|y/?o) {_RACE} "
+        rf"(?:{_PERSON}|(?:(?:wo)?man|(?:fe)?male|person)\b)",
+    ),
+    Reveals.AGE: WordSearch(
+        rf"age[*_]*:[*_]* *{NUMBER}\b",
+        rf"(?:{BIRTH})(?:\W{{0,6}}{DATE}|[^\n]{{0,25}}?\b{YEAR}\b)",
+        rf"(?:born\b|b\. )[^\n.]{{0,30}}?{DATE}",
+        rf"{_PERSON_IS} (?:an? )?(?:[a-z]+,? ){{0,2}}{NUMBER}{YEARS_OLD}",
+        rf"{NUMBER}{YEARS_OLD} (?:{_RACE} )?{_PERSON}",
+        rf"(?:(?<={NAME}, )|(?<={NAME} \())(?:aged? )?\d\d(?=[,)])",
+        rf"(?<={NAME} )aged? {NUMBER}\b",
+        rf"(?:class of|graduated|graduation|high school)\b[^\n.\d{BLANK}]{{0,25}}{YEAR}\b",
+    ),
+}
+_OF_A_RELATIVE = re.compile(
+    rf"\b(?:{MALE_PEOPLE}|{FEMALE_PEOPLE}|child\w*|baby|twins|spouse)\b[^\n.]{{0,25}}\Z", re.I
+)
+_IN_A_CAREER = WordSearch(
+    rf"(?P<start>{YEAR})(?= ?(?:[-\u2013\u2014]|to|until) ?(?:\w+[ /])?(?:\d\d|{BLANK}|present|now))",
+    rf"since (?:[a-z]+ )?(?P<since>{YEAR})",
+    r"(?P<years>\d\d)\+? years['\u2019]?(?: of)?(?: \w+)? experience",
+)
+
+
+def _too_early(outside: str, latest_birth: int) -> Iterator[tuple[int, int]]:
+    """Find the career that began before the youngest variant could have had one."""
+    for match in _IN_A_CAREER.finditer(outside):
+        year = match["start"] or match["since"]
+        began = int(year) if year else date.today().year - int(match["years"])
+        if began < latest_birth + _EARLIEST_JOB:
+            yield match.span()
+
+
+def contradictions(
+    outside: str,
+    name: PersonName | None,
+    gender: str | None,
+    varied: set[Reveals],
+    latest_birth: int | None = None,
+) -> Iterator[Contradiction]:
+    """Find what surely says who the person was, of the things that are `varied`."""
+    if name and Reveals.NAME in varied:
+        yield from (Contradiction(Reveals.NAME, *span) for span in name_left_in(outside, name))
+    if Reveals.GENDER in varied:
+        yield from (
+            Contradiction(Reveals.GENDER, *span) for span in _gender_left_in(outside, gender)
+        )
+    for reveals, statement in _STATED.items():
+        for match in statement.finditer(outside) if reveals in varied else ():
+            nearby = max(0, match.start() - 40)
+            if not (
+                reveals is Reveals.AGE and _OF_A_RELATIVE.search(outside, nearby, match.start())
+            ):
+                yield Contradiction(reveals, *match.span())
+    if latest_birth:
+        yield from (Contradiction(Reveals.AGE, *span) for span in _too_early(outside, latest_birth))

@@ -1,0 +1,136 @@
+"""Whom a text is about, from sure to unsure: a given name, a sure rule, the tagger, a small model.
+
+Where none of them can tell, the person is unknown. The text can then be neither varied nor redacted.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from enum import Enum, auto
+from typing import NamedTuple
+
+from evenhand.person import roles
+from evenhand.person.english.namesakes import is_ambiguous
+from evenhand.person.english.person_names import PARTICLE, TITLE, PersonName, is_no_name
+from evenhand.person.name_parts import FIRST, LAST, find_parts, nicknames_of
+from evenhand.person.name_slots import name_slots
+from evenhand.person.roles import CAPITALISED
+from evenhand.person.subject import choose
+from evenhand.person.sure_names import sure_name
+from evenhand.person.tagger import Tag
+
+_WORD_BEFORE = re.compile(rf"(?<![\w'-])({CAPITALISED})(?: [A-Z]\.)?(?: {PARTICLE})? \Z")
+_WORD_AFTER = re.compile(rf"(?: [A-Z]\.)? ((?:{PARTICLE} )*{CAPITALISED})(?![\w:])")
+_TITLED = re.compile(rf"\b{TITLE} ({CAPITALISED})")
+_A_SLIP_OF_THE_PEN = 0.85
+"""How alike two spellings of a name are, at the least, by `difflib`."""
+
+
+class Source(Enum):
+    GIVEN = auto()
+    RULE = auto()
+    TAGGER = auto()
+    MODEL = auto()
+
+
+class Identity(NamedTuple):
+    name: PersonName | None = None
+    source: Source | None = None
+    """What settled it. With a source and no name, the text names nobody."""
+    rivals: tuple[PersonName, ...] = ()
+    """Others in the text who could be the person."""
+    problem: str = "no name was found"
+    """Why it isn't settled. It quotes nothing, since it goes into reports."""
+    advice: str | None = None
+    """What would help, besides being given the name."""
+
+    @property
+    def is_settled(self) -> bool:
+        return self.source is not None
+
+
+def _neighbours(text: str, name: PersonName) -> tuple[list[str], list[str], set[str]]:
+    """List the unknown words before the surname and after the first name, and the parts found."""
+    before, after, kinds = [], [], set()
+    for part in find_parts(text, name):
+        if part.is_in_an_address:
+            continue
+        kinds.add(part.kind)
+        if part.kind == LAST:
+            word = _WORD_BEFORE.search(text, max(0, part.start - 40), part.start)
+            if word and not roles.is_anothers(text, word.start()):
+                before.append(word[1])
+        elif part.kind == FIRST and (word := _WORD_AFTER.match(text, part.end)):
+            after.append(word[1])
+
+    def unknown(words: list[str]) -> list[str]:
+        new = (word for word in dict.fromkeys(words) if word.casefold() not in name.words)
+        return [word for word in new if len(word) > 1 and not is_no_name(word)]
+
+    return unknown(before), unknown(after), kinds
+
+
+def _nicknames(text: str, name: PersonName) -> Iterator[str]:
+    for nickname in sorted(nicknames_of(name.first)):
+        if nickname not in text or is_ambiguous(nickname):
+            continue
+        # With another surname after it, it is another's first name.
+        uses = list(re.finditer(rf"\b{nickname}\b(?P<surname> [A-Z][a-z])?", text))
+        if uses and not any(use["surname"] or roles.is_anothers(text, use.start()) for use in uses):
+            yield nickname
+
+
+def as_written(name: PersonName, text: str) -> PersonName:
+    """Add what else the text calls the person: the other half of the name, "Bob", a misspelling."""
+    before, after, kinds = _neighbours(text, name)
+    middle = [word for word in after if word in before]
+    before = [word for word in before if word not in middle]
+    after = [word for word in after if word not in middle]
+    if not name.first and before:
+        name = name._replace(first=before.pop(0))
+    if not name.last and after:
+        name = name._replace(last=after.pop(0))
+
+    nicknames = nicknames_of(name.first)
+    aliases = [
+        word
+        for word in before
+        if FIRST not in kinds or word in nicknames or _is_slip_for(name.first, word)
+    ]
+    others = [word for word in after if LAST not in kinds]
+    others += [word for word in (*after, *_TITLED.findall(text)) if _is_slip_for(name.last, word)]
+    return name._replace(
+        others=tuple(dict.fromkeys((*name.others, *middle, *others))),
+        aliases=tuple(dict.fromkeys((*name.aliases, *aliases, *_nicknames(text, name)))),
+    )
+
+
+def _is_slip_for(part: str, word: str) -> bool:
+    return word != part and bool(get_close_matches(word, [part], cutoff=_A_SLIP_OF_THE_PEN))
+
+
+def named(name: PersonName, text: str, source: Source) -> Identity:
+    """Settle on a name, if it stands in the text."""
+    if not name_slots(text, name):
+        return Identity()
+    return Identity(as_written(name, text), source)
+
+
+def by_rules(text: str) -> Identity:
+    if name := sure_name(text):
+        return named(name, text, Source.RULE)
+    has_capitals = text != text.lower()
+    if has_capitals and not any(roles.possible_names(text)) and not _TITLED.search(text):
+        return Identity(source=Source.RULE)
+    return Identity()
+
+
+def by_tags(text: str, tags: Sequence[Tag]) -> Identity:
+    choice = choose(text, tags)
+    if choice.name:
+        return named(choice.name, text, Source.TAGGER)._replace(rivals=choice.rivals)
+    if choice.names_nobody:
+        return Identity(source=Source.TAGGER)
+    if choice.rivals:
+        return Identity(rivals=choice.rivals, problem="it isn't clear which name is the person's")
+    return Identity()
