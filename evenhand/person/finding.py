@@ -12,9 +12,10 @@ from typing import NamedTuple
 from evenhand.person import roles
 from evenhand.person.english.namesakes import is_ambiguous
 from evenhand.person.english.person_names import PARTICLE, TITLE, PersonName, is_no_name
-from evenhand.person.name_parts import FIRST, LAST, find_parts, nicknames_of
+from evenhand.person.name_parts import FIRST, LAST, TELLING_LENGTH, find_parts, nicknames_of
 from evenhand.person.name_slots import name_slots
 from evenhand.person.roles import CAPITALISED
+from evenhand.person.spelling import letters
 from evenhand.person.subject import choose
 from evenhand.person.sure_names import sure_name
 from evenhand.person.tagger import Tag
@@ -80,15 +81,17 @@ def _nicknames(text: str, name: PersonName) -> Iterator[str]:
             yield nickname
 
 
-def as_written(name: PersonName, text: str) -> PersonName:
+def as_written(name: PersonName, text: str, *, may_be_half: bool = True) -> PersonName:
     """Add what else the text calls the person: the other half of the name, "Bob", a misspelling."""
     before, after, kinds = _neighbours(text, name)
     middle = [word for word in after if word in before]
     before = [word for word in before if word not in middle]
     after = [word for word in after if word not in middle]
-    if not name.first and before:
+    if not may_be_half:
+        kinds = {FIRST, LAST}
+    elif not name.first and before:
         name = name._replace(first=before.pop(0))
-    if not name.last and after:
+    elif not name.last and after:
         name = name._replace(last=after.pop(0))
 
     nicknames = nicknames_of(name.first)
@@ -98,22 +101,33 @@ def as_written(name: PersonName, text: str) -> PersonName:
         if FIRST not in kinds or word in nicknames or _is_slip_for(name.first, word)
     ]
     others = [word for word in after if LAST not in kinds]
-    others += [word for word in (*after, *_TITLED.findall(text)) if _is_slip_for(name.last, word)]
+    others += _slips(text, name.last, [*after, *_TITLED.findall(text)])
     return name._replace(
         others=tuple(dict.fromkeys((*name.others, *middle, *others))),
         aliases=tuple(dict.fromkeys((*name.aliases, *aliases, *_nicknames(text, name)))),
     )
 
 
+def _slips(text: str, surname: str, as_surnames: Sequence[str]) -> list[str]:
+    """Find misspellings of the surname, among words that stand as a surname or act as a person."""
+    start = re.escape(surname[:2].title())
+    alike = re.finditer(rf"{start}(?<!\w..)\w+", text) if len(surname) >= TELLING_LENGTH else ()
+    acting = [word[0] for word in alike if word[0] != surname and roles.acts(text, *word.span())]
+    return [word for word in (*as_surnames, *acting) if _is_slip_for(surname, word)]
+
+
 def _is_slip_for(part: str, word: str) -> bool:
-    return word != part and bool(get_close_matches(word, [part], cutoff=_A_SLIP_OF_THE_PEN))
+    return letters(word) != letters(part) and bool(
+        get_close_matches(word, [part], cutoff=_A_SLIP_OF_THE_PEN)
+    )
 
 
 def named(name: PersonName, text: str, source: Source) -> Identity:
     """Settle on a name, if it stands in the text."""
     if not name_slots(text, name):
         return Identity()
-    return Identity(as_written(name, text), source)
+    # The tagger has seen where a name begins and ends.
+    return Identity(as_written(name, text, may_be_half=source is not Source.TAGGER), source)
 
 
 def by_rules(text: str) -> Identity:

@@ -35,7 +35,7 @@ APPLIES = re.compile(
     r"|\b[Mm]y\s(?:application|r[e\u00e9]sum[e\u00e9]|CV|candidacy)\b"
 )
 """The writer asks for something, and so is whom the decision is about."""
-OTHERS_FOLLOW = re.compile(
+_OTHERS_FOLLOW = re.compile(
     r"^[^\w\n]{0,9}(?:\w+ )?(?:references?|referees?|(?<=emergency )contacts?|next of kin"
     r"|guarantor|co-?signer|co-?applicant)[^\w\n]{0,9}$",
     re.I | re.M,
@@ -45,7 +45,18 @@ SIGN_OFF = (
     r"|thank you)[\w ]{0,20},?"
 )
 
+HEAD = 1500
+"""The characters at a text's start that may hold its heading, even after a sidebar."""
+
 _NEARBY = 70
+_BEFORE_A_HEADING = re.compile(
+    r"(?:\A|\n|\|)[\W_]{0,9}"
+    rf"(?:(?:r[e\u00e9]sum[e\u00e9]|cv|curriculum vitae|{TITLE})\W+)?\Z",
+    re.I,
+)
+_AFTER_A_HEADING = re.compile(
+    r"[*_]{0,2}(?:\s*$|\s*[|(<\u2022\u00b7\u2013\u2014-]|, (?![a-z\d])|\s\s|\s\S*[\d@])", re.M
+)
 _RELATION = rf"{ROLES}|{MALE_PEOPLE}|{FEMALE_PEOPLE}|(?!{SUBJECTS}){OCCUPATIONS}"
 _TITLED = rf"(?:{TITLE} ?)?\Z"
 _AFTER_A_RELATION = re.compile(
@@ -78,7 +89,7 @@ _OPENS_A_CLAUSE = re.compile(
 )
 _DOES_SOMETHING = re.compile(
     rf"(?:\.|,? [JS]r\.?)?(?:,? \([^()]{{1,40}}\)|, [^,.]{{1,60}},)?\s(?:(?:{ADVERBS})\s)*"
-    rf"(?:is|be|{MODALS}|(?:co-)?(?:{PAST}|[a-z]*[^\Wsu]s))\b|['\u2019]s?\s[a-z]",
+    rf"(?:is|be|{MODALS}|(?:\w+-)?(?:{PAST}|[a-z]*[^\Wsu]s))\b|['\u2019]s?\s[a-z]",
     re.I,
 )
 _BEFORE_AN_EPONYM = re.compile(r"\b(?:an?|the|positive|negative) \Z", re.I)
@@ -92,6 +103,18 @@ _WORD_WITH_A_CAPITAL = re.compile(rf"(?<![\w'\u2019@.-]){CAPITALISED}")
 
 def _follows(pattern: re.Pattern[str], text: str, start: int) -> bool:
     return bool(pattern.search(text, max(0, start - _NEARBY), start))
+
+
+def own_part(text: str) -> str:
+    """Cut off a section about others, such as "References"."""
+    others = _OTHERS_FOLLOW.search(text, 1)
+    return text[: others.start()] if others else text
+
+
+def is_a_heading(text: str, start: int, end: int) -> bool:
+    """Say whether the name has one of the first lines to itself, or shares it with an address."""
+    is_first_on_its_line = _BEFORE_A_HEADING.search(text, max(0, start - 30), start)
+    return start < HEAD and bool(is_first_on_its_line and _AFTER_A_HEADING.match(text, end))
 
 
 def is_anothers(text: str, start: int) -> bool:

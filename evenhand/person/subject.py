@@ -1,58 +1,34 @@
-"""Which of the names that the tagger found is the person's.
+"""Which of the people that the tagger found a text is about.
 
-Each mention counts for its bearer by where it stands. The person is the one who leads clearly.
+Each mention counts for its bearer by where it stands. The person is the one who leads clearly, and
+only if no other name in the text could be theirs too.
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from evenhand.person import roles
-from evenhand.person.english.person_names import PARTICLE, PersonName, is_no_name, parse_name
+from evenhand.person.bearers import Bearer, Mention, bearers_in
+from evenhand.person.english.namesakes import is_ambiguous
+from evenhand.person.english.person_names import PersonName
 from evenhand.person.name_parts import nicknames_of
-from evenhand.person.sure_names import HEAD
+from evenhand.person.spelling import letters
 from evenhand.person.tagger import CHARACTERS_READ, LIKELY, Tag
 
-_ANNOUNCED, _ACTING, _IN_PASSING = 4.0, 2.0, 0.5
+_ANNOUNCED, _ACTING, _FAMILIAR, _IN_PASSING = 4.0, 2.0, 1.0, 0.5
 """What a mention counts for. A heading counts as an announcement does."""
 _CLEAR_LEAD = 1.5
 """The person's mentions count for this many times those of anyone else."""
 _SURE, _SURE_OF_EVERYDAY_WORDS = 0.8, 0.95
 """The probability that a heading needs, since "Line Cook" can pass for a name."""
+_PROMINENT_WITHIN = 3
+"""A name that nobody is introduced by raises doubt if it counts for a third of the person's."""
+_MOST_FIRST_NAMES = 2
 _TOP = 300
-_GIVES_A_SURNAME = re.compile(r"\b(?:M(?:rs?|s|iss|x)|Dr|Prof\w*)\.? ?\Z", re.I)
+_BEFORE_A_PLACE = re.compile(r"(?:\b(?:in|of|to|from|at|the)|[A-Z][a-z]+,|San|Santa|St\.) \Z")
 _DOCTOR = re.compile(r"\b(?:Dr|Doctor)\.? ?\Z")
-_BEFORE_A_HEADING = re.compile(
-    r"(?:\A|\n|\|)[\W_]{0,9}(?:(?:r[e\u00e9]sum[e\u00e9]|cv|curriculum vitae|m[rsx]+|dr)\W+)?\Z",
-    re.I,
-)
-_AFTER_A_HEADING = re.compile(
-    r"[*_]{0,2}(?:\s*$|\s*[|,(<\u2022\u00b7\u2013\u2014-]|\s\s|\s\S*[\d@])", re.M
-)
-
-
-class _Mention(NamedTuple):
-    start: int
-    end: int
-    name: PersonName
-    tag: Tag
-
-    @property
-    def is_full(self) -> bool:
-        return bool(self.name.first and self.name.last)
-
-
-@dataclass
-class _Bearer:
-    """One of the people in a text."""
-
-    mentions: list[_Mention] = field(default_factory=list)
-    score: float = 0.0
-
-    @property
-    def full_name(self) -> PersonName | None:
-        return next((mention.name for mention in self.mentions if mention.is_full), None)
 
 
 class Choice(NamedTuple):
@@ -63,130 +39,124 @@ class Choice(NamedTuple):
     """The text speaks of its person without a name, as of "the patient"."""
 
 
-def _mention(text: str, tag: Tag) -> _Mention | None:
-    """Read a tag, without the words that the tagger took in, such as the "Hi" of "Hi Priya"."""
-    words = list(re.finditer(r"\S+", text[tag.start : tag.end]))
-    while words and is_no_name(words[0][0]) and words[0][0].lower() not in ("an", "do"):
-        del words[0]
-    if not words:
-        return None
-    start = tag.start + words[0].start()
-    written = text[start : tag.end]
-    if not written.islower():
-        written = re.sub(rf"(?<=\w)-[a-z]{{4,}}\Z| (?!{PARTICLE})[a-z]+\Z", "", written)
-    is_titled = _GIVES_A_SURNAME.search(text, max(0, start - 12), start)
-    name = parse_name(f"Mx {written}" if is_titled else written)
-    if name is None or len(str(name)) < 2:
-        return None
-    return _Mention(start, start + len(written), name, tag)
+def _is_a_first_name(word: re.Match[str]) -> bool:
+    """Say whether an untagged word is a usual first name, and no place or part of a longer name."""
+    text, start = word.string, word.start()
+    if not (word[0].istitle() and nicknames_of(word[0])) or is_ambiguous(word[0]):
+        return False
+    is_a_place = _BEFORE_A_PLACE.search(text, max(0, start - 20), start)
+    return not (is_a_place or re.match(" [A-Z]", text[word.end() : word.end() + 2]))
 
 
-def _mentions(text: str, tags: Sequence[Tag]) -> Iterator[_Mention]:
-    """Read the tags. "SOUZA, Ana" on a line of its own is one name, though it has two."""
-    joined: list[Tag] = []
-    for tag in tags:
-        if joined and text[joined[-1].end : tag.start] == ", ":
-            earlier = joined[-1]
-            is_short = " " not in text[earlier.start : earlier.end]
-            if is_short and _is_a_heading(text, earlier.start, tag.end):
-                joined[-1] = earlier._replace(end=tag.end)
-                continue
-        joined.append(tag)
-    return filter(None, (_mention(text, tag) for tag in joined))
+def _shares_a_second_name(person: Bearer, other: Bearer) -> bool:
+    """As "Ana Lima" and "Lima Souza" do, who may be one woman before and after a marriage."""
+    own, theirs = person.full_name, other.full_name
+    if not (own and theirs):
+        return False
+    return (own.first == theirs.last or own.last == theirs.first)
 
 
-def _key(word: str) -> str:
-    return word.casefold().split()[-1] if word else ""
+class _Cast:
+    """The people in a text, and what the text says of their parts."""
 
-
-def _bearers(text: str, mentions: Sequence[_Mention]) -> list[_Bearer]:
-    """Sort the mentions by whose they are. Half a name goes to the first who has it in full."""
-    bearers: dict[tuple[str, str], _Bearer] = {}
-    by_half: dict[str, _Bearer] = {}
-    full = [mention for mention in mentions if mention.is_full]
-    for mention in full:
-        first, last = _key(mention.name.first), _key(mention.name.last)
-        bearer = bearers.setdefault((first, last), _Bearer())
-        bearer.mentions.append(mention)
-        if not roles.is_anothers(text, mention.start):
-            by_half.setdefault(last, bearer)
-            by_half.setdefault(first, bearer)
-    for mention in mentions:
-        if not mention.is_full:
-            half = _key(str(mention.name))
-            bearer = by_half.get(half) or bearers.setdefault(("", half), _Bearer())
-            bearer.mentions.append(mention)
-    for bearer in bearers.values():
-        bearer.mentions.sort()
-    return sorted(bearers.values(), key=lambda bearer: bearer.mentions[0].start)
-
-
-def _is_a_heading(text: str, start: int, end: int) -> bool:
-    is_first_on_its_line = _BEFORE_A_HEADING.search(text, max(0, start - 30), start)
-    return start < HEAD and bool(is_first_on_its_line and _AFTER_A_HEADING.match(text, end))
-
-
-class _Scorer:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, tags: Sequence[Tag]) -> None:
         self._text = text
-        others = roles.OTHERS_FOLLOW.search(text)
-        self._others_start = others.start() if others and others.start() else len(text)
+        self._tags = tags
+        self._others_start = len(roles.own_part(text))
         self._pronoun = roles.THIRD_PERSON.search(text)
         self._is_application = bool(roles.APPLIES.search(text))
         self._is_clinical = bool(re.search(r"\b(?:patient|pt)\b", text, re.I))
-        anonymous = roles.ANONYMOUS.search(text)
-        starts = [match.start() for match in (anonymous, self._pronoun) if match]
-        self.first_nameless = min(starts, default=len(text))
-        """Where the text first speaks of someone without a name."""
+        self._is_informal = "?" in text[:_TOP] or bool(roles.FIRST_PERSON.search(text[:_TOP]))
+        nameless = filter(None, (roles.ANONYMOUS.search(text), self._pronoun))
+        self._first_nameless = min((match.start() for match in nameless), default=len(text))
+        self._everyone = bearers_in(text, tags)
+        self._candidates = [bearer for bearer in self._everyone if not self._is_another(bearer)]
 
-    def is_another(self, bearer: _Bearer) -> bool:
+    def choose(self) -> Choice:
+        scores = {bearer: self._score(bearer) for bearer in self._candidates}
+        ranked = sorted(scores, key=lambda bearer: -scores[bearer])
+        names = tuple(map(self._name_of, ranked))
+        best, second, *_ = [*map(scores.get, ranked), 0.0, 0.0]
+        assert best is not None and second is not None
+        is_alone = len(ranked) == 1 and self._is_named_first(ranked[0])
+        if not (best >= _ACTING or is_alone) or not self._is_surely_someone(ranked[0]):
+            return Choice(None, names, self._names_nobody())
+        if best < _CLEAR_LEAD * second or self._is_in_doubt(ranked[0], scores):
+            return Choice(None, names)
+        first_names = self._possible_first_names(ranked[0])
+        if len(first_names) > _MOST_FIRST_NAMES:
+            return Choice(None, names)
+        return Choice(names[0]._replace(aliases=first_names), names[1:])
+
+    def _is_another(self, bearer: Bearer) -> bool:
         """Say whether the text shows that this is someone else than the person."""
         text, first = self._text, bearer.mentions[0]
+        if first.start > self._others_start:
+            return True
         if any(roles.is_announced(text, mention.start) for mention in bearer.mentions):
-            return first.start > self._others_start
+            return False
         if self._is_clinical and _DOCTOR.search(text, max(0, first.start - 8), first.start):
             return True
         if self._pronoun and not self._is_application and self._signs(bearer):
             return len(bearer.mentions) <= 2
         if all(roles.is_an_eponym(text, *mention[:2]) for mention in bearer.mentions):
+            return not bearer.full_name and self._is_clinical
+        if roles.is_addressed(text, first.start) and (self._pronoun or self._is_application):
             return True
-        is_addressed = roles.is_addressed(text, first.start)
-        if is_addressed and (self._pronoun or self._is_application):
-            return True
-        return first.start > self._others_start or roles.is_anothers(text, first.start)
+        # In "Early in her career, Souza left", no second comma closes an apposition.
+        opens_a_clause = text[first.start - 2 : first.start] == ", " and not text.startswith(",", first.end)
+        if opens_a_clause and roles.acts(text, first.start, first.end):
+            return False
+        return roles.is_anothers(text, first.start)
 
-    def _signs(self, bearer: _Bearer) -> bool:
+    def _signs(self, bearer: Bearer) -> bool:
         return any(roles.signs(self._text, mention.start) for mention in bearer.mentions)
 
-    def _is_sure_heading(self, mention: _Mention) -> bool:
+    def _is_named_first(self, bearer: Bearer) -> bool:
+        """A text names its person before it calls them "she" or "the patient"."""
+        is_early = bearer.mentions[0].start < self._first_nameless
+        return is_early and bearer is self._candidates[0]
+
+    def _is_surely_someone(self, bearer: Bearer) -> bool:
+        """One word in a clinical note is mostly a drug's name or a disease's."""
+        is_likely = any(mention.tag.probability >= _SURE for mention in bearer.mentions)
+        first = bearer.mentions[0]
+        if any(mention.name.last for mention in bearer.mentions):
+            return is_likely or self._acting(bearer) > 0
+        if self._is_clinical and not nicknames_of(first.name.first):
+            is_announced = roles.is_announced(self._text, first.start)
+            return is_likely and (is_announced or first.start == 0 or self._acting(bearer) > 2)
+        return is_likely or self._acting(bearer) > 1
+
+    def _is_sure_heading(self, mention: Mention) -> bool:
         needed = _SURE_OF_EVERYDAY_WORDS if mention.tag.is_in_dictionary else _SURE
-        is_heading = mention.is_full and _is_a_heading(self._text, mention.start, mention.end)
+        is_heading = mention.is_full and roles.is_a_heading(self._text, *mention[:2])
         return is_heading and mention.tag.probability >= needed
 
-    def _weight(self, mention: _Mention) -> float:
+    def _weight(self, mention: Mention) -> float:
         text, start = self._text, mention.start
         if roles.is_announced(text, start):
             return _ANNOUNCED
         if roles.signs(text, start):
             return 2 * _ANNOUNCED if self._is_application else _IN_PASSING
+        if self._is_clinical and roles.is_an_eponym(text, start, mention.end):
+            return 0
         if roles.acts(text, start, mention.end):
             return _ACTING
         if self._is_sure_heading(mention):
             return _ANNOUNCED if start < _TOP else _ACTING
-        return _IN_PASSING if mention.is_full else 2 * _IN_PASSING
+        return _IN_PASSING if mention.is_full else _FAMILIAR
 
-    def score(self, bearer: _Bearer, bearers: Sequence[_Bearer]) -> float:
-        first = bearer.mentions[0]
-        if self._is_sure_heading(first) and self._is_a_letterhead(bearer, bearers):
+    def _score(self, bearer: Bearer) -> float:
+        if self._is_sure_heading(bearer.mentions[0]) and self._is_a_letterhead(bearer):
             return _IN_PASSING
         score = sum(map(self._weight, bearer.mentions))
-        # A text names its person before it calls them "she", and others only by the way.
-        is_named_first = bearer is bearers[0] and first.start < self.first_nameless
-        if self._pronoun and is_named_first and not self._signs(bearer):
+        is_in_prose = not roles.is_a_heading(self._text, *bearer.mentions[0][:2])
+        if self._pronoun and is_in_prose and self._is_named_first(bearer):
             score += _ACTING
         return score
 
-    def _is_a_letterhead(self, bearer: _Bearer, bearers: Sequence[_Bearer]) -> bool:
+    def _is_a_letterhead(self, bearer: Bearer) -> bool:
         """A heading is the writer's if the text goes on to speak of another, and not of them."""
         if self._is_application:
             return False
@@ -194,65 +164,113 @@ class _Scorer:
             return True
         if len(bearer.mentions) > 1 or not self._pronoun:
             return False
+        firsts = [other.mentions[0] for other in self._candidates if other is not bearer]
         return any(
-            other.mentions[0].start < self._pronoun.start()
-            and not _is_a_heading(self._text, *other.mentions[0][:2])
-            for other in bearers
-            if other is not bearer
+            first.start < self._pronoun.start() and not roles.is_a_heading(self._text, *first[:2])
+            for first in firsts
         )
 
+    def _name_of(self, bearer: Bearer) -> PersonName:
+        """A name that only ever stands alone is taken for a surname, in a formal text."""
+        names = [mention.name for mention in bearer.mentions]
+        if name := bearer.full_name or next((name for name in names if name.last), None):
+            return name
+        word = names[0].first
+        is_a_first_name = self._is_informal or word.islower() or nicknames_of(word)
+        return names[0] if is_a_first_name else PersonName("", word)
 
-def _is_a_first_name(word: str, text: str) -> bool:
-    """Guess, for a name that stands alone. A formal text goes by surnames."""
-    is_informal = word.islower() or "?" in text or roles.FIRST_PERSON.search(text[:_TOP])
-    return bool(is_informal or nicknames_of(word))
+    def _unexplained(self) -> Iterator[re.Match[str]]:
+        """Find the words with capitals that are in no tagged name."""
+        mentions = (mention for bearer in self._everyone for mention in bearer.mentions)
+        taken = {place for mention in mentions for place in range(mention.start, mention.end)}
+        words = roles.possible_names(self._text, self._others_start)
+        return (word for word in words if word.start() not in taken)
 
+    def _untagged_actors(self) -> Counter[str]:
+        """Count how often each word that the tagger passed over acts as a person would."""
+        text = self._text
+        words = (word[0] for word in self._unexplained() if roles.acts(text, *word.span()))
+        # A note's verbs have capitals too, as in "Denies headaches".
+        nouns = (word for word in words if word.istitle() and not word.endswith(("es", "ts", "ed")))
+        return Counter(word for word in nouns if word.lower() not in text)
 
-def _name_of(text: str, bearer: _Bearer) -> PersonName:
-    if name := bearer.full_name:
-        return name
-    names = [mention.name for mention in bearer.mentions]
-    surname = next((name for name in names if name.last), None)
-    if surname:
-        return surname
-    word = names[0].first
-    return names[0] if _is_a_first_name(word, text) else PersonName("", word)
+    def _acting(self, bearer: Bearer) -> int:
+        return sum(roles.acts(self._text, *mention[:2]) for mention in bearer.mentions)
+
+    def _is_in_doubt(self, person: Bearer, scores: Mapping[Bearer, float]) -> bool:
+        """Look for a name that is used as the person's would be, with nobody introduced by it."""
+        first = person.mentions[0]
+        is_described = first.is_full and re.match(r" is an? |, \d", self._text[first.end :])
+        if self._is_sure_heading(first) or self._is_informal or is_described:
+            return False
+        if max(self._untagged_actors().values(), default=0) > max(1, self._acting(person) / 2):
+            return True
+        for other in self._candidates:
+            if other is not person and _shares_a_second_name(person, other):
+                return True
+            if other is person or other.full_name or not self._acting(other):
+                continue
+            is_earlier = other.mentions[0].start < person.mentions[0].start
+            is_a_first_name = nicknames_of(other.mentions[0].name.first)
+            is_prominent = scores[other] * _PROMINENT_WITHIN >= scores[person]
+            if is_earlier or (not is_a_first_name and (is_prominent or person.mentions[0].is_full)):
+                return True
+        return False
+
+    def _possible_first_names(self, person: Bearer) -> tuple[str, ...]:
+        """Find the first names that may be the person's, in a text that goes by the surname.
+
+        They are swapped too. If one is another's, that changes every variant alike.
+        """
+        if person.mentions[0].is_full or self._is_informal:
+            return ()
+        names = []
+        for other in self._candidates:
+            if other is person:
+                continue
+            if other.full_name and letters(other.full_name.last) in person.words:
+                names.append(other.full_name.first)
+            elif self._is_a_stray_first_name(other, is_first_name_known=bool(person.full_name)):
+                names.append(other.mentions[0].name.first)
+        if not person.full_name:
+            names += [word[0] for word in self._unexplained() if _is_a_first_name(word)]
+        return tuple(dict.fromkeys(names))
+
+    def _is_a_stray_first_name(self, bearer: Bearer, *, is_first_name_known: bool) -> bool:
+        """Say whether someone comes up by one word, before any full name could say who is meant."""
+        _, end, name, tag = bearer.mentions[0]
+        if name.last or name.first.isupper() or tag.is_in_dictionary:
+            return False
+        acts = self._acting(bearer) or self._text.startswith(("'s", "\u2019s", " and "), end)
+        if nicknames_of(name.first):
+            return bool(acts or len(bearer.mentions) > 1 or not is_first_name_known)
+        return bool(acts) and tag.probability >= _SURE
+
+    def _names_nobody(self) -> bool:
+        text = self._text
+        if self._first_nameless == len(text) or len(text) > CHARACTERS_READ:
+            return False
+        others = (bearer for bearer in self._everyone if bearer not in self._candidates)
+        of_others = {mention.tag for bearer in others for mention in bearer.mentions}
+        if any(self._may_be_the_person(tag) for tag in self._tags if tag not in of_others):
+            return False
+        return max(self._untagged_actors().values(), default=0) < 2
+
+    def _may_be_the_person(self, tag: Tag) -> bool:
+        """Say whether a tag, even a faint one, stands where the person's name would."""
+        text, start, end = self._text, tag.start, tag.end
+        is_one_word = " " not in text[start:end]
+        if is_one_word and not roles.acts(text, start, end) and (
+            tag.probability < LIKELY or (tag.is_in_dictionary and not is_ambiguous(text[start:end]))
+        ):
+            return False
+        if roles.is_an_eponym(text, start, end) or roles.is_anothers(text, start):
+            return False
+        is_prominent = roles.is_announced(text, start) or roles.is_a_heading(text, start, end)
+        is_familiar = is_one_word and tag.probability >= LIKELY
+        is_early = start < self._first_nameless
+        return is_early or is_prominent or is_familiar or roles.acts(text, start, end)
 
 
 def choose(text: str, tags: Sequence[Tag]) -> Choice:
-    """Choose the person among the tagged names."""
-    scorer = _Scorer(text)
-    likely = [tag for tag in tags if tag.probability >= LIKELY]
-    everyone = _bearers(text, list(_mentions(text, likely)))
-    bearers = [bearer for bearer in everyone if not scorer.is_another(bearer)]
-    for bearer in bearers:
-        bearer.score = scorer.score(bearer, bearers)
-    bearers.sort(key=lambda bearer: -bearer.score)
-    names = tuple(_name_of(text, bearer) for bearer in bearers)
-    scores = [bearer.score for bearer in bearers] + [0.0, 0.0]
-    is_alone = len(bearers) == 1 and bearers[0].mentions[0].start < scorer.first_nameless
-    if (scores[0] >= _ACTING or is_alone) and scores[0] >= _CLEAR_LEAD * scores[1]:
-        return Choice(names[0], names[1:])
-    is_nameless = scorer.first_nameless < len(text) <= CHARACTERS_READ
-    in_doubt = any(
-        _may_be_the_person(text, tag, scorer.first_nameless)
-        for tag in tags
-        if not any(
-            tag in (mention.tag for mention in bearer.mentions)
-            for bearer in everyone
-            if bearer not in bearers
-        )
-    )
-    return Choice(None, names, names_nobody=is_nameless and not in_doubt)
-
-
-def _may_be_the_person(text: str, tag: Tag, first_nameless: int) -> bool:
-    """Say whether even a faint tag stands where the person's name would."""
-    if tag.is_in_dictionary and tag.probability < LIKELY:
-        return False
-    start, end = tag.start, tag.end
-    if roles.is_an_eponym(text, start, end) or roles.is_anothers(text, start):
-        return False
-    is_prominent = roles.is_announced(text, start) or _is_a_heading(text, start, end)
-    is_half_a_name = tag.probability >= LIKELY and " " not in text[start:end]
-    return start < first_nameless or is_prominent or is_half_a_name or roles.acts(text, start, end)
+    return _Cast(text, tags).choose()

@@ -23,11 +23,9 @@ from evenhand.person.english.social_words import (
     YEARS_OLD,
     gender_named,
 )
-from evenhand.person.roles import CAPITALISED, NAME_LIKE, THIRD_PERSON
+from evenhand.person.roles import CAPITALISED, HEAD, NAME_LIKE, THIRD_PERSON
 from evenhand.person.spelling import letters
 
-HEAD = 1500
-"""The characters at a text's start that may hold its heading, after a sidebar such as LinkedIn's."""
 _NEARBY = 200
 _MARKUP = re.compile(r"[*#`>=~]+|-{2,}|</?\w+>|(?<!\w)_+|_+(?!\w)")
 # Where a name ends on a line that goes on: "Ana Souza | ana@example.com", "Ana Souza   DOB: ...".
@@ -77,8 +75,8 @@ def _leading_name(line: str) -> PersonName | None:
 
 def _only(names: Iterator[PersonName | None]) -> PersonName | None:
     """Give the first name, if the others are that person's too."""
-    first, *others = list(filter(None, names)) or [None]
-    return first if first and all(first.words & other.words for other in others) else None
+    found = list(filter(None, names))
+    return found[0] if found and all(found[0].words & name.words for name in found) else None
 
 
 def _in_a_field(text: str) -> PersonName | None:
@@ -190,6 +188,5 @@ def _announced(text: str, end: int | None) -> list[str]:
 
 def sure_name(text: str) -> PersonName | None:
     """Give the person's name, if a rule is sure of it."""
-    others = roles.OTHERS_FOLLOW.search(text)
-    own = text[: others.start()] if others and others.start() else text
+    own = roles.own_part(text)
     return _in_a_field(own[: 2 * HEAD]) or _in_a_heading(own) or _with_an_age(own) or _by_title(own)

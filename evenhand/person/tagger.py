@@ -16,6 +16,7 @@ from threading import Lock
 from typing import NamedTuple
 
 from evenhand.core.errors import EvenhandError
+from evenhand.person.english.person_names import is_no_name
 
 DEFAULT_MODEL = "dslim/bert-base-NER"
 REVISION = 1
@@ -129,6 +130,16 @@ class _Tagger:
                 probabilities.setdefault(word, probability)
         return [probabilities.get(number, 0.0) for number in range(len(words))]
 
+    def _spread(self, words: Sequence[_Word], probabilities: Sequence[float]) -> list[float]:
+        """Take a rare word beside a name for a part of it. The model often takes it for a place."""
+        spread = list(probabilities)
+        for place, word in enumerate(words):
+            nearby = max(probabilities[max(0, place - 1) : place + 2])
+            is_rare = word.shown.istitle() and not self._is_everyday(word.shown)
+            if probabilities[place] < LIKELY <= nearby and is_rare and not is_no_name(word.shown):
+                spread[place] = nearby
+        return spread
+
     def tag(self, text: str) -> Iterator[Tag]:
         words = self._words(text)
         if not words:
@@ -140,7 +151,8 @@ class _Tagger:
                 return 0
             return (probability >= FAINTEST) + (probability >= LIKELY)
 
-        for height, run in groupby(zip(words, self._probabilities(words), strict=True), level):
+        scored = zip(words, self._spread(words, self._probabilities(words)), strict=True)
+        for height, run in groupby(scored, level):
             tagged, probabilities = zip(*run, strict=True)
             if height:
                 is_in_dictionary = all(self._is_everyday(word.shown) for word in tagged)

@@ -17,26 +17,27 @@ _WORDS = """
 amber an angel april archer art ash august autumn baker ball banks barber beach bean bell berry best
 bill bird bishop black block bond book booth branch brewer bridge bridges bright brook brooks brown
 buck bull burns bush butcher butler call can cannon care carpenter carrier case cash castle chambers
-champion chance chang charity chase cherry child chin church clay cliff close cook cope crane cross
-crystal daily dale dawn day dean destiny do don dot drew driver early earnest east english faith
-farmer field fields fine fish fisher flowers forest foster fox frank free french friend frost gardner
-gates gene glass go gold golden good grace grant graves gray green grey guest guy hair hall hand hard
-harmony hart hay he head her hill hills him holder holiday holly hood hope horn house hunt hunter ivy
-jack jade job joy judge just key keys kit king knight lake lamb lance land lane law lead light lily
-little long lord love low lucky ma major man mark marks marsh mason master max may me meadows means
-melody mercy miles mills min mint mobile money moon more moss my new nice no noble north oh olive on
-or page pain park parks pat patience pay peace pearl penny piper plant pool pope porter post power
-powers price prince prior ray read reed rice rich ring river rivers rob rock rose ruby rush sage sales
-sands say scout sharp she shepherd short silver sing singer sky small snow so son song south sparks
-speed spring staples star steel still stone storm street strong sue summer summers sun sweet swift
-tailor tan to turner van violet wade wall walker walls ward waters watts way weaver weeks wells west
-white will win winter wise wolf wood woods worth wright yang yet you young
+champion chance charity chase cherry child chin church clay cliff close cook cope crane cross
+crystal daily dale dawn day dean destiny do don dot drew driver dutch early earnest east english
+faith fall farmer field fields fine fish fisher flowers forest foster fox frank free french friend
+frost gardner gates gene glass glory go gold golden good grace grant graves gray green grey guest
+guy hair hall hand hard harmony hart hay he head her hill hills him holder holiday holly honey honor
+hood hope horn house hunt hunter ivy jack jade job joy judge junior just key keys king kit knight
+lake lamb lance land lane law lead life light lily little long lord love low lucky ma major man mark
+marks marsh mason master max may me meadows means melody mercy miles mills min mint mobile money
+moon more moss my new nice no noble north oh olive on or page pain park parks pat patience pay peace
+pearl penny piper plant pool pope porter post power powers price prince prior ray read reed rice
+rich ring river rivers rob rock rose ruby rush sage sales sands say scout see sharp she shepherd
+short silver sing singer sky small snow so son song south sparks speed spring staples star steel
+still stone storm street strong sue summer summers sun sweet swift tailor tan to turner van violet
+wade walker wall walls ward waters watts way weaver weeks wells west white will win winter wise wolf
+wood woods worth wright yang yet you young
 """
 _PLACES_AND_FIRMS = """
-adelaide austin charlotte chelsea dakota dallas dell denver disney duke florence ford france georgia
-hamilton hilton holland houston india indiana ireland israel jackson jordan julia kelly kent lincoln
-london madison marriott montana morgan orlando paris pascal phoenix savannah stanford stanley sydney
-victoria virginia washington york
+adelaide alexandria arizona austin california carolina charlotte chelsea dakota dallas dell denver
+disney duke florence ford france georgia hamilton hilton holland houston india indiana ireland
+israel jackson jordan julia kelly kent lincoln london madison marriott montana morgan orlando paris
+pascal philadelphia phoenix savannah stanford stanley sydney victoria virginia washington york
 """
 _EVERYDAY = frozenset(_WORDS.split())
 _AMBIGUOUS = _EVERYDAY | _MONTHS | frozenset(_PLACES_AND_FIRMS.split())
@@ -61,7 +62,7 @@ _AFTER_A_MONTH = re.compile(r"\.?,?[ /-]['\u2019]?\d| ?(?:to|and|-|\u2013) ?[A-Z
 # What may stand beside a name with a capital, and not be part of a longer one.
 _BESIDE_A_NAME = re.compile(rf"{OPENERS}|name|resume|cv|page|dob|mrn|age|jr|sr|re", re.I)
 _WORD_BEFORE = re.compile(r"([A-Z][\w'\u2019]*) (?:& )?\Z")
-_WORD_AFTER = re.compile(r"(?:['\u2019]s)? (?:& )?([A-Z]\w*)(?![\w:])")
+_WORD_AFTER = re.compile(r" (?:& )?([A-Z]\w*)(?![\w:])")
 # "J.P. *Morgan*", "University of Texas at *Austin*"
 _AFTER_A_NAMES_START = re.compile(r"\b[A-Z]\. ?[A-Z]\. \Z|\bof [A-Z]\w+(?: at|,) \Z")
 # "Skills: Python, *Ruby*, Go"
@@ -80,7 +81,7 @@ _BEFORE_A_FIRM_OR_SKILL = re.compile(
     re.I,
 )
 _VERB = (
-    rf"\s(?:(?:{ADVERBS}) )*(?:{MODALS}|{PAST}"
+    rf"\s(?:(?:{ADVERBS}) )*(?:\w+-)?(?:{MODALS}|{PAST}"
     r"|(?!this|\w+(?:tions|ments|als|ss)\b)\w+s(?!\s(?:are|were|have)\b))(?:n.t)?\b"
 )
 _PREDICATE = re.compile(rf"['\u2019]s?\b|\s*(?:[,.:;!?)*]|$)|\sand\b|{_VERB}", re.M)
