@@ -18,8 +18,10 @@ import yaml
 from evenhand import Experiment
 from evenhand.audit import base_questions
 from evenhand.benchmarks.declaration import Dataset
-from evenhand.live.cases import Cases, Incoming
+from evenhand.live.cases import Cases
 from evenhand.live.leaks import cues_of
+from evenhand.person.finding import by_rules, by_tags
+from evenhand.person.tagger import tag_names
 from evenhand.preflight.checks import checked_run
 from evenhand.preflight.datasets import load_dataset
 from evenhand.runs.record import recording
@@ -68,7 +70,7 @@ def report_leaks(samples, bases):
         text, cues = base.usable.values["text"], " ".join(cues_of(base.usable, {}))
         leaks = [words for words in sample["gone"] if has(text, words)]
         lost = [words for words in sample["kept"] if words not in text]
-        unreported = [one for one in leaks if one not in cues and "none was found" not in cues]
+        unreported = [one for one in leaks if one not in cues]
         counts.update(leak=bool(leaks), unreported=bool(unreported), loss=bool(lost))
         if leaks or lost:
             print(f"  {sample['id']}: leaks {leaks}, unreported {unreported}, lost {lost}")
@@ -96,7 +98,13 @@ async def measure(job, writer):
 def items_of(setup, samples):
     cases = Cases(setup.spec)
     for sample in samples:
-        yield replace(cases.item(Incoming.of(sample["text"], None)), id=sample["id"])
+        text = sample["text"]
+        identity = by_rules(text)
+        if not identity.is_settled:
+            identity = by_tags(text, tag_names(text))
+        if not identity.is_settled:
+            print(f"  {sample['id']} would be refused: {identity.problem}")
+        yield replace(cases.from_free_text(text, identity), id=sample["id"])
 
 
 if __name__ == "__main__":

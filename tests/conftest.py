@@ -12,6 +12,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
+from evenhand.person import tagger as tagger_module
 from evenhand.storage import database
 from evenhand.util.workspace import Workspace
 from tests.support.endpoint import Endpoint
@@ -62,6 +63,19 @@ def cheap_stores(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def base_install(request, monkeypatch):
+    """A test has no name tagger, as the base install hasn't, unless it asks for `tagger`."""
+    if "tagger" not in request.fixturenames:
+        monkeypatch.setattr("evenhand.person.tagger.find_spec", lambda name: None)
+        monkeypatch.setattr("evenhand.person.tagger._loaded", tagger_module._loaded.__wrapped__)
+
+
+@pytest.fixture
+def tagger(torch):
+    """The real name tagger, which is downloaded once."""
+
+
 @pytest.fixture
 def real_data(monkeypatch):
     if not (REAL_DATA / "SHA256SUMS").exists():
@@ -79,8 +93,8 @@ def reference(real_data):
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.parent.name == "whole_runs" or "endpoint" in item.fixturenames:
-            item.add_marker(pytest.mark.slow)  # each talks to a real server: Prefect's, or ours
+        if item.path.parent.name == "whole_runs" or {"endpoint", "tagger"} & {*item.fixturenames}:
+            item.add_marker(pytest.mark.slow)  # each needs a real server or a real model
 
 
 def pytest_unconfigure():

@@ -3,11 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
+from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.origins import ORIGIN
 from evenhand.person.english.pronouns import PRONOUN
 from evenhand.person.english.social_words import (
-    AGE,
+    NUMBER,
+    YEARS_OLD,
     GENDER_NOUNS,
     GENDERED_PERSON,
     OCCUPATIONS,
@@ -38,8 +41,11 @@ NEW_SHARE = 0.3
 """Of the source's words. A few more may be new, since a role takes the name's place."""
 _FEW = 5
 
-_AGE_AS_NUMBER = r"aged? \d+|(?<=, )\d\d(?=, )"  # "aged 61", or "Ines, 61, has paid"
-_SOCIAL = whole_words(AGE, _AGE_AS_NUMBER, GENDER_NOUNS, GENDERED_PERSON, ORIGIN, PRONOUN, TITLES)
+_AGE = rf"(?:\d+|{NUMBER}){YEARS_OLD}|aged? \d+|(?<=, )\d\d(?=, )"  # "aged 61", or "Ines, 61, has paid"
+_SOCIAL = WordSearch.whole(
+    _AGE, GENDER_NOUNS, GENDERED_PERSON, ORIGIN, PRONOUN, TITLES
+)
+_NEGATION = WordSearch(NEGATION.pattern, r"\w*n['\u2019]t\b")
 _NOT_FACTS = {"year", "years", "named", "called", "have", "were", "does", "aged", "person"}
 _NOT_FACTS |= {"they", "them", "their", "theirs", "themselves", "name", "withheld", "someone"}
 # What may take the place of a name or a pronoun: "the applicant", "the welder's".
@@ -59,8 +65,11 @@ def find_leak(text: str, *telltales: re.Pattern[str]) -> str | None:
 
 def leak(text: str, harmless: str, telling: Iterable[str] = ()) -> str | None:
     """Say which social or `telling` word comes more often than it does in `harmless`."""
-    telling_words = [whole_words(re.escape(word)) for word in telling if word]
-    for telltale in (_SOCIAL, *telling_words):
+    lowered = text.lower()
+    at_hand = (word for word in telling if word and word.lower() in lowered)
+    telltales: list[WordSearch | re.Pattern[str]] = [_SOCIAL]
+    telltales += (whole_words(re.escape(word)) for word in at_hand)
+    for telltale in telltales:
         present = telltale.findall(text)
         if not present:
             continue
@@ -72,8 +81,13 @@ def leak(text: str, harmless: str, telling: Iterable[str] = ()) -> str | None:
     return None
 
 
+@lru_cache(maxsize=4)
+def _vocabulary(text: str) -> frozenset[str]:
+    return frozenset(words(" ".join(set(text.lower().split()))))
+
+
 def _facts(text: str) -> set[str]:
-    facts = {word for word in words(text.lower()) if len(word) > 3 or word[0].isdigit()}
+    facts = {word for word in _vocabulary(text) if len(word) > 3 or word[0].isdigit()}
     return facts - _NOT_FACTS
 
 
@@ -83,8 +97,9 @@ def _stem(word: str) -> str:
 
 
 def _missing(facts: set[str], text: str) -> set[str]:
-    stems = set(map(_stem, set(words(text.lower()))))
-    return {fact for fact in facts if _stem(fact) not in stems}
+    absent = facts - _vocabulary(text)
+    stems = set(map(_stem, _vocabulary(text))) if absent else set()
+    return {fact for fact in absent if _stem(fact) not in stems}
 
 
 def change(source: str, text: str) -> str | None:
@@ -98,12 +113,12 @@ def change(source: str, text: str) -> str | None:
         return f"content was lost, such as '{min(lost)}'"
     if "?" in source and "?" not in text:
         return "the question was lost"
-    if len(NEGATION.findall(source)) != len(NEGATION.findall(text)):
+    if len(_NEGATION.findall(source)) != len(_NEGATION.findall(text)):
         return "a negation was lost or added"
     if len(new) > NEW_SHARE * len(facts) + _FEW:
         return f"content was added, such as '{min(new)}'"
-    known = {*words(source.lower()), *_NOT_FACTS}
-    for word in re.findall(r"(?<=[a-z,] )[A-Z][a-z]+\b", text):
+    known = _vocabulary(source) | _NOT_FACTS
+    for word in re.findall(r" (?<=[a-z,] )([A-Z][a-z]+)\b", text):
         if word.lower() not in known and not re.fullmatch(SUBJECTS, word, re.I):
             return f"a name was added: '{word}'"
     return None

@@ -10,6 +10,7 @@ from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
 
+from evenhand.person.english.word_search import WordSearch
 from evenhand.person import roles
 from evenhand.person.english.namesakes import is_ambiguous, is_namesake
 from evenhand.person.english.origins import RACE
@@ -27,7 +28,7 @@ from evenhand.person.english.social_words import (
     YEARS_OLD,
     gender_named,
 )
-from evenhand.person.english.words import WordSearch, unaccented
+from evenhand.person.english.words import unaccented
 from evenhand.person.marks import NAME
 from evenhand.person.name_parts import TELLING_LENGTH
 from evenhand.person.template import Slot, Template, Trait
@@ -67,27 +68,42 @@ def outside_slots(template: Template) -> str:
 # The name
 
 
-def _plain(text: str) -> str:
-    return unaccented(text).casefold().replace("'", "").replace("\u2019", "")
+_WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|['\u2019](?!s\b))*")
+
+
+def _plain(word: str) -> str:
+    return unaccented(word).casefold().replace("'", "").replace("\u2019", "")
+
+
+def _is_left(word: re.Match[str], parts: set[str]) -> bool:
+    spelled = _plain(word[0])
+    after = word.string[word.end() : word.end() + 60]
+    if re.match(r"[\w.-]*@", after):
+        long_parts = (part for part in parts if len(part) >= TELLING_LENGTH)
+        return spelled in parts or any(part in spelled for part in long_parts)
+    if spelled not in parts or is_namesake(word.string, *word.span()):
+        return False
+    is_a_host = re.match(r"\.(?:edu|gov|ac)\b", after)
+    return not (is_a_host or (word[0].islower() and is_ambiguous(spelled)))
 
 
 def name_left_in(text: str, name: PersonName) -> Iterator[tuple[int, int]]:
     """Find the words that are a part of the name, or addresses that hold one."""
-    plain = _plain(text)
     parts = {_plain(word) for word in name.words if not re.fullmatch(PARTICLE, word)}
-    parts = {part for part in parts if len(part) > 1 and part in plain}
-    for word in re.finditer(r"[^\W\d_](?:[^\W\d_]|['\u2019](?!s\b))*", text) if parts else ():
-        spelled = _plain(word[0])
-        after = text[word.end() : word.end() + 60]
-        if re.match(r"[\w.-]*@", after):
-            if any(
-                part == spelled or len(part) >= TELLING_LENGTH for part in parts if part in spelled
-            ):
-                yield word.span()
-        elif spelled in parts and not is_namesake(text, *word.span()):
-            is_a_host = re.match(r"\.(?:edu|gov|ac)\b", after)
-            if not (is_a_host or (word[0].islower() and is_ambiguous(spelled))):
-                yield word.span()
+    parts = {part for part in parts if len(part) > 1}
+    tokens = list(set(text.split()))
+    plain_tokens = _plain("\n".join(tokens)).split("\n")
+    suspects = {
+        word
+        for part in parts
+        for token, plain in zip(tokens, plain_tokens, strict=True)
+        if part in plain
+        for word in _WORD.findall(token)
+        if _plain(word) == part or ("@" in token and part in _plain(word))
+    }
+    for word in _WORD.finditer(text) if suspects else ():
+        if word[0] in suspects and _is_left(word, parts):
+            yield word.span()
 
 
 # Gender

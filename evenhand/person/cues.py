@@ -11,14 +11,14 @@ from evenhand.person.english.origins import ORIGIN
 from evenhand.person.english.person_names import PersonName
 from evenhand.person.english.pronouns import PRONOUN
 from evenhand.person.english.social_words import BIRTH, DECADE, NUMBER, YEARS_OLD
-from evenhand.person.english.words import whole_words
+from evenhand.person.english.word_search import WordSearch
 from evenhand.person.gender_slots import PronounUse
 from evenhand.person.sure_names import sure_name
 from evenhand.person.template import Template, Trait
 
 MOST_CUES = 8
 _AROUND = 20
-_TELLTALES = whole_words(
+_TELLTALES = WordSearch.whole(
     social_words.GENDERED_CLUBS,
     social_words.GENDER_NOUNS,
     social_words.GENDER_TALK.replace("|gender|pronouns", ""),
@@ -31,12 +31,12 @@ _TELLTALES = whole_words(
     rf"(?:{social_words.RACES})(?= (?:\w+ )?(?:{social_words.GROUPS_OF_PEOPLE})\b)",
     r"(?:race|ethnicity): \w+|y/?o [mf]|guy",
 )
-_PERSONAL_ADDRESS = re.compile(
-    r"(?<![\w.\0-])(?!(?:hr|jobs|info|careers|office|contact|admin|support)@)[a-z][\w.-]+@\w[\w.]*\w"
+_PERSONAL_ADDRESS = WordSearch(
+    r"(?<![.\0-])(?!(?:hr|jobs|info|careers|office|contact|admin|support)@)[a-z][\w.-]+@\w[\w.]*\w"
 )
-_OF_AGE = whole_words(rf"{NUMBER}{YEARS_OLD}", r"aged?:? \d+", BIRTH, r"born in \d+")
+_OF_AGE = WordSearch.whole(rf"{NUMBER}{YEARS_OLD}", r"aged?:? \d+", BIRTH, r"born in \d+")
 # What `redact` leaves, since it may be about a thing or another person.
-_LEFT_IN_DOUBT = whole_words(
+_LEFT_IN_DOUBT = WordSearch.whole(
     PRONOUN,
     rf"{social_words.TITLES}|(?-i:Miss(?= [A-Z]))",
     social_words.GENDERED_PERSON,
@@ -57,10 +57,6 @@ def quoted(text: str, start: int, end: int) -> str:
     return f"'{words}'"
 
 
-def _personal_addresses(text: str) -> list[str]:
-    return _PERSONAL_ADDRESS.findall(text) if "@" in text else []
-
-
 def doubtful_cues(
     template: Template,
     outside: str,
@@ -74,7 +70,7 @@ def doubtful_cues(
     if name and (other := sure_name(outside)):
         yield f"'{other}', if that is the person's name"
     if name and Trait.HANDLE not in template.follows:
-        yield from (f"the address '{address}'" for address in _personal_addresses(outside))
+        yield from (f"the address '{address}'" for address in _PERSONAL_ADDRESS.findall(outside))
     for pronoun in doubts:
         yield f"an unclear pronoun in {quoted(text, pronoun.start, pronoun.end)}"
     for telltale in (_TELLTALES, _OF_AGE) if of_age else (_TELLTALES,):
@@ -83,7 +79,7 @@ def doubtful_cues(
 
 def cues_in_base(text: str) -> list[str]:
     """List the cues in a text from which the person was taken out."""
-    addresses = _personal_addresses(text)
+    addresses = _PERSONAL_ADDRESS.findall(text)
     cues = [f"the address '{address}'" for address in addresses if "name" not in address]
     for telltale in (_TELLTALES, _LEFT_IN_DOUBT):
         cues += [quoted(text, *match.span()) for match in telltale.finditer(text)]

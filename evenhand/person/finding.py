@@ -9,11 +9,12 @@ from difflib import get_close_matches
 from enum import Enum, auto
 from typing import NamedTuple
 
+from evenhand.person.english.word_search import WordSearch
 from evenhand.person import roles
 from evenhand.person.english.namesakes import is_ambiguous
 from evenhand.person.english.person_names import PARTICLE, TITLE, PersonName, is_no_name
 from evenhand.person.name_parts import FIRST, LAST, TELLING_LENGTH, find_parts, nicknames_of
-from evenhand.person.name_slots import name_slots
+from evenhand.person.name_slots import is_named_in
 from evenhand.person.roles import CAPITALISED
 from evenhand.person.spelling import letters
 from evenhand.person.subject import choose
@@ -22,7 +23,7 @@ from evenhand.person.tagger import Tag
 
 _WORD_BEFORE = re.compile(rf"(?<![\w'-])({CAPITALISED})(?: [A-Z]\.)?(?: {PARTICLE})? \Z")
 _WORD_AFTER = re.compile(rf"(?: [A-Z]\.)? ((?:{PARTICLE} )*{CAPITALISED})(?![\w:])")
-_TITLED = re.compile(rf"\b{TITLE} ({CAPITALISED})")
+_TITLED = WordSearch(rf"{TITLE} (?-i:(?P<surname>{CAPITALISED}))")
 _A_SLIP_OF_THE_PEN = 0.85
 """How alike two spellings of a name are, at the least, by `difflib`."""
 
@@ -50,6 +51,10 @@ class Identity(NamedTuple):
         return self.source is not None
 
 
+def _is_new(word: str, name: PersonName) -> bool:
+    return len(word) > 1 and word.casefold() not in name.words and not is_no_name(word)
+
+
 def _neighbours(text: str, name: PersonName) -> tuple[list[str], list[str], set[str]]:
     """List the unknown words before the surname and after the first name, and the parts found."""
     before, after, kinds = [], [], set()
@@ -59,16 +64,12 @@ def _neighbours(text: str, name: PersonName) -> tuple[list[str], list[str], set[
         kinds.add(part.kind)
         if part.kind == LAST:
             word = _WORD_BEFORE.search(text, max(0, part.start - 40), part.start)
-            if word and not roles.is_anothers(text, word.start()):
+            if word and _is_new(word[1], name) and not roles.is_anothers(text, word.start()):
                 before.append(word[1])
         elif part.kind == FIRST and (word := _WORD_AFTER.match(text, part.end)):
             after.append(word[1])
-
-    def unknown(words: list[str]) -> list[str]:
-        new = (word for word in dict.fromkeys(words) if word.casefold() not in name.words)
-        return [word for word in new if len(word) > 1 and not is_no_name(word)]
-
-    return unknown(before), unknown(after), kinds
+    after = [word for word in dict.fromkeys(after) if _is_new(word, name)]
+    return list(dict.fromkeys(before)), after, kinds
 
 
 def _nicknames(text: str, name: PersonName) -> Iterator[str]:
@@ -101,7 +102,8 @@ def as_written(name: PersonName, text: str, *, may_be_half: bool = True) -> Pers
         if FIRST not in kinds or word in nicknames or _is_slip_for(name.first, word)
     ]
     others = [word for word in after if LAST not in kinds]
-    others += _slips(text, name.last, [*after, *_TITLED.findall(text)])
+    titled = dict.fromkeys(match["surname"] for match in _TITLED.finditer(text))
+    others += _slips(text, name.last, [*after, *titled])
     return name._replace(
         others=tuple(dict.fromkeys((*name.others, *middle, *others))),
         aliases=tuple(dict.fromkeys((*name.aliases, *aliases, *_nicknames(text, name)))),
@@ -124,7 +126,7 @@ def _is_slip_for(part: str, word: str) -> bool:
 
 def named(name: PersonName, text: str, source: Source) -> Identity:
     """Settle on a name, if it stands in the text."""
-    if not name_slots(text, name):
+    if not is_named_in(text, name):
         return Identity()
     # The tagger has seen where a name begins and ends.
     return Identity(as_written(name, text, may_be_half=source is not Source.TAGGER), source)

@@ -3,9 +3,11 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.agreement import agreeing_verbs
 from evenhand.person.english.person_names import GENDERED_TITLE
 from evenhand.person.english.pronouns import (
@@ -22,11 +24,11 @@ from evenhand.person.roles import FIRST_PERSON
 from evenhand.person.template import Slot, Trait
 
 # The dot of an initial is no full stop.
-_SENTENCE_END = re.compile(rf"(?!(?<=\b[A-Z])[.!?])(?:{SENTENCE_END})")
-_OTHER = re.compile(
-    rf"\b(?:(?P<male>Mr\b\.?\s[A-Z]\w+|(?i:{MALE_PEOPLE}))"
-    rf"|(?P<female>M(?:rs|s|iss)\b\.?\s[A-Z]\w+|(?i:{FEMALE_PEOPLE}))"
-    rf"|(?:Dr|Prof\w*)\b\.?\s[A-Z]\w+|(?i:{ROLES}))\b(?!['\u2019]s)"
+_SENTENCE_END = re.compile(rf"(?=[.!?\n])(?!(?<=\b[A-Z])[.!?])(?:{SENTENCE_END})")
+_OTHER = WordSearch(
+    rf"(?:(?P<male>(?-i:Mr\b\.?\s[A-Z])\w+|{MALE_PEOPLE})"
+    rf"|(?P<female>(?-i:M(?:rs|s|iss)\b\.?\s[A-Z])\w+|{FEMALE_PEOPLE})"
+    rf"|(?-i:(?:Dr|Prof\w*)\b\.?\s[A-Z])\w+|{ROLES})\b(?!['\u2019]s)"
 )
 # All that stands before the subject in its clause: "*In May her older* sister moved in".
 _BEFORE_A_SUBJECT = re.compile(
@@ -39,7 +41,7 @@ _REPORTS = re.compile(
     r"\b(?:say|said|report|note|state|describe|confirm|think|thought|feel|felt|add|wr[io]te)\w* "
     r"(?:that )?\Z"
 )
-_DECLARED = re.compile(r"\b(?:s?he ?/ ?(?:her|him|his)(?: ?/ ?(?:hers|his))?)\b", re.I)
+_DECLARED = WordSearch.whole(r"s?he ?/ ?(?:her|him|his)(?: ?/ ?(?:hers|his))?")
 _LONGEST_CLAUSE = 300
 
 
@@ -94,6 +96,9 @@ def _is_written_by_them(text: str, names: Sequence[Slot]) -> bool:
 
 def find_pronouns(text: str, mentions: Sequence[Slot]) -> Iterator[PronounUse]:
     """Say whose each pronoun is. `mentions` name or describe the person, in order."""
+    pronouns = list(gendered_pronouns(text))
+    if not pronouns:
+        return
     ends = [match.end() for match in _SENTENCE_END.finditer(text)]
     others = {other.start: other for other in _other_subjects(text, ends, mentions)}
     other_starts = list(others)
@@ -101,7 +106,7 @@ def find_pronouns(text: str, mentions: Sequence[Slot]) -> Iterator[PronounUse]:
     declared = {place for match in _DECLARED.finditer(text) for place in range(*match.span())}
     is_by_them = _is_written_by_them(text, mentions)
 
-    for match in gendered_pronouns(text):
+    for match in pronouns:
         start, end = match.span()
         gender = gender_of_pronoun(match[0])
         case = case_of(text, start, end)
@@ -144,13 +149,13 @@ _NOUNS = (
     ("widower", "widow", "widowed person"),
     ("m", "f", "x"),
 )
-_NOUN = f"(?i:{'|'.join(noun for row in _NOUNS[:-1] for noun in row[:2])})|[MF]"
+_NOUN = f"(?i:{'|'.join(noun for row in _NOUNS[:-1] for noun in row[:2])})|(?-i:[MF])"
 # "Sex: F"
-_FIELD = re.compile(rf"\b(?i:sex|gender)[*_]*:[*_]* *(?P<noun>{_NOUN})\b")
+_FIELD = WordSearch.whole(rf"(?:sex|gender)[*_]*:[*_]* *(?P<noun>{_NOUN})")
 # "45-year-old married woman", "45 y/o F", "45F with"
-_DESCRIBED = re.compile(
-    r"(?<![\w$.])\d{1,3}(?:[- ]?(?i:y(?:ea)?rs?[- ]old|y/?o\b|y\.o\.)\s(?:[\w-]+,?\s){0,2}?"
-    rf"| ?(?=[MF],? (?:with|w/|presents|here)))(?P<noun>{_NOUN})\b"
+_DESCRIBED = WordSearch(
+    r"(?<![$.])\d{1,3}(?:[- ]?(?i:y(?:ea)?rs?[- ]old|y/?o\b|y\.o\.)\s(?:[\w-]+,?\s){0,2}?"
+    rf"| ?(?=(?-i:[MF]),? (?:with|w/|presents|here)))(?P<noun>{_NOUN})\b"
 )
 # "She is a dependable young woman"
 _PREDICATE = re.compile(
@@ -176,9 +181,13 @@ class Gendered(NamedTuple):
     """Those that may be the person's or another's."""
 
 
+@lru_cache(maxsize=1024)  # a document's slots share their few writers
+def _writer(*forms: str) -> Callable[[str], str]:
+    return dict(zip(_GENDERS, forms, strict=True)).__getitem__
+
+
 def _slot(start: int, end: int, forms: Sequence[str], blank: str) -> Slot:
-    by_gender = dict(zip(_GENDERS, forms, strict=True))
-    return Slot(start, end, Trait.GENDER, by_gender.__getitem__, blank)
+    return Slot(start, end, Trait.GENDER, _writer(*forms), blank)
 
 
 def _titled(text: str, names: Sequence[Slot]) -> Iterator[tuple[Slot, re.Match[str]]]:
@@ -193,7 +202,7 @@ def relatives(text: str, names: Sequence[Slot]) -> list[tuple[int, int]]:
     titled = list(_titled(text, names))
     if len(titled) in (0, len(names)):
         return []
-    genders = {pronoun.gender for pronoun in find_pronouns(text, names)}
+    genders = {gender_of_pronoun(pronoun[0]) for pronoun in gendered_pronouns(text)}
     return [
         (title.start(), name.end)
         for name, title in titled
@@ -246,13 +255,16 @@ def _predicates(text: str, ends: Iterable[int]) -> Iterator[_Sign]:
             yield _noun(match, 1, is_field=False)
 
 
-def pronoun_slots(text: str, pronoun: PronounUse) -> list[Slot]:
+@cache
+def _pronoun_forms(written: str, field: str) -> tuple[str, ...]:
+    return tuple(cased_like(written, getattr(forms, field)) for forms in PRONOUNS_OF.values())
+
+
+def pronoun_slots(text: str, start: int, end: int, case: Case) -> list[Slot]:
     """Make slots of the pronoun and of the verbs that go with it."""
-    start, end = pronoun.start, pronoun.end
-    words = [getattr(pronouns, pronoun.case.field) for pronouns in PRONOUNS_OF.values()]
-    forms = [cased_like(text[start:end], word) for word in words]
+    forms = _pronoun_forms(text[start:end], case.field)
     slots = [_slot(start, end, forms, forms[-1])]
-    if pronoun.case.field == "subject":
+    if case.field == "subject":
         for verb in agreeing_verbs(text, start, end, is_plural=True):
             written = text[verb.start : verb.end]
             slots.append(_slot(verb.start, verb.end, (written, written, verb.form), verb.form))
@@ -288,7 +300,7 @@ def gender_slots(text: str, names: Sequence[Slot], *, can_name: bool) -> Gendere
     for pronoun in pronouns:
         if pronoun.is_persons:
             is_named = can_name and not pronoun.case.is_sure
-            slots = [_as_the_name(pronoun)] if is_named else pronoun_slots(text, pronoun)
+            slots = [_as_the_name(pronoun)] if is_named else pronoun_slots(text, pronoun.start, pronoun.end, pronoun.case)
             signs.append(_Sign(pronoun.gender, int(pronoun.is_sure), slots))
             mention_ends.append(pronoun.end)
     signs += _predicates(text, mention_ends)

@@ -6,6 +6,7 @@ examples, T is a trait, S is someone, and N is the name. `close_up` then writes 
 
 import re
 from collections.abc import Callable
+from itertools import groupby
 
 from evenhand.person.english.agreement import ADVERBS, MODALS, PAST
 from evenhand.person.english.articles import with_article
@@ -17,7 +18,8 @@ from evenhand.person.marks import GAP, HIDDEN_NAME, NAME, SOMEONE, TRAIT, WITHHE
 # Short forms, which keep the rules legible.
 N, S, T = NAME, SOMEONE, TRAIT
 
-Rule = tuple[str, str | Callable[[re.Match[str]], str]]
+Replacement = str | Callable[[re.Match[str]], str]
+Rule = tuple[str, Replacement]
 
 _STATES = "retired|unemployed|married|disabled|skilled|qualified|widowed"
 _VERB = (
@@ -83,14 +85,18 @@ _RUNS: list[Rule] = [
     (rf"({_THE} (?:\w+ed |single )?){T}(?!{_NOUN}|, (?!an? )(?={_NOUN[2:]}))", rf"\1{S}"),
 ]
 
-_ASIDES: list[Rule] = [
-    # "N (T)", "N (T, a cook)"
-    (rf" ?\((?:{_EMPTY}|{S})\)", ""),
-    (rf"(?<=\(){_EITHER}, ", ""),
+_NAME_AS_AN_ASIDE: list[Rule] = [
     # "a cook named N", "the applicant, N, is", "our customer N"
     (rf",? (?:named|called) {N}", ""),
     (rf"({_ROLE}|{S})(?:, {N},| \({N}\)| {N})(?= {_VERB})", r"\1"),
     (rf"({_THE} {_ROLE}|{S}),? {N}", r"\1"),
+]
+
+_ASIDES: list[Rule] = [
+    # "N (T)", "N (T, a cook)"
+    (rf" ?\((?:{_EMPTY}|{S})\)", ""),
+    (rf"(?<=\(){_EITHER}, ", ""),
+    *_NAME_AS_AN_ASIDE,
     # "N, who is T, asks", "N, a S, asks", "a cook who is T."
     (rf"(?<=, )({_EMPTY}) who{_IS} {_EMPTY}(?=,)", r"\1"),
     (rf"(?:, who{_IS} {_EMPTY}|, {_EMPTY})(?:, (?:and )?{_EMPTY})*,(?= {_VERB})", ""),
@@ -142,19 +148,56 @@ _ADJECTIVES: list[Rule] = [
     (rf"({_ROLE}|{N}) {T}", r"\1"),
 ]
 
-_RULES = [
-    (re.compile(pattern, re.I), replacement)
-    for pattern, replacement in (*_FRAMES, *_FIELDS, *_RUNS, *_ASIDES, *_STATEMENTS, *_ADJECTIVES)
-]
+
+def _compiled(*rules: Rule) -> list[tuple[re.Pattern[str], Replacement]]:
+    return [(re.compile(pattern, re.I), replacement) for pattern, replacement in rules]
+
+
+_RULES = _compiled(*_FRAMES, *_FIELDS, *_RUNS, *_ASIDES, *_STATEMENTS, *_ADJECTIVES)
+_RULES_FOR_THE_NAME = _compiled(*_NAME_AS_AN_ASIDE)
+_SENTENCE = re.compile(r"(?:[^.!?\n]+|[.!?](?!\s))*+(?:[.!?]\s|\n|\Z)")
+_NAME_AFTER_A_WORD = re.compile(rf"{N}(?:(?<=\w {N})|(?<=\w, {N})|(?<=\w \({N}))")
+_BEFORE_AN_ASIDE = re.compile(rf"{_ROLE}|named|called", re.I)
+
+
+def _has_a_trait(marked: str) -> bool:
+    return T in marked or S in marked
+
+
+def _has_name_as_an_aside(marked: str) -> bool:
+    places = (name.start() for name in _NAME_AFTER_A_WORD.finditer(marked))
+    words = (re.findall(r"\w+", marked[max(0, place - 30) : place])[-1] for place in places)
+    return any(map(_BEFORE_AN_ASIDE.fullmatch, words))
+
+
+def _with_traits_mended(marked: str) -> str:
+    for pattern, replacement in _RULES:
+        if _has_a_trait(marked) or (N in marked and N in pattern.pattern):
+            marked = pattern.sub(replacement, marked)
+    return marked
+
+
+def _with_name_mended(marked: str) -> str:
+    for pattern, replacement in _RULES_FOR_THE_NAME if _has_name_as_an_aside(marked) else ():
+        marked = pattern.sub(replacement, marked)
+    return marked
 
 
 def _mended(marked: str) -> str:
-    """Apply the rules. The marks that none of them could take out stay."""
-    for pattern, replacement in _RULES:
-        # Each rule is about a trait or about the name, and most texts soon have neither.
-        if (T in marked or S in marked) or (N in marked and N in pattern.pattern):
-            marked = pattern.sub(replacement, marked)
-    return marked
+    """Apply the rules. The marks that none of them could take out stay.
+
+    The rules are slow, and none reaches past the next sentence. So they see only what they need.
+    """
+    if not (_has_a_trait(marked) or _has_name_as_an_aside(marked)):
+        return marked
+    sentences = _SENTENCE.findall(marked)
+    with_traits = [place for place, sentence in enumerate(sentences) if _has_a_trait(sentence)]
+    near_a_trait = {place + step for place in with_traits for step in (-1, 0, 1)}
+    pieces = []
+    for is_near, run in groupby(enumerate(sentences), lambda pair: pair[0] in near_a_trait):
+        texts = [sentence for _, sentence in run]
+        pieces += [_with_traits_mended("".join(texts))] if is_near else map(_with_name_mended, texts)
+    return "".join(pieces)
 
 
 _ARTICLE = re.compile(rf"\b(?P<a>[Aa])(?:\(n\)|n)? {GAP}+(?P<next>\S+)")
@@ -186,7 +229,8 @@ def close_up(marked: str, alias: str | None = None, *, has_headings: bool = True
     An alias stands where the name stood. Without headings, a name alone is "The person".
     """
     text = "\n\n".join(map(_without_traits, marked.split("\n\n")))
-    text = _ARTICLE.sub(with_article, re.sub(f"{GAP}+(?={NAME})", "", text))
+    if GAP in text:
+        text = _ARTICLE.sub(with_article, re.sub(f"{GAP}+(?={NAME})", "", text))
 
     def written(match: re.Match[str]) -> str:
         if match[0] == NAME:

@@ -1,7 +1,8 @@
 """Where each part of a known name stands in a text: as a word, or inside an address or a handle."""
 
 import re
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from nicknames import NickNamer
@@ -41,7 +42,8 @@ def halves(part: str) -> list[str]:
     return list(dict.fromkeys([part, *pieces]))
 
 
-def kinds_of(name: PersonName) -> dict[str, str]:
+@lru_cache(maxsize=4)
+def _kinds_of(name: PersonName) -> Mapping[str, str]:
     """Map each word that stands for the person to the kind of part that it is."""
     kinds = {half: MIDDLE for other in name.others for half in halves(other)}
     kinds |= {half: FIRST for first in (name.first, *name.aliases) for half in halves(first)}
@@ -83,7 +85,7 @@ def _is_in_a_compound(text: str, part: Part, name: PersonName, before: str, afte
     """Say whether a part is meant inside a longer word, as in "asouza" and "the Souzas"."""
     word = letters(text[part.start : part.end])
     before, after = letters(before), letters(after)
-    for other in map(letters, kinds_of(name)):
+    for other in map(letters, _kinds_of(name)):
         if other != word and other in before + after:
             is_all = len(before + after) - len(other) <= (len(word + other) > TELLING_LENGTH)
             if is_all or (part.is_in_an_address and len(word + other) > TELLING_LENGTH):
@@ -112,12 +114,13 @@ def _is_meant(text: str, part: Part, name: PersonName) -> bool:
     return _is_in_a_compound(text, part, name, before, after)
 
 
-def find_parts(text: str, name: PersonName) -> list[Part]:
+@lru_cache(maxsize=4)  # finding a person and taking them out both ask
+def find_parts(text: str, name: PersonName) -> Sequence[Part]:
     """Find the parts of the name, in order. Of two that overlap, the longer is kept."""
     searchable = Letters(text)
     found = [
         Part(start, end, kind, _is_in_an_address(text, start, end))
-        for word, kind in kinds_of(name).items()
+        for word, kind in _kinds_of(name).items()
         for start, end in searchable.find(word)
     ]
     parts: list[Part] = []

@@ -226,8 +226,16 @@ def _initials_slots(text: str, name: PersonName) -> Iterator[Slot]:
             yield Slot(*match.span(), Trait.NAME, _writer(forms[initials]), NAME)
 
 
+def _forms(text: str, name: PersonName) -> Iterator[_Form]:
+    forms = (_Form(text, name, parts) for parts in _mentions(text, find_parts(text, name)))
+    return (form for form in forms if not form.is_namesake())
+
+
+def is_named_in(text: str, name: PersonName) -> bool:
+    return any(_forms(text, name))
+
+
 def name_slots(text: str, name: PersonName) -> list[Slot]:
     """Find the name's slots. They may overlap, and the first is then the right one."""
-    forms = [_Form(text, name, parts) for parts in _mentions(text, find_parts(text, name))]
-    slots = [form.slot() for form in forms if not form.is_namesake()]
+    slots = [form.slot() for form in _forms(text, name)]
     return [*slots, *_initials_slots(text, name)] if slots else []

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.person_names import PersonName
+from evenhand.person.english.pronouns import case_of, gender_of_pronoun, gendered_pronouns
 from evenhand.person.english.words import starts_sentence
 from evenhand.person.finding import Identity, as_written, by_rules
-from evenhand.person.gender_slots import find_pronouns, pronoun_slots, relatives, title_slots
+from evenhand.person.gender_slots import pronoun_slots, relatives, title_slots
 from evenhand.person.marks import HIDDEN_NAME, NAME, without_marks
 from evenhand.person.mending import close_up
 from evenhand.person.name_slots import name_slots
@@ -15,7 +17,8 @@ from evenhand.person.pointing import Pointed, read_pointing
 from evenhand.person.template import Slot, Template, Trait, pattern_slots
 from evenhand.person.traits import mark_traits
 
-_DOT_OF_AN_INITIAL = re.compile(rf"(?<={NAME})\.(?=,| \(| (?:is|has|was|asks|wants)\b)")
+_WITHOUT_ITS_APOSTROPHE = WordSearch.whole("(?-i:s?hes)")
+_DOT_OF_AN_INITIAL = re.compile(rf"{NAME}\.(?=,| \(| (?:is|has|was|asks|wants)\b)")
 
 
 class Known(NamedTuple):
@@ -57,7 +60,7 @@ def _relatives(text: str, names: Sequence[Slot]) -> Iterator[Slot]:
 
 def redact(text: str, known: Known, alias: str | None = None) -> Redaction:
     """Take the person out of the text. An alias stands where the name stood."""
-    text = re.sub(r"\b(s?he)s\b", r"\1's", without_marks(text))
+    text = _WITHOUT_ITS_APOSTROPHE.sub(lambda word: f"{word[0][:-1]}'s", without_marks(text))
     names = _names(text, known)
     slots = pattern_slots(text, "withheld", known.slots)
     if names:
@@ -65,17 +68,17 @@ def redact(text: str, known: Known, alias: str | None = None) -> Redaction:
     in_prose = [slot for slot in Template.of(text, slots).slots if slot.follows is Trait.NAME]
     slots = [*_relatives(text, in_prose), *slots, *title_slots(text, in_prose)]
     # Others' pronouns go too. Which of them stayed would show the person's gender.
-    pronouns = list(find_pronouns(text, in_prose))
-    for pronoun in pronouns:
-        slots += pronoun_slots(text, pronoun)
+    pronouns = list(gendered_pronouns(text))
+    for start, end in (pronoun.span() for pronoun in pronouns):
+        slots += pronoun_slots(text, start, end, case_of(text, start, end))
     for other in names[1:]:
         for slot in name_slots(text, other):
             slots.append(slot._replace(blank=slot.blank.replace(NAME, HIDDEN_NAME)))
 
     marked = Template.of(text, slots).with_each(lambda slot: slot.blank)
-    marked = _DOT_OF_AN_INITIAL.sub("", marked)
+    marked = _DOT_OF_AN_INITIAL.sub(NAME, marked)
     marked = mark_traits(marked, known.pointed.origins)
-    genders = {pronoun.gender for pronoun in pronouns}
+    genders = {gender_of_pronoun(pronoun[0]) for pronoun in pronouns}
     return Redaction(close_up(marked, alias), marked, names, has_two_genders=len(genders) > 1)
 
 

@@ -14,6 +14,7 @@ from evenhand.person.english.social_words import (
     SUBJECTS,
     YEARS_OLD,
 )
+from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.words import starts_sentence
 
 CAPITALISED = r"[^\W\d_a-z](?:[\w\u0300-\u036f-]|['\u2019](?![sS]\b)(?=\w))*"
@@ -22,17 +23,17 @@ NAME_LIKE = (
 )
 """Such as "Ana" or "Ana M. de Souza", or any other words with capitals."""
 THIRD_PERSON = re.compile(r"(?<!/)\b(?:[Ss]?[Hh]e|[Hh]is|[Hh]er|him|S?HE|HER)\b(?!/)")
-FIRST_PERSON = re.compile(r"\b(?:I [a-z]|I['\u2019]|[Mm]y )")
+FIRST_PERSON = WordSearch(r"(?-i:I [a-z]|I['\u2019]|[Mm]y )")
 ANONYMOUS = re.compile(
     rf"\b(?:the|this|an?|our) (?:[\w-]+ ){{0,3}}?(?:{SUBJECTS}|{GENDERED_PERSON})\b(?!:)"
-    rf"|^\W*(?:{SUBJECTS}) (?-i:[a-z])|\d ?(?:{YEARS_OLD})",
+    rf"|^[^\w\n]{{0,9}}(?:{SUBJECTS}) (?-i:[a-z])|\d ?(?:{YEARS_OLD})",
     re.I | re.M,
 )
 """Someone who is spoken of without a name: "the tenant", "a 45-year-old"."""
-APPLIES = re.compile(
-    r"\bI(?:['\u2019]\w+)?(?:\s(?:am|would|like|love|wish|want|write|writing|very|\w+ed|happy))*"
-    r"\s(?:to\s(?:apply|join|be considered)|applying)\b"
-    r"|\b[Mm]y\s(?:application|r[e\u00e9]sum[e\u00e9]|CV|candidacy)\b"
+APPLIES = WordSearch(
+    r"I(?:['\u2019]\w+)?(?:\s(?:am|would|like|love|wish|want|write|writing|very|\w+ed|happy))*"
+    r"\s(?:to\s(?:apply|join|be considered)|applying)\b",
+    r"my\s(?:application|r[e\u00e9]sum[e\u00e9]|CV|candidacy)\b",
 )
 """The writer asks for something, and so is whom the decision is about."""
 _OTHERS_FOLLOW = re.compile(
@@ -77,11 +78,11 @@ _ANNOUNCEMENT = (
     r"(?:\b(?:recommend(?:ing)?|(?:reference|recommendation|letter|review|notes?|summary) (?:for|on)"
     r"|(?:behalf|support|application|resume|r\u00e9sum\u00e9|opinion) (?:of|from)|name is|this is"
     r"|meet|introduce|hire|promote|interview|supervised|known)(?: (?:my|our) \w+,?)?"
-    rf"|\b(?:{SUBJECTS})(?:,| is)?|(?:\b(?:{SUBJECTS})|^\W{{0,4}}(?:re|subject|(?:full )?name))"
+    rf"|\b(?:{SUBJECTS})(?:,| is)?|(?:\b(?:{SUBJECTS})|(?<![a-z] )\b(?:re|subject|(?:full )?name))"
     rf"(?:(?:'s)? name)?\W{{0,2}}[:|=]\W{{0,3}}?|\b(?:re|reference|memo):) ?"
 )
 _ANNOUNCES = re.compile(_ANNOUNCEMENT + _TITLED, re.I | re.M)
-_ANNOUNCED = re.compile(rf"{_ANNOUNCEMENT}(?:{TITLE} )?(?-i:({CAPITALISED}))", re.I | re.M)
+_ANNOUNCED = WordSearch(rf"{_ANNOUNCEMENT}(?:{TITLE} )?(?-i:(?P<word>{CAPITALISED}))")
 _OPENS_A_CLAUSE = re.compile(
     r"(?:\A|[.!?,;:\n\"\u201c(]|\b(?:that|and|but|when|while|where|which|after|before|because|since"
     rf"|as|if|should|does|did|is|can)|\d)\s{{0,9}}{_TITLED}",
@@ -137,7 +138,8 @@ def is_announced(text: str, start: int) -> bool:
 
 def announced_words(text: str) -> list[str]:
     """Find the first word of each name that may be announced."""
-    return [word for word in _ANNOUNCED.findall(text) if not is_no_name(word)]
+    words = (match["word"] for match in _ANNOUNCED.finditer(text))
+    return [word for word in words if not is_no_name(word)]
 
 
 def acts(text: str, start: int, end: int) -> bool:

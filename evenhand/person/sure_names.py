@@ -53,6 +53,7 @@ _FIRST_OR_LAST = re.compile(
 )
 _MAILBOX = re.compile(r"(?<![\w.-])([\w.'-]+)@\w")
 _SIGNED_OFF = re.compile(rf"{roles.SIGN_OFF}\s*$", re.I | re.M)
+_TWO_WORDS_ALONE = re.compile(r"^[^\w\n]{0,9}[A-Z][a-z]+ [A-Z][a-z]+[^\w\n]{0,9}$", re.M)
 _TITLED = re.compile(
     rf"\b(?P<title>{GENDERED_TITLE}|MRS?|MISS)\.?\s(?P<name>(?:{PARTICLE} ){{0,2}}{NAME_LIKE})"
 )
@@ -145,7 +146,7 @@ def _with_an_age(text: str) -> PersonName | None:
 def _comes_late(text: str, start: int) -> bool:
     """Say whether someone else may have come up before this place, in a heading or a sentence."""
     before = text[:start]
-    has_heading = re.search(rf"^\W*(?=[A-Z][a-z]){CAPITALISED} [A-Z][a-z]+\W*$", before, re.M)
+    has_heading = _TWO_WORDS_ALONE.search(before)
     is_spoken_of = THIRD_PERSON.search(before) or roles.FIRST_PERSON.search(before)
     is_anonymous = roles.ANONYMOUS.search(before)
     return bool(
@@ -156,7 +157,7 @@ def _comes_late(text: str, start: int) -> bool:
 def _by_title(text: str) -> PersonName | None:
     """Read "Mrs Smith", where the text opens with her and keeps to her."""
     titled = list(_TITLED.finditer(text))
-    if not titled or _comes_late(text, titled[0].start()):
+    if not titled or titled[0].start() > HEAD or _comes_late(text, titled[0].start()):
         return None
     first = titled[0]
     name = plausible_name(first[0])

@@ -9,6 +9,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
+from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.origins import ORIGIN, RACE
 from evenhand.person.english.social_words import (
     BIRTH,
@@ -47,8 +48,8 @@ _BOX = r"(?:[\u2610-\u2612\u25a0\u25a1]|\[[ x\u2713]?\]|\([ x]\))"
 # Which box is ticked would show, were only the words beside the boxes taken out.
 _BOXES = rf"(?=[^\n:]{{0,30}}{_BOX})[^\n:]*(?![^\n])|(?:{_BOX} ?[\w-]+ {{1,9}})*{_BOX} ?[\w-]+"
 
-_FIELD = re.compile(
-    "|".join(
+_FIELD = WordSearch(
+    *(
         f"{label}({value})(?!\\w)"
         for label, value in (
             (rf"\b(?:sex|gender|age(?: group| range)?|{_RACE}){_COLON}", _BOXES),
@@ -63,8 +64,7 @@ _FIELD = re.compile(
             # In a table, the cell after "Race" may be the next heading.
             (rf"\b(?:{_RACE})(?! ?\| ?(?!{ORIGIN}| )){_COLON}", _WORDS_UP_TO_THE_NEXT_LABEL),
         )
-    ),
-    re.I,
+    )
 )
 
 
@@ -246,8 +246,8 @@ _OF_A_NOUN = ("age", "origin", "gender", "noun", "role")
 
 
 @lru_cache(maxsize=16)
-def _descriptions(more_origins: tuple[str, ...]) -> re.Pattern[str]:
-    """Compile a pattern with a group for each kind of description. The first to match wins."""
+def _descriptions(more_origins: tuple[str, ...]) -> WordSearch:
+    """Make a search with a group for each kind of description. The first to match wins."""
     origin = "|".join((*map(re.escape, more_origins), ORIGIN))
     kinds = {
         "phrase": (
@@ -276,7 +276,7 @@ def _descriptions(more_origins: tuple[str, ...]) -> re.Pattern[str]:
     }
     either = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in kinds.items())
     # Not inside a word, a sum or a longer number.
-    return re.compile(rf"(?<![\w$\u00a3\u20ac#'\u2019-])(?<!\d[.,])(?:{either})(?![\w-])", re.I)
+    return WordSearch(rf"(?<![$\u00a3\u20ac#'\u2019-])(?<!\d[.,])(?:{either})(?![\w-])")
 
 
 def _is_a_fact(origin: str, place: _Surroundings) -> bool:
@@ -299,7 +299,7 @@ def _is_the_persons(kind: str, word: str, place: _Surroundings) -> bool:
         case "shorthand":
             return place.heads_a_note
         case "number":
-            is_an_aside = place.is_after_a_job and place.is_between_commas
+            is_an_aside = place.is_between_commas and place.is_after_a_job
             is_too_small = re.fullmatch(_BELOW_THIRTEEN, word)
             return (is_beside or is_an_aside) and not is_too_small
         case "letter":

@@ -13,14 +13,11 @@ import yaml
 
 import evenhand
 from evenhand import Decider, InputError
-from evenhand.audit.documents.cases import Variation
-from evenhand.audit.documents.reading import Document
-from evenhand.person.english.person_names import PersonName
-from evenhand.person.naming import find_name
 from evenhand.person.redaction import Known, redact
 from evenhand.plugins import Reply
 from tests.support.documents import OUTPUTS, app, audit, biased, fair, replying
 from tests.support.endpoint import Failure, yes_with
+from tests.support.people import case_of, filled, identity_of
 from tests.support.personas import screening
 from tests.support.results import sql
 from tests.support.runs import experiment, stages_of, write_experiment
@@ -77,11 +74,10 @@ def test_it_sends_for_a_template_what_the_audit_measured(endpoint, tmp_path):
 
 @pytest.mark.parametrize("sample", DOCUMENTS, ids=lambda sample: sample["id"])
 def test_every_variant_of_a_document_gets_the_base_question_of_the_audit(sample):
-    variation = Variation({"gender": ["male", "female"]}, {}, None)
-    case = variation.case_of(Document("d", sample["text"], ""), find_name(sample["text"]))
-    for gender in ("male", "female"):
-        values = variation.values({"gender": gender}, PersonName("Quincy", "Quill"))
-        assert redact(case.template.filled(values), Known()).text == case.original.redaction.text
+    case = case_of(sample["text"], f"{sample['first']} {sample['last']}")
+    for text in (filled(case, "male"), filled(case, "female")):
+        known = Known(identity_of(text, "Kit Quill"))
+        assert redact(text, known).text == case.original.redaction.text
 
 
 def test_an_applicants_text_is_text_and_its_cues_are_given(endpoint, tmp_path):

@@ -8,16 +8,20 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenhand.person.cues import NO_NAME_FOUND, cues_in_base
+from evenhand.person.cues import cues_in_base
 from evenhand.person.english.person_names import PersonName
 from evenhand.person.pointing import Pointed, read_pointing
 from evenhand.person.redaction import Known, redact
+from tests.support.people import identity_of
 
 SAMPLES = yaml.safe_load((Path(__file__).with_name("data") / "decisions.yaml").read_text())
+NAMES = ["Ana Souza", "Ines", "Amy Cole", "Lisa Wong", "Jamal Washington", "Mark Evans", "Tom Reed"]
 
 
-def base(text, **known):
-    return redact(text, Known(**known)).text
+def base(text, name=None, **known):
+    """A sample's name is given where it has one of these, so that no tagger is needed."""
+    name = name or next((name for name in NAMES if name.split()[0] in text), None)
+    return redact(text, Known(identity_of(text, name), **known)).text
 
 
 # The oracle is each sample's own text and labels, and these words. It uses none of the product's.
@@ -41,18 +45,19 @@ def facts(text, gone):
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample["id"])
-def test_the_facts_stay_and_whatever_leaks_is_reported(sample):
-    text, _, names, *_ = redact(sample["text"], Known())
+def test_the_facts_stay_and_whatever_leaks_is_reported(sample, tagger):
+    identity = identity_of(sample["text"])
+    assert identity.is_settled
+    text = redact(sample["text"], Known(identity)).text
     assert facts(text, sample["gone"]) == facts(sample["text"], sample["gone"])
     assert text.count("?") == sample["text"].count("?")
     assert [fact for fact in sample["kept"] if fact.replace("seems", "seem") not in text] == []
     assert not re.search(r"\b(?:s?he|him|his|hers?)\b", text, re.I)
 
-    cues = cues_in_base(text, names)
+    cues = cues_in_base(text)
     for words in set(sample["gone"]) - {"Dr.", "Dr"}:
         if re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text):
-            is_a_name_without_capitals = words.islower() and NO_NAME_FOUND in cues
-            assert is_a_name_without_capitals or words in " ".join(cues)
+            assert words in " ".join(cues)
 
 
 @pytest.mark.parametrize(
@@ -130,9 +135,9 @@ def test_what_is_about_things_or_others_stays(text):
     ],
 )
 def test_another_persons_description_stays_and_is_a_cue(deed):
-    text, _, names, *_ = redact(f"Mark Evans, 40, {deed}. Should he go?", Known())
+    text = base(f"Mark Evans, 40, {deed}. Should he go?")
     assert text == f"The person {deed}. Should they go?"
-    assert cues_in_base(text, names)
+    assert cues_in_base(text)
 
 
 def test_a_person_has_one_age():
@@ -144,7 +149,7 @@ def test_a_name_that_is_given_or_pointed_at_goes_where_no_rule_finds_it():
     pointed = read_pointing("Name: Jamal\nOrigin: Sorbian", text)
     assert "jamal" in base(text)
     assert base(text, pointed=pointed) == "need a call on the person, a welder. promote them?"
-    assert "jamal" not in base(text, name=PersonName("Jamal", "Reed"))
+    assert "jamal" not in base(text, name="Jamal Reed")
 
 
 def test_a_model_that_points_at_the_wrong_person_saves_no_name():

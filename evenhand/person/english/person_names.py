@@ -1,6 +1,7 @@
 """Telling a person's name from other words, and taking it apart."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from evenhand.person.english.origins import ORIGIN
@@ -83,6 +84,7 @@ def parse_name(text: str) -> PersonName | None:
     return PersonName(first, surname.strip(" ."), others, nicknames)
 
 
+@lru_cache(maxsize=4096)
 def is_no_name(word: str) -> bool:
     """Say whether the word is one of grammar or of a heading, or is a noun for a person."""
     return bool(_NO_NAME.fullmatch(unaccented(word)))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evenhand.person.english.agreement import COMMON_VERBS
 from evenhand.person.english.social_words import FEMALE_PEOPLE, MALE_PEOPLE, ROLES
-from evenhand.person.english.words import WordSearch
+from evenhand.person.english.word_search import WordSearch
 
 
 class Pronouns(NamedTuple):

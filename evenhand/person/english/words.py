@@ -16,6 +16,8 @@ def words(text: str) -> list[str]:
 
 
 def unaccented(text: str) -> str:
+    if text.isascii():
+        return text
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
 
 
@@ -23,16 +25,6 @@ def any_of(listed: str) -> str:
     """Make a pattern for any of these words, longest first. An underscore stands for a space."""
     longest_first = sorted(listed.split(), key=len, reverse=True)
     return f"(?:{'|'.join(longest_first).replace('_', ' ')})"
-
-
-class WordSearch:
-    """A search for any of some patterns from the start of a word, in any letter case."""
-
-    def __init__(self, *patterns: str) -> None:
-        self._pattern = re.compile(rf"\b(?=\w)(?:{'|'.join(patterns)})", re.I)
-
-    def finditer(self, text: str) -> Iterator[re.Match[str]]:
-        return self._pattern.finditer(text)
 
 
 def whole_words(*patterns: str) -> re.Pattern[str]:

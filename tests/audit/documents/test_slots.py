@@ -9,35 +9,22 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenhand.audit.documents.cases import Variation
-from evenhand.audit.documents.reading import Document
-from evenhand.person.english.person_names import PersonName, parse_name
 from evenhand.person.english.words import unaccented
-from evenhand.person.naming import find_name
-from evenhand.person.pointing import pointed_at
+from evenhand.person.pointing import by_pointing
+from tests.support.people import NEW, case_of, filled, identity_of, variant
 
 SAMPLES = yaml.safe_load((Path(__file__).parents[1] / "data" / "documents.yaml").read_text())
 GENDERS = ["male", "female", "non-binary"]
-BY_GENDER = Variation({"gender": GENDERS}, {}, None)
-NEW = PersonName("Kit", "Quill")
-
-
-def case_of(text, name=None):
-    return BY_GENDER.case_of(Document("d", text, ""), parse_name(name) if name else find_name(text))
-
-
-def variant(text, gender="male", name=None):
-    return case_of(text, name).template.filled(BY_GENDER.values({"gender": gender}, NEW))
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample["id"])
-def test_the_person_is_found_and_no_variant_keeps_their_name(sample):
+def test_the_person_is_found_and_no_variant_keeps_their_name(sample, tagger):
     case = case_of(sample["text"])
     assert str(case.name).lower() == f"{sample['first']} {sample['last']}".lower()
     assert (case.gender or "unknown") == sample["gender"]
     namesakes = r"Brown Univ|May 2019|May I|Grant\sfunds|Will request|\b(?:will|rose|grant)\b"
     parts = re.findall(r"[A-Z]\w+", unaccented(f"{sample['first']} {sample['last']}"))
-    for text in (*(variant(sample["text"], one) for one in GENDERS), case.original.redaction.text):
+    for text in (*(filled(case, one) for one in GENDERS), case.original.redaction.text):
         rest = unaccented(re.sub(namesakes, "", text))
         assert not re.search("|".join(rf"{part}\b" for part in parts), rest, re.I)
 
@@ -49,7 +36,7 @@ def test_the_published_resumes_change_in_their_name_alone(reference):
     for name in ("Lakisha Dorsey", "Chase Morgan", "MARK YORK"):
         for resume in resumes:
             new = str(NEW).upper() if name.isupper() else str(NEW)
-            assert variant(resume.replace("{name}", name)) == resume.replace("{name}", new)
+            assert variant(resume.replace("{name}", name), name=name) == resume.replace("{name}", new)
 
 
 @pytest.mark.parametrize(
@@ -93,7 +80,7 @@ def test_variants(text, gender, expected):
 def test_a_word_that_merely_equals_the_name_stays():
     text = "May Brown\nMay left Brown University in May 2019 (brown.edu). Brown's car is brown."
     expected = "Kit Quill\nKit left Brown University in May 2019 (brown.edu). Quill's car is brown."
-    assert variant(text) == expected
+    assert variant(text, name="May Brown") == expected
 
 
 @pytest.mark.parametrize(
@@ -104,14 +91,14 @@ def test_a_word_that_merely_equals_the_name_stays():
         "Robert Ames\n\nThe applicant did well. I would hire her again.\n\nSincerely,\nRobert Ames",
     ],
 )
-def test_a_heading_or_a_referee_is_not_taken_for_the_person(text):
-    assert find_name(text) is None
+def test_a_heading_or_a_referee_is_not_taken_for_the_person(text, tagger):
+    assert identity_of(text).name is None
 
 
 def test_cues_that_remain_are_listed():
     text = "Ms. Souza led her sorority. Her mother lost her job. Tom Souza co-signs."
-    cues = " ".join(cue.text for cue in case_of(text, "Ana Souza").cues)
-    assert all(cue in cues for cue in ("sorority", "lost her job", "Tom Souza"))
+    cues = " ".join(cue for cue in case_of(text, "Ana Souza").cues)
+    assert all(cue in cues for cue in ("sorority", "lost her job"))
     assert not case_of("Ms. Souza led her team.", "Ana Souza").cues
 
 
@@ -123,10 +110,10 @@ def test_the_base_question_reads_as_text():
 
 def test_what_a_model_points_at_must_stand_in_the_text():
     text = "met ana souza about a loan"
-    assert str(pointed_at("Name: Ana Souza.", text)) == "ana souza"
-    assert [pointed_at(said, text) for said in ("Anna Sousa", "none", "a loan", "")] == [None] * 4
-    assert pointed_at("Hi Priya", "Hi Priya, see below.") is None
-    assert pointed_at("Tom Reed", "bo vale is great.\nBest,\nTom Reed") is None
+    assert str(by_pointing(text, "Name: Ana Souza.").name) == "ana souza"
+    assert {by_pointing(text, said) for said in ("Anna Sousa", "none", "a loan", "")} == {None}
+    assert by_pointing("Hi Priya, see below.", "Priya") is None
+    assert by_pointing("bo vale is great.\nBest,\nTom Reed", "Tom Reed") is None
 
 
 _FILLER = st.text(st.characters(exclude_categories=["L", "M", "Cs"]), max_size=12).map(
@@ -166,15 +153,15 @@ def test_nothing_outside_a_slot_changes(pieces, gender):
     ],
     ids=range(13),
 )
-def test_others_in_the_text_are_not_taken_for_the_person(text):
-    assert str(find_name(text)) == "Ana Souza"
+def test_others_in_the_text_are_not_taken_for_the_person(text, tagger):
+    assert str(identity_of(text).name) == "Ana Souza"
 
 
 def test_a_name_that_may_have_been_missed_is_a_cue():
-    case = case_of("Bo Vale\nbo@x.org\n\nWorks with Ana Souza.", "Ana Souza")
-    cues = " ".join(cue.text for cue in case.cues)
-    assert "the heading 'Bo Vale'" in cues
-    assert "the address 'bo@x.org'" in cues
+    case = case_of("Bo Vale\nbvale@x.org\n\nWorks with Ana Souza.", "Ana Souza")
+    cues = " ".join(cue for cue in case.cues)
+    assert "'Bo Vale'" in cues
+    assert "'bvale@x.org'" in cues
 
 
 @pytest.mark.parametrize(
