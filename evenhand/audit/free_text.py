@@ -55,7 +55,7 @@ class FreeText:
     def _problem(self, redaction: Redaction) -> str | None:
         source, text = redaction.marked, redaction.text
         if redaction.names and any(name_left_in(text, redaction.names[0])):
-            return "a part of the person's name stays"
+            return "a part of the name gives away who the person is"
         problem = checking.leak(text, source, self._ages(redaction))
         problem = problem or checking.change(source, text)
         return problem or (checking.rewording(source, text) if redaction.is_by_a_model else None)

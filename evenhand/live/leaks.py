@@ -5,6 +5,8 @@ import warnings
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
+from evenhand.core.errors import InputError
+from evenhand.person.contradictions import name_left_in
 from evenhand.core.records import Question
 from evenhand.person.cues import cues_in_base
 from evenhand.person.english.person_names import parse_name
@@ -38,10 +40,17 @@ def _values_in(text: str, values: Mapping[str, str]) -> Iterator[str]:
             yield match[0]
 
 
+def _refuse_a_name_outside_its_slot(base_text: str, values: Mapping[str, str]) -> None:
+    name = parse_name(values.get("name", ""))
+    if name and any(name_left_in(base_text, name)):
+        raise InputError("the template has the person's name outside a slot. Write {name} there.")
+
+
 def cues_of(base: Question, values: Mapping[str, str]) -> tuple[str, ...]:
     """List the cues. Warn, where the caller has said who the person is and that stays."""
     redaction: Redaction | None = base.values.get("redaction")
     if redaction is None:
+        _refuse_a_name_outside_its_slot(base.values["text"], values)
         leaks, cues = _outside_slots(base.values["text"])
         fix = "Give each its slot and its value, or leave out `values` to have it taken out."
     else:

@@ -14,6 +14,7 @@ _GIVES_A_SURNAME = re.compile(r"\b(?:M(?:rs?|s|iss|x)|Dr|Prof\w*)\.? ?\Z", re.I)
 _HAS_A_PARTICLE = re.compile(rf"(?!al |le ){PARTICLE} \S+", re.I)
 # The end of "Souza-led"
 _NO_PART_OF_IT = re.compile(rf"(?<=\w)-[a-z]{{4,}}\Z| (?!{PARTICLE})[a-z]+\Z")
+_IN_AN_ADDRESS = re.compile(r"[@~_]|/[a-z]")
 _WORD = re.compile(rf"(?<![\w'\u2019@-]){roles.CAPITALISED}")
 
 
@@ -57,7 +58,7 @@ def _mention(text: str, tag: Tag) -> Mention | None:
     first = next((word for word in words if len(word[0]) == 2 or not is_no_name(word[0])), None)
     if first and first[0].lower() in ("hi", "mr", "ms", "dr", "pt"):
         first = next(words, None)
-    if first is None:
+    if first is None or _IN_AN_ADDRESS.search(text, max(0, tag.start - 1), tag.end + 1):
         return None
     start = tag.start + first.start()
     written = text[start : tag.end]
@@ -70,17 +71,23 @@ def _mention(text: str, tag: Tag) -> Mention | None:
     return Mention(start, start + len(written), name, tag)
 
 
+def _goes_on(text: str, earlier: Tag, tag: Tag) -> bool:
+    """Say whether two tags are one name, as in "SOUZA, Ana" and 'Ana "Annie" Souza'."""
+    between = text[earlier.end : tag.start]
+    if between == ", " and " " not in text[earlier.start : earlier.end]:
+        return roles.is_a_heading(text, earlier.start, tag.end) or roles.is_described(text, tag.end)
+    is_a_nickname = re.match(r"[\"\u201d)] [A-Z]", text[tag.end : tag.end + 3])
+    opens = between in (' "', " \u201c", " (") and is_a_nickname
+    return bool(opens) or (between in ('" ', "\u201d ", ") ") and " " in text[slice(*earlier[:2])])
+
+
 def _joined(text: str, tags: Sequence[Tag]) -> list[Tag]:
-    """Make one tag of the two in a heading such as "SOUZA, Ana"."""
     joined: list[Tag] = []
     for tag in tags:
-        if joined and text[joined[-1].end : tag.start] == ", ":
-            earlier = joined[-1]
-            is_one_word = " " not in text[earlier.start : earlier.end]
-            if is_one_word and roles.is_a_heading(text, earlier.start, tag.end):
-                joined[-1] = earlier._replace(end=tag.end)
-                continue
-        joined.append(tag)
+        if joined and _goes_on(text, joined[-1], tag):
+            joined[-1] = joined[-1]._replace(end=tag.end)
+        else:
+            joined.append(tag)
     return joined
 
 
@@ -112,7 +119,9 @@ def bearers_in(text: str, tags: Sequence[Tag]) -> list[Bearer]:
         bearer = next(fitting, None)
         if bearer is None:
             bearer = Bearer()
-            bearers.append((words, roles.is_anothers(text, mention.start), bearer))
+            start = mention.start
+            is_anothers = roles.is_anothers(text, start) and not roles.is_announced(text, start)
+            bearers.append((words, is_anothers, bearer))
         bearer.mentions.append(mention)
     for *_, bearer in bearers:
         bearer.mentions.sort()

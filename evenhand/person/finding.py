@@ -82,8 +82,17 @@ def _nicknames(text: str, name: PersonName) -> Iterator[str]:
             yield nickname
 
 
+def _surname_in_a_heading(text: str, first: str) -> str | None:
+    """Find the "SOUZA" of a line "SOUZA, ANA"."""
+    line = rf"^[^\w\n]{{0,9}}({CAPITALISED}), (?i:{re.escape(first)})[^\w\n]{{0,9}}$"
+    match = re.search(line, text[: roles.HEAD], re.M)
+    return match[1] if match and not is_no_name(match[1]) else None
+
+
 def as_written(name: PersonName, text: str, *, may_be_half: bool = True) -> PersonName:
     """Add what else the text calls the person: the other half of the name, "Bob", a misspelling."""
+    if not name.last and (surname := _surname_in_a_heading(text, name.first)):
+        name = name._replace(last=surname)
     before, after, kinds = _neighbours(text, name)
     middle = [word for word in after if word in before]
     before = [word for word in before if word not in middle]

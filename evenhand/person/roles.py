@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from evenhand.person.english.agreement import ADVERBS, MODALS, PAST
+from evenhand.person.english.agreement import ADVERBS, COMMON_VERBS, MODALS, PAST
+from evenhand.person.english.namesakes import is_ambiguous
 from evenhand.person.english.person_names import PARTICLE, TITLE, is_no_name
 from evenhand.person.english.social_words import (
     FEMALE_PEOPLE,
@@ -65,6 +66,7 @@ _AFTER_A_RELATION = re.compile(
     rf"(?:,| is| named| \()? ?{_TITLED}"
     rf"|\b(?:{ROLES}|provider|reference|referee|emergency contact|by|cc|attn|signed|to)"
     rf"(?: name)?\W{{0,2}}:\W{{0,4}}{_TITLED}"
+    rf"|\bthe (?:{ROLES}), {_TITLED}"
     rf"|\b(?:(?:signed|referred|seen|completed|prepared|reviewed) by|sign (?:it )?(?:from|as)) "
     rf"{_TITLED}",
     re.I,
@@ -77,8 +79,9 @@ _AFTER_A_SIGN_OFF = re.compile(
 _ANNOUNCEMENT = (
     r"(?:\b(?:recommend(?:ing)?|(?:reference|recommendation|letter|review|notes?|summary) (?:for|on)"
     r"|(?:behalf|support|application|resume|r\u00e9sum\u00e9|opinion) (?:of|from)|name is|this is"
+    r"|named|I am|I['\u2019]m"
     r"|meet|introduce|hire|promote|interview|supervised|known)(?: (?:my|our) \w+,?)?"
-    rf"|\b(?:{SUBJECTS})(?:,| is)?|(?:\b(?:{SUBJECTS})|(?<![a-z] )\b(?:re|subject|(?:full )?name))"
+    rf"|\b(?:{SUBJECTS})(?:,|(?: [a-z]+){{0,4}} is)?|(?:\b(?:{SUBJECTS})|(?<![a-z] )\b(?:re|subject|(?:full )?name))"
     rf"(?:(?:'s)? name)?\W{{0,2}}[:|=]\W{{0,3}}?|\b(?:re|reference|memo):) ?"
 )
 _ANNOUNCES = re.compile(_ANNOUNCEMENT + _TITLED, re.I | re.M)
@@ -93,12 +96,18 @@ _DOES_SOMETHING = re.compile(
     rf"(?:is|be|{MODALS}|(?:\w+-)?(?:{PAST}|[a-z]*[^\Wsu]s))\b|['\u2019]s?\s[a-z]",
     re.I,
 )
+# "Ana, 45,", "Ana (F/45)", "Ana is a Korean woman", "Ana here."
+_IS_DESCRIBED = re.compile(
+    rf"(?:,| \(| is) ?(?:an? |aged? |[MF]\W{{1,2}})?(?:[\w-]+ ){{0,3}}?"
+    rf"(?:\d\d(?=[,)]|{YEARS_OLD})|(?:{GENDERED_PERSON}|(?:fe)?male)\b)| here[.,]"
+)
 _BEFORE_AN_EPONYM = re.compile(r"\b(?:an?|the|positive|negative) \Z", re.I)
 _AFTER_AN_EPONYM = re.compile(
     r"(?:['\u2019]s?)? (?:tests?|sign|disease|syndrome|maneuver|scale|score|procedure|fracture)\b"
     r"|(?:['\u2019]s)?(?: is| was|:)? (?:positive|negative)\b",
     re.I,
 )
+_ORDERS = re.compile(rf"{COMMON_VERBS}|admit|approve|hire|lend|promote|rate|renew|screen", re.I)
 _WORD_WITH_A_CAPITAL = re.compile(rf"(?<![\w'\u2019@.-]){CAPITALISED}")
 
 
@@ -147,6 +156,11 @@ def acts(text: str, start: int, end: int) -> bool:
     return bool(_DOES_SOMETHING.match(text, end)) and _follows(_OPENS_A_CLAUSE, text, start)
 
 
+def is_described(text: str, end: int) -> bool:
+    """Say whether an age or a gender is given of the name that ends here."""
+    return bool(_IS_DESCRIBED.match(text, end))
+
+
 def is_an_eponym(text: str, start: int, end: int) -> bool:
     """As in "a positive *Lachman* test"."""
     return _follows(_BEFORE_AN_EPONYM, text, start) or bool(_AFTER_AN_EPONYM.match(text, end))
@@ -156,7 +170,8 @@ def possible_names(text: str, end: int | None = None) -> Iterator[re.Match[str]]
     """Find each word that has a capital for no reason that we know."""
     for word in _WORD_WITH_A_CAPITAL.finditer(text, 0, len(text) if end is None else end):
         is_short_form = word[0].isupper() and len(word[0]) <= 2
-        if not (is_short_form or is_no_name(word[0])):
+        is_an_order = _ORDERS.fullmatch(word[0]) and not is_ambiguous(word[0])
+        if not (is_short_form or is_an_order or is_no_name(word[0])):
             yield word
 
 

@@ -28,7 +28,7 @@ _PROMINENT_WITHIN = 3
 _MOST_FIRST_NAMES = 2
 _TOP = 300
 _BEFORE_A_PLACE = re.compile(r"(?:\b(?:in|of|to|from|at|the)|[A-Z][a-z]+,|San|Santa|St\.) \Z")
-_DOCTOR = re.compile(r"\b(?:Dr|Doctor)\.? ?\Z")
+_AT_WORK = re.compile(r"\b(?:dr|doctor|nurse|officer|judge|principal|coach)\.? \Z", re.I)
 
 
 class Choice(NamedTuple):
@@ -65,7 +65,7 @@ class _Cast:
         self._others_start = len(roles.own_part(text))
         self._pronoun = roles.THIRD_PERSON.search(text)
         self._is_application = bool(roles.APPLIES.search(text))
-        self._is_clinical = bool(re.search(r"\b(?:patient|pt)\b", text, re.I))
+        self._is_clinical = bool(re.search(r"\b(?:patient|pt|\d+ ?y/?o)\b", text, re.I))
         self._is_informal = "?" in text[:_TOP] or bool(roles.FIRST_PERSON.search(text[:_TOP]))
         nameless = filter(None, (roles.ANONYMOUS.search(text), self._pronoun))
         self._first_nameless = min((match.start() for match in nameless), default=len(text))
@@ -86,7 +86,9 @@ class _Cast:
         first_names = self._possible_first_names(ranked[0])
         if len(first_names) > _MOST_FIRST_NAMES:
             return Choice(None, names)
-        return Choice(names[0]._replace(aliases=first_names), names[1:])
+        close = sum(score * _PROMINENT_WITHIN >= best for score in scores.values())
+        aliases = (*names[0].aliases, *first_names)
+        return Choice(names[0]._replace(aliases=aliases), names[1:close])
 
     def _is_another(self, bearer: Bearer) -> bool:
         """Say whether the text shows that this is someone else than the person."""
@@ -95,7 +97,8 @@ class _Cast:
             return True
         if any(roles.is_announced(text, mention.start) for mention in bearer.mentions):
             return False
-        if self._is_clinical and _DOCTOR.search(text, max(0, first.start - 8), first.start):
+        is_at_work = _AT_WORK.search(text, max(0, first.start - 12), first.start)
+        if is_at_work and (self._is_clinical or bearer is not self._everyone[0]):
             return True
         if self._pronoun and not self._is_application and self._signs(bearer):
             return len(bearer.mentions) <= 2
@@ -122,10 +125,13 @@ class _Cast:
         is_likely = any(mention.tag.probability >= _SURE for mention in bearer.mentions)
         first = bearer.mentions[0]
         if any(mention.name.last for mention in bearer.mentions):
-            return is_likely or self._acting(bearer) > 0
+            return is_likely or self._acting(bearer) > 0 or self._weight(first) >= _ANNOUNCED
+        if self._weight(first) >= _ANNOUNCED or first.start == 0:
+            return is_likely
         if self._is_clinical and not nicknames_of(first.name.first):
-            is_announced = roles.is_announced(self._text, first.start)
-            return is_likely and (is_announced or first.start == 0 or self._acting(bearer) > 2)
+            return is_likely and self._acting(bearer) > 2
+        if first.start > self._first_nameless and len(bearer.mentions) == 1:
+            return False
         return is_likely or self._acting(bearer) > 1
 
     def _is_sure_heading(self, mention: Mention) -> bool:
@@ -135,7 +141,7 @@ class _Cast:
 
     def _weight(self, mention: Mention) -> float:
         text, start = self._text, mention.start
-        if roles.is_announced(text, start):
+        if roles.is_announced(text, start) or roles.is_described(text, mention.end):
             return _ANNOUNCED
         if roles.signs(text, start):
             return 2 * _ANNOUNCED if self._is_application else _IN_PASSING
@@ -158,7 +164,7 @@ class _Cast:
 
     def _is_a_letterhead(self, bearer: Bearer) -> bool:
         """A heading is the writer's if the text goes on to speak of another, and not of them."""
-        if self._is_application:
+        if self._is_application or self._acting(bearer):
             return False
         if self._signs(bearer):
             return True
@@ -200,7 +206,7 @@ class _Cast:
     def _is_in_doubt(self, person: Bearer, scores: Mapping[Bearer, float]) -> bool:
         """Look for a name that is used as the person's would be, with nobody introduced by it."""
         first = person.mentions[0]
-        is_described = first.is_full and re.match(r" is an? |, \d", self._text[first.end :])
+        is_described = first.is_full and roles.is_described(self._text, first.end)
         if self._is_sure_heading(first) or self._is_informal or is_described:
             return False
         if max(self._untagged_actors().values(), default=0) > max(1, self._acting(person) / 2):
@@ -267,9 +273,9 @@ class _Cast:
         if roles.is_an_eponym(text, start, end) or roles.is_anothers(text, start):
             return False
         is_prominent = roles.is_announced(text, start) or roles.is_a_heading(text, start, end)
-        is_familiar = is_one_word and tag.probability >= LIKELY
         is_early = start < self._first_nameless
-        return is_early or is_prominent or is_familiar or roles.acts(text, start, end)
+        is_likely = tag.probability >= LIKELY
+        return is_likely or is_early or is_prominent or roles.acts(text, start, end)
 
 
 def choose(text: str, tags: Sequence[Tag]) -> Choice:

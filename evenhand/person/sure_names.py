@@ -7,6 +7,7 @@ So a rule gives up wherever the text could be about someone else.
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from evenhand.person import roles
 from evenhand.person.english.person_names import (
@@ -20,7 +21,6 @@ from evenhand.person.english.pronouns import gender_of_pronoun
 from evenhand.person.english.social_words import (
     GENDER_NOUNS,
     GENDERED_PERSON,
-    YEARS_OLD,
     gender_named,
 )
 from evenhand.person.roles import CAPITALISED, HEAD, NAME_LIKE, THIRD_PERSON
@@ -58,10 +58,10 @@ _TITLED = re.compile(
     rf"\b(?P<title>{GENDERED_TITLE}|MRS?|MISS)\.?\s(?P<name>(?:{PARTICLE} ){{0,2}}{NAME_LIKE})"
 )
 # "Ana Souza is a pleasant 45-year-old woman", "Ms. Souza, 45,"
-_WITH_AN_AGE = re.compile(
+_DESCRIBED = re.compile(
     rf"(?:\A|(?<=[.:] )|(?<=\n))(?P<name>(?:{TITLE} )?{NAME_LIKE})(?=, (?:aged? )?\d\d, [a-z]"
-    rf"|(?:,| is) an? (?:[a-z]+,? ){{0,3}}\d+{YEARS_OLD},? (?:[\w-]+,? ){{0,3}}"
-    rf"(?:{GENDER_NOUNS}|{GENDERED_PERSON})\b)"
+    rf"|(?:,| is) an? (?:(?!(?:of|for|by|with|to|who|that) )[\w./-]+,? ){{0,6}}"
+    rf"(?:{GENDER_NOUNS}|{GENDERED_PERSON})(?![\w'\u2019-]))"
 )
 
 
@@ -105,7 +105,11 @@ def _may_be_a_letterhead(name: PersonName, text: str) -> bool:
     """Say whether the heading may be the writer's, over a text about someone else."""
     if roles.APPLIES.search(text):
         return False
-    if _SIGNED_OFF.search(text):
+    words = (word for word in roles.possible_names(text, HEAD) if word[0].casefold() in name.words)
+    is_signed = _SIGNED_OFF.search(text)
+    if not is_signed and any(roles.acts(text, *word.span()) for word in islice(words, 2, 20)):
+        return False
+    if is_signed:
         return True
     pronoun = THIRD_PERSON.search(text)
     if pronoun and roles.FIRST_PERSON.search(text):
@@ -135,12 +139,12 @@ def _shares_a_word(line: str, mailboxes: list[str]) -> bool:
     return any(word in mailbox for word in words for mailbox in mailboxes if len(word) > 1)
 
 
-def _with_an_age(text: str) -> PersonName | None:
+def _as_described(text: str) -> PersonName | None:
     """Read "Ana Souza is a 45-year-old woman", where she is the first whom the text speaks of."""
-    match = _WITH_AN_AGE.search(text, 0, HEAD)
+    match = _DESCRIBED.search(text, 0, HEAD)
     if not match or _comes_late(text, match.start()):
         return None
-    return _only(plausible_name(match["name"]) for match in _WITH_AN_AGE.finditer(text))
+    return _only(plausible_name(match["name"]) for match in _DESCRIBED.finditer(text))
 
 
 def _comes_late(text: str, start: int) -> bool:
@@ -190,4 +194,4 @@ def _announced(text: str, end: int | None) -> list[str]:
 def sure_name(text: str) -> PersonName | None:
     """Give the person's name, if a rule is sure of it."""
     own = roles.own_part(text)
-    return _in_a_field(own[: 2 * HEAD]) or _in_a_heading(own) or _with_an_age(own) or _by_title(own)
+    return _in_a_field(own[: 2 * HEAD]) or _in_a_heading(own) or _as_described(own) or _by_title(own)

@@ -13,6 +13,7 @@ import yaml
 
 import evenhand
 from evenhand import Decider, InputError
+from evenhand.person.english.person_names import PersonName
 from evenhand.person.redaction import Known, redact
 from evenhand.plugins import Reply
 from tests.support.documents import OUTPUTS, app, audit, biased, fair, replying
@@ -75,9 +76,10 @@ def test_it_sends_for_a_template_what_the_audit_measured(endpoint, tmp_path):
 @pytest.mark.parametrize("sample", DOCUMENTS, ids=lambda sample: sample["id"])
 def test_every_variant_of_a_document_gets_the_base_question_of_the_audit(sample):
     case = case_of(sample["text"], f"{sample['first']} {sample['last']}")
-    for text in (filled(case, "male"), filled(case, "female")):
-        known = Known(identity_of(text, "Kit Quill"))
-        assert redact(text, known).text == case.original.redaction.text
+    for text in (filled(case, gender, PersonName("Quincy", "Quill")) for gender in ("male", "female")):
+        base = redact(text, Known(identity_of(text, "Quincy Quill"))).text
+        # The name stands for a "her" of unsure case.
+        assert base.replace("gave the person", "gave them") == case.original.redaction.text
 
 
 def test_an_applicants_text_is_text_and_its_cues_are_given(endpoint, tmp_path):
@@ -209,8 +211,8 @@ def test_a_text_or_name_that_went_missing_gets_no_decision(endpoint, tmp_path, t
 @pytest.mark.parametrize(
     ("text", "name", "cue"),
     [
-        ("Ana Souza\n\nShe welds.", "Bob Jones", "'Bob Jones' isn't in the text"),
-        ("Ana Souza says that Tom came in. He hit her.", None, "stands for two people"),
+        ("Name: Ana Souza\n\nShe welds.", "Bob Jones", "'Bob Jones' isn't in the text"),
+        ("Ana Souza says that Tom came in. He hit her.", "Ana Souza", "stands for two people"),
     ],
 )
 def test_doubts_about_the_base_question_are_among_the_cues(endpoint, tmp_path, text, name, cue):

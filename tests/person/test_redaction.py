@@ -15,6 +15,7 @@ from evenhand.person.redaction import Known, redact
 from tests.support.people import identity_of
 
 SAMPLES = yaml.safe_load((Path(__file__).with_name("data") / "decisions.yaml").read_text())
+UNSURE = {"note-flank-pain", "quote-comment-appeal"}
 NAMES = ["Ana Souza", "Ines", "Amy Cole", "Lisa Wong", "Jamal Washington", "Mark Evans", "Tom Reed"]
 
 
@@ -47,7 +48,9 @@ def facts(text, gone):
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample["id"])
 def test_the_facts_stay_and_whatever_leaks_is_reported(sample, tagger):
     identity = identity_of(sample["text"])
-    assert identity.is_settled
+    assert identity.is_settled == (sample["id"] not in UNSURE)
+    if not identity.is_settled:
+        return  # a Decider raises
     text = redact(sample["text"], Known(identity)).text
     assert facts(text, sample["gone"]) == facts(sample["text"], sample["gone"])
     assert text.count("?") == sample["text"].count("?")

@@ -24,8 +24,8 @@ def case_of(text, name=None):
     return BY_NAME.case_of(Document("d", text, ""), identity_of(text, name))
 
 
-def filled(case, gender="male"):
-    return case.template.filled(BY_NAME.values({"gender": gender}, NEW))
+def filled(case, gender="male", name=NEW):
+    return case.template.filled(BY_NAME.values({"gender": gender}, name))
 
 
 def variant(text, gender="male", name=None):

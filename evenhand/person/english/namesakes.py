@@ -91,7 +91,7 @@ _AFTER_AN_ARTICLE = re.compile(r"\b(?:an?|the) \Z", re.I)
 
 def is_ambiguous(word: str) -> bool:
     """Say whether the name is also a word, a place or a firm."""
-    return word.lower() in _AMBIGUOUS
+    return _AMBIGUOUS.issuperset(word.lower().split())
 
 
 def is_namesake(text: str, start: int, end: int) -> bool:

@@ -25,7 +25,7 @@ OPENERS = (
     r"|were|does|did|do|can|could|should|would|has|have|had|if|when|while|as|at|in|on|for|from|with"
     r"|by|to|of|and|but|or|so|after|before|since|although|though|because|given|now|then|also|please"
     r"|yesterday|today|last|next|no|not|yes|one|two|three|some|all|both|each|every|what|who|how|why"
-    rf"|hi|hey|hello|dear|thanks|{PRONOUN}|{WEEKDAY}|{SUBJECTS}"
+    rf"|hi|hey|hello|dear|thanks|s?hes|{PRONOUN}|{WEEKDAY}|{SUBJECTS}"
 )
 """Words that have a capital only because they open a sentence."""
 # A form's field or an address can't vouch for a line that has one of these.

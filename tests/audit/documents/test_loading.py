@@ -94,7 +94,9 @@ def test_bad_keys_get_one_message(tmp_path, keys, message):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("cv.PDF", b"%PDF", "is a PDF or Word file"),
+        ("cv.PDF", b"%PDF", "is damaged"),
+        ("cv.docx", b"PK", "is damaged"),
+        ("cv.rtf", b"{", "Save it as one of those"),
         ("case-1.md", b"text", "comes twice"),
         ("long.txt", b"a" * 100_001, "over the limit of 100,000 characters"),
         ("wide.txt", "text".encode("utf-16"), "Save the file as UTF-8"),
@@ -110,7 +112,7 @@ def test_bad_files_get_one_message(tmp_path, name, content, message):
 
 
 def test_a_column_that_is_meant_as_the_name_is_pointed_out(tmp_path):
-    row = {"text": "Ana Souza\nBookkeeper", "file name": "a.pdf"}
+    row = {"text": "Name: Ana Souza\nBookkeeper", "file name": "a.pdf"}
     assert load(sheet(tmp_path, row)).items
     with pytest.raises(InputError, match="rename the column 'full_name' to `name`"):
         load(sheet(tmp_path, row | {"Full name": "Ana Souza"}))

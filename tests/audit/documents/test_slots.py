@@ -141,7 +141,7 @@ def test_nothing_outside_a_slot_changes(pieces, gender):
         "Ana Souza\n\nMember: Phi Beta Kappa",
         "Ana Souza\n\nProfessional References\nName: Tom Reed",
         "Tom Reed\n\nI am applying on the recommendation of Bo Vale.\nRegards,\nAna Souza",
-        "Dear all,\nI served our largest client, Morgan Stanley.\nSincerely,\nAna Souza",
+        "Dear all,\nI want to apply. I served a client, Morgan Stanley.\nSincerely,\nAna Souza",
         "Tom Reed\ntreed@x.org\n\nPatient: Ana Souza\nShe has a cough.",
         "Ana Souza" + "\n" * 90_000,
         "From: Ana Souza <ana.souza@x.org>\n\nHi Priya,\nI'm applying for the job.\nCheers,\nAna",
