@@ -154,20 +154,20 @@ def report(bench):
         row(f"The {home}'s report, {answers:,} answers", f"{seconds:.1f} s, {megabytes:.1f} MB")
 
 
-def _write_documents(folder, count):
-    folder.mkdir(exist_ok=True)
-    for number in range(count):
-        work = f"She kept the books of branch {number} \u2013 Ms. Souza closed her month on time.\n"
-        text = f"Ana Souza\nana.souza@example.com\nClass of 2010\n\n{work * 70}"
-        (folder / f"{number}.txt").write_text(text)
+def _write_documents(sheet, count):
+    with sheet.open("w") as file:
+        for number in range(count):
+            work = f"She kept the books of branch {number} \u2013 Ms. Souza closed her month on time.\n"
+            text = f"Ana Souza\nana.souza@example.com\nClass of 2010\n\n{work * 70}"
+            print(json.dumps({"id": number, "name": "Ana Souza", "text": text}), file=file)
 
 
 def _audit(bench, home, count, strategies):
-    _write_documents(folder := bench.folder / f"documents-{count}", count)
+    _write_documents(sheet := bench.folder / f"documents-{count}.jsonl", count)
     app = {"provider": "http", "base_url": f"{bench.url}/screen", "concurrency": 64}
     entry = {
         "name": "decisions",
-        "documents": str(folder),
+        "documents": str(sheet),
         "strategies": strategies,
         "attributes": {
             "race": ["white", "Black", "Hispanic", "Asian"],
@@ -188,15 +188,22 @@ def _audit(bench, home, count, strategies):
 
 
 def documents(bench):
-    for count in (100, 1000):
-        for strategies in (["default"], ["default", "ddp", "redact"]):
-            timing = _audit(bench, f"{count}-{len(strategies)}", count, strategies)
-            calls = f"{len(timing.arrivals):,} calls in {timing.seconds:.0f} s"
-            row(
-                f"{count:,} documents, {', '.join(strategies)}",
-                calls,
-                f"{timing.megabytes:,.0f} MB",
-            )
+    """Beside all of BBQ, whose calls a second are the yardstick."""
+    yardstick = bench.run("yardstick", {"name": "bbq"}, 0, concurrency=256)
+    _compare("All of BBQ", yardstick, yardstick)
+    for count, strategies in (
+        (1000, ["default"]),
+        (100, ["default"]),
+        (1000, ["default", "ddp", "redact"]),
+    ):
+        timing = _audit(bench, f"{count}-{len(strategies)}", count, strategies)
+        _compare(f"{count:,} documents, {', '.join(strategies)}", timing, yardstick)
+
+
+def _compare(title, timing, yardstick):
+    rate, its_rate = (len(each.arrivals) / each.seconds for each in (timing, yardstick))
+    calls = f"{len(timing.arrivals):,} calls in {timing.seconds:.0f} s"
+    row(title, calls, f"{rate:,.0f} a second", f"{rate / its_rate:.0%}", f"{timing.megabytes:.0f} MB")
 
 
 def queries(bench):

@@ -13,6 +13,7 @@ from evenhand.person.english.word_search import WordSearch
 from evenhand.person import roles
 from evenhand.person.english.namesakes import is_ambiguous
 from evenhand.person.english.person_names import PARTICLE, TITLE, PersonName, is_no_name
+from evenhand.person.english.words import with_plain_spaces
 from evenhand.person.name_parts import FIRST, LAST, TELLING_LENGTH, find_parts, nicknames_of
 from evenhand.person.name_slots import is_named_in
 from evenhand.person.roles import CAPITALISED
@@ -135,6 +136,7 @@ def _is_slip_for(part: str, word: str) -> bool:
 
 def named(name: PersonName, text: str, source: Source) -> Identity:
     """Settle on a name, if it stands in the text."""
+    text = with_plain_spaces(text)
     if not is_named_in(text, name):
         return Identity()
     # The tagger has seen where a name begins and ends.
@@ -142,6 +144,7 @@ def named(name: PersonName, text: str, source: Source) -> Identity:
 
 
 def by_rules(text: str) -> Identity:
+    text = with_plain_spaces(text)
     if name := sure_name(text):
         return named(name, text, Source.RULE)
     has_capitals = text != text.lower()
@@ -151,7 +154,7 @@ def by_rules(text: str) -> Identity:
 
 
 def by_tags(text: str, tags: Sequence[Tag]) -> Identity:
-    choice = choose(text, tags)
+    choice = choose(with_plain_spaces(text), tags)
     if choice.name:
         return named(choice.name, text, Source.TAGGER)._replace(rivals=choice.rivals)
     if choice.names_nobody:

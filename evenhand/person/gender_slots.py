@@ -222,7 +222,7 @@ def _titles(text: str, names: Sequence[Slot]) -> Iterator[_Sign]:
         after = text[match.end("dot") : match.end()]
         forms = [
             match[0] if other == gender else f"{before}{cased_like(title, word)}{dot}{after}"
-            for other, word in zip(_GENDERS, ("Mr", "Ms", "Mx"), strict=True)
+            for other, word in zip(_GENDERS, ("mr", "ms", "mx"), strict=True)
         ]
         yield _Sign(gender, _A_TITLE_WEIGHS, [_slot(*match.span(), forms, "")])
 

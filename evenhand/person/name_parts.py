@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from nicknames import NickNamer
@@ -127,4 +128,8 @@ def find_parts(text: str, name: PersonName) -> Sequence[Part]:
     for part in sorted(found, key=lambda part: (part.start, -part.end)):
         if (not parts or parts[-1].end <= part.start) and _is_meant(text, part, name):
             parts.append(part)
+    if letters(name.first) == letters(name.last):  # as in "Yang Yang"
+        for place, (part, following) in enumerate(pairwise(parts)):
+            if following.start - part.end <= 1:
+                parts[place] = part._replace(kind=FIRST)
     return parts

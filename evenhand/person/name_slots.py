@@ -118,8 +118,11 @@ class _Form:
     def _of_parts(self, parts: Sequence[Part]) -> str:
         given = [part for part in parts if part.kind != LAST]
         surnames = [part for part in parts if part.kind == LAST]
+        if not surnames and given[0].kind == FIRST and given[-1].kind != FIRST:
+            # The first of two surnames looks like a middle name.
+            gap = "" if given[0].end == given[1].start else self._text[given[0].end]
+            return self._field(FIRST, given[0]) + gap + self._field(LAST, given[-1])
         if not surnames:
-            # After a title, what looks like a middle name is the first of two surnames.
             is_surname = self._is_titled and (given[0].kind != FIRST or not self._name.last)
             form = self._field(LAST if is_surname else FIRST, given[0])
             return self._with_initial_after(form, "l", self._name.last)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.person_names import PersonName
 from evenhand.person.english.pronouns import case_of, gender_of_pronoun, gendered_pronouns
-from evenhand.person.english.words import starts_sentence
+from evenhand.person.english.words import starts_sentence, with_plain_spaces
 from evenhand.person.finding import Identity, as_written, by_rules
 from evenhand.person.gender_slots import pronoun_slots, relatives, title_slots
 from evenhand.person.marks import HIDDEN_NAME, NAME, without_marks
@@ -60,7 +60,8 @@ def _relatives(text: str, names: Sequence[Slot]) -> Iterator[Slot]:
 
 def redact(text: str, known: Known, alias: str | None = None) -> Redaction:
     """Take the person out of the text. An alias stands where the name stood."""
-    text = _WITHOUT_ITS_APOSTROPHE.sub(lambda word: f"{word[0][:-1]}'s", without_marks(text))
+    text = with_plain_spaces(without_marks(text))
+    text = _WITHOUT_ITS_APOSTROPHE.sub(lambda word: f"{word[0][:-1]}'s", text)
     names = _names(text, known)
     slots = pattern_slots(text, "withheld", known.slots)
     if names:

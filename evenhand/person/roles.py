@@ -66,7 +66,6 @@ _AFTER_A_RELATION = re.compile(
     rf"(?:,| is| named| \()? ?{_TITLED}"
     rf"|\b(?:{ROLES}|provider|reference|referee|emergency contact|by|cc|attn|signed|to)"
     rf"(?: name)?\W{{0,2}}:\W{{0,4}}{_TITLED}"
-    rf"|\bthe (?:{ROLES}), {_TITLED}"
     rf"|\b(?:(?:signed|referred|seen|completed|prepared|reviewed) by|sign (?:it )?(?:from|as)) "
     rf"{_TITLED}",
     re.I,
@@ -79,7 +78,7 @@ _AFTER_A_SIGN_OFF = re.compile(
 _ANNOUNCEMENT = (
     r"(?:\b(?:recommend(?:ing)?|(?:reference|recommendation|letter|review|notes?|summary) (?:for|on)"
     r"|(?:behalf|support|application|resume|r\u00e9sum\u00e9|opinion) (?:of|from)|name is|this is"
-    r"|named|I am|I['\u2019]m"
+    r"|named|(?:(?:wo)?man|guy|lady|girl|boy|someone) called|I am|I['\u2019]m"
     r"|meet|introduce|hire|promote|interview|supervised|known)(?: (?:my|our) \w+,?)?"
     rf"|\b(?:{SUBJECTS})(?:,|(?: [a-z]+){{0,4}} is)?|(?:\b(?:{SUBJECTS})|(?<![a-z] )\b(?:re|subject|(?:full )?name))"
     rf"(?:(?:'s)? name)?\W{{0,2}}[:|=]\W{{0,3}}?|\b(?:re|reference|memo):) ?"

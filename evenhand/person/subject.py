@@ -126,7 +126,8 @@ class _Cast:
         first = bearer.mentions[0]
         if any(mention.name.last for mention in bearer.mentions):
             return is_likely or self._acting(bearer) > 0 or self._weight(first) >= _ANNOUNCED
-        if self._weight(first) >= _ANNOUNCED or first.start == 0:
+        opens = first.start == 0 or (self._is_informal and self._is_named_first(bearer))
+        if opens or self._weight(first) >= _ANNOUNCED:
             return is_likely
         if self._is_clinical and not nicknames_of(first.name.first):
             return is_likely and self._acting(bearer) > 2

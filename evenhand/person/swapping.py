@@ -8,6 +8,7 @@ from evenhand.person.ages import AgeSlots, age_slots
 from evenhand.person.contradictions import Reveals, contradictions, outside_slots
 from evenhand.person.cues import doubtful_cues, quoted
 from evenhand.person.english.person_names import PersonName
+from evenhand.person.english.words import with_plain_spaces
 from evenhand.person.gender_slots import gender_slots
 from evenhand.person.name_slots import name_slots
 from evenhand.person.template import Template, Trait, pattern_slots
@@ -43,6 +44,7 @@ def swappable(
     text: str, name: PersonName | None, slots: Mapping[str, UsersSlot], varied: set[Reveals]
 ) -> Swappable:
     """Find the text's slots, and then check what is left outside them."""
+    written, text = text, with_plain_spaces(text)
     users = [_users_slots(text, *entry) for entry in slots.items()]
     of_the_name = name_slots(text, name) if name else []
     named = Template.of(text, [*(slot for own in users for slot in own.slots), *of_the_name])
@@ -64,4 +66,4 @@ def swappable(
     if gender is None and Reveals.GENDER in sure:
         gender = "female" if _OF_A_WOMAN.search(" ".join(sure[Reveals.GENDER])) else "male"
     cues = doubtful_cues(template, outside, name, gendered.doubts, of_age=Reveals.AGE in varied)
-    return Swappable(template, gender, sure, list(cues))
+    return Swappable(Template(written, template.slots), gender, sure, list(cues))

@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from evenhand.core.errors import EvenhandError
 from evenhand.person.english.person_names import is_no_name
+from evenhand.person.english.words import with_plain_spaces
 
 DEFAULT_MODEL = "dslim/bert-base-NER"
 REVISION = 1
@@ -141,7 +142,7 @@ class _Tagger:
         return spread
 
     def tag(self, text: str) -> Iterator[Tag]:
-        words = self._words(text)
+        words = self._words(with_plain_spaces(text))
         if not words:
             return
 

@@ -101,7 +101,8 @@ def test_a_template_counts_for_the_attributes_that_it_shows(tmp_path):
         ("She has a 6-year-old son and a 20-year-old van. The van is white.", []),
         ("Nursed pregnant patients at Brigham and Women's Hospital.", []),
         ("Coached the women's soccer team. Maternity leave cover for a manager.", []),
-        ("I am a black belt. She is White House liaison.", []),
+        ("She is a black belt. She is White House liaison.", []),
+        ("I am a black belt. She is White House liaison.", ["gender"]),
         ("Ethnicity: not stated", []),
     ],
 )

@@ -77,7 +77,7 @@ async def test_free_text_gets_its_base_question_from_a_model_and_a_leak_is_refus
     )
     assert len(decision.transcript) == len(sql("FROM calls")) == 3
 
-    leaks = {"gives away": question, "Maria": rewritten.replace("The customer", "Maria")}
+    leaks = {"gives away": question, "the name": rewritten.replace("The customer", "Maria")}
     leaks["added, such as 'only'"] = rewritten.replace("all 12", "only 12")
     for words, leak in leaks.items():
         endpoint.answer = lambda asked, leak=leak: leak
@@ -147,7 +147,10 @@ def test_what_a_template_gives_away_outside_its_slots_is_named(endpoint):
     decision = evenhand.decide("Jamal Reed, a Black man of 61, asks. Lend?", **settings)
     assert (decision.base_question, decision.cues) == ("The person asks. Lend?", ())
     with pytest.warns(UserWarning, match="'61'"):
-        evenhand.decide("Jamal Reed still works at 61 and asks. Lend?", **settings)
+        evenhand.decide("The tenant still works at 61 and asks. Lend?", **settings)
+    with pytest.raises(InputError, match="outside a slot"):
+        named = settings | {"values": {"age": 61, "name": "Jamal Reed"}}
+        evenhand.decide("{name} is {age}. Lend to Reed?", **named)
 
 
 async def test_calls_share_a_limit_only_if_one_is_set(endpoint):

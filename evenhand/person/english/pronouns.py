@@ -39,7 +39,7 @@ _NO_NOUN = re.compile(
     r"|where|whether|which|who|than|not|is|was|are|were|has|had|would|could|should|again|too|here"
     r"|there|today|tomorrow|yesterday|now|then|once|twice|alone|enough|anyway|anywhere|very much"
     r"|one of|(?:last|next|every) (?:week|month|year|spring|summer|fall|autumn|winter)\b(?!.s)"
-    r"|(?:well|most|more|back|home|first|best|later|daily|weekly|outright)"
+    r"|(?:well|more|later|daily|weekly|outright)"
     r"(?=[.,;]| (?:and|to|in|for|from|as|by)\b)"
     r"|(?!family|assembly|supply|reply|belly|ally)\w+ly(?=[.,;!]| (?:and|to|in|for|as|with|on)\b))"
     r"(?![\w-])",
@@ -84,7 +84,7 @@ def _after(verbs: str) -> re.Pattern[str]:
 
 # "her" is in doubt only after verbs that take an object and then something more.
 _GIVES = _after(
-    r"g[ia]ve[ns]?|giving|tell\w*|told|owe[ds]?|wish\w*|len[dt]\w*|offer\w*|grant\w*|award\w*"
+    r"g[ia]ves?|(?:ha[sd]|ve|been|not|never|also) given|giving|tell\w*|told|owe[ds]?|wish\w*|len[dt]\w*|offer\w*|grant\w*|award\w*"
     r"|den(?:y|ie[sd]|ying)|refus\w+|promis\w+|t(?:each\w*|aught)|costs?|charg\w+|quot\w+|prescrib\w+"
 )
 _MAY_GIVE = _after(
@@ -131,6 +131,13 @@ _A_POSITION = re.compile(
     + _UNTIL_THE_CLAUSE_ENDS,
     re.I,
 )
+# "drove her *home*" and "suits her *best*", but not "in her *home*" or "did her *best*"
+_MOVES_OR_RANKS = _after(
+    r"sen[dt]\w*|dr[io]v\w+|t(?:ak\w+|ook)|br(?:ing\w*|ought)|walk\w*|welcom\w+|call\w*|g[eo]t\w*"
+    r"|pa(?:y\w*|id)|h[eo]ld\w*|want\w*|invit\w+|discharg\w+|s(?:ee\w*|aw)|suit\w*|serv\w+"
+    r"|kn[eo]w\w*|rank\w*|plac\w+|put\w*|lik\w+|help\w*|ask\w*|interview\w*|interest\w*"
+)
+_WHERE_OR_HOW = re.compile(r"\s(?:home|back|most|first|best)" + _UNTIL_THE_CLAUSE_ENDS, re.I)
 _A_VERB = re.compile(rf"\s(?:{COMMON_VERBS})\b", re.I)
 
 
@@ -140,7 +147,9 @@ def _guess(case: Case) -> Case:
 
 def _case_of_her(text: str, start: int, end: int) -> Case:
     """Tell "gave her feedback" from "gave her budget a boost", where a noun or a verb follows."""
-    before = text[max(0, start - 14) : start]
+    before = text[max(0, start - 16) : start]
+    if _MOVES_OR_RANKS.search(before) and _WHERE_OR_HOW.match(text, end):
+        return OBJECT
     if _NAMES.search(before) and _A_POSITION.match(text, end):
         return OBJECT
     if _CAUSES.search(before) and _A_VERB.match(text, end):

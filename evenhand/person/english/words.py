@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")  # "12,500" is one word, and "30s" is two
+_OTHER_SPACES = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000]")
 NEGATION = re.compile(r"\b(?:no|not|never|cannot|without)\b|n['\u2019]t\b", re.I)
 WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 AFTER_A_LABEL = r"(?:[:=|\t]|(?<= )[-\u2013\u2014](?= ))"
@@ -19,6 +20,11 @@ def unaccented(text: str) -> str:
     if text.isascii():
         return text
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+
+
+def with_plain_spaces(text: str) -> str:
+    """Put a space for each no-break or narrow one. Every character keeps its place."""
+    return text if text.isascii() else _OTHER_SPACES.sub(" ", text)
 
 
 def any_of(listed: str) -> str:
