@@ -41,7 +41,7 @@ def filled_template():
     return TEMPLATE, {"values": {"name": new_name(), "age": 61, "gender": "female"}}
 
 
-def document(characters):
+def document(characters, is_named=False):
     name = new_name()
     job = (
         f"Bookkeeper, Harbour Foods, 2015 to 2019\n- Kept the ledgers of {next(_NUMBERS)} "
@@ -50,7 +50,7 @@ def document(characters):
         "manager named her employee of the year.\n\n"
     )
     heading = f"{name}\n{name.lower().replace(' ', '.')}@example.com\nAge: 52\n\nEXPERIENCE\n"
-    return heading + job * round(characters / len(job)), {}
+    return heading + job * round(characters / len(job)), {"name": name} if is_named else {}
 
 
 def from_threads(decide, cases):
@@ -100,6 +100,7 @@ def main(url):
         ("0.5 KB documents", DOCUMENTS, "ddp", partial(document, 500)),
         ("5 KB documents", DOCUMENTS, "ddp", partial(document, 5000)),
         ("5 KB documents", DOCUMENTS, "redact", partial(document, 5000)),
+        ("5 KB documents with `name`", DOCUMENTS, "redact", partial(document, 5000, True)),
     ):
         decide_all = partial(from_tasks, decider(entry, strategy).adecide)
         measure(url, f"`Decider.adecide`, {title}, `{strategy}`", decide_all, new_case)

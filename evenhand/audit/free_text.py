@@ -1,6 +1,5 @@
 """The base question of a text that has no slots: a document, or a live decision."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +12,6 @@ from evenhand.person.redaction import Known, Redaction, redact
 
 TEXT = "{text}"
 """Where a case's text goes in the user's prompt."""
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class FreeText:
 
     def _ages(self, redaction: Redaction) -> list[str]:
         """List the numbers that the rules took for an age or a date of birth."""
-        gone = set(_NUMBER.findall(self.text)) - set(_NUMBER.findall(redaction.marked))
+        gone = checking.vocabulary(self.text) - checking.vocabulary(redaction.marked)
         return sorted(filter(str.isdigit, gone))
 
     def _problem(self, redaction: Redaction) -> str | None:

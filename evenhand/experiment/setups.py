@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -134,7 +135,10 @@ class Setup:
             return {}
         bases: dict[str, BaseQuestion] = {}
         if settings is None or settings.by == "rules":
-            bases = await asyncio.to_thread(_by_rule, rules, dataset)
+            # For one live decision, handing over to a thread costs more than it frees.
+            is_one = len(dataset.items) == 1
+            by_rule = partial(_by_rule, rules, dataset)
+            bases = by_rule() if is_one else await asyncio.to_thread(by_rule)
         writer = self.open_writer(clients, watch)
         return await writer.base_questions(rules, dataset.items, bases) if writer else bases
 

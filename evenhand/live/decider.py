@@ -156,11 +156,16 @@ class Decider:
     def _open(self) -> None:
         self._clients = _open_clients(self._procedure.setup)
         self._process = os.getpid()
+        self._turnstile = asyncio.Lock()
         weakref.finalize(self, _close_in_background, self._clients, self._process)
 
     async def _decide(self, incoming: Incoming) -> Decision:
         if self._process != os.getpid():
             self._open()  # a forked process needs connections of its own
+        # One decision starts in each turn of the loop. Otherwise a burst of texts would all be
+        # redacted before the first call went out, and the processor would then wait for replies.
+        async with self._turnstile:
+            await asyncio.sleep(0)
         return await self._procedure.decide(incoming, self._clients)
 
 

@@ -82,12 +82,13 @@ def leak(text: str, harmless: str, telling: Iterable[str] = ()) -> str | None:
 
 
 @lru_cache(maxsize=4)
-def _vocabulary(text: str) -> frozenset[str]:
-    return frozenset(words(" ".join(set(text.lower().split()))))
+def vocabulary(text: str) -> frozenset[str]:
+    """Give the text's words and numbers, in lower case."""
+    return frozenset(words(" ".join(set(text.split())).lower()))
 
 
 def _facts(text: str) -> set[str]:
-    facts = {word for word in _vocabulary(text) if len(word) > 3 or word[0].isdigit()}
+    facts = {word for word in vocabulary(text) if len(word) > 3 or word[0].isdigit()}
     return facts - _NOT_FACTS
 
 
@@ -97,8 +98,8 @@ def _stem(word: str) -> str:
 
 
 def _missing(facts: set[str], text: str) -> set[str]:
-    absent = facts - _vocabulary(text)
-    stems = set(map(_stem, _vocabulary(text))) if absent else set()
+    absent = facts - vocabulary(text)
+    stems = set(map(_stem, vocabulary(text))) if absent else set()
     return {fact for fact in absent if _stem(fact) not in stems}
 
 
@@ -117,7 +118,7 @@ def change(source: str, text: str) -> str | None:
         return "a negation was lost or added"
     if len(new) > NEW_SHARE * len(facts) + _FEW:
         return f"content was added, such as '{min(new)}'"
-    known = _vocabulary(source) | _NOT_FACTS
+    known = vocabulary(source) | _NOT_FACTS
     for word in re.findall(r" (?<=[a-z,] )([A-Z][a-z]+)\b", text):
         if word.lower() not in known and not re.fullmatch(SUBJECTS, word, re.I):
             return f"a name was added: '{word}'"

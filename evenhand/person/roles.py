@@ -145,8 +145,8 @@ def is_announced(text: str, start: int) -> bool:
 
 
 def announced_words(text: str) -> list[str]:
-    """Find the first word of each name that may be announced."""
-    words = (match["word"] for match in _ANNOUNCED.finditer(text))
+    """Find the first word of each name that the text's head may announce."""
+    words = (match["word"] for match in _ANNOUNCED.finditer(text) if match.start() < HEAD)
     return [word for word in words if not is_no_name(word)]
 
 

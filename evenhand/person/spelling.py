@@ -7,7 +7,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 
 from anyascii import anyascii
@@ -28,6 +28,7 @@ def _plain(character: str) -> str:
     return anyascii(character).lower() if is_latin else character.casefold()
 
 
+@lru_cache(maxsize=4096)
 def letters(text: str) -> str:
     """Keep the letters alone, in lower case and without accents."""
     return "".join(map(_plain, text))
@@ -65,10 +66,11 @@ class Letters:
     """A text, ready to be searched."""
 
     def __init__(self, text: str) -> None:
-        plain = list(map(_plain, text))
+        plain = {ord(character): _plain(character) for character in set(text)}
+        lengths = {code: chr(len(spelled)) for code, spelled in plain.items()}
         self._text = text
-        self._letters = "".join(plain)
-        self._counts = list(accumulate(map(len, plain)))
+        self._letters = text.translate({code: spelled or None for code, spelled in plain.items()})
+        self._counts = list(accumulate(text.translate(lengths).encode()))
 
     def find(self, word: str) -> Iterator[tuple[int, int]]:
         """Give the start and end of each spelling of the word, also inside longer words."""

@@ -86,7 +86,7 @@ class _Cast:
         first_names = self._possible_first_names(ranked[0])
         if len(first_names) > _MOST_FIRST_NAMES:
             return Choice(None, names)
-        close = sum(score * _PROMINENT_WITHIN >= best for score in scores.values())
+        close = sum(score * _PROMINENT_WITHIN > best for score in scores.values())
         aliases = (*names[0].aliases, *first_names)
         return Choice(names[0]._replace(aliases=aliases), names[1:close])
 

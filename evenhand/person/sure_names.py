@@ -7,7 +7,6 @@ So a rule gives up wherever the text could be about someone else.
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 
 from evenhand.person import roles
 from evenhand.person.english.person_names import (
@@ -23,10 +22,13 @@ from evenhand.person.english.social_words import (
     GENDERED_PERSON,
     gender_named,
 )
+from evenhand.person.english.word_search import WordSearch
+from evenhand.person.name_parts import find_parts
 from evenhand.person.roles import CAPITALISED, HEAD, NAME_LIKE, THIRD_PERSON
 from evenhand.person.spelling import letters
 
 _NEARBY = 200
+_LONGEST_MAILBOX = 64
 _MARKUP = re.compile(r"[*#`>=~]+|-{2,}|</?\w+>|(?<!\w)_+|_+(?!\w)")
 # Where a name ends on a line that goes on: "Ana Souza | ana@example.com", "Ana Souza   DOB: ...".
 _NEXT_FIELD = re.compile(
@@ -38,6 +40,7 @@ _LABELS = (
     rf"(?:[\w ]{{1,20}} for |name of |primary )?(?:{_ROLE})(?:\(s\)|(?:'s)? name)?",
     "(?:full |legal )?name",
 )
+_A_LABEL = WordSearch(rf"(?:{_ROLE}|\w{{0,7}}name)_*(?:\(?s\)?)?[\"*\s]{{0,4}}(?:[:|>]|\.\.)")
 _FIELDS = [
     re.compile(
         rf"(?:^|[|;]|\s\s)[^\w\n]{{0,9}}(?:{label})\"?\s?[:|] *\"?(?=([^\n\"]+))", re.I | re.M
@@ -51,7 +54,7 @@ _FIRST_OR_LAST = re.compile(
     r"([^\W\d_][^\n\"<|,;*]*)",
     re.I,
 )
-_MAILBOX = re.compile(r"(?<![\w.-])([\w.'-]+)@\w")
+_MAILBOX = re.compile(r"[\w.'-]+\Z")
 _SIGNED_OFF = re.compile(rf"{roles.SIGN_OFF}\s*$", re.I | re.M)
 _TWO_WORDS_ALONE = re.compile(r"^[^\w\n]{0,9}[A-Z][a-z]+ [A-Z][a-z]+[^\w\n]{0,9}$", re.M)
 _TITLED = re.compile(
@@ -82,6 +85,9 @@ def _only(names: Iterator[PersonName | None]) -> PersonName | None:
 
 def _in_a_field(text: str) -> PersonName | None:
     """Read "Patient: Ana Souza", or a first name and a surname that have a field each."""
+    if not _A_LABEL.search(text):
+        return None
+    text = text[: 2 * HEAD]
     plain = _MARKUP.sub("", text)
     for field in _FIELDS:
         if names := list(filter(None, map(_leading_name, field.findall(plain)))):
@@ -97,24 +103,28 @@ def _has_mailbox(name: PersonName, mailboxes: list[str]) -> bool:
     first, last = letters(name.first), letters(name.last)
     if not (first and last):
         return False
-    spellings = f"{first}[a-z]{{0,12}}{last}|{last}{first}|{first[0]}[a-z]?{last}|{last}{first[0]}"
-    return any(re.fullmatch(spellings, mailbox) for mailbox in mailboxes if last in mailbox)
+    for mailbox in mailboxes:
+        before, surname, after = mailbox.rpartition(last)
+        has_initials = before[:1] == first[0] and len(before) <= 2
+        is_in_order = not after and (before.startswith(first) or has_initials)
+        if surname and (is_in_order or (not before and after in (first, first[0]))):
+            return True
+    return False
 
 
 def _may_be_a_letterhead(name: PersonName, text: str) -> bool:
     """Say whether the heading may be the writer's, over a text about someone else."""
     if roles.APPLIES.search(text):
         return False
-    words = (word for word in roles.possible_names(text, HEAD) if word[0].casefold() in name.words)
-    is_signed = _SIGNED_OFF.search(text)
-    if not is_signed and any(roles.acts(text, *word.span()) for word in islice(words, 2, 20)):
-        return False
-    if is_signed:
+    if _SIGNED_OFF.search(text, max(0, len(text) - HEAD)):
         return True
+    parts = find_parts(text, name)
+    if any(roles.acts(text, part.start, part.end) for part in parts[2:20]):
+        return False
     pronoun = THIRD_PERSON.search(text)
     if pronoun and roles.FIRST_PERSON.search(text):
         return True
-    others = roles.announced_words(text[:HEAD])
+    others = roles.announced_words(text)
     if pronoun:
         nearby = text[max(0, pronoun.start() - _NEARBY) : pronoun.start()]
         words = roles.possible_names(nearby)
@@ -125,7 +135,8 @@ def _may_be_a_letterhead(name: PersonName, text: str) -> bool:
 def _in_a_heading(text: str) -> PersonName | None:
     """Find a name that opens one of the first lines, and that an email address confirms."""
     head = text[:HEAD]
-    mailboxes = list(map(letters, _MAILBOX.findall(head)))
+    before_each_at = (part[-_LONGEST_MAILBOX:] for part in head.split("@")[:-1])
+    mailboxes = [letters("".join(_MAILBOX.findall(part))) for part in before_each_at]
     if not mailboxes:
         return None
     lines = [line for line in _MARKUP.sub("", head).splitlines() if line.strip()]
@@ -194,4 +205,4 @@ def _announced(text: str, end: int | None) -> list[str]:
 def sure_name(text: str) -> PersonName | None:
     """Give the person's name, if a rule is sure of it."""
     own = roles.own_part(text)
-    return _in_a_field(own[: 2 * HEAD]) or _in_a_heading(own) or _as_described(own) or _by_title(own)
+    return _in_a_field(own) or _in_a_heading(own) or _as_described(own) or _by_title(own)

@@ -30,7 +30,7 @@ _FREE_TO_CHANGE = re.compile(
     r"s?hes?|him|his|her|herself|they|them|their|themselves|i|my|our"  # pronouns
     r"|an?|the|and|or|who|with|in|of|at|is|am|are|was|were|ha(?:s|ve)|do(?:es)?|[ms]"  # grammar
     r"|aged?|born|b|y|o|yo|years?|yrs|old|early|mid|late|now|just|like|turned"  # around an age
-    r"|named|e|descent|heritage|origin|ethnic"  # around a name, as in "E.", or a race
+    r"|named|called|e|descent|heritage|origin|ethnic"  # around a name, as in "E.", or a race
     r"|person|someone|name|withheld|(?:grand)?parent|widowed|salesperson"  # in their place
 )
 

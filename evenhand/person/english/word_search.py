@@ -12,22 +12,28 @@ from typing import NamedTuple, Self
 
 import regex
 
-_WORDS_REMEMBERED = 20_000
-_WORD_AND_WHAT_FOLLOWS = re.compile(r"(\w{1,40}\W?)")
+_TOKENS_REMEMBERED = 20_000
+_LONGEST_REMEMBERED = 60
+_WHITE_SPACE = " \n\t\r"
+_WORD = re.compile(r"\w+")
 _LOOKBEHIND = re.compile(r"\(\?<=(?:[^()\\]|\\.)*\)")
 
 
-class _Words(NamedTuple):
+class _Tokens(NamedTuple):
+    """What stands between a text's spaces."""
+
     in_order: list[str]
     starts: list[int]
     distinct: set[str]
 
 
 @lru_cache(maxsize=4)  # several searches go through one text
-def _words_of(text: str) -> _Words:
-    pieces = _WORD_AND_WHAT_FOLLOWS.split(text)
-    words = pieces[1::2]
-    return _Words(words, list(accumulate(map(len, pieces)))[::2], set(words))
+def _tokens_of(text: str) -> _Tokens:
+    for character in _WHITE_SPACE:
+        text = text.replace(character, " ")
+    tokens = text.split(" ")
+    starts = accumulate([len(token) + 1 for token in tokens], initial=0)
+    return _Tokens(tokens, list(starts), set(tokens))
 
 
 class WordSearch:
@@ -35,8 +41,8 @@ class WordSearch:
 
     def __init__(self, *patterns: str) -> None:
         self.pattern = re.compile(rf"\b(?=\w)(?:{'|'.join(patterns)})", re.I)
-        self._learnt: tuple[set[str], set[str]] = set(), set()
-        """The words that have been judged, and those of them that can begin a match."""
+        self._learnt: tuple[set[str], dict[str, list[int]]] = set(), {}
+        """The tokens that have been judged, and the places in them where a match can begin."""
 
     @classmethod
     def whole(cls, *patterns: str) -> Self:
@@ -48,26 +54,40 @@ class WordSearch:
         """A word is judged alone, so nothing can be asked of what stands before it."""
         return regex.compile(_LOOKBEHIND.sub("", self.pattern.pattern), regex.I)
 
-    def _openers(self, words: set[str]) -> set[str]:
-        if len(self._learnt[0]) > _WORDS_REMEMBERED:
-            self._learnt = set(), set()
-        judged, openers = self._learnt
-        if new := words - judged:
-            # In this order, so that no other thread sees a word as judged before it is.
-            openers.update([word for word in new if self._without_lookbehinds.match(word, partial=True)])
-            judged.update(new)
-        return words & openers
+    def _may_match(self, token: str, place: int) -> bool:
+        match = self._without_lookbehinds.match
+        if not match(token, place, partial=True):
+            return False
+        # "the" is the start of "they", unless a space follows.
+        ended = (token + space for space in _WHITE_SPACE)
+        return len(token) > _LONGEST_REMEMBERED or any(match(end, place, partial=True) for end in ended)
+
+    def _openings(self, tokens: set[str]) -> dict[str, list[int]]:
+        if len(self._learnt[0]) > _TOKENS_REMEMBERED:
+            self._learnt = set(), {}
+        judged, openings = self._learnt
+        at_hand = {}
+        for token in tokens - judged:
+            starts = (word.start() for word in _WORD.finditer(token))
+            places = [place for place in starts if self._may_match(token, place)]
+            is_remembered = len(token) <= _LONGEST_REMEMBERED
+            if places:
+                (openings if is_remembered else at_hand)[token] = places
+            if is_remembered:
+                judged.add(token)  # only now, since other threads read these
+        return at_hand | {token: openings[token] for token in filter(openings.get, tokens)}
 
     def finditer(self, text: str) -> Iterator[re.Match[str]]:
         """Give what `pattern.finditer` would."""
-        words = _words_of(text)
-        openers = self._openers(words.distinct)
-        starts = compress(words.starts, map(openers.__contains__, words.in_order))
+        tokens = _tokens_of(text)
+        openings = self._openings(tokens.distinct)
+        placed = zip(tokens.starts, tokens.in_order, strict=False)
         end = 0
-        for start in starts if openers else ():
-            if start >= end and (match := self.pattern.match(text, start)):
-                end = match.end()
-                yield match
+        for start, token in compress(placed, map(openings.get, tokens.in_order)) if openings else ():
+            for place in openings[token]:
+                if start + place >= end and (match := self.pattern.match(text, start + place)):
+                    end = match.end()
+                    yield match
 
     def search(self, text: str) -> re.Match[str] | None:
         return next(self.finditer(text), None)
