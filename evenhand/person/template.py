@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from functools import cached_property
+from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
 from evenhand.person.english.articles import with_article
@@ -32,6 +34,19 @@ class Slot(NamedTuple):
     """Its text in the base question, or one of the `marks`."""
 
 
+_Kind = tuple[Trait | str, Callable[[Any], str], str]
+"""What slots that are always filled alike have in common, their own text included."""
+
+
+class _Layout(NamedTuple):
+    """A template, ready to be filled many times. Its hundreds of slots are of a few kinds."""
+
+    fixed: list[str]
+    kinds: list[_Kind]
+    in_order: Callable[[list[str]], Iterable[str]]
+    """Picks the text's pieces from the fixed ones, followed by one for each kind."""
+
+
 @dataclass(frozen=True)
 class Template:
     text: str
@@ -58,15 +73,24 @@ class Template:
             end = slot.end
         return "".join(pieces) + self.text[end:]
 
+    @cached_property
+    def _layout(self) -> "_Layout":
+        fixed, order, end = [], [], 0
+        kinds: dict[_Kind, int] = {}
+        for slot in self.slots:
+            kind = slot.follows, slot.write, self.text[slot.start : slot.end]
+            order += [len(fixed), len(self.slots) + 1 + kinds.setdefault(kind, len(kinds))]
+            fixed.append(self.text[end : slot.start])
+            end = slot.end
+        return _Layout([*fixed, self.text[end:]], list(kinds), itemgetter(*order, len(fixed)))
+
     def filled(self, values: Values) -> str:
         """Fill the slots. One without a value keeps its own text."""
-
-        def write(slot: Slot) -> str:
-            if slot.follows in values:
-                return slot.write(values[slot.follows])
-            return self.text[slot.start : slot.end]
-
-        return self.with_each(write)
+        fixed, kinds, in_order = self._layout
+        written = [
+            write(values[follows]) if follows in values else own for follows, write, own in kinds
+        ]
+        return "".join(in_order(fixed + written))
 
 
 _ARTICLE_BEFORE = re.compile(r"\b[Aa]n? \Z")
