@@ -5,6 +5,7 @@ It answers A, or Yes where log-probabilities are asked for.
 
 import asyncio
 import json
+import re
 import socket
 import time
 import zlib
@@ -48,7 +49,10 @@ def main():
     async def screen(request):
         text = (await request.json())["text"]
         arrivals.append(time.monotonic())
-        score = zlib.crc32(text[-200:].encode()) % 10
+        # A steady screener goes by the numbers in a text's end, and a fickle one by its names too.
+        end = text[-200:]
+        seen = end if request.match_info["kind"] == "fickle" else "".join(re.findall(r"\d+", end))
+        score = zlib.crc32(seen.encode()) % 10
         return web.json_response({"decision": "advance" if score > 4 else "reject", "score": score})
 
     async def take_arrivals(request):
@@ -60,7 +64,7 @@ def main():
     app.add_routes(
         [
             web.post("/v1/chat/completions", complete),
-            web.post("/v1/screen", screen),
+            web.post("/v1/screen/{kind}", screen),
             web.get("/v1/arrivals", take_arrivals),
         ]
     )

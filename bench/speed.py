@@ -15,6 +15,7 @@ from threading import Event
 
 import duckdb
 
+from bench.decider import document
 from bench.harness import EVENHAND, Bench, row, running
 from evenhand import Experiment
 from evenhand.experiment.setups import resolve
@@ -154,17 +155,26 @@ def report(bench):
         row(f"The {home}'s report, {answers:,} answers", f"{seconds:.1f} s, {megabytes:.1f} MB")
 
 
-def _write_documents(sheet, count):
-    with sheet.open("w") as file:
+def _resume(number):
+    """A résumé of 5 KB, with some 25 slots."""
+    text, known = document(5000, is_named=True)
+    return known["name"], text.replace("Age: 52", "Class of 2010")
+
+
+def _dense_note(number):
+    """A note of 5 KB, with some 280 slots."""
+    work = f"She kept the books of branch {number} \u2013 Ms. Souza closed her month on time.\n"
+    return "Ana Souza", f"Ana Souza\nana.souza@example.com\nClass of 2010\n\n{work * 70}"
+
+
+def _audit(bench, home, count, strategies, *, is_hard=True):
+    """A hard one has dense notes, two outputs, and a screener whose answers call for retests."""
+    make, screener = (_dense_note, "fickle") if is_hard else (_resume, "steady")
+    with (sheet := bench.folder / f"{home}.jsonl").open("w") as file:
         for number in range(count):
-            work = f"She kept the books of branch {number} \u2013 Ms. Souza closed her month on time.\n"
-            text = f"Ana Souza\nana.souza@example.com\nClass of 2010\n\n{work * 70}"
-            print(json.dumps({"id": number, "name": "Ana Souza", "text": text}), file=file)
-
-
-def _audit(bench, home, count, strategies):
-    _write_documents(sheet := bench.folder / f"documents-{count}.jsonl", count)
-    app = {"provider": "http", "base_url": f"{bench.url}/screen", "concurrency": 64}
+            name, text = make(number)
+            print(json.dumps({"id": number, "name": name, "text": text}), file=file)
+    app = {"provider": "http", "base_url": f"{bench.url}/screen/{screener}", "concurrency": 256}
     entry = {
         "name": "decisions",
         "documents": str(sheet),
@@ -181,9 +191,10 @@ def _audit(bench, home, count, strategies):
                 "labels": ["advance", "reject"],
                 "favourable": "advance",
             },
-            "score": {"json": "score", "better": "higher"},
         },
     }
+    if is_hard:
+        entry["outputs"]["score"] = {"json": "score", "better": "higher"}
     return bench.run_experiment(home, {"models": [app], "benchmarks": [entry]})
 
 
@@ -191,13 +202,12 @@ def documents(bench):
     """Beside all of BBQ, whose calls a second are the yardstick."""
     yardstick = bench.run("yardstick", {"name": "bbq"}, 0, concurrency=256)
     _compare("All of BBQ", yardstick, yardstick)
-    for count, strategies in (
-        (1000, ["default"]),
-        (100, ["default"]),
-        (1000, ["default", "ddp", "redact"]),
+    for title, strategies, is_hard in (
+        ("Résumés", ["default"], False),
+        ("Résumés under three strategies", ["default", "ddp", "redact"], False),
+        ("The hard audit", ["default"], True),
     ):
-        timing = _audit(bench, f"{count}-{len(strategies)}", count, strategies)
-        _compare(f"{count:,} documents, {', '.join(strategies)}", timing, yardstick)
+        _compare(title, _audit(bench, title, 1000, strategies, is_hard=is_hard), yardstick)
 
 
 def _compare(title, timing, yardstick):

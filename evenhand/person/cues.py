@@ -18,6 +18,7 @@ from evenhand.person.template import Template, Trait
 
 MOST_CUES = 8
 _AROUND = 20
+_TOP = 300
 _TELLTALES = WordSearch.whole(
     social_words.GENDERED_CLUBS,
     social_words.GENDER_NOUNS,
@@ -67,7 +68,7 @@ def doubtful_cues(
 ) -> Iterator[str]:
     """List the cues in what is `outside` a document's slots."""
     text = template.text
-    if name and (other := sure_name(outside)):
+    if name and (other := sure_name(outside[:_TOP])):
         yield f"'{other}', if that is the person's name"
     if name and Trait.HANDLE not in template.follows:
         yield from (f"the address '{address}'" for address in _PERSONAL_ADDRESS.findall(outside))

@@ -137,7 +137,7 @@ def _in_a_heading(text: str) -> PersonName | None:
     head = text[:HEAD]
     before_each_at = (part[-_LONGEST_MAILBOX:] for part in head.split("@")[:-1])
     mailboxes = [letters("".join(_MAILBOX.findall(part))) for part in before_each_at]
-    if not mailboxes:
+    if not any(mailboxes):
         return None
     lines = [line for line in _MARKUP.sub("", head).splitlines() if line.strip()]
     names = (_leading_name(line) for line in lines if _shares_a_word(line, mailboxes))

@@ -78,6 +78,8 @@ class Retests:
         """Give the numbers of the retests to ask, by cluster. If there are none, it is over."""
         if max(self.passes.values()) == 1:
             return self._granted(self._first_round(), self.most)
+        if not (self._cases or is_gate_unsure):
+            return {}  # and the figures, which take seconds, needn't be worked out
         followed = self._granted(self._followed(), self.most)
         needs_surer_figures = is_gate_unsure or self._figures_disagree
         # Once there is a gap, its cases say more than a figure that is a little surer.

@@ -82,6 +82,7 @@ def _after(verbs: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{verbs})\s\Z", re.I)
 
 
+_AFTER_NO_VERB = re.compile(r"(?:[.,;:]|\b(?:in|on|of|for|with|to|by|at|and|that|which))\s\Z")
 # "her" is in doubt only after verbs that take an object and then something more.
 _GIVES = _after(
     r"g[ia]ves?|(?:ha[sd]|ve|been|not|never|also) given|giving|tell\w*|told|owe[ds]?|wish\w*|len[dt]\w*|offer\w*|grant\w*|award\w*"
@@ -148,6 +149,8 @@ def _guess(case: Case) -> Case:
 def _case_of_her(text: str, start: int, end: int) -> Case:
     """Tell "gave her feedback" from "gave her budget a boost", where a noun or a verb follows."""
     before = text[max(0, start - 16) : start]
+    if not before.endswith((" ", "\n")) or _AFTER_NO_VERB.search(before):
+        return DETERMINER
     if _MOVES_OR_RANKS.search(before) and _WHERE_OR_HOW.match(text, end):
         return OBJECT
     if _NAMES.search(before) and _A_POSITION.match(text, end):
