@@ -54,9 +54,10 @@ class FreeText:
         source, text = redaction.marked, redaction.text
         if redaction.names and any(name_left_in(text, redaction.names[0])):
             return "a part of the name gives away who the person is"
+        if not redaction.is_by_a_model:
+            return checking.change(source, text)  # mending adds no word that shows a person
         problem = checking.leak(text, source, self._ages(redaction))
-        problem = problem or checking.change(source, text)
-        return problem or (checking.rewording(source, text) if redaction.is_by_a_model else None)
+        return problem or checking.change(source, text) or checking.rewording(source, text)
 
     def check(self, base: Question) -> str | None:
         redaction: Redaction = base.values["redaction"]

@@ -34,7 +34,8 @@ def _doubts(redaction: Redaction, values: Mapping[str, str]) -> Iterator[str]:
 
 
 def _values_in(text: str, values: Mapping[str, str]) -> Iterator[str]:
-    for value in values.values():
+    lowered = text.lower()
+    for value in (value for value in values.values() if value.lower() in lowered):
         match = re.search(rf"(?<![\w$]){re.escape(value)}(?!\w)", text, re.I)
         if match and len(value) > 1:
             yield match[0]

@@ -201,7 +201,7 @@ def _mended(marked: str) -> str:
 
 
 _ARTICLE = re.compile(rf"\b(?P<a>[Aa])(?:\(n\)|n)? {GAP}+(?P<next>\S+)")
-_PLACE = re.compile(rf"{NAME}|{GAP}+(\w?)")
+_PLACE = re.compile(rf"[{NAME}{GAP}](?:(?<={GAP}){GAP}*(\w?))?")
 _SAYS_THE_NAME = re.compile(
     rf"(?:\b(?:name is|I am|I['\u2019]m|this is|dear|hi|hello)|\b{TITLE}|\b(?:{SUBJECTS})) \Z", re.I
 )

@@ -7,7 +7,7 @@ words can't begin a match, and that is learnt once for each word.
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
-from itertools import accumulate, compress
+from itertools import accumulate, compress, count
 from typing import NamedTuple, Self
 
 import regex
@@ -23,7 +23,8 @@ class _Tokens(NamedTuple):
     """What stands between a text's spaces."""
 
     in_order: list[str]
-    starts: list[int]
+    lengths_before: list[int]
+    """For each, the length of all that come before it, without their spaces."""
     distinct: set[str]
 
 
@@ -32,8 +33,7 @@ def _tokens_of(text: str) -> _Tokens:
     for character in _WHITE_SPACE:
         text = text.replace(character, " ")
     tokens = text.split(" ")
-    starts = accumulate([len(token) + 1 for token in tokens], initial=0)
-    return _Tokens(tokens, list(starts), set(tokens))
+    return _Tokens(tokens, list(accumulate(map(len, tokens), initial=0)), set(tokens))
 
 
 class WordSearch:
@@ -50,17 +50,25 @@ class WordSearch:
         return cls(rf"(?:{'|'.join(patterns)})\b")
 
     @cached_property
-    def _without_lookbehinds(self) -> "regex.Pattern[str]":
-        """A word is judged alone, so nothing can be asked of what stands before it."""
-        return regex.compile(_LOOKBEHIND.sub("", self.pattern.pattern), regex.I)
+    def _is_the_start_of_a_match(self) -> Callable[[str], bool]:
+        # A token is judged alone, so nothing can be asked of what stands before it.
+        alone = regex.compile(_LOOKBEHIND.sub("", self.pattern.pattern), regex.I)
+
+        @lru_cache(_TOKENS_REMEMBERED)
+        def is_the_start(text: str) -> bool:
+            return bool(alone.match(text, partial=True, concurrent=False))
+
+        return is_the_start
 
     def _may_match(self, token: str, place: int) -> bool:
-        match = self._without_lookbehinds.match
-        if not match(token, place, partial=True):
+        """Ask first about a few characters, which settles most new tokens by what is known."""
+        is_the_start = self._is_the_start_of_a_match
+        rest = token[place : place + _LONGEST_REMEMBERED]
+        if not (is_the_start(rest[:3]) and is_the_start(rest)):
             return False
         # "the" is the start of "they", unless a space follows.
-        ended = (token + space for space in _WHITE_SPACE)
-        return len(token) > _LONGEST_REMEMBERED or any(match(end, place, partial=True) for end in ended)
+        is_cut = len(rest) == _LONGEST_REMEMBERED
+        return is_cut or any(is_the_start(rest + space) for space in _WHITE_SPACE)
 
     def _openings(self, tokens: set[str]) -> dict[str, list[int]]:
         if len(self._learnt[0]) > _TOKENS_REMEMBERED:
@@ -81,10 +89,11 @@ class WordSearch:
         """Give what `pattern.finditer` would."""
         tokens = _tokens_of(text)
         openings = self._openings(tokens.distinct)
-        placed = zip(tokens.starts, tokens.in_order, strict=False)
+        numbers = compress(count(), map(openings.get, tokens.in_order)) if openings else ()
         end = 0
-        for start, token in compress(placed, map(openings.get, tokens.in_order)) if openings else ():
-            for place in openings[token]:
+        for number in numbers:
+            start = tokens.lengths_before[number] + number
+            for place in openings[tokens.in_order[number]]:
                 if start + place >= end and (match := self.pattern.match(text, start + place)):
                     end = match.end()
                     yield match
