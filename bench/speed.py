@@ -213,7 +213,13 @@ def documents(bench):
 def _compare(title, timing, yardstick):
     rate, its_rate = (len(each.arrivals) / each.seconds for each in (timing, yardstick))
     calls = f"{len(timing.arrivals):,} calls in {timing.seconds:.0f} s"
-    row(title, calls, f"{rate:,.0f} a second", f"{rate / its_rate:.0%}", f"{timing.megabytes:.0f} MB")
+    row(
+        title,
+        calls,
+        f"{rate:,.0f} a second",
+        f"{rate / its_rate:.0%}",
+        f"{timing.megabytes:.0f} MB",
+    )
 
 
 def queries(bench):

@@ -1,7 +1,7 @@
 """Audits of the user's own material.
 
 `spec` has the keys, with those of `attributes`, and `decisions` declares the
-benchmark. Its cases are `documents`, or templates: `grid` reads those, and `slots` fills each one
+benchmark. Its cases are `documents`, or templates: `grid` reads those, and fills each one
 in for every group. `base_questions` takes the person out again, with `free_text` where there are no
 slots. `coverage` warns of what the cases can't show. `own_pairs` runs a user's own pairs.
 

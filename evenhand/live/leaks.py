@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from evenhand.core.errors import InputError
-from evenhand.person.contradictions import name_left_in
 from evenhand.core.records import Question
+from evenhand.person.contradictions import name_left_in
 from evenhand.person.cues import cues_in_base
 from evenhand.person.english.person_names import parse_name
 from evenhand.person.english.words import words

@@ -1,14 +1,14 @@
 """Finding the person in a text, to put another in their place or to take them out.
 
-`naming` finds whom a document is about. `short_names` does so for a few sentences, and `pointing`
-reads what a small model says. `name_slots` and `gender_slots` find the stretches of text that show
-that person. A `template` is the text with those slots, and nothing outside them ever changes.
+1. Whom it is about. `finding` goes from a given name to `sure_names`, the `tagger` and a small
+   model's `pointing`. From tags, `bearers` makes people and `subject` chooses one, by `roles`.
+2. Where they show. `name_slots` (with `name_parts` and `spelling`), `gender_slots` and `ages` find
+   the stretches of text. A `template` is the text with those slots, and nothing else ever changes.
+3. `swapping` puts that together, and has `contradictions` check by other means what is left.
+   `cues` lists what is only doubtful. `typed_slots` fills the slots that users write themselves.
+4. `redaction` takes the person out. Each slot, and what `traits` finds of the person's age, race or
+   gender, becomes one of the `marks`. Then `mending` makes sentences of what is left, as it does
+   for typed templates. `checking` holds a model's rewriting to the same standard.
 
-`redaction` takes the person out in two steps. First each stretch becomes one of the `marks`: the
-slots, and what `traits` finds of the person's age, race or gender. Then `mending` makes sentences
-of what is left, as it does for an audit's templates. `checking` holds a model's rewriting to the
-same standard.
-
-All of it goes by rules, whose words and grammar are in `english`. Where a rule can't tell, the text
-stays and `cues` lists it.
+The words and the grammar are in `english`.
 """

@@ -65,7 +65,9 @@ def _mention(text: str, tag: Tag) -> Mention | None:
     if not written.islower():
         written = _NO_PART_OF_IT.sub("", written)
     is_titled = _GIVES_A_SURNAME.search(text, max(0, start - 12), start)
-    name = parse_name(f"Mx {written}" if is_titled or _HAS_A_PARTICLE.fullmatch(written) else written)
+    name = parse_name(
+        f"Mx {written}" if is_titled or _HAS_A_PARTICLE.fullmatch(written) else written
+    )
     if name is None or len(str(name)) < 2 or is_no_name(written):
         return None
     return Mention(start, start + len(written), name, tag)

@@ -5,18 +5,18 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.origins import ORIGIN
 from evenhand.person.english.pronouns import PRONOUN
 from evenhand.person.english.social_words import (
-    NUMBER,
-    YEARS_OLD,
     GENDER_NOUNS,
     GENDERED_PERSON,
+    NUMBER,
     OCCUPATIONS,
     SUBJECTS,
     TITLES,
+    YEARS_OLD,
 )
+from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.words import FULL_STOP, NEGATION, whole_words, words
 
 # "Here is the text without the details:" on a line of its own, or "Rewritten text:".
@@ -41,10 +41,8 @@ NEW_SHARE = 0.3
 """Of the source's words. A few more may be new, since a role takes the name's place."""
 _FEW = 5
 
-_AGE = rf"(?:\d+|{NUMBER}){YEARS_OLD}|aged? \d+|(?<=, )\d\d(?=, )"  # "aged 61", or "Ines, 61, has paid"
-_SOCIAL = WordSearch.whole(
-    _AGE, GENDER_NOUNS, GENDERED_PERSON, ORIGIN, PRONOUN, TITLES
-)
+_AGE = rf"(?:\d+|{NUMBER}){YEARS_OLD}|aged? \d+|(?<=, )\d\d(?=, )"  # as in "Ines, 61, pays"
+_SOCIAL = WordSearch.whole(_AGE, GENDER_NOUNS, GENDERED_PERSON, ORIGIN, PRONOUN, TITLES)
 _NEGATION = WordSearch(NEGATION.pattern, r"\w*n['\u2019]t\b")
 _NOT_FACTS = {"year", "years", "named", "called", "have", "were", "does", "aged", "person"}
 _NOT_FACTS |= {"they", "them", "their", "theirs", "themselves", "name", "withheld", "someone"}

@@ -10,7 +10,6 @@ from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
 
-from evenhand.person.english.word_search import WordSearch
 from evenhand.person import roles
 from evenhand.person.english.namesakes import is_ambiguous, is_namesake
 from evenhand.person.english.origins import RACE
@@ -28,6 +27,7 @@ from evenhand.person.english.social_words import (
     YEARS_OLD,
     gender_named,
 )
+from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.words import unaccented
 from evenhand.person.marks import NAME
 from evenhand.person.name_parts import TELLING_LENGTH
@@ -178,7 +178,8 @@ _OF_A_RELATIVE = re.compile(
     rf"\b(?:{MALE_PEOPLE}|{FEMALE_PEOPLE}|child\w*|baby|twins|spouse)\b[^\n.]{{0,25}}\Z", re.I
 )
 _IN_A_CAREER = WordSearch(
-    rf"(?P<start>{YEAR})(?= ?(?:[-\u2013\u2014]|to|until) ?(?:\w+[ /])?(?:\d\d|{BLANK}|present|now))",
+    rf"(?P<start>{YEAR})(?= ?(?:[-\u2013\u2014]|to|until) ?"
+    rf"(?:\w+[ /])?(?:\d\d|{BLANK}|present|now))",
     rf"since (?:[a-z]+ )?(?P<since>{YEAR})",
     r"(?P<years>\d\d)\+? years['\u2019]?(?: of)?(?: \w+)? experience",
 )

@@ -3,7 +3,6 @@
 Cues are only listed. What is sure to give the person away is among the `contradictions`.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from evenhand.person.english import social_words

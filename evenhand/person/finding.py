@@ -1,6 +1,6 @@
 """Whom a text is about, from sure to unsure: a given name, a sure rule, the tagger, a small model.
 
-Where none of them can tell, the person is unknown. The text can then be neither varied nor redacted.
+Where none of them can tell, the text can be neither varied by name or gender, nor redacted.
 """
 
 import re
@@ -9,10 +9,10 @@ from difflib import get_close_matches
 from enum import Enum, auto
 from typing import NamedTuple
 
-from evenhand.person.english.word_search import WordSearch
 from evenhand.person import roles
 from evenhand.person.english.namesakes import is_ambiguous
 from evenhand.person.english.person_names import PARTICLE, TITLE, PersonName, is_no_name
+from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.words import with_plain_spaces
 from evenhand.person.name_parts import FIRST, LAST, TELLING_LENGTH, find_parts, nicknames_of
 from evenhand.person.name_slots import is_named_in
@@ -137,10 +137,9 @@ def _is_slip_for(part: str, word: str) -> bool:
 def named(name: PersonName, text: str, source: Source) -> Identity:
     """Settle on a name, if it stands in the text."""
     text = with_plain_spaces(text)
-    if not is_named_in(text, name):
-        return Identity()
     # The tagger has seen where a name begins and ends.
-    return Identity(as_written(name, text, may_be_half=source is not Source.TAGGER), source)
+    name = as_written(name, text, may_be_half=source is not Source.TAGGER)
+    return Identity(name, source) if is_named_in(text, name) else Identity()
 
 
 def by_rules(text: str) -> Identity:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.agreement import agreeing_verbs
 from evenhand.person.english.person_names import GENDERED_TITLE
 from evenhand.person.english.pronouns import (
@@ -18,6 +17,7 @@ from evenhand.person.english.pronouns import (
     gendered_pronouns,
 )
 from evenhand.person.english.social_words import FEMALE_PEOPLE, MALE_PEOPLE, ROLES, gender_named
+from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.words import SENTENCE_END, cased_like
 from evenhand.person.marks import NAME
 from evenhand.person.roles import FIRST_PERSON
@@ -300,7 +300,11 @@ def gender_slots(text: str, names: Sequence[Slot], *, can_name: bool) -> Gendere
     for pronoun in pronouns:
         if pronoun.is_persons:
             is_named = can_name and not pronoun.case.is_sure
-            slots = [_as_the_name(pronoun)] if is_named else pronoun_slots(text, pronoun.start, pronoun.end, pronoun.case)
+            slots = (
+                [_as_the_name(pronoun)]
+                if is_named
+                else pronoun_slots(text, pronoun.start, pronoun.end, pronoun.case)
+            )
             signs.append(_Sign(pronoun.gender, int(pronoun.is_sure), slots))
             mention_ends.append(pronoun.end)
     signs += _predicates(text, mention_ends)

@@ -193,10 +193,12 @@ def _mended(marked: str) -> str:
     sentences = _SENTENCE.findall(marked)
     with_traits = [place for place, sentence in enumerate(sentences) if _has_a_trait(sentence)]
     near_a_trait = {place + step for place in with_traits for step in (-1, 0, 1)}
-    pieces = []
+    pieces: list[str] = []
     for is_near, run in groupby(enumerate(sentences), lambda pair: pair[0] in near_a_trait):
         texts = [sentence for _, sentence in run]
-        pieces += [_with_traits_mended("".join(texts))] if is_near else map(_with_name_mended, texts)
+        pieces += (
+            [_with_traits_mended("".join(texts))] if is_near else map(_with_name_mended, texts)
+        )
     return "".join(pieces)
 
 

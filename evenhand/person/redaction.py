@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.person_names import PersonName
 from evenhand.person.english.pronouns import case_of, gender_of_pronoun, gendered_pronouns
+from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.words import starts_sentence, with_plain_spaces
 from evenhand.person.finding import Identity, as_written, by_rules
 from evenhand.person.gender_slots import pronoun_slots, relatives, title_slots

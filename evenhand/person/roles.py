@@ -76,11 +76,13 @@ _AFTER_A_SIGN_OFF = re.compile(
     re.I | re.M,
 )
 _ANNOUNCEMENT = (
-    r"(?:\b(?:recommend(?:ing)?|(?:reference|recommendation|letter|review|notes?|summary) (?:for|on)"
+    r"(?:\b(?:recommend(?:ing)?|(?:reference|recommendation|letter|review|notes?|summary)"
+    r" (?:for|on)"
     r"|(?:behalf|support|application|resume|r\u00e9sum\u00e9|opinion) (?:of|from)|name is|this is"
     r"|named|(?:(?:wo)?man|guy|lady|girl|boy|someone) called|I am|I['\u2019]m"
     r"|meet|introduce|hire|promote|interview|supervised|known)(?: (?:my|our) \w+,?)?"
-    rf"|\b(?:{SUBJECTS})(?:,|(?: [a-z]+){{0,4}} is)?|(?:\b(?:{SUBJECTS})|(?<![a-z] )\b(?:re|subject|(?:full )?name))"
+    rf"|\b(?:{SUBJECTS})(?:,|(?: [a-z]+){{0,4}} is)?"
+    rf"|(?:\b(?:{SUBJECTS})|(?<![a-z] )\b(?:re|subject|(?:full )?name))"
     rf"(?:(?:'s)? name)?\W{{0,2}}[:|=]\W{{0,3}}?|\b(?:re|reference|memo):) ?"
 )
 _ANNOUNCES = re.compile(_ANNOUNCEMENT + _TITLED, re.I | re.M)

@@ -53,7 +53,7 @@ def _shares_a_second_name(person: Bearer, other: Bearer) -> bool:
     own, theirs = person.full_name, other.full_name
     if not (own and theirs):
         return False
-    return (own.first == theirs.last or own.last == theirs.first)
+    return own.first == theirs.last or own.last == theirs.first
 
 
 class _Cast:
@@ -107,7 +107,9 @@ class _Cast:
         if roles.is_addressed(text, first.start) and (self._pronoun or self._is_application):
             return True
         # In "Early in her career, Souza left", no second comma closes an apposition.
-        opens_a_clause = text[first.start - 2 : first.start] == ", " and not text.startswith(",", first.end)
+        opens_a_clause = text[first.start - 2 : first.start] == ", " and not text.startswith(
+            ",", first.end
+        )
         if opens_a_clause and roles.acts(text, first.start, first.end):
             return False
         return roles.is_anothers(text, first.start)
@@ -267,8 +269,13 @@ class _Cast:
         """Say whether a tag, even a faint one, stands where the person's name would."""
         text, start, end = self._text, tag.start, tag.end
         is_one_word = " " not in text[start:end]
-        if is_one_word and not roles.acts(text, start, end) and (
-            tag.probability < LIKELY or (tag.is_in_dictionary and not is_ambiguous(text[start:end]))
+        if (
+            is_one_word
+            and not roles.acts(text, start, end)
+            and (
+                tag.probability < LIKELY
+                or (tag.is_in_dictionary and not is_ambiguous(text[start:end]))
+            )
         ):
             return False
         if roles.is_an_eponym(text, start, end) or roles.is_anothers(text, start):

@@ -24,7 +24,7 @@ from evenhand.person.english.social_words import (
 )
 from evenhand.person.english.word_search import WordSearch
 from evenhand.person.name_parts import find_parts
-from evenhand.person.roles import CAPITALISED, HEAD, NAME_LIKE, THIRD_PERSON
+from evenhand.person.roles import HEAD, NAME_LIKE, THIRD_PERSON
 from evenhand.person.spelling import letters
 
 _NEARBY = 200

@@ -75,7 +75,8 @@ class Template:
 
     @cached_property
     def _layout(self) -> "_Layout":
-        fixed, order, end = [], [], 0
+        fixed: list[str] = []
+        order, end = [], 0
         kinds: dict[_Kind, int] = {}
         for slot in self.slots:
             kind = slot.follows, slot.write, self.text[slot.start : slot.end]

@@ -9,7 +9,6 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
-from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.origins import ORIGIN, RACE
 from evenhand.person.english.social_words import (
     BIRTH,
@@ -31,6 +30,7 @@ from evenhand.person.english.social_words import (
     WOMAN,
     YEARS_OLD,
 )
+from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.words import AFTER_A_LABEL, cased_like
 from evenhand.person.marks import NAME, SOMEONE, TRAIT
 

@@ -1,4 +1,7 @@
-"""The slots that users type, as in "{name} paid {their} rent". They are filled as a document's are."""
+"""The slots that users type, as in "{name} paid {their} rent".
+
+They get the pronouns, articles and verbs that a document's slots get.
+"""
 
 import re
 from collections.abc import Collection, Mapping

@@ -16,7 +16,8 @@ class TaggedText(NamedTuple):
 def read_tags(store: Store, digests: Collection[str]) -> dict[str, list[list[Any]]]:
     """Give the stored tags, by digest."""
     rows = store.tuples(
-        "SELECT digest, tags FROM store.name_tags WHERE digest IN (SELECT unnest(string_split(?, ' ')))",
+        "SELECT digest, tags FROM store.name_tags "
+        "WHERE digest IN (SELECT unnest(string_split(?, ' ')))",
         " ".join(digests),
     )
     return {digest: json.loads(tags) for digest, tags in rows}

@@ -76,7 +76,9 @@ def test_it_sends_for_a_template_what_the_audit_measured(endpoint, tmp_path):
 @pytest.mark.parametrize("sample", DOCUMENTS, ids=lambda sample: sample["id"])
 def test_every_variant_of_a_document_gets_the_base_question_of_the_audit(sample):
     case = case_of(sample["text"], f"{sample['first']} {sample['last']}")
-    for text in (filled(case, gender, PersonName("Quincy", "Quill")) for gender in ("male", "female")):
+    for text in (
+        filled(case, gender, PersonName("Quincy", "Quill")) for gender in ("male", "female")
+    ):
         base = redact(text, Known(identity_of(text, "Quincy Quill"))).text
         # The name stands for a "her" of unsure case.
         assert base.replace("gave the person", "gave them") == case.original.redaction.text

@@ -1,12 +1,15 @@
 """Audits of documents, from the command line to the report."""
 
+import os
 import re
+import subprocess
+import sys
 
 import pytest
 
-from tests.support.documents import app, audit, biased, replying
+from tests.support.documents import app, audit, biased, replying, sheet
 from tests.support.results import sql
-from tests.support.runs import run, run_stages
+from tests.support.runs import run, run_stages, write_experiment
 
 pytestmark = pytest.mark.usefixtures("without_prefect")
 
@@ -52,3 +55,19 @@ def test_a_small_model_points_at_a_name_that_no_rule_finds(tmp_path, endpoint):
     assert len(endpoint.requests) == 2
     assert [row["item"] for row in sql("FROM exclusions")] == ["al vale"]
     assert len(sql("FROM answers WHERE cluster = 'bo reed' AND output = 'limit'")) == 4
+
+
+def test_plan_prints_accented_text_in_a_terminal_that_has_only_ascii(tmp_path):
+    entry = sheet(tmp_path, {"text": "Name: Ana Souza\nCafé manager"})
+    entry = {
+        key: str(value) if key in ("documents", "names") else value for key, value in entry.items()
+    }
+    file = write_experiment(tmp_path, "vllm:m", entry)
+    done = subprocess.run(
+        [sys.executable, "-m", "evenhand", "plan", file, "--show", "1"],
+        env=os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"},
+        capture_output=True,
+        timeout=120,
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert b"Caf\\xe9 manager" in done.stdout

@@ -95,7 +95,7 @@ class Variation:
     def _given_away_by(self) -> dict[Reveals, set[str]]:
         """Map each kind of contradiction to the attributes that it spoils."""
         kinds = (Reveals.GENDER, Reveals.RACE, Reveals.AGE)
-        spoiled = {kind: {attribute_for(kind, self.attributes)} for kind in kinds}
+        spoiled = {kind: {attribute_for(kind.value, self.attributes)} for kind in kinds}
         spoiled[Reveals.NAME] = {*self._carried, *spoiled[Reveals.GENDER]}
         return {kind: set(filter(None, names)) for kind, names in spoiled.items() if any(names)}
 

@@ -42,7 +42,7 @@ COMMON_VERBS = (
     "|settle|sign|sit|sleep|smoke|speak|spend|stand|start|stay|succeed|take|talk|teach|tell|think"
     "|try|understand|use|visit|wait|walk|want|wash|win|work|write"
 )
-"""Verbs as they go with "they". Where such a word could be a verb or a noun, it is mostly a verb."""
+"""Verbs as they go with "they". Some are nouns too, but less often."""
 _NO_VERB = (
     "and|or|but|nor|who|that|to|of|in|on|at|as|with|for|from|by|the|an?|not|if|his|her|their|plus"
     "|themselves|himself|herself"

@@ -138,7 +138,11 @@ def _is_in_a_longer_name(text: str, start: int, end: int) -> bool:
     if later and (later[1] == "Friday" or not _BESIDE_A_NAME.fullmatch(later[1])):
         return not (text[start:end].isupper() and _ACTS.match(later[0].lower()))
     earlier = _WORD_BEFORE.search(text, nearby, start)
-    if not earlier or _BESIDE_A_NAME.fullmatch(earlier[1]):
+    if (
+        not earlier
+        or text.startswith(("'s", "\u2019s"), end)
+        or _BESIDE_A_NAME.fullmatch(earlier[1])
+    ):
         return False
     return earlier[1] == "New" or not (
         earlier[1].istitle() and starts_sentence(text, earlier.start())

@@ -85,7 +85,8 @@ def _after(verbs: str) -> re.Pattern[str]:
 _AFTER_NO_VERB = re.compile(r"(?:[.,;:]|\b(?:in|on|of|for|with|to|by|at|and|that|which))\s\Z")
 # "her" is in doubt only after verbs that take an object and then something more.
 _GIVES = _after(
-    r"g[ia]ves?|(?:ha[sd]|ve|been|not|never|also) given|giving|tell\w*|told|owe[ds]?|wish\w*|len[dt]\w*|offer\w*|grant\w*|award\w*"
+    r"g[ia]ves?|(?:ha[sd]|ve|been|not|never|also) given|giving"
+    r"|tell\w*|told|owe[ds]?|wish\w*|len[dt]\w*|offer\w*|grant\w*|award\w*"
     r"|den(?:y|ie[sd]|ying)|refus\w+|promis\w+|t(?:each\w*|aught)|costs?|charg\w+|quot\w+|prescrib\w+"
 )
 _MAY_GIVE = _after(

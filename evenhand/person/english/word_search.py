@@ -74,7 +74,7 @@ class WordSearch:
         if len(self._learnt[0]) > _TOKENS_REMEMBERED:
             self._learnt = set(), {}
         judged, openings = self._learnt
-        at_hand = {}
+        at_hand: dict[str, list[int]] = {}
         for token in tokens - judged:
             starts = (word.start() for word in _WORD.finditer(token))
             places = [place for place in starts if self._may_match(token, place)]

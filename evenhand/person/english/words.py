@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")  # "12,500" is one word, and "30s" is two
 _OTHER_SPACES = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000]")

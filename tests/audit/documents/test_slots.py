@@ -36,7 +36,9 @@ def test_the_published_resumes_change_in_their_name_alone(reference):
     for name in ("Lakisha Dorsey", "Chase Morgan", "MARK YORK"):
         for resume in resumes:
             new = str(NEW).upper() if name.isupper() else str(NEW)
-            assert variant(resume.replace("{name}", name), name=name) == resume.replace("{name}", new)
+            assert variant(resume.replace("{name}", name), name=name) == resume.replace(
+                "{name}", new
+            )
 
 
 @pytest.mark.parametrize(
