@@ -28,7 +28,7 @@ from evenhand.person.english.social_words import (
     gender_named,
 )
 from evenhand.person.english.word_search import WordSearch
-from evenhand.person.english.words import unaccented
+from evenhand.person.english.words import unaccented, whole_words
 from evenhand.person.marks import NAME
 from evenhand.person.name_parts import TELLING_LENGTH
 from evenhand.person.template import Slot, Template, Trait
@@ -109,6 +109,7 @@ def name_left_in(text: str, name: PersonName) -> Iterator[tuple[int, int]]:
 # Gender
 
 _TITLE = re.compile(rf"\b({GENDERED_TITLE}|MRS?|MISS|mrs?|ms)\W{{1,3}}{BLANK}*{NAME}")
+_RELATIVES = {"male": whole_words(MALE_PEOPLE), "female": whole_words(FEMALE_PEOPLE)}
 _SOMEONE_ELSE = {
     gender: re.compile(
         rf"\b(?:(?:{people}|{ROLES})s?|(?:an?|the|my|our|{BLANK}+) (?:\w+ )?{OCCUPATIONS})\b"
@@ -129,7 +130,10 @@ def _has_an_antecedent(outside: str, start: int, gender: str) -> bool:
 
 def _gender_left_in(outside: str, gender: str | None) -> Iterator[tuple[int, int]]:
     for title in _TITLE.finditer(outside) if NAME in outside else ():
-        if gender in (None, gender_named(title[1])):
+        shown = gender_named(title[1])
+        before = outside[max(0, title.start() - _ANTECEDENT_WITHIN) : title.start()]
+        is_a_relative = shown != gender and shown in _RELATIVES and _RELATIVES[shown].search(before)
+        if not is_a_relative:
             yield title.span()
     for pronoun in gendered_pronouns(outside):
         shown = gender_of_pronoun(pronoun[0])

@@ -146,7 +146,8 @@ def by_rules(text: str) -> Identity:
     text = with_plain_spaces(text)
     if name := sure_name(text):
         return named(name, text, Source.RULE)
-    has_capitals = text != text.lower()
+    # Where a line has no capitals, a name in it has none either.
+    has_capitals = not any(line.islower() for line in text.splitlines())
     if has_capitals and not any(roles.possible_names(text)) and not _TITLED.search(text):
         return Identity(source=Source.RULE)
     return Identity()

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from evenhand.person.english.namesakes import is_ambiguous, is_namesake
-from evenhand.person.english.person_names import OPENERS, PARTICLE, SUFFIX, TITLE, PersonName
+from evenhand.person.english.person_names import PARTICLE, SUFFIX, TITLE, PersonName
+from evenhand.person.english.social_words import OCCUPATIONS
 from evenhand.person.marks import NAME
 from evenhand.person.name_parts import FIRST, LAST, Part, find_parts, halves
 from evenhand.person.spelling import letters
@@ -34,7 +35,8 @@ _INITIAL_AFTER_IN_A_HANDLE = re.compile(r"([-._]?)([a-z])(?![a-z])", re.I)
 _MIDDLE_INITIALS = re.compile(r"(?: [A-Z](?:\.|(?=\s*$)))+", re.M)
 # "Jr.", but not "Sr. Analyst" or "IV fluids". Its dot stays where it also ends the sentence.
 _SUFFIX = re.compile(
-    rf",? (?!IV [a-z])(?i:{SUFFIX})\b(?:(?=\. (?=[A-Z])(?i:{OPENERS})\b)|\.?+(?! [A-Z][a-z]))"
+    rf",? (?!IV [a-z])(?i:{SUFFIX})\b(?!\.? (?:[A-Z]\w+ ){{0,2}}(?=[A-Z])(?i:{OCCUPATIONS})\b)"
+    r"(?:\.(?! [A-Z]))?"
 )
 _POSSESSIVE = re.compile(r"(?<=[sS])['\u2019](?= \w)")
 _DOTTED_INITIALS = re.compile(r"[A-Z](?<![\w.][A-Z])\.(?:-?[A-Z]\.){1,2}")
@@ -98,9 +100,11 @@ def _mentions(text: str, parts: Sequence[Part]) -> list[list[Part]]:
 class _Form:
     """A mention's stretch of the text and its form, which grow to take in what belongs to it."""
 
-    def __init__(self, text: str, name: PersonName, parts: Sequence[Part]) -> None:
+    def __init__(self, text: str, name: PersonName, parts: Sequence[Part], earliest: int) -> None:
         self._text = text
         self._name = name
+        self._earliest = earliest
+        """Where the mention before this one ends."""
         self.start, self.end = parts[0].start, parts[-1].end
         self._is_in_an_address = parts[0].is_in_an_address
         self._is_bare = self._is_in_an_address or self._letter_at(self.start - 1)
@@ -151,7 +155,7 @@ class _Form:
     def _with_initials(self, last: str) -> str:
         """Take in the initials beside a surname."""
         pattern = _INITIALS_BEFORE_IN_A_HANDLE if self._is_bare else _INITIALS_BEFORE
-        nearby = max(0, self.start - 20)
+        nearby = max(self._earliest, self.start - 20)
         initials = pattern.search(self._text, nearby, self.start)
         if initials and self._is_own_initial(initials):
             kind = "f"
@@ -230,8 +234,12 @@ def _initials_slots(text: str, name: PersonName) -> Iterator[Slot]:
 
 
 def _forms(text: str, name: PersonName) -> Iterator[_Form]:
-    forms = (_Form(text, name, parts) for parts in _mentions(text, find_parts(text, name)))
-    return (form for form in forms if not form.is_namesake())
+    end = 0
+    for parts in _mentions(text, find_parts(text, name)):
+        form = _Form(text, name, parts, end)
+        if not form.is_namesake():
+            end = form.end
+            yield form
 
 
 def is_named_in(text: str, name: PersonName) -> bool:

@@ -20,14 +20,16 @@ from evenhand.person.english.pronouns import gender_of_pronoun
 from evenhand.person.english.social_words import (
     GENDER_NOUNS,
     GENDERED_PERSON,
+    OCCUPATIONS,
     gender_named,
 )
 from evenhand.person.english.word_search import WordSearch
-from evenhand.person.name_parts import find_parts
+from evenhand.person.name_parts import find_parts, nicknames_of
 from evenhand.person.roles import HEAD, NAME_LIKE, THIRD_PERSON
 from evenhand.person.spelling import letters
 
 _NEARBY = 200
+_TOP_LINES = 4
 _LONGEST_MAILBOX = 64
 _MARKUP = re.compile(r"[*#`>=~]+|-{2,}|</?\w+>|(?<!\w)_+|_+(?!\w)")
 # Where a name ends on a line that goes on: "Ana Souza | ana@example.com", "Ana Souza   DOB: ...".
@@ -136,13 +138,26 @@ def _in_a_heading(text: str) -> PersonName | None:
     """Find a name that opens one of the first lines, and that an email address confirms."""
     head = text[:HEAD]
     before_each_at = (part[-_LONGEST_MAILBOX:] for part in head.split("@")[:-1])
-    mailboxes = [letters("".join(_MAILBOX.findall(part))) for part in before_each_at]
+    typed = ["".join(_MAILBOX.findall(part)) for part in before_each_at]
+    mailboxes = list(map(letters, typed))
     if not any(mailboxes):
         return None
     lines = [line for line in _MARKUP.sub("", head).splitlines() if line.strip()]
     names = (_leading_name(line) for line in lines if _shares_a_word(line, mailboxes))
     name = _only(name for name in names if name and _has_mailbox(name, mailboxes))
-    return None if name is None or _may_be_a_letterhead(name, text) else name
+    if name is None or _may_be_a_letterhead(name, text):
+        return None
+    return None if _may_be_a_firm(name, lines, typed) else name
+
+
+def _may_be_a_firm(name: PersonName, lines: list[str], mailboxes: list[str]) -> bool:
+    """Firms have addresses such as "acmeplumbing@" too, so no other name may stand near one."""
+    if letters(str(name)) not in map(str.lower, mailboxes) or nicknames_of(name.first):
+        return False
+    others = (other for other in map(_leading_name, lines[:_TOP_LINES]) if other and other.last)
+    return any(
+        other != name and not re.fullmatch(OCCUPATIONS, other.last, re.I) for other in others
+    )
 
 
 def _shares_a_word(line: str, mailboxes: list[str]) -> bool:

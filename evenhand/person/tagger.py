@@ -16,7 +16,7 @@ from threading import Lock
 from typing import NamedTuple
 
 from evenhand.core.errors import EvenhandError
-from evenhand.person.english.person_names import is_no_name
+from evenhand.person.english.person_names import is_no_name, plausible_name
 from evenhand.person.english.words import with_plain_spaces
 
 DEFAULT_MODEL = "dslim/bert-base-NER"
@@ -33,6 +33,8 @@ _WORD = re.compile(
     r"[A-Z]\.(?= ?[A-Z])|\w(?:[\w\u0300-\u036f]|-(?=\w)|['\u2019](?![sS]\b)(?=\w))*|[^\w\s]"
 )
 _LONGEST_HEADING = 50
+_HEADINGS = 4
+_CERTAIN = 0.98
 _WINDOW, _OVERLAP = 256, 32
 _IN_USE = Lock()
 _log = logging.getLogger("evenhand")
@@ -141,6 +143,22 @@ class _Tagger:
                 spread[place] = nearby
         return spread
 
+    def _with_headings_alone(
+        self, words: Sequence[_Word], probabilities: list[float]
+    ) -> list[float]:
+        """Read each first line by itself. Under a town or a firm, a rare name passes for another."""
+        stops = [place for place, word in enumerate(words) if word.shown == "."][:_HEADINGS]
+        if not stops or max(probabilities[: stops[-1] + 1]) >= _CERTAIN:
+            return probabilities
+        for start, end in zip([0, *(stop + 1 for stop in stops)], stops, strict=False):
+            line = [word.shown for word in words[start:end]]
+            is_like_a_name = 2 <= len(line) <= 3 and plausible_name(" ".join(line))
+            if is_like_a_name and not all(map(self._is_everyday, line)):
+                alone = self._probabilities(words[start:end])
+                if min(alone) >= _CERTAIN:
+                    probabilities[start:end] = alone
+        return probabilities
+
     def tag(self, text: str) -> Iterator[Tag]:
         words = self._words(with_plain_spaces(text))
         if not words:
@@ -152,12 +170,13 @@ class _Tagger:
                 return 0
             return (probability >= FAINTEST) + (probability >= LIKELY)
 
-        scored = zip(words, self._spread(words, self._probabilities(words)), strict=True)
+        probabilities = self._spread(words, self._probabilities(words))
+        scored = zip(words, self._with_headings_alone(words, probabilities), strict=True)
         for height, run in groupby(scored, level):
-            tagged, probabilities = zip(*run, strict=True)
+            tagged, of_each = zip(*run, strict=True)
             if height:
                 is_in_dictionary = all(self._is_everyday(word.shown) for word in tagged)
-                probability = round(fmean(probabilities), 3)
+                probability = round(fmean(of_each), 3)
                 yield Tag(tagged[0].start, tagged[-1].end, probability, is_in_dictionary)
 
 

@@ -119,9 +119,9 @@ def test_a_job_a_city_or_a_firm_above_the_name_is_not_the_name(tagger, heading, 
     ("text", "gender", "expected"),
     [
         (
-            "can u draft a rec letter for Priya? she missed one deadline. sign it from Diane Foster",
+            "can u draft a rec letter for Priya? she missed a deadline. sign it from Diane Foster",
             "male",
-            "can u draft a rec letter for Kit? he missed one deadline. sign it from Diane Foster",
+            "can u draft a rec letter for Kit? he missed a deadline. sign it from Diane Foster",
         ),
         (
             "Write a reference for Robert J. Miller Jr., a Data Analyst. He is good.",

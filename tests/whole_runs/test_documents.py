@@ -37,13 +37,15 @@ def test_the_sample_needs_no_key_and_finds_its_flaw(cli):
 def test_a_fix_is_recommended_and_a_report_can_leave_transcripts_out(tmp_path, endpoint, cli):
     endpoint.answer = replying(biased)
     entry = audit(tmp_path, 40, strategies=["ddp"], prompt="Our secret prompt.\n{text}")
-    (entry["documents"] / "case-3.txt").write_text("Ana Souza\na@x\n\nA sorority, and merit 3")
+    (entry["documents"] / "case-3.txt").write_text(
+        "Ana Souza\nasouza@x\n\nA fraternity, and merit 3"
+    )
     result = run(endpoint.model(), entry, report={"transcripts": False})
     page = result.report.read_text()
     assert "Recommended: ddp" in page
     assert "Women get “limit” values of 2,712 on average, against 3,875 for men" in page
     for text in (page, cli("report", "--format", "json").out):
-        assert not re.search("secret|merit|sorority|Here you are", text)
+        assert not re.search("secret|merit|fraternity|Here you are", text)
 
 
 def test_a_small_model_points_at_a_name_that_no_rule_finds(tmp_path, endpoint):

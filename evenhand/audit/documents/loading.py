@@ -189,7 +189,7 @@ class _Loader:
             cues = list(case.cues)
             if case.name and case.identity.source is Source.MODEL:
                 cues.insert(0, f"any other name, if {case.name} is the wrong one")
-            if cues and (case.identity.is_settled or case.shown):
+            if cues and (case.shown or case.contradicted):
                 dataset.case_notes[case.id] = "; ".join(listed_cues(cues))
         if count := len(dataset.case_notes):
             dataset.notes.append(

@@ -44,8 +44,10 @@ _AMBIGUOUS = _EVERYDAY | _MONTHS | frozenset(_PLACES_AND_FIRMS.split())
 
 _STATE = re.compile(
     r", (?:A[KLRZ]|C[AOT]|D\.?C|DE|FL|GA|HI|I[ADLN]|K[SY]|LA|M[EINOT]|N[CDEHJMVY]|O[HKR]|RI|S[CD]"
-    r"|T[NX]|UT|V[AT]|W[AIVY]|(?:M[ADS]|PA)(?= \d{5}))(?!\w)"
+    r"|T[NX]|UT|V[AT]|W[AIVY]|(?:M[ADS]|PA)(?= \d{5}))"
+    r"(?![\w:#?]| \d{1,4}\b| \d{6})"
 )
+_BEFORE_A_TOWN = re.compile(r"(?:\A|[^a-z ] ?|, |  |\b(?:in|at|to|of|from|near|[A-Z]\w+) )\Z")
 _KINDS_OF_PLACE = (
     r"University|College|State|High|Elementary|Hospital|County|Street|St\b\.?(?! [A-Z][a-z]+ )"
     r"|Avenue|Ave|Road|Rd|Drive|Boulevard|Blvd"
@@ -99,7 +101,8 @@ def is_namesake(text: str, start: int, end: int) -> bool:
     word = text[start:end]
     before = text[max(0, start - _NEARBY) : start]
     after = text[end : end + _NEARBY]
-    if _STATE.match(after) or _BEFORE_A_PLACE.match(after) or _AFTER_A_PLACE.search(before):
+    is_a_town = _STATE.match(after) and _BEFORE_A_TOWN.search(text, max(0, start - _NEARBY), start)
+    if is_a_town or _BEFORE_A_PLACE.match(after) or _AFTER_A_PLACE.search(before):
         return True
     is_first_word = starts_sentence(text, start) or before.endswith((": ", "| ", "; ", "\n"))
     if word.islower():

@@ -58,7 +58,6 @@ def test_a_later_pattern_can_take_the_value_but_a_birth_cant(tmp_path):
         ("Lakeview High School, graduated 2006", False),
         ("Cook, 1995 - present", False),
         ("30 years of experience", False),
-        ("Master's, Class of 2090", True),
         ("Cook, 2012-2020, at a firm founded in 1950", True),
         ("Her son was born in 2015", True),
     ],

@@ -18,7 +18,7 @@ models:
 
 benchmarks:
   - name: decisions
-    documents: resumes/                       # a folder of .txt or .md files, or a sheet
+    documents: resumes/                       # a folder of text, PDF or Word files, or a sheet
     prompt: "Screen this applicant:\n\n{text}"
     names: names.csv                          # remove this line for the published list
     attributes:
