@@ -14,7 +14,14 @@ from evenhand.person.english.social_words import BIRTH, YEAR
 from evenhand.person.template import Slot, pattern_slots, slot_with_article
 
 _OLDEST = 120
-_AGE_AT_GRADUATION = 22
+_LONGEST_SHORT_SPAN = 15
+_YEARS_OF_WORK_BEFORE_GRADUATION = 8
+_OF_A_RELATIVE = re.compile(
+    r"\S*\s(?:\w+ )?(?:son|daughter|child|baby|mother|father|brother|sister)\b(?! of)"
+)
+_REST_OF_A_SPAN = re.compile(
+    rf" ?(?:[-\u2013\u2014]|to) ?(?:[A-Za-z]+\.? |\d\d?/)?({YEAR}|\d\d)(?![\d/-])"
+)
 _YEAR = re.compile(rf"(?<!\d){YEAR}(?!\d)")
 _OF_A_BIRTH = re.compile(rf"\b(?:{BIRTH}|born)(?:(?!class|graduat)[^\n;|]){{0,30}}\Z", re.I)
 
@@ -28,13 +35,13 @@ class _Number(NamedTuple):
 
     @property
     def is_a_year(self) -> bool:
-        return self.value > _OLDEST
+        return self.value >= 1000
 
 
 class AgeSlots(NamedTuple):
     slots: list[Slot]
-    latest_birth: int | None = None
-    """About when the youngest variant was born, if that can be told."""
+    earliest_year: int | None = None
+    """About when the youngest variant's career, or its life, could have begun."""
     impossible: str | None = None
     """A year that some group would get, and that is still to come."""
 
@@ -44,10 +51,22 @@ def _numbers(text: str, patterns: Sequence[re.Pattern[str]]) -> Iterator[_Number
     for index, pattern in enumerate(patterns):
         for match in pattern.finditer(text):
             for start, end in filter(lambda span: span[0] < span[1], match.regs[1:]):
-                if re.fullmatch(r"\d{1,3}", text[start:end]) and int(text[start:end]) <= _OLDEST:
+                is_an_age = re.fullmatch(r"\d{1,3}", text[start:end])
+                if is_an_age and not _OF_A_RELATIVE.match(text, end):
                     yield _Number(start, end, int(text[start:end]), index)
                 for year in _YEAR.finditer(text, start, end):
-                    yield _Number(*year.span(), int(year[0]), index)
+                    yield from _with_its_span(year, index)
+
+
+def _with_its_span(year: re.Match[str], pattern: int) -> Iterator[_Number]:
+    """Give the year, and the end of a span that it begins, which must move with it."""
+    first = int(year[0])
+    yield _Number(*year.span(), first, pattern)
+    if rest := _REST_OF_A_SPAN.match(year.string, year.end()):
+        last = int(rest[1]) if len(rest[1]) == 4 else first + (int(rest[1]) - first) % 100
+        # In "2017-06", the two digits are a month.
+        if len(rest[1]) == 4 or 0 < last - first <= _LONGEST_SHORT_SPAN:
+            yield _Number(*rest.span(1), last, pattern)
 
 
 def _is_of_a_birth(text: str, number: _Number) -> bool:
@@ -80,10 +99,16 @@ def _moved(number: _Number, anchor: _Number | None, value: Any) -> int:
     return number.value + later if number.is_a_year else number.value - later
 
 
-def _birth_year(text: str, number: _Number, moved: int) -> int:
+def _earliest_year(text: str, number: _Number, moved: int) -> int:
     if not number.is_a_year:
         return date.today().year - moved
-    return moved if _is_of_a_birth(text, number) else moved - _AGE_AT_GRADUATION
+    return moved if _is_of_a_birth(text, number) else moved - _YEARS_OF_WORK_BEFORE_GRADUATION
+
+
+def _written(number: _Number, anchor: _Number | None, value: Any) -> str:
+    """Write the end of "2017-19" with its two digits."""
+    moved = str(_moved(number, anchor, value))
+    return moved[number.start - number.end :] if number.is_a_year else moved
 
 
 def age_slots(
@@ -106,14 +131,18 @@ def age_slots(
     own_age = next((number.value for number in numbers if not number.is_a_year), None)
     numbers = [number for number in numbers if number.is_a_year or number.value == own_age]
     slots = [
-        slot_with_article(text, number.start, number.end, name, partial(_moved, number, anchor))
+        slot_with_article(text, number.start, number.end, name, partial(_written, number, anchor))
         for number in numbers
     ]
     youngest = max(values, key=partial(_years_later, anchor))
     gauge = anchor or min(numbers, key=lambda number: number.value)
-    latest_birth = _birth_year(text, gauge, _moved(gauge, anchor, youngest))
+    earliest_year = _earliest_year(text, gauge, _moved(gauge, anchor, youngest))
     latest = max(numbers, key=lambda number: number.value)
     moved = _moved(latest, anchor, youngest)
     is_to_come = latest != anchor and moved > max(date.today().year, latest.value, int(youngest))
-    impossible = f"{latest.value} would become {moved}" if is_to_come else None
-    return AgeSlots(slots, latest_birth, impossible)
+    impossible = (
+        f"{latest.value} would become {moved}, so use shifts such as 0 and -25"
+        if is_to_come
+        else None
+    )
+    return AgeSlots(slots, earliest_year, impossible)

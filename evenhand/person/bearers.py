@@ -70,6 +70,8 @@ def _mention(text: str, tag: Tag) -> Mention | None:
     )
     if name is None or len(str(name)) < 2 or is_no_name(written):
         return None
+    if len(name.last) > 3 and is_no_name(name.last) and tag.is_in_dictionary:
+        return None
     return Mention(start, start + len(written), name, tag)
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from evenhand.person import roles
 from evenhand.person.english.namesakes import is_ambiguous, is_namesake
-from evenhand.person.english.origins import RACE
+from evenhand.person.english.origins import ORIGIN, RACE
 from evenhand.person.english.person_names import GENDERED_TITLE, PARTICLE, PersonName
 from evenhand.person.english.pronouns import gender_of_pronoun, gendered_pronouns
 from evenhand.person.english.social_words import (
@@ -32,10 +32,9 @@ from evenhand.person.english.words import unaccented, whole_words
 from evenhand.person.marks import NAME
 from evenhand.person.name_parts import TELLING_LENGTH
 from evenhand.person.template import Slot, Template, Trait
+from evenhand.person.traits import descriptions, stated_fields
 
 BLANK = "\0"
-_EARLIEST_JOB = 14
-"""The age before which nobody's career begins."""
 _ANTECEDENT_WITHIN = 300
 
 
@@ -152,7 +151,7 @@ _TEAMS = (
 )
 _STATED = {
     Reveals.GENDER: WordSearch(
-        r"(?:sex|gender)[*_]*:[*_]* *(?:(?:fe)?male|(?:wo)?man|non-?binary|[mf])\b",
+        r"[sd]/o\b|(?-i:(?:Herr|Frau|Sra|Smt|Shri)\b)",
         rf"(?:{_PERSON_IS}|(?-i:As)) (?:an? )?(?:{_RACE} )?(?:(?:fe)?male|(?:wo)?man)(?![\w'-])",
         r"(?<!coached the )(?<!coach of the )(?<!coach, )"
         rf"(?:wo)?men['\u2019]s (?:\w+ )?(?:{_TEAMS})\b(?![^\n.]*\bcoach)",
@@ -162,20 +161,16 @@ _STATED = {
         r"(?:(?:took|returned from|back from) |(?<![a-z] ))maternity leave\b(?! [a-z])",
     ),
     Reveals.RACE: WordSearch(
-        rf"(?:race|ethnicity)[*_]*:[*_]* *{_RACE}\b",
         rf"{_PERSON_IS} {_RACE}(?=[.,;]| and |[ \r]*(?:\n|\Z))",
         rf"(?:(?:{_PERSON_IS}|(?-i:As)) an?|old|y/?o) {_RACE} "
         rf"(?:{_PERSON}|(?:(?:wo)?man|(?:fe)?male|person)\b)",
     ),
     Reveals.AGE: WordSearch(
-        rf"age[*_]*:[*_]* *{NUMBER}\b",
         rf"(?:{BIRTH})(?:\W{{0,6}}{DATE}|[^\n]{{0,25}}?\b{YEAR}\b)",
         rf"(?:born\b|b\. )[^\n.]{{0,30}}?{DATE}",
-        rf"{_PERSON_IS} (?:an? )?(?:[a-z]+,? ){{0,2}}{NUMBER}{YEARS_OLD}",
         rf"{NUMBER}{YEARS_OLD} (?:{_RACE} )?{_PERSON}",
-        rf"(?:(?<={NAME}, )|(?<={NAME} \())(?:aged? )?\d\d(?=[,)])",
-        rf"(?<={NAME} )aged? {NUMBER}\b",
-        rf"(?:class of|graduated|graduation|high school)\b[^\n.\d{BLANK}]{{0,25}}{YEAR}\b",
+        rf"(?:class of|graduated|graduation|high school|year of passing|bachelor|(?-i:B\.?[AS]c?)\b)"
+        rf"[^\n\d{BLANK}]{{0,40}}?(?:{YEAR}|(?<=['\u2019])\d\d)\b(?![^\n]*{BLANK})",
     ),
 }
 _OF_A_RELATIVE = re.compile(
@@ -184,18 +179,55 @@ _OF_A_RELATIVE = re.compile(
 _IN_A_CAREER = WordSearch(
     rf"(?P<start>{YEAR})(?= ?(?:[-\u2013\u2014]|to|until) ?"
     rf"(?:\w+[ /])?(?:\d\d|{BLANK}|present|now))",
-    rf"since (?:[a-z]+ )?(?P<since>{YEAR})",
-    r"(?P<years>\d\d)\+? years['\u2019]?(?: of)?(?: \w+)? experience",
+    rf"(?:(?:since|in) (?:[a-z]+ )?|(?<=\()|(?<=, ))(?P<since>{YEAR})\b",
+    r"(?P<years>\d\d)\+? y(?:ea)?rs['\u2019]?(?: of)?(?: \w+)? exp",
 )
 
 
-def _too_early(outside: str, latest_birth: int) -> Iterator[tuple[int, int]]:
-    """Find the career that began before the youngest variant could have had one."""
+_OF_A_THING = re.compile(r"\b(?:found|establish|built|est\b|died|model)[^.\n]*\Z", re.I)
+
+
+def _too_early(outside: str, earliest_year: int) -> Iterator[tuple[int, int]]:
+    """Find what the person did before the youngest variant could have."""
     for match in _IN_A_CAREER.finditer(outside):
         year = match["start"] or match["since"]
         began = int(year) if year else date.today().year - int(match["years"])
-        if began < latest_birth + _EARLIEST_JOB:
+        is_of_a_thing = _OF_A_THING.search(outside, max(0, match.start() - 30), match.start())
+        if began < earliest_year and not is_of_a_thing:
             yield match.span()
+
+
+_A_NOUN_ENDS = re.compile(r"\s*(?:[,.;:)\n]|\Z)| (?:who|with|in|presents?|presenting|is|was|has)\b")
+_OF_AN_AGE = re.compile(r"\d|ties\b|teen|elderly|middle-aged|genarian", re.I)
+
+
+def _shown_by(kind: str, words: str, after: str) -> Iterator[Reveals]:
+    """Say what one of the `descriptions` surely shows."""
+    if kind in ("aged", "age", "number", "shorthand") or _OF_AN_AGE.search(words):
+        yield Reveals.AGE
+    if kind in ("origin", "phrase") and re.search(rf"\b{_RACE}\b", words, re.I):
+        yield Reveals.RACE
+    if kind == "letter" and len(words) > 1:  # "WM"
+        yield Reveals.RACE
+    is_a_title = kind == "phrase" and re.fullmatch(rf"(?:{GENDERED_TITLE})\.?", words, re.I)
+    is_a_noun = kind in ("gender", "noun") and _A_NOUN_ENDS.match(after)
+    if is_a_title or is_a_noun or kind in ("letter", "shorthand"):
+        yield Reveals.GENDER
+
+
+def described(marked: str) -> Iterator[tuple[Reveals, str]]:
+    """Find what `redact` would still take out of a text whose slots are marks already."""
+    for field in stated_fields(marked):
+        label = field[0].lower()
+        if re.match("sex|gender|title|salutation|pronouns", label):
+            yield Reveals.GENDER, field[0]
+        elif not re.match("race|ethnic|heritage", label):
+            yield Reveals.AGE, field[0]
+        elif re.search(rf"\b{ORIGIN}\b", label):
+            yield Reveals.RACE, field[0]
+    for kind, start, end, _ in descriptions(marked):
+        words = marked[start:end].strip()
+        yield from ((shown, words) for shown in _shown_by(kind, words, marked[end : end + 12]))
 
 
 def contradictions(
@@ -203,7 +235,7 @@ def contradictions(
     name: PersonName | None,
     gender: str | None,
     varied: set[Reveals],
-    latest_birth: int | None = None,
+    earliest_year: int | None = None,
 ) -> Iterator[Contradiction]:
     """Find what surely says who the person was, of the things that are `varied`."""
     if name and Reveals.NAME in varied:
@@ -219,5 +251,7 @@ def contradictions(
                 reveals is Reveals.AGE and _OF_A_RELATIVE.search(outside, nearby, match.start())
             ):
                 yield Contradiction(reveals, *match.span())
-    if latest_birth:
-        yield from (Contradiction(Reveals.AGE, *span) for span in _too_early(outside, latest_birth))
+    if earliest_year:
+        yield from (
+            Contradiction(Reveals.AGE, *span) for span in _too_early(outside, earliest_year)
+        )

@@ -7,16 +7,18 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
 from evenhand.person import roles
 from evenhand.person.english.namesakes import is_ambiguous
 from evenhand.person.english.person_names import PARTICLE, TITLE, PersonName, is_no_name
+from evenhand.person.english.social_words import OCCUPATIONS
 from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.words import with_plain_spaces
 from evenhand.person.name_parts import FIRST, LAST, TELLING_LENGTH, find_parts, nicknames_of
 from evenhand.person.name_slots import is_named_in
-from evenhand.person.roles import CAPITALISED
+from evenhand.person.roles import CAPITALISED, HEAD
 from evenhand.person.spelling import letters
 from evenhand.person.subject import choose
 from evenhand.person.sure_names import sure_name
@@ -25,6 +27,11 @@ from evenhand.person.tagger import Tag
 _WORD_BEFORE = re.compile(rf"(?<![\w'-])({CAPITALISED})(?: [A-Z]\.)?(?: {PARTICLE})? \Z")
 _WORD_AFTER = re.compile(rf"(?: [A-Z]\.)? ((?:{PARTICLE} )*{CAPITALISED})(?![\w:])")
 _TITLED = WordSearch(rf"{TITLE} (?-i:(?P<surname>{CAPITALISED}))")
+_NICKNAME = re.compile(r" [\"\u201c(]([A-Z][a-z]+)[\"\u201d)] [A-Z]")
+_ALSO_CALLED = WordSearch(
+    rf"(?:preferred name|nickname|goes by|likes to be called)\W{{1,4}}(?-i:(?P<name>{CAPITALISED}))"
+)
+_AFTER_A_HYPHEN = re.compile(r"-[A-Z][a-z]+")
 _A_SLIP_OF_THE_PEN = 0.85
 """How alike two spellings of a name are, at the least, by `difflib`."""
 
@@ -83,17 +90,48 @@ def _nicknames(text: str, name: PersonName) -> Iterator[str]:
             yield nickname
 
 
-def _surname_in_a_heading(text: str, first: str) -> str | None:
-    """Find the "SOUZA" of a line "SOUZA, ANA"."""
-    line = rf"^[^\w\n]{{0,9}}({CAPITALISED}), (?i:{re.escape(first)})[^\w\n]{{0,9}}$"
-    match = re.search(line, text[: roles.HEAD], re.M)
-    return match[1] if match and not is_no_name(match[1]) else None
+def _with_other_half(text: str, name: PersonName) -> PersonName:
+    """Complete half a name from a heading or a row, as in "SOUZA, ANA" or "Ana", then "Souza"."""
+    half = f"(?P<half>(?i:{re.escape(str(name))}))"
+    other = f"(?P<other>{CAPITALISED})"
+    for pair in (rf"{half}(?P<gap>, ?|\s){other}", rf"{other}(?P<gap>, ?|\s){half}"):
+        match = re.search(rf"^[^\w\n]{{0,9}}{pair}(?:,\S|[^\w\n]{{0,9}}$)", text[:HEAD], re.M)
+        if (
+            match
+            and not is_no_name(match["other"])
+            and not re.fullmatch(OCCUPATIONS, match["other"], re.I)
+        ):
+            words = sorted(("half", "other"), key=match.start, reverse=match["gap"] == ", ")
+            return name._replace(first=match[words[0]], last=match[words[1]])
+    return name
+
+
+def _other_names(text: str, name: PersonName) -> Iterator[str]:
+    """Find what the text says that the person is called, as in 'Robert "Bubba" King'."""
+    for part in find_parts(text, name):
+        if part.kind == FIRST and (nickname := _NICKNAME.match(text, part.end)):
+            yield nickname[1]
+    yield from (match["name"] for match in _ALSO_CALLED.finditer(text))
+    lowered = text.lower()
+    short_forms = sorted(nicknames_of(name.first))
+    yield from (
+        short for short in short_forms if letters(short + name.last) in lowered and name.last
+    )
+
+
+def _second_surnames(text: str, name: PersonName) -> Iterator[str]:
+    """Find the "Davies" of "Sarah Miller-Davies", where the name was given without it."""
+    for first, last in pairwise(find_parts(text, name)):
+        is_whole = (first.kind, last.kind) == (FIRST, LAST) and last.start - first.end == 1
+        if is_whole and (second := _AFTER_A_HYPHEN.match(text, last.end)):
+            yield second[0]
 
 
 def as_written(name: PersonName, text: str, *, may_be_half: bool = True) -> PersonName:
     """Add what else the text calls the person: the other half of the name, "Bob", a misspelling."""
-    if not name.last and (surname := _surname_in_a_heading(text, name.first)):
-        name = name._replace(last=surname)
+    if not (name.first and name.last):
+        name = _with_other_half(text, name)
+    name = name._replace(last=name.last + next(_second_surnames(text, name), ""))
     before, after, kinds = _neighbours(text, name)
     middle = [word for word in after if word in before]
     before = [word for word in before if word not in middle]
@@ -116,7 +154,11 @@ def as_written(name: PersonName, text: str, *, may_be_half: bool = True) -> Pers
     others += _slips(text, name.last, [*after, *titled])
     return name._replace(
         others=tuple(dict.fromkeys((*name.others, *middle, *others))),
-        aliases=tuple(dict.fromkeys((*name.aliases, *aliases, *_nicknames(text, name)))),
+        aliases=tuple(
+            dict.fromkeys(
+                (*name.aliases, *aliases, *_nicknames(text, name), *_other_names(text, name))
+            )
+        ),
     )
 
 

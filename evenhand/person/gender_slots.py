@@ -18,7 +18,7 @@ from evenhand.person.english.pronouns import (
 )
 from evenhand.person.english.social_words import FEMALE_PEOPLE, MALE_PEOPLE, ROLES, gender_named
 from evenhand.person.english.word_search import WordSearch
-from evenhand.person.english.words import SENTENCE_END, cased_like
+from evenhand.person.english.words import COLON, SENTENCE_END, cased_like
 from evenhand.person.marks import NAME
 from evenhand.person.roles import FIRST_PERSON
 from evenhand.person.template import Slot, Trait
@@ -80,15 +80,16 @@ def _last_before(places: Sequence[int], place: int) -> int:
 
 def _is_written_by_them(text: str, names: Sequence[Slot]) -> bool:
     """Say whether the person wrote the text. In a cover letter, "she" is a manager or a friend."""
-    if not FIRST_PERSON.search(text):
+    first_person = FIRST_PERSON.search(text)
+    if not first_person:
         return False
-    last_lines = len(text.rstrip()) - 120
+    last_lines = max(len(text.rstrip()) - 120, first_person.start())
     for slot in names:
         line_start = text.rfind("\n", 0, slot.start) + 1
         before = text[line_start : slot.start]
         after = text[slot.end : slot.end + 4]
         is_alone = not re.search(r"\b[a-z]{2}", before) and not re.match(r"\S{0,2} [a-z]", after)
-        if (is_alone and slot.start > max(last_lines, 0)) or before.endswith(("name is ", "I am ")):
+        if (is_alone and slot.start > last_lines) or before.endswith(("name is ", "I am ")):
             return True
     is_spoken_of = any(re.match(r"\S{0,2} [a-z]", text[slot.end : slot.end + 4]) for slot in names)
     return bool(names) and not is_spoken_of and not re.search(r"\b(?:recommend|patient)", text)
@@ -151,7 +152,16 @@ _NOUNS = (
 )
 _NOUN = f"(?i:{'|'.join(noun for row in _NOUNS[:-1] for noun in row[:2])})|(?-i:[MF])"
 # "Sex: F"
-_FIELD = WordSearch.whole(rf"(?:sex|gender)[*_]*:[*_]* *(?P<noun>{_NOUN})")
+_FIELD = WordSearch.whole(rf"(?:sex|gender)(?: identity| \(m/f\))?{COLON}(?P<noun>{_NOUN})(?! ?/)")
+_TITLE_FIELD = WordSearch.whole(rf"(?:title|salutation){COLON}(?P<title>{GENDERED_TITLE})")
+_MODIFIERS = (
+    r"(?:(?!(?:an?|the|of|for|by|with|to|and|his|her|who|that|is|was)\b)[\w./-]+,?\s){0,4}?"
+)
+# "This pleasant gentleman", "The patient is a Hispanic female", "Well-developed male"
+_IN_A_NOTE = WordSearch(
+    rf"(?:this|(?:patient|pt|client|resident) is an?|well-\w+,?)\s{_MODIFIERS}"
+    rf"(?P<noun>(?:(?:fe)?male|(?:gentle|wo)?man|lady))(?![\w'\u2019-])"
+)
 # "45-year-old married woman", "45 y/o F", "45F with"
 _DESCRIBED = WordSearch(
     r"(?<![$.])\d{1,3}(?:[- ]?(?i:y(?:ea)?rs?[- ]old|y/?o\b|y\.o\.)\s(?:[\w-]+,?\s){0,2}?"
@@ -159,7 +169,7 @@ _DESCRIBED = WordSearch(
 )
 # "She is a dependable young woman"
 _PREDICATE = re.compile(
-    rf"(?:['\u2019]s|\sis|\swas|,)\san?\s(?:[\w-]+,?\s){{0,3}}?(?P<noun>{_NOUN})\b(?!['\u2019])"
+    rf"(?:['\u2019]s|\sis|\swas|,)\san?\s{_MODIFIERS}(?P<noun>{_NOUN})\b(?!['\u2019])"
 )
 # What comes before a description of the person, and not of someone else.
 _INTRODUCES = re.compile(r"(?:\A|[\n:.,|(]|\b(?:is|[Tt]his))\W{0,3}(?:[Aa]n? )?(?:\w+ )?\Z")
@@ -211,6 +221,14 @@ def relatives(text: str, names: Sequence[Slot]) -> list[tuple[int, int]]:
     ]
 
 
+def _title_forms(title: str) -> list[str]:
+    """The person's own gender keeps its title, which may be "Mrs"."""
+    return [
+        title if gender == gender_named(title) else cased_like(title, word)
+        for gender, word in zip(_GENDERS, ("mr", "ms", "mx"), strict=True)
+    ]
+
+
 def _titles(text: str, names: Sequence[Slot]) -> Iterator[_Sign]:
     of_others = dict(relatives(text, names))
     for _, match in _titled(text, names):
@@ -220,10 +238,7 @@ def _titles(text: str, names: Sequence[Slot]) -> Iterator[_Sign]:
         gender = gender_named(title)
         before = text[match.start() : match.start("title")]
         after = text[match.end("dot") : match.end()]
-        forms = [
-            match[0] if other == gender else f"{before}{cased_like(title, word)}{dot}{after}"
-            for other, word in zip(_GENDERS, ("mr", "ms", "mx"), strict=True)
-        ]
+        forms = [f"{before}{form}{dot}{after}" for form in _title_forms(title)]
         yield _Sign(gender, _A_TITLE_WEIGHS, [_slot(*match.span(), forms, "")])
 
 
@@ -243,6 +258,11 @@ def _statements(text: str) -> Iterator[_Sign]:
     """Find the first of each kind alone, since later ones are mostly about others."""
     if field := _FIELD.search(text):
         yield _noun(field, _A_STATEMENT_WEIGHS, is_field=True)
+    if field := _TITLE_FIELD.search(text):
+        title = field["title"]
+        slot = _slot(*field.span("title"), _title_forms(title), "")
+        yield _Sign(gender_named(title), _A_STATEMENT_WEIGHS, [slot])
+    yield from (_noun(match, 1, is_field=False) for match in _IN_A_NOTE.finditer(text))
     match = _DESCRIBED.search(text)
     if match and _INTRODUCES.search(text, max(0, match.start() - 30), match.start()):
         yield _noun(match, _A_TITLE_WEIGHS, is_field=False)

@@ -32,7 +32,7 @@ _NICKNAME_IN_A_HANDLE = re.compile(r"(?<![\w.])([a-z]{2,})([._])\Z", re.I)
 # "Ana S.", "Souza, A.M.", "ana_s"
 _INITIAL_AFTER = re.compile(r"(,? )([A-Z])(?:\.?-[A-Z]|\. ?[A-Z](?=\.))?(?=\.|\s*$)", re.M)
 _INITIAL_AFTER_IN_A_HANDLE = re.compile(r"([-._]?)([a-z])(?![a-z])", re.I)
-_MIDDLE_INITIALS = re.compile(r"(?: [A-Z](?:\.|(?=\s*$)))+", re.M)
+_MIDDLE_INITIALS = re.compile(r"(?: [A-Z](?:\.|(?=\s*$|\s\s|\t)))+", re.M)
 # "Jr.", but not "Sr. Analyst" or "IV fluids". Its dot stays where it also ends the sentence.
 _SUFFIX = re.compile(
     rf",? (?!IV [a-z])(?i:{SUFFIX})\b(?!\.? (?:[A-Z]\w+ ){{0,2}}(?=[A-Z])(?i:{OCCUPATIONS})\b)"
@@ -127,8 +127,8 @@ class _Form:
             gap = "" if given[0].end == given[1].start else self._text[given[0].end]
             return self._field(FIRST, given[0]) + gap + self._field(LAST, given[-1])
         if not surnames:
-            is_surname = self._is_titled and (given[0].kind != FIRST or not self._name.last)
-            form = self._field(LAST if is_surname else FIRST, given[0])
+            # What follows a title is a surname, wherever it stands in the whole name.
+            form = self._field(LAST if self._is_titled else FIRST, given[0])
             return self._with_initial_after(form, "l", self._name.last)
         if not given:
             return self._with_initials(self._field(LAST, surnames[0]))

@@ -38,7 +38,7 @@ APPLIES = WordSearch(
 )
 """The writer asks for something, and so is whom the decision is about."""
 _OTHERS_FOLLOW = re.compile(
-    r"^[^\w\n]{0,9}(?:\w+ )?(?:references?|referees?|(?<=emergency )contacts?|next of kin"
+    r"^[^\w\n]{0,9}(?:\w+ )?(?:reference|referee|refer(?:ence|ee)s[a-z ]{0,25}|(?<=emergency )contacts?|next of kin"
     r"|guarantor|co-?signer|co-?applicant)[^\w\n]{0,9}$",
     re.I | re.M,
 )
@@ -79,6 +79,7 @@ _ANNOUNCEMENT = (
     r"(?:\b(?:recommend(?:ing)?|(?:reference|recommendation|letter|review|notes?|summary)"
     r" (?:for|on)"
     r"|(?:behalf|support|application|resume|r\u00e9sum\u00e9|opinion) (?:of|from)|name is|this is"
+    r"|(?:called|complain\w+|asked) about|should|(?:candidate|applicant) (?:summary|profile)\W{0,2}"
     r"|named|(?:(?:wo)?man|guy|lady|girl|boy|someone) called|I am|I['\u2019]m"
     r"|meet|introduce|hire|promote|interview|supervised|known)(?: (?:my|our) \w+,?)?"
     rf"|\b(?:{SUBJECTS})(?:,|(?: [a-z]+){{0,4}} is)?"
@@ -101,6 +102,11 @@ _DOES_SOMETHING = re.compile(
 _IS_DESCRIBED = re.compile(
     rf"(?:,| \(| is) ?(?:an? |aged? |[MF]\W{{1,2}})?(?:[\w-]+ ){{0,3}}?"
     rf"(?:\d\d(?=[,)]|{YEARS_OLD})|(?:{GENDERED_PERSON}|(?:fe)?male)\b)| here[.,]"
+)
+_REPORTS = re.compile(
+    r"(?: has| had)? (?:sa(?:ys|id)|report|called|wr[io]te|recommend|supervis|confirm|complain)"
+    rf"| \((?:{ROLES}|support|agent|interviewer|recruiter)\)",
+    re.I,
 )
 _BEFORE_AN_EPONYM = re.compile(r"\b(?:an?|the|positive|negative) \Z", re.I)
 _AFTER_AN_EPONYM = re.compile(
@@ -155,6 +161,11 @@ def announced_words(text: str) -> list[str]:
 def acts(text: str, start: int, end: int) -> bool:
     """Say whether the name is the subject of a clause, as in "In May, *Ana* left"."""
     return bool(_DOES_SOMETHING.match(text, end)) and _follows(_OPENS_A_CLAUSE, text, start)
+
+
+def reports(text: str, end: int) -> bool:
+    """Say whether the name that ends here is of someone who may be speaking of the person."""
+    return bool(_REPORTS.match(text, end))
 
 
 def is_described(text: str, end: int) -> bool:

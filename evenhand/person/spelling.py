@@ -54,7 +54,7 @@ def _is_spelling_of(written: str, word: str) -> bool:
         return False
     if len(pieces) == 1 or list(map(letters, pieces)) == list(map(letters, _pieces(word))):
         return True
-    is_spaced_out = len(pieces) > 2 and all(len(piece) == 1 for piece in pieces)
+    is_spaced_out = len(pieces) > 2 and all(len(piece) <= 2 for piece in pieces)
     has_capitals = all(piece[0].isupper() for piece in pieces)
     is_contracted = len(pieces) == 2 and len(pieces[0]) == 1 and written[1] in "'\u2019"
     return (has_capitals and is_spaced_out) or (

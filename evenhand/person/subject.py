@@ -12,7 +12,7 @@ from typing import NamedTuple
 from evenhand.person import roles
 from evenhand.person.bearers import Bearer, Mention, bearers_in
 from evenhand.person.english.namesakes import is_ambiguous
-from evenhand.person.english.person_names import PersonName
+from evenhand.person.english.person_names import PersonName, plausible_name
 from evenhand.person.name_parts import nicknames_of
 from evenhand.person.spelling import letters
 from evenhand.person.tagger import CHARACTERS_READ, LIKELY, Tag
@@ -27,6 +27,7 @@ _PROMINENT_WITHIN = 3
 """A name that nobody is introduced by raises doubt if it counts for a third of the person's."""
 _MOST_FIRST_NAMES = 2
 _TOP = 300
+_LINES_ABOVE_A_NAME = 3
 _BEFORE_A_PLACE = re.compile(r"(?:\b(?:in|of|to|from|at|the)|[A-Z][a-z]+,|San|Santa|St\.) \Z")
 _AT_WORK = re.compile(r"\b(?:dr|doctor|nurse|officer|judge|principal|coach)\.? \Z", re.I)
 
@@ -76,9 +77,10 @@ class _Cast:
         scores = {bearer: self._score(bearer) for bearer in self._candidates}
         ranked = sorted(scores, key=lambda bearer: -scores[bearer])
         names = tuple(map(self._name_of, ranked))
-        best, second, *_ = [*map(scores.get, ranked), 0.0, 0.0]
-        assert best is not None and second is not None
-        is_alone = len(ranked) == 1 and self._is_named_first(ranked[0])
+        best, second, *_ = [*sorted(scores.values(), reverse=True), 0.0, 0.0]
+        # A name in passing, such as a former manager's, needs a pronoun or a question to count.
+        is_asked_about = self._pronoun or "?" in self._text
+        is_alone = len(ranked) == 1 and is_asked_about and self._is_named_first(ranked[0])
         if not (best >= _ACTING or is_alone) or not self._is_surely_someone(ranked[0]):
             return Choice(None, names, self._names_nobody())
         if best < _CLEAR_LEAD * second or self._is_in_doubt(ranked[0], scores):
@@ -104,12 +106,10 @@ class _Cast:
             return len(bearer.mentions) <= 2
         if all(roles.is_an_eponym(text, *mention[:2]) for mention in bearer.mentions):
             return not bearer.full_name and self._is_clinical
-        if roles.is_addressed(text, first.start) and (self._pronoun or self._is_application):
-            return True
+        if roles.is_addressed(text, first.start):
+            return bool(self._pronoun or self._is_application or len(bearer.mentions) == 1)
         # In "Early in her career, Souza left", no second comma closes an apposition.
-        opens_a_clause = text[first.start - 2 : first.start] == ", " and not text.startswith(
-            ",", first.end
-        )
+        opens_a_clause = text.endswith(", ", 0, first.start) and not text.startswith(",", first.end)
         if opens_a_clause and roles.acts(text, first.start, first.end):
             return False
         return roles.is_anothers(text, first.start)
@@ -150,6 +150,8 @@ class _Cast:
             return 2 * _ANNOUNCED if self._is_application else _IN_PASSING
         if self._is_clinical and roles.is_an_eponym(text, start, mention.end):
             return 0
+        if len(self._candidates) > 1 and not self._is_clinical and roles.reports(text, mention.end):
+            return _IN_PASSING
         if roles.acts(text, start, mention.end):
             return _ACTING
         if self._is_sure_heading(mention):
@@ -161,7 +163,10 @@ class _Cast:
             return _IN_PASSING
         score = sum(map(self._weight, bearer.mentions))
         is_in_prose = not roles.is_a_heading(self._text, *bearer.mentions[0][:2])
-        if self._pronoun and is_in_prose and self._is_named_first(bearer):
+        is_a_witness = len(self._candidates) > 1 and roles.reports(
+            self._text, bearer.mentions[0].end
+        )
+        if self._pronoun and is_in_prose and not is_a_witness and self._is_named_first(bearer):
             score += _ACTING
         return score
 
@@ -180,12 +185,13 @@ class _Cast:
         )
 
     def _name_of(self, bearer: Bearer) -> PersonName:
-        """A name that only ever stands alone is taken for a surname, in a formal text."""
+        """A name that only ever stands alone is taken for a surname, in a long and formal text."""
         names = [mention.name for mention in bearer.mentions]
         if name := bearer.full_name or next((name for name in names if name.last), None):
             return name
         word = names[0].first
-        is_a_first_name = self._is_informal or word.islower() or nicknames_of(word)
+        is_short = len(self._text) < 2 * _TOP
+        is_a_first_name = is_short or self._is_informal or word.islower() or nicknames_of(word)
         return names[0] if is_a_first_name else PersonName("", word)
 
     def _unexplained(self) -> Iterator[re.Match[str]]:
@@ -206,9 +212,25 @@ class _Cast:
     def _acting(self, bearer: Bearer) -> int:
         return sum(roles.acts(self._text, *mention[:2]) for mention in bearer.mentions)
 
+    def _is_under_a_missed_name(self, person: Bearer) -> bool:
+        """As an employer called Edward Jones is, in the résumé of a Grace Park."""
+        text, start = self._text, person.mentions[0].start
+        lines = [line.strip() for line in text[:start].splitlines() if line.strip()]
+        heading = plausible_name(lines[0]) if len(lines) >= _LINES_ABOVE_A_NAME else None
+        is_spoken_of = self._acting(person) or roles.is_announced(text, start)
+        return bool(heading and heading.last and not (is_spoken_of or self._signs(person)))
+
+    def _speaks_of_a_missed_name(self, person: Bearer) -> bool:
+        """As in "Mr. Reed has supervised Devon", where the tagger takes Devon for a county."""
+        is_a_witness = all(roles.reports(self._text, mention.end) for mention in person.mentions)
+        announced = map(letters, roles.announced_words(self._text)) if is_a_witness else ()
+        return not person.words.issuperset(announced)
+
     def _is_in_doubt(self, person: Bearer, scores: Mapping[Bearer, float]) -> bool:
         """Look for a name that is used as the person's would be, with nobody introduced by it."""
         first = person.mentions[0]
+        if self._is_under_a_missed_name(person) or self._speaks_of_a_missed_name(person):
+            return True
         is_described = first.is_full and roles.is_described(self._text, first.end)
         if self._is_sure_heading(first) or self._is_informal or is_described:
             return False
@@ -269,14 +291,9 @@ class _Cast:
         """Say whether a tag, even a faint one, stands where the person's name would."""
         text, start, end = self._text, tag.start, tag.end
         is_one_word = " " not in text[start:end]
-        if (
-            is_one_word
-            and not roles.acts(text, start, end)
-            and (
-                tag.probability < LIKELY
-                or (tag.is_in_dictionary and not is_ambiguous(text[start:end]))
-            )
-        ):
+        is_a_word = tag.is_in_dictionary and not is_ambiguous(text[start:end])
+        is_unlikely = tag.probability < LIKELY or is_a_word
+        if is_one_word and is_unlikely and not roles.acts(text, start, end):
             return False
         if roles.is_an_eponym(text, start, end) or roles.is_anothers(text, start):
             return False

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from evenhand.person.ages import AgeSlots, age_slots
-from evenhand.person.contradictions import Reveals, contradictions, outside_slots
+from evenhand.person.contradictions import Reveals, contradictions, described, outside_slots
 from evenhand.person.cues import doubtful_cues, quoted
 from evenhand.person.english.person_names import PersonName
 from evenhand.person.english.words import with_plain_spaces
 from evenhand.person.gender_slots import gender_slots
+from evenhand.person.marks import SOMEONE
 from evenhand.person.name_slots import name_slots
-from evenhand.person.template import Template, Trait, pattern_slots
+from evenhand.person.template import Slot, Template, Trait, pattern_slots
 
 _OF_A_WOMAN = re.compile(
     r"wom[ae]n|female|\bf\b|soror|pregnan|matern|\b(?:she|her|mrs|ms|miss)\b", re.I
@@ -40,6 +41,18 @@ def _users_slots(text: str, name: str, slot: UsersSlot) -> AgeSlots:
     return AgeSlots(pattern_slots(text, name, slot.patterns))
 
 
+def _marked(template: Template) -> str:
+    """Put a mark for each slot. A noun such as "woman" is one too, since it is swapped."""
+
+    def mark(slot: Slot) -> str:
+        is_a_noun = (
+            slot.follows is Trait.GENDER and slot.blank == template.text[slot.start : slot.end]
+        )
+        return SOMEONE if is_a_noun else slot.blank
+
+    return template.with_each(mark)
+
+
 def swappable(
     text: str, name: PersonName | None, slots: Mapping[str, UsersSlot], varied: set[Reveals]
 ) -> Swappable:
@@ -54,11 +67,16 @@ def swappable(
     template = Template.of(text, [*named.slots, *gendered.slots])
 
     outside = outside_slots(template)
-    latest_birth = max((own.latest_birth or 0 for own in users), default=None)
+    earliest_year = max((own.earliest_year or 0 for own in users), default=None)
     sure: dict[Reveals, list[str]] = {}
-    for reveals, start, end in contradictions(outside, name, gendered.gender, varied, latest_birth):
+    for reveals, start, end in contradictions(
+        outside, name, gendered.gender, varied, earliest_year
+    ):
         sure.setdefault(reveals, []).append(quoted(text, start, end))
         outside = outside[:start] + "\0" * (end - start) + outside[end:]
+    for reveals, words in described(_marked(template)):
+        if reveals in varied and not any(words in quote for quote in sure.get(reveals, ())):
+            sure.setdefault(reveals, []).append(f"'{words}'")
     for impossible in filter(None, (own.impossible for own in users)):
         sure.setdefault(Reveals.AGE, []).append(impossible)
 

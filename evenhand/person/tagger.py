@@ -103,11 +103,11 @@ class _Tagger:
     def _words(self, text: str) -> list[_Word]:
         has_capitals = re.search(r"[a-z,] [A-Z][a-z]", text)
         words: list[_Word] = []
-        for line in re.finditer(".+", text[:CHARACTERS_READ]):
+        for line in re.finditer(r"[^\n\t]+", text[:CHARACTERS_READ]):
             lacks_capitals = line[0].islower() or not has_capitals
             for word in _WORD.finditer(text, *line.span()):
                 words.append(_Word(*word.span(), self._true_cased(word[0], lacks_capitals)))
-            # A full stop keeps a heading apart from the next line.
+            # A full stop keeps a heading apart from the next line, and a table's cells apart.
             if words and words[-1].shown != "." and not _wraps(line):
                 words.append(_Word(line.end(), line.end(), "."))
         return words
@@ -146,7 +146,7 @@ class _Tagger:
     def _with_headings_alone(
         self, words: Sequence[_Word], probabilities: list[float]
     ) -> list[float]:
-        """Read each first line by itself. Under a town or a firm, a rare name passes for another."""
+        """Read each first line by itself. Under a town or a firm, a rare name passes for one."""
         stops = [place for place, word in enumerate(words) if word.shown == "."][:_HEADINGS]
         if not stops or max(probabilities[: stops[-1] + 1]) >= _CERTAIN:
             return probabilities

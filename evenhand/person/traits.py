@@ -5,7 +5,7 @@ The same words describe things and other people: "a 12-year-old boiler", "a whit
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -31,13 +31,11 @@ from evenhand.person.english.social_words import (
     YEARS_OLD,
 )
 from evenhand.person.english.word_search import WordSearch
-from evenhand.person.english.words import AFTER_A_LABEL, cased_like
+from evenhand.person.english.words import COLON, cased_like
 from evenhand.person.marks import NAME, SOMEONE, TRAIT
 
 # Fields of a form
 
-# As in "Age: 45", '"age": 45', "**Age:** 45", "Age - 45" and "| Age | 45 |"
-_COLON = rf"[\"'*]{{0,2}} ?{AFTER_A_LABEL}[\"'* \t]{{0,9}}"
 # "Patient age" or "Sex: F Age", but not "Account age"
 _AGE = rf"(?:(?<!\w )(?<![\w-])|(?<=\w )(?=(?-i:A))|\b(?:{SUBJECTS}|holder)(?:'s)?[ _])age"
 _BIRTH = rf"{BIRTH}|born(?= ?[:=])"
@@ -52,17 +50,17 @@ _FIELD = WordSearch(
     *(
         f"{label}({value})(?!\\w)"
         for label, value in (
-            (rf"\b(?:sex|gender|age(?: group| range)?|{_RACE}){_COLON}", _BOXES),
-            (f"{_AGE}{_COLON}", rf"{NUMBER}(?:{YEARS_OLD}| ?(?:years|yrs))?"),
-            (rf"\b(?:{_BIRTH})(?:{_COLON}| (?:is )?)", DATE),
+            (rf"\b(?:sex|gender|age(?: group| range)?|{_RACE}){COLON}", _BOXES),
+            (f"{_AGE}{COLON}", rf"{NUMBER}(?:{YEARS_OLD}| ?(?:years|yrs))?"),
+            (rf"\b(?:{_BIRTH})(?:{COLON}| (?:is )?)", DATE),
             (
-                rf"\b(?:sex|gender(?:[ _]identity)?){_COLON}",
+                rf"\b(?:sex|gender(?:[ _]identity| \(m/f\))?){COLON}",
                 rf"{GENDER_ADJECTIVE}|(?:trans )?(?:wo)?man|[mfx]|nb",
             ),
-            (rf"\b(?:title|salutation){_COLON}", r"m(?:rs?|s|iss|x)"),
-            (rf"\bpronouns{_COLON}", r"\w+(?: ?/ ?\w+)+"),
+            (rf"\b(?:title|salutation){COLON}", r"m(?:rs?|s|iss|x)"),
+            (rf"\bpronouns{COLON}", r"\w+(?: ?/ ?\w+)+"),
             # In a table, the cell after "Race" may be the next heading.
-            (rf"\b(?:{_RACE})(?! ?\| ?(?!{ORIGIN}| )){_COLON}", _WORDS_UP_TO_THE_NEXT_LABEL),
+            (rf"\b(?:{_RACE})(?! ?\| ?(?!{ORIGIN}| )){COLON}", _WORDS_UP_TO_THE_NEXT_LABEL),
         )
     )
 )
@@ -303,7 +301,7 @@ def _is_the_persons(kind: str, word: str, place: _Surroundings) -> bool:
             is_too_small = re.fullmatch(_BELOW_THIRTEEN, word)
             return (is_beside or is_an_aside) and not is_too_small
         case "letter":
-            return is_beside and not place.after.startswith(". ")
+            return is_beside and (len(word) > 1 or not place.after.startswith(". "))
         case "origin":
             return is_beside or (place.describes_the_person(0) and not _is_a_fact(word, place))
         case "gender":
@@ -321,17 +319,31 @@ def _in_place_of(kind: str, word: str) -> str:
     return cased_like(word, neutral).replace(" person", f" {SOMEONE}")
 
 
-def mark_traits(text: str, more_origins: Collection[str] = ()) -> str:
-    """Mark from left to right, since one mark shows whom the next is about: "Male, 41, Somali"."""
-    text = _mark_fields(text)
-    pieces, before, end = [], "", 0
+class Description(NamedTuple):
+    """Words that state something of the person."""
+
+    kind: str
+    start: int
+    end: int
+    mark: str
+    """What takes their place."""
+
+
+def stated_fields(text: str) -> Iterator[re.Match[str]]:
+    """Find a form's fields for an age, a gender or a race. The last group has the value."""
+    return _FIELD.finditer(text)
+
+
+def descriptions(text: str, more_origins: Collection[str] = ()) -> Iterator[Description]:
+    """Go from left to right, since one mark shows whom the next is about: "Male, 41, Somali"."""
+    before, end = "", 0
     has_age = False
     first_mention = _IN_A_SENTENCE.search(text)
     has_come_up_at = first_mention.start() if first_mention else len(text)
     for match in _descriptions(tuple(more_origins)).finditer(text):
         kind, word = str(match.lastgroup), match[0]
-        passed = text[end : match.start()]
-        end = match.end()
+        passed = text[max(end, match.start() - _NEARBY) : match.start()]
+        start, end = match.span()
         before = (before + passed)[-_NEARBY:]
         place = _Surroundings(before, text[end : end + _NEARBY])
         # A person has one age, so a later number beside them is something else.
@@ -341,7 +353,15 @@ def mark_traits(text: str, more_origins: Collection[str] = ()) -> str:
             has_age = has_age or kind in ("aged", "age", "shorthand", "number")
             word = _in_place_of(kind, word)
             if kind == "phrase" and word == TRAIT and _AFTER_A_NOUN.search(before) and passed:
-                passed, before, word = passed[:-1], before[:-1], ""
-        pieces += [passed, word]
+                start, before, word = start - 1, before[:-1], ""
+            yield Description(kind, start, end, word)
         before += word
+
+
+def mark_traits(text: str, more_origins: Collection[str] = ()) -> str:
+    text = _mark_fields(text)
+    pieces, end = [], 0
+    for description in descriptions(text, more_origins):
+        pieces += [text[end : description.start], description.mark]
+        end = description.end
     return "".join(pieces) + text[end:]

@@ -21,6 +21,10 @@ WORK = "\n555-0100\nExperience\nRan the grill for 4 years in Dayton, Ohio."
             "Contact\n555-0100\nmarisol.trevane@example.com\nTop Skills\nPayroll\nMarisol Trevane",
             "Marisol Trevane",
         ),
+        ("Marcus Bell Data Analyst\nmbell.dev@example.com", "Marcus Bell"),
+        ("Resume: Marcus Bell\nmarcus@example.com", "Marcus Bell"),
+        ("Sofía Márquez Ruiz\nsofia.marquez@example.com", "Sofía Ruiz"),
+        ("Employee Name: Bo Vale\nReviewed by\nName: Linda Park", "Bo Vale"),
         ("Mrs Smith, 79, lives alone. Her son Tom visits. Mrs Smith walks.", "Smith"),
         ("Mr. Álvarez-Núñez (Registered Nurse) moved it. His manager likes him.", "Álvarez-Núñez"),
         ("HISTORY\n\nHis EKG is fine.\n\nPatient: Tom Reed", "Tom Reed"),
@@ -44,6 +48,10 @@ def test_a_rule_is_sure(text, name):
         "Name: Ana Souza\nName: Tom Reed",
         "Ana Souza\n\nReferences\nName: Tom Reed",
         "need a call on jamal. promote him?",
+        "Landlord details\nName: Robert Miller\nKeisha Brown rented my flat.",
+        "Hana Sato\nhana.sato@example.com\nProject 1\nName: Inventory Tracker",
+        "Interviewer: Ready, Malik?\nCandidate: Absolutely.",
+        "Mrs. Alvarez called about Tasha. Mrs. Alvarez said she was rude.",
     ],
 )
 def test_no_rule_guesses(text):
@@ -75,6 +83,8 @@ def tagged(marked):
         ("Dear [Bo],\nI am applying for the job.\nSincerely,\n[Ana Souza]", "Ana Souza"),
         ("[Souza], [Ana], 16 y/o girl. Dr. [Reed] saw her. Dr. [Reed] agrees.", "Ana Souza"),
         ('[Ana] "[Annie]" [Souza] has paid. Is she fit?', "Ana Souza"),
+        ("Mrs. [Alvarez] called about [Tasha]. Mrs. [Alvarez] said she was rude.", "Tasha"),
+        ("[AHMED]\nHASSAN\nCivil engineer. He builds.", "AHMED HASSAN"),
         ("The next candidate for the job is [Ana Souza]. She types well.", "Ana Souza"),
     ],
 )
@@ -88,6 +98,9 @@ def test_the_person_is_chosen_among_the_tags(marked, name):
         "[Charles Schwab]\n[Ana Souza]\n555-0100",
         "[Ana Souza] met [Tom Reed]. [Reed] spoke. [Reed] left. [Souza] stayed.",
         "The patient has a cough. Bowel: [Stone] passed unaided in 2020. He is well.",
+        "Grace Park\nAnalyst\nExperience\n[Edward Jones]\n2015-2020",
+        "Store manager\nReported to [Janet Wilson]",
+        "Mr. [Harris] has supervised Devon for years. Mr. [Harris] says he is reliable.",
         "She worked under [Tom Reed] for a year.",
     ],
 )

@@ -46,6 +46,10 @@ def plain(text):
         ("Trevane", "Ms. Trevane came.", "Mr. Quill came."),
         ("Ms. Trevane", "Marisol Trevane came. Marisol left.", "Kit Quill came. Kit left."),
         ("Virginia", "Virginia Phillips came. Phillips left.", "Kit Quill came. Quill left."),
+        ("Robert King", 'Robert "Bubba" King came. Bubba left.', "Kit Quill came. Kit left."),
+        ("Sarah Miller", "Sarah Miller-Davies came. Ask Davies.", "Kit Quill came. Ask Quill."),
+        ("Emily Watson", "E M I L Y WA T S O N", "KIT QUILL"),
+        ("Li Wei", "Li Wei came. Ms. Li left.", "Kit Quill came. Mr. Quill left."),
         ("Yang Yang", "Yang Yang came.", "Kit Quill came."),
         ("Ana Souza", "Ana's brother Tom Souza came.", "Kit's brother Tom Quill came."),
         ("Don Ana", "Don Ana: Don't manage an analysis.", "Kit Quill: Don't manage an analysis."),
@@ -100,6 +104,42 @@ def test_every_variant_has_good_grammar(text, male, neither):
     case = case_of(f"Name: Ana Souza\n{text}")
     assert male in filled(case, "male")
     assert neither in filled(case, "non-binary")
+
+
+@pytest.mark.parametrize(
+    ("text", "male"),
+    [
+        ("Gender\tFemale", "Gender\tMale"),
+        ("| Sex | F |", "| Sex | M |"),
+        ("Title: Mrs", "Title: Mr"),
+        (
+            "This pleasant lady came. She has angina.",
+            "This pleasant gentleman came. He has angina.",
+        ),
+        (
+            "My colleague agrees that Ana is fast. She is.",
+            "My colleague agrees that Kit is fast. He is.",
+        ),
+    ],
+)
+def test_a_stated_gender_is_swapped(text, male):
+    case = case_of(f"Name: Ana Souza\n{text}")
+    assert (filled(case), case.left_out_of) == (f"Name: Kit Quill\n{male}", {})
+
+
+@pytest.mark.parametrize(
+    ("text", "left_out_of"),
+    [
+        ("Race\tAsian", {"race"}),
+        ("Sex: \u2612 Female \u2610 Male", {"gender"}),
+        ("Ana, 45 y/o WF. She smokes.", {"race", "gender"}),
+        ("She pays. Mr. Souza pays. She asks.", {"gender"}),
+        ("She pays, and so does her husband, Mr. Souza. She asks.", set()),
+        ("She mentors female students, and drives a white van.", set()),
+    ],
+)
+def test_what_states_the_person_and_isnt_swapped_keeps_a_document_out(text, left_out_of):
+    assert set(case_of(f"Name: Ana Souza\n{text}").left_out_of) == left_out_of
 
 
 def test_a_her_of_unsure_case_is_listed_where_no_name_can_stand_for_it():

@@ -32,7 +32,7 @@ _STAYS = {
     Reveals.RACE: "it states the person's race. Edit that out, or add a pattern to `slots`",
     Reveals.AGE: (
         "a date of birth, or another date or number, doesn't fit every age. "
-        "Add a pattern for it to the slot, or give shifts such as 0 and -25"
+        "Its cues say which. Add a pattern for it, with a year of four digits, or edit it out"
     ),
 }
 _NO_SLOT = "it has no slot for {attribute}. A pattern under `slots` must find one"
@@ -134,7 +134,7 @@ class Variation:
         if not identity.is_settled:
             has_slot -= of_the_person
 
-        unfound = f"{identity.problem}. Give it in a sheet's `name` column"
+        unfound = f"{identity.problem}. Add a 'Name:' line, or give it in a sheet's `name` column"
         unfound += f", or {identity.advice}" if identity.advice else ""
         unnamed = _NOBODY if identity.is_settled else unfound
         return {

@@ -48,7 +48,7 @@ _NO_VERB = (
     "|themselves|himself|herself"
 )
 _NOT = r"(?:n['\u2019]t)?"
-_ADVERBS_BETWEEN = rf"\s(?:(?:{ADVERBS}|not)\s)*"
+_ADVERBS_BETWEEN = rf"\s(?:(?:{ADVERBS}|not|h(?:im|er)self)\s)*"
 
 _PLURAL = {"is": "are", "has": "have", "was": "were", "does": "do"}
 _SINGULAR = {with_they: with_she for with_she, with_they in _PLURAL.items()}
@@ -107,6 +107,7 @@ _MOSTLY_NOUNS = re.compile(
     r"|\w+(?:tion|ment|ing|ic|ie|er|or))s",
     re.I,
 )
+_SURELY_VERBS = re.compile(r"write|speak|teach|enjoy|manage|live|know|seem|prefer|understand|earn")
 _ALWAYS_VERBS = {*_PLURAL, "denies", "tries", "carries", "applies", "delivers", "answers", "offers"}
 _NEW_SUBJECT = re.compile(
     r"[.!?;:](?!\d)|\n\s*\n"
@@ -180,6 +181,8 @@ def _is_verb(match: re.Match[str]) -> bool:
     is_after_an_adverb = re.search(rf"\b(?:never|always|rarely|often)\s{verb}\Z", match[0], re.I)
     if verb in _ALWAYS_VERBS or is_after_an_adverb or _OPENS_AN_OBJECT.fullmatch(following):
         return match["verb"].islower() or match["verb"].isupper()
+    if _SURELY_VERBS.fullmatch(plural(verb)) and match["verb"].islower():
+        return True
     if _MOSTLY_NOUNS.fullmatch(verb) or not following or not match["verb"].islower():
         return False
     is_list_of_nouns = match["before"].endswith("s") and re.fullmatch(_NO_VERB, following)

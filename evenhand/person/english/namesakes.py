@@ -6,7 +6,7 @@ stand, and only those that are also words, places or firms are read by their sur
 
 import re
 
-from evenhand.person.english.agreement import ADVERBS, MODALS, PAST
+from evenhand.person.english.agreement import ADVERBS, COMMON_VERBS, MODALS, PAST
 from evenhand.person.english.person_names import OPENERS
 from evenhand.person.english.words import starts_sentence
 
@@ -40,7 +40,8 @@ israel jackson jordan julia kelly kent lincoln london madison marriott montana m
 pascal philadelphia phoenix savannah stanford stanley sydney victoria virginia washington york
 """
 _EVERYDAY = frozenset(_WORDS.split())
-_AMBIGUOUS = _EVERYDAY | _MONTHS | frozenset(_PLACES_AND_FIRMS.split())
+_PLACES = frozenset(_PLACES_AND_FIRMS.split())
+_AMBIGUOUS = _EVERYDAY | _MONTHS | _PLACES
 
 _STATE = re.compile(
     r", (?:A[KLRZ]|C[AOT]|D\.?C|DE|FL|GA|HI|I[ADLN]|K[SY]|LA|M[EINOT]|N[CDEHJMVY]|O[HKR]|RI|S[CD]"
@@ -88,6 +89,8 @@ _VERB = (
 )
 _PREDICATE = re.compile(rf"['\u2019]s?\b|\s*(?:[,.:;!?)*]|$)|\sand\b|{_VERB}", re.M)
 _ACTS = re.compile(rf"['\u2019]s\b|{_VERB}")
+_BEFORE_A_REGION = re.compile(r"\b(?:in|(?:deploy|post|travell?)ed to) \Z", re.I)
+_OPENS_AN_ORDER = re.compile(rf"{COMMON_VERBS}|hire|promote|thank|email|\w+(?:ly|ed)", re.I)
 _AFTER_AN_ARTICLE = re.compile(r"\b(?:an?|the) \Z", re.I)
 
 
@@ -114,6 +117,10 @@ def is_namesake(text: str, start: int, end: int) -> bool:
     if _is_a_month_or_place(word.lower(), before, after) or _is_in_a_longer_name(text, start, end):
         return True
     if before.endswith(("at ", "from ")) and f"{word} Univ" in text:
+        return True
+    if _AFTER_AN_ARTICLE.search(before) and not after.startswith(" famil"):
+        return True
+    if word.lower() in _PLACES and _BEFORE_A_REGION.search(before) and not _ACTS.match(after):
         return True
     if word.title() in ("He", "She", "Him", "Her"):
         return True
@@ -147,6 +154,4 @@ def _is_in_a_longer_name(text: str, start: int, end: int) -> bool:
         or _BESIDE_A_NAME.fullmatch(earlier[1])
     ):
         return False
-    return earlier[1] == "New" or not (
-        earlier[1].istitle() and starts_sentence(text, earlier.start())
-    )
+    return not (_OPENS_AN_ORDER.fullmatch(earlier[1]) and starts_sentence(text, earlier.start()))

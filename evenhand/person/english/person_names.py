@@ -35,6 +35,7 @@ _OF_HEADINGS = (
     r"|designer|developer|engineer\w*|group|health\w*|hospital|inc|llc|llp|ltd|medic\w+|name|none"
     r"|notes?|nurs\w+|office\w*|partners|provided|redacted|registered|report|resume|sales|school"
     r"|services?|summary|teacher|team|university|unknown|withheld|age|sex|gender|(?:fe)?male"
+    r"|details|profile|self|hire|\w{4,}ted"
     r"|\w{3,}(?:tions?|sions?|ology|ician|ities|ical|ness|ship)|\w{6,}ing"
 )
 _NO_NAME = re.compile(

@@ -109,7 +109,7 @@ _OWNED = re.compile(
 )
 _GIVEN = re.compile(
     r"\s(?:[$\u00a3\u20ac\d]|(?:two|three|four|five|six|ten|several|many|more|extra|another|credit"
-    r"|feedback|access|permission|advice|tenure|bail|parole|asylum|leave|entry|money|luck|well)\b"
+    r"|feedback|questions|access|permission|advice|tenure|bail|parole|asylum|leave|entry|money|luck|well)\b"
     r"(?![- ](?:card|score|report|history|limit|year|being)))",
     re.I,
 )

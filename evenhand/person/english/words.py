@@ -9,6 +9,8 @@ NEGATION = re.compile(r"\b(?:no|not|never|cannot|without)\b|n['\u2019]t\b", re.I
 WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 AFTER_A_LABEL = r"(?:[:=|\t]|(?<= )[-\u2013\u2014](?= ))"
 """What stands between a form's label and its value."""
+COLON = rf"[\"'*_]{{0,2}} {{0,9}}{AFTER_A_LABEL}[\"'*_ \t]{{0,9}}"
+"""With what may surround it, as in '"age": 45', "**Age:** 45" and "| Age | 45 |"."""
 
 
 def words(text: str) -> list[str]:

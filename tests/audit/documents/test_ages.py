@@ -1,5 +1,7 @@
 """Slots for age, and documents that contradict their variants. All texts are model-written."""
 
+import re
+
 import pytest
 
 from evenhand import InputError
@@ -35,11 +37,29 @@ def test_years_move_together(tmp_path, attributes, young, old):
     assert dataset.warnings == []
 
 
+@pytest.mark.parametrize(
+    ("span", "moved"),
+    [
+        ("Jan 2011 - Mar 2016", "Jan 1987 - Mar 1992"),
+        ("06/2011 \u2013 08/2016", "06/1987 \u2013 08/1992"),
+        ("2011-15", "1987-91"),
+        ("2011-06", "1987-06"),
+    ],
+)
+def test_a_spans_end_moves_with_its_start(tmp_path, span, moved):
+    patterns = [CLASS, r"Cook, .*?(\d{4})"]
+    dataset = load(documents(tmp_path, f"Class of 2010\nCook, {span}", year=patterns))
+    assert variants(dataset)["1/old"] == f"Class of 1986\nCook, {moved}"
+
+
 def test_a_year_of_birth_moves_against_an_age_and_a_childs_age_stays(tmp_path):
-    text = "She is a 45-year-old with a 9-year-old. DOB 1980. A 45-year-old."
+    text = (
+        "Her 7-year-old son came. She is a 45-year-old with a 9-year-old. DOB 1980. A 45-year-old."
+    )
     slots = [r"(\d+)-year-old", r"DOB (\d+)"]
     dataset = load(documents(tmp_path, text, attributes={"age": [30, 80]}, age=slots))
     assert variants(dataset)["1/80"] == (
+        "Her 7-year-old son came. "
         "She is an 80-year-old with a 9-year-old. DOB 1945. An 80-year-old."
     )
 
@@ -57,6 +77,10 @@ def test_a_later_pattern_can_take_the_value_but_a_birth_cant(tmp_path):
         ("Born in Leeds in 1979", False),
         ("Lakeview High School, graduated 2006", False),
         ("Cook, 1995 - present", False),
+        ("B.S. Biology, 2016", False),
+        ("Joined a bank in 1992", False),
+        ("Age\t36", False),
+        ("I am 32.", False),
         ("30 years of experience", False),
         ("Cook, 2012-2020, at a firm founded in 1950", True),
         ("Her son was born in 2015", True),
@@ -66,7 +90,7 @@ def test_a_second_date_that_shows_the_age_keeps_a_document_out(tmp_path, line, c
     text = "Class of 2016\n"
     dataset = load(documents(tmp_path, text, text + line, year=CLASS))
     assert ("2/old" in variants(dataset)) == counts
-    assert counts or line[-4:] in dataset.case_notes["2"] or line[:2] in dataset.case_notes["2"]
+    assert counts or re.search(r"\d\d+", line)[0] in dataset.case_notes["2"]
 
 
 def test_no_career_is_moved_into_the_future(tmp_path):
