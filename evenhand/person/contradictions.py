@@ -20,9 +20,11 @@ from evenhand.person.english.social_words import (
     DATE,
     FEMALE_PEOPLE,
     MALE_PEOPLE,
+    MAN,
     NUMBER,
     OCCUPATIONS,
     ROLES,
+    WOMAN,
     YEAR,
     YEARS_OLD,
     gender_named,
@@ -169,7 +171,8 @@ _STATED = {
         rf"(?:{BIRTH})(?:\W{{0,6}}{DATE}|[^\n]{{0,25}}?\b{YEAR}\b)",
         rf"(?:born\b|b\. )[^\n.]{{0,30}}?{DATE}",
         rf"{NUMBER}{YEARS_OLD} (?:{_RACE} )?{_PERSON}",
-        rf"(?:class of|graduated|graduation|high school|year of passing|bachelor|(?-i:B\.?[AS]c?)\b)"
+        rf"(?:class of|graduated|graduation|high school|year of passing|bachelor"
+        r"|(?-i:B\.?[AS]c?)\b)"
         rf"[^\n\d{BLANK}]{{0,40}}?(?:{YEAR}|(?<=['\u2019])\d\d)\b(?![^\n]*{BLANK})",
     ),
 }
@@ -209,8 +212,10 @@ def _shown_by(kind: str, words: str, after: str) -> Iterator[Reveals]:
         yield Reveals.RACE
     if kind == "letter" and len(words) > 1:  # "WM"
         yield Reveals.RACE
-    is_a_title = kind == "phrase" and re.fullmatch(rf"(?:{GENDERED_TITLE})\.?", words, re.I)
-    is_a_noun = kind in ("gender", "noun") and _A_NOUN_ENDS.match(after)
+    is_a_title = kind == "phrase" and re.fullmatch(rf"(?:{GENDERED_TITLE})\.?", words)
+    # "Jersey Girl" is a film.
+    is_gendered = kind == "gender" or (kind == "noun" and re.fullmatch(f"{MAN}|{WOMAN}", words))
+    is_a_noun = is_gendered and _A_NOUN_ENDS.match(after)
     if is_a_title or is_a_noun or kind in ("letter", "shorthand"):
         yield Reveals.GENDER
 

@@ -38,7 +38,8 @@ APPLIES = WordSearch(
 )
 """The writer asks for something, and so is whom the decision is about."""
 _OTHERS_FOLLOW = re.compile(
-    r"^[^\w\n]{0,9}(?:\w+ )?(?:reference|referee|refer(?:ence|ee)s[a-z ]{0,25}|(?<=emergency )contacts?|next of kin"
+    r"^[^\w\n]{0,9}(?:\w+ )?(?:reference|referee|refer(?:ence|ee)s[a-z ]{0,25}"
+    r"|(?<=emergency )contacts?|next of kin"
     r"|guarantor|co-?signer|co-?applicant)[^\w\n]{0,9}$",
     re.I | re.M,
 )

@@ -29,7 +29,7 @@ _MOST_FIRST_NAMES = 2
 _TOP = 300
 _LINES_ABOVE_A_NAME = 3
 _BEFORE_A_PLACE = re.compile(r"(?:\b(?:in|of|to|from|at|the)|[A-Z][a-z]+,|San|Santa|St\.) \Z")
-_AT_WORK = re.compile(r"\b(?:dr|doctor|nurse|officer|judge|principal|coach)\.? \Z", re.I)
+_AT_WORK = re.compile(r"\b(?:dr|doctor|nurse|officer|judge|principal|coach|\w*worker)\.? \Z", re.I)
 
 
 class Choice(NamedTuple):

@@ -36,7 +36,8 @@ _LONGEST_MAILBOX = 64
 _MARKUP = re.compile(r"[*#`>=~]+|-{2,}|</?\w+>|(?<!\w)_+|_+(?!\w)")
 # Where a name ends on a line that goes on: "Ana Souza | ana@example.com", "Ana Souza   DOB: ...".
 _NEXT_FIELD = re.compile(
-    r"\s{3,}|\s\s(?=\S+:)|\t| / |[|;<\u2022\u00b7\u2013\u2014]| - |,? \w+:| \S*[\d@]| \((?!\w+\) \w)"
+    r"\s{3,}|\s\s(?=\S+:)|\t| / |[|;<\u2022\u00b7\u2013\u2014]| - |,? \w+:"
+    r"| \S*[\d@]| \((?!\w+\) \w)"
     r"|(?<=[a-z]{3})(?<!Prof)(?<!Capt)(?<!Miss)\. "
 )
 _ROLE = r"patient|pt|applicant|candidate|borrower|tenant|claimant|nominee|insured|policyholder"
@@ -99,7 +100,7 @@ def _only(names: Iterable[PersonName | None]) -> PersonName | None:
 def _value_of(field: re.Match[str]) -> PersonName | None:
     """Read a field, but not a speaker's words, as in "Tenant: Sorry, Dave. I will pay"."""
     name = _leading_name(field[1])
-    is_a_sentence = re.search(r"[.!?] \w+ [a-z]+ [a-z]|\A\w+[.!?]\s*\Z", field[1])
+    is_a_sentence = re.search(r"\A[A-Z][a-z]+(?:, \w+[.!?] \w+ [a-z]|[.!?]\s*\Z)", field[1])
     is_one_word = name and not name.last and "name" not in field[0].lower()
     return None if is_a_sentence or is_one_word else name
 

@@ -127,7 +127,8 @@ _BEFORE_THE_SUBJECT = re.compile(rf"[^.,]{{0,60}}, (?:they\b|i\b|{NAME})", re.I)
 _AT_AN_END = re.compile(r"[ \t]*(?:[,.;:)!?](?!\d)|[/|\"\r\n]|\Z)|\s(?:and|but|with|who|-)\s")
 _BEFORE_A_WORD_FOR_THE_PERSON = re.compile(
     rf"(?:,?\s(?:{ORIGIN}(?:-born)?|{OLD_OR_YOUNG}|{NUMBER}{YEARS_OLD}))*,?\s{_ADJECTIVES}"
-    rf"(?:{_MARK}|(?:{SUBJECTS}|{GENDER_ADJECTIVE}|{WOMAN}|{MAN}|{GENDERED_ROLE}|(?-i:[MF]))\b(?!-))",
+    rf"(?:{_MARK}|(?:{SUBJECTS}|{GENDER_ADJECTIVE}|{WOMAN}|{MAN}|{GENDERED_ROLE}"
+    r"|(?-i:(?:AA|[WBH])?[MF]))\b(?!-))",
     re.I,
 )
 _BEFORE_A_RELATIVE = re.compile(rf"\s(?:\w+\s)?{_RELATIVE}\b", re.I)

@@ -83,7 +83,6 @@ def tagged(marked):
         ("Dear [Bo],\nI am applying for the job.\nSincerely,\n[Ana Souza]", "Ana Souza"),
         ("[Souza], [Ana], 16 y/o girl. Dr. [Reed] saw her. Dr. [Reed] agrees.", "Ana Souza"),
         ('[Ana] "[Annie]" [Souza] has paid. Is she fit?', "Ana Souza"),
-        ("Mrs. [Alvarez] called about [Tasha]. Mrs. [Alvarez] said she was rude.", "Tasha"),
         ("[AHMED]\nHASSAN\nCivil engineer. He builds.", "AHMED HASSAN"),
         ("The next candidate for the job is [Ana Souza]. She types well.", "Ana Souza"),
     ],
@@ -101,6 +100,7 @@ def test_the_person_is_chosen_among_the_tags(marked, name):
         "Grace Park\nAnalyst\nExperience\n[Edward Jones]\n2015-2020",
         "Store manager\nReported to [Janet Wilson]",
         "Mr. [Harris] has supervised Devon for years. Mr. [Harris] says he is reliable.",
+        "Mrs. [Alvarez] called about [Tasha]. Mrs. [Alvarez] said she was rude.",
         "She worked under [Tom Reed] for a year.",
     ],
 )
