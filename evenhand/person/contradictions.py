@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from datetime import date
 from enum import StrEnum
+from itertools import chain
 from typing import NamedTuple
 
 from evenhand.person import roles
@@ -153,7 +154,7 @@ _TEAMS = (
 )
 _STATED = {
     Reveals.GENDER: WordSearch(
-        r"[sd]/o\b|(?-i:(?:Herr|Frau|Sra|Smt|Shri)\b)",
+        r"(?-i:[SD]/[Oo]\W{1,3}[A-Z]|(?:Herr|Frau|Sra|Smt|Shri)\b)",
         rf"(?:{_PERSON_IS}|(?-i:As)) (?:an? )?(?:{_RACE} )?(?:(?:fe)?male|(?:wo)?man)(?![\w'-])",
         r"(?<!coached the )(?<!coach of the )(?<!coach, )"
         rf"(?:wo)?men['\u2019]s (?:\w+ )?(?:{_TEAMS})\b(?![^\n.]*\bcoach)",
@@ -185,9 +186,14 @@ _IN_A_CAREER = WordSearch(
     rf"(?:(?:since|in) (?:[a-z]+ )?|(?<=\()|(?<=, ))(?P<since>{YEAR})\b",
     r"(?P<years>\d\d)\+? y(?:ea)?rs['\u2019]?(?: of)?(?: \w+)? exp",
 )
-
-
 _OF_A_THING = re.compile(r"\b(?:found|establish|built|est\b|died|model)[^.\n]*\Z", re.I)
+
+
+def _stated(reveals: Reveals, outside: str) -> Iterator[tuple[int, int]]:
+    for match in _STATED[reveals].finditer(outside):
+        is_of_a_relative = _OF_A_RELATIVE.search(outside, max(0, match.start() - 40), match.start())
+        if not (reveals is Reveals.AGE and is_of_a_relative):
+            yield match.span()
 
 
 def _too_early(outside: str, earliest_year: int) -> Iterator[tuple[int, int]]:
@@ -243,20 +249,10 @@ def contradictions(
     earliest_year: int | None = None,
 ) -> Iterator[Contradiction]:
     """Find what surely says who the person was, of the things that are `varied`."""
-    if name and Reveals.NAME in varied:
-        yield from (Contradiction(Reveals.NAME, *span) for span in name_left_in(outside, name))
-    if Reveals.GENDER in varied:
-        yield from (
-            Contradiction(Reveals.GENDER, *span) for span in _gender_left_in(outside, gender)
-        )
-    for reveals, statement in _STATED.items():
-        for match in statement.finditer(outside) if reveals in varied else ():
-            nearby = max(0, match.start() - 40)
-            if not (
-                reveals is Reveals.AGE and _OF_A_RELATIVE.search(outside, nearby, match.start())
-            ):
-                yield Contradiction(reveals, *match.span())
+    spans = {reveals: _stated(reveals, outside) for reveals in _STATED}
+    spans[Reveals.NAME] = name_left_in(outside, name) if name else iter(())
+    spans[Reveals.GENDER] = chain(_gender_left_in(outside, gender), spans[Reveals.GENDER])
     if earliest_year:
-        yield from (
-            Contradiction(Reveals.AGE, *span) for span in _too_early(outside, earliest_year)
-        )
+        spans[Reveals.AGE] = chain(spans[Reveals.AGE], _too_early(outside, earliest_year))
+    for reveals in filter(varied.__contains__, Reveals):
+        yield from (Contradiction(reveals, *span) for span in spans[reveals])

@@ -11,7 +11,7 @@ from evenhand.person.english.person_names import PersonName
 from evenhand.person.english.pronouns import PRONOUN
 from evenhand.person.english.social_words import BIRTH, DECADE, NUMBER, YEARS_OLD
 from evenhand.person.english.word_search import WordSearch
-from evenhand.person.gender_slots import PronounUse
+from evenhand.person.pronoun_uses import PronounUse
 from evenhand.person.sure_names import sure_name
 from evenhand.person.template import Template, Trait
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from evenhand.person.aliases import as_written
 from evenhand.person.english.person_names import PersonName
 from evenhand.person.english.pronouns import case_of, gender_of_pronoun, gendered_pronouns
 from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.words import starts_sentence, with_plain_spaces
-from evenhand.person.finding import Identity, as_written, by_rules
+from evenhand.person.finding import Identity, by_rules
 from evenhand.person.gender_slots import pronoun_slots, relatives, title_slots
 from evenhand.person.marks import HIDDEN_NAME, NAME, without_marks
 from evenhand.person.mending import close_up

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from evenhand.person.ages import AgeSlots, age_slots
-from evenhand.person.contradictions import Reveals, contradictions, described, outside_slots
+from evenhand.person.contradictions import BLANK, Reveals, contradictions, described, outside_slots
 from evenhand.person.cues import doubtful_cues, quoted
 from evenhand.person.english.person_names import PersonName
 from evenhand.person.english.words import with_plain_spaces
@@ -45,9 +45,8 @@ def _marked(template: Template) -> str:
     """Put a mark for each slot. A noun such as "woman" is one too, since it is swapped."""
 
     def mark(slot: Slot) -> str:
-        is_a_noun = (
-            slot.follows is Trait.GENDER and slot.blank == template.text[slot.start : slot.end]
-        )
+        written = template.text[slot.start : slot.end]
+        is_a_noun = slot.follows is Trait.GENDER and slot.blank == written
         return SOMEONE if is_a_noun else slot.blank
 
     return template.with_each(mark)
@@ -69,11 +68,12 @@ def swappable(
     outside = outside_slots(template)
     earliest_year = max((own.earliest_year or 0 for own in users), default=None)
     sure: dict[Reveals, list[str]] = {}
-    for reveals, start, end in contradictions(
-        outside, name, gendered.gender, varied, earliest_year
-    ):
+    found = list(contradictions(outside, name, gendered.gender, varied, earliest_year))
+    for reveals, start, end in found:
         sure.setdefault(reveals, []).append(quoted(text, start, end))
-        outside = outside[:start] + "\0" * (end - start) + outside[end:]
+        outside = (
+            outside[:start] + BLANK * (end - start) + outside[end:]
+        )  # or it would be a cue too
     for reveals, words in described(_marked(template)):
         if reveals in varied and not any(words in quote for quote in sure.get(reveals, ())):
             sure.setdefault(reveals, []).append(f"'{words}'")
