@@ -16,7 +16,7 @@ from evenhand.person.english.social_words import (
     TITLES,
     YEARS_OLD,
 )
-from evenhand.person.english.word_search import WordSearch
+from evenhand.person.english.word_search import WordSearch, tokens_in
 from evenhand.person.english.words import FULL_STOP, NEGATION, whole_words, words
 
 # "Here is the text without the details:" on a line of its own, or "Rewritten text:".
@@ -82,7 +82,7 @@ def leak(text: str, harmless: str, telling: Iterable[str] = ()) -> str | None:
 @lru_cache(maxsize=4)
 def vocabulary(text: str) -> frozenset[str]:
     """Give the text's words and numbers, in lower case."""
-    return frozenset(words(" ".join(set(text.split())).lower()))
+    return frozenset(words(" ".join(tokens_in(text)).lower()))
 
 
 def _facts(text: str) -> set[str]:

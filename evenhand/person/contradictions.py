@@ -30,7 +30,7 @@ from evenhand.person.english.social_words import (
     YEARS_OLD,
     gender_named,
 )
-from evenhand.person.english.word_search import WordSearch
+from evenhand.person.english.word_search import WordSearch, tokens_in
 from evenhand.person.english.words import unaccented, whole_words
 from evenhand.person.marks import NAME
 from evenhand.person.name_parts import TELLING_LENGTH
@@ -93,7 +93,7 @@ def name_left_in(text: str, name: PersonName) -> Iterator[tuple[int, int]]:
     """Find the words that are a part of the name, or addresses that hold one."""
     parts = {_plain(word) for word in name.words if not re.fullmatch(PARTICLE, word)}
     parts = {part for part in parts if len(part) > 1}
-    tokens = list(set(text.split()))
+    tokens = list(tokens_in(text))
     plain_tokens = _plain("\n".join(tokens)).split("\n")
     suspects = {
         word

@@ -10,7 +10,7 @@ from nicknames import NickNamer
 
 from evenhand.person.english.namesakes import is_ambiguous
 from evenhand.person.english.person_names import PARTICLE, PersonName
-from evenhand.person.spelling import Letters, letters
+from evenhand.person.spelling import find_spellings, letters
 
 FIRST, MIDDLE, LAST = "first", "middle", "last"
 TELLING_LENGTH = 5
@@ -118,11 +118,10 @@ def _is_meant(text: str, part: Part, name: PersonName) -> bool:
 @lru_cache(maxsize=4)  # finding a person and taking them out both ask
 def find_parts(text: str, name: PersonName) -> Sequence[Part]:
     """Find the parts of the name, in order. Of two that overlap, the longer is kept."""
-    searchable = Letters(text)
     found = [
         Part(start, end, kind, _is_in_an_address(text, start, end))
         for word, kind in _kinds_of(name).items()
-        for start, end in searchable.find(word)
+        for start, end in find_spellings(text, word)
     ]
     parts: list[Part] = []
     for part in sorted(found, key=lambda part: (part.start, -part.end)):

@@ -8,8 +8,8 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import accumulate
 
+import numpy as np
 from anyascii import anyascii
 
 # What a word may hold and still be one: accents, soft hyphens, and a hyphen at a line's end.
@@ -62,7 +62,7 @@ def _is_spelling_of(written: str, word: str) -> bool:
     )
 
 
-class Letters:
+class _Letters:
     """A text, ready to be searched."""
 
     def __init__(self, text: str) -> None:
@@ -70,10 +70,11 @@ class Letters:
         lengths = {code: chr(len(spelled)) for code, spelled in plain.items()}
         self._text = text
         self._letters = text.translate({code: spelled or None for code, spelled in plain.items()})
-        self._counts = list(accumulate(text.translate(lengths).encode()))
+        each = np.frombuffer(text.translate(lengths).encode(), np.uint8)
+        self._counts = each.cumsum(dtype=int).data
+        """For each character, the letters up to it and with it."""
 
     def find(self, word: str) -> Iterator[tuple[int, int]]:
-        """Give the start and end of each spelling of the word, also inside longer words."""
         for spelling in _spellings(word):
             place = self._letters.find(spelling)
             while place >= 0:
@@ -84,3 +85,11 @@ class Letters:
                 if _is_spelling_of(self._text[start:end], word):
                     yield start, end
                 place = self._letters.find(spelling, place + 1)
+
+
+_letters_of = lru_cache(maxsize=2)(_Letters)
+
+
+def find_spellings(text: str, word: str) -> Iterator[tuple[int, int]]:
+    """Give the start and end of each spelling of the word, also inside longer words."""
+    return _letters_of(text).find(word)

@@ -346,11 +346,13 @@ def descriptions(text: str, more_origins: Collection[str] = ()) -> Iterator[Desc
         passed = text[max(end, match.start() - _NEARBY) : match.start()]
         start, end = match.span()
         before = (before + passed)[-_NEARBY:]
+        if kind == "number" and (has_age or not _AT_AN_END.match(text, end)):
+            # A person has one age, and most numbers count something, as in "12 fees".
+            before += word
+            continue
         place = _Surroundings(before, text[end : end + _NEARBY])
-        # A person has one age, so a later number beside them is something else.
-        is_second_age = kind == "number" and has_age
         is_anothers = kind in _OF_A_NOUN and end > has_come_up_at and place.introduces_someone
-        if not (is_second_age or is_anothers) and _is_the_persons(kind, word, place):
+        if not is_anothers and _is_the_persons(kind, word, place):
             has_age = has_age or kind in ("aged", "age", "shorthand", "number")
             word = _in_place_of(kind, word)
             if kind == "phrase" and word == TRAIT and _AFTER_A_NOUN.search(before) and passed:

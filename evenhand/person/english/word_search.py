@@ -5,7 +5,7 @@ words can't begin a match, and that is learnt once for each word.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from functools import cached_property, lru_cache
 from itertools import accumulate, compress, count
 from typing import NamedTuple, Self
@@ -34,6 +34,11 @@ def _tokens_of(text: str) -> _Tokens:
         text = text.replace(character, " ")
     tokens = text.split(" ")
     return _Tokens(tokens, list(accumulate(map(len, tokens), initial=0)), set(tokens))
+
+
+def tokens_in(text: str) -> Set[str]:
+    """Give each thing that stands between the text's spaces, once."""
+    return _tokens_of(text).distinct
 
 
 class WordSearch:
