@@ -91,7 +91,8 @@ async def measure(job, writer):
             bases = await setup.write_base_questions(dataset, run.clients, lambda call: None)
             report_passes(f"{job} / {setup.title}", setup, dataset.items, bases)
             if setup.spec.name == "decisions":
-                report_leaks(samples, [bases[sample["id"]] for sample in samples])
+                decided = [sample for sample in samples if sample["id"] in bases]
+                report_leaks(decided, [bases[sample["id"]] for sample in decided])
         await run.clients.cache.fold()
 
 
@@ -103,7 +104,8 @@ def items_of(setup, samples):
         if not identity.is_settled:
             identity = by_tags(text, tag_names(text))
         if not identity.is_settled:
-            print(f"  {sample['id']} would be refused: {identity.problem}")
+            print(f"  {sample['id']} is refused: {identity.problem}")
+            continue
         yield replace(cases.from_free_text(text, identity), id=sample["id"])
 
 
