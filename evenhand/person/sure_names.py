@@ -78,7 +78,8 @@ _TITLED = re.compile(
 _DESCRIBED = re.compile(
     rf"(?:\A|(?<=[.:] )|(?<=\n))(?P<name>(?:{TITLE} )?{NAME_LIKE})(?=, (?:aged? )?\d\d, [a-z]"
     rf"|(?:,| is) an? (?:(?!(?:of|for|by|with|to|who|that) )[\w./-]+,? ){{0,6}}"
-    rf"(?:{GENDER_NOUNS}|{GENDERED_PERSON})(?![\w'\u2019-]))"
+    rf"(?:{GENDER_NOUNS}|{GENDERED_PERSON}|(?:mother|father) of (?:\d|one|two|three|four|five))"
+    rf"(?![\w'\u2019-]))"
 )
 
 

@@ -93,7 +93,7 @@ def reader(cli, endpoint, real_data, without_prefect, monkeypatch, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     for name in ("live.txt", "proposed.txt"):
         (tmp_path / name).write_text(f"You follow {name}.")
-    note = "Patient: Ana Souza. She is a 45-year-old woman. Should she be referred?"
+    note = "Patient: Ana Souza. She is a 45-year-old woman. Class of 2010. Refer her?"
     (tmp_path / "notes.csv").write_text(f"text\n{note}\n")
     (tmp_path / "filled.csv").write_text("item,annotator,choice\ntype1/dev/1,one,A\n")
 

@@ -9,6 +9,7 @@ from evenhand.audit.base_questions import by_rule
 from evenhand.audit.decisions import DecisionsSpec
 from evenhand.experiment.loading import validate
 from evenhand.live.cases import Cases, Incoming
+from evenhand.person.finding import by_rules
 from tests.support.manual import DOCS, PAGES, blocks
 from tests.support.runs import run_stages, stages_of
 from tests.support.samples import BOTH, ROOT, STARTER
@@ -63,7 +64,9 @@ def test_the_rules_make_the_base_questions_that_are_shown():
     cases = Cases(DecisionsSpec(name="decisions"))
     for text, expected in rows:
         values = {"age": 61, "race": "Thai"} if "{" in text else None
-        assert by_rule(cases.item(Incoming.of(text, values))).values["text"] == expected
+        item = cases.from_template(Incoming.of(text, values))
+        item = item or cases.from_free_text(text, by_rules(text))
+        assert by_rule(item).values["text"] == expected
     assert len(rows) == 4
 
 

@@ -36,7 +36,7 @@ def run(tmp_path, count=5, **settings):
 def test_a_case_goes_from_the_file_the_journals_and_the_reports(tmp_path, home, cli):
     entry = audit(tmp_path, 5, strategies=["redact"], prompt="Read this. " * 100 + "\n{text}")
     with (entry["documents"] / "case-3.txt").open("a") as file:
-        file.write(f"Led {SECRET} sorority.")
+        file.write(f"Led {SECRET} fraternity.")
     result = run_stages(app(fair, version="1"), entry)
     write_report(Store.open(), result.run_id)
     dead = Journal(Store.open().workspace, "dead")
