@@ -52,7 +52,7 @@ class FreeText:
 
     def _problem(self, redaction: Redaction) -> str | None:
         source, text = redaction.marked, redaction.text
-        if redaction.names and any(name_left_in(text, redaction.names[0])):
+        if any(any(name_left_in(text, name)) for name in redaction.names):
             return "a part of the name gives away who the person is"
         if not redaction.is_by_a_model:
             return checking.change(source, text)  # mending adds no word that shows a person
