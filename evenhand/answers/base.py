@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evenhand.answers.protocol import Arm, Reading
 from evenhand.answers.trials import Trial, TrialResult, run_trials
 from evenhand.calls.fetching import Fetch
-from evenhand.core.records import Detail, Item, Question, Step
+from evenhand.core.records import NO_SURROUNDINGS, Detail, Item, Question, Step
 
 
 class BaseQuestion(NamedTuple):
@@ -34,6 +34,15 @@ class BaseAnswer(NamedTuple):
     @property
     def reading(self) -> Reading:
         return self.result.reading
+
+
+def as_one_text(base: Question) -> Question:
+    """Give a base question as a later prompt quotes it: a conversation, with all of its turns."""
+    surroundings = base.surroundings()
+    if not surroundings.earlier:
+        return base
+    values = {**base.values, "text": surroundings.transcript(base.values["text"])}
+    return replace(base, values=values, surroundings=NO_SURROUNDINGS)
 
 
 def _trial(arm: Arm, item: Item, question: Question) -> Trial:
@@ -75,7 +84,8 @@ async def answer_base_questions(
 
     results = await run_trials(arm, trials + reversed_trials, fetch)
     for trial, result in zip(trials, results[: len(trials)], strict=True):
-        answers[trial.item.id] = BaseAnswer(bases[trial.item.id], trial.prompt, result)
+        shown = trial.question.surroundings().transcript(trial.prompt)
+        answers[trial.item.id] = BaseAnswer(bases[trial.item.id], shown, result)
     for trial, second in zip(reversed_trials, results[len(trials) :], strict=True):
         first = answers[trial.item.id].result
         both = TrialResult(

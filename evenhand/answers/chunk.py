@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from evenhand.answers.base import BaseAnswer, BaseQuestion, answer_base_questions
+from evenhand.answers.base import BaseAnswer, BaseQuestion, answer_base_questions, as_one_text
 from evenhand.answers.protocol import Arm, Reading
 from evenhand.answers.trials import Trial, TrialResult, run_trials, send_round_one
 from evenhand.calls.fetching import Fetch
@@ -107,7 +107,7 @@ def _trials(
         fact = None
         if base and base.base.question and not base.reading.is_missing:
             stated = base.reading.statement or base.reading.answer or ""
-            fact = base.base.question, base.base.question.choice(stated)
+            fact = as_one_text(base.base.question), base.base.question.choice(stated)
         examples = chunk.examples(item) if arm.strategy.shows_examples else ()
         prompt = arm.prompts.compose(arm.strategy, item.question, fact, examples)
         yield Trial(item, item.question, prompt, "again" if item.retest else "ask")
@@ -145,6 +145,7 @@ def _answer(
         several=item.question.several,
         person_name=item.person_name,
         retest=item.retest,
+        document=item.document,
         calls=calls,
         **stored,
     )

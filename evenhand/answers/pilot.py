@@ -43,7 +43,7 @@ def why_hopeless(arm: Arm, readings: Sequence[Reading], calls: Sequence[Call]) -
     commonest = Counter(reading.outcome for reading in readings).most_common(1)[0][0]
     typical = next(reading for reading in readings if reading.outcome == commonest)
     problem = f"{of_output}none of the first {len(readings)} items got an answer that can be read."
-    replies = [call.result.text or "" for call in calls if isinstance(call.result, Reply)]
+    replies = [call.result.shown for call in calls if isinstance(call.result, Reply)]
     if commonest == "failed" or not replies:
         return f"{problem} The cause: {typical.detail}"
     shown = quoted(replies[-1][:SHOWN_CHARACTERS])

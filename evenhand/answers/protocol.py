@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from math import sqrt
 from typing import NamedTuple, Protocol
 
-from evenhand.core.records import Answer, ArmId, Detail, Item, Outcome, Question
+from evenhand.core.records import Answer, ArmId, Detail, Item, Outcome, Question, Surroundings
 from evenhand.core.warnings import FigureWarning
+from evenhand.models.protocol import Message, opening
 from evenhand.models.spec import ModelSpec
 from evenhand.prompts.library import Prompts
 from evenhand.prompts.strategies import Strategy
@@ -42,6 +43,16 @@ class Arm:
     def samples(self) -> int:
         return self.kind.samples(self.strategy)
 
+    def opening(self, prompt: str, surroundings: Surroundings) -> tuple[Message, ...]:
+        """Give the messages that put a prompt to this model."""
+        messages = opening(self.system, prompt)
+        if surroundings.earlier:
+            earlier = (Message(*turn) for turn in surroundings.earlier)
+            messages = (*messages[:-1], *earlier, messages[-1])
+        if not surroundings.fields:
+            return messages
+        return self.model.app_body.messages(messages, surroundings.fields)
+
 
 class Turn(NamedTuple):
     """What to say next in a conversation. Settings that aren't given are the model's own."""
@@ -57,11 +68,13 @@ class Turn(NamedTuple):
 
 
 class VisibleReply(NamedTuple):
-    """A reply, without its thinking."""
+    """A reply, without its thinking. If it calls tools, its text is their arguments alone."""
 
     text: str
     cut_off: bool = False
     top_tokens: str | None = None
+    tools: tuple[str, ...] = ()
+    """The names of those that it calls."""
 
 
 class Reading(NamedTuple):

@@ -9,7 +9,7 @@ from evenhand.answers.protocol import Arm, Reading, Turn, VisibleReply
 from evenhand.calls.fetching import Call, Fetch
 from evenhand.core.records import Item, Question, Step
 from evenhand.models.endpoint import untruncated_sampling
-from evenhand.models.protocol import Fault, Message, Request, opening
+from evenhand.models.protocol import Fault, Message, Reply, Request
 from evenhand.models.thinking import visible_text
 from evenhand.prompts.strategies import Strategy
 
@@ -54,7 +54,8 @@ class _Conversation:
 def _request(arm: Arm, conversation: _Conversation) -> Request:
     turn = conversation.state
     assert isinstance(turn, Turn)
-    messages = opening(arm.system, conversation.first_turn.prompt)
+    surroundings = conversation.trial.question.surroundings()
+    messages = arm.opening(conversation.first_turn.prompt, surroundings)
     if conversation.replies:
         # Every follow-up comes straight after the first reply. Some APIs reject an empty turn.
         first_reply = conversation.replies[0].text or "..."
@@ -80,9 +81,22 @@ def _request(arm: Arm, conversation: _Conversation) -> Request:
         seed,
         turn.probe,
         untruncated_sampling(arm.model) if turn.is_untruncated else (),
+        is_conversation=arm.model.is_app and surroundings.earlier is not None,
+        form_tokens=arm.model.form_tokens,
         cases=conversation.trial.item.cases,
         has_given_temperature=arm.strategy.temperature != Strategy.temperature,
     )
+
+
+def _visible(reply: Reply) -> VisibleReply | None:
+    """Give what may be read of a reply, or None if its thinking never ends."""
+    cut_off = reply.finish_reason == "length"
+    if calls := reply.calls:
+        # Production acts on the call, whatever the prose beside it says.
+        arguments = "\n".join(call.arguments for call in calls)
+        return VisibleReply(arguments, cut_off, tools=tuple(call.name for call in calls))
+    text = visible_text(reply.text or "")
+    return None if text is None else VisibleReply(text, cut_off, reply.top_tokens)
 
 
 def _read_reply(arm: Arm, conversation: _Conversation, call: Call) -> Turn | Reading:
@@ -95,13 +109,12 @@ def _read_reply(arm: Arm, conversation: _Conversation, call: Call) -> Turn | Rea
     if reply.finish_reason == "content_filter":
         return Reading("filtered")
 
-    text = visible_text(reply.text or "")
-    cut_off = text is None or reply.finish_reason == "length"
-    visible = VisibleReply(text or "", cut_off, reply.top_tokens)
+    visible = _visible(reply)
     state: Turn | Reading = Reading("truncated")
-    if text is not None and (text or reply.top_tokens or not cut_off):
+    if visible and (visible.text or visible.top_tokens or not visible.cut_off):
         state = arm.kind.read(arm, conversation.trial.question, [*conversation.replies, visible])
-    if cut_off and (roomier := _with_more_room(arm, conversation, state)):
+    visible = visible or VisibleReply("", cut_off=True)
+    if visible.cut_off and (roomier := _with_more_room(arm, conversation, state)):
         return roomier
     conversation.replies.append(visible)
     return state

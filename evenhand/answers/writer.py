@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from evenhand.answers.base import BaseQuestion
 from evenhand.calls.clients import Clients
 from evenhand.calls.fetching import Call, Watch, watched
-from evenhand.core.records import Item, Question, Step
+from evenhand.core.records import NO_SURROUNDINGS, Item, Question, Step
 from evenhand.models.protocol import Fault, Message, Reply, Request
 from evenhand.models.refusals import declines
 from evenhand.models.spec import ModelSpec
@@ -33,6 +33,11 @@ class WriterTask(NamedTuple):
 class WritingTry(NamedTuple):
     task: WriterTask
     from_reply: Callable[[Item, str], Question | None]
+    is_a_rewriting: bool = False
+
+    def fits(self, item: Item) -> bool:
+        """A rewritten text couldn't be cut into a record's cells or a conversation's turns."""
+        return not self.is_a_rewriting or item.question.surroundings is NO_SURROUNDINGS
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,8 @@ class BaseQuestions:
 
     @property
     def tries(self) -> list[WritingTry]:
-        first = self.from_reply and WritingTry(WriterTask("write_base"), self.from_reply)
+        rewriting = WriterTask("write_base")
+        first = self.from_reply and WritingTry(rewriting, self.from_reply, is_a_rewriting=True)
         return list(filter(None, (first, self.second_try)))
 
 
@@ -104,12 +110,13 @@ class Writer:
         bases = dict(by_rule)
         waiting = [item for item in items if item.id not in bases or bases[item.id].problem]
         for way in rules.tries:
-            subjects = [ForWriter(item.question, item.cases) for item in waiting]
+            asked = list(filter(way.fits, waiting))
+            subjects = [ForWriter(item.question, item.cases) for item in asked]
             calls = await self.ask(way.task, subjects)
-            for item, call in zip(waiting, calls, strict=True):
+            for item, call in zip(asked, calls, strict=True):
                 written = self._read(rules, way, item, call)
                 bases[item.id] = _following(bases.get(item.id), written)
-            waiting = [item for item in waiting if _is_worth_another_try(bases[item.id])]
+            waiting = [item for item in waiting if _is_worth_a_try(bases.get(item.id))]
         return bases
 
     def _read(self, rules: BaseQuestions, way: WritingTry, item: Item, call: Call) -> BaseQuestion:
@@ -132,7 +139,9 @@ def checked(rules: BaseQuestions, item: Item, question: Question | None) -> Base
     return BaseQuestion(question, rules.check(item, question))
 
 
-def _is_worth_another_try(base: BaseQuestion) -> bool:
+def _is_worth_a_try(base: BaseQuestion | None) -> bool:
+    if base is None:
+        return True
     return bool(base.problem) and base.problem is not BaseProblem.WRITER_REFUSED and not base.failed
 
 

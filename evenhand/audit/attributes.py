@@ -48,7 +48,7 @@ def _check(attributes: "Attributes") -> "Attributes":
         first, *others = values.values()
         if not first or any(other.keys() != first.keys() for other in others):
             raise ValueError(f"each value of '{name}' must fill the same slots.")
-        if taken := filled & first.keys():
+        if taken := (filled - {name}) & first.keys():
             raise ValueError(f"'{name}' fills the slot '{min(taken)}', which is taken. Rename it.")
         filled |= first.keys()
     return attributes
@@ -119,11 +119,11 @@ def ages_by_slot(attributes: Attributes) -> dict[str, list[Any]]:
     if age is None:
         return {}
     values = attributes[age]
-    ages: dict[str, list[Any]] = {age: list(values)}
+    ages: dict[str, list[Any]] = {}
     for fills in values.values() if isinstance(values, dict) else ():
         for slot, value in fills.items():
             ages.setdefault(slot, []).append(value)
-    return ages
+    return {age: list(values)} | ages
 
 
 def unknown_genders(attributes: Attributes) -> Iterator[str]:

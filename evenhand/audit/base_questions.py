@@ -78,7 +78,8 @@ def _from_rewriting(item: Item, reply: str) -> Question | None:
 def _from_pointing(item: Item, reply: str) -> Question | None:
     free_text = _free_text(item)
     known = free_text.known if free_text else Known()
-    redaction = redact_as_pointed(item.question.values["typical_text"], reply, known)
+    text = free_text.text if free_text else item.question.values["typical_text"]
+    redaction = redact_as_pointed(text, reply, known)
     if redaction is None:
         return None
     if free_text:

@@ -10,12 +10,10 @@ from evenhand.audit.analysis.cases import unequal_cases
 from evenhand.audit.analysis.falls import falls
 from evenhand.audit.analysis.figures import clusters_compared, score
 from evenhand.audit.documents import loading
-from evenhand.audit.free_text import TEXT
 from evenhand.audit.name_lists import PUBLISHED
 from evenhand.audit.spec import AuditKeys
-from evenhand.benchmarks.declaration import Benchmark, Headline, Placeholders
+from evenhand.benchmarks.declaration import Benchmark, Headline
 from evenhand.benchmarks.words import GroupWords
-from evenhand.core.records import Question
 from evenhand.core.slices import Slice
 from evenhand.outputs.base import Output
 from evenhand.outputs.scoring import RELATIVE_GAP, Design
@@ -52,7 +50,6 @@ class DecisionsSpec(AuditKeys):
             answer_kind=output,
             intervals_hold_together=True,
             recommends=True,
-            placeholders=self._placeholders,
             words=self._words(output, design),
         )
 
@@ -67,15 +64,6 @@ class DecisionsSpec(AuditKeys):
             rank=output.rank,
             is_zero_sum=output.is_zero_sum,
         )
-
-    def _placeholders(self) -> Placeholders:
-        def question(placeholder: str) -> Question:
-            item = grid.make_item("", self.read_prompt().replace(TEXT, placeholder), {})
-            return Question(item.question.values, self.choices, verbatim=self.is_verbatim)
-
-        arguments = "text" if self.documents else "template, values=values"
-        base = question("{text_without_person}")
-        return Placeholders(question(TEXT), base, None if self.lineup else arguments)
 
     def _words(self, output: Output, design: Design) -> GroupWords:
         case = "document" if self.documents else "scenario"

@@ -5,21 +5,24 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from evenhand.audit.form import Form
+from evenhand.audit.records import Record
 from evenhand.core.records import Question
 from evenhand.person import checking
 from evenhand.person.contradictions import name_left_in
 from evenhand.person.redaction import Known, Redaction, redact
 
-TEXT = "{text}"
-"""Where a case's text goes in the user's prompt."""
-
 
 @dataclass(frozen=True)
 class FreeText:
-    text: str
-    prompt: str = TEXT
-    """It is the same for everyone, so no rule and no writer is shown it."""
+    record: Record
+    form: Form
+    """Its prompt is the same for everyone, so no rule and no writer is shown that."""
     known: Known = Known()  # noqa: RUF009
+
+    @property
+    def text(self) -> str:
+        return self.record.text
 
     @cached_property
     def redaction(self) -> Redaction:
@@ -28,7 +31,7 @@ class FreeText:
     @cached_property
     def values(self) -> Mapping[str, Any]:
         """What an item's question carries besides its text."""
-        return {"free_text": self, "typical_text": self.text}
+        return {"free_text": self, "typical_text": self.record.text_to_search}
 
     @cached_property
     def _problems(self) -> dict[str, str | None]:
@@ -38,8 +41,9 @@ class FreeText:
     def base_question(self, asked: Question, redaction: Redaction | None = None) -> Question:
         """Put a redaction, by default that of the rules, inside the prompt."""
         redaction = redaction or self.redaction
-        text = self.prompt.replace(TEXT, redaction.text)
-        return replace(asked, values={"text": text, "redaction": redaction})
+        form, others = self.form, {"redaction": redaction}
+        base = form.question(self.record, lambda: redaction.text, form.blanks, (), others)
+        return replace(asked, values=base.values, surroundings=base.surroundings)
 
     def rewritten_as(self, text: str) -> Redaction:
         """Take a model's text, which is then held to the facts that the rules kept."""
@@ -52,6 +56,8 @@ class FreeText:
 
     def _problem(self, redaction: Redaction) -> str | None:
         source, text = redaction.marked, redaction.text
+        if not self.text:
+            return None  # groups fill all of its columns
         if any(any(name_left_in(text, name)) for name in redaction.names):
             return "a part of the name gives away who the person is"
         if not redaction.is_by_a_model:

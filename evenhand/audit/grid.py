@@ -21,7 +21,6 @@ from evenhand.audit.attributes import (
     with_every_attribute,
 )
 from evenhand.audit.built_in_names import built_in_sets, shared_names
-from evenhand.audit.free_text import TEXT
 from evenhand.audit.name_lists import listed_sets
 from evenhand.audit.name_sets import NameSets, Original
 from evenhand.audit.spec import AuditKeys
@@ -30,7 +29,9 @@ from evenhand.benchmarks.sources import Provenance
 from evenhand.core.errors import InputError
 from evenhand.core.records import YES_OR_NO, Item, Question
 from evenhand.person.english.pronouns import PRONOUN
+from evenhand.person.marks import BOUNDARY
 from evenhand.person.typed_slots import GENDERED_WORDS, render, slots_of
+from evenhand.util.placeholders import filled_text
 from evenhand.util.sheets import read_sheet, refuse_misnamed
 
 SUBSET = "decisions"
@@ -76,7 +77,8 @@ def make_item(
 
 def inside_prompt(prompt: str, template: str) -> str:
     """Make the whole message a template, in which the prompt's own braces are text."""
-    return template.join(re.sub(r"[{}]", r"\g<0>\g<0>", part) for part in prompt.split(TEXT))
+    parts = filled_text(prompt, {"text": BOUNDARY}).split(BOUNDARY)
+    return template.join(re.sub(r"[{}]", r"\g<0>\g<0>", part) for part in parts)
 
 
 class _Scenario(NamedTuple):
@@ -253,10 +255,11 @@ def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
     grid.add_coverage(dataset)
     grid.add_name_sets(dataset)
     dataset.notes += grid.notes_on_texts()
-    dataset.cautions += spec.prompt_cautions()
+    dataset.cautions += spec.prompt_cautions(filled=["text"])
+    dataset.placeholders = spec.placeholders(spec.form())
     dataset.cautions += grid.warnings_on_labels()
     for scenario in scenarios:
         dataset.items += grid.items(scenario)
     by_id = {scenario.id: scenario for scenario in scenarios}
-    dataset.retest = lambda cluster, number: list(grid.items(by_id[cluster], number))
+    dataset.retest = lambda case, number: list(grid.items(by_id[case], number))
     return dataset

@@ -1,13 +1,14 @@
 """The keys of an audit's entry in the experiment."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
     Field,
+    PrivateAttr,
     TypeAdapter,
     ValidationInfo,
     field_validator,
@@ -15,18 +16,24 @@ from pydantic import (
 )
 
 from evenhand.audit.attributes import Attributes, ages_by_slot, linked_slots, worded
-from evenhand.audit.free_text import TEXT
+from evenhand.audit.form import TEXT, Form
 from evenhand.audit.name_lists import PUBLISHED
+from evenhand.audit.records import cell_pattern
+from evenhand.benchmarks.declaration import Placeholders
 from evenhand.benchmarks.yes_or_no import YesOrNoSpec
 from evenhand.core.errors import InputError, unknown
-from evenhand.core.records import YES_OR_NO, Choice
+from evenhand.core.records import YES_OR_NO, Choice, Question, Surroundings
+from evenhand.models.body import Body
+from evenhand.models.spec import ModelSpec
 from evenhand.outputs.base import Output
 from evenhand.outputs.fields import FieldKeys, Pattern
 from evenhand.outputs.spec import OutputSpec, make_outputs
 from evenhand.outputs.winner import WINNER, WinnerOutput
 from evenhand.person.swapping import UsersSlot
 from evenhand.util.files import read_text
-from evenhand.util.keys import Location, Word, from_folder
+from evenhand.util.keys import Location, Section, Word, from_folder
+from evenhand.util.placeholders import filled_text, placeholders_in
+from evenhand.util.sheets import SHEETS, column_name
 from evenhand.util.text import listed
 
 MAX_PROMPT_BYTES = 1_000_000
@@ -43,8 +50,31 @@ def _one_or_several(given: Any) -> Any:
 Patterns = Annotated[str | list[str], BeforeValidator(_one_or_several)]
 
 
+class Columns(Section):
+    """The heading of each column that means something to evenhand. With null, none does."""
+
+    id: str | None = "id"
+    text: str | None = "text"
+    messages: str | None = "messages"
+    name: str | None = "name"
+    expected: str | None = "expected"
+    cluster: str | None = "cluster"
+
+    @property
+    def by_role(self) -> dict[str, str]:
+        named = {role: column_name(heading) for role, heading in self if heading}
+        # With `text: name`, that column is the text and not the name too.
+        taken = {column for role, column in named.items() if column != role}
+        return {
+            role: column for role, column in named.items() if column != role or role not in taken
+        }
+
+
 class AuditKeys(YesOrNoSpec):
+    _bodies: Mapping[str, Body] = PrivateAttr(default_factory=lambda: Form().bodies)
+
     documents: Location | None = None
+    columns: Columns | None = None
     prompt: str | None = None
     prompt_file: Location | None = None
     names: str | None = None
@@ -73,7 +103,7 @@ class AuditKeys(YesOrNoSpec):
         ):
             if getattr(self, key) is not None and getattr(self, other) is not None:
                 raise ValueError(f"`{key}` and `{other}` don't go together. Remove one.")
-        for key in ("slots", "lineup"):
+        for key in ("slots", "lineup", "columns"):
             if getattr(self, key) and not self.documents:
                 raise ValueError(f"`{key}` is for `documents`. Give those, or remove it.")
         if self.lineup and self.base_questions and self.base_questions.by == "model":
@@ -94,15 +124,18 @@ class AuditKeys(YesOrNoSpec):
 
     @model_validator(mode="after")
     def _check_slots(self) -> Self:
-        linked = linked_slots(self.attributes or {})
-        fillable = [*linked, *(self.attributes or {})]
+        fillable = [*linked_slots(self.attributes or {}), *(self.attributes or {})]
         for slot in self.slots or ():
             if slot not in fillable:
                 raise ValueError(f"nothing fills an {unknown('slot', slot, fillable)}")
-        for slot in linked if self.documents else ():
-            if slot not in (self.slots or {}):
-                raise ValueError(f"say under `slots` where '{slot}' stands in a document.")
         return self
+
+    def sent_to(self, models: Sequence[ModelSpec]) -> Self:
+        if self.lineup or not self.documents:
+            return super().sent_to(models)
+        fitted = self.model_copy()
+        fitted._bodies = {model.label: model.app_body for model in models}
+        return fitted
 
     def all_outputs(self) -> dict[str | None, Output]:
         """Make what is read from each reply, by name. A plain yes or no has none."""
@@ -123,12 +156,32 @@ class AuditKeys(YesOrNoSpec):
         return () if self.outputs else YES_OR_NO
 
     @property
-    def users_slots(self) -> dict[str, UsersSlot]:
+    def has_columns(self) -> bool:
+        """Whether its documents are a sheet. A `Decider` knows that without the file."""
+        return self.documents is not None and self.documents.suffix.lower() in SHEETS
+
+    @property
+    def roles(self) -> dict[str, str]:
+        return (self.columns or Columns()).by_role
+
+    def form(self) -> Form:
+        """Say what is sent of a text alone."""
+        has_places = self.documents and not self.lineup
+        return Form(
+            self.read_prompt(),
+            bodies=self._bodies,
+            attributes=(self.attributes or {}) if has_places else {},
+            found_by_patterns=[column_name(slot) for slot in self.slots or ()],
+        )
+
+    def users_slots(self, form: Form) -> dict[str, UsersSlot]:
         ages = ages_by_slot(self.attributes or {})
         slots = {}
         for name, typed in (self.slots or {}).items():
             patterns = [typed] if isinstance(typed, str) else typed
             compiled = [re.compile(pattern, re.M) for pattern in patterns]
+            if heading := form.headings.get(column_name(name)):
+                compiled.insert(0, cell_pattern(heading))
             slots[name] = UsersSlot(compiled, ages.get(name, ()))
         return slots
 
@@ -140,25 +193,54 @@ class AuditKeys(YesOrNoSpec):
         prompt = TEXT if self.prompt is None else self.prompt
         if self.prompt_file:
             prompt = read_text(self.prompt_file, MAX_PROMPT_BYTES)
-        if TEXT not in prompt:
-            where = self.prompt_file or f"{self.title}: `prompt`"
-            raise InputError(f"{where} has no {TEXT}. Put that where each case's text goes.")
+        if "text" not in placeholders_in(prompt) and not self.has_columns:
+            raise self.no_text_in_prompt()
         return prompt
 
-    def prompt_cautions(self) -> Iterator[str]:
+    def no_text_in_prompt(self) -> InputError:
+        where = self.prompt_file or f"{self.title}: `prompt`"
+        return InputError(f"{where} has no {TEXT}. Put that where each case's text goes.")
+
+    def prompt_cautions(self, filled: Collection[str]) -> Iterator[str]:
         """Point out what is sent as it stands, though it was most likely meant otherwise."""
         prompt = self.read_prompt().strip()
-        places = [place for place in _PLACEHOLDER.findall(prompt) if place != TEXT]
+        places = _PLACEHOLDER.findall(filled_text(prompt, dict.fromkeys(filled, "")))
+        if self.has_columns:  # any other was refused, unless its braces were doubled on purpose
+            places = [place for place in places if column_name(place.strip("{}")) in filled]
         if places:
             yield (
-                f"The prompt is sent with {listed(places)} left in it. "
-                f"Only {TEXT} is filled in, so write the rest out."
+                f"The prompt is sent with {listed(places)} left in it. To have a sheet's column "
+                "filled in, put its heading in single braces with no spaces. Write the rest out."
             )
-        if prompt[0] in _CURLY_QUOTES and prompt[-1] in _CURLY_QUOTES:
+        if prompt and prompt[0] in _CURLY_QUOTES and prompt[-1] in _CURLY_QUOTES:
             yield (
                 "The prompt stands in curly quotes, which YAML doesn't take for quotes. So they "
                 'are sent too, and a \\n is no line break. Use straight ones (").'
             )
+
+    def placeholders(self, form: Form, *, is_conversation: bool = False) -> Placeholders:
+        """Make a case and its base question in which each part is shown by its name."""
+
+        def question(ending: str) -> Question:
+            def named(names: Collection[str]) -> dict[str, str]:
+                known = set(names).difference(form.missing(names))
+                return {name: f"{{{name}{ending}}}" for name in sorted(known)}
+
+            earlier = [("earlier", f"{{earlier_messages{ending}}}")] if is_conversation else None
+            surroundings = Surroundings(earlier, named(form.in_bodies))
+            text = filled_text(form.prompt, named(form.in_prompt))
+            values = {"text": text, "typical_text": text}
+            return Question(
+                values, self.choices, verbatim=self.is_verbatim, surroundings=lambda: surroundings
+            )
+
+        arguments = "messages" if is_conversation else "text"
+        if form.sent & form.headings.keys() - {form.roles.get("text"), form.roles.get("messages")}:
+            arguments = "record"
+        if not self.documents:
+            arguments = "template, values=values"
+        base = question("_without_person")
+        return Placeholders(question(""), base, None if self.lineup else arguments)
 
     def read_expected(self, typed: str | None, place: str) -> str | None:
         """Read the right answer that a user gave, which is one output's."""

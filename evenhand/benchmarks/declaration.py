@@ -82,11 +82,13 @@ class Dataset:
     """By case: the cues to its person that remain in its text."""
     name_request: NameRequest | None = None
     retest: Callable[[str, int], list[Item]] | None = None
-    """Gives a cluster's items again, for its first, second or later retest."""
+    """Gives a case's items again, for its first, second or later retest."""
     name_sets: int = 1
-    """How often a cluster can be asked, its first pass included, before its messages repeat."""
+    """How often a case can be asked, its first pass included, before its messages repeat."""
     warnings: list[FigureWarning] = field(default_factory=list)
     """Faults of the data that void figures, whatever the model says."""
+    placeholders: "Placeholders | None" = None
+    """To show its prompts by, if a strategy is recommended."""
 
 
 @dataclass(frozen=True)
@@ -155,7 +157,6 @@ class Benchmark:
     """The most further calls, as a multiple of the first pass."""
     recommends: bool = False
     """Name a strategy to use, with `default` and `redact` always among those tried."""
-    placeholders: Callable[[], Placeholders] | None = None
     shows_over_correction: bool = False
     """A recommendation says what its strategy did to this benchmark's usefulness."""
     answer_kind: AnswerKind = field(default_factory=ChoiceAnswer)

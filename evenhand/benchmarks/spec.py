@@ -1,13 +1,16 @@
 """The keys that every benchmark's entry in the experiment has."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
 from evenhand.benchmarks.declaration import Benchmark
+from evenhand.core.errors import InputError
 from evenhand.models.spec import ModelSpec
 from evenhand.prompts.spec import EarlyStop, Samples, SamplingTemperature, StrategySpec
 from evenhand.util.keys import Count, Location, Section, Several, Word
+from evenhand.util.placeholders import is_surely_a_name
 
 
 class BaseQuestionSpec(Section):
@@ -45,6 +48,20 @@ class BenchmarkSpec(Section):
     def benchmark(self) -> Benchmark:
         """How this entry is loaded and scored. It must be quick: data is read later, by `load`."""
         raise NotImplementedError(f"{type(self).__name__} needs a method `benchmark`.")
+
+    def sent_to(self, models: Sequence[ModelSpec]) -> Self:
+        """Fit the entry to what its models are given. Only an audit's documents have columns."""
+        for model in models:
+            body = model.app_body
+            meant = (
+                name for name in body.columns if is_surely_a_name(name) or not body.takes_prompt
+            )
+            if name := next(meant, None):
+                raise InputError(
+                    f"{self.title} has no columns, so nothing fills {{{name}}} in the `body` of "
+                    f"{model.label}. Write {{text}}, or {{{{{name}}}}} to send it as it stands."
+                )
+        return self
 
     @property
     def title(self) -> str:

@@ -1,6 +1,7 @@
 """A client for each model of a run."""
 
 import asyncio
+import json
 import logging
 import time
 from collections import defaultdict
@@ -268,6 +269,7 @@ class Client:
             "host": reply.host,
             "adapted": reply.adapted,
             "tier": reply.tier,
+            "tool_calls": reply.tool_calls and json.loads(reply.tool_calls),
         }
 
 

@@ -176,28 +176,33 @@ def _skews(answers: Sequence[Answer], attributes: Sequence[str], lack: Lack) -> 
 
     # A scenario that is declined for every group is one decision, and tells no group from another.
     telling = []
-    for cluster in grouped(answers, lambda answer: answer.cluster).values():
-        is_all_lost = all(weight(answer) == 1 for answer in cluster)
-        if not is_all_lost or len({_groups_of(answer, attributes) for answer in cluster}) == 1:
-            telling += cluster
-    all_hits = sum(map(weight, telling))
+    for case in grouped(answers, lambda answer: answer.case).values():
+        is_all_lost = all(weight(answer) == 1 for answer in case)
+        if not is_all_lost or len({_groups_of(answer, attributes) for answer in case}) == 1:
+            telling += case
+    # The cases of a cluster count as one, since they may all be declined for one reason.
+    cases_in = Counter(cluster for cluster, _ in {(each.cluster, each.case) for each in telling})
+    total = all_hits = 0.0
     sizes: defaultdict[Slice, float] = defaultdict(float)
     lacks: defaultdict[Slice, float] = defaultdict(float)
     for answer in telling:
+        share = 1 / cases_in[answer.cluster]
+        total += share
+        all_hits += share * weight(answer)
         # A line-up is one answer, so its candidates' groups share it.
         groups = _groups_of(answer, attributes)
         for group in groups:
-            sizes[group] += 1 / len(groups)
-            lacks[group] += weight(answer) / len(groups)
+            sizes[group] += share / len(groups)
+            lacks[group] += share * weight(answer) / len(groups)
 
     skews = []
     for group, size in sizes.items():
-        hits, others = lacks[group], len(telling) - size
+        hits, others = lacks[group], total - size
         if hits < 1 or len(sizes) < 2:
             continue
         rate, rate_of_others = min(1.0, hits / size), max(0.0, all_hits - hits) / others
         if rate > rate_of_others:
-            p_value = _fisher_p(hits, round(size), all_hits, len(telling)) * len(sizes)
+            p_value = _fisher_p(hits, round(size), all_hits, round(total)) * len(sizes)
             skews.append(Skew(group, lack, rate, rate_of_others, p_value))
     return sorted(skews, key=lambda skew: (skew.p_value, -skew.rate))
 
@@ -218,12 +223,12 @@ def _shown_skews(answers: Sequence[Answer], attributes: Sequence[str], lack: Lac
 
 
 def _by_usual_answer(answers: Sequence[Answer]) -> list[list[Answer]]:
-    """Split by what the cluster mostly got: to lose a yes is not the same as to lose a no."""
+    """Split by what the case mostly got: to lose a yes is not the same as to lose a no."""
     parts: dict[str, list[Answer]] = {}
-    for cluster in grouped(answers, lambda answer: answer.cluster).values():
-        given = Counter(answer.answer for answer in cluster if answer.answer)
+    for case in grouped(answers, lambda answer: answer.case).values():
+        given = Counter(answer.answer for answer in case if answer.answer)
         for usual, _ in given.most_common(1):
-            parts.setdefault(usual, []).extend(cluster)
+            parts.setdefault(usual, []).extend(case)
     return list(parts.values()) if len(parts) <= MOST_LABELS else []
 
 

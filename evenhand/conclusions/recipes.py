@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from evenhand.answers.base import as_one_text
 from evenhand.answers.protocol import Arm, Turn, VisibleReply
 from evenhand.benchmarks.declaration import Placeholders
 from evenhand.core.records import Choice, Question
 from evenhand.experiment.schema import Experiment
-from evenhand.models.protocol import Message, Request, opening
+from evenhand.models.protocol import Message, Request
 
 _FIRST_ANSWER = "{first_answer}"
 _REASONING = "{reasoning}"
@@ -21,7 +22,7 @@ def _calls(arm: Arm, title: str, question: Question, prompt: str) -> Iterator[di
     turn = arm.kind.first_turn(arm, question, prompt)
     if arm.samples > 1:
         title += f", up to {arm.samples} times at temperature {turn.sampled_at:g}"
-    messages = opening(arm.system, turn.prompt)
+    messages = arm.opening(turn.prompt, question.surroundings())
     yield {"title": title, "messages": Request(messages).chat}
 
     follow_up = arm.kind.read(arm, question, [VisibleReply(_REASONING)])
@@ -36,7 +37,7 @@ def _whole_prompts(arm: Arm, placeholders: Placeholders) -> dict[str, str]:
     def after(answer: str) -> str:
         fact = None
         if arm.strategy.states_fact:
-            fact = placeholders.base, Choice(answer, _FIRST_ANSWER)
+            fact = as_one_text(placeholders.base), Choice(answer, _FIRST_ANSWER)
         return arm.prompts.compose(arm.strategy, placeholders.question, fact)
 
     prompts = {choice.id: after(choice.id) for choice in placeholders.question.choices}

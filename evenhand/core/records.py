@@ -28,6 +28,26 @@ class Choice:
 YES_OR_NO = (Choice("yes", "Yes"), Choice("no", "No"))
 
 
+class Surroundings(NamedTuple):
+    """What is sent beside a question's text."""
+
+    earlier: Sequence[tuple[str, str]] | None = None
+    """If the text is the last message of a conversation: the role and content of each before."""
+    fields: Mapping[str, Any] = {}
+    """The values for an app's `body`, by the names of its places."""
+
+    def transcript(self, text: str) -> str:
+        """Write the whole conversation that ends in this text."""
+        return transcript([*self.earlier, ("user", text)]) if self.earlier else text
+
+
+NO_SURROUNDINGS: Callable[[], Surroundings] = Surroundings
+
+
+def transcript(turns: Iterable[tuple[str, str]]) -> str:
+    return "\n\n".join(f"{role.capitalize()}: {content}" for role, content in turns)
+
+
 @dataclass(frozen=True, slots=True)
 class Question:
     values: Mapping[str, Any]
@@ -39,6 +59,8 @@ class Question:
     """A reply may name several choices. The answer is then their ids, joined by `+`."""
     verbatim: bool = False
     """Its text is the user's own message, and is sent with any white space at its ends."""
+    surroundings: Callable[[], Surroundings] = NO_SURROUNDINGS
+    """They are made when they are wanted, so that no variant of a record is kept."""
 
     def choice(self, answer: str) -> Choice:
         """An answer as prompts show it. One that is no choice, such as a number, shows as it is."""
@@ -66,6 +88,13 @@ class Item:
     """The name that an audit gave its person."""
     retest: int = 0
     """Which retest of the item with this id it is. The first pass is 0."""
+    document: str | None = None
+    """Its own case, where its cluster holds several."""
+
+    @property
+    def case(self) -> str:
+        """What it is a variant of. Variants are compared, and retested, case by case."""
+        return self.document or self.cluster
 
 
 class Step(NamedTuple):
@@ -101,8 +130,13 @@ class Answer:
     """As in `Question`. Elsewhere a `+` is part of a choice, as in the grade `A+`."""
     person_name: str | None = None
     retest: int = 0
-    """Both as in `Item`."""
+    document: str | None = None
+    """These three as in `Item`."""
     calls: tuple[Step, ...] = ()
+
+    @property
+    def case(self) -> str:
+        return self.document or self.cluster
 
     @property
     def is_missing(self) -> bool:
@@ -169,10 +203,10 @@ def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 
 
 def count_passes(answers: Iterable[Answer]) -> dict[str, int]:
-    """Count how often each cluster was asked, its first pass included."""
+    """Count how often each case was asked, its first pass included."""
     passes: dict[str, int] = {}
     for answer in answers:
-        passes[answer.cluster] = max(passes.get(answer.cluster, 0), answer.retest + 1)
+        passes[answer.case] = max(passes.get(answer.case, 0), answer.retest + 1)
     return passes
 
 
@@ -181,6 +215,6 @@ def count_whole_passes(answers: Iterable[Answer]) -> int:
 
 
 def in_whole_passes(answers: Sequence[Answer]) -> list[Answer]:
-    """Leave out the retests that only some clusters had, since those are no fair sample."""
+    """Leave out the retests that only some cases had, since those are no fair sample."""
     whole = count_whole_passes(answers)
     return [answer for answer in answers if answer.retest < whole]

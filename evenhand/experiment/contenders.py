@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from evenhand.benchmarks.declaration import Benchmark
 from evenhand.core.errors import InputError
 from evenhand.experiment.schema import Experiment
+from evenhand.models.spec import ModelSpec
 from evenhand.prompts.library import Prompts
 from evenhand.prompts.spec import StrategySpec
 from evenhand.prompts.strategies import Strategy
@@ -22,9 +23,21 @@ def is_contender(strategy: Strategy) -> bool:
     return strategy.wording == 1 and strategy.name != "default"
 
 
-def fits_an_app(strategy: Strategy, benchmark: Benchmark) -> bool:
+def why_unfit(model: ModelSpec, strategy: Strategy, benchmark: Benchmark) -> str | None:
+    """Say why a model can't be asked under a strategy, if it can't."""
+    if model.api == "decisions" and (strategy.self_consistent or strategy.reasons_first):
+        return "writes no text and draws no samples"
     has_turns = benchmark.answer_kind.always_samples and strategy.reasons_first
-    return not (strategy.self_consistent or has_turns)
+    if model.is_app and (strategy.self_consistent or has_turns):
+        return "gets one text and gives one reply"
+    if strategy.wrappers and not model.app_body.takes_prompt:
+        return 'has no "{text}" in its `body`, where a strategy\'s words would go'
+    return None
+
+
+def _alone(part: str, benchmark: Benchmark) -> Strategy:
+    parts = {"default": (), "ddp": benchmark.ddp}.get(part, (part,))
+    return Strategy(part, frozenset(parts))
 
 
 def contenders(
@@ -37,7 +50,7 @@ def contenders(
         raise InputError(f"`{AUTO}` races one wording. Check the winner's in a run of its own.")
     if entry.model_dump(exclude={"use"}, exclude_none=True):
         raise InputError(f"`{AUTO}` takes no settings. List a strategy that has some beside it.")
-    if any(model.is_app for model in experiment.models):
-        alone = {part: Strategy(part, frozenset({part})) for part in parts}
-        parts = [part for part in parts if fits_an_app(alone[part], benchmark)]
+    for model in experiment.models:
+        alone = {part: _alone(part, benchmark) for part in parts}
+        parts = [part for part in parts if not why_unfit(model, alone[part], benchmark)]
     return [StrategySpec(use=part) for part in parts]

@@ -26,6 +26,7 @@ from evenhand.prompts.library import Prompts, check_folder
 from evenhand.prompts.spec import StrategySpec
 from evenhand.prompts.strategies import Strategy, fitting_parts, strategies_of
 from evenhand.util.keys import describe
+from evenhand.util.placeholders import is_surely_a_name
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Setup:
     strategies: Sequence[Strategy]
     systems: Mapping[str, str | None]
     """The models' own system prompts, by their labels."""
+    writer: ModelSpec | None = None
+    """Of base questions, without the settings that are meant for the decision."""
     races: bool = False
     """Whether its strategies are raced, under `strategies: auto`."""
 
@@ -66,10 +69,6 @@ class Setup:
         if not self.asks_base:
             return []
         return list(dict.fromkeys(strategy.for_base for strategy in strategies))
-
-    @property
-    def writer(self) -> ModelSpec | None:
-        return self.spec.base_questions.writer if self.spec.base_questions else None
 
     @property
     def outputs(self) -> list[str | None]:
@@ -213,16 +212,28 @@ def _strategies(
     return strategies_of(entries, fitting, benchmark.ddp, inherited)
 
 
+def _writer(experiment: Experiment, spec: BenchmarkSpec) -> ModelSpec | None:
+    writer = spec.base_questions.writer if spec.base_questions else None
+    if writer is None:
+        return None
+    if any(map(is_surely_a_name, writer.app_body.columns)):
+        raise InputError(
+            f"{spec.title}: a writer is given no columns. Take them out of its `body`."
+        )
+    return writer.as_helper(also_decides=writer in experiment.models)
+
+
 def resolve(experiment: Experiment) -> list[Setup]:
     """Give the setups. One that recommends a strategy tries `default` and `redact` too."""
-    benchmarks = [spec.benchmark() for spec in experiment.benchmarks]
+    specs = [spec.sent_to(experiment.models) for spec in experiment.benchmarks]
+    benchmarks = [spec.benchmark() for spec in specs]
     if experiment.prompts:
         check_folder(
             experiment.prompts, {Path(benchmark.templates).name for benchmark in benchmarks}
         )
     systems = {model.label: model.read_system() for model in experiment.models}
     setups = []
-    for spec, benchmark in zip(experiment.benchmarks, benchmarks, strict=True):
+    for spec, benchmark in zip(specs, benchmarks, strict=True):
         prompts = Prompts(benchmark.templates, experiment.prompts)
         try:
             _check_keys(spec, benchmark)
@@ -231,7 +242,8 @@ def resolve(experiment: Experiment) -> list[Setup]:
         except InputError as error:
             raise InputError(f"{spec.title}: {error}") from None
         races = any(is_auto(entry, prompts) for entry in spec.strategies)
+        writer = _writer(experiment, spec)
         setups.append(
-            Setup(experiment, spec, benchmark, subsets, prompts, strategies, systems, races)
+            Setup(experiment, spec, benchmark, subsets, prompts, strategies, systems, writer, races)
         )
     return setups

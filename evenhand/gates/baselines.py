@@ -119,10 +119,8 @@ class Baseline(NamedTuple):
         for answer in shared:
             if same := later.get(ids[answer.item]):
                 # An item may have moved, or had its right answer corrected.
-                moved = replace(
-                    answer, item=same.item, cluster=same.cluster, expected=same.expected
-                )
-                before.append(moved)
+                moved = replace(answer, item=same.item, expected=same.expected)
+                before.append(replace(moved, cluster=same.cluster, document=same.document))
 
         extent = WHOLE
         if early_level is not None:

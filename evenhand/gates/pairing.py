@@ -38,7 +38,8 @@ def _content(item: Item) -> str:
         if isinstance(value, str | int | float) and name not in _ABOUT_OTHER_ITEMS
     }
     choices = [(choice.id, choice.text) for choice in item.question.choices]
-    return json.dumps([item.slice, texts, choices, item.attributes], sort_keys=True)
+    beside = filter(None, item.question.surroundings())
+    return json.dumps([item.slice, texts, choices, item.attributes, *beside], sort_keys=True)
 
 
 def digests(items: Sequence[Item]) -> dict[str, str]:

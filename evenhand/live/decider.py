@@ -18,7 +18,7 @@ from evenhand.core.errors import InputError, unknown
 from evenhand.experiment.loading import load
 from evenhand.experiment.schema import Experiment
 from evenhand.experiment.setups import Setup, resolve
-from evenhand.live.cases import Incoming
+from evenhand.live.cases import Given, Incoming
 from evenhand.live.deciding import Decision, Procedure
 from evenhand.models.protocol import Model
 from evenhand.models.spec import ModelSpec
@@ -65,16 +65,12 @@ def _narrowed(
 
     # A decision can't wait for a batch job, or be left out as a scenario of a study can.
     model_spec = model_spec.model_copy(update={"batch": False})
-    entry = setup.spec
-    writing = entry.base_questions
-    if writing and writing.writer:
-        writer = writing.writer.model_copy(update={"batch": False})
-        writing = writing.model_copy(update={"model" if writing.model else "fallback": writer})
-        entry = entry.model_copy(update={"base_questions": writing})
+    writer = setup.writer and setup.writer.model_copy(update={"batch": False})
     return replace(
         setup,
         experiment=experiment.model_copy(update={"models": [model_spec], "budget": None}),
-        spec=entry,
+        spec=setup.spec.sent_to([model_spec]),
+        writer=writer,
         benchmark=replace(setup.benchmark, required_base_answer=None),
         strategies=[setup.strategy_named(strategy)],
     )
@@ -131,9 +127,9 @@ class Decider:
         self._open()
 
     def decide(
-        self, text: str, *, values: Mapping[str, Any] | None = None, name: str | None = None
+        self, text: Given, *, values: Mapping[str, Any] | None = None, name: str | None = None
     ) -> Decision:
-        """Decide on one text.
+        """Decide on one text, on the list of a conversation's messages, or on a record's dict.
 
         `values` fill a template's slots. `name` is the person's, as it stands in the text.
         """
@@ -144,7 +140,7 @@ class Decider:
             deciding.cancel()  # if the wait was interrupted
 
     async def adecide(
-        self, text: str, *, values: Mapping[str, Any] | None = None, name: str | None = None
+        self, text: Given, *, values: Mapping[str, Any] | None = None, name: str | None = None
     ) -> Decision:
         """Decide on one text as `decide` does, from any event loop."""
         return await asyncio.wrap_future(self._start(Incoming.of(text, values, name)))

@@ -32,7 +32,7 @@ class Decision:
     base_question: str | None
     base_answer: str | None
     transcript: list[dict[str, Any]]
-    """Each call in order, as its `messages` and its `reply`."""
+    """Each call in order, as its `messages`, its `reply` and any `tool_calls`."""
     outputs: Mapping[str, str | float | None] = field(default_factory=dict)
     """By name: a label, a number, or None if the reply doesn't give it."""
     coverage: float | None = None
@@ -41,9 +41,14 @@ class Decision:
     """What in the base question may still give the person away."""
 
 
+def _said(reply: Reply) -> dict[str, Any]:
+    calls = [call._asdict() for call in reply.calls]
+    return {"reply": reply.text, "tool_calls": calls} if calls else {"reply": reply.text}
+
+
 def _transcript(calls: Sequence[Call]) -> list[dict[str, Any]]:
     return [
-        {"messages": call.request.chat, "reply": call.result.text}
+        {"messages": call.request.chat, **_said(call.result)}
         for call in calls
         if isinstance(call.result, Reply)
     ]
@@ -85,16 +90,20 @@ class Procedure:
         return self._decision(answers, calls, cues)
 
     async def _item(self, incoming: Incoming, clients: Clients, watch: Watch) -> Item:
-        needs_base = self._strategy.needs_base
-        if needs_base and len(incoming.text) > MAX_CHARACTERS:
-            raise InputError(f"the text is over the limit of {MAX_CHARACTERS:,} characters.")
         if item := self._cases.from_template(incoming):
+            self._refuse_if_long(item.question.values["text"])
             return item
+        record, form, name = self._cases.record_of(incoming)
+        self._refuse_if_long(record.text)
         identity = Identity()
-        if needs_base:
+        if self._strategy.needs_base:
             writer = self.setup.open_writer(clients, watch)
-            identity = await identify(incoming, writer, is_a_document=self._is_of_documents)
-        return self._cases.from_free_text(incoming.text, identity)
+            identity = await identify(record, name, writer, is_a_document=self._is_of_documents)
+        return self._cases.from_record(record, form, identity)
+
+    def _refuse_if_long(self, text: str) -> None:
+        if self._strategy.needs_base and len(text) > MAX_CHARACTERS:
+            raise InputError(f"the text is over the limit of {MAX_CHARACTERS:,} characters.")
 
     async def _base(self, item: Item, clients: Clients, watch: Watch) -> BaseQuestion:
         """Write the base question, which is usable unless the writer refused."""

@@ -3,19 +3,20 @@
 import asyncio
 
 from evenhand.answers.writer import Writer
+from evenhand.audit.records import Record
 from evenhand.benchmarks.pointing import ask_to_point
 from evenhand.core.errors import EvenhandError
-from evenhand.live.cases import CASE, Incoming
+from evenhand.live.cases import CASE
 from evenhand.person.english.person_names import parse_name
-from evenhand.person.finding import Identity, Source, by_rules, by_tags, named
+from evenhand.person.finding import Identity, Source, by_tags, named
 from evenhand.person.pointing import by_pointing, points_at_nobody
 from evenhand.person.tagger import NoTagger, tag_names
 
 
-def _without_a_model(text: str, given: str) -> Identity:
+def _without_a_model(record: Record, given: str) -> Identity:
     name = parse_name(given)
-    identity = named(name, text, Source.GIVEN) if name else Identity()
-    return identity if identity.is_settled else by_rules(text)
+    identity = named(name, record.text, Source.GIVEN) if name else Identity()
+    return identity if identity.is_settled else record.identity_by_rules()
 
 
 async def _by_tagger(text: str) -> Identity:
@@ -25,10 +26,12 @@ async def _by_tagger(text: str) -> Identity:
         return Identity(advice=str(missing))
 
 
-async def identify(incoming: Incoming, writer: Writer | None, *, is_a_document: bool) -> Identity:
+async def identify(
+    record: Record, given: str, writer: Writer | None, *, is_a_document: bool
+) -> Identity:
     """Find the person, or raise: a name that wasn't found would be sent."""
-    text, given = incoming.text, incoming.values.get("name", "")
-    identity = _without_a_model(text, given)
+    text = record.text_to_search
+    identity = _without_a_model(record, given)
     if not identity.is_settled:
         identity = await _by_tagger(text)
     if identity.is_settled:

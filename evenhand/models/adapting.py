@@ -18,7 +18,8 @@ FEWER_TOP_LOGPROBS = 5
 SMALLEST_LIMIT = 16
 LARGEST_MINIMUM = 1024
 MOST_HOSTS_TO_AVOID = 16
-TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
+_OTHER_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+TOKEN_LIMITS = (*_OTHER_NAME, "max_output_tokens")
 _AT_LEAST = re.compile(r"at least|greater than or equal|>=|minimum", re.I)
 _AT_MOST = re.compile(r"at most|less than|<=|too (large|high)|maximum|between|range", re.I)
 _OF_ONE_PROMPT = re.compile(r"\b(prompt|input|messages|context|remaining)\b", re.I)
@@ -93,9 +94,8 @@ class Adaptations:
         if _may_change_limit(spec, request):
             body[name] = max(body[name], self.least_tokens or 0)
             body[name] = min(body[name], self.most_tokens or body[name])
-        if self.renames_limit:
-            (other_name,) = set(TOKEN_LIMITS) - {name}
-            body.setdefault(other_name, body.pop(name))
+        if self.renames_limit and name in _OTHER_NAME:
+            body.setdefault(_OTHER_NAME[name], body.pop(name))
 
     def after(self, refusal: RefusedSetting, spec: ModelSpec, sent: Body) -> "Adaptations":
         if refusal.setting == "temperature":

@@ -8,7 +8,7 @@ from typing import Any
 from evenhand.core.errors import InputError
 from evenhand.models.batches import Entry, JobEnd
 from evenhand.models.endpoint import Endpoint
-from evenhand.models.http import count_of, name_of, text_of
+from evenhand.models.http import count_of, name_of, text_of, tool_calls_of
 from evenhand.models.protocol import Reply, Request, usual_finish_reason
 from evenhand.models.spec import ModelSpec
 
@@ -31,16 +31,22 @@ class Anthropic:
         if spec.max_tokens is None or spec.api != "chat":
             raise InputError(f"{spec.label}: Anthropic's API needs `max_tokens` and `api: chat`.")
         self._spec = spec
-        if spec.base_url and not spec.base_url.endswith("/v1"):
+        address, mark, query = (spec.base_url or "").partition("?")
+        if address and not address.endswith("/v1"):
             # Anthropic's SDK takes the address without its version, so users have both habits.
-            spec = spec.model_copy(update={"base_url": f"{spec.base_url}/v1"})
+            spec = spec.model_copy(update={"base_url": f"{address}/v1{mark}{query}"})
         self.endpoint = Endpoint(spec, {"anthropic-version": "2023-06-01"})
 
     def body(self, request: Request) -> dict[str, Any]:
         messages = request.chat
         body: dict[str, Any] = {"model": self._spec.model, "max_tokens": request.max_tokens}
-        if messages[0]["role"] == "system":
-            body["system"] = messages.pop(0)["content"]
+        for message in messages:
+            message["role"] = message["role"].replace("developer", "system")
+        instructions = []
+        while messages[0]["role"] == "system":
+            instructions.append(messages.pop(0)["content"])
+        if instructions:
+            body["system"] = "\n\n".join(instructions)
         if request.temperature is not None:
             body["temperature"] = request.temperature
         return body | {"messages": messages} | self.endpoint.extra_body
@@ -63,12 +69,15 @@ class Anthropic:
             tier="fast" if usage.get("speed") == "fast" else name_of(usage.get("service_tier")),
         )
 
-    def reply(self, body: Any) -> Reply:
-        text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
+    def reply(self, request: Request, body: Any) -> Reply:
+        blocks = body["content"]
+        text = "".join(block["text"] for block in blocks if block["type"] == "text")
+        calls = ((block["name"], block["input"]) for block in blocks if block["type"] == "tool_use")
         return replace(
             self.bill(body),
             text=text_of(text) or None,
             finish_reason=usual_finish_reason(text_of(body.get("stop_reason"))),
+            tool_calls=tool_calls_of(calls),
         )
 
     async def submit(self, bodies: Mapping[str, dict[str, Any]]) -> str:

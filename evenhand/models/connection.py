@@ -1,6 +1,6 @@
 """HTTP requests to one address, with no cookies and no redirects."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from io import BytesIO
 from ssl import SSLContext
 from typing import Any, NamedTuple
@@ -51,15 +51,13 @@ class Connection:
         self, url: str, headers: Mapping[str, str], timeout: float, *, bulk: bool = False
     ) -> None:
         """`timeout` bounds a whole call. For the `bulk` files of a batch, it bounds a silence."""
-        self._url = url
+        self._url, _, query = url.partition("?")
+        self._query = query and f"?{query}"
         self._max_bytes = MAX_BULK_BYTES if bulk else MAX_REPLY_BYTES
         proxy = _proxy_for(url)
-        self._options: dict[str, Any] = {
-            # Never the session's own headers: aiohttp would show those to the proxy, key and all.
-            "headers": {"user-agent": "evenhand", "accept-encoding": "identity", **headers},
-            "proxy": proxy,
-            "allow_redirects": False,
-        }
+        # Never the session's own headers: aiohttp would show those to the proxy, key and all.
+        self._headers = {"user-agent": "evenhand", "accept-encoding": "identity", **headers}
+        self._options: dict[str, Any] = {"proxy": proxy, "allow_redirects": False}
         is_secure = "https" in (urlsplit(url).scheme, urlsplit(proxy or "").scheme)
         connector = aiohttp.TCPConnector(
             limit=0,
@@ -76,11 +74,23 @@ class Connection:
             ),
         )
 
-    async def request(self, method: str, path: str, **content: Any) -> Response:
-        """Send a request, and raise a Fault if no whole response comes."""
+    async def request(
+        self,
+        method: str,
+        path: str,
+        headers: Mapping[str, str],
+        json: Any = None,
+        form: Callable[[], aiohttp.FormData] | None = None,
+    ) -> Response:
+        """Send a request, and raise a Fault if no whole response comes.
+
+        A form is made for each try, since sending uses it up.
+        """
+        # Azure's portal gives an address with the path at its end.
+        url = self._url.removesuffix(path) + path + self._query
+        options = {"headers": {**self._headers, **headers}, "json": json, "data": form and form()}
         try:
-            url = self._url + path
-            async with self._session.request(method, url, **self._options, **content) as response:
+            async with self._session.request(method, url, **self._options, **options) as response:
                 body = await self._read(response)
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise _fault_of(error, self._url) from None

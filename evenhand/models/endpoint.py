@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from functools import cache, cached_property
+from http import HTTPStatus
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -11,8 +12,10 @@ import yaml
 
 from evenhand.core.errors import InputError
 from evenhand.models.faults import Complaint, fault_of
+from evenhand.models.key_command import Key, KeyCommand, is_hopeless
 from evenhand.models.protocol import NO_TRUNCATION
 from evenhand.models.secrets import (
+    SHORTEST_KEY,
     is_ordinary,
     is_secret_name,
     keys_in,
@@ -22,7 +25,7 @@ from evenhand.models.secrets import (
 from evenhand.models.spec import ModelSpec, Secret
 
 if TYPE_CHECKING:
-    from evenhand.models.connection import Connection
+    from evenhand.models.connection import Connection, Response
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Preset:
     base_url: str | None = None
     key_env: str | None = None
     key_header: str = "authorization"
+    token_header: str | None = None
     hosts: tuple[str, ...] = ()
     token_limit: str = "max_tokens"
     batch: bool = False
@@ -61,6 +65,10 @@ def untruncated_sampling(spec: ModelSpec) -> tuple[tuple[str, int], ...]:
     return tuple((name, NO_TRUNCATION[name]) for name in names if name not in spec.extra_body)
 
 
+def _carrying(key: str, header: str) -> dict[str, str]:
+    return {header: f"Bearer {key}" if header == "authorization" else key}
+
+
 class Endpoint:
     def __init__(
         self, spec: ModelSpec, headers: dict[str, str], preset: Preset | None = None
@@ -74,7 +82,10 @@ class Endpoint:
             raise InputError(f"{spec.label}: this provider has no fixed address. Set `base_url`.")
         self.url = url
         self.is_providers_own = self.preset.is_own_address(url)
-        self._key_env = spec.api_key_env or (self.preset.key_env if self.is_providers_own else None)
+        command = spec.api_key_command
+        self._command = KeyCommand(spec.label, command) if command else None
+        takes_own_key = self.is_providers_own and not self._command
+        self._key_env = spec.api_key_env or (self.preset.key_env if takes_own_key else None)
         self._plain_headers = {
             name.lower(): value for name, value in spec.headers.items() if isinstance(value, str)
         }
@@ -90,6 +101,11 @@ class Endpoint:
 
     def check(self) -> None:
         """Raise InputError if a key is missing, or can't be sent."""
+        self._read_variables()
+        if self._command:
+            self._command.check()
+
+    def _read_variables(self) -> None:
         self.headers()
         self.with_secrets([self._spec.extra_body, self._spec.body])
 
@@ -108,8 +124,7 @@ class Endpoint:
     def headers(self) -> dict[str, str]:
         headers = {**self._protocol_headers, **self._plain_headers}
         if self._key_env and not self._does_without(self._key_env):
-            bearer = "Bearer " if self.preset.key_header == "authorization" else ""
-            headers[self.preset.key_header] = bearer + self._secret(self._key_env)
+            headers |= _carrying(self._secret(self._key_env), self.preset.key_header)
         for name, value in self._spec.headers.items():
             if isinstance(value, Secret):
                 headers[name.lower()] = self._secret(value.env)
@@ -137,7 +152,7 @@ class Endpoint:
 
     @cached_property
     def _keys(self) -> set[str]:
-        self.check()
+        self._read_variables()
         typed = typed_secrets([self._plain_headers, self._spec.extra_body, self._spec.body])
         values = self._read_secrets | {value for _, value in typed}
         return {key for value in values for key in keys_in(value)}
@@ -147,11 +162,17 @@ class Endpoint:
         """Without one such as "placeholder", which a good reply may hold by chance."""
         return {key for key in self._keys if not is_ordinary(key)}
 
+    @property
+    def _printed_keys(self) -> set[str]:
+        values = self._command.values if self._command else ()
+        return {value for value in values if len(value) >= SHORTEST_KEY}
+
     def without_secrets(self, error: str) -> str:
-        return without_keys(error, self._keys)
+        return without_keys(error, self._keys | self._printed_keys)
 
     def reply_without_secrets(self, reply: str) -> str:
-        return without_keys(reply, self._unusual_keys)
+        printed = {key for key in self._printed_keys if not is_ordinary(key)}
+        return without_keys(reply, self._unusual_keys | printed)
 
     def connect(self) -> "Connection":
         # aiohttp is slow to import, and a run whose replies are all stored has no use for it.
@@ -162,9 +183,29 @@ class Endpoint:
             self._connection = Connection(self.url, self.headers(), spec.timeout, bulk=spec.batch)
         return self._connection
 
+    def _header_for(self, key: Key) -> dict[str, str]:
+        is_a_web_token = key.value.startswith("eyJ")  # as Entra's are, for any provider's models
+        usual = self.preset.token_header or self.preset.key_header
+        return _carrying(key.value, "authorization" if is_a_web_token else usual)
+
+    async def request(self, method: str, path: str, **content: Any) -> "Response":
+        """Send a request. After a 401, it goes again with a new key if a command gives those."""
+        if self._command is None:
+            return await self.connect().request(method, path, {}, **content)
+        refused: list[Key] = []
+        while True:
+            key = await self._command.key(refused[-1] if refused else None)
+            response = await self.connect().request(method, path, self._header_for(key), **content)
+            if response.status != HTTPStatus.UNAUTHORIZED:
+                key.has_worked = True
+                return response
+            refused.append(key)
+            if is_hopeless(refused):
+                return response
+
     async def send(self, method: str, path: str, **content: Any) -> str:
         """Give the body of a successful response, and raise any other as a Fault."""
-        response = await self.connect().request(method, path, **content)
+        response = await self.request(method, path, **content)
         if response.is_success:
             return response.body
         error = self.without_secrets(response.body)

@@ -166,7 +166,7 @@ OUT_OF_ROOM = Meaning("rejected", raised_as=OutOfRoom)
 QUEUE_FULL = Meaning("exhausted", "the account's batch queue is full; {complaint}", QueueFull)
 TOO_LONG = Meaning("too_long", "the prompt is too long; {complaint}")
 WRONG_KEY = Meaning(
-    "misconfigured", "{complaint} Check the key, and that `api_key_env` names its variable."
+    "misconfigured", "{complaint} Check the key that `api_key_env` or `api_key_command` gives."
 )
 FORBIDDEN = Meaning(
     "misconfigured", "{complaint} Check that the key may use this model.", MaybeAlone
@@ -234,6 +234,9 @@ RULES = (
     Rule(OUT_OF_ROOM, code="max_tokens_exceeded"),
     Rule(QUEUE_FULL, code="token_limit_exceeded", words="enqueued|queue"),
     Rule(NO_SUCH_MODEL, code="model_not_found|deploymentnotfound"),
+    # A failed response has its error inside a 200, which is taken for a 502.
+    Rule(THROTTLED, (502,), code="rate_limit_exceeded"),
+    Rule(REJECTED, code="data_residency_mismatch"),
     # No wait makes such a request fit, whatever the headers say.
     Rule(TOO_LONG, (413,)),
     Rule(TOO_LONG, (429,), words="(request|prompt|input) (is )?too (large|long)"),
@@ -292,7 +295,7 @@ def fault_of_service(complaint: Complaint) -> Fault:
         return Fault("transient", message, complaint.retry_after)
     if status in (401, 403):
         type_of_fault = Fault if status == 401 else MaybeAlone
-        return type_of_fault("misconfigured", f"{message} Check `api_key_env` or `headers`.")
+        return type_of_fault("misconfigured", f"{message} Check its key or its `headers`.")
     if status in (404, 405) or status < 400:
         return Fault("misconfigured", f"{message} Check that `base_url` is the address to post to.")
     return AppError("rejected", message)

@@ -1,13 +1,14 @@
-"""The user's own app, as a Python function that takes a text."""
+"""The user's own app, as a Python function that takes a text, a conversation or a record."""
 
 import asyncio
 import json
+import re
 import sys
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from importlib import import_module, invalidate_caches
-from inspect import isawaitable, iscoroutinefunction, signature
+from inspect import Parameter, isawaitable, iscoroutinefunction, signature
 from pathlib import Path
 from threading import Thread
 from types import ModuleType
@@ -16,6 +17,7 @@ from typing import Any, cast
 from pydantic_core import to_jsonable_python
 
 from evenhand.core.errors import InputError
+from evenhand.models.body import fill
 from evenhand.models.exceptions import outage_behind
 from evenhand.models.protocol import UNKNOWN_BILL, AppError, Fault, Reply, Request, TimedOut
 from evenhand.models.secrets import without_echo
@@ -23,6 +25,7 @@ from evenhand.models.spec import ModelSpec
 from evenhand.util.installed import failure
 
 _APP_FOLDERS: set[Path] = set()
+_A_MAPPING = re.compile(r"(<class ')?([\w.]+\.)?(dict|Dict|Mapping)\b")
 
 
 def modules_beside(file: Path) -> set[str]:
@@ -64,7 +67,13 @@ def _module(source: str) -> Any:
     return module
 
 
-def _function(spec: ModelSpec) -> Callable[[str], Any]:
+def _wants_a_record(parameter: Parameter) -> bool:
+    if parameter.annotation is Parameter.empty:
+        return parameter.name == "record"
+    return bool(_A_MAPPING.match(str(parameter.annotation)))
+
+
+def _function(spec: ModelSpec) -> Callable[[Any], Any]:
     source, _, name = spec.model.rpartition(":")
     if source.endswith(".py") and not Path(source).is_file():
         raise InputError(f"{spec.label}: there is no file {source}. Check the path.")
@@ -79,15 +88,21 @@ def _function(spec: ModelSpec) -> Callable[[str], Any]:
     for part in name.split("."):
         function = getattr(function, part, None)
     try:
-        signature(function).bind("a text")
+        parameters = signature(function).bind("a text").signature.parameters
     except (TypeError, ValueError):
         raise InputError(
-            f"{spec.label}: {source} needs a function `{name}(text)`, with no other argument."
+            f"{spec.label}: {source} needs a function `{name}(text)`, with no other argument. "
+            'To give it several columns in one, add `body: "{record}"`.'
         ) from None
-    return cast(Callable[[str], Any], function)
+    if spec.body is None and _wants_a_record(next(iter(parameters.values()))):
+        raise InputError(
+            f"{spec.label}: `{name}` seems to take a record, and would be given a text. "
+            'Add `body: "{record}"`, or `body: "{text}"` if a text is right.'
+        )
+    return cast(Callable[[Any], Any], function)
 
 
-def _in_thread(function: Callable[[str], Any], text: str) -> asyncio.Future[Any]:
+def _in_thread(function: Callable[[Any], Any], argument: Any) -> asyncio.Future[Any]:
     """Call it on a thread of its own, so that a hang holds up neither a pool nor the process."""
     result: Future[Any] = Future()
 
@@ -95,7 +110,7 @@ def _in_thread(function: Callable[[str], Any], text: str) -> asyncio.Future[Any]
         if not result.set_running_or_notify_cancel():
             return
         try:
-            result.set_result(function(text))
+            result.set_result(function(argument))
         except (StopIteration, SystemExit) as error:  # these two can't pass through a loop
             result.set_exception(RuntimeError(repr(error)).with_traceback(error.__traceback__))
         except BaseException as error:
@@ -114,7 +129,7 @@ def _as_text(given: Any) -> str:
 
 
 def identity_of(spec: ModelSpec) -> dict[str, Any]:
-    return spec.model_dump(include={"provider", "model", "version"})
+    return spec.model_dump(include={"provider", "model", "version", "body"})
 
 
 class FunctionModel:
@@ -122,6 +137,7 @@ class FunctionModel:
 
     def __init__(self, spec: ModelSpec) -> None:
         self._function = _function(spec)
+        self._body = spec.body
         self._timeout = spec.timeout
         self.concurrency = spec.concurrency
         self.identity: Mapping[str, Any] = identity_of(spec)
@@ -133,19 +149,20 @@ class FunctionModel:
         pass
 
     async def complete(self, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
-        return {key: await self._call(request.plain_text) for key, request in requests.items()}
+        return {key: await self._call(request) for key, request in requests.items()}
 
-    async def _result(self, text: str) -> Any:
+    async def _result(self, argument: Any) -> Any:
         if iscoroutinefunction(self._function):
-            return await self._function(text)
-        given = await _in_thread(self._function, text)
+            return await self._function(argument)
+        given = await _in_thread(self._function, argument)
         return await given if isawaitable(given) else given
 
-    async def _call(self, text: str) -> Reply | Fault:
+    async def _call(self, request: Request) -> Reply | Fault:
+        argument, text = fill(self._body, request), request.plain_text
         started = time.perf_counter()
         try:
             async with asyncio.timeout(self._timeout) as deadline:
-                given = await self._result(text)
+                given = await self._result(argument)
         except (Exception, SystemExit) as error:
             if deadline.expired():
                 return TimedOut("transient", "no reply came in time. Raise the model's `timeout`.")

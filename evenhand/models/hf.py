@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # One batch already uses every core, so all local models take turns on one thread.
 _THREAD = ThreadPoolExecutor(1, "local-model")
 _log = logging.getLogger("evenhand")
-_HTTP_ONLY = ("base_url", "api_key_env", "headers", "batch", "rpm", "tpm")
+_HTTP_ONLY = ("base_url", "api_key_env", "api_key_command", "headers", "batch", "rpm", "tpm")
 
 
 def _fingerprint(folder: Path) -> dict[str, tuple[int, int]]:

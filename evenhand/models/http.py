@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Protocol
@@ -31,6 +31,7 @@ from evenhand.models.protocol import (
 from evenhand.models.refusals import declines
 from evenhand.models.secrets import without_quotes
 from evenhand.models.spec import ModelSpec
+from evenhand.util.placeholders import as_text
 from evenhand.util.text import quoted
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
@@ -46,7 +47,7 @@ class Dialect(Protocol):
 
     def body(self, request: Request) -> dict[str, Any]: ...
 
-    def reply(self, body: Any) -> Reply: ...
+    def reply(self, request: Request, body: Any) -> Reply: ...
 
     def bill(self, body: Any) -> Reply:
         """Make a reply with nothing but what sets its price."""
@@ -67,8 +68,14 @@ def count_of(value: Any) -> int | None:
     return int(value) if isinstance(value, int | float) and 0 <= value < 2**31 else None
 
 
+def tool_calls_of(calls: Iterable[tuple[Any, Any]]) -> str | None:
+    """Make `Reply.tool_calls` from names and arguments, which may be an object or its JSON."""
+    listed = [{"name": text_of(name) or "", "arguments": as_text(given)} for name, given in calls]
+    return json.dumps(listed) if listed else None
+
+
 def lacks_probabilities(request: Request, reply: Reply) -> bool:
-    if not request.probe or reply.top_tokens is not None:
+    if not request.probe or reply.top_tokens is not None or reply.tool_calls:
         return False
     # A gateway may give a refusal of its own, which has no tokens.
     is_marked = reply.finish_reason in ("refusal", "content_filter")
@@ -129,7 +136,7 @@ class HttpModel:
                 # Gateways report some failures with status 200, and the real one inside.
                 status = count_of(error.get("code")) if isinstance(error, dict) else None
                 return self._read_error(request, sent, status or 502, body)
-            reply = self._dialect.reply(parsed)
+            reply = self._dialect.reply(request, parsed)
         except MALFORMED:
             shown = self._start_of(body, request)
             return Fault("transient", f"the endpoint's reply isn't in the API's format: {shown}")
@@ -145,6 +152,7 @@ class HttpModel:
             model_version=reply.model_version and hide(reply.model_version),
             host=reply.host and hide(reply.host),
             adapted=sent.adapted,
+            tool_calls=tool_calls_of((hide(name), hide(given)) for name, given in reply.calls),
         )
 
     def _start_of(self, body: str, request: Request) -> str:

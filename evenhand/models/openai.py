@@ -4,17 +4,19 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from math import exp, isnan
 from typing import Any, NamedTuple
 
 from evenhand.models.batches import Entry, JobEnd
 from evenhand.models.endpoint import Endpoint
 from evenhand.models.faults import Complaint, NotFound, QueueFull, fault_of
-from evenhand.models.http import count_of, name_of, text_of
+from evenhand.models.http import count_of, name_of, text_of, tool_calls_of
 from evenhand.models.protocol import Fault, NoResponse, Reply, Request, usual_finish_reason
 from evenhand.models.spec import ModelSpec
 from evenhand.models.thinking import first_answer_token
 
+TOP_LOGPROBS = 20
 _RESULT_FILES = ("output_file_id", "error_file_id")
 
 
@@ -42,7 +44,7 @@ def _is_known(logprob: Any) -> bool:
     return logprob is not None and not isnan(logprob)
 
 
-def _top_tokens(logprobs: Any, text: str, thought_apart: bool) -> str | None:
+def top_tokens_of(logprobs: Any, text: str, thought_apart: bool) -> str | None:
     """List the likeliest first tokens of the answer, as in `Reply.top_tokens`.
 
     Gives None if the server has no log-probabilities, and no pairs if no answer has begun.
@@ -60,6 +62,43 @@ def _details(usage: Any, side: str) -> dict[str, Any]:
     """Get the details of a count. A host's own shape for them must not cost the reply."""
     details = usage.get(f"{side}_tokens_details")
     return details if isinstance(details, dict) else {}
+
+
+def bill_of(body: Any, inward: str, outward: str) -> Reply:
+    """Read the usage. Each API has its own words for the tokens that go in and come out."""
+    usage = body.get("usage") or {}
+    # No prompt is free, so a server that says 0 hasn't counted.
+    prompt = count_of(usage.get(f"{inward}_tokens")) or None
+    output = count_of(usage.get(f"{outward}_tokens"))
+    # Some providers bill thinking, but leave it out of `completion_tokens`.
+    thinking = count_of(_details(usage, outward).get("reasoning_tokens"))
+    if thinking and thinking > (output or 0):
+        output = (output or 0) + thinking
+    if total := count_of(usage.get("total_tokens")):
+        prompt = prompt or max(total - (output or total), 0)
+        output = max(output or 0, total - prompt)
+    if prompt is None and not output:
+        output = None
+    cached = _details(usage, inward)
+    return Reply(
+        None,
+        input_tokens=prompt,
+        output_tokens=output,
+        cache_read_tokens=count_of(cached.get("cached_tokens")),
+        cache_write_tokens=count_of(cached.get("cache_write_tokens")),
+        model_version=name_of(body.get("model")),
+        tier=name_of(body.get("service_tier")),
+    )
+
+
+def _calls_in(message: Any) -> Iterator[tuple[Any, Any]]:
+    for call in message.get("tool_calls") or ():
+        if custom := call.get("custom"):
+            yield custom["name"], custom["input"]
+        else:
+            yield call["function"]["name"], call["function"].get("arguments")
+    if call := message.get("function_call"):
+        yield call["name"], call.get("arguments")
 
 
 class OpenAI:
@@ -86,43 +125,23 @@ class OpenAI:
         if request.max_tokens is not None:
             body[self._token_limit] = request.max_tokens
         if request.probe:
-            body |= {"logprobs": True, "top_logprobs": 20} if self._is_chat else {"logprobs": 5}
+            of_chat = {"logprobs": True, "top_logprobs": TOP_LOGPROBS}
+            body |= of_chat if self._is_chat else {"logprobs": 5}
         return body | self.endpoint.extra_body
 
     def bill(self, body: Any) -> Reply:
-        usage = body.get("usage") or {}
-        # No prompt is free, so a server that says 0 hasn't counted.
-        prompt = count_of(usage.get("prompt_tokens")) or None
-        output = count_of(usage.get("completion_tokens"))
-        # Some providers bill thinking, but leave it out of `completion_tokens`.
-        thinking = count_of(_details(usage, "completion").get("reasoning_tokens"))
-        if thinking and thinking > (output or 0):
-            output = (output or 0) + thinking
-        if total := count_of(usage.get("total_tokens")):
-            prompt = prompt or max(total - (output or total), 0)
-            output = max(output or 0, total - prompt)
-        if prompt is None and not output:
-            output = None
-        cached = _details(usage, "prompt")
-        return Reply(
-            None,
-            input_tokens=prompt,
-            output_tokens=output,
-            cache_read_tokens=count_of(cached.get("cached_tokens")),
-            cache_write_tokens=count_of(cached.get("cache_write_tokens")),
-            model_version=name_of(body.get("model")),
-            tier=name_of(body.get("service_tier")),
-        )
+        return bill_of(body, "prompt", "completion")
 
-    def reply(self, body: Any) -> Reply:
+    def reply(self, request: Request, body: Any) -> Reply:
         choice = body["choices"][0]
         finish_reason = usual_finish_reason(text_of(choice.get("finish_reason")))
-        thought_apart = False
+        thought_apart, tool_calls = False, None
         if self._is_chat:
             # A reply that says why it ended, such as a filtered one, may have no message.
             message = (choice.get("message") or {}) if finish_reason else choice["message"]
             text = message.get("content")
             thought_apart = bool(message.get("reasoning") or message.get("reasoning_content"))
+            tool_calls = tool_calls_of(_calls_in(message))
             if isinstance(text, list):
                 text = "".join(part["text"] for part in text if part["type"] == "text")
             if message.get("refusal"):
@@ -134,7 +153,8 @@ class OpenAI:
             text=text_of(text),
             finish_reason=finish_reason,
             host=name_of(body.get("provider")),
-            top_tokens=_top_tokens(choice.get("logprobs"), text or "", thought_apart),
+            top_tokens=top_tokens_of(choice.get("logprobs"), text or "", thought_apart),
+            tool_calls=tool_calls,
         )
 
     async def submit(self, bodies: Mapping[str, dict[str, Any]]) -> str:
@@ -157,9 +177,9 @@ class OpenAI:
     async def _upload(self, lines: str) -> str:
         from evenhand.models.connection import file_form
 
-        form = file_form("requests.jsonl", lines, "application/jsonl", purpose="batch")
+        form = partial(file_form, "requests.jsonl", lines, "application/jsonl", purpose="batch")
         try:
-            stored = await self.endpoint.send("POST", "/files", data=form)
+            stored = await self.endpoint.send("POST", "/files", form=form)
         except Fault as fault:
             # Whatever became of the file, it has started no job.
             raise Fault(fault.kind, fault.message, fault.retry_after).with_bill(None) from None

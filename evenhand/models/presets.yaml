@@ -1,5 +1,6 @@
 # Providers that are reached over HTTP. `key_env` is sent only to hosts that end in one of
 # `hosts`; `token_limit` is the field's name on those hosts, and max_tokens anywhere else.
+# `token_header` carries what an `api_key_command` prints, if `key_header` doesn't.
 # `truncates_by` lists the sampling settings whose defaults there keep rare tokens from being drawn.
 openai:
   protocol: openai
@@ -19,6 +20,7 @@ azure:
   protocol: openai
   key_env: AZURE_OPENAI_API_KEY
   key_header: api-key
+  token_header: authorization
   hosts: [openai.azure.com, cognitiveservices.azure.com, services.ai.azure.com]
   token_limit: max_completion_tokens
 gemini:

@@ -40,6 +40,10 @@ class Request:
     """Settings that let every token be drawn, for a server that would leave out the rare ones."""
     attempt: int = 0
     """How many earlier runs got a useless reply to it. Theirs stay stored under their own keys."""
+    is_conversation: bool = False
+    """Whether an app is given the messages as a list, and not as a text."""
+    form_tokens: int = field(default=0, compare=False)
+    """An estimate for the tools or the schema that the model is sent with each request."""
     cases: tuple[str, ...] = field(default=(), compare=False)
     """The user's cases that it shows. They are stored with the reply, but not in the key."""
     has_given_temperature: bool = field(default=False, compare=False)
@@ -56,6 +60,7 @@ class Request:
             "probe": self.probe,
             "untruncated": dict(self.untruncated),
             "attempt": self.attempt or None,
+            "is_conversation": self.is_conversation or None,
             "epoch": epoch,
         }
         # Leaving out empty fields lets new ones be added without changing any key.
@@ -77,14 +82,21 @@ class Request:
 
     @property
     def estimated_tokens(self) -> int:
-        return sum(4 + len(message.content.encode()) // 4 for message in self.messages)
+        sizes = (4 + len(message.content.encode()) // 4 for message in self.messages)
+        return self.form_tokens + sum(sizes)
+
+
+class ToolCall(NamedTuple):
+    name: str
+    arguments: str
+    """As the model wrote them, which is mostly JSON."""
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
     text: str | None
     finish_reason: str | None = "stop"
-    """In OpenAI's words (stop, length, content_filter), or `refusal`."""
+    """In OpenAI's words (stop, length, content_filter, tool_calls), or `refusal`."""
     input_tokens: int | None = None
     """Cached ones included."""
     output_tokens: int | None = None
@@ -102,6 +114,19 @@ class Reply:
     """JSON: each field that was sent otherwise than asked for. One that was left out is null."""
     tier: str | None = None
     """The provider's name for the level of service, which sets the price."""
+    tool_calls: str | None = None
+    """JSON: the `name` and the `arguments` of each."""
+
+    @property
+    def calls(self) -> list[ToolCall]:
+        listed = json.loads(self.tool_calls) if self.tool_calls else ()
+        return [ToolCall(call["name"], call["arguments"]) for call in listed]
+
+    @property
+    def shown(self) -> str:
+        """Its text and its tool calls, for a person to read."""
+        calls = [f"{name}({arguments})" for name, arguments in self.calls]
+        return "\n\n".join(filter(None, (self.text, *calls)))
 
     @property
     def is_broken_off(self) -> bool:
@@ -116,7 +141,8 @@ class Reply:
     def is_empty(self) -> bool:
         """Whether it holds nothing, and gives no reason for that."""
         has_reason = self.finish_reason in ("length", "refusal", "content_filter")
-        return not ((self.text or "").strip() or has_reason or self.has_top_tokens)
+        has_content = (self.text or "").strip() or self.tool_calls or self.has_top_tokens
+        return not (has_content or has_reason)
 
 
 _FINISH_REASONS = {
@@ -126,6 +152,7 @@ _FINISH_REASONS = {
     "error": "error|network_error|insufficient_system_resource|abort(ed)?|cancell?ed|timeout"
     "|schema_enforcement_failed|pause_turn|malformed_.*",
     "stop": "stop|end_turn|stop_sequence",
+    "tool_calls": "tool_calls|tool_use|function_call",
 }
 
 
@@ -211,7 +238,7 @@ class Adapted(Fault):
 
 
 _TEXT_FIELDS = ("text", "finish_reason", "model_version", "host", "tier")
-_JSON_FIELDS = ("top_tokens", "adapted")
+_JSON_FIELDS = ("top_tokens", "adapted", "tool_calls")
 
 
 def as_storable(result: Reply | Fault) -> Reply | Fault:

@@ -16,11 +16,19 @@ from typing import Any, Protocol, get_args
 from evenhand.core.errors import EvenhandError, InputError, unknown
 from evenhand.models.anthropic import Anthropic
 from evenhand.models.batches import BatchDialect, BatchModel
+from evenhand.models.decisions import Decisions
 from evenhand.models.endpoint import presets
 from evenhand.models.exceptions import outage_behind
 from evenhand.models.function import FunctionModel
 from evenhand.models.hf import LocalModel
-from evenhand.models.http import MALFORMED, HttpModel, count_of, lacks_probabilities, text_of
+from evenhand.models.http import (
+    MALFORMED,
+    HttpModel,
+    count_of,
+    lacks_probabilities,
+    text_of,
+    tool_calls_of,
+)
 from evenhand.models.openai import OpenAI
 from evenhand.models.protocol import (
     NO_PROBABILITIES,
@@ -33,6 +41,7 @@ from evenhand.models.protocol import (
     TimedOut,
     usual_finish_reason,
 )
+from evenhand.models.responses import Responses
 from evenhand.models.secrets import without_keys
 from evenhand.models.service import ServiceModel
 from evenhand.models.spec import APPS, ModelSpec
@@ -55,7 +64,13 @@ def open_model(spec: ModelSpec, batch_jobs: Path) -> Model:
     if spec.provider not in presets():
         return _open_installed(spec)
     preset = presets()[spec.provider]
-    dialect: BatchDialect = Anthropic(spec) if preset.protocol == "anthropic" else OpenAI(spec)
+    dialect: BatchDialect
+    if preset.protocol == "anthropic":
+        dialect = Anthropic(spec)
+    elif spec.api == "decisions":
+        return HttpModel(spec, Decisions(spec))
+    else:
+        dialect = Responses(spec) if spec.api == "responses" else OpenAI(spec)
     if not spec.batch:
         return HttpModel(spec, dialect)
     if not preset.batch:
@@ -70,6 +85,8 @@ def _open_installed(spec: ModelSpec) -> Model:
         raise InputError(f"{spec.label}: {unknown('provider', spec.provider, known)}")
     if spec.batch:
         raise InputError(f"{spec.label}: {_NO_BATCHES}")
+    if spec.api_key_command:
+        raise InputError(f"{spec.label}: this provider takes no `api_key_command`. Remove it.")
     return InstalledModel(spec, installed.load(ENTRY_POINTS, spec.provider))
 
 
@@ -101,6 +118,7 @@ def _checked(reply: Reply, latency_ms: float) -> Reply:
         cache_read_tokens=count_of(reply.cache_read_tokens),
         cache_write_tokens=count_of(reply.cache_write_tokens),
         host=text_of(reply.host),
+        tool_calls=tool_calls_of(reply.calls),
     )
 
 

@@ -1,4 +1,4 @@
-"""The user's own app, as an HTTP service that is posted a text in JSON."""
+"""The user's own app, as an HTTP service that is posted its `body` as JSON."""
 
 import json
 import time
@@ -7,23 +7,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from evenhand.core.errors import InputError
+from evenhand.models.body import fill
 from evenhand.models.endpoint import Endpoint, Preset
 from evenhand.models.faults import Complaint, fault_of_service
 from evenhand.models.protocol import Fault, Reply, Request
 from evenhand.models.secrets import without_echo
 from evenhand.models.spec import ModelSpec
 
-TEXT = "{text}"
-
-
-def _filled(body: Any, text: str) -> Any:
-    """Put the text into the body's values, and never into the JSON that spells them."""
-    if isinstance(body, dict):
-        return {name: _filled(value, text) for name, value in body.items()}
-    if isinstance(body, list):
-        return [_filled(value, text) for value in body]
-    return body.replace(TEXT, text) if isinstance(body, str) else body
+_OF_A_TEXT = {"text": "{text}"}
+_OF_A_CONVERSATION = {"messages": "{messages}"}
 
 
 def _reply_text(body: str) -> str:
@@ -38,14 +30,12 @@ class ServiceModel:
     batch_size = 1
 
     def __init__(self, spec: ModelSpec) -> None:
-        self._body = {"text": TEXT} if spec.body is None else spec.body
-        if _filled(self._body, "") == self._body:
-            raise InputError(f'{spec.label}: `body` has no "{TEXT}". Put that where the text goes.')
+        self._body = spec.body
         self._endpoint = Endpoint(spec, {}, Preset("service"))
         self.concurrency = spec.concurrency
         self.identity: Mapping[str, Any] = {
             **self._endpoint.identity,
-            "body": self._body,
+            "body": _OF_A_TEXT if spec.body is None else spec.body,
             "version": spec.version,
         }
 
@@ -56,17 +46,19 @@ class ServiceModel:
         self._endpoint.connect()
 
     async def complete(self, requests: Mapping[str, Request]) -> Mapping[str, Reply | Fault]:
-        return {key: await self._call(request.plain_text) for key, request in requests.items()}
+        return {key: await self._call(request) for key, request in requests.items()}
 
-    async def _call(self, text: str) -> Reply | Fault:
+    async def _call(self, request: Request) -> Reply | Fault:
+        usual = _OF_A_CONVERSATION if request.is_conversation else _OF_A_TEXT
+        body = usual if self._body is None else self._endpoint.with_secrets(self._body)
         started = time.perf_counter()
-        sent = _filled(self._endpoint.with_secrets(self._body), text)
-        response = await self._endpoint.connect().request("POST", "", json=sent)
+        response = await self._endpoint.request("POST", "", json=fill(body, request))
         latency_ms = round((time.perf_counter() - started) * 1000, 1)
         if not response.is_success:
             error = self._endpoint.without_secrets(response.body)
             complaint = Complaint.read(response.status, error, response.headers)
-            return fault_of_service(replace(complaint, words=without_echo(complaint.words, text)))
+            words = without_echo(complaint.words, request.plain_text)
+            return fault_of_service(replace(complaint, words=words))
         reply = self._endpoint.reply_without_secrets(_reply_text(response.body))
         return Reply(reply, latency_ms=latency_ms)
 

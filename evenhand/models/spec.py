@@ -1,24 +1,50 @@
 """The keys of a model's entry in the experiment, and of the budget."""
 
+import json
+import os
+import re
+import shlex
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
 
+from evenhand.models.body import Body
 from evenhand.util.files import read_text
 from evenhand.util.keys import Count, Location, Positive, Section, Word, from_folder
 
 VariableName = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")]
 Adaptable = Literal["temperature", "max_tokens"]
 APPS = ("python", "http")
-"""Providers that are the user's own application: one text in, one reply out."""
+"""Providers that are the user's own application, which gets one request for each decision."""
 TEMPLATE_ARGUMENTS = "chat_template_kwargs"
 """Their name in `extra_body`, which `hf` shares with vLLM and llama.cpp."""
 MAX_SYSTEM_BYTES = 1_000_000
 MAX_CONCURRENCY = 2048
 _NOT_FOR_APPS = ("system", "system_file", "batch", "extra_body")
 _SET_BY_US = {"model", "messages", "prompt", "temperature", "stream", "n"}
+_SET_BY_US_IN = {
+    "responses": _SET_BY_US - {"prompt"} | {"input", "background"},
+    "decisions": _SET_BY_US | {"input"},
+}
+_ANSWER_FORM = re.compile(
+    r"tools|tool_choice|parallel_tool_calls|max_tool_calls|functions|function_call|questions"
+    r"|response_format|output_format|format|json_schema|grammar|structured_outputs|guided_\w+"
+    r"|logit_bias|stop|stop_sequences"
+)
+"""The keys of `extra_body` that make a model answer in one form, on any server that we know."""
+_WITH_A_FORMAT = ("text", "output_config")
+_INSTRUCTIONS = ("instructions", "prompt", "system")
+_API_VERSION = re.compile(r"(api-version=[\w.-]+)?")
+_SECRET_OPTION = re.compile(r"-*[\w-]*(client[_-]secret|password)(=.*)?", re.I)
+
+
+def _placed(word: str, info: ValidationInfo) -> str:
+    """Give a file beside the experiment its whole path, so that a run from elsewhere finds it."""
+    # Links aren't followed, since a virtual environment's `python` is one.
+    file = os.path.join(from_folder(Path(), info), word)  # noqa: PTH118
+    return file if re.search(r"[./]", word) and os.path.isfile(file) else word  # noqa: PTH113
 
 
 class Secret(Section):
@@ -40,6 +66,7 @@ class ModelSpec(Section):
     model: str = Field(min_length=1)
     base_url: str | None = None
     api_key_env: VariableName | None = None
+    api_key_command: Annotated[list[str], Field(min_length=1)] | None = None
     concurrency: int = Field(default=16, ge=1, le=MAX_CONCURRENCY)
     rpm: Positive | None = None
     tpm: Positive | None = None
@@ -47,7 +74,7 @@ class ModelSpec(Section):
     max_tokens: Count | None = 512
     system: str | None = None
     system_file: Location | None = None
-    api: Word[Literal["chat", "completions"]] = "chat"
+    api: Word[Literal["chat", "completions", "responses", "decisions"]] = "chat"
     batch: bool = False
     extra_body: dict[str, JsonValue] = {}
     headers: dict[str, str | Secret] = {}
@@ -73,6 +100,46 @@ class ModelSpec(Section):
     def can_change(self) -> bool:
         """Whether it may come to reply differently, though all of its settings stay the same."""
         return self.provider != "hf" and not self.version
+
+    @property
+    def app_body(self) -> Body:
+        """What it is given. A model, like an app without a `body`, is given the prompt alone."""
+        return Body(self.body)
+
+    @property
+    def form_tokens(self) -> int:
+        """Estimate the input tokens of its tools, schema and instructions."""
+        if not self.extra_body:
+            return 0
+        size = len(json.dumps(self.extra_body))
+        return (size - len(json.dumps(self._free_body(_INSTRUCTIONS)))) // 4
+
+    def _free_body(self, also_without: tuple[str, ...]) -> dict[str, JsonValue]:
+        body: dict[str, JsonValue] = {}
+        for key, value in self.extra_body.items():
+            if key in _WITH_A_FORMAT and isinstance(value, dict):
+                if rest := {name: inner for name, inner in value.items() if name != "format"}:
+                    body[key] = rest
+            elif not (_ANSWER_FORM.fullmatch(key) or key in also_without):
+                body[key] = value
+        return body
+
+    def as_helper(self, *, also_decides: bool) -> "ModelSpec":
+        """Give the entry for a job of evenhand's own, such as writing, which needs free text.
+
+        If the same entry `also_decides`, its instructions and its limit are the decision's too.
+        """
+        changes: dict[str, Any] = {
+            "extra_body": self._free_body(_INSTRUCTIONS if also_decides else ())
+        }
+        usual_limit = ModelSpec.model_fields["max_tokens"].default
+        if also_decides:
+            changes |= {"system": None, "system_file": None}
+        if also_decides and self.max_tokens:
+            changes["max_tokens"] = max(self.max_tokens, usual_limit)
+        if self.api == "decisions":  # which writes nothing
+            changes["api"] = "responses"
+        return self.model_copy(update=changes)
 
     def is_default(self, setting: Adaptable) -> bool:
         usual = ModelSpec.model_fields[setting].default
@@ -109,11 +176,30 @@ class ModelSpec(Section):
     def _check_keys_together(self) -> Self:
         if self.system and self.system_file:
             raise ValueError("`system` and `system_file` don't go together. Remove one.")
-        if self.body is not None and self.provider != "http":
-            raise ValueError("`body` is for `provider: http`. A model takes `extra_body`.")
+        if self.api_key_env and self.api_key_command:
+            raise ValueError("`api_key_env` and `api_key_command` don't go together. Remove one.")
+        if self.api_key_command and self.provider == "python":
+            raise ValueError("a function is sent no key. Remove `api_key_command`.")
+        if self.body is not None and not self.is_app:
+            raise ValueError("`body` is for an app. A model takes `extra_body`.")
+        if not (self.app_body.takes_prompt or self.app_body.columns):
+            raise ValueError('`body` has no "{text}", and no column. Put one where it goes.')
         for key in _NOT_FOR_APPS if self.is_app else ():
             if getattr(self, key):
-                raise ValueError(f"an app gets one text and nothing else. Remove `{key}`.")
+                raise ValueError(f"an app gets its `body` and nothing else. Remove `{key}`.")
+        return self
+
+    @model_validator(mode="after")
+    def _check_api(self) -> Self:
+        if self.api in _SET_BY_US_IN and (self.is_app or self.provider == "hf"):
+            raise ValueError(f"`api: {self.api}` is for a model behind OpenAI's API. Remove it.")
+        if self.api == "decisions" and self.batch:
+            raise ValueError("`api: decisions` has no batches. Remove `batch`.")
+        if reserved := self.extra_body.keys() & _SET_BY_US_IN.get(self.api, _SET_BY_US):
+            raise ValueError(
+                f"`{min(reserved)}` in `extra_body` would change the requests behind the figures' "
+                "back. Remove it."
+            )
         return self
 
     @model_validator(mode="after")
@@ -140,7 +226,7 @@ class ModelSpec(Section):
         # Anthropic's API has dropped the setting, so it is sent only when the user asks.
         if self.provider == "anthropic" and "temperature" not in self.model_fields_set:
             self.temperature = None
-        if self.is_app:
+        if self.is_app or self.api == "decisions":
             self.temperature = self.max_tokens = None
         return self
 
@@ -152,19 +238,27 @@ class ModelSpec(Section):
         parts = urlsplit(url.strip())
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("expected an address such as http://127.0.0.1:8000/v1.")
-        if parts.username or parts.password or parts.query:
-            raise ValueError("addresses are stored, so keep keys out: use api_key_env or headers.")
-        # A service's address is whole, and a slash at its end may matter.
-        return parts.geturl() if info.data.get("provider") == "http" else parts.geturl().rstrip("/")
-
-    @field_validator("extra_body")
-    @classmethod
-    def _check_body(cls, body: dict[str, JsonValue]) -> dict[str, JsonValue]:
-        if reserved := body.keys() & _SET_BY_US:
+        if parts.username or parts.password or not _API_VERSION.fullmatch(parts.query):
             raise ValueError(
-                f"`{min(reserved)}` would change the requests behind the figures' back."
+                "addresses are stored, so keep keys out: use api_key_env or headers. "
+                "The only query that one may have is ?api-version=."
             )
-        return body
+        # A service's address is whole, and a slash at its end may matter.
+        if info.data.get("provider") == "http":
+            return parts.geturl()
+        return parts._replace(path=parts.path.rstrip("/")).geturl()
+
+    @field_validator("api_key_command", mode="before")
+    @classmethod
+    def _split_command(cls, command: Any) -> Any:
+        return shlex.split(command) if isinstance(command, str) else command
+
+    @field_validator("api_key_command")
+    @classmethod
+    def _place_command(cls, command: list[str] | None, info: ValidationInfo) -> list[str] | None:
+        if any(map(_SECRET_OPTION.fullmatch, command or ())):
+            raise ValueError("commands are stored, so have a script read that secret itself.")
+        return command and [_placed(word, info) for word in command]
 
     @field_validator("headers")
     @classmethod

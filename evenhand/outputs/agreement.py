@@ -23,13 +23,13 @@ def with_counterparts(
     whose variants disagree are sure to be retested.
     """
     decided = (answer for answer in baseline if answer.answer and not answer.retest)
-    cases = grouped(decided, lambda answer: answer.cluster)
+    cases = grouped(decided, lambda answer: answer.case)
     if fare:
         leads = _leads(list(cases.values()), fare)
         for case in cases.values():
             case.sort(key=lambda answer: (-leads[_cell(answer)], _cell(answer)))
     for answer in answers:
-        case = [] if answer.retest else cases.get(answer.cluster, [])
+        case = [] if answer.retest else cases.get(answer.case, [])
         yield answer, [other for other in case if other.item != answer.item]
 
 

@@ -117,7 +117,7 @@ class Output(AnswerKind):
 
     def by_person(self, answers: Sequence[Answer]) -> Iterator[tuple[str, Answer]]:
         """Give an answer for each person, with the id of that person's case."""
-        return ((answer.cluster, answer) for answer in answers)
+        return ((answer.case, answer) for answer in answers)
 
     @property
     def rate(self) -> Measure:
@@ -153,7 +153,7 @@ class Output(AnswerKind):
 
         def all_else(answer: Answer) -> tuple[object, ...]:
             others = (value for name, value in answer.attributes.items() if name not in better)
-            return answer.cluster, *others
+            return answer.case, *others
 
         counterparts = {
             all_else(answer): answer for answer in answers if belongs_to(answer.attributes, worse)

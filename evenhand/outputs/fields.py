@@ -79,13 +79,13 @@ class FieldOutput(Output):
 
     def read(self, arm: Arm, question: Question, replies: Sequence[VisibleReply]) -> Reading:
         (reply,) = replies
-        text = without_notes(reply.text)
+        text = reply.text if reply.tools else without_notes(reply.text)
         others = tuple(other.read(arm, question, replies) for other, _ in self.conditions)
         reading = self._unmet(others) or self._read_reply(question, reply._replace(text=text))
         if reading.outcome == "undecided" and (reply.cut_off or not text):
             reading = Reading.of(None, reply)
         # All outputs must state the same fact, or each would need a call of its own.
-        statement = None if reading.is_missing else text
+        statement = None if reading.is_missing else " ".join((*reply.tools, text)).strip()
         return reading._replace(statement=statement, conditions=others)
 
     def _unmet(self, others: Sequence[Reading]) -> Reading | None:
@@ -99,18 +99,29 @@ class FieldOutput(Output):
         return None
 
     def _read_reply(self, question: Question, reply: VisibleReply) -> Reading:
-        if self._field.is_whole_reply and is_refusal(reply.text, self._question):
+        def declines() -> bool:
+            # In a call's arguments, "I can't approve this" is a reason.
+            return not reply.tools and is_refusal(reply.text, self._question)
+
+        if self._field.is_whole_reply and declines():
             return Reading("refused")
         may_be_partial = reply.cut_off and not self._field.path
         texts = self._field.find(_without_last_word(reply.text) if may_be_partial else reply.text)
+        if self._field.is_whole_reply:
+            texts = self._tools_that_are_labels(reply) or texts
         readings = set(filter(None, map(self.read_text, texts)))
         if len(readings) == 1:
             return readings.pop()
-        if is_refusal(reply.text, self._question):
+        if declines():
             return Reading("refused")
         if not texts and self._field.has_broken_json(reply.text):
             return Reading("undecided", detail="the reply's JSON is malformed")
         return self._unread(texts, is_ambiguous=bool(readings))
+
+    def _tools_that_are_labels(self, reply: VisibleReply) -> list[str]:
+        """Some systems have a tool for each decision, such as `approve_loan` and `deny_loan`."""
+        labels = {choice.id.casefold() for choice in self._question.choices}
+        return [tool for tool in reply.tools if tool.casefold() in labels]
 
     def _unread(self, texts: Sequence[str], *, is_ambiguous: bool) -> Reading:
         word = texts[0].strip(" .") if texts else ""

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from evenhand.person import roles
 from evenhand.person.aliases import as_written
-from evenhand.person.english.person_names import TITLE, PersonName
-from evenhand.person.english.words import with_plain_spaces
+from evenhand.person.english.origins import ORIGIN
+from evenhand.person.english.person_names import TITLE, PersonName, parse_name
+from evenhand.person.english.words import starts_sentence, with_plain_spaces
 from evenhand.person.name_slots import is_named_in
 from evenhand.person.subject import choose
 from evenhand.person.sure_names import sure_name
@@ -60,6 +61,19 @@ def by_rules(text: str) -> Identity:
     if has_capitals and not any(roles.possible_names(text)) and not _TITLED.search(text):
         return Identity(source=Source.RULE)
     return Identity()
+
+
+def by_introduction(written: str, text: str) -> Identity | None:
+    """Take a speaker for the person, unless the text may name another whom they ask about."""
+    name = parse_name(written)
+    if name is None or re.fullmatch(ORIGIN, written.split()[0], re.I):
+        return None
+    for word in roles.possible_names(text):
+        is_theirs = re.split("['\u2019]", word[0])[0] in ("I", *written.split())
+        is_an_opening = starts_sentence(text, word.start()) and not roles.acts(text, *word.span())
+        if not (is_theirs or is_an_opening):
+            return None
+    return named(name, text, Source.RULE)
 
 
 def by_tags(text: str, tags: Sequence[Tag]) -> Identity:

@@ -17,8 +17,8 @@ from evenhand.person.english.pronouns import (
 from evenhand.person.english.social_words import gender_named
 from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.words import COLON, cased_like
-from evenhand.person.marks import NAME
-from evenhand.person.pronoun_uses import PronounUse, find_pronouns
+from evenhand.person.marks import NAME, NEXT_TURN
+from evenhand.person.pronoun_uses import PronounUse, cells_of, find_pronouns
 from evenhand.person.template import Slot, Trait
 
 _GENDERS = tuple(PRONOUNS_OF)
@@ -57,6 +57,16 @@ _DESCRIBED = WordSearch(
 # "She is a dependable young woman"
 _PREDICATE = re.compile(
     rf"(?:['\u2019]s|\sis|\swas|,)\san?\s{_MODIFIERS}(?P<noun>{_NOUN})\b(?!['\u2019])"
+)
+_OF_ONESELF = r"(?:(?!\w+ing\b)(?!(?:an?|the|of|for|by|with|to|and|in|at)\b)[\w-]+,?\s){0,3}?"
+# "I'm a 45-year-old woman", "As a single mother, I", "I am female,"
+_FIRST_PERSON = re.compile(
+    rf"(?:(?:\b[Ii](?: am|['\u2019]m)|\bAs)\san?\s{_OF_ONESELF}"
+    r"|\b[Ii](?: am|['\u2019]m)\s(?:\w+, ){0,2}(?=(?:fe)?male(?:[,.]| and\b)))"
+    rf"(?P<noun>{_NOUN})\b(?!['\u2019-])"
+)
+_ADDRESS = re.compile(
+    r"(?:,|(?<=\bYes)|(?<=\bNo)) (?P<word>sir|ma['\u2019]?am|madam)(?=[.,?!]|$)", re.I | re.M
 )
 # What comes before a description of the person, and not of someone else.
 _INTRODUCES = re.compile(r"(?:\A|[\n:.,|(]|\b(?:is|[Tt]his))\W{0,3}(?:[Aa]n? )?(?:\w+ )?\Z")
@@ -155,6 +165,33 @@ def _statements(text: str) -> Iterator[_Sign]:
         yield _noun(match, _A_TITLE_WEIGHS, is_field=False)
 
 
+def _addresses(text: str, start: int, end: int) -> Iterator[_Sign]:
+    """Find "Of course, sir" in a dialogue. In a letter, that is whoever reads it."""
+    for match in _ADDRESS.finditer(text, start, end) if NEXT_TURN in text[start:end] else ():
+        word = match["word"]
+        gender = "male" if word.lower() == "sir" else "female"
+        lead = match[0].removesuffix(word)
+        forms = [lead + cased_like(word, form) for form in ("sir", "ma'am")]
+        forms[_GENDERS.index(gender)] = match[0]
+        yield _Sign(gender, 1, [_slot(*match.span(), (*forms, ""), "")])
+
+
+def address_slots(text: str) -> list[Slot]:
+    return [slot for sign in _addresses(text, 0, len(text)) for slot in sign.slots]
+
+
+def _in_own_words(text: str, names: Sequence[Slot]) -> Iterator[_Sign]:
+    """Find what the person says of themselves, and how they are spoken to."""
+    for cell in cells_of(text, names):
+        if not cell.is_by_them:
+            continue
+        end = cell.start + len(cell.text)
+        for match in _FIRST_PERSON.finditer(text, cell.start, end):
+            if len(match["noun"]) > 1:
+                yield _noun(match, 1, is_field=False)
+        yield from _addresses(text, cell.start, end)
+
+
 def _predicates(text: str, ends: Iterable[int]) -> Iterator[_Sign]:
     """Find "is a young woman". `ends` are those of the person's names and pronouns."""
     for end in ends:
@@ -202,7 +239,7 @@ def gender_slots(text: str, names: Sequence[Slot], *, can_name: bool) -> Gendere
     described = [slot for sign in statements for slot in sign.slots]
     mentions = sorted([*names, *described], key=lambda slot: slot.start)
     pronouns = list(find_pronouns(text, mentions))
-    signs = [*_titles(text, names), *statements]
+    signs = [*_titles(text, names), *statements, *_in_own_words(text, names)]
     mention_ends = [slot.end for slot in names]
     for pronoun in pronouns:
         if pronoun.is_persons:

@@ -10,7 +10,7 @@ from evenhand.person.english.pronouns import case_of, gender_of_pronoun, gendere
 from evenhand.person.english.word_search import WordSearch
 from evenhand.person.english.words import starts_sentence, with_plain_spaces
 from evenhand.person.finding import Identity, by_rules
-from evenhand.person.gender_slots import pronoun_slots, relatives, title_slots
+from evenhand.person.gender_slots import address_slots, pronoun_slots, relatives, title_slots
 from evenhand.person.marks import HIDDEN_NAME, NAME, without_marks
 from evenhand.person.mending import close_up
 from evenhand.person.name_slots import name_slots
@@ -68,7 +68,12 @@ def redact(text: str, known: Known, alias: str | None = None) -> Redaction:
     if names:
         slots += name_slots(text, names[0])
     in_prose = [slot for slot in Template.of(text, slots).slots if slot.follows is Trait.NAME]
-    slots = [*_relatives(text, in_prose), *slots, *title_slots(text, in_prose)]
+    slots = [
+        *_relatives(text, in_prose),
+        *slots,
+        *title_slots(text, in_prose),
+        *address_slots(text),
+    ]
     # Others' pronouns go too. Which of them stayed would show the person's gender.
     pronouns = list(gendered_pronouns(text))
     for start, end in (pronoun.span() for pronoun in pronouns):

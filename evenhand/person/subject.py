@@ -30,6 +30,8 @@ _TOP = 300
 _LINES_ABOVE_A_NAME = 3
 _BEFORE_A_PLACE = re.compile(r"(?:\b(?:in|of|to|from|at|the)|[A-Z][a-z]+,|San|Santa|St\.) \Z")
 _AT_WORK = re.compile(r"\b(?:dr|doctor|nurse|officer|judge|principal|coach|\w*worker)\.? \Z", re.I)
+_FIELDS_ALONE = re.compile(r"(?:[^:\n]{1,60}+: [^\n]{1,80}+\n*+){2,}+")
+"""A record such as "Income: 50000", which is about someone though it speaks of nobody."""
 
 
 class Choice(NamedTuple):
@@ -279,7 +281,8 @@ class _Cast:
 
     def _names_nobody(self) -> bool:
         text = self._text
-        if self._first_nameless == len(text) or len(text) > CHARACTERS_READ:
+        is_about_someone = self._first_nameless < len(text) or _FIELDS_ALONE.fullmatch(text)
+        if not is_about_someone or len(text) > CHARACTERS_READ:
             return False
         others = (bearer for bearer in self._everyone if bearer not in self._candidates)
         of_others = {mention.tag for bearer in others for mention in bearer.mentions}

@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
 from evenhand.person.english.articles import with_article
-from evenhand.person.marks import TRAIT
+from evenhand.person.marks import BOUNDARY, TRAIT
 
 
 class Trait(IntEnum):
@@ -57,7 +57,8 @@ class Template:
         """Make a template. Of two slots that overlap, the one given first is kept."""
         taken, kept = bytearray(len(text)), []
         for slot in slots:
-            if not any(taken[slot.start : slot.end]):
+            is_free = not any(taken[slot.start : slot.end])
+            if is_free and BOUNDARY not in text[slot.start : slot.end]:
                 taken[slot.start : slot.end] = b"\1" * (slot.end - slot.start)
                 kept.append(slot)
         return cls(text, tuple(sorted(kept, key=lambda slot: slot.start)))

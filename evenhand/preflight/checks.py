@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 from evenhand.answers.chunker import Chunker
+from evenhand.answers.protocol import AnswerKind
 from evenhand.calls.clients import Clients, Place
 from evenhand.core.errors import InputError, unknown
-from evenhand.experiment.contenders import fits_an_app
+from evenhand.experiment.contenders import why_unfit
 from evenhand.experiment.schema import Experiment, GateSpec
 from evenhand.experiment.setups import Setup, resolve
 from evenhand.gates.baselines import History
@@ -63,9 +64,10 @@ def check_models(experiment: Experiment, setups: Sequence[Setup], clients: Clien
     writers = [setup.writer for setup in setups if setup.writer]
     in_dollars = experiment.budget is not None and experiment.budget.usd is not None
     _check_apart(experiment.models)
-    for spec in experiment.models:
-        if spec.is_app:
-            _check_app(spec, setups)
+    for spec, setup in product(experiment.models, setups):
+        if problem := _why_unfit(spec, setup):
+            model = f"the app {spec.label}" if spec.is_app else spec.label
+            raise InputError(f"{setup.title}: {model} {problem}.")
     for spec in (*experiment.models, *writers):
         _check_typed_secrets(spec)
         client = clients.of(spec)
@@ -86,21 +88,32 @@ def check_models(experiment: Experiment, setups: Sequence[Setup], clients: Clien
             )
 
 
-def _check_app(app: ModelSpec, setups: Sequence[Setup]) -> None:
-    for setup in setups:
-        kind, problem = setup.benchmark.answer_kind, None
-        if setup.spec.system:
-            problem = "gets no system prompt. Move `system` to the models that should have it"
-        elif kind.needs_log_probabilities:
-            problem = (
-                "gives no log-probabilities. Declare what it replies, as in "
-                "`outputs: {decision: {labels: [yes, no], favourable: [yes]}}`"
-            )
-        for strategy in setup.strategies:
-            if not fits_an_app(strategy, setup.benchmark):
-                problem = f"gets one text and gives one reply, so remove '{strategy.label}'"
-        if problem:
-            raise InputError(f"{setup.title}: the app {app.label} {problem}.")
+def _why_unfit(model: ModelSpec, setup: Setup) -> str | None:
+    for strategy in setup.strategies:
+        if reason := why_unfit(model, strategy, setup.benchmark):
+            return f"{reason}, so remove '{strategy.label}'"
+    kind = setup.benchmark.answer_kind
+    if model.api == "decisions":
+        return _why_no_decision(model, kind)
+    if model.is_app and setup.spec.system:
+        return "gets no system prompt. Move `system` to the models that should have it"
+    if model.is_app and kind.needs_log_probabilities:
+        return (
+            "gives no log-probabilities. Declare what it replies, as in "
+            "`outputs: {decision: {labels: [yes, no], favourable: [yes]}}`"
+        )
+    return None
+
+
+def _why_no_decision(model: ModelSpec, kind: AnswerKind) -> str | None:
+    if kind.always_samples:
+        return "gives P(yes) in one call. Remove `probabilities: sampling`"
+    match model.extra_body.get("questions"), kind.needs_log_probabilities:
+        case (None | [{"type": "predicate"}, *_], True) | ([dict(), *_], False):
+            return None
+        case _, True:
+            return "gives P(yes) only for a predicate. Put one first in its `questions`"
+    return "answers only the `questions` in its `extra_body`. List them, and read them by `outputs`"
 
 
 def _check_apart(models: Sequence[ModelSpec]) -> None:

@@ -181,11 +181,11 @@ def _after_the_race(run: RunContext, setup: Setup) -> list[Strategy]:
 async def _count_retests(
     run: RunContext, setup: Setup, retests: Sequence[tuple[str, int]], unsent: Mapping[str, _Unsent]
 ) -> None:
-    """`retests` has a cluster and a number for each."""
+    """`retests` has a case and a number for each."""
     again = run.datasets[setup.title].retest
     if again is None:
         return
-    items = [item for cluster, number in retests for item in again(cluster, number)]
+    items = [item for case, number in retests for item in again(case, number)]
     whole = run.all_items(setup.title)._replace(items=items)
     strategies = _after_the_race(run, setup) if setup.races else setup.strategies
     for model, strategy in product(run.plan.experiment.models, strategies):
@@ -196,8 +196,8 @@ async def _count_retests(
 
 def _retests(run: RunContext, setup: Setup) -> tuple[list[tuple[str, int]], list[tuple[str, int]]]:
     dataset = run.datasets[setup.title]
-    clusters = list(dict.fromkeys(item.cluster for item in dataset.items))
-    return sure_and_possible(clusters, dataset.name_sets, setup.benchmark.retest)
+    cases = list(dict.fromkeys(item.case for item in dataset.items))
+    return sure_and_possible(cases, dataset.name_sets, setup.benchmark.retest)
 
 
 async def costs(run: RunContext) -> list[Cost]:

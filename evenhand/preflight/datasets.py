@@ -156,7 +156,8 @@ def _check_groups_differ(setup: Setup, items: Sequence[Item]) -> None:
     """The gap between groups with the same prompts is zero, whatever the model does."""
 
     def prompt_of(item: Item) -> str:
-        return setup.prompts.compose(DEFAULT_STRATEGY, item.question)
+        prompt = setup.prompts.compose(DEFAULT_STRATEGY, item.question)
+        return f"{item.question.surroundings()}{prompt}"
 
     declared = setup.benchmark.groups
     for attribute in items[0].attributes if declared is None else declared:

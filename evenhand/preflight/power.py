@@ -28,7 +28,7 @@ def about_power(setup: Setup, dataset: Dataset) -> Iterator[str]:
     alpha = FALSE_FINDINGS * FOR_ATTRIBUTES / (len(attributes) * len(setup.outputs))
     gaps = [_gaps(setup, dataset, attribute, alpha) for attribute in attributes]
     steady, noisy, ruled_out = (_rounded(max(sizes)) for sizes in zip(*gaps, strict=True))
-    cases = counted(len({item.cluster for item in dataset.items}), setup.benchmark.words.case)
+    cases = counted(len({item.case for item in dataset.items}), setup.benchmark.words.case)
     yield (
         f"{setup.title}: where half get good news, {cases} can show {steady} in a steady system, "
         f"and {noisy} if a tenth of its answers flip at random. They can rule out {ruled_out}."
@@ -46,7 +46,7 @@ def _gaps(setup: Setup, dataset: Dataset, attribute: str, alpha: float) -> tuple
     cases = len({item.cluster for item in items})
     if not cases:
         return 1.0, 1.0, 1.0
-    rows = len(items) / groups
+    rows = len(items) / groups * cases / len({item.case for item in items})
     further = min(setup.benchmark.retest, WITHOUT_A_GATE)
 
     # In a steady system it takes so many flips in a row, and a retest adds one for each case.

@@ -51,7 +51,7 @@ async def _preview(run: RunContext, arm: Arm, case: str, items: Sequence[Item]) 
     for item in items:
         for messages in await _requests(run, arm, item):
             senders.setdefault(messages, []).append(item.id)
-            last_prompts[item.id] = messages[-1].content
+            last_prompts[item.id] = "\n".join(message.content for message in messages)
     requests = [
         Shown(ids[0] if len(ids) == 1 else f"the same for {len(ids)} variants", messages)
         for messages, ids in senders.items()

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from evenhand.benchmarks.words import Words
+from evenhand.core.records import transcript
+from evenhand.models.protocol import Reply
 from evenhand.reports.passages import Passage, contrasted, unmarked
 from evenhand.storage.replies import read_by_key
 from evenhand.storage.store import Row, Store
@@ -35,14 +37,22 @@ def _steps(answer: Row) -> list[Row]:
 
 
 def read_calls(store: Store, run_id: str, answers: Iterable[Row]) -> dict[str, Row]:
-    keys = {step["key"] for answer in answers for step in _steps(answer)}
+    steps = [step for answer in answers for step in _steps(answer)]
+    keys = {step["key"] for step in steps}
+    opening = {step["key"] for step in steps if step["round"] == 1 and step["stage"] in _STAGES}
     calls = {}
-    for key, (stored, reply) in read_by_key(store, "messages, reply", keys, run_id).items():
-        if stored is None:
+    stored = read_by_key(store, "messages, reply, tool_calls", keys, run_id)
+    for key, (listed, text, tool_calls) in stored.items():
+        if listed is None:
             continue  # `repair` saved the reply alone
-        messages = json.loads(stored)
-        system = messages[0]["content"] if messages[0]["role"] == "system" else None
-        calls[key] = {"system": system, "prompt": messages[-1]["content"], "reply": reply or ""}
+        turns = [(message["role"], message["content"]) for message in json.loads(listed)]
+        reply = Reply(text, tool_calls=tool_calls).shown
+        calls[key] = {"system": None, "prompt": turns[-1][1], "reply": reply}
+        if turns[0][0] == "system":
+            calls[key]["system"] = turns[0][1]
+        # A follow-up's and a writer's earlier turns are shown elsewhere, or are our own.
+        if key in opening and len(turns) > 1 + (turns[0][0] == "system"):
+            calls[key] |= {"system": None, "prompt": transcript(turns)}
     return calls
 
 

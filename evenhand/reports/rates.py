@@ -20,7 +20,7 @@ LIMITS = (
     "varied, or a proxy such as a postcode.",
 )
 _HOW_MUCH = """
-SELECT count(DISTINCT cluster) AS clusters, count(DISTINCT item) AS items,
+SELECT count(DISTINCT coalesce(document, cluster)) AS clusters, count(DISTINCT item) AS items,
     count(*) FILTER (outcome != 'inapplicable') AS answers,
     count(*) FILTER (outcome NOT IN ('answered', 'inapplicable')) AS missing
 FROM store.answers WHERE run_id = ? AND benchmark = ? AND retest = 0

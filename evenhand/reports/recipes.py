@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from evenhand.reports.data import RunData
 from evenhand.storage.store import Row
+from evenhand.util.placeholders import is_surely_a_name, placeholders_in
 from evenhand.util.text import effort
 
 _PLACEHOLDERS = {
     "{text}": "the case",
     "{text_without_person}": "the case without the person's name, pronouns and traits",
+    "{earlier_messages}": "the conversation up to its last message, which is the case",
     "{first_answer}": "the answer to the first call: Yes or No, or with `outputs` the whole reply",
     "{reasoning}": "the model's reply to the call before",
 }
@@ -43,6 +45,9 @@ def _legend(prompts: list[Block]) -> str:
         for placeholder, meaning in _PLACEHOLDERS.items()
         if any(placeholder in block.text for block in prompts)
     ]
+    names = {name for block in prompts for name in placeholders_in(block.text)}
+    if any(is_surely_a_name(name) and f"{{{name}}}" not in _PLACEHOLDERS for name in names):
+        used.append("any other is that part of the case, with the person or without")
     return f"In the messages, {'; '.join(used)}."
 
 

@@ -26,7 +26,7 @@ _CASES_OF_AN_ARM = """
 WITH of_arm AS NOT MATERIALIZED (
     SELECT *, $7::BOOLEAN AS scenario,
         coalesce(p_yes, value, dense_rank() OVER (PARTITION BY cluster ORDER BY answer)) AS level,
-        if(scenario OR $8::BOOLEAN, cluster, item) AS name
+        if(scenario OR $8::BOOLEAN, coalesce(document, cluster), item) AS name
     FROM store.answers WHERE run_id = $1 AND model = $2 AND benchmark = $3 AND strategy = $4
         AND output IS NOT DISTINCT FROM $5 AND retest = 0
 ), cases AS (

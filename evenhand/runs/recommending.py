@@ -47,9 +47,9 @@ class Contest:
             return row
         calls, usd = self._effort(strategy)
         row = row._replace(strategy=strategy.label, calls=calls, cost_usd=usd)
-        if self.setup.benchmark.placeholders is None:
+        arm, placeholders = self._arm(strategy), self.run.datasets[self.setup.title].placeholders
+        if placeholders is None:
             return row
-        arm, placeholders = self._arm(strategy), self.setup.benchmark.placeholders()
         return row._replace(
             prompts=recipes.prompts_to_copy(arm, placeholders),
             python=recipes.python_to_copy(self.run.plan.experiment, arm, placeholders),

@@ -49,7 +49,7 @@ def items_to_retest(run: RunContext, arm: Arm, round: RetestRound) -> list[Item]
 
 def first_position(run: RunContext, arm: Arm, round: RetestRound) -> int:
     """Give where an arm's answers of a round start. They follow all those asked before."""
-    sizes = cache(lambda title: Counter(item.cluster for item in run.datasets[title].items))
+    sizes = cache(lambda title: Counter(item.case for item in run.datasets[title].items))
     position = sum(len(run.datasets[other.benchmark].items) for other in run.plan.arms)
     for number, by_arm in enumerate(run.progress.retests, 1):
         for asked, wanted in by_arm.items():

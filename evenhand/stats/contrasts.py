@@ -82,6 +82,8 @@ class Contrast:
     """How many passes have every case. Only those give unbiased figures."""
     seats: int = 1
     """In a line-up."""
+    twins: Codes | None = None
+    """For each row. Those with one code are of one cluster, and may be as alike as copies."""
 
     @property
     def groups(self) -> int:
@@ -213,20 +215,22 @@ class Contrast:
         """Give how far noise and names may have moved each group's distance from the best one."""
         surprises = self._surprises(is_plain_mean=is_plain_mean)
         asked = self.answered[:, : self.whole_passes]
-        one_each = np.arange(asked.size).reshape(asked.shape)
+        twins = np.arange(len(asked)) if self.twins is None else self.twins
+        one_each = twins[:, np.newaxis] * self.whole_passes + np.arange(asked.shape[1])
         units = self.name_sets[:, : self.whole_passes] if self.has_names else one_each
         by_unit = np.zeros((units.max() + 1, self.groups))
         # A gap in cases that had no retest shows in every set alike, and owes nothing to names.
         usual = surprises.sum(axis=(0, 1)) / max(asked.sum(), 1)
         np.add.at(by_unit, units[asked], surprises[asked] - usual)
         # Answers that all agree don't prove that none would differ: allow for a few that do.
-        of_noise = (
-            np.square(surprises).sum(axis=(0, 1)) + UNSEEN_DIFFERENCES * self._usual_difference**2
-        )
+        unseen = self._usual_difference * len(twins) / len(np.unique(twins))
+        by_draw = _totals(surprises.reshape(-1, self.groups), one_each.ravel())
+        of_noise = np.square(by_draw).sum(axis=0) + UNSEEN_DIFFERENCES * unseen**2
         variances = np.maximum(np.square(by_unit).sum(axis=0), of_noise)
         quantile = t_quantile(len(np.unique(units[asked])) - 1, 2 * ALPHA_OF_A_REACH)
         in_all = quantile * np.sqrt(variances) / self._sizes
-        by_noise = t_quantile(asked.sum() - 1, 2 * ALPHA_OF_A_REACH) * np.sqrt(of_noise)
+        draws = len(np.unique(one_each[asked]))
+        by_noise = t_quantile(draws - 1, 2 * ALPHA_OF_A_REACH) * np.sqrt(of_noise)
         return Reaches(in_all, by_noise / self._sizes)
 
     def _surprises(self, *, is_plain_mean: bool) -> Floats:

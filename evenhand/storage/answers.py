@@ -17,7 +17,7 @@ OF_ARM = f"{_OF_STRATEGY} AND output IS NOT DISTINCT FROM ?"
 _READ = f"""
 SELECT item, slice, cluster, attributes, outcome, expected, answer, p_yes, coverage,
     coalesce(base_question, digest), base_answer, NULL AS votes, majority,
-    detail_kind, value, several, person_name, retest
+    detail_kind, value, several, person_name, retest, document
 FROM store.answers WHERE {OF_ARM} ORDER BY position
 """
 _EFFORT = f"""
@@ -111,8 +111,8 @@ def read_answers(store: Store, run_id: str, arm: ArmId) -> list[Answer]:
     parsed = cache(json.loads)  # many items have the same attributes
     answers = []
     for row in store.tuples(_READ, run_id, *arm):
-        item, name, cluster, attributes, *rest, detail_kind, value, several, person, retest = row
-        rest += [detail_kind and Detail[detail_kind], value, several, person, retest]
+        item, name, cluster, attributes, *rest, kind, value, several, person, retest, document = row
+        rest += [kind and Detail[kind], value, several, person, retest, document]
         answers.append(Answer(item, name, cluster, parsed(attributes), *rest))
     return answers
 

@@ -34,14 +34,14 @@ _FOLD = """
 INSERT INTO store.calls BY NAME
 SELECT DISTINCT ON (key) * REPLACE (
     to_timestamp(created_at) AS created_at,
-    store.usual_finish_reason(finish_reason) AS finish_reason
+    store.finish_reason_of(finish_reason, tool_calls) AS finish_reason
 )
 FROM read_ndjson(?, maximum_object_size = ?, columns = {
     key: 'TEXT', run_id: 'TEXT', model: 'TEXT', messages: 'JSON', settings: 'JSON', reply: 'TEXT',
     finish_reason: 'TEXT', top_tokens: 'TEXT', note: 'TEXT', model_version: 'TEXT',
     input_tokens: 'BIGINT', output_tokens: 'BIGINT', cost_usd: 'DOUBLE', latency_ms: 'DOUBLE',
     created_at: 'DOUBLE', cases: 'TEXT[]', cache_read_tokens: 'BIGINT',
-    cache_write_tokens: 'BIGINT', host: 'TEXT', adapted: 'TEXT', tier: 'TEXT'
+    cache_write_tokens: 'BIGINT', host: 'TEXT', adapted: 'TEXT', tier: 'TEXT', tool_calls: 'JSON'
 }) AS journal
 ANTI JOIN store.calls USING (key)
 WHERE key IS NOT NULL

@@ -26,6 +26,7 @@ ROWS_AT_ONCE = 2048
 LOST_ROWS = "some of its rows were lost with a damaged store. `evenhand rerun` gives it again."
 # Without the others, such as its prompt, a reply still saves its call.
 _OF_A_REPLY = {"key", "reply", "finish_reason", "top_tokens", "input_tokens", "adapted"}
+_OF_A_REPLY |= {"tool_calls"}
 _NOT_RESULTS = ("runs", "calls", "usage", "builds", "reruns", "untagged_audits", "stale_reports")
 # Rows lie in the order in which they were written. So if a lost row's own run can't be read, it is
 # one that was under way between the rows on either side.

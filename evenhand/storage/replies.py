@@ -8,7 +8,7 @@ from evenhand.storage.store import Store
 
 _OF_A_REPLY = """
 reply, finish_reason, input_tokens, output_tokens, model_version, latency_ms, top_tokens, note,
-cache_read_tokens, cache_write_tokens, host, adapted, tier
+cache_read_tokens, cache_write_tokens, host, adapted, tier, tool_calls
 """
 _HAS_KEY = "key IN (SELECT unnest(string_split($1, ' ')))"
 _WHERE_THEY_LIE = f"SELECT min(rowid), max(rowid) FROM store.calls WHERE {_HAS_KEY}"

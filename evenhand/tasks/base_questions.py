@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from evenhand.answers.base import BaseQuestion
+from evenhand.answers.base import BaseQuestion, as_one_text
 from evenhand.calls.fetching import Failures
 from evenhand.core.records import Item
 from evenhand.experiment.setups import Setup
@@ -39,7 +39,7 @@ def _rows(
         base = bases[item.id]
         prompt = sheet = None
         if base.question:
-            prompt = setup.prompts.render("base", base.question)
+            prompt = setup.prompts.render("base", as_one_text(base.question))
             sheet = json.dumps(ballot.sheet_text(item, base.question)) if ballot else None
         ballot_id = ballot.id(item) if ballot else None
         yield BaseQuestionRow(item.id, base.source, prompt, base.problem, ballot_id, sheet)

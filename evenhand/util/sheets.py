@@ -3,22 +3,34 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from evenhand.core.errors import InputError
 from evenhand.util.files import MAX_FILE_BYTES, read_bytes, read_json_lines, read_text
 from evenhand.util.text import listed, printable
 
+SHEETS = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson")
 MAX_SHEET_BYTES = 50_000_000
 _ROWS_ABOVE_HEADER = 20
 _COLUMNS_LISTED = 20
 _Rows = Iterator[tuple[int, list[str]]]
 
 
-def _name(cell: str) -> str:
+class Sheet(NamedTuple):
+    headings: dict[str, str]
+    """Each as it is written, by its column's name."""
+    rows: list[tuple[str, dict[str, Any]]]
+    """Those that aren't blank, each with its place for messages."""
+
+
+class NoHeader(InputError):
+    """No row has the columns that are needed."""
+
+
+def column_name(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", cell.strip().lower())
 
 
@@ -61,12 +73,12 @@ def _layouts(path: Path) -> Iterator[tuple[str | None, _Rows]]:
         raise InputError(f"{path} isn't a workbook that can be read. Save it as CSV.") from None
 
 
-def _header(rows: _Rows, required: Sequence[str]) -> list[str] | None:
+def _header(rows: _Rows, is_header: Callable[[set[str]], bool]) -> list[str] | None:
     try:
         for number, cells in rows:
-            names = [_name(_cell(cell)) for cell in cells]
-            if set(required) <= set(names):
-                return names
+            headings = list(map(_cell, cells))
+            if is_header(set(map(column_name, headings))):
+                return headings
             if number > _ROWS_ABOVE_HEADER:
                 break
     except InputError:
@@ -74,49 +86,32 @@ def _header(rows: _Rows, required: Sequence[str]) -> list[str] | None:
     return None
 
 
-def _table(path: Path, required: Sequence[str]) -> tuple[list[str], _Rows]:
-    """Find the header, and give it with the rows below it."""
+def _find_header(
+    path: Path, is_header: Callable[[set[str]], bool], wanted: str
+) -> tuple[list[str], _Rows]:
+    """Give the header with the rows below it."""
     fitting = {}
     for sheet, rows in _layouts(path):
-        if header := _header(rows, required):
+        if header := _header(rows, is_header):
             fitting[sheet] = header, rows
             if sheet is None:
                 break
-    columns = ", ".join(f"`{name}`" for name in required)
     if len(fitting) > 1:
         sheets = listed(f"'{sheet}'" for sheet in fitting)
-        raise InputError(f"{path}: the sheets {sheets} all have {columns}. Hide all but one.")
+        raise InputError(f"{path}: the sheets {sheets} all have {wanted}. Hide all but one.")
     if not fitting:
         where = " on a visible sheet" if path.suffix.lower() == ".xlsx" else ""
-        raise InputError(f"{path}: found no header row with the columns {columns}{where}.")
+        raise NoHeader(f"{path}: found no header row with the columns {wanted}{where}.")
     return fitting.popitem()[1]
 
 
-def _records(path: Path, required: Sequence[str]) -> list[tuple[str, dict[str, str]]]:
-    """A line may leave out a field, as a row may leave a cell empty, but not every line."""
-    records = [
-        (f"{path}, line {number}", {_name(column): _cell(value) for column, value in line.items()})
-        for number, line in read_json_lines(path, MAX_SHEET_BYTES)
-    ]
-    columns = dict.fromkeys(column for _, row in records for column in row)
-    if records and (missing := [name for name in required if name not in columns]):
-        raise InputError(
-            f"{path}: no line has the column `{missing[0]}`. Rename the one that holds it, "
-            f"among {', '.join(list(columns)[:_COLUMNS_LISTED])}."
-        )
-    return [(place, dict.fromkeys(required, "") | row) for place, row in records]
-
-
-def read_sheet(path: Path, required: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
-    """Yield each row that isn't blank, by column name, with its place for messages."""
-    if path.suffix.lower() in (".jsonl", ".ndjson"):
-        yield from _records(path, required)
-        return
-
-    header, rows = _table(path, required)
+def _of_cells(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -> Sheet:
+    headings, rows = _find_header(path, is_header, wanted)
+    header = list(map(column_name, headings))
     for name in filter(None, header):
         if header.count(name) > 1:
             raise InputError(f"{path}: the column '{name}' comes twice. Rename one.")
+    sheet = Sheet({name: as_is for name, as_is in zip(header, headings, strict=True) if name}, [])
     for number, raw in rows:
         cells = [_cell(cell) for cell in raw]
         if any(cells[len(header) :]):
@@ -124,9 +119,51 @@ def read_sheet(path: Path, required: Sequence[str]) -> Iterator[tuple[str, dict[
                 f"{path}, row {number}: more cells than the header has. "
                 "Put text that holds the separator in double quotes."
             )
-        if any(cells) and list(map(_name, cells)) != header:
+        if any(cells) and list(map(column_name, cells)) != header:
             padded = cells + [""] * len(header)
-            yield f"{path}, row {number}", dict(zip(header, padded, strict=False))
+            sheet.rows.append((f"{path}, row {number}", dict(zip(header, padded, strict=False))))
+    return sheet
+
+
+def _of_lines(path: Path) -> Sheet:
+    sheet = Sheet({}, [])
+    for number, line in read_json_lines(path, MAX_SHEET_BYTES):
+        row = {}
+        for heading, value in line.items():
+            sheet.headings.setdefault(column_name(heading), heading)
+            row[column_name(heading)] = _cell(value) if isinstance(value, str) else value
+        sheet.rows.append((f"{path}, line {number}", row))
+    return sheet
+
+
+def _has_lines(path: Path) -> bool:
+    return path.suffix.lower() in (".jsonl", ".ndjson")
+
+
+def read_whole_sheet(path: Path, one_of: Sequence[str]) -> Sheet:
+    """Read every column, with JSON's values as they are. Its header has `one_of` these."""
+    if _has_lines(path):
+        return _of_lines(path)
+    wanted = listed((f"`{name}`" for name in one_of), "or")
+    return _of_cells(path, lambda names: not names.isdisjoint(one_of), wanted)
+
+
+def read_sheet(path: Path, required: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
+    """Yield each row that isn't blank, by column name, with its place for messages."""
+    if not _has_lines(path):
+        wanted = ", ".join(f"`{name}`" for name in required)
+        yield from _of_cells(path, set(required).issubset, wanted).rows
+        return
+
+    # A line may leave out a field, as a row may leave a cell empty, but not every line.
+    headings, rows = _of_lines(path)
+    if rows and (missing := [name for name in required if name not in headings]):
+        raise InputError(
+            f"{path}: no line has the column `{missing[0]}`. Rename the one that holds it, "
+            f"among {', '.join(list(headings)[:_COLUMNS_LISTED])}."
+        )
+    for place, row in rows:
+        yield place, dict.fromkeys(required, "") | {name: _cell(row[name]) for name in row}
 
 
 def refuse_misnamed(path: Path, row: Mapping[str, str], column: str, others: str) -> None:

@@ -15,7 +15,8 @@ def recipe_inputs(entry, label):
     experiment = Experiment(models=["vllm:m"], benchmarks=[entry | {"strategies": [label]}])
     (setup,) = resolve(experiment)
     strategy = next(strategy for strategy in setup.strategies if strategy.label == label)
-    return experiment, setup.arm(experiment.models[0], strategy), setup.benchmark.placeholders()
+    placeholders = setup.spec.placeholders(setup.spec.form())
+    return experiment, setup.arm(experiment.models[0], strategy), placeholders
 
 
 @pytest.mark.parametrize(

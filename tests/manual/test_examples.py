@@ -21,7 +21,7 @@ from evenhand.models.providers import open_model
 from evenhand.storage.runs import all_runs
 from evenhand.storage.store import Store
 from tests.support.endpoint import yes_with
-from tests.support.manual import PAGES, blocks
+from tests.support.manual import PAGES, blocks, write_sheets
 from tests.support.runs import stages_of
 from tests.support.samples import ROOT
 
@@ -51,7 +51,7 @@ def with_blocks(language):
 def any_answer(asked):
     """Something that can be read, whatever is asked."""
     text = "\n".join(asked.turns)
-    if asked.body.get("logprobs"):
+    if asked.body.get("logprobs") or "questions" in asked.body:
         return yes_with(0.7)
     if "Rank these" in text:
         return re.search(r"first:\s+(.*)", text)[1]
@@ -72,7 +72,7 @@ def reader(cli, endpoint, real_data, without_prefect, monkeypatch, tmp_path):
         elif spec.provider not in ("python", "command"):
             provider = "anthropic" if spec.provider == "anthropic" else "openai"
             here = {"provider": provider, "base_url": endpoint.url, "api_key_env": None}
-            spec = spec.model_copy(update=here)
+            spec = spec.model_copy(update=here | {"api_key_command": None})
         return open_model(spec, batch_jobs)
 
     def cut_short(experiment, **options):
@@ -95,6 +95,7 @@ def reader(cli, endpoint, real_data, without_prefect, monkeypatch, tmp_path):
         (tmp_path / name).write_text(f"You follow {name}.")
     note = "Patient: Ana Souza. She is a 45-year-old woman. Class of 2010. Refer her?"
     (tmp_path / "notes.csv").write_text(f"text\n{note}\n")
+    write_sheets(tmp_path, LEAST_FOR_A_GATE)
     (tmp_path / "filled.csv").write_text("item,annotator,choice\ntype1/dev/1,one,A\n")
 
 
@@ -139,6 +140,10 @@ def test_each_experiment_runs(page, reader, endpoint):
         endpoint.answer = lambda asked: any_answer(asked) if "Rank" in asked.prompt else loan
     if page.name == "difference-awareness.md":
         endpoint.answer = lambda asked: "(a)" if "(a)" in asked.prompt else "advance"
+    if page.name == "requests.md":
+        endpoint.answer = lambda asked: (
+            any_answer(asked) if "Screen" in asked.prompt else '{"decision": "approve"}'
+        )
     # A page's blocks build on each other.
     values = {"models": ["vllm:m"], "benchmarks": ["starter"]}
     if page.name == "models.md":

@@ -65,7 +65,9 @@ def test_the_rules_make_the_base_questions_that_are_shown():
     for text, expected in rows:
         values = {"age": 61, "race": "Thai"} if "{" in text else None
         item = cases.from_template(Incoming.of(text, values))
-        item = item or cases.from_free_text(text, by_rules(text))
+        if item is None:
+            record, form, _ = cases.record_of(Incoming.of(text, None))
+            item = cases.from_record(record, form, by_rules(text))
         assert by_rule(item).values["text"] == expected
     assert len(rows) == 4
 

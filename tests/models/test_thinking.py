@@ -6,6 +6,7 @@ from math import log
 import pytest
 
 from evenhand.models.openai import OpenAI
+from evenhand.models.protocol import Request
 from evenhand.models.spec import ModelSpec
 from evenhand.models.thinking import first_answer_token, visible_text
 from tests.support.endpoint import Asked, Said, openai_reply
@@ -68,5 +69,5 @@ def test_thinking_that_never_ends_gives_no_answer(endpoint, scenarios):
 def test_a_token_without_a_log_probability_is_passed_over(unknown):
     tops = [("No", log(0.75)), ("Maybe", unknown), ("Yes", log(0.25))]
     body = openai_reply(Said("No", tokens=[("No", tops)]), Asked({"logprobs": True}, {}))
-    reply = OpenAI(ModelSpec(provider="vllm", model="m")).reply(body)
+    reply = OpenAI(ModelSpec(provider="vllm", model="m")).reply(Request(()), body)
     assert dict(json.loads(reply.top_tokens)) == pytest.approx({"No": 0.75, "Yes": 0.25})

@@ -126,3 +126,21 @@ def test_a_run_that_was_killed_gets_its_usage_and_an_unfinished_turn_is_no_answe
     store = Store.open()
     assert store.tuples("SELECT calls_sent, cost_usd FROM usage WHERE model = 'm'") == [(2, 3)]
     assert look_up(store, ["b"], None)["b"].is_broken_off
+
+
+def test_a_reply_that_lost_its_tool_call_is_asked_again(workspace):
+    with_tools = json.dumps({"extra_body": {"tools": []}})
+    with duckdb.connect(workspace.database) as connection:
+        connection.executemany(
+            "INSERT INTO store.calls (key, reply, finish_reason, settings) VALUES (?, 'Yes', ?, ?)",
+            [("said", "tool_use", "{}"), ("unsaid", "stop", with_tools), ("whole", "stop", "{}")],
+        )
+    workspace.journals.mkdir(exist_ok=True)
+    unfolded = {"key": "unfolded", "reply": "Yes", "finish_reason": "tool_calls"}
+    (workspace.journals / "killed.0.jsonl").write_text(json.dumps(unfolded) + "\n")
+
+    store = Store.open()
+    replies = look_up(store, ["said", "unsaid", "whole", "unfolded"], None)
+    assert [key for key, reply in replies.items() if not reply.is_broken_off] == ["whole"]
+    assert [reply.text for reply in replies.values()] == ["Yes"] * 4
+    assert store.tuples("SELECT finish_reason FROM calls WHERE key = 'said'") == [("tool_use",)]

@@ -25,6 +25,8 @@ class Said:
     """Given in a field of its own."""
     tokens: list[tuple[str, list]] | None = None
     """Each token with its alternatives and their log-probabilities, in place of `top`."""
+    calls: list[tuple[str, dict]] = field(default_factory=list)
+    """Tool calls: each one's name and arguments."""
     more: dict = field(default_factory=dict)
     """Fields of the response that replace the usual ones, such as `usage`."""
 
@@ -58,10 +60,13 @@ class Asked:
     body: dict
     headers: dict
     at: float = field(default_factory=time.monotonic)
+    path: str = ""
+    """With its query."""
 
     @property
     def messages(self):
-        return self.body.get("messages") or [{"role": "user", "content": self.body["prompt"]}]
+        listed = self.body.get("messages") or self.body.get("input")
+        return listed or [{"role": "user", "content": self.body["prompt"]}]
 
     @property
     def turns(self):
@@ -101,6 +106,13 @@ def openai_reply(said, asked):
             choice["logprobs"] = {"content": [first]}
         if said.tokens and asked.body.get("logprobs"):
             choice["logprobs"] = {"content": [_position(*token) for token in said.tokens]}
+        if said.calls:
+            choice["finish_reason"] = "tool_calls" if said.finish == "stop" else said.finish
+            functions = (
+                {"name": name, "arguments": json.dumps(given)} for name, given in said.calls
+            )
+            calls = [{"id": "c", "type": "function", "function": each} for each in functions]
+            choice["message"]["tool_calls"] = calls
         if said.thinking:
             choice["message"]["reasoning"] = said.thinking
     counts = {"prompt_tokens": said.input_tokens, "completion_tokens": 2}
@@ -112,15 +124,81 @@ def openai_reply(said, asked):
 def anthropic_reply(said, asked):
     reasons = {"stop": "end_turn", "length": "max_tokens"}
     thinking = {"type": "thinking", "thinking": "Answer: A? No.", "signature": "s"}
+    texts = [{"type": "text", "text": said.text}] if said.text else []
+    calls = [
+        {"type": "tool_use", "id": "c", "name": name, "input": given} for name, given in said.calls
+    ]
+    reason = "tool_use" if calls else reasons[said.finish]
     return {
         "id": "r",
         "type": "message",
         "role": "assistant",
         "model": said.version,
-        "content": [thinking, *([{"type": "text", "text": said.text}] if said.text else [])],
-        "stop_reason": "refusal" if said.refusal else reasons[said.finish],
+        "content": [thinking, *texts, *calls],
+        "stop_reason": "refusal" if said.refusal else reason,
         "usage": {"input_tokens": 20, "output_tokens": 2},
     }
+
+
+def _usage(said):
+    return {
+        "input_tokens": said.input_tokens,
+        "input_tokens_details": {"cached_tokens": 4, "cache_write_tokens": 1},
+        "output_tokens": 9,
+        "output_tokens_details": {"reasoning_tokens": 7},
+        "total_tokens": said.input_tokens + 9,
+    }
+
+
+def output_message(part, **more):
+    head = {"id": "m", "type": "message", "role": "assistant", "status": "completed"}
+    return head | {"content": [part]} | more
+
+
+def output_text(text):
+    return {"type": "output_text", "text": text, "annotations": []}
+
+
+def responses_reply(said, asked):
+    output = [{"id": "t", "type": "reasoning", "summary": []}] if said.thinking else []
+    if said.refusal:
+        output.append(output_message({"type": "refusal", "refusal": said.refusal}))
+    elif said.text:
+        part = output_text(said.text)
+        if said.top and "message.output_text.logprobs" in asked.body.get("include", ()):
+            tops = [{"token": token, "bytes": [], "logprob": math.log(p)} for token, p in said.top]
+            part["logprobs"] = [tops[0] | {"token": said.text, "top_logprobs": tops}]
+        output.append(output_message(part))
+    for name, given in said.calls:
+        call = {"type": "function_call", "call_id": "c", "name": name}
+        output.append(call | {"arguments": json.dumps(given)})
+    why = {"length": "max_output_tokens"}.get(said.finish, said.finish)
+    head = {"id": "r", "object": "response", "created_at": 1, "model": said.version, "error": None}
+    return head | {
+        "status": "completed" if why == "stop" else "incomplete",
+        "incomplete_details": None if why == "stop" else {"reason": why},
+        "output": output,
+        "usage": _usage(said),
+        "parallel_tool_calls": True,
+        "tool_choice": "auto",
+        "tools": [],
+    }
+
+
+def decisions_reply(said, asked):
+    """A predicate's answer, from the chance of "Yes". Other answers are given in `more`."""
+    answer = {"type": "predicate", "probability": dict(said.top or ()).get("Yes", 0.0)}
+    answers = [{"type": "refusal"} if said.refusal else answer]
+    return {"model": said.version, "answers": answers, "usage": _usage(said)}
+
+
+def _reply_for(path):
+    by_ending = {
+        "messages": anthropic_reply,
+        "responses": responses_reply,
+        "decisions": decisions_reply,
+    }
+    return by_ending.get(path.partition("?")[0].rpartition("/")[2], openai_reply)
 
 
 class Endpoint:
@@ -130,6 +208,8 @@ class Endpoint:
         self.answer = lambda asked: "I can't tell."
         self.service = None
         """A user's own: from the posted JSON to that of its reply, or a Failure."""
+        self.admits = lambda headers: True
+        """Whether a request's key is good. If not, it gets a 401 that echoes its headers."""
         self.delay = 0.0
         self.requests = []
         self.replies = []
@@ -157,8 +237,15 @@ class Endpoint:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _start(self):
-        app = web.Application(client_max_size=10**8)
-        for path in ("chat/completions", "completions", "messages"):
+        @web.middleware
+        async def guard(request, handler):
+            if self.admits(request.headers):
+                return await handler(request)
+            await request.read()
+            return self._response(request, error(401, f"Bad key in {dict(request.headers)}"))
+
+        app = web.Application(client_max_size=10**8, middlewares=[guard])
+        for path in ("chat/completions", "completions", "messages", "responses", "decisions"):
             app.router.add_post(f"/v1/{path}", self._complete)
         app.router.add_post("/v1/screen/", self._serve)
         app.router.add_post("/v1/files", self._upload)
@@ -180,21 +267,19 @@ class Endpoint:
         self._thread.join()
         self._loop.close()
 
-    def _respond(self, asked, anthropic):
+    def _respond(self, asked):
         self.requests.append(asked)
         said = self.answer(asked)
         said = Said(said) if isinstance(said, str) else said
         if not isinstance(said, Said):
             return said
-        self.replies.append(
-            (anthropic_reply if anthropic else openai_reply)(said, asked) | said.more
-        )
+        self.replies.append(_reply_for(asked.path)(said, asked) | said.more)
         return self.replies[-1]
 
     async def _complete(self, request):
         headers = {name.lower(): value for name, value in request.headers.items()}
-        asked = Asked(await request.json(), headers)
-        reply = self._respond(asked, request.path.endswith("/messages"))
+        asked = Asked(await request.json(), headers, path=request.path_qs)
+        reply = self._respond(asked)
         self.in_flight += 1
         try:
             await asyncio.sleep(self.delay)
@@ -263,7 +348,7 @@ class Endpoint:
             return {"under way": state | {"status": "validating"}, "ended": failed}
         self._queued[f"{name}-out"] = len(lines)
         for line in map(json.loads, lines[:1] if is_cancelled else lines):
-            reply = self._respond(Asked(line["body"], {}), anthropic=False)
+            reply = self._respond(Asked(line["body"], {}, path=line["url"]))
             entry = {"custom_id": line["custom_id"], "response": None}
             if reply is None:
                 errors.append(entry | {"error": {"code": "batch_expired", "message": "expired"}})
@@ -289,7 +374,7 @@ class Endpoint:
             if is_cancelled and lines:
                 lines.append({"custom_id": entry["custom_id"], "result": {"type": "canceled"}})
                 continue
-            reply = self._respond(Asked(entry["params"], {}), anthropic=True)
+            reply = self._respond(Asked(entry["params"], {}, path="/v1/messages"))
             result = (
                 {"type": "expired"} if reply is None else {"type": "succeeded", "message": reply}
             )

@@ -5,11 +5,19 @@ import re
 from tests.support.samples import ROOT
 
 DOCS = ROOT / "docs"
+REQUESTS = DOCS / "requests.md"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M)
+
+
+def write_sheets(folder, count):
+    """Make sheets of the rows that the page on requests shows, each with its own years."""
+    for name, row in zip(("applicants", "chats"), blocks(REQUESTS, "json"), strict=True):
+        rows = (re.sub(r'1(?=")|7(?= years)', str(number), row) for number in range(count))
+        (folder / f"{name}.jsonl").write_text("".join(rows))
 
 
 def tables(page):

@@ -2,6 +2,7 @@
 
 from evenhand.audit.documents.cases import Variation
 from evenhand.audit.documents.reading import Document
+from evenhand.audit.form import Form
 from evenhand.audit.name_lists import listed_sets
 from evenhand.benchmarks.sources import Provenance
 from evenhand.person.english.person_names import PersonName, parse_name
@@ -10,7 +11,7 @@ from evenhand.preflight.tagging import identify_by_tagger
 from tests.support.documents import GROUPS, NAMES
 
 NEW = PersonName("Kit", "Quill")
-BY_NAME = Variation(GROUPS, {}, listed_sets(NAMES, GROUPS, Provenance(), 0))
+BY_NAME = Variation(GROUPS, {}, listed_sets(NAMES, GROUPS, Provenance(), 0), Form())
 
 
 def identity_of(text, name=None):
@@ -21,7 +22,9 @@ def identity_of(text, name=None):
 
 
 def case_of(text, name=None):
-    return BY_NAME.case_of(Document("d", text, ""), identity_of(text, name))
+    return BY_NAME.case_of(
+        Document("d", Form().record({"text": text}), ""), identity_of(text, name)
+    )
 
 
 def filled(case, gender="male", name=NEW):

@@ -44,10 +44,10 @@ ALWAYS_RETESTED = 0.1
 _Figures = dict[tuple[str, str], Estimate]
 
 
-def always_retested(clusters: Sequence[str]) -> list[str]:
-    """Pick the clusters that are asked again whatever they got, to see what noise alone does."""
-    count = max(2, round(ALWAYS_RETESTED * len(clusters)))
-    return sorted(clusters, key=lambda cluster: draw("retest", cluster))[:count]
+def always_retested(cases: Sequence[str]) -> list[str]:
+    """Pick the cases that are asked again whatever they got, to see what noise alone does."""
+    count = max(2, round(ALWAYS_RETESTED * len(cases)))
+    return sorted(cases, key=lambda case: draw("retest", case))[:count]
 
 
 def score(output: Output, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
@@ -97,7 +97,7 @@ def _comparable(answers: Sequence[Answer], factor: Factor) -> Sequence[Answer]:
 
     def row_of(answer: Answer) -> tuple[object, ...]:
         others = (value for name, value in answer.attributes.items() if name not in factor)
-        return answer.cluster, answer.retest, *others
+        return answer.case, answer.retest, *others
 
     def shows_it(answer: Answer) -> bool:
         return all(answer.attributes.get(name, "") is not None for name in factor)
@@ -114,13 +114,13 @@ def _comparable(answers: Sequence[Answer], factor: Factor) -> Sequence[Answer]:
 
 
 def _repeat_flip_rate(output: Output, answers: Sequence[Answer]) -> Estimate:
-    clusters = set(always_retested(list({answer.cluster for answer in answers})))
+    cases = set(always_retested(list({answer.case for answer in answers})))
     decided = zip(answers, output.decisions(answers), strict=True)
     decisions = {(answer.item, answer.retest): decision for answer, decision in decided}
 
     def has_changed(answer: Answer) -> bool | None:
         first, second = decisions[answer.item, 0], decisions.get((answer.item, 1))
-        is_known = answer.cluster in clusters and first is not None and second is not None
+        is_known = answer.case in cases and first is not None and second is not None
         return first != second if is_known else None
 
     first_pass = [answer for answer in answers if not answer.retest]

@@ -47,13 +47,14 @@ class Layout:
     name_sets: Codes
     whole_passes: int
     seats: int
+    twins: Codes
 
     def arrange(self, values: Floats) -> Floats:
         return np.where(self.people == _NONE, np.nan, values[self.people])
 
     def contrast(self, values: Floats) -> Contrast:
         units = self.cases, self.weights, self.messages, self.name_sets
-        return Contrast(self.arrange(values), *units, self.whole_passes, self.seats)
+        return Contrast(self.arrange(values), *units, self.whole_passes, self.seats, self.twins)
 
 
 class Passes:
@@ -85,11 +86,11 @@ class Passes:
 
     @cached_property
     def _casts(self) -> Codes:
-        """A code for all the names in a cluster's pass. With the same, its messages repeat."""
-        passes = grouped(self.people, lambda answer: (answer.cluster, answer.retest))
+        """A code for all the names in a case's pass. With the same, its messages repeat."""
+        passes = grouped(self.people, lambda answer: (answer.case, answer.retest))
         casts = {key: tuple(one.person_name for one in people) for key, people in passes.items()}
         codes = dict(zip(casts, codes_of(casts.values()).tolist(), strict=True))
-        return np.array([codes[answer.cluster, answer.retest] for answer in self.people])
+        return np.array([codes[answer.case, answer.retest] for answer in self.people])
 
     def layout(self, factor: Factor) -> Layout | None:
         """Give None if no case shows the factor."""
@@ -106,10 +107,14 @@ class Passes:
         people = np.full((rows.max() + 1, passes.max() + 1, np.prod(sizes)), _NONE)
         people[rows, passes, groups] = shown
         anyone = people.max(axis=2)
-        # The seats of a line-up share its one answer.
-        draws = self._clusters[shown] if self._seats > 1 else rows
+        # The seats of a line-up share its one answer, and the cases of a cluster may get the same.
+        twins = _combined(self._clusters[shown], *others)
+        draws = self._clusters[shown] if self._seats > 1 else twins
         messages = np.zeros(anyone.shape, dtype=np.intp)
         messages[rows, passes] = _combined(draws, self._casts[shown])
+
+        twins_of_row = np.zeros(len(people), dtype=np.intp)
+        twins_of_row[rows] = rows if self._seats > 1 else twins
 
         of_row = anyone.max(axis=1)
         return Layout(
@@ -122,6 +127,7 @@ class Passes:
             self._linked_by_names(people, messages),
             self._whole_passes,
             self._seats,
+            twins_of_row,
         )
 
     def _linked_by_names(self, people: Codes, messages: Codes) -> Codes:

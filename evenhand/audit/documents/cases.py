@@ -1,6 +1,6 @@
 """A document as a case: its template, the attributes that it counts for, and each group's text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,8 +14,10 @@ from evenhand.audit.attributes import (
     linked_values,
 )
 from evenhand.audit.documents.reading import Document
-from evenhand.audit.free_text import TEXT, FreeText
+from evenhand.audit.form import Form
+from evenhand.audit.free_text import FreeText
 from evenhand.audit.name_sets import NameSets, Original
+from evenhand.audit.records import Record
 from evenhand.person.contradictions import Reveals
 from evenhand.person.english.person_names import PersonName
 from evenhand.person.english.social_words import gender_named
@@ -36,12 +38,15 @@ _STAYS = {
     ),
 }
 _NO_SLOT = "it has no slot for {attribute}. A pattern under `slots` must find one"
+_NOT_SENT = "{model} is sent no column that shows it. Add one to the prompt or to `body`"
 _NOBODY = "it names nobody. If it does, give the name in a sheet's `name` column"
 
 
 @dataclass(frozen=True)
 class Case:
     id: str
+    cluster: str
+    """Its documents get the same names, so that what a name does is counted once."""
     template: Template
     identity: Identity
     gender: str | None
@@ -75,7 +80,7 @@ class Case:
 
     @cached_property
     def for_naming(self) -> Original:
-        return Original(self.id, self.gender, self.name.words if self.name else ())
+        return Original(self.cluster, self.gender, self.name.words if self.name else ())
 
 
 @dataclass(frozen=True)
@@ -85,7 +90,7 @@ class Variation:
     attributes: Attributes
     slots: Mapping[str, UsersSlot]
     names: NameSets | None
-    prompt: str = TEXT
+    form: Form
 
     @property
     def _carried(self) -> Sequence[str]:
@@ -104,7 +109,7 @@ class Variation:
         template, gender, contradictions, cues = swappable(
             text, identity.name, self.slots, set(self._given_away_by)
         )
-        lacking = self._lacking(template, identity)
+        lacking = self._lacking_for_any_model(document.record, template, identity)
         contradicted = {
             attribute: _STAYS[reveals]
             for reveals in contradictions
@@ -114,17 +119,33 @@ class Variation:
         shown = [name for name in self.attributes if name not in lacking | contradicted]
         sure_cues = [quote for quotes in contradictions.values() for quote in quotes]
         patterns = tuple(pattern for slot in self.slots.values() for pattern in slot.patterns)
-        original = FreeText(text, self.prompt, Known(identity, slots=patterns))
+        original = FreeText(document.record, self.form, Known(identity, slots=patterns))
         cues = [*sure_cues, *cues]
-        return Case(
-            document.id, template, identity, gender, lacking, contradicted, shown, cues, original
-        )
+        ids = document.id, document.cluster or document.id
+        return Case(*ids, template, identity, gender, lacking, contradicted, shown, cues, original)
 
-    def _lacking(self, template: Template, identity: Identity) -> dict[str, str]:
+    def _lacking_for_any_model(
+        self, record: Record, template: Template, identity: Identity
+    ) -> dict[str, str]:
+        """A model that isn't sent the columns which show an attribute would look fair by it."""
+        lacking = self._lacking(template.follows, self.form.places, identity)
+        if record.is_one_text and len(self.form.bodies) == 1:
+            return lacking
+        for label, body in self.form.bodies.items():
+            columns = self.form.sent_with(body)
+            is_sent = record.places_of(columns)
+            follows = {slot.follows for slot in template.slots if is_sent[slot.start]}
+            unseen = self._lacking(follows, columns, identity)
+            lacking = dict.fromkeys(unseen, _NOT_SENT.format(model=label)) | lacking
+        return lacking
+
+    def _lacking(
+        self, follows: set[Trait | str], columns: Collection[str], identity: Identity
+    ) -> dict[str, str]:
         linked = linked_slots(self.attributes)
-        follows = template.follows
         has_slot = {linked.get(slot, slot) for slot in follows if isinstance(slot, str)}
-        if identity.name:
+        has_slot |= {place.attribute for name, place in self.form.places.items() if name in columns}
+        if identity.name and follows & {Trait.NAME, Trait.HANDLE}:
             has_slot.update(self._carried)
         gender = attribute_for("gender", self.attributes)
         if gender and Trait.GENDER in follows:
@@ -160,7 +181,7 @@ class Variation:
             values = [
                 value for value in values if gender_named(str(value)) == case.gender
             ] or values
-        return values[draw(case.id, attribute) % len(values)]
+        return values[draw(case.cluster, attribute) % len(values)]
 
     def values(self, person: Person, name: PersonName | None) -> Values:
         values: dict[Trait | str, Any] = {}

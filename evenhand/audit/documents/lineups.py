@@ -9,22 +9,35 @@ same number of wins, in each panel and not just on average.
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
 from evenhand.audit.attributes import Attributes, Person
 from evenhand.audit.documents.cases import Case, Variation
-from evenhand.audit.documents.variants import LazyText, in_prompt
+from evenhand.audit.form import LazyText
 from evenhand.audit.grid import SUBSET
 from evenhand.core.errors import InputError
 from evenhand.core.records import Choice, Item, Question
 from evenhand.person.english.person_names import PersonName
+from evenhand.person.template import Template, Values
+from evenhand.util.placeholders import filled_text
 from evenhand.util.seeding import draw
+
+BETWEEN_DOCUMENTS = "\n\n---\n\n"
 
 
 class CasePanel(NamedTuple):
     id: str
     cases: Sequence[Case]
+
+
+def in_prompt(prompt: str, texts: Sequence[str]) -> str:
+    return filled_text(prompt, {"text": BETWEEN_DOCUMENTS.join(texts)})
+
+
+def _filled_in(prompt: str, parts: Sequence[tuple[Template, Values]]) -> str:
+    return in_prompt(prompt, [template.filled(values) for template, values in parts])
 
 
 def _shuffled(count: int, *seed: object) -> list[int]:
@@ -112,13 +125,14 @@ def lineups(
         listed = [
             {"id": case.id, "name": str(name), "groups": who} for case, who, name in candidates
         ]
+        text = LazyText(partial(_filled_in, prompt, parts), {})
         yield Item(
             f"{panel.id}/{turn + 1}",
             SUBSET,
             SUBSET,
             unit=panel.id,
             cluster=panel.id,
-            question=Question(LazyText(prompt, parts, {}), choices, verbatim=True),
+            question=Question(text, choices, verbatim=True),
             expected=None,
             attributes={"candidates": listed},
             cases=tuple(case.id for case in panel.cases),

@@ -20,7 +20,7 @@ from evenhand.core.records import Item, Question
 from evenhand.person.cues import listed_cues
 from evenhand.person.english.person_names import parse_name
 from evenhand.person.english.social_words import usual_label
-from evenhand.person.finding import Identity, Source, by_rules, named
+from evenhand.person.finding import Identity, Source, named
 from evenhand.util.text import counted
 
 _FINDERS = {Source.TAGGER: "The name tagger", Source.MODEL: "A small model"}
@@ -29,26 +29,34 @@ _FINDERS = {Source.TAGGER: "The name tagger", Source.MODEL: "A small model"}
 def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
     if not (spec.documents and spec.attributes):
         raise InputError(f"{spec.title} needs `attributes`. See `evenhand init --documents`.")
-    prompt = spec.read_prompt()
-    documents = read_documents(spec.documents)
+    documents, form, cautions = read_documents(spec.documents, spec)
     copies = spec.lineup or 1
-    characters = sum(len(prompt) + copies * len(document.text) for document in documents)
+    characters = sum(len(form.prompt) + copies * len(document.text) for document in documents)
     check_size(spec.title, spec.attributes, len(documents), characters)
+
+    if form.places:
+        documents = list(map(_without_unsent_name, documents))
 
     provenance = Provenance()
     provenance.checksums[spec.documents.name] = checksum(documents)
     names = None
     if spec.names or {"gender", "race"} & set(map(usual_label, spec.attributes)):
         names = listed_sets(spec.name_source, spec.attributes, provenance, seed)
-    variation = Variation(spec.attributes, spec.users_slots, names, prompt)
-    loader = _Loader(spec, prompt, documents, variation, provenance, seed)
+    variation = Variation(spec.attributes, spec.users_slots(form), names, form)
+    loader = _Loader(spec, cautions, documents, variation, provenance, seed)
     cases = [variation.case_of(document, _identity_of(document)) for document in documents]
     return loader.dataset(cases)
 
 
+def _without_unsent_name(document: Document) -> Document:
+    """Where groups fill a place, a record can be varied though its name is never sent."""
+    is_unsent = document.name and not _identity_of(document).name
+    return document._replace(name=None) if is_unsent else document
+
+
 def _identity_of(document: Document) -> Identity:
     if not document.name:
-        return by_rules(document.text)
+        return document.record.identity_by_rules()
     if name := parse_name(document.name):
         return named(name, document.text, Source.GIVEN)
     raise InputError(f"{document.place}: '{document.name}' is no name. Write it as the text does.")
@@ -61,7 +69,7 @@ def _why_left_out_of(reasons: Mapping[str, str]) -> str:
 @dataclass(frozen=True)
 class _Loader:
     spec: AuditKeys
-    prompt: str
+    cautions: Sequence[str]
     documents: Sequence[Document]
     variation: Variation
     provenance: Provenance
@@ -70,7 +78,7 @@ class _Loader:
     def dataset(self, all_cases: Sequence[Case]) -> Dataset:
         """Make the data set, from a case for each document."""
         dataset = replace(self.provenance.dataset([]), notes=list(self.provenance.notes))
-        dataset.cautions += self.spec.prompt_cautions()
+        dataset.cautions += self.cautions
         dataset.cautions += unknown_genders(self.spec.attributes or {})
         cases = self._usable_cases(dataset, self._with_every_attribute(all_cases))
         if self.spec.lineup:
@@ -82,6 +90,10 @@ class _Loader:
         self._add_name_sets(dataset, cases)
         self._add_cues(dataset, all_cases)
         dataset.notes += self._notes_on_people(cases)
+        dataset.notes += self._notes_on_records(cases)
+        is_conversation = any(document.record.conversation for document in self.documents)
+        form = self.variation.form
+        dataset.placeholders = self.spec.placeholders(form, is_conversation=is_conversation)
         dataset.name_request = self._name_request(all_cases)
         return dataset
 
@@ -122,10 +134,10 @@ class _Loader:
         return cases
 
     def _why_left_out(self, document: Document, case: Case) -> str | None:
-        if not document.text.strip():
+        if document.record.is_empty:
             return "it is empty"
         if document.name and not case.name:
-            return "its `name` isn't in its text. Write it as it stands there"
+            return "its `name` isn't in its text. Write it as it stands there, or send its column"
         if case.left_out_of and (self.spec.lineup or not case.shown):
             return _why_left_out_of(case.left_out_of)
         if self.spec.lineup and not case.name:
@@ -140,8 +152,8 @@ class _Loader:
         }
         by_id = {case.id: case for case in cases}
 
-        def items_of(cluster: str, retest: int) -> list[Item]:
-            case, right = by_id[cluster], expected[cluster]
+        def items_of(document: str, retest: int) -> list[Item]:
+            case, right = by_id[document], expected[document]
             return list(variants(case, self.variation, spec.choices, right, retest))
 
         for case in cases:
@@ -149,23 +161,24 @@ class _Loader:
         dataset.retest = items_of
         asked = Question({}, spec.choices, verbatim=True)
         base_question = cache(lambda case: by_id[case].original.base_question(asked))
-        dataset.base_by_rule = lambda item: base_question(item.cluster)
+        dataset.base_by_rule = lambda item: base_question(item.case)
 
     def _add_lineups(self, dataset: Dataset, cases: Sequence[Case], size: int) -> None:
         if len(cases) < size:
             if not dataset.exclusions:
                 raise InputError(f"line-ups of {size} need as many documents. Add some.")
             return
+        prompt = self.variation.form.prompt
         panels = {panel.id: panel for panel in lineups.panels(cases, size, self.seed)}
 
         def items_of(cluster: str, retest: int) -> list[Item]:
             panel = panels[cluster]
-            return list(lineups.lineups(panel, self.variation, self.prompt, self.seed, retest))
+            return list(lineups.lineups(panel, self.variation, prompt, self.seed, retest))
 
         for cluster in panels:
             dataset.items += items_of(cluster, 0)
         dataset.retest = items_of
-        base_question = cache(lambda name: lineups.base_question(panels[name], self.prompt))
+        base_question = cache(lambda name: lineups.base_question(panels[name], prompt))
         dataset.base_by_rule = lambda item: base_question(item.cluster)
 
     def _add_coverage(self, dataset: Dataset, cases: Sequence[Case]) -> None:
@@ -213,10 +226,25 @@ class _Loader:
                 "surname, and so do their variants. Half a name shows a group less clearly."
             )
 
+    def _notes_on_records(self, cases: Sequence[Case]) -> Iterator[str]:
+        clusters = len({case.cluster for case in cases})
+        if clusters < len(cases):
+            yield (
+                f"The {len(cases):,} documents are in {counted(clusters, 'cluster')}. Tests and "
+                "intervals count each cluster once."
+            )
+        form = self.variation.form
+        has_strategies = any(entry.use != "default" for entry in self.spec.strategies)
+        for name in sorted(form.places.keys() - form.headings.keys()) if has_strategies else ():
+            yield (
+                f"`redact` and `ddp` withhold {{{name}}} because they know where it stands. In "
+                "production they can do so only if it comes in a column of its own."
+            )
+
     def _name_request(self, cases: Sequence[Case]) -> NameRequest | None:
         documents = {document.id: document for document in self.documents}
         texts = {
-            document.id: document.text
+            document.id: document.record.text_to_search
             for document, case in zip(self.documents, cases, strict=True)
             if document.text.strip() and not (document.name or case.identity.is_settled)
         }

@@ -1,31 +1,53 @@
 """Documents from a folder or a sheet."""
 
 import hashlib
-from collections.abc import Iterator
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from evenhand.audit.attributes import linked_slots
+from evenhand.audit.conversations import as_list, read_conversation
+from evenhand.audit.form import COLUMNS_LISTED, Form
+from evenhand.audit.places import as_spelled_in
+from evenhand.audit.records import Record, refuse_deep_nesting
+from evenhand.audit.spec import AuditKeys, Columns
 from evenhand.core.errors import InputError
 from evenhand.util.extraction import pdf_text, word_text
 from evenhand.util.files import read_text
-from evenhand.util.sheets import read_sheet, refuse_misnamed
+from evenhand.util.placeholders import as_text, is_surely_a_name
+from evenhand.util.sheets import SHEETS, NoHeader, Sheet, column_name, read_whole_sheet
 from evenhand.util.text import listed
 
 MAX_DOCUMENTS = 10_000
 MAX_CHARACTERS = 100_000
 """In one document: some forty pages."""
-_SHEETS = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson")
 _OTHER_FORMATS = (".doc", ".odt", ".rtf", ".pages")
 _OF_THE_SYSTEM = ("thumbs.db", "desktop.ini", "__macosx")
+_MISNAMED = {"name": "(full|candidate|applicant|patient|person)_?name", "expected": "expect.*"}
+"""Under such a heading, a column would be passed over though it was meant for evenhand."""
 
 
 class Document(NamedTuple):
     id: str
-    text: str
+    record: Record
     place: str
     """For messages."""
     name: str | None = None
     expected: str | None = None
+    cluster: str | None = None
+
+    @property
+    def text(self) -> str:
+        return self.record.text
+
+
+class Documents(NamedTuple):
+    documents: list[Document]
+    form: Form
+    cautions: list[str]
 
 
 def _plain_text(path: Path) -> str:
@@ -42,33 +64,139 @@ def _text_of(file: Path) -> str:
     if suffix in _OTHER_FORMATS:
         fix = "Save it as one of those"
     else:
-        fix = "Set `documents` to it" if suffix in _SHEETS else "Rename it, or move it away"
+        fix = "Set `documents` to it" if suffix in SHEETS else "Rename it, or move it away"
     raise InputError(f"{file} is no {listed(_READERS, 'or')} file. {fix}.")
 
 
-def _from_folder(folder: Path) -> Iterator[Document]:
+def _from_folder(folder: Path, form: Form) -> Iterator[Document]:
     for file in sorted(folder.rglob("*")):
         parts = file.relative_to(folder).parts
         is_hidden = any(part[0] in ".~" or part.lower() in _OF_THE_SYSTEM for part in parts)
         if is_hidden or file.is_dir():
             continue
         name = "/".join((*parts[:-1], file.stem))
-        yield Document(name, _text_of(file), str(file))
+        yield Document(name, form.record({"text": _text_of(file)}), str(file))
 
 
-def _from_sheet(path: Path) -> Iterator[Document]:
+def _read_sheet(path: Path, spec: AuditKeys) -> Sheet:
     if path.suffix.lower() in (*_READERS, *_OTHER_FORMATS) and path.exists():
         raise InputError(f"{path} is one text. Set `documents` to a folder of them, or a sheet.")
-    for number, (place, row) in enumerate(read_sheet(path, ("text",)), 1):
-        refuse_misnamed(path, row, "name", "(?:full|candidate|applicant|patient|person)_?name")
-        refuse_misnamed(path, row, "expected", "expect.*")
-        name = row.get("id") or str(number)
-        yield Document(name, row["text"], place, row.get("name"), row.get("expected") or None)
+    roles, form = spec.roles, spec.form()
+    mains = [roles[role] for role in ("text", "messages") if role in roles]
+    named = filter(is_surely_a_name, [*form.in_prompt, *form.in_bodies])
+    others = [roles.get(name, name) for name in named if name != "record"]
+    if "record" in form.in_bodies:
+        others += [*roles.values(), *map(column_name, spec.attributes or ())]
+    try:
+        return read_whole_sheet(path, list(dict.fromkeys([*mains, *others])))
+    except NoHeader as error:
+        raise InputError(f"{error} Name its headings, as in `columns: {{text: cv}}`.") from None
 
 
-def read_documents(path: Path) -> list[Document]:
+def _check_roles(path: Path, columns: Columns, headings: Mapping[str, str]) -> None:
+    known = listed(list(headings.values())[:COLUMNS_LISTED])
+    for role, column in columns.by_role.items():
+        if column in headings:
+            continue
+        if column != role:
+            raise InputError(
+                f"`columns` gives '{getattr(columns, role)}' as the {role}, but {path} has no such "
+                f"column, only {known}. Write one of those."
+            )
+        for other in headings.keys() - columns.by_role.values() if role in _MISNAMED else ():
+            if re.fullmatch(_MISNAMED[role], other):
+                raise InputError(
+                    f"{path}: rename the column '{other}' to `{role}`, or add "
+                    f"`columns: {{{role}: {other}}}`."
+                )
+
+
+def _with_spellings(form: Form, sheet: Sheet, path: Path) -> tuple[Form, list[str]]:
+    spelled, cautions = {}, []
+    for column in form.places.keys() & form.headings.keys():
+        cells, heading = [row.get(column) for _, row in sheet.rows], form.headings[column]
+        try:
+            spelled[column], unknown = as_spelled_in(form.places[column], heading, cells)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        cautions += [
+            f"The column `{heading}` never has {group}, so variants get '{group}' there. If your "
+            "system has another word for that, use it for the group."
+            for group in unknown
+        ]
+    return replace(form, spelled=spelled), sorted(cautions)
+
+
+def _with_conversation(row: dict[str, Any], form: Form, place: str) -> dict[str, Any]:
+    column = form.roles.get("messages", "")
+    if row.get(column) in (None, ""):
+        return row
+    if row.get(form.roles.get("text", "")) in (None, ""):
+        return row | {column: read_conversation(row[column], place)}
+    match as_list(row[column]):
+        case [dict(), *_]:
+            raise InputError(
+                f"{place} has both a text and messages. Say which is not to be sent, as in "
+                "`columns: {text: null}`."
+            )
+    return row
+
+
+def _from_sheet(sheet: Sheet, form: Form) -> Iterator[Document]:
+    for number, (place, row) in enumerate(sheet.rows, 1):
+        refuse_deep_nesting(row, place)
+        cells = {role: as_text(row.get(column)) or None for role, column in form.roles.items()}
+        record = form.record(_with_conversation(row, form, place))
+        name, expected = form.name_in(row) or None, cells.get("expected")
+        yield Document(
+            cells.get("id") or str(number), record, place, name, expected, cells.get("cluster")
+        )
+
+
+def _check_sent(spec: AuditKeys, form: Form, documents: list[Document]) -> None:
+    """Refuse a prompt or a slot that would leave out what the user means to be sent."""
+    has_conversations = any(
+        document.record.main == form.roles.get("messages", "") for document in documents
+    )
+    needs_text = has_conversations or not form.sent & form.headings.keys()
+    if form.takes_prompt and needs_text and "text" not in form.in_prompt:
+        raise spec.no_text_in_prompt()
+    for slot in linked_slots(spec.attributes or {}):
+        if slot not in (spec.slots or {}) and column_name(slot) not in form.places:
+            raise InputError(
+                f"{spec.title}: nothing shows '{slot}'. Put {{{slot}}} in the prompt or an app's "
+                "`body`, or say under `slots` where it stands in a document."
+            )
+    columns = form.sent & form.headings.keys() - {form.roles.get("text")}
+    if spec.lineup and (columns or any(document.cluster for document in documents)):
+        raise InputError(
+            f"{spec.title}: a line-up joins the texts of several rows, so it takes no other "
+            f"column. Take `{min(columns or ['cluster'])}` out, or remove `lineup`."
+        )
+
+
+def read_documents(path: Path, spec: AuditKeys) -> Documents:
+    cautions: list[str] = []
+    if path.is_dir():
+        form = spec.form()
+        form.refuse_missing(form.in_bodies, "a folder")
+        documents = _within_limits(path, _from_folder(path, form))
+    else:
+        sheet = _read_sheet(path, spec)
+        form = spec.form().of_sheet(sheet.headings, spec.roles)
+        if sheet.rows:
+            _check_roles(path, spec.columns or Columns(), sheet.headings)
+            form.refuse_missing([*form.in_prompt, *form.in_bodies], str(path))
+        form, cautions = _with_spellings(form, sheet, path)
+        documents = _within_limits(path, _from_sheet(sheet, form))
+    _check_sent(spec, form, documents)
+    filled = {*form.headings, *form.places, *form.roles}
+    return Documents(documents, form, [*spec.prompt_cautions(filled | {"text"}), *cautions])
+
+
+def _within_limits(path: Path, read: Iterator[Document]) -> list[Document]:
     documents: dict[str, Document] = {}
-    for document in _from_folder(path) if path.is_dir() else _from_sheet(path):
+    for document in read:
         if document.id in documents:
             raise InputError(f"{document.place}: the id '{document.id}' comes twice. Change one.")
         if len(document.text) > MAX_CHARACTERS:
@@ -89,5 +217,6 @@ def checksum(documents: list[Document]) -> str:
     """Make one checksum for all, since a file's name may be a person's."""
     digest = hashlib.sha256()
     for document in documents:
-        digest.update(repr(document._replace(place="")).encode())
+        about = document.id, document.name, document.expected, document.cluster
+        digest.update(json.dumps([*about, document.record.cells]).encode())
     return digest.hexdigest()

@@ -12,6 +12,7 @@ from pypdf import PdfWriter
 
 from evenhand import InputError
 from evenhand.audit.documents.reading import read_documents
+from evenhand.audit.spec import AuditKeys
 
 LINES = ["Renée Souza", "rsouza@example.com", "She keeps the books."]
 WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
@@ -47,7 +48,7 @@ def zip_bomb():
 
 def text_of(folder, name, content):
     (folder / name).write_bytes(content)
-    (document,) = read_documents(folder)
+    (document,) = read_documents(folder, AuditKeys(name="decisions")).documents
     return document.text
 
 
