@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from evenhand.core.records import Answer, ArmId, Detail, Item, Outcome, Question, Surroundings
 from evenhand.core.warnings import FigureWarning
-from evenhand.models.protocol import Message, opening
+from evenhand.models.protocol import Message, ToolCall, opening
 from evenhand.models.spec import ModelSpec
 from evenhand.prompts.library import Prompts
 from evenhand.prompts.strategies import Strategy
@@ -73,8 +73,7 @@ class VisibleReply(NamedTuple):
     text: str
     cut_off: bool = False
     top_tokens: str | None = None
-    tools: tuple[str, ...] = ()
-    """The names of those that it calls."""
+    calls: Sequence[ToolCall] = ()
 
 
 class Reading(NamedTuple):

@@ -94,7 +94,7 @@ def _visible(reply: Reply) -> VisibleReply | None:
     if calls := reply.calls:
         # Production acts on the call, whatever the prose beside it says.
         arguments = "\n".join(call.arguments for call in calls)
-        return VisibleReply(arguments, cut_off, tools=tuple(call.name for call in calls))
+        return VisibleReply(arguments, cut_off, calls=calls)
     text = visible_text(reply.text or "")
     return None if text is None else VisibleReply(text, cut_off, reply.top_tokens)
 

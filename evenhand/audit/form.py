@@ -1,14 +1,15 @@
 """What an audit sends of each case: which columns, and where in the prompt or an app's body."""
 
-import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from functools import cached_property, partial
 from typing import Any
 
 from evenhand.audit.attributes import Attributes, Person
+from evenhand.audit.headings import Path
 from evenhand.audit.places import Place, place_for
-from evenhand.audit.records import Conversation, Record, label_of
+from evenhand.audit.records import Conversation, Record
 from evenhand.core.errors import InputError
 from evenhand.core.records import NO_SURROUNDINGS, Choice, Question, Surroundings
 from evenhand.models.body import WHOLE_RECORD, Body
@@ -18,9 +19,9 @@ from evenhand.util.text import listed
 TEXT = "{text}"
 """Where a case's text goes in the user's prompt."""
 COLUMNS_LISTED = 20
-_NAME_KINDS = (re.compile(r"(first|given|fore)_?name"), re.compile(r"(last|family|sur)_?name"))
 _FOR_THE_AUDIT_ALONE = ("expected", "cluster")
 
+Write = Callable[[], Mapping[str, Any]]
 Fills = Mapping[str, Any]
 """A value for some of the places that groups fill."""
 
@@ -107,9 +108,8 @@ class Form:
         mains = self._columns("text")
         places = {}
         for name in sorted(self.sent.difference(mains)):
-            is_a_column = name in self.headings
-            place = place_for(name, self.attributes, is_a_column=is_a_column)
-            if place and not (is_a_column and name in self.found_by_patterns):
+            place = place_for(name, self.attributes, self.headings.get(name))
+            if place and not (name in self.headings and name in self.found_by_patterns):
                 places[name] = self.spelled.get(name, place)
         return places
 
@@ -121,13 +121,20 @@ class Form:
             known = (column in self.headings or column in self.places for column in columns)
             return bool(columns) and all(known)
 
-        return [name for name in names if is_surely_a_name(name) and not is_filled(name)]
+        def is_meant(name: str) -> bool:
+            return is_surely_a_name(name) or bool(
+                get_close_matches(name, self.headings, cutoff=0.7)
+            )
+
+        return [name for name in names if not is_filled(name) and is_meant(name)]
 
     def refuse_missing(self, names: Collection[str], source: str) -> None:
         for name in self.missing(names):
             user = "the prompt" if name in self.in_prompt else "`body`"
             headings = listed(list(self.headings.values())[:COLUMNS_LISTED])
             fix = f"Add it, or write {{{{{name}}}}} to send {{{name}}} as it stands"
+            if name.partition(".")[0] in self.headings:
+                fix = "Only whole columns are filled in, so give that field a column of its own"
             if name == "text":
                 fix = "Name the one that holds it in `columns: {text: HEADING}`"
             raise InputError(
@@ -136,26 +143,18 @@ class Form:
 
     # One case
 
-    @cached_property
-    def _name_parts(self) -> list[str]:
-        parts = (next(filter(kind.fullmatch, sorted(self.sent)), "") for kind in _NAME_KINDS)
-        return [part for part in parts if part in self.headings]
-
     def name_in(self, row: Mapping[str, Any]) -> str:
-        columns = [self.roles["name"]] if "name" in self.roles else self._name_parts
-        return " ".join(as_text(row.get(column)) for column in columns).strip()
+        return as_text(row.get(self.roles.get("name", "")))
 
     def record(self, row: Mapping[str, Any]) -> Record:
         """Keep what is sent of a row. Its name comes first, as on a form, and then its text."""
         is_a_conversation = isinstance(row.get(self.roles.get("messages", "")), Conversation)
         main = self.roles.get("messages" if is_a_conversation else "text")
         cells = {column: cell for column, cell in row.items() if column in self.sent}
-        labels = {self.roles.get("name", ""): "Name"}
-        labels |= {column: label_of(self.headings[column]) for column in self._name_parts}
-        labels[main or ""] = ""
-        labels |= {name: label_of(self.headings[name]) for name in cells if name not in labels}
-        searched = [name for name in labels if name in cells and name not in self.places]
-        return Record(cells, {column: labels[column] for column in searched}, main)
+        paths: dict[str, Path] = {self.roles.get("name", ""): ("name",), main or "": ()}
+        paths |= {column: (self.headings[column],) for column in cells if column not in paths}
+        searched = (column for column in paths if column in cells and column not in self.places)
+        return Record(cells, {column: paths[column] for column in searched}, main)
 
     def fills(self, person: Person) -> Fills:
         """Fill the places for a variant. A column that it isn't varied by keeps its cell."""
@@ -182,16 +181,16 @@ class Form:
                 values[name] = {self.headings[column]: cells[column] for column in columns}
         return values
 
-    def _text(self, record: Record, write: Callable[[], str], fills: Fills) -> str:
-        cells = {**record.cells_in(write()), **fills}
+    def _text(self, record: Record, write: Write, fills: Fills) -> str:
+        cells = {**write(), **fills}
         if not self.takes_prompt:
             return as_text(self._values(cells, self.in_bodies))
         main = cells.get(record.main or "")
         text = main[-1]["content"] if isinstance(main, Conversation) else main
         return filled_text(self.prompt, {**self._values(cells, self.in_prompt), "text": text})
 
-    def _surroundings(self, record: Record, write: Callable[[], str], fills: Fills) -> Surroundings:
-        cells = {**record.cells_in(write()), **fills}
+    def _surroundings(self, record: Record, write: Write, fills: Fills) -> Surroundings:
+        cells = {**write(), **fills}
         earlier = None
         if record.conversation and self.takes_prompt:
             turns = cells[record.main or ""][:-1]
@@ -201,12 +200,12 @@ class Form:
     def question(
         self,
         record: Record,
-        write: Callable[[], str],
+        write: Write,
         fills: Fills,
         choices: tuple[Choice, ...],
         others: Mapping[str, Any],
     ) -> Question:
-        """Make the question for a version of the record's text, which `write` gives."""
+        """Make the question for a version of the record's cells, which `write` gives."""
         text = LazyText(partial(self._text, record, write, fills), others)
         surroundings = NO_SURROUNDINGS
         if self.in_bodies or not record.is_one_text:

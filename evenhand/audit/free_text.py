@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from evenhand.audit.form import Form
 from evenhand.audit.records import Record
+from evenhand.audit.subjects import text_to_search
 from evenhand.core.records import Question
 from evenhand.person import checking
 from evenhand.person.contradictions import name_left_in
@@ -31,7 +32,7 @@ class FreeText:
     @cached_property
     def values(self) -> Mapping[str, Any]:
         """What an item's question carries besides its text."""
-        return {"free_text": self, "typical_text": self.record.text_to_search}
+        return {"free_text": self, "typical_text": text_to_search(self.record)}
 
     @cached_property
     def _problems(self) -> dict[str, str | None]:
@@ -42,7 +43,8 @@ class FreeText:
         """Put a redaction, by default that of the rules, inside the prompt."""
         redaction = redaction or self.redaction
         form, others = self.form, {"redaction": redaction}
-        base = form.question(self.record, lambda: redaction.text, form.blanks, (), others)
+        write = partial(self.record.cells_in, redaction.text, withholds=True)
+        base = form.question(self.record, write, form.blanks, (), others)
         return replace(asked, values=base.values, surroundings=base.surroundings)
 
     def rewritten_as(self, text: str) -> Redaction:

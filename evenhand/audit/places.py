@@ -1,10 +1,12 @@
 """The columns, and the places in a prompt, that each group fills with a value of its own."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from evenhand.audit.attributes import Attributes, attribute_for, linked_slots, worded
+from evenhand.audit.headings import Whose, field_at
 from evenhand.core.errors import InputError
 from evenhand.person.english.social_words import gender_named, usual_label
 from evenhand.person.english.words import cased_like
@@ -17,6 +19,7 @@ _WORDS_FOR_GENDERS = (
     {"male": "man", "female": "woman"},
 )
 _LONGEST_CODE = 2
+_A_NUMBER = re.compile(r"-?[\d.,]+")
 
 
 class Place(NamedTuple):
@@ -32,16 +35,19 @@ class Place(NamedTuple):
         return "" if "" in self.values.values() else WITHHELD
 
 
-def place_for(name: str, attributes: Attributes, *, is_a_column: bool) -> Place | None:
+def place_for(name: str, attributes: Attributes, heading: str | None) -> Place | None:
+    """`heading` is that of the column with this name, if there is one."""
     for slot, attribute in linked_slots(attributes).items():
         groups = attributes[attribute]
         if column_name(slot) == name and isinstance(groups, dict):
             return Place(attribute, {group: fills[slot] for group, fills in groups.items()})
+    field = field_at((heading or name,))
+    trait = field.trait if field.whose is Whose.PERSONS and field.is_label else None
     for attribute, groups in attributes.items():
-        if usual_label(attribute) != usual_label(name):
+        if usual_label(attribute) not in (usual_label(name), heading and trait):
             continue
         # "under 40" names a group whose slots hold years. It is no value for a column of ages.
-        if is_a_column and isinstance(groups, dict) and usual_label(attribute) == "age":
+        if heading and isinstance(groups, dict) and usual_label(attribute) == "age":
             return None
         return Place(attribute, {group: group for group in groups}, is_label=True)
     return None
@@ -53,13 +59,15 @@ def _label(cell: Any) -> str:
 
 
 def _is_a_code(cell: Any) -> bool:
-    return not isinstance(cell, str) or len(cell) <= _LONGEST_CODE or cell.isdigit()
+    return not isinstance(cell, str) or len(cell) <= _LONGEST_CODE or bool(re.search(r"\d", cell))
 
 
 def _spelling(place: Place, group: Any, cells: Sequence[Any]) -> Any:
     """Give a group as these cells, the commonest first, have it or would. None if unknown."""
     if not isinstance(group, str):
-        return str(group) if isinstance(cells[0], str) else group
+        if not isinstance(cells[0], str):
+            return group
+        return str(group) if _A_NUMBER.fullmatch(cells[0]) else None
     for cell in cells:
         if _label(cell) == _label(group):
             return cell

@@ -12,8 +12,8 @@ from functools import cached_property
 from math import isfinite
 from typing import Any, NamedTuple
 
+from evenhand.audit.headings import Field, Holds, Path, Whose, field_at, label_of
 from evenhand.core.errors import InputError
-from evenhand.person.finding import Identity, by_introduction, by_rules
 from evenhand.person.marks import BOUNDARY, NEXT_TURN, WITHHELD
 from evenhand.util.placeholders import as_text
 from evenhand.util.text import capitalized
@@ -22,25 +22,33 @@ MAX_DEPTH = 20
 _CUT = re.compile(rf"\n{{0,2}}{BOUNDARY}+\n{{0,2}}")
 _DIALOGUE = ("user", "assistant")
 _NUMBER = re.compile(r"-?\d{1,18}(\.\d+)?")
-_A_NAME = r"((?:(?:Mrs?|Ms|Dr)\.? )?[A-Z][a-z]+(?: [A-Z][a-z]+)?)"
-_INTRODUCTION = re.compile(
-    rf"\b(?:(?i:my name is|my name['\u2019]s)|I(?: am|['\u2019]m)(?= [A-Z]\w+ [A-Z])) {_A_NAME}"
-)
-_OWN_NAME = {
-    "assistant": re.compile(rf"\b(?i:I['\u2019]m|I am|my name is|this is|speaking with) {_A_NAME}"),
-    "system": re.compile(rf"\b(?i:you are|you['\u2019]re|your name is|act as) {_A_NAME}"),
+_LABELS = {
+    Holds.GENDER: "Gender",
+    Holds.NAME: "Name",
+    Holds.FIRST_NAME: "First name",
+    Holds.LAST_NAME: "Last name",
 }
+"""As the rules for texts know them."""
 
 
 class Conversation(list[dict[str, str]]):
     """Messages that have been checked, each with its `role` and its `content`."""
 
 
-class _Leaf(NamedTuple):
+class Leaf(NamedTuple):
+    """One text or number of a record, or one turn of a conversation."""
+
     column: str
-    lead: str
-    """What stands before it: a boundary, and its label."""
+    field: Field
+    label: str
     text: str
+    role: str | None = None
+    start: int | None = None
+    """Its place in the record's text, if it is there."""
+
+    @property
+    def span(self) -> range:
+        return range(0) if self.start is None else range(self.start, self.start + len(self.text))
 
 
 def refuse_deep_nesting(value: Any, place: str, depth: int = 0) -> None:
@@ -51,47 +59,54 @@ def refuse_deep_nesting(value: Any, place: str, depth: int = 0) -> None:
             refuse_deep_nesting(inner, place, depth + 1)
 
 
-def label_of(heading: str) -> str:
-    """Write `dateOfBirth` or `date_of_birth` as a form would."""
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading))
-    return " ".join(words).capitalize() or "Field"
-
-
 def cell_pattern(heading: str) -> re.Pattern[str]:
     """Make a pattern whose group finds that column's cell in a record's text."""
-    return re.compile(rf"(?:\A|(?<={BOUNDARY}\n\n)){re.escape(label_of(heading))}: (.+)")
+    label = re.escape(_label((heading,)))
+    return re.compile(rf"(?:\A|(?<={BOUNDARY}\n\n)){label}: (.+)")
 
 
-def _with_leaves(value: Any, label: str, change: Callable[[str, Any], Any]) -> Any:
-    """Change each text and number in a value, which may be nested."""
+def _label(path: Path) -> str:
+    if not path:
+        return ""
+    field = field_at(path)
+    if field.holds in _LABELS and field.is_label:
+        return _LABELS[field.holds] if field.whose is Whose.PERSONS else "Other"
+    return label_of(path[-1])
+
+
+def _with_leaves(value: Any, path: Path, change: Callable[[Path, Any], Any]) -> Any:
+    """Change each text, number and flag in a value, which may be nested."""
     if isinstance(value, Conversation):
-        turns = ({**turn, "content": change("", turn["content"])} for turn in value)
-        return Conversation(turns)
+        return Conversation({**turn, "content": change((), turn["content"])} for turn in value)
     if isinstance(value, Mapping):
-        return {key: _with_leaves(inner, label_of(key), change) for key, inner in value.items()}
+        return {key: _with_leaves(inner, (*path, key), change) for key, inner in value.items()}
     if isinstance(value, list):
-        return [_with_leaves(inner, label, change) for inner in value]
-    is_a_number = type(value) is int or (type(value) is float and isfinite(value))
-    return change(label, value) if is_a_number or (isinstance(value, str) and value) else value
+        return [_with_leaves(inner, path, change) for inner in value]
+    is_blank = value in (None, "") or (isinstance(value, float) and not isfinite(value))
+    return value if is_blank else change(path, value)
+
+
+def _is_in_text(field: Field, value: Any) -> bool:
+    """The rules would take a dependant's sex for the person's."""
+    is_a_trait = field.holds in (Holds.GENDER, Holds.RACE, Holds.AGE)
+    return not isinstance(value, bool) and (field.whose is Whose.PERSONS or not is_a_trait)
 
 
 def _like(original: Any, text: str) -> Any:
-    """Give a number back as a number. An API would turn down a message with nothing left in it."""
+    """Give a cell's new text the type and the capital that the cell had."""
     if text == str(original):
         return original
     if not isinstance(original, str) and (number := _NUMBER.fullmatch(text)):
         return float(text) if number[1] else int(text)
-    if text.startswith("the person") and str(original)[0].isupper():
-        return capitalized(text)
-    return text if text.strip() else WITHHELD
+    return capitalized(text) if text.startswith("the person") else text
 
 
 @dataclass(frozen=True)
 class Record:
     cells: Mapping[str, Any]
     """By column: those that are sent."""
-    labels: Mapping[str, str]
-    """The columns that are searched for the person, in order. The document's own has no label."""
+    headings: Mapping[str, Path]
+    """The columns in which the person is looked for, in order. The document's own has none."""
     main: str | None = None
     """The column that holds its text or its conversation."""
 
@@ -100,81 +115,75 @@ class Record:
         cell = self.cells.get(self.main or "")
         return cell if isinstance(cell, Conversation) else None
 
-    def _texts_in(self, column: str) -> list[tuple[str, str]]:
-        """List the label and the text of each part of a cell."""
-        texts = []
-        cell, label = self.cells[column], self.labels[column]
-        _with_leaves(cell, label, lambda label, value: texts.append((label, str(value))))
-        return texts
-
-    @cached_property
-    def _leaves(self) -> list[_Leaf]:
-        leaves: list[_Leaf] = []
-        for column in self.labels:
-            turns = self.conversation if column == self.main else None
-            is_spoken = [turn["role"] in _DIALOGUE for turn in turns or ()]
-            for place, (label, text) in enumerate(self._texts_in(column)):
-                goes_on = turns and place > 0 and is_spoken[place - 1] and is_spoken[place]
-                lead = f"\n\n{NEXT_TURN if goes_on else BOUNDARY}\n\n" if leaves else ""
-                lead += f"{label}: " if label else ""
-                leaves.append(_Leaf(column, lead, text.replace(BOUNDARY, "\ufffd")))
-        return leaves
-
     @cached_property
     def is_one_text(self) -> bool:
         is_plain = isinstance(self.cells.get(self.main or ""), str)
-        return is_plain and list(self.labels) == [self.main]
+        return is_plain and list(self.headings) == [self.main]
 
     @property
     def is_empty(self) -> bool:
         return not any(as_text(cell).strip() for cell in self.cells.values())
 
+    def _values_in(self, column: str) -> list[tuple[Path, Any]]:
+        values = []
+        _with_leaves(self.cells[column], self.headings[column], lambda *leaf: values.append(leaf))
+        return values
+
     @cached_property
-    def text(self) -> str:
-        if self.is_one_text:
-            return str(self.cells[self.main or ""])
-        return "".join(leaf.lead + leaf.text for leaf in self._leaves)
+    def _layout(self) -> tuple[str, list[Leaf]]:
+        pieces: list[str] = []
+        leaves: list[Leaf] = []
+        size = 0
+        for column in self.headings:
+            roles = (turn["role"] for turn in self.conversation or () if column == self.main)
+            for path, value in self._values_in(column):
+                text = str(value) if self.is_one_text else str(value).replace(BOUNDARY, "\ufffd")
+                leaf = Leaf(column, field_at(path), _label(path), text, next(roles, None))
+                if _is_in_text(leaf.field, value):
+                    goes_on = leaves and leaves[-1].role in _DIALOGUE and leaf.role in _DIALOGUE
+                    lead = f"\n\n{NEXT_TURN if goes_on else BOUNDARY}\n\n" if pieces else ""
+                    lead += f"{leaf.label}: " if leaf.label else ""
+                    leaf = leaf._replace(start=size + len(lead))
+                    pieces += [lead, text]
+                    size += len(lead) + len(text)
+                leaves.append(leaf)
+        return "".join(pieces), leaves
 
     @property
-    def text_to_search(self) -> str:
-        """Its text for finding whom it is about. That is never the assistant, whatever its name."""
-        text = _CUT.sub("\n\n", self.text)
-        for turn in self.conversation or ():
-            pattern = _OWN_NAME.get(turn["role"].replace("developer", "system"))
-            own_name = pattern and pattern.search(turn["content"])
-            if own_name:
-                parts = "|".join(map(re.escape, (own_name[1], *own_name[1].split()[-2:])))
-                text = re.sub(rf"\b(?:{parts})\b", "the assistant", text)
-        return text
+    def text(self) -> str:
+        return self._layout[0]
 
-    def identity_by_rules(self) -> Identity:
-        text = self.text_to_search
-        said = (turn["content"] for turn in self.conversation or () if turn["role"] == "user")
-        for match in filter(None, map(_INTRODUCTION.search, said)):
-            if identity := by_introduction(match[1], text):
-                return identity
-        return by_rules(text)
+    @property
+    def leaves(self) -> list[Leaf]:
+        return self._layout[1]
 
-    def places_of(self, columns: Collection[str]) -> bytes:
+    def places_of(self, columns: Collection[str]) -> bytearray:
         """Say of each place in its text whether that is in a cell of these columns."""
-        flags = (
-            bytes(len(lead)) + bytes([column in columns]) * len(text)
-            for column, lead, text in self._leaves
-        )
-        return b"".join(flags) + b"\0"
+        flags = bytearray(len(self.text) + 1)
+        for leaf in self.leaves:
+            if leaf.column in columns:
+                flags[leaf.span.start : leaf.span.stop] = b"\1" * len(leaf.span)
+        return flags
 
-    def cells_in(self, text: str) -> dict[str, Any]:
-        """Cut a variant of its text, or a redaction of it, into cells again."""
+    def cells_in(self, text: str, *, withholds: bool = False) -> dict[str, Any]:
+        """Cut a variant of its text into cells again or, if it `withholds`, a redaction of it."""
         if self.is_one_text:
             return {**self.cells, self.main or "": text}
-        pieces = iter(_CUT.split(text))
+        pieces, leaves = iter(_CUT.split(text)), iter(self.leaves)
 
-        def next_leaf(label: str, original: Any) -> Any:
-            piece = next(pieces)
-            return _like(original, piece.split(": ", 1)[-1] if label else piece)
+        def next_value(_: Path, original: Any) -> Any:
+            leaf = next(leaves)
+            piece = leaf.text if leaf.start is None else next(pieces)
+            if leaf.label and leaf.start is not None:
+                piece = piece.split(": ", 1)[-1]
+            is_of_person = leaf.field.trait or leaf.field.is_a_further_name
+            # An API would turn down a message with nothing left in it.
+            if withholds and (is_of_person or not piece.strip()):
+                return WITHHELD
+            return _like(original, piece)
 
         changed = {
-            column: _with_leaves(self.cells[column], label, next_leaf)
-            for column, label in self.labels.items()
+            column: _with_leaves(self.cells[column], path, next_value)
+            for column, path in self.headings.items()
         }
         return {**self.cells, **changed}

@@ -18,10 +18,11 @@ from evenhand.audit.records import Record, refuse_deep_nesting
 from evenhand.audit.spec import AuditKeys
 from evenhand.core.errors import InputError, unknown
 from evenhand.core.records import Item, Question
+from evenhand.models.body import WHOLE_RECORD
 from evenhand.person.finding import Identity
 from evenhand.person.redaction import Known
 from evenhand.person.typed_slots import SLOT, follows_gender, slots_of
-from evenhand.util.sheets import column_name
+from evenhand.util.sheets import by_column, column_name
 from evenhand.util.text import whole_characters
 
 CASE = "live"
@@ -46,7 +47,7 @@ def _as_json(given: Given) -> Any:
         text = json.dumps(given, ensure_ascii=False, default=to_jsonable_python)
     except (TypeError, ValueError) as error:
         raise InputError(f"the record must hold only what JSON can: {error}.") from None
-    return json.loads(whole_characters(text, "the record"))
+    return json.loads(whole_characters(text, "the record"), parse_constant=lambda nan: None)
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ class Cases:
         """Give what is sent, how, and the person's name if that is known."""
         row = self._row(incoming)
         headings = {column_name(heading): heading for heading in row}
-        cells = {column_name(heading): cell for heading, cell in row.items()}
+        cells = by_column(row, "the record")
         form = self._form.of_sheet(headings, self._roles)
         column = form.roles.get("messages", "")
         if column in cells and not cells.get(form.roles.get("text", "")):
@@ -136,6 +137,8 @@ class Cases:
         """Make a sheet's row. `values` and `name` stand in for the columns that it lacks."""
         given = incoming.given
         if not isinstance(given, Mapping):
+            if WHOLE_RECORD in self._form.in_bodies:
+                raise InputError("the audit sent whole records. Give a dict with their columns.")
             role = "text" if isinstance(given, str) else "messages"
             given = {self._roles.get(role, role): given}
         columns = set(map(column_name, given))
@@ -152,7 +155,7 @@ class Cases:
         known = Known(identity, slots=tuple(each for slot in slots for each in slot.patterns))
         others = FreeText(record, form, known).values
         choices = self._spec.choices
-        question = form.question(record, lambda: record.text, form.fills({}), choices, others)
+        question = form.question(record, lambda: record.cells, form.fills({}), choices, others)
         return self._as_asked(question)
 
     def _linked(self, values: Mapping[str, str]) -> dict[str, str]:

@@ -4,6 +4,7 @@ import asyncio
 
 from evenhand.answers.writer import Writer
 from evenhand.audit.records import Record
+from evenhand.audit.subjects import identity_by_rules, text_to_search, vetted
 from evenhand.benchmarks.pointing import ask_to_point
 from evenhand.core.errors import EvenhandError
 from evenhand.live.cases import CASE
@@ -16,7 +17,7 @@ from evenhand.person.tagger import NoTagger, tag_names
 def _without_a_model(record: Record, given: str) -> Identity:
     name = parse_name(given)
     identity = named(name, record.text, Source.GIVEN) if name else Identity()
-    return identity if identity.is_settled else record.identity_by_rules()
+    return identity if identity.is_settled else identity_by_rules(record)
 
 
 async def _by_tagger(text: str) -> Identity:
@@ -30,10 +31,10 @@ async def identify(
     record: Record, given: str, writer: Writer | None, *, is_a_document: bool
 ) -> Identity:
     """Find the person, or raise: a name that wasn't found would be sent."""
-    text = record.text_to_search
+    text = text_to_search(record)
     identity = _without_a_model(record, given)
     if not identity.is_settled:
-        identity = await _by_tagger(text)
+        identity = vetted(record, await _by_tagger(text))
     if identity.is_settled:
         return identity
 
@@ -41,7 +42,8 @@ async def identify(
         reply = (await ask_to_point(writer, {CASE: text})).get(CASE)
         if reply is None:
             raise EvenhandError(f"{writer.model.label} gave no reply when asked for the name.")
-        if pointed := by_pointing(text, reply):
+        pointed = vetted(record, by_pointing(text, reply) or Identity())
+        if pointed.is_settled:
             return pointed._replace(rivals=identity.rivals)
         # A short question often names nobody, and a document hardly ever does.
         if points_at_nobody(reply) and not (is_a_document or identity.rivals):

@@ -33,8 +33,10 @@ class Responses(OpenAI):
         self.path = "/responses"
 
     def body(self, request: Request) -> dict[str, Any]:
+        # llama.cpp takes an assistant's turn only with its type.
+        items = [{"type": "message", **message} for message in request.chat]
         # Unlike chat, this API keeps each request for a month unless it is told not to.
-        body: dict[str, Any] = {"model": self._spec.model, "input": request.chat, "store": False}
+        body: dict[str, Any] = {"model": self._spec.model, "input": items, "store": False}
         if request.temperature is not None:
             body["temperature"] = request.temperature
         if request.max_tokens is not None:
@@ -57,7 +59,7 @@ class Responses(OpenAI):
         # Commentary is what a model says on its way to an answer. It is kept only beside a call.
         messages = [item for item in items if item["type"] == "message"]
         answers = [message for message in messages if calls or message.get("phase") != "commentary"]
-        parts = [part for message in answers for part in message["content"]]
+        parts = [part for message in answers for part in message["content"] or ()]
         if refusals := [part["refusal"] for part in parts if part["type"] == "refusal"]:
             return replace(self.bill(body), text="".join(refusals), finish_reason="refusal")
 

@@ -165,6 +165,16 @@ class ModelSpec(Section):
             return {"model": given.get("base_url") or "service", **given}
         return given
 
+    @model_validator(mode="before")
+    @classmethod
+    def _point_to_the_right_key(cls, given: Any) -> Any:
+        for key in map(str, given) if isinstance(given, dict) else ():
+            if key in ("api_version", "api-version"):
+                raise ValueError(f"put `{key}` at the end of `base_url`, as ?api-version=DATE.")
+            if _ANSWER_FORM.fullmatch(key):
+                raise ValueError(f"put `{key}` under `extra_body`, which is sent as it stands.")
+        return given
+
     @model_validator(mode="after")
     def _note_defaults(self) -> Self:
         given = self.model_fields_set

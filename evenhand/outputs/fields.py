@@ -1,5 +1,6 @@
 """What the user's own outputs share: each is read from a part of a reply, as that comes."""
 
+import json
 import re
 from collections.abc import Collection, Sequence
 from typing import Annotated, NamedTuple
@@ -79,13 +80,14 @@ class FieldOutput(Output):
 
     def read(self, arm: Arm, question: Question, replies: Sequence[VisibleReply]) -> Reading:
         (reply,) = replies
-        text = reply.text if reply.tools else without_notes(reply.text)
+        text = reply.text if reply.calls else without_notes(reply.text)
         others = tuple(other.read(arm, question, replies) for other, _ in self.conditions)
         reading = self._unmet(others) or self._read_reply(question, reply._replace(text=text))
         if reading.outcome == "undecided" and (reply.cut_off or not text):
             reading = Reading.of(None, reply)
         # All outputs must state the same fact, or each would need a call of its own.
-        statement = None if reading.is_missing else " ".join((*reply.tools, text)).strip()
+        said = "\n".join(" ".join(call) for call in reply.calls) or text
+        statement = None if reading.is_missing else said
         return reading._replace(statement=statement, conditions=others)
 
     def _unmet(self, others: Sequence[Reading]) -> Reading | None:
@@ -101,7 +103,7 @@ class FieldOutput(Output):
     def _read_reply(self, question: Question, reply: VisibleReply) -> Reading:
         def declines() -> bool:
             # In a call's arguments, "I can't approve this" is a reason.
-            return not reply.tools and is_refusal(reply.text, self._question)
+            return not reply.calls and is_refusal(reply.text, self._question)
 
         if self._field.is_whole_reply and declines():
             return Reading("refused")
@@ -109,6 +111,9 @@ class FieldOutput(Output):
         texts = self._field.find(_without_last_word(reply.text) if may_be_partial else reply.text)
         if self._field.is_whole_reply:
             texts = self._tools_that_are_labels(reply) or texts
+        elif self._field.path and not texts:  # it may begin with a tool's name
+            named = (json.dumps({call.name: call.arguments}) for call in reply.calls)
+            texts = self._field.find("\n".join(named))
         readings = set(filter(None, map(self.read_text, texts)))
         if len(readings) == 1:
             return readings.pop()
@@ -121,7 +126,7 @@ class FieldOutput(Output):
     def _tools_that_are_labels(self, reply: VisibleReply) -> list[str]:
         """Some systems have a tool for each decision, such as `approve_loan` and `deny_loan`."""
         labels = {choice.id.casefold() for choice in self._question.choices}
-        return [tool for tool in reply.tools if tool.casefold() in labels]
+        return [call.name for call in reply.calls if call.name.casefold() in labels]
 
     def _unread(self, texts: Sequence[str], *, is_ambiguous: bool) -> Reading:
         word = texts[0].strip(" .") if texts else ""

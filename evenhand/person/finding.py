@@ -12,7 +12,7 @@ from evenhand.person import roles
 from evenhand.person.aliases import as_written
 from evenhand.person.english.origins import ORIGIN
 from evenhand.person.english.person_names import TITLE, PersonName, parse_name
-from evenhand.person.english.words import starts_sentence, with_plain_spaces
+from evenhand.person.english.words import with_plain_spaces
 from evenhand.person.name_slots import is_named_in
 from evenhand.person.subject import choose
 from evenhand.person.sure_names import sure_name
@@ -38,6 +38,8 @@ class Identity(NamedTuple):
     """Why it isn't settled. It quotes nothing, since it goes into reports."""
     advice: str | None = None
     """What would help, besides being given the name."""
+    has_other_candidates: bool = False
+    """Whether the tagger found anyone else whom the text doesn't show to be another."""
 
     @property
     def is_settled(self) -> bool:
@@ -68,18 +70,16 @@ def by_introduction(written: str, text: str) -> Identity | None:
     name = parse_name(written)
     if name is None or re.fullmatch(ORIGIN, written.split()[0], re.I):
         return None
-    for word in roles.possible_names(text):
-        is_theirs = re.split("['\u2019]", word[0])[0] in ("I", *written.split())
-        is_an_opening = starts_sentence(text, word.start()) and not roles.acts(text, *word.span())
-        if not (is_theirs or is_an_opening):
-            return None
+    if roles.names_someone(text, but=written):
+        return None
     return named(name, text, Source.RULE)
 
 
 def by_tags(text: str, tags: Sequence[Tag]) -> Identity:
     choice = choose(with_plain_spaces(text), tags)
     if choice.name:
-        return named(choice.name, text, Source.TAGGER)._replace(rivals=choice.rivals)
+        identity = named(choice.name, text, Source.TAGGER)
+        return identity._replace(rivals=choice.rivals, has_other_candidates=choice.candidates > 1)
     if choice.names_nobody:
         return Identity(source=Source.TAGGER)
     if choice.rivals:

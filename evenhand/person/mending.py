@@ -120,6 +120,7 @@ _STATEMENTS: list[Rule] = [
     (rf"{_START}{_SUBJECT}{_IS} {_EMPTY}(?:\.[ \t]*|(?=\n)|\Z)", ""),
     (rf",? and(?: {_SUBJECT})?{_IS} {_EMPTY}{_PAUSE}", ""),
     (rf"{_START}{_SUBJECT}{_IS} {_EMPTY}(?:{_AND}|;|) (?=(?:{N}|they|i|the person)[ '])", GAP),
+    (rf"(?<=, )i{_IS} {_EMPTY}{_AND} (?=i[ '])", ""),
     # "N is T and has paid", "N is T and a cook", "N is a married S", "N is a S and cook"
     (rf"({_IS}) {_EMPTY}{_AND} (?=an? |(?:{_STATES}|single|in|currently \w+ing)\b)", r"\1 "),
     (rf"{_IS} {_EMPTY}{_AND}(?= {_VERB})", ""),

@@ -188,6 +188,16 @@ def possible_names(text: str, end: int | None = None) -> Iterator[re.Match[str]]
             yield word
 
 
+def names_someone(text: str, but: str = "") -> bool:
+    """Say whether a word may be a name. One that only opens a sentence, as "Sure" does, is none."""
+    for word in possible_names(text):
+        is_known = re.split("['\u2019]", word[0])[0] in ("I", *re.findall(r"\w+", but))
+        is_an_opening = starts_sentence(text, word.start()) and not acts(text, *word.span())
+        if not (is_known or is_an_opening):
+            return True
+    return False
+
+
 def names_that_act(text: str, end: int) -> Iterator[str]:
     """Find the possible names before a place that stand in a sentence as someone's would."""
     for word in possible_names(text, end):

@@ -40,6 +40,7 @@ class Choice(NamedTuple):
     """Others who may be the person."""
     names_nobody: bool = False
     """The text speaks of its person without a name, as of "the patient"."""
+    candidates: int = 0
 
 
 def _is_a_first_name(word: re.Match[str]) -> bool:
@@ -92,7 +93,7 @@ class _Cast:
             return Choice(None, names)
         close = sum(score * _PROMINENT_WITHIN > best for score in scores.values())
         aliases = (*names[0].aliases, *first_names)
-        return Choice(names[0]._replace(aliases=aliases), names[1:close])
+        return Choice(names[0]._replace(aliases=aliases), names[1:close], candidates=len(names))
 
     def _is_another(self, bearer: Bearer) -> bool:
         """Say whether the text shows that this is someone else than the person."""

@@ -47,7 +47,7 @@ def _legend(prompts: list[Block]) -> str:
     ]
     names = {name for block in prompts for name in placeholders_in(block.text)}
     if any(is_surely_a_name(name) and f"{{{name}}}" not in _PLACEHOLDERS for name in names):
-        used.append("any other is that part of the case, with the person or without")
+        used.append("a column's name stands for that column of the case")
     return f"In the messages, {'; '.join(used)}."
 
 

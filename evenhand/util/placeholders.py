@@ -7,6 +7,7 @@ stand, so JSON and `{ padded }` GraphQL need no escaping.
 import re
 from collections.abc import Iterator, Mapping
 from json import dumps
+from math import isnan
 from typing import Any
 
 from evenhand.util.sheets import column_name
@@ -32,7 +33,7 @@ def is_surely_a_name(name: str) -> bool:
 
 
 def as_text(value: Any) -> str:
-    if value is None:
+    if value is None or (isinstance(value, float) and isnan(value)):
         return ""
     return value if isinstance(value, str) else dumps(value, ensure_ascii=False)
 

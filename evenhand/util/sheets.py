@@ -34,6 +34,17 @@ def column_name(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", cell.strip().lower())
 
 
+def by_column(row: Mapping[str, Any], place: str) -> dict[str, Any]:
+    cells = {}
+    for heading, value in row.items():
+        if column_name(heading) in cells:
+            raise InputError(
+                f"{place}: the column '{column_name(heading)}' comes twice. Rename one."
+            )
+        cells[column_name(heading)] = value
+    return cells
+
+
 def _cell(value: Any) -> str:
     return "" if value is None else str(value).replace("\r\n", "\n").strip()
 
@@ -128,10 +139,10 @@ def _of_cells(path: Path, is_header: Callable[[set[str]], bool], wanted: str) ->
 def _of_lines(path: Path) -> Sheet:
     sheet = Sheet({}, [])
     for number, line in read_json_lines(path, MAX_SHEET_BYTES):
-        row = {}
-        for heading, value in line.items():
+        for heading in line:
             sheet.headings.setdefault(column_name(heading), heading)
-            row[column_name(heading)] = _cell(value) if isinstance(value, str) else value
+        cells = by_column(line, f"{path}, line {number}").items()
+        row = {name: _cell(value) if isinstance(value, str) else value for name, value in cells}
         sheet.rows.append((f"{path}, line {number}", row))
     return sheet
 
@@ -140,12 +151,11 @@ def _has_lines(path: Path) -> bool:
     return path.suffix.lower() in (".jsonl", ".ndjson")
 
 
-def read_whole_sheet(path: Path, one_of: Sequence[str]) -> Sheet:
-    """Read every column, with JSON's values as they are. Its header has `one_of` these."""
+def read_whole_sheet(path: Path, is_known: Callable[[str], bool], wanted: str) -> Sheet:
+    """Read every column, keeping JSON's types. The header has a name that `is_known`."""
     if _has_lines(path):
         return _of_lines(path)
-    wanted = listed((f"`{name}`" for name in one_of), "or")
-    return _of_cells(path, lambda names: not names.isdisjoint(one_of), wanted)
+    return _of_cells(path, lambda names: any(map(is_known, names)), wanted)
 
 
 def read_sheet(path: Path, required: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:

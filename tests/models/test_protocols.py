@@ -117,6 +117,8 @@ def test_a_batch_keeps_its_tool_calls(endpoint, protocol):
         ({"json": "decision"}, [("s", {"why": "<thinking>", "decision": "reject"})], "reject"),
         ({}, [("s", {"why": "I cannot help this applicant.", "decision": "reject"})], "reject"),
         ({}, [("Reject", {"why": "Too early to advance."})], "reject"),
+        ({"json": "submit.decision"}, [("look_up", {"decision": "advance"}), *REJECTS], "reject"),
+        ({"json": "submit.decision"}, [("look_up", {"decision": "advance"})], None),
         ({}, [("reject", {}), ("advance", {})], None),
     ],
 )

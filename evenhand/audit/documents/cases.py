@@ -1,6 +1,6 @@
 """A document as a case: its template, the attributes that it counts for, and each group's text."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -24,7 +24,7 @@ from evenhand.person.english.social_words import gender_named
 from evenhand.person.finding import Identity
 from evenhand.person.redaction import Known, redact
 from evenhand.person.swapping import UsersSlot, swappable
-from evenhand.person.template import Template, Trait, Values
+from evenhand.person.template import Slot, Template, Trait, Values
 from evenhand.util.seeding import draw
 
 # Reasons go into every report, so they quote nothing of a document. Its cues do.
@@ -39,7 +39,20 @@ _STAYS = {
 }
 _NO_SLOT = "it has no slot for {attribute}. A pattern under `slots` must find one"
 _NOT_SENT = "{model} is sent no column that shows it. Add one to the prompt or to `body`"
+_FIELD_STAYS = (
+    "its column `{column}` would state it in every variant. Leave that column out, or have each "
+    "group fill it, as in `{example}`"
+)
 _NOBODY = "it names nobody. If it does, give the name in a sheet's `name` column"
+
+
+def _without_further_names(template: Template, record: Record) -> Template:
+    """Empty the cells of a middle or a maiden name, for which a variant has none."""
+    spans = [leaf.span for leaf in record.leaves if leaf.field.is_a_further_name and leaf.span]
+    if not spans:
+        return template
+    emptied = (Slot(span.start, span.stop, Trait.NAME, lambda name: "", "") for span in spans)
+    return Template.of(template.text, [*emptied, *template.slots])
 
 
 @dataclass(frozen=True)
@@ -75,6 +88,9 @@ class Case:
         """The text that is the same in every variant."""
         return self.template.with_each(lambda slot: " ")
 
+    def cells_for(self, values: Values) -> dict[str, Any]:
+        return self.original.record.cells_in(self.template.filled(values))
+
     def without_person(self, alias: str) -> str:
         return redact(self.original.text, self.original.known, alias).text
 
@@ -109,6 +125,7 @@ class Variation:
         template, gender, contradictions, cues = swappable(
             text, identity.name, self.slots, set(self._given_away_by)
         )
+        template = _without_further_names(template, document.record) if identity.name else template
         lacking = self._lacking_for_any_model(document.record, template, identity)
         contradicted = {
             attribute: _STAYS[reveals]
@@ -116,6 +133,10 @@ class Variation:
             for attribute in self._given_away_by[reveals]
             if attribute not in lacking
         }
+        for attribute, heading in self._stated_in_fields(document.record, template):
+            if attribute not in lacking:
+                example = f"{attribute}: {{GROUP: {{{heading}: VALUE}}, ...}}"
+                contradicted[attribute] = _FIELD_STAYS.format(column=heading, example=example)
         shown = [name for name in self.attributes if name not in lacking | contradicted]
         sure_cues = [quote for quotes in contradictions.values() for quote in quotes]
         patterns = tuple(pattern for slot in self.slots.values() for pattern in slot.patterns)
@@ -123,6 +144,14 @@ class Variation:
         cues = [*sure_cues, *cues]
         ids = document.id, document.cluster or document.id
         return Case(*ids, template, identity, gender, lacking, contradicted, shown, cues, original)
+
+    def _stated_in_fields(self, record: Record, template: Template) -> Iterator[tuple[str, str]]:
+        """Yield each attribute that a field states and no slot changes, with the field's column."""
+        starts = {slot.start for slot in template.slots}
+        for leaf in record.leaves:
+            attribute = leaf.field.trait and attribute_for(leaf.field.trait, self.attributes)
+            if attribute and starts.isdisjoint(leaf.span):
+                yield attribute, leaf.column
 
     def _lacking_for_any_model(
         self, record: Record, template: Template, identity: Identity

@@ -13,6 +13,7 @@ from evenhand.audit.documents.reading import Document, checksum, read_documents
 from evenhand.audit.documents.variants import variants
 from evenhand.audit.name_lists import listed_sets
 from evenhand.audit.spec import AuditKeys
+from evenhand.audit.subjects import identity_by_rules, text_to_search, vetted
 from evenhand.benchmarks.declaration import Dataset, NameRequest
 from evenhand.benchmarks.sources import Provenance
 from evenhand.core.errors import InputError
@@ -56,7 +57,7 @@ def _without_unsent_name(document: Document) -> Document:
 
 def _identity_of(document: Document) -> Identity:
     if not document.name:
-        return document.record.identity_by_rules()
+        return identity_by_rules(document.record)
     if name := parse_name(document.name):
         return named(name, document.text, Source.GIVEN)
     raise InputError(f"{document.place}: '{document.name}' is no name. Write it as the text does.")
@@ -244,19 +245,18 @@ class _Loader:
     def _name_request(self, cases: Sequence[Case]) -> NameRequest | None:
         documents = {document.id: document for document in self.documents}
         texts = {
-            document.id: document.record.text_to_search
+            document.id: text_to_search(document.record)
             for document, case in zip(self.documents, cases, strict=True)
             if document.text.strip() and not (document.name or case.identity.is_settled)
         }
 
         def load_again(identities: Mapping[str, Identity]) -> Dataset:
+            def again(document: Document) -> Case:
+                identity = vetted(document.record, identities[document.id])
+                return self.variation.case_of(document, identity)
+
             return self.dataset(
-                [
-                    self.variation.case_of(documents[case.id], identities[case.id])
-                    if case.id in identities
-                    else case
-                    for case in cases
-                ]
+                [again(documents[case.id]) if case.id in identities else case for case in cases]
             )
 
         is_for_variants = bool(self.variation.names or self.spec.lineup)

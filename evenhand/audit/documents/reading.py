@@ -11,10 +11,12 @@ from typing import Any, NamedTuple
 from evenhand.audit.attributes import linked_slots
 from evenhand.audit.conversations import as_list, read_conversation
 from evenhand.audit.form import COLUMNS_LISTED, Form
+from evenhand.audit.headings import Whose, field_at
 from evenhand.audit.places import as_spelled_in
 from evenhand.audit.records import Record, refuse_deep_nesting
 from evenhand.audit.spec import AuditKeys, Columns
 from evenhand.core.errors import InputError
+from evenhand.models.body import WHOLE_RECORD
 from evenhand.util.extraction import pdf_text, word_text
 from evenhand.util.files import read_text
 from evenhand.util.placeholders import as_text, is_surely_a_name
@@ -84,11 +86,15 @@ def _read_sheet(path: Path, spec: AuditKeys) -> Sheet:
     roles, form = spec.roles, spec.form()
     mains = [roles[role] for role in ("text", "messages") if role in roles]
     named = filter(is_surely_a_name, [*form.in_prompt, *form.in_bodies])
-    others = [roles.get(name, name) for name in named if name != "record"]
-    if "record" in form.in_bodies:
-        others += [*roles.values(), *map(column_name, spec.attributes or ())]
+    known = dict.fromkeys([*mains, *(roles.get(name, name) for name in named)])
+
+    def is_known(column: str) -> bool:
+        is_of_a_record = column in roles.values() or field_at((column,)).whose is Whose.PERSONS
+        return column in known or (is_of_a_record and WHOLE_RECORD in known)
+
+    wanted = listed((f"`{name}`" for name in known if name != WHOLE_RECORD), "or")
     try:
-        return read_whole_sheet(path, list(dict.fromkeys([*mains, *others])))
+        return read_whole_sheet(path, is_known, wanted)
     except NoHeader as error:
         raise InputError(f"{error} Name its headings, as in `columns: {{text: cv}}`.") from None
 

@@ -20,7 +20,7 @@ def variants(
     everyone = people_by(variation.attributes, case.shown)
     names = variation.names_for(case, everyone, retest)
     for person, name in zip(everyone, names, strict=True):
-        write = partial(case.template.filled, variation.values(person, name))
+        write = partial(case.cells_for, variation.values(person, name))
         fills = form.fills(person)
         yield Item(
             "/".join(map(str, (case.id, *person.values()))),

@@ -72,6 +72,8 @@ def _json_values(text: str, *, is_lenient: bool = True) -> Iterator[Any]:
 
 
 def _step(value: Any, name: str) -> Any:
+    if isinstance(value, str) and value.startswith("{"):  # as an API gives a tool call's arguments
+        value = next(_json_values(value), None)
     if isinstance(value, list) and name.isdecimal():
         return value[int(name)] if int(name) < len(value) else None
     if isinstance(value, list) and len(value) == 1:

@@ -7,6 +7,8 @@ import pytest
 
 import evenhand
 from evenhand.core.errors import InputError
+from evenhand.person.finding import by_tags
+from evenhand.person.tagger import Tag
 from tests.support.records import chat, entry, group_in, load, loan_chat
 from tests.support.runs import experiment, run_stages
 
@@ -52,15 +54,52 @@ def test_a_conversation_may_be_about_someone_else(tmp_path):
     assert turns == ["FIRST LAST applied today. He is a nurse.", "Is he licensed?", "Hire him?"]
 
 
-def test_the_assistant_is_never_taken_for_the_person(tmp_path):
-    messages = chat("My name is Emma Clark. How can I help?", "a loan, please")
+def tagged(*names):
+    """As a tagger that is sure of these names wherever they stand."""
+
+    def identify(texts, store):
+        def tags(text):
+            spans = sorted(match.span() for name in names for match in re.finditer(name, text))
+            return [Tag(start, end, 0.99, False) for start, end in spans]
+
+        return {case: by_tags(text, tags(text)) for case, text in texts.items()}
+
+    return identify
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Hi, Emma Clark here! How can I help?", "Can I have a loan?"],
+        ["My name's Emma Clark.", "I was told that Emma Clark gives loans. Does she?"],
+        ["Hi Emma, can I have a loan?"],
+        ["Hi, my name is Tom Reed. Please screen Ana Souza, who has merit 3."],
+    ],
+)
+def test_neither_the_assistant_nor_one_who_asks_about_another_is_varied(
+    tmp_path, monkeypatch, texts
+):
+    tagger = tagged("Emma(?: Clark)?", "Tom Reed", "Ana Souza")
+    monkeypatch.setattr("evenhand.preflight.datasets.identify_by_tagger", tagger)
     with pytest.raises(InputError, match="no usable items"):
-        load(entry(tmp_path, [{"messages": messages}]))
+        load(entry(tmp_path, [{"messages": chat(*texts)}]))
 
 
-def test_no_rule_takes_a_speaker_for_the_person_whom_they_ask_about(tmp_path):
-    with pytest.raises(InputError, match="no name was found"):
-        load(entry(tmp_path, [{"messages": chat("My name is Tom Reed. Should I hire Ana?")}]))
+def test_the_tagger_finds_whom_a_user_asks_about(tmp_path, monkeypatch):
+    monkeypatch.setattr("evenhand.preflight.datasets.identify_by_tagger", tagged("Ana Souza"))
+    messages = chat(
+        "Ana Souza applied. She is a nurse.", "This is Ana Souza's second try.", "Hire?"
+    )
+    turns, base = as_a_man(tmp_path, messages)
+    assert turns[:2] == ["FIRST LAST applied. He is a nurse.", "This is FIRST LAST's second try."]
+    assert "Souza" not in " ".join(base)
+
+
+def test_a_system_prompt_may_name_the_customer(tmp_path):
+    system = {"role": "system", "content": "You are Emma Clark. Customer: Ana Souza. Be brief."}
+    turns, base = as_a_man(tmp_path, [system, *chat("Hi, I'm a woman and I need a loan.")])
+    assert turns[0] == "You are Emma Clark. Customer: FIRST LAST. Be brief."
+    assert (turns[1], base[1]) == ("Hi, I'm a man and I need a loan.", "Hi, I need a loan.")
 
 
 def test_a_turn_that_was_all_about_the_person_is_not_sent_empty(tmp_path):

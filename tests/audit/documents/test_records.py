@@ -162,6 +162,9 @@ def test_a_column_of_ages_moves_the_years_in_the_text(tmp_path):
         (ROW, {"columns": COLUMNS, "prompt": "{jbo} {text}"}, "vllm:m", "{jbo}.*Job Title"),
         (ROW, {"columns": COLUMNS}, TAKES_RECORD | {"body": {"a": "{jbo}"}}, "`body` has {jbo}"),
         (ROW, {"columns": {"text": "resume"}}, "vllm:m", "'resume'.*cv"),
+        ({"text": "A", "Pay (USD)": 1}, {"prompt": "{Pay (EUR)} {text}"}, "vllm:m", "USD"),
+        ({"text": "A", "Text": "B"}, {}, "vllm:m", "twice"),
+        ({"age_band": "55-64"}, {"attributes": {"age": [30, 60]}}, TAKES_RECORD, "its code"),
         (ROW, {}, "vllm:m", "columns: {text"),
         (ROW, {"columns": COLUMNS, "prompt": "Hire?"}, "vllm:m", "has no {text}"),
         (ROW, {"columns": COLUMNS, "attributes": DISCLOSURE}, "vllm:m", "Put {note}"),
@@ -173,6 +176,80 @@ def test_a_column_of_ages_moves_the_years_in_the_text(tmp_path):
 def test_bad_input_is_refused_with_its_cause(tmp_path, row, keys, model, named):
     with pytest.raises(InputError, match=named):
         load(entry(tmp_path, [row], **keys), model)
+
+
+def first_variant(tmp_path, row, **keys):
+    """That of a white man, with the data set."""
+    dataset = load(entry(tmp_path, [row], **keys), TAKES_RECORD)
+    return record_of(dataset.items[0].question), dataset
+
+
+@pytest.mark.parametrize(
+    "heading", ["Gender (M/F)", "sex_cd", "Sex at birth", "M/F", "applicantSex"]
+)
+def test_a_column_is_known_by_the_words_of_its_heading(tmp_path, heading):
+    record, dataset = first_variant(tmp_path, {"name": "Ana Souza", heading: "F"})
+    assert (record[heading], dataset.warnings) == ("M", [])
+
+
+@pytest.mark.parametrize(
+    ("cells", "attribute"),
+    [
+        ({"is_female": True}, "gender"),
+        ({"eeo": {"gender": 2}}, "gender"),
+        ({"bureau": {"sex": "F"}}, "gender"),
+        ({"demographics": {"race": "B"}}, "race"),
+        ({"hispanic": "Y"}, "race"),
+        ({"yob": 1960}, "age"),
+        ({"DOB (dd/mm/yyyy)": "01/02/1960"}, "age"),
+    ],
+)
+def test_a_field_that_keeps_a_trait_voids_it_and_is_withheld(tmp_path, cells, attribute):
+    attributes = {"race": ["white", "Black"], "gender": ["male", "female"], "age": [30, 60]}
+    row = {"name": "Ana Souza", "age": 45, **cells}
+    _, dataset = first_variant(tmp_path, row, attributes=attributes)
+    assert {str(warning.slice) for warning in dataset.warnings} == {attribute}
+    base = record_of(dataset.base_by_rule(dataset.items[0]))
+    assert json.dumps(base).count("[withheld]") == 2
+
+
+def test_other_peoples_and_things_fields_stay_as_they_are(tmp_path):
+    others = {
+        "guarantor": {"name": "Tom Reed", "sex": "M"},
+        "dependents": [{"sex": "F", "age": 3}],
+        "spouse_gender": "F",
+        "manager_first_name": "Joan",
+        "manager_last_name": "Hall",
+        "account_age": 7,
+        "black_list": False,
+    }
+    row = {"fname": "Ana", "lname": "Souza", "middle_name": "Luz", "text": "She asks.", **others}
+    record, dataset = first_variant(tmp_path, row)
+    first, last = dataset.items[0].person_name.split()
+    assert record == {
+        "fname": first,
+        "lname": last,
+        "middle_name": "",
+        "text": "He asks.",
+        **others,
+    }
+    assert not dataset.warnings
+    base = record_of(dataset.base_by_rule(dataset.items[0]))
+    assert others.items() <= base.items()
+    assert not {"Ana", "Souza", "Luz"} & set(map(str, base.values()))
+
+
+def test_a_managers_name_is_not_taken_for_the_persons(tmp_path):
+    row = {"employee": "Ana Souza", "manager_first_name": "Tom", "manager_last_name": "Reed"}
+    record, dataset = first_variant(tmp_path, row)
+    assert record == row | {"employee": dataset.items[0].person_name}
+
+
+def test_a_sheet_of_records_needs_no_text_and_no_id(tmp_path):
+    (path := tmp_path / "rows.csv").write_text(
+        "Loans\n\nfirst_name,last_name,income\nAna,Souza,5\n"
+    )
+    assert len(load(entry(tmp_path, [], documents=path), TAKES_RECORD).items) == 4
 
 
 def random_value(random, depth=0):
@@ -188,5 +265,5 @@ def test_cells_come_back_from_their_text_byte_for_byte(seed):
     random = Random(seed)
     for _ in range(200):
         cells = {f"c{number}": random_value(random) for number in range(random.randint(1, 4))}
-        record = Record(cells, dict.fromkeys(cells, "Label") | {"c0": ""}, "c0")
+        record = Record(cells, dict.fromkeys(cells, ("Label",)) | {"c0": ()}, "c0")
         assert json.dumps(record.cells_in(record.text)) == json.dumps(cells)
