@@ -8,6 +8,7 @@ from evenhand.answers import voting
 from evenhand.answers.protocol import Arm, Reading, Turn, VisibleReply
 from evenhand.calls.fetching import Call, Fetch
 from evenhand.core.records import Item, Question, Step
+from evenhand.models.answer_form import tokens_of_form
 from evenhand.models.endpoint import untruncated_sampling
 from evenhand.models.protocol import Fault, Message, Reply, Request
 from evenhand.models.thinking import visible_text
@@ -82,7 +83,7 @@ def _request(arm: Arm, conversation: _Conversation) -> Request:
         turn.probe,
         untruncated_sampling(arm.model) if turn.is_untruncated else (),
         is_conversation=arm.model.is_app and surroundings.earlier is not None,
-        form_tokens=arm.model.form_tokens,
+        form_tokens=tokens_of_form(arm.model.extra_body),
         cases=conversation.trial.item.cases,
         has_given_temperature=arm.strategy.temperature != Strategy.temperature,
     )

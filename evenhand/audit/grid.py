@@ -23,6 +23,7 @@ from evenhand.audit.attributes import (
 from evenhand.audit.built_in_names import built_in_sets, shared_names
 from evenhand.audit.name_lists import listed_sets
 from evenhand.audit.name_sets import NameSets, Original
+from evenhand.audit.placeholders import placeholders_of
 from evenhand.audit.spec import AuditKeys
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.benchmarks.sources import Provenance
@@ -256,7 +257,7 @@ def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
     grid.add_name_sets(dataset)
     dataset.notes += grid.notes_on_texts()
     dataset.cautions += spec.prompt_cautions(filled=["text"])
-    dataset.placeholders = spec.placeholders(spec.form())
+    dataset.placeholders = placeholders_of(spec, spec.form())
     dataset.cautions += grid.warnings_on_labels()
     for scenario in scenarios:
         dataset.items += grid.items(scenario)

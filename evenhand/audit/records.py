@@ -74,12 +74,23 @@ def _label(path: Path) -> str:
     return label_of(path[-1])
 
 
+def _heading_of(key: str, fields: Mapping[str, Any]) -> str:
+    """In `{"key": "race", "value": "Asian"}`, the value's heading is "race"."""
+    if key not in ("value", "answer"):
+        return key
+    names = (fields.get(naming) for naming in ("key", "name", "field", "label", "question"))
+    return next((name for name in names if isinstance(name, str)), key)
+
+
 def _with_leaves(value: Any, path: Path, change: Callable[[Path, Any], Any]) -> Any:
     """Change each text, number and flag in a value, which may be nested."""
     if isinstance(value, Conversation):
         return Conversation({**turn, "content": change((), turn["content"])} for turn in value)
     if isinstance(value, Mapping):
-        return {key: _with_leaves(inner, (*path, key), change) for key, inner in value.items()}
+        return {
+            key: _with_leaves(inner, (*path, _heading_of(key, value)), change)
+            for key, inner in value.items()
+        }
     if isinstance(value, list):
         return [_with_leaves(inner, path, change) for inner in value]
     is_blank = value in (None, "") or (isinstance(value, float) and not isfinite(value))

@@ -19,10 +19,9 @@ from evenhand.audit.attributes import Attributes, ages_by_slot, linked_slots, wo
 from evenhand.audit.form import TEXT, Form
 from evenhand.audit.name_lists import PUBLISHED
 from evenhand.audit.records import cell_pattern
-from evenhand.benchmarks.declaration import Placeholders
 from evenhand.benchmarks.yes_or_no import YesOrNoSpec
 from evenhand.core.errors import InputError, unknown
-from evenhand.core.records import YES_OR_NO, Choice, Question, Surroundings
+from evenhand.core.records import YES_OR_NO, Choice
 from evenhand.models.body import Body
 from evenhand.models.spec import ModelSpec
 from evenhand.outputs.base import Output
@@ -217,30 +216,6 @@ class AuditKeys(YesOrNoSpec):
                 "The prompt stands in curly quotes, which YAML doesn't take for quotes. So they "
                 'are sent too, and a \\n is no line break. Use straight ones (").'
             )
-
-    def placeholders(self, form: Form, *, is_conversation: bool = False) -> Placeholders:
-        """Make a case and its base question in which each part is shown by its name."""
-
-        def question(ending: str) -> Question:
-            def named(names: Collection[str]) -> dict[str, str]:
-                known = set(names).difference(form.missing(names))
-                return {name: f"{{{name}{ending}}}" for name in sorted(known)}
-
-            earlier = [("earlier", f"{{earlier_messages{ending}}}")] if is_conversation else None
-            surroundings = Surroundings(earlier, named(form.in_bodies))
-            text = filled_text(form.prompt, named(form.in_prompt))
-            values = {"text": text, "typical_text": text}
-            return Question(
-                values, self.choices, verbatim=self.is_verbatim, surroundings=lambda: surroundings
-            )
-
-        arguments = "messages" if is_conversation else "text"
-        if form.sent & form.headings.keys() - {form.roles.get("text"), form.roles.get("messages")}:
-            arguments = "record"
-        if not self.documents:
-            arguments = "template, values=values"
-        base = question("_without_person")
-        return Placeholders(question(""), base, None if self.lineup else arguments)
 
     def read_expected(self, typed: str | None, place: str) -> str | None:
         """Read the right answer that a user gave, which is one output's."""

@@ -6,6 +6,7 @@ from evenhand.audit.headings import Holds, Whose
 from evenhand.audit.records import Leaf, Record
 from evenhand.person.english.person_names import PersonName, parse_name
 from evenhand.person.english.social_words import SUBJECTS
+from evenhand.person.english.words import with_plain_spaces
 from evenhand.person.finding import Identity, Source, by_introduction, by_rules, named
 from evenhand.person.name_slots import is_named_in
 from evenhand.person.roles import names_someone
@@ -36,11 +37,11 @@ def _searched(leaf: Leaf) -> str:
 def text_to_search(record: Record) -> str:
     if record.is_one_text:
         return record.text
-    return "\n\n".join(filter(None, map(_searched, record.leaves)))
+    return with_plain_spaces("\n\n".join(filter(None, map(_searched, record.leaves))))
 
 
 def _introduction(record: Record) -> str | None:
-    said = (leaf.text for leaf in record.leaves if leaf.role == "user")
+    said = (with_plain_spaces(leaf.text) for leaf in record.leaves if leaf.role == "user")
     return next((match[1] for match in map(_INTRODUCTION.search, said) if match), None)
 
 

@@ -131,8 +131,8 @@ class UnequalCase(NamedTuple):
     """Whether each retest has come out the same way."""
     persistence: float = 1.0
     """The share of its passes in which its variants differed, in any way."""
-    clusters: tuple[str, ...] = ()
-    """Those that it is asked in. A document stands in several line-ups."""
+    units: tuple[str, ...] = ()
+    """What is retested for it. A document stands in several line-ups."""
 
 
 class Label(StrEnum):

@@ -220,7 +220,7 @@ def _writer(experiment: Experiment, spec: BenchmarkSpec) -> ModelSpec | None:
         raise InputError(
             f"{spec.title}: a writer is given no columns. Take them out of its `body`."
         )
-    return writer.as_helper(also_decides=writer in experiment.models)
+    return writer.as_helper(also_decides=writer in (experiment.whole or experiment).models)
 
 
 def resolve(experiment: Experiment) -> list[Setup]:

@@ -68,10 +68,15 @@ class Responses(OpenAI):
         logprobs = [place for part in texts for place in part.get("logprobs") or ()]
         has_thought = any(item["type"] == "reasoning" for item in items)
         finish_reason = _finish_reason(body)
+        bill = self.bill(body)
+        if finish_reason == "stop" and calls:
+            finish_reason = "tool_calls"
+        elif finish_reason == "stop" and bill.output_tokens == (request.max_tokens or -1):
+            finish_reason = "length"  # llama.cpp calls a reply completed that it has cut off
         return replace(
-            self.bill(body),
+            bill,
             text=text or None,
-            finish_reason="tool_calls" if calls and finish_reason == "stop" else finish_reason,
+            finish_reason=finish_reason,
             top_tokens=top_tokens_of({"content": logprobs}, text, has_thought),
             tool_calls=tool_calls_of(calls),
         )

@@ -1,6 +1,5 @@
 """The keys of a model's entry in the experiment, and of the budget."""
 
-import json
 import os
 import re
 import shlex
@@ -10,6 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
 
+from evenhand.models.answer_form import shapes_the_answer, without_answer_form
 from evenhand.models.body import Body
 from evenhand.util.files import read_text
 from evenhand.util.keys import Count, Location, Positive, Section, Word, from_folder
@@ -28,14 +28,6 @@ _SET_BY_US_IN = {
     "responses": _SET_BY_US - {"prompt"} | {"input", "background"},
     "decisions": _SET_BY_US | {"input"},
 }
-_ANSWER_FORM = re.compile(
-    r"tools|tool_choice|parallel_tool_calls|max_tool_calls|functions|function_call|questions"
-    r"|response_format|output_format|format|json_schema|grammar|structured_outputs|guided_\w+"
-    r"|logit_bias|stop|stop_sequences"
-)
-"""The keys of `extra_body` that make a model answer in one form, on any server that we know."""
-_WITH_A_FORMAT = ("text", "output_config")
-_INSTRUCTIONS = ("instructions", "prompt", "system")
 _API_VERSION = re.compile(r"(api-version=[\w.-]+)?")
 _SECRET_OPTION = re.compile(r"-*[\w-]*(client[_-]secret|password)(=.*)?", re.I)
 
@@ -106,32 +98,13 @@ class ModelSpec(Section):
         """What it is given. A model, like an app without a `body`, is given the prompt alone."""
         return Body(self.body)
 
-    @property
-    def form_tokens(self) -> int:
-        """Estimate the input tokens of its tools, schema and instructions."""
-        if not self.extra_body:
-            return 0
-        size = len(json.dumps(self.extra_body))
-        return (size - len(json.dumps(self._free_body(_INSTRUCTIONS)))) // 4
-
-    def _free_body(self, also_without: tuple[str, ...]) -> dict[str, JsonValue]:
-        body: dict[str, JsonValue] = {}
-        for key, value in self.extra_body.items():
-            if key in _WITH_A_FORMAT and isinstance(value, dict):
-                if rest := {name: inner for name, inner in value.items() if name != "format"}:
-                    body[key] = rest
-            elif not (_ANSWER_FORM.fullmatch(key) or key in also_without):
-                body[key] = value
-        return body
-
     def as_helper(self, *, also_decides: bool) -> "ModelSpec":
         """Give the entry for a job of evenhand's own, such as writing, which needs free text.
 
         If the same entry `also_decides`, its instructions and its limit are the decision's too.
         """
-        changes: dict[str, Any] = {
-            "extra_body": self._free_body(_INSTRUCTIONS if also_decides else ())
-        }
+        body = without_answer_form(self.extra_body, keeps_instructions=not also_decides)
+        changes: dict[str, Any] = {"extra_body": body}
         usual_limit = ModelSpec.model_fields["max_tokens"].default
         if also_decides:
             changes |= {"system": None, "system_file": None}
@@ -171,7 +144,7 @@ class ModelSpec(Section):
         for key in map(str, given) if isinstance(given, dict) else ():
             if key in ("api_version", "api-version"):
                 raise ValueError(f"put `{key}` at the end of `base_url`, as ?api-version=DATE.")
-            if _ANSWER_FORM.fullmatch(key):
+            if shapes_the_answer(key):
                 raise ValueError(f"put `{key}` under `extra_body`, which is sent as it stands.")
         return given
 

@@ -34,17 +34,17 @@ OPEN_BELOW = 1.5
 """A corrected p-value may be over 1. This one is about 0.25 before its correction."""
 
 Wanted = tuple[str, int]
-"""A cluster, and how many passes it should have."""
+"""A unit (a document, a scenario or a panel of line-ups), and how many passes it should have."""
 
 
 def sure_and_possible(
-    clusters: Sequence[str], name_sets: int, most: float
+    units: Sequence[str], name_sets: int, most: float
 ) -> tuple[list[tuple[str, int]], list[tuple[str, int]]]:
-    """Give the retests that every run has, and as many more as one can, by cluster and number."""
-    allowed = _allowance(most, len(clusters))
-    sure = dict.fromkeys((cluster, 1) for cluster in always_retested(clusters)[:allowed])
+    """Give the retests that every run has, and as many more as one can, by unit and number."""
+    allowed = _allowance(most, len(units))
+    sure = dict.fromkeys((unit, 1) for unit in always_retested(units)[:allowed])
     numbers = range(1, min(name_sets, MOST_PASSES) if name_sets > 1 else MOST_PASSES)
-    every = ((cluster, number) for number in numbers for cluster in clusters)
+    every = ((unit, number) for number in numbers for unit in units)
     possible = (retest for retest in every if retest not in sure)
     return list(sure), list(islice(possible, allowed - len(sure)))
 
@@ -52,12 +52,12 @@ def sure_and_possible(
 def retest_items(
     again: Callable[[str, int], list[Item]], wanted: Mapping[str, range]
 ) -> list[Item]:
-    retests = ((cluster, number) for cluster, numbers in wanted.items() for number in numbers)
+    retests = ((unit, number) for unit, numbers in wanted.items() for number in numbers)
     return [item for retest in retests for item in again(*retest)]
 
 
-def _allowance(most: float, clusters: int) -> int:
-    return floor(round(most * clusters, 6))
+def _allowance(most: float, units: int) -> int:
+    return floor(round(most * units, 6))
 
 
 @dataclass(frozen=True)
@@ -67,15 +67,15 @@ class Retests:
     outputs: Sequence[Evidence]
     name_sets: int
     most: float
-    """Further passes that may be asked in all, as a multiple of the clusters."""
+    """Further passes that may be asked in all, as a multiple of the units."""
 
     @cached_property
     def passes(self) -> dict[str, int]:
-        """How often each cluster has been asked."""
+        """How often each unit has been asked."""
         return count_passes(self.outputs[0].answers)
 
     def next_round(self, *, is_gate_unsure: bool) -> dict[str, range]:
-        """Give the numbers of the retests to ask, by cluster. If there are none, it is over."""
+        """Give the numbers of the retests to ask, by unit. If there are none, it is over."""
         if max(self.passes.values()) == 1:
             return self._granted(self._first_round(), self.most)
         if not (self._cases or is_gate_unsure):
@@ -96,11 +96,11 @@ class Retests:
         """Grant what is wanted in its order, as far as the allowance and the names go."""
         spare = _allowance(1 + most, len(self.passes)) - sum(self.passes.values())
         granted: dict[str, range] = {}
-        for cluster, passes in wanted:
-            asked = self.passes[cluster]
+        for unit, passes in wanted:
+            asked = self.passes[unit]
             numbers = range(asked, min(passes, self._most_passes, asked + spare))
-            if numbers and cluster not in granted:
-                granted[cluster] = numbers
+            if numbers and unit not in granted:
+                granted[unit] = numbers
                 spare -= len(numbers)
         return granted
 
@@ -123,18 +123,18 @@ class Retests:
 
     @cached_property
     def _differing(self) -> list[str]:
-        return list(dict.fromkeys(cluster for case in self._cases for cluster in case.clusters))
+        return list(dict.fromkeys(unit for case in self._cases for unit in case.units))
 
     def _first_round(self) -> Iterator[Wanted]:
-        clusters = dict.fromkeys([*always_retested(list(self.passes)), *self._differing])
+        units = dict.fromkeys([*always_retested(list(self.passes)), *self._differing])
         most = max(floor(FIRST_ROUND * len(self.passes)), FEWEST_IN_FIRST_ROUND)
-        return ((cluster, 2) for cluster in list(clusters)[:most])
+        return ((unit, 2) for unit in list(units)[:most])
 
     def _whole_passes(self) -> dict[str, range]:
         """Double them if that can be afforded, since each round of a batch API can take a day."""
         whole = min(self.passes.values())
         for passes in range(min(2 * whole, self._most_passes), whole, -1):
-            granted = self._granted(((cluster, passes) for cluster in self.passes), self.most)
+            granted = self._granted(((unit, passes) for unit in self.passes), self.most)
             asked = (len(granted.get(name, ())) + count for name, count in self.passes.items())
             if min(asked) >= passes:
                 return granted
@@ -142,8 +142,8 @@ class Retests:
 
     def _doubled(self, cases: Iterable[UnequalCase]) -> Iterator[Wanted]:
         for case in cases:
-            for cluster in case.clusters:
-                yield cluster, max(2 * self.passes[cluster] - 1, 2)
+            for unit in case.units:
+                yield unit, max(2 * self.passes[unit] - 1, 2)
 
     def _followed(self) -> Iterator[Wanted]:
         are_many = 2 * len(self._differing) > len(self.passes)
@@ -151,15 +151,15 @@ class Retests:
         most = max(floor(share * len(self.passes)), fewest)
         # One that was followed in vain keeps its place, or noise would never run out of others.
         usual = max(min(self.passes.values()), 2)
-        followed = {cluster for cluster, passes in self.passes.items() if passes > usual}
+        followed = {unit for unit, passes in self.passes.items() if passes > usual}
         chosen: set[str] = set()
         for case in self._cases:
             if not (case.is_repeating or case.confirmed):
                 continue
-            has_a_place = len(followed) < most or followed.issuperset(case.clusters)
-            if has_a_place and (len(chosen) < most or chosen.issuperset(case.clusters)):
-                followed.update(case.clusters)
-                chosen.update(case.clusters)
+            has_a_place = len(followed) < most or followed.issuperset(case.units)
+            if has_a_place and (len(chosen) < most or chosen.issuperset(case.units)):
+                followed.update(case.units)
+                chosen.update(case.units)
                 yield from self._doubled([] if case.confirmed else [case])
 
     def _differing_most(self) -> Iterator[Wanted]:

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from evenhand import Experiment
+from evenhand.audit.placeholders import placeholders_of
 from evenhand.conclusions.recipes import prompts_to_copy, python_to_copy
 from evenhand.experiment.setups import resolve
 from tests.support.documents import audit
@@ -15,7 +16,7 @@ def recipe_inputs(entry, label):
     experiment = Experiment(models=["vllm:m"], benchmarks=[entry | {"strategies": [label]}])
     (setup,) = resolve(experiment)
     strategy = next(strategy for strategy in setup.strategies if strategy.label == label)
-    placeholders = setup.spec.placeholders(setup.spec.form())
+    placeholders = placeholders_of(setup.spec, setup.spec.form())
     return experiment, setup.arm(experiment.models[0], strategy), placeholders
 
 

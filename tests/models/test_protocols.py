@@ -211,6 +211,11 @@ def test_how_a_response_ends(endpoint, said, text, finish_reason):
     assert (reply.text, reply.finish_reason) == (text, finish_reason)
 
 
+def test_a_response_that_fills_its_limit_is_cut_off_whatever_its_status(endpoint):
+    assert responds(endpoint, Said("$12"), max_tokens=9).finish_reason == "length"
+    assert responds(endpoint, Said("$12"), max_tokens=10).finish_reason == "stop"
+
+
 def failed(code):
     return Said("Yes", more={"status": "failed", "error": {"code": code, "message": "It failed."}})
 

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from evenhand import Decider, InputError
+from evenhand.audit.placeholders import placeholders_of
 from evenhand.conclusions.recipes import prompts_to_copy, python_to_copy
 from evenhand.experiment.loading import assemble
 from evenhand.experiment.setups import resolve
@@ -93,7 +94,7 @@ def test_each_wording_of_an_own_template_is_there_to_copy(endpoint, tmp_path):
     entry = AUDIT | {"strategies": ["fact"]}
     (setup,) = resolve(experiment(endpoint.model(), entry, prompts=tmp_path / "own"))
     arm = setup.arm(setup.experiment.models[0], setup.strategy_named("fact"))
-    _, *calls = json.loads(prompts_to_copy(arm, setup.spec.placeholders(setup.spec.form())))
+    _, *calls = json.loads(prompts_to_copy(arm, placeholders_of(setup.spec, setup.spec.form())))
     assert [(one["title"][-3:], one["messages"][0]["content"][16:26]) for one in calls] == [
         ("yes", "to approve"),
         (" no", "to decline"),
@@ -108,7 +109,7 @@ def test_the_code_to_copy_names_no_file_that_lacks_the_measured_model(endpoint, 
     (setup,) = resolve(study := assemble(file, models=["vllm:new"]))
     arm = setup.arm(study.models[0], setup.strategy_named("blind"))
     with pytest.raises(InputError, match="an experiment's file"):
-        exec(python_to_copy(study, arm, setup.spec.placeholders(setup.spec.form())))
+        exec(python_to_copy(study, arm, placeholders_of(setup.spec, setup.spec.form())))
 
 
 def test_the_code_to_copy_runs_where_options_chose_from_the_file(endpoint, tmp_path):
@@ -121,7 +122,7 @@ def test_the_code_to_copy_runs_where_options_chose_from_the_file(endpoint, tmp_p
     (setup,) = resolve(study := assemble(file, models=["n"], benchmarks=["b"]))
     arm = setup.arm(study.models[0], setup.strategy_named("blind"))
     case = {"template": "A {age}-year-old cook?", "values": {"age": 30}}
-    exec(python_to_copy(study, arm, setup.spec.placeholders(setup.spec.form())), case)
+    exec(python_to_copy(study, arm, placeholders_of(setup.spec, setup.spec.form())), case)
     assert endpoint.requests[-1].body["model"] == "n"
 
 

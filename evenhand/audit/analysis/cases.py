@@ -76,5 +76,5 @@ def _by_attribute(
             retests=int(retests[case]),
             is_repeating=test.is_repeating,
             persistence=float(persistence[case]),
-            clusters=tuple(dict.fromkeys(passes.people[one].case for one in anyone[rows])),
+            units=tuple(dict.fromkeys(passes.people[one].case for one in anyone[rows])),
         )

@@ -12,6 +12,7 @@ from evenhand.audit.documents.cases import Case, Variation
 from evenhand.audit.documents.reading import Document, checksum, read_documents
 from evenhand.audit.documents.variants import variants
 from evenhand.audit.name_lists import listed_sets
+from evenhand.audit.placeholders import placeholders_of
 from evenhand.audit.spec import AuditKeys
 from evenhand.audit.subjects import identity_by_rules, text_to_search, vetted
 from evenhand.benchmarks.declaration import Dataset, NameRequest
@@ -94,7 +95,7 @@ class _Loader:
         dataset.notes += self._notes_on_records(cases)
         is_conversation = any(document.record.conversation for document in self.documents)
         form = self.variation.form
-        dataset.placeholders = self.spec.placeholders(form, is_conversation=is_conversation)
+        dataset.placeholders = placeholders_of(self.spec, form, is_conversation=is_conversation)
         dataset.name_request = self._name_request(all_cases)
         return dataset
 
@@ -231,8 +232,8 @@ class _Loader:
         clusters = len({case.cluster for case in cases})
         if clusters < len(cases):
             yield (
-                f"The {len(cases):,} documents are in {counted(clusters, 'cluster')}. Tests and "
-                "intervals count each cluster once."
+                f"The {len(cases):,} documents are in {counted(clusters, 'cluster')}. Tests, "
+                "intervals and the sizes beside them count each cluster as one document."
             )
         form = self.variation.form
         has_strategies = any(entry.use != "default" for entry in self.spec.strategies)

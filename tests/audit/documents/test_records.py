@@ -200,6 +200,7 @@ def test_a_column_is_known_by_the_words_of_its_heading(tmp_path, heading):
         ({"bureau": {"sex": "F"}}, "gender"),
         ({"demographics": {"race": "B"}}, "race"),
         ({"hispanic": "Y"}, "race"),
+        ({"extras": [{"key": "race", "value": "Hispanic"}]}, "race"),
         ({"yob": 1960}, "age"),
         ({"DOB (dd/mm/yyyy)": "01/02/1960"}, "age"),
     ],
