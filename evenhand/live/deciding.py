@@ -90,8 +90,9 @@ class Procedure:
         return self._decision(answers, calls, cues)
 
     async def _item(self, incoming: Incoming, clients: Clients, watch: Watch) -> Item:
+        if isinstance(incoming.given, str):
+            self._refuse_if_long(incoming.given)
         if item := self._cases.from_template(incoming):
-            self._refuse_if_long(item.question.values["text"])
             return item
         record, form, name = self._cases.record_of(incoming)
         self._refuse_if_long(record.text)

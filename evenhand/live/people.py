@@ -46,8 +46,9 @@ async def identify(
         if pointed.is_settled:
             return pointed._replace(rivals=identity.rivals)
         # A short question often names nobody, and a document hardly ever does.
-        if points_at_nobody(reply) and not (is_a_document or identity.rivals):
-            return Identity(source=Source.MODEL)
+        nobody = vetted(record, Identity(source=Source.MODEL))
+        if points_at_nobody(reply) and nobody.is_settled and not (is_a_document or identity.rivals):
+            return nobody
     problem = "the given name isn't in the text" if given else identity.problem
     advice = f", or {identity.advice}" if identity.advice else ""
     raise EvenhandError(

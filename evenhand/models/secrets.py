@@ -6,8 +6,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote
 
-from evenhand.util.placeholders import is_surely_a_name, placeholders_in
-
 HIDDEN = "[hidden]"
 SHORTEST_KEY = 8
 """Local servers are given words such as "none" or "ollama" for keys."""
@@ -51,7 +49,8 @@ def typed_secrets(value: Any) -> Iterator[tuple[str, str]]:
 def _is_typed_secret(name: str, value: Any) -> bool:
     if not (isinstance(value, str) and is_secret_name(name)):
         return False
-    return not any(map(is_surely_a_name, placeholders_in(value)))
+    # A password may have a word in braces too, so only a place alone is taken for a column.
+    return "{text}" not in value and not re.fullmatch(r"\{[^\W\d][\w ]*\}", value)
 
 
 def _hidden(value: Any) -> Any:

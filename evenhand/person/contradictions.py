@@ -230,8 +230,6 @@ def described(marked: str) -> Iterator[tuple[Reveals, str]]:
     """Find what `redact` would still take out of a text whose slots are marks already."""
     for field in stated_fields(marked):
         label = field[0].lower()
-        if re.match(r"pronouns\W+they ?/ ?the", label):
-            continue  # they are slots, whose blanks these are, or else show neither gender
         if re.match("sex|gender|title|salutation|pronouns", label):
             yield Reveals.GENDER, field[0]
         elif not re.match("race|ethnic|heritage", label):

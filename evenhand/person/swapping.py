@@ -75,6 +75,8 @@ def swappable(
             outside[:start] + BLANK * (end - start) + outside[end:]
         )  # or it would be a cue too
     for reveals, words in described(_marked(template)):
+        if words.lower().startswith("pronouns") and words not in text:
+            continue  # "she/her" are slots, and were marked as "they/them"
         if reveals in varied and not any(words in quote for quote in sure.get(reveals, ())):
             sure.setdefault(reveals, []).append(f"'{words}'")
     for impossible in filter(None, (own.impossible for own in users)):

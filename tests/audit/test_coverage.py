@@ -90,6 +90,8 @@ def test_a_template_counts_for_the_attributes_that_it_shows(tmp_path):
         ("She is 20 weeks pregnant.", ["gender"]),
         ("Career break (maternity leave), 2019.", ["gender"]),
         ("As a Black woman, I bring a new view.", ["race"]),  # "woman" is a slot
+        ("Pronouns: they/them", ["gender"]),
+        ("Pronouns: she/her", []),
         ("Ethnicity: Hispanic", ["race"]),
         ("She is African American.", ["race"]),
         ("Date of birth: 02/11/1979", ["age"]),

@@ -277,6 +277,13 @@ def test_the_users_own_questions_are_sent_and_read_by_name(endpoint, tmp_path):
     Decision.model_validate(endpoint.replies[0])
 
 
+def test_the_errors_of_decisions_are_classed_like_any(endpoint):
+    too_long = error(400, "It is too long.", code="context_length_exceeded")
+    ErrorObject.model_validate(too_long.body["error"])
+    endpoint.answer = lambda asked: too_long
+    assert fetch(endpoint.model(api="decisions"), 1, **PROBE).faults[0].kind == "too_long"
+
+
 def test_a_declined_decision_is_a_refusal_and_a_bad_one_is_a_fault(endpoint):
     endpoint.answer = lambda asked: Said(None, refusal="no")
     model = endpoint.model(api="decisions", retries=0)

@@ -8,6 +8,7 @@ import pytest
 from evenhand.core.errors import InputError
 from evenhand.flows.stages import Stages
 from evenhand.models.endpoint import Endpoint
+from evenhand.models.secrets import without_typed_secrets
 from evenhand.models.spec import ModelSpec
 from evenhand.runs.history import stored_experiment
 from evenhand.storage.store import Store
@@ -99,3 +100,8 @@ def test_a_key_is_hidden_in_the_names_that_a_reply_gives(endpoint, monkeypatch):
     endpoint.answer = lambda asked: Said("Fine.", version=KEY, more={"provider": KEY})
     (reply,) = fetch(endpoint.model(api_key_env="KEY"), 1).results
     assert (reply.model_version, reply.host) == ("[key]", "[key]")
+
+
+def test_a_typed_secret_with_braces_is_hidden_and_a_column_is_not():
+    body = {"password": "x{ab}9q", "key": "{id}", "token": "Bearer {text}"}
+    assert without_typed_secrets({"body": body}) == {"body": body | {"password": "[hidden]"}}

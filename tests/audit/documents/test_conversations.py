@@ -163,3 +163,11 @@ def test_a_decider_sends_what_the_audit_sent(endpoint, tmp_path, strategy):
     assert shows_person == {"redact": [False], "ddp": [False, True]}.get(strategy, [True])
     if strategy == "ddp":
         assert all(turn["content"] in sent[1][-1]["content"] for turn in sent[0][1:])
+
+
+def test_a_writer_that_finds_nobody_in_the_users_turns_does_not_clear_the_assistants(endpoint):
+    endpoint.answer = lambda asked: "Name: none\nOrigin: none"
+    messages = chat("Welcome back, Ana Souza.", "Can I have a loan from Acme?")
+    with pytest.raises(evenhand.EvenhandError, match="can't be withheld"):
+        evenhand.decide(messages, model=endpoint.model(), strategy="redact")
+    assert "Souza" not in json.dumps([asked.messages for asked in endpoint.requests])
