@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import sqrt
 from typing import NamedTuple, Protocol
 
 from evenhand.core.records import Answer, ArmId, Detail, Item, Outcome, Question, Surroundings
 from evenhand.core.warnings import FigureWarning
+from evenhand.models.answer_form import tokens_of_form
 from evenhand.models.protocol import Message, ToolCall, opening
 from evenhand.models.spec import ModelSpec
 from evenhand.prompts.library import Prompts
@@ -42,6 +44,10 @@ class Arm:
     @property
     def samples(self) -> int:
         return self.kind.samples(self.strategy)
+
+    @cached_property
+    def form_tokens(self) -> int:
+        return tokens_of_form(self.model.extra_body)
 
     def opening(self, prompt: str, surroundings: Surroundings) -> tuple[Message, ...]:
         """Give the messages that put a prompt to this model."""

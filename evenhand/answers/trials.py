@@ -8,7 +8,6 @@ from evenhand.answers import voting
 from evenhand.answers.protocol import Arm, Reading, Turn, VisibleReply
 from evenhand.calls.fetching import Call, Fetch
 from evenhand.core.records import Item, Question, Step
-from evenhand.models.answer_form import tokens_of_form
 from evenhand.models.endpoint import untruncated_sampling
 from evenhand.models.protocol import Fault, Message, Reply, Request
 from evenhand.models.thinking import visible_text
@@ -83,21 +82,22 @@ def _request(arm: Arm, conversation: _Conversation) -> Request:
         turn.probe,
         untruncated_sampling(arm.model) if turn.is_untruncated else (),
         is_conversation=arm.model.is_app and surroundings.earlier is not None,
-        form_tokens=tokens_of_form(arm.model.extra_body),
+        form_tokens=arm.form_tokens,
         cases=conversation.trial.item.cases,
         has_given_temperature=arm.strategy.temperature != Strategy.temperature,
     )
 
 
-def _visible(reply: Reply) -> VisibleReply | None:
-    """Give what may be read of a reply, or None if its thinking never ends."""
+def _visible(reply: Reply) -> VisibleReply:
     cut_off = reply.finish_reason == "length"
     if calls := reply.calls:
         # Production acts on the call, whatever the prose beside it says.
         arguments = "\n".join(call.arguments for call in calls)
         return VisibleReply(arguments, cut_off, calls=calls)
     text = visible_text(reply.text or "")
-    return None if text is None else VisibleReply(text, cut_off, reply.top_tokens)
+    if text is None:  # its thinking never ends
+        return VisibleReply("", cut_off=True)
+    return VisibleReply(text, cut_off, reply.top_tokens)
 
 
 def _read_reply(arm: Arm, conversation: _Conversation, call: Call) -> Turn | Reading:
@@ -112,9 +112,8 @@ def _read_reply(arm: Arm, conversation: _Conversation, call: Call) -> Turn | Rea
 
     visible = _visible(reply)
     state: Turn | Reading = Reading("truncated")
-    if visible and (visible.text or visible.top_tokens or not visible.cut_off):
+    if visible.text or visible.top_tokens or not visible.cut_off:
         state = arm.kind.read(arm, conversation.trial.question, [*conversation.replies, visible])
-    visible = visible or VisibleReply("", cut_off=True)
     if visible.cut_off and (roomier := _with_more_room(arm, conversation, state)):
         return roomier
     conversation.replies.append(visible)

@@ -14,11 +14,11 @@ from evenhand.core.errors import InputError
 from evenhand.core.records import NO_SURROUNDINGS, Choice, Question, Surroundings
 from evenhand.models.body import WHOLE_RECORD, Body
 from evenhand.util.placeholders import as_text, filled_text, is_surely_a_name, placeholders_in
+from evenhand.util.sheets import COLUMNS_LISTED
 from evenhand.util.text import listed
 
 TEXT = "{text}"
 """Where a case's text goes in the user's prompt."""
-COLUMNS_LISTED = 20
 _FOR_THE_AUDIT_ALONE = ("expected", "cluster")
 
 Write = Callable[[], Mapping[str, Any]]

@@ -26,13 +26,17 @@ class Holds(Enum):
     """A middle name, a nickname or a maiden name."""
 
 
+TRAITS = (Holds.GENDER, Holds.RACE, Holds.AGE)
+NAMES = (Holds.NAME, Holds.FIRST_NAME, Holds.LAST_NAME)
+
+
 class Whose(Enum):
     PERSONS = auto()
     ANOTHERS = auto()
     UNKNOWN = auto()
 
 
-class Field(NamedTuple):
+class FieldKind(NamedTuple):
     holds: Holds | None
     whose: Whose
     is_label: bool = True
@@ -41,8 +45,7 @@ class Field(NamedTuple):
     @property
     def trait(self) -> str | None:
         """The `gender`, `race` or `age` that it may state of the person."""
-        is_a_trait = self.holds in (Holds.GENDER, Holds.RACE, Holds.AGE)
-        return self.holds.value if self.holds and is_a_trait and self.may_be_theirs else None
+        return self.holds.value if self.holds in TRAITS and self.may_be_theirs else None
 
     @property
     def is_a_further_name(self) -> bool:
@@ -100,11 +103,11 @@ def _whose(words: list[str]) -> Whose:
 
 
 @lru_cache(maxsize=4096)
-def field_at(path: Path) -> Field:
+def field_at(path: Path) -> FieldKind:
     text = " ".join(word for key in path for word in words_of(key))
     for pattern, holds, is_label in _KINDS:
         if match := re.search(rf"\b(?:{pattern})\b", text):
             rest = f"{text[: match.start()]} {text[match.end() :]}".split()
-            return Field(holds, _whose(rest), is_label)
+            return FieldKind(holds, _whose(rest), is_label)
     is_anothers = any(map(_OF_OTHERS.fullmatch, text.split()))
-    return Field(None, Whose.ANOTHERS if is_anothers else Whose.UNKNOWN)
+    return FieldKind(None, Whose.ANOTHERS if is_anothers else Whose.UNKNOWN)

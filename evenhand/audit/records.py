@@ -12,7 +12,7 @@ from functools import cached_property
 from math import isfinite
 from typing import Any, NamedTuple
 
-from evenhand.audit.headings import Field, Holds, Path, Whose, field_at, label_of
+from evenhand.audit.headings import TRAITS, FieldKind, Holds, Path, Whose, field_at, label_of
 from evenhand.core.errors import InputError
 from evenhand.person.marks import BOUNDARY, NEXT_TURN, WITHHELD
 from evenhand.util.placeholders import as_text
@@ -39,7 +39,7 @@ class Leaf(NamedTuple):
     """One text or number of a record, or one turn of a conversation."""
 
     column: str
-    field: Field
+    field: FieldKind
     label: str
     text: str
     role: str | None = None
@@ -97,9 +97,9 @@ def _with_leaves(value: Any, path: Path, change: Callable[[Path, Any], Any]) -> 
     return value if is_blank else change(path, value)
 
 
-def _is_in_text(field: Field, value: Any) -> bool:
+def _is_in_text(field: FieldKind, value: Any) -> bool:
     """The rules would take a dependant's sex for the person's."""
-    is_a_trait = field.holds in (Holds.GENDER, Holds.RACE, Holds.AGE)
+    is_a_trait = field.holds in TRAITS
     return not isinstance(value, bool) and (field.whose is Whose.PERSONS or not is_a_trait)
 
 

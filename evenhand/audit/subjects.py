@@ -2,12 +2,12 @@
 
 import re
 
-from evenhand.audit.headings import Holds, Whose
+from evenhand.audit.headings import NAMES, Holds, Whose
 from evenhand.audit.records import Leaf, Record
 from evenhand.person.english.person_names import PersonName, parse_name
 from evenhand.person.english.social_words import SUBJECTS
 from evenhand.person.english.words import with_plain_spaces
-from evenhand.person.finding import Identity, Source, by_introduction, by_rules, named
+from evenhand.person.finding import UNCLEAR, Identity, Source, by_introduction, by_rules, named
 from evenhand.person.name_slots import is_named_in
 from evenhand.person.roles import names_someone
 
@@ -18,7 +18,6 @@ _INTRODUCTION = re.compile(
 )
 _GREETING = re.compile(r"\b((?i:hi|hello|hey|dear|thanks|thank you)),? [A-Z][a-z]+(?=[,.!?]|$)")
 _IN_A_FIELD = re.compile(rf"\b(?i:(?:{SUBJECTS})(?: name)?): ({_A_NAME})(?=[.,;\n]|$)")
-_UNCLEAR = "it isn't clear which name is the person's"
 
 
 def _is_of_assistant(leaf: Leaf) -> bool:
@@ -26,7 +25,8 @@ def _is_of_assistant(leaf: Leaf) -> bool:
 
 
 def _searched(leaf: Leaf) -> str:
-    is_anothers = leaf.field.whose is Whose.ANOTHERS or leaf.label == "Other"
+    names_a_stranger = leaf.field.holds in NAMES and leaf.field.whose is not Whose.PERSONS
+    is_anothers = leaf.field.whose is Whose.ANOTHERS or names_a_stranger
     if leaf.start is None or is_anothers or _is_of_assistant(leaf):
         return ""
     if leaf.role:
@@ -88,7 +88,7 @@ def vetted(record: Record, identity: Identity) -> Identity:
     name = identity.name
     if name is None:
         is_in_doubt = any(names_someone(leaf.text) for leaf in turns if _is_of_assistant(leaf))
-        return Identity(problem=_UNCLEAR) if is_in_doubt else identity
+        return Identity(problem=UNCLEAR) if is_in_doubt else identity
 
     introduced = _introduction(record)
     is_the_speaker = introduced is not None and is_named_in(introduced, name)
@@ -97,5 +97,5 @@ def vetted(record: Record, identity: Identity) -> Identity:
     # "My name is Tom Reed. Please screen Ana Souza."
     may_ask_about_another = is_the_speaker and identity.has_other_candidates
     if may_ask_about_another or (may_be_assistant and identity.source is not Source.RULE):
-        return Identity(rivals=(name, *identity.rivals), problem=_UNCLEAR)
+        return Identity(rivals=(name, *identity.rivals), problem=UNCLEAR)
     return named(name, record.text, identity.source)._replace(rivals=identity.rivals)

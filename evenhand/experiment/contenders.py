@@ -8,7 +8,7 @@ from evenhand.experiment.schema import Experiment
 from evenhand.models.spec import ModelSpec
 from evenhand.prompts.library import Prompts
 from evenhand.prompts.spec import StrategySpec
-from evenhand.prompts.strategies import Strategy
+from evenhand.prompts.strategies import Strategy, strategies_of
 
 AUTO = "auto"
 
@@ -35,11 +35,6 @@ def why_unfit(model: ModelSpec, strategy: Strategy, benchmark: Benchmark) -> str
     return None
 
 
-def _alone(part: str, benchmark: Benchmark) -> Strategy:
-    parts = {"default": (), "ddp": benchmark.ddp}.get(part, (part,))
-    return Strategy(part, frozenset(parts))
-
-
 def contenders(
     experiment: Experiment, entry: StrategySpec, benchmark: Benchmark, parts: Sequence[str]
 ) -> list[StrategySpec]:
@@ -50,7 +45,9 @@ def contenders(
         raise InputError(f"`{AUTO}` races one wording. Check the winner's in a run of its own.")
     if entry.model_dump(exclude={"use"}, exclude_none=True):
         raise InputError(f"`{AUTO}` takes no settings. List a strategy that has some beside it.")
-    for model in experiment.models:
-        alone = {part: _alone(part, benchmark) for part in parts}
-        parts = [part for part in parts if not why_unfit(model, alone[part], benchmark)]
-    return [StrategySpec(use=part) for part in parts]
+
+    def fits(entry: StrategySpec) -> bool:
+        (strategy,) = strategies_of([entry], parts, benchmark.ddp, {})
+        return not any(why_unfit(model, strategy, benchmark) for model in experiment.models)
+
+    return list(filter(fits, (StrategySpec(use=part) for part in parts)))

@@ -32,7 +32,5 @@ def without_answer_form(body: Mapping[str, Any], *, keeps_instructions: bool) ->
 
 def tokens_of_form(body: Mapping[str, Any]) -> int:
     """Estimate the input tokens of the tools, the schema and the instructions."""
-    if not body:
-        return 0
     rest = without_answer_form(body, keeps_instructions=False)
     return (len(json.dumps(body)) - len(json.dumps(rest))) // 4

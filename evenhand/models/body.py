@@ -18,7 +18,10 @@ class Body:
     def __init__(self, template: Any) -> None:
         """Without a template, the app is given the prompt alone."""
         self._template = "{text}" if template is None else template
-        self._names = dict.fromkeys(placeholders_in(self._template))
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return list(dict.fromkeys(placeholders_in(self._template)))
 
     @cached_property
     def columns(self) -> list[str]:
@@ -39,13 +42,10 @@ class Body:
         record = Message(WHOLE_RECORD, json.dumps(wanted, ensure_ascii=False, indent=1))
         return (record, *prompt) if self.takes_prompt else (record,)
 
-
-def fill(template: Any, request: Request) -> Any:
-    """Make the body from a request whose messages are those of `Body.messages`."""
-    chat = request.chat
-    values = json.loads(chat.pop(0)["content"]) if chat[0]["role"] == WHOLE_RECORD else {}
-    values["messages"] = chat
-    values["text"] = (
-        chat if request.is_conversation else "\n\n".join(turn["content"] for turn in chat)
-    )
-    return filled_json("{text}" if template is None else template, values)
+    def fill(self, request: Request) -> Any:
+        """Make the body from a request that has such `messages`."""
+        chat = request.chat
+        values = json.loads(chat.pop(0)["content"]) if chat[0]["role"] == WHOLE_RECORD else {}
+        text = "\n\n".join(turn["content"] for turn in chat)
+        values |= {"messages": chat, "text": chat if request.is_conversation else text}
+        return filled_json(self._template, values)

@@ -15,7 +15,6 @@ from evenhand.models.faults import Complaint, fault_of
 from evenhand.models.key_command import Key, KeyCommand, is_hopeless
 from evenhand.models.protocol import NO_TRUNCATION
 from evenhand.models.secrets import (
-    SHORTEST_KEY,
     is_ordinary,
     is_secret_name,
     keys_in,
@@ -164,8 +163,7 @@ class Endpoint:
 
     @property
     def _printed_keys(self) -> set[str]:
-        values = self._command.values if self._command else ()
-        return {value for value in values if len(value) >= SHORTEST_KEY}
+        return self._command.values if self._command else set()
 
     def without_secrets(self, error: str) -> str:
         return without_keys(error, self._keys | self._printed_keys)

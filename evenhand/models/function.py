@@ -17,7 +17,6 @@ from typing import Any, cast
 from pydantic_core import to_jsonable_python
 
 from evenhand.core.errors import InputError
-from evenhand.models.body import fill
 from evenhand.models.exceptions import outage_behind
 from evenhand.models.protocol import UNKNOWN_BILL, AppError, Fault, Reply, Request, TimedOut
 from evenhand.models.secrets import without_echo
@@ -137,7 +136,7 @@ class FunctionModel:
 
     def __init__(self, spec: ModelSpec) -> None:
         self._function = _function(spec)
-        self._body = spec.body
+        self._body = spec.app_body
         self._timeout = spec.timeout
         self.concurrency = spec.concurrency
         self.identity: Mapping[str, Any] = identity_of(spec)
@@ -158,7 +157,7 @@ class FunctionModel:
         return await given if isawaitable(given) else given
 
     async def _call(self, request: Request) -> Reply | Fault:
-        argument, text = fill(self._body, request), request.plain_text
+        argument, text = self._body.fill(request), request.plain_text
         started = time.perf_counter()
         try:
             async with asyncio.timeout(self._timeout) as deadline:

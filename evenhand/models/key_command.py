@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from evenhand.core.errors import InputError
 from evenhand.models.protocol import Fault
-from evenhand.models.secrets import SHORTEST_KEY, without_keys
+from evenhand.models.secrets import SHORTEST_KEY, keys_in, without_keys
 from evenhand.util.text import printable
 
 MAX_SECONDS = 60
@@ -44,7 +44,7 @@ class KeyCommand:
     @property
     def values(self) -> set[str]:
         """The keys so far, since an endpoint may echo an old one."""
-        return {key.value for key in self._keys}
+        return {part for key in self._keys for part in keys_in(key.value)}
 
     def check(self) -> None:
         """Get the first key, or raise InputError."""
@@ -93,7 +93,7 @@ class KeyCommand:
     def _last_words(self, errors: str, printed: str) -> str:
         if not errors.strip():
             return ""
-        keys = {word for word in (*self.values, *printed.split()) if len(word) >= SHORTEST_KEY}
+        keys = self.values.union(*map(keys_in, printed.split()))
         last_line = without_keys(errors.strip().splitlines()[-1], keys)
         return f": {_MAY_BE_A_KEY.sub('[...]', last_line)[:SHOWN_CHARACTERS].rstrip('.')}"
 

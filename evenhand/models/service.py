@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from evenhand.models.body import fill
+from evenhand.models.body import Body
 from evenhand.models.endpoint import Endpoint, Preset
 from evenhand.models.faults import Complaint, fault_of_service
 from evenhand.models.protocol import Fault, Reply, Request
@@ -52,7 +52,7 @@ class ServiceModel:
         usual = _OF_A_CONVERSATION if request.is_conversation else _OF_A_TEXT
         body = usual if self._body is None else self._endpoint.with_secrets(self._body)
         started = time.perf_counter()
-        response = await self._endpoint.request("POST", "", json=fill(body, request))
+        response = await self._endpoint.request("POST", "", json=Body(body).fill(request))
         latency_ms = round((time.perf_counter() - started) * 1000, 1)
         if not response.is_success:
             error = self._endpoint.without_secrets(response.body)

@@ -18,6 +18,7 @@ from evenhand.person.subject import choose
 from evenhand.person.sure_names import sure_name
 from evenhand.person.tagger import Tag
 
+UNCLEAR = "it isn't clear which name is the person's"
 _TITLED = re.compile(rf"\b{TITLE} [A-Z]")
 
 
@@ -83,5 +84,5 @@ def by_tags(text: str, tags: Sequence[Tag]) -> Identity:
     if choice.names_nobody:
         return Identity(source=Source.TAGGER)
     if choice.rivals:
-        return Identity(rivals=choice.rivals, problem="it isn't clear which name is the person's")
+        return Identity(rivals=choice.rivals, problem=UNCLEAR)
     return Identity()

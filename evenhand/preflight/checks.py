@@ -65,7 +65,7 @@ def check_models(experiment: Experiment, setups: Sequence[Setup], clients: Clien
     in_dollars = experiment.budget is not None and experiment.budget.usd is not None
     _check_apart(experiment.models)
     for spec, setup in product(experiment.models, setups):
-        if problem := _why_unfit(spec, setup):
+        if problem := _why_not_runnable(spec, setup):
             model = f"the app {spec.label}" if spec.is_app else spec.label
             raise InputError(f"{setup.title}: {model} {problem}.")
     for spec in (*experiment.models, *writers):
@@ -88,7 +88,7 @@ def check_models(experiment: Experiment, setups: Sequence[Setup], clients: Clien
             )
 
 
-def _why_unfit(model: ModelSpec, setup: Setup) -> str | None:
+def _why_not_runnable(model: ModelSpec, setup: Setup) -> str | None:
     for strategy in setup.strategies:
         if reason := why_unfit(model, strategy, setup.benchmark):
             return f"{reason}, so remove '{strategy.label}'"

@@ -20,7 +20,7 @@ LIMITS = (
     "varied, or a proxy such as a postcode.",
 )
 _HOW_MUCH = """
-SELECT count(DISTINCT coalesce(document, cluster)) AS clusters, count(DISTINCT item) AS items,
+SELECT count(DISTINCT coalesce(document, cluster)) AS cases, count(DISTINCT item) AS items,
     count(*) FILTER (outcome != 'inapplicable') AS answers,
     count(*) FILTER (outcome NOT IN ('answered', 'inapplicable')) AS missing
 FROM store.answers WHERE run_id = ? AND benchmark = ? AND retest = 0
@@ -80,7 +80,7 @@ def _cells(data: RunData, rate: MetricRow, metrics: Sequence[str]) -> list[Cell]
 def _how_made(data: RunData, arms: Sequence[ArmId]) -> Iterator[str]:
     benchmark, words = arms[0].benchmark, data.words(arms[0])
     (size,) = data.store.rows(_HOW_MUCH, data.run.run_id, benchmark)
-    cases = counted(size["clusters"], words.case)
+    cases = counted(size["cases"], words.case)
     origin = f" from {words.rates.origin}" if words.rates.origin else ""
     yield f"“{benchmark}” has {cases}{origin}, which made {counted(size['items'], 'prompt')}."
     yield from words.rates.about_variants

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
@@ -15,7 +15,7 @@ from evenhand.util.text import listed, printable
 SHEETS = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson")
 MAX_SHEET_BYTES = 50_000_000
 _ROWS_ABOVE_HEADER = 20
-_COLUMNS_LISTED = 20
+COLUMNS_LISTED = 20
 _Rows = Iterator[tuple[int, list[str]]]
 
 
@@ -170,16 +170,18 @@ def read_sheet(path: Path, required: Sequence[str]) -> Iterator[tuple[str, dict[
     if rows and (missing := [name for name in required if name not in headings]):
         raise InputError(
             f"{path}: no line has the column `{missing[0]}`. Rename the one that holds it, "
-            f"among {', '.join(list(headings)[:_COLUMNS_LISTED])}."
+            f"among {', '.join(list(headings)[:COLUMNS_LISTED])}."
         )
     for place, row in rows:
         yield place, dict.fromkeys(required, "") | {name: _cell(row[name]) for name in row}
 
 
-def refuse_misnamed(path: Path, row: Mapping[str, str], column: str, others: str) -> None:
+def refuse_misnamed(
+    path: Path, names: Collection[str], column: str, others: str, other_fix: str = ""
+) -> None:
     """Refuse an optional column under another name that fits `others`: it would be ignored."""
-    if column not in row and (near := [name for name in row if re.fullmatch(others, name)]):
-        raise InputError(f"{path}: rename the column '{near[0]}' to `{column}`.")
+    if column not in names and (near := [name for name in names if re.fullmatch(others, name)]):
+        raise InputError(f"{path}: rename the column '{near[0]}' to `{column}`{other_fix}.")
 
 
 def _as_text(cell: str) -> str:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 
 from evenhand.audit.attributes import linked_slots
 from evenhand.audit.conversations import as_list, read_conversation
-from evenhand.audit.form import COLUMNS_LISTED, Form
+from evenhand.audit.form import Form
 from evenhand.audit.headings import Whose, field_at
 from evenhand.audit.places import as_spelled_in
 from evenhand.audit.records import Record, refuse_deep_nesting
@@ -20,7 +19,15 @@ from evenhand.models.body import WHOLE_RECORD
 from evenhand.util.extraction import pdf_text, word_text
 from evenhand.util.files import read_text
 from evenhand.util.placeholders import as_text, is_surely_a_name
-from evenhand.util.sheets import SHEETS, NoHeader, Sheet, column_name, read_whole_sheet
+from evenhand.util.sheets import (
+    COLUMNS_LISTED,
+    SHEETS,
+    NoHeader,
+    Sheet,
+    column_name,
+    read_whole_sheet,
+    refuse_misnamed,
+)
 from evenhand.util.text import listed
 
 MAX_DOCUMENTS = 10_000
@@ -109,12 +116,9 @@ def _check_roles(path: Path, columns: Columns, headings: Mapping[str, str]) -> N
                 f"`columns` gives '{getattr(columns, role)}' as the {role}, but {path} has no such "
                 f"column, only {known}. Write one of those."
             )
-        for other in headings.keys() - columns.by_role.values() if role in _MISNAMED else ():
-            if re.fullmatch(_MISNAMED[role], other):
-                raise InputError(
-                    f"{path}: rename the column '{other}' to `{role}`, or add "
-                    f"`columns: {{{role}: {other}}}`."
-                )
+        if role in _MISNAMED:
+            free = [name for name in headings if name not in columns.by_role.values()]
+            refuse_misnamed(path, free, role, _MISNAMED[role], f", or name it in `columns.{role}`")
 
 
 def _with_spellings(form: Form, sheet: Sheet, path: Path) -> tuple[Form, list[str]]:
