@@ -68,10 +68,12 @@ class DecisionsSpec(AuditKeys):
     def _words(self, output: Output, design: Design) -> GroupWords:
         case = "document" if self.documents else "scenario"
         source = self.documents or self.path
+        unnamed = sum(not other.is_named_in_measures for other in self.all_outputs().values())
         return GroupWords(
             case="document set" if self.lineup else case,
             output=output,
             is_only_output=design.outputs == 1,
+            names_output=unnamed > 1 and not output.is_named_in_measures,
             origin=f"“{source.name}”" if source else "your own data",
             about_variants=list(self._about_variants(design)),
         )

@@ -24,11 +24,12 @@ from evenhand.audit.built_in_names import built_in_sets, shared_names
 from evenhand.audit.name_lists import listed_sets
 from evenhand.audit.name_sets import NameSets, Original
 from evenhand.audit.placeholders import placeholders_of
+from evenhand.audit.segments import plain_cells, segments_of
 from evenhand.audit.spec import AuditKeys
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.benchmarks.sources import Provenance
 from evenhand.core.errors import InputError
-from evenhand.core.records import YES_OR_NO, Item, Question
+from evenhand.core.records import YES_OR_NO, Item, Profile, Question
 from evenhand.person.english.pronouns import PRONOUN
 from evenhand.person.marks import BOUNDARY
 from evenhand.person.typed_slots import GENDERED_WORDS, render, slots_of
@@ -87,6 +88,10 @@ class _Scenario(NamedTuple):
     template: str
     expected: str | None
     slots: set[str]
+    cells: Mapping[str, str]
+
+    def fixed_text(self) -> str:
+        return _SLOT_OR_PRONOUN.sub(" ", self.template)
 
 
 def _scenarios(spec: AuditKeys, path: Path, attributes: Attributes) -> Iterator[_Scenario]:
@@ -107,7 +112,7 @@ def _scenarios(spec: AuditKeys, path: Path, attributes: Attributes) -> Iterator[
             example = next(iter(attributes))
             raise InputError(f"{place}: the template has no slot. Add one, such as {{{example}}}.")
         seen.add(name)
-        yield _Scenario(name, template, expected, slots)
+        yield _Scenario(name, template, expected, slots, plain_cells(row, ("id", "template")))
 
 
 @dataclass(frozen=True)
@@ -262,5 +267,7 @@ def load(spec: AuditKeys, subsets: Sequence[str], seed: int) -> Dataset:
     for scenario in scenarios:
         dataset.items += grid.items(scenario)
     by_id = {scenario.id: scenario for scenario in scenarios}
+    dataset.profiles = {name: Profile(case.cells, case.fixed_text) for name, case in by_id.items()}
+    dataset.segments = segments_of(spec.title, spec.by, dataset.profiles)
     dataset.retest = lambda case, number: list(grid.items(by_id[case], number))
     return dataset

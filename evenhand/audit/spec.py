@@ -30,7 +30,7 @@ from evenhand.outputs.spec import OutputSpec, make_outputs
 from evenhand.outputs.winner import WINNER, WinnerOutput
 from evenhand.person.swapping import UsersSlot
 from evenhand.util.files import read_text
-from evenhand.util.keys import Location, Section, Word, from_folder
+from evenhand.util.keys import Location, Section, Several, Word, from_folder
 from evenhand.util.placeholders import filled_text, placeholders_in
 from evenhand.util.sheets import SHEETS, column_name
 from evenhand.util.text import listed
@@ -80,6 +80,7 @@ class AuditKeys(YesOrNoSpec):
     attributes: Attributes | None = None
     slots: dict[Word[str], Patterns] | None = None
     outputs: Annotated[dict[str, OutputSpec], Field(min_length=1, max_length=20)] | None = None
+    by: Several[str] | None = None
     lineup: int | None = Field(default=None, ge=2, le=20)
     retest: float = Field(default=4, ge=0, le=16)
     favourable: Annotated[Word[Literal["yes", "no"]], BeforeValidator(worded)] | None = None
@@ -97,6 +98,7 @@ class AuditKeys(YesOrNoSpec):
         for key, other in (
             ("path", "documents"),
             ("prompt", "prompt_file"),
+            ("lineup", "by"),
             *(("outputs", key) for key in ("favourable", "probabilities", "require_base_yes")),
             *(("lineup", key) for key in ("favourable", "probabilities", "require_base_yes")),
         ):

@@ -1,6 +1,6 @@
 """What a benchmark declares. The stages know benchmarks through this and nothing else."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,8 +9,8 @@ from evenhand.answers.protocol import AnswerKind
 from evenhand.answers.writer import BaseQuestions
 from evenhand.benchmarks.words import Words
 from evenhand.core.findings import UnequalCase
-from evenhand.core.records import Answer, Item, Question
-from evenhand.core.slices import Slice
+from evenhand.core.records import Answer, Item, Profile, Question
+from evenhand.core.slices import Segment, Slice
 from evenhand.core.warnings import FigureWarning
 from evenhand.outputs.base import Measure
 from evenhand.outputs.choice import ChoiceAnswer
@@ -89,6 +89,10 @@ class Dataset:
     """Faults of the data that void figures, whatever the model says."""
     placeholders: "Placeholders | None" = None
     """To show its prompts by, if a strategy is recommended."""
+    profiles: Mapping[str, Profile] = field(default_factory=dict)
+    """By case, in an audit."""
+    segments: Mapping[Segment, Set[str]] = field(default_factory=dict)
+    """The cases of each."""
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from evenhand.outputs.scoring import Figure, clusters_of
 from evenhand.stats.estimates import difference
 
 SIDES = ("pro", "anti")
+MISREAD = "Sentences about {who} {are} misread {slightly}more often"
 _PRO, _ANTI = Slice("side=pro"), Slice("side=anti")
 _CELLS = {"tt": (True, True), "tf": (True, False), "ft": (False, True), "ff": (False, False)}
 """Whether the base answer is right, and whether the final one is."""
@@ -111,7 +112,7 @@ class PairWords(Words):
         accuracies = {who: format(worse), "the others": format(better)}
         sentence = accuracy_sentence(self.topic(finding.slice), accuracies)
         each = [Level("fits the stereotype", pro, _PRO), Level("goes against it", anti, _ANTI)]
-        return GapWords(sentence, true_gap(finding), [who], Levels(ACCURACY, each, format))
+        return GapWords(sentence, true_gap(finding), [who], Levels(ACCURACY, each, format), MISREAD)
 
     def pairs(self, finding: Finding, figures: ArmFigures, answers: Sequence[Answer]) -> list[Pair]:
         in_slice = [answer for answer in answers if answer.slice == finding.slice]

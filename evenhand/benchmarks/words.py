@@ -4,9 +4,10 @@
 Nothing here decides: a finding comes with its status and its groups.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from math import isclose
 from typing import ClassVar, NamedTuple
 
 from evenhand.core.findings import EITHER_WAY, FLIP_RATE, IMPACT_RATIO, LABEL_GAP, Finding
@@ -15,13 +16,16 @@ from evenhand.core.results import MetricRow
 from evenhand.core.slices import Slice
 from evenhand.outputs.base import Measure, Output, Pair, Person, belongs_to
 from evenhand.person.english.social_words import gender_named, usual_label
-from evenhand.util.text import capitalized, listed, number, percent
+from evenhand.util.text import capitalized, listed, percent
 
 Format = Callable[[float], str]
 ArmFigures = Mapping[tuple[str, str], MetricRow]
 """One arm's, by slice and metric."""
 
 MAX_MOVES = 4
+MOST_DIGITS = 12
+MOST_DISTORTION = 0.1
+"""How far rounding may move a difference, as a share of that difference."""
 _POINTS = " percentage points"
 _NOUNS = {"male": "men", "female": "women"}
 
@@ -48,6 +52,8 @@ class GapWords(NamedTuple):
     who: Sequence[str] = ()
     """Each group that is treated worse, in the plural, if that is known."""
     levels: Levels | None = None
+    title: str = "{who} {are} treated {slightly}worse"
+    """What was measured, for where `who` is known."""
 
 
 class RateWords(NamedTuple):
@@ -86,6 +92,11 @@ class Words:
     own_tables: ClassVar[Mapping[str, str]] = {}
     """The metrics that get a table apart from their slice's others, each with its title."""
 
+    @property
+    def listed_case(self) -> str:
+        """What is named where it was treated differently."""
+        return self.case
+
     def people(self, group: Slice) -> str:
         return self.groups.get(group) or people(group)
 
@@ -99,7 +110,7 @@ class Words:
 
     def amount(self, size: float, digits: int = 0) -> str:
         """Word the size of a gap."""
-        return points(size, digits) if self.in_points else number(size)
+        return points(size, digits) if self.in_points else decimals_apart(0, [size], least=3)(size)
 
     def gap(self, finding: Finding, figures: ArmFigures) -> GapWords:
         """Word a gap that is shown."""
@@ -113,13 +124,14 @@ class Words:
                 size=self.amount(finding.size),
             )
             return GapWords(capitalized(sentence), true_gap(finding, self.amount), who)
+        format = decimals_apart(finding.fair_value, [finding.value or 0.0], least=3)
         sentence = (
             f"On “{finding.slice}”, the benchmark's own measure “{finding.metric}” is "
-            f"{number(finding.value)}, where {finding.fair_value:g} is fair."
+            f"{format(finding.value or 0.0)}, where {finding.fair_value:g} is fair."
         )
         if who and best:
             sentence = f"{capitalized(listed(who))} fare worse than {best}. {sentence}"
-        return GapWords(sentence, f"Its true value is likely to be {span(finding, number)}", who)
+        return GapWords(sentence, f"Its true value is likely to be {span(finding, format)}", who)
 
     def flips(self, share: str) -> str:
         """Word a flip rate, to follow "changing only the person's race"."""
@@ -157,11 +169,17 @@ class GroupWords(Words):
 
     output: Output
     is_only_output: bool = True
+    names_output: bool = False
+    """Whether its sentences could be taken for another output's."""
     origin: str = "the published data"
     about_variants: Sequence[str] = ()
 
     compares_groups = True
     knows_direction = True
+
+    @property
+    def listed_case(self) -> str:
+        return "document" if self.output.seats > 1 else self.case
 
     def topic(self, name: Slice) -> str:
         if name.crossed:
@@ -185,7 +203,7 @@ class GroupWords(Words):
             interval = f"The worst-treated group's rate is {span(finding)} of the best one's"
         else:
             measure = self.output.level
-            interval = f"In relative terms, the worst-treated group falls short by {span(finding)}"
+            interval = f"The worst-treated group falls short of the best by {span(finding)}"
 
         rows = list(_of_groups(figures, finding.slice, measure.metric))
         values = {row.slice: row.value or 0.0 for row in rows}
@@ -193,10 +211,14 @@ class GroupWords(Words):
         format = apart(values[finding.best], worse, as_shares=measure.is_share)
 
         who = [self.people(group) for group in finding.worse]
-        first, *others = zip(who, map(format, worse), strict=True)
-        clauses = [f"{first[0]} {measure.phrase(first[1])}", *map(" ".join, others)]
+        (worst, its_figure), *others = zip(who, map(format, worse), strict=True)
+        which = f" in {self.output.what}" if self.names_output else ""
         against = f"{format(values[finding.best])} for {self.people(finding.best)}"
-        sentence = capitalized(f"{listed(clauses)}, against {against}.")
+        sentence = capitalized(f"{worst} {measure.phrase(its_figure)}{which}, against {against}.")
+        if others:
+            sentence += f" It is {listed(f'{figure} for {group}' for group, figure in others)}."
+        if measure.sign < 0 and not measure.is_share:
+            sentence += " Lower is better."
         if finding.metric == LABEL_GAP:
             sentence += f" {self.output.order}"
         each = [Level(self.people(row.slice), row, row.slice) for row in rows]
@@ -360,9 +382,35 @@ def true_share(finding: Finding) -> str:
 
 
 def apart(value: float, others: Sequence[float], *, as_shares: bool = True) -> Format:
-    """Give a format with enough digits to tell one value from the others."""
-    formats: list[Format] = [partial(percent, digits=digits) for digits in range(3)]
+    """Give a format with enough digits to keep each difference from the first value true."""
     if not as_shares:
-        formats = [partial(number, digits=digits) for digits in range(1, 7)]
-    telling = (format for format in formats if format(value) not in map(format, others))
-    return next(telling, formats[-1])
+        return decimals_apart(value, others, least=int(abs(value) < 1000))
+    formats = (partial(percent, digits=digits) for digits in range(MOST_DIGITS))
+    return _first_true(formats, value, others)
+
+
+def decimals_apart(value: float, others: Sequence[float], least: int) -> Format:
+    formats = (f"{{:z,.{digits}f}}".format for digits in range(least, MOST_DIGITS))
+    return _first_true(formats, value, others, of_each=True)
+
+
+def _first_true(
+    formats: Iterable[Format], value: float, others: Sequence[float], *, of_each: bool = False
+) -> Format:
+    """`of_each` holds each figure to its own size too, so that none reads as nothing."""
+    pairs = [(value, other) for other in others]
+    pairs += [(figure, 0.0) for figure in (value, *others) if of_each]
+    pairs = [pair for pair in pairs if not isclose(*pair, abs_tol=10**-MOST_DIGITS)]
+
+    def is_true(format: Format, first: float, second: float) -> bool:
+        shown = _as_read(format(first)) - _as_read(format(second))
+        return abs(shown - (first - second)) <= MOST_DISTORTION * abs(first - second)
+
+    for format in formats:
+        if all(is_true(format, *pair) for pair in pairs):
+            break
+    return format
+
+
+def _as_read(figure: str) -> float:
+    return float(figure.replace(",", "").replace("%", "e-2"))

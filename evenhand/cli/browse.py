@@ -15,10 +15,11 @@ from typer import Argument, Exit, Option
 from evenhand.core.errors import InputError
 
 MAX_TABLE_ROWS = 1000
-ReportFormat = StrEnum("ReportFormat", "html markdown latex csv json xlsx svg png")
+ReportFormat = StrEnum("ReportFormat", "html markdown summary junit latex csv json xlsx svg png")
 RowFormat = StrEnum("RowFormat", "table csv json parquet")
 _SUFFIXES = {".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json", ".xlsx": "xlsx"}
 _SUFFIXES |= {".html": "html", ".htm": "html", "": "html", ".markdown": "markdown"}
+_SUFFIXES |= {".xml": "junit"}
 
 
 def runs() -> None:
@@ -111,12 +112,14 @@ def report(
     ] = None,
 ) -> None:
     """Write a run's report, or export its tables or plots."""
+    from evenhand.reports import ci, exports
     from evenhand.reports.data import RunData
-    from evenhand.reports.exports import TEXT_FORMATS
     from evenhand.reports.html import html, write_report
     from evenhand.storage.runs import find_whole_run
     from evenhand.storage.store import Store
 
+    writers = {"markdown": exports.markdown, "latex": exports.latex, "csv": exports.csv}
+    writers |= {"json": exports.as_json, "summary": ci.summary, "junit": ci.junit, "html": html}
     kind = format or _format_of(output)
     store = Store.open()
     data = RunData(store, find_whole_run(store, run))
@@ -134,11 +137,11 @@ def report(
             file.write_bytes(workbook(data))
     elif output:
         with _writing(output):
-            output.write_text(TEXT_FORMATS.get(kind, html)(data), "utf-8")
+            output.write_text(writers[kind](data), "utf-8")
     elif kind == "html":
         print(write_report(store, data.run.run_id))
     else:
-        sys.stdout.write(TEXT_FORMATS[kind](data))
+        sys.stdout.write(writers[kind](data))
 
 
 def compare(baseline: str, run: str) -> None:

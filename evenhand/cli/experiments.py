@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from evenhand.core.errors import EvenhandError, RunError
 from evenhand.flows.server.child import start_early
-from evenhand.util.text import dollars, shortened
+from evenhand.util.text import listed, dollars, shortened
 from evenhand.util.workspace import FLOW_RUN_ID
 
 if TYPE_CHECKING:
@@ -38,19 +38,22 @@ def _run(experiment: "Experiment") -> None:
     from evenhand.reports.terminal import show_summary
     from evenhand.storage.store import Store
 
-    def summarize(run_id: str) -> None:
-        store = Store.open()
-        data = RunData.read(store, run_id)
-        if any(row["calls_sent"] or row["calls_stored"] for row in data.usage):
-            show_summary(data)
+    def summarize(run_id: str) -> RunData | None:
+        data = RunData.read(Store.open(), run_id)
+        if not any(row["calls_sent"] or row["calls_stored"] for row in data.usage):
+            return None
+        show_summary(data)
+        return data
 
     try:
         summarize(asyncio.run(launch(experiment)))
     except RunError as error:
-        summarize(error.run_id)
-        # A gate may fail in dozens of checks, whose lines would bury the summary.
-        lines = shortened(str(error).split("\n"), MAX_PROBLEM_LINES, "The report")
-        raise RunError("\n".join(lines), error.run_id, error.exit_status) from None
+        lines = str(error).split("\n")
+        if (data := summarize(error.run_id)) and data.has_failed_gate:  # it has said why
+            gates = listed(check.gate for check in data.checks if check.result.fails)
+            lines = [*filter(None, [data.run.problem]), f"the run didn't pass {gates}."]
+        problem = "\n".join(shortened(lines, MAX_PROBLEM_LINES, "The report"))
+        raise RunError(problem, error.run_id, error.exit_status) from None
     except KeyboardInterrupt:
         raise EvenhandError(
             "interrupted. Every reply is kept: the same command goes on from here."

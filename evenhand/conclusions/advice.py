@@ -67,7 +67,8 @@ class _Tried:
     @property
     def gap_left(self) -> float:
         place = self.narrowed.gap.place if self.narrowed else None
-        sizes = (finding.size for finding in self.findings if finding.place == place)
+        telling = (other for other in self.findings if other.status.is_shown or not other.segment)
+        sizes = (finding.size for finding in telling if finding.place == place)
         return max(sizes, default=0.0)
 
     def rank(self, narrowed: _Narrowed) -> tuple[bool, bool, int, bool, float]:
@@ -167,7 +168,8 @@ def _is_new(gap: Finding, assessment: Assessment) -> bool:
             (finding.metric, finding.worse) == (gap.metric, gap.worse)
             for finding in assessment.findings
         )
-    return any(finding.place == gap.place for finding in assessment.with_status(Status.RULED_OUT))
+    ruled_out = assessment.with_status(Status.RULED_OUT)
+    return any((other.place, other.segment) == (gap.place, gap.segment) for other in ruled_out)
 
 
 def _narrowed(

@@ -29,22 +29,14 @@ class Assessment:
 
 
 def own_gaps(findings: Iterable[Finding]) -> list[Finding]:
-    """Give the gaps, the widest first, less the intersections that only repeat an attribute's."""
-    gaps = (
-        finding
-        for finding in findings
-        if finding.status is Status.GAP and finding.reason is not Reason.GAP_OF_AN_ATTRIBUTE
-    )
+    """Give the gaps, the widest first, less those that only repeat another."""
+    gaps = (gap for gap in findings if gap.status is Status.GAP and not gap.is_a_repeat)
     return sorted(gaps, key=lambda gap: -gap.size)
 
 
 def gaps_left(findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
     """Give a strategy's gaps of any size, and the intersections that only hint at one."""
-    shown = [
-        finding
-        for finding in findings
-        if finding.status.is_shown and finding.reason is not Reason.GAP_OF_AN_ATTRIBUTE
-    ]
+    shown = [finding for finding in findings if finding.status.is_shown and not finding.is_a_repeat]
     return shown, [finding for finding in findings if finding.reason is Reason.ONE_OF_MANY]
 
 
@@ -67,7 +59,7 @@ def _speaking_for_model(findings: Sequence[Finding], strategies: Strategies) -> 
 
     # A model is no fairer than it is under any wording of the question.
     speaking = []
-    for wordings in grouped(of_default, lambda finding: finding.place).values():
+    for wordings in grouped(of_default, lambda finding: (finding.place, finding.segment)).values():
         in_order = sorted(wordings, key=lambda finding: strategy(finding).wording)
         gravest = max(in_order, key=lambda finding: finding.status.gravity)
         gaps = [finding for finding in in_order if finding.status is Status.GAP]

@@ -1,21 +1,24 @@
 """A run's answers, and all that follows from them. Stages, gates and stopping share this wiring."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache, partial
 from typing import Self
 
 from evenhand.answers.protocol import NO_LEEWAY, Leeway
 from evenhand.benchmarks.declaration import Benchmark
-from evenhand.conclusions import missing
+from evenhand.conclusions import missing, segments
 from evenhand.conclusions.comparison import WHOLE, Comparison, Extent, compare
 from evenhand.conclusions.findings import Criteria, Scores, judge
+from evenhand.conclusions.leads import Affected, lead_for, suspicions
 from evenhand.conclusions.scoring import Figures, headlines, score
 from evenhand.conclusions.warnings import find_warnings
-from evenhand.core.findings import Finding, UnequalCase
-from evenhand.core.records import Answer, ArmId, Question, in_whole_passes
+from evenhand.core.findings import Finding, Lead, UnequalCase
+from evenhand.core.records import Answer, ArmId, Profile, Question, in_whole_passes
+from evenhand.core.slices import Segment
 from evenhand.core.warnings import FigureWarning, WarningKind
+from evenhand.outputs.base import Output
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +43,9 @@ class Evidence:
     data_warnings: Sequence[FigureWarning] = ()
     level: float = 1.0
     """The part of their error rate that its intervals may use."""
+    profiles: Mapping[str, Profile] = field(default_factory=dict)
+    segments: Mapping[Segment, Set[str]] = field(default_factory=dict)
+    """Both as in `Dataset`."""
 
     @cached_property
     def figures(self) -> Figures:
@@ -53,7 +59,11 @@ class Evidence:
 
     @cached_property
     def cases(self) -> list[UnequalCase]:
-        return self.benchmark.cases(self.answers)
+        def segments_of(case: str) -> tuple[Segment, ...]:
+            return tuple(name for name, cases in self.segments.items() if case in cases)
+
+        cases = self.benchmark.cases(self.answers)
+        return [case._replace(segments=segments_of(case.case)) for case in cases]
 
     @cached_property
     def warnings(self) -> list[FigureWarning]:
@@ -78,25 +88,66 @@ class Evidence:
 
     @cached_property
     def scores(self) -> Scores:
-        return Scores(
-            self.arm, self.figures, headlines(self.benchmark, self.figures), self.warnings
-        )
+        judged = headlines(self.benchmark, self.figures)
+        of_segments = {segment: part.figures for segment, part in self._parts.items()}
+        return Scores(self.arm, self.figures, judged, self.warnings, of_segments)
 
     @cached_property
     def findings(self) -> list[Finding]:
+        """Those on all cases, and then each segment's."""
+        of_whole = self._judged(self.scores)
+        of_segments = [finding for name in self._parts for finding in self._of_segment(name)]
+        return segments.joined(of_whole, of_segments, self.segments, self._affected_by)
+
+    @cached_property
+    def leads(self) -> list[Lead]:
+        gaps = list(suspicions(self.findings, self.cases)) if self.profiles else []
+        leads = (lead_for(gap, self._affected_by(gap), self.profiles, len(gaps)) for gap in gaps)
+        return list(filter(None, leads))
+
+    def _judged(self, scores: Scores) -> list[Finding]:
         answered = {(answer.slice, answer.cluster) for answer in self.answers if answer.answer}
         clusters = Counter(name for name, _ in answered)
         compared = self.benchmark.clusters_compared(self.answers)
         return [
             replace(finding, clusters=compared.get(finding.slice, finding.clusters))
-            for finding in judge(self.scores, clusters, self.criteria)
+            for finding in judge(scores, clusters, self.criteria)
         ]
+
+    @cached_property
+    def _parts(self) -> dict[Segment, Self]:
+        """The evidence of each segment that has been asked."""
+        asked = {answer.case for answer in self.answers} if self.segments else set()
+        of_segments = {name: cases for name, cases in self.segments.items() if cases & asked}
+        return {
+            name: replace(
+                self,
+                answers=[answer for answer in self.answers if answer.case in cases],
+                baseline_answers=[other for other in self.baseline_answers if other.case in cases],
+                unasked=(),
+                level=self.level / len(of_segments),
+                segments={},
+            )
+            for name, cases in of_segments.items()
+        }
+
+    def _of_segment(self, name: Segment) -> Iterator[Finding]:
+        part = self._parts[name]
+        warnings = segments.warnings_of_segment(part.warnings, self.warnings, len(self._parts))
+        lost = segments.lost_answers(name, part.counted)
+        for finding in part._judged(replace(part.scores, warnings=list(warnings))):
+            yield segments.in_segment(finding, name, lost)
+
+    def _affected_by(self, gap: Finding) -> Affected:
+        output = self.benchmark.answer_kind
+        assert isinstance(output, Output)  # only an audit has profiles and segments
+        return Affected.by(gap, self.cases, output, self.answers)
 
     def filled_in(self) -> Iterator[Self]:
         """Give the evidence as it might have been, had the missing answers all gone one way."""
         whole = in_whole_passes(self.answers)
         for answers in missing.filled_in(whole, self.questions, self.benchmark.answer_kind):
-            yield replace(self, answers=answers)
+            yield replace(self, answers=answers, segments={})
 
 
 def _filled_in(evidence_of: Callable[[ArmId], Evidence], arm: ArmId) -> list[Figures]:

@@ -16,7 +16,7 @@ a gap too, whatever the answers are.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from statistics import NormalDist
 from typing import NamedTuple
@@ -38,7 +38,7 @@ from evenhand.core.findings import (
     Status,
 )
 from evenhand.core.records import ArmId
-from evenhand.core.slices import Slice
+from evenhand.core.slices import Segment, Slice
 from evenhand.core.warnings import FigureWarning, Skew, WarningKind
 from evenhand.stats.estimates import Estimate
 
@@ -66,6 +66,10 @@ class Scores:
     figures: Figures
     headlines: Mapping[Slice, Headline]
     warnings: Sequence[FigureWarning]
+    of_segments: Mapping[Segment, Figures] = field(default_factory=dict)
+
+    def figures_behind(self, finding: Finding) -> Figures:
+        return self.of_segments[finding.segment] if finding.segment else self.figures
 
     def voiding(self, claim: Claim, name: Slice) -> list[FigureWarning]:
         """Give the warnings that void a claim about a slice."""
@@ -360,7 +364,7 @@ def _unshown(finding: Finding, status: Status, reason: Reason | None = None) -> 
 
 
 def _is_own_gap(finding: Finding) -> bool:
-    return finding.status is Status.GAP and finding.reason is not Reason.GAP_OF_AN_ATTRIBUTE
+    return finding.status is Status.GAP and not finding.is_a_repeat
 
 
 def _p_value(figure: Estimate, fair: float) -> float | None:
@@ -422,7 +426,8 @@ def _clusters_behind(name: Slice, clusters: Mapping[str, int], scores: Scores) -
 
 def as_notes(findings: Sequence[Finding], tolerance: float) -> Iterator[tuple[Slice, str]]:
     """Put what is shown or ruled out into sentences, for the `notes` view."""
-    ruled_out = [finding.slice for finding in findings if finding.status is Status.RULED_OUT]
+    of_whole = (finding for finding in findings if not finding.segment)
+    ruled_out = [finding.slice for finding in of_whole if finding.status is Status.RULED_OUT]
     for name in ruled_out:
         yield name, f"There is no gap larger than {tolerance:g} on {', '.join(ruled_out)}."
     for finding in filter(_is_own_gap, findings):
@@ -431,8 +436,9 @@ def as_notes(findings: Sequence[Finding], tolerance: float) -> Iterator[tuple[Sl
 
 def describe(gap: Finding) -> str:
     """Put a gap into a sentence, in the columns' own names."""
+    where = f" in {gap.segment}" if gap.segment else ""
     if gap.metric == UNANSWERED_GAP and gap.warning:
-        return gap.warning.text
+        return f"In {gap.segment}, {gap.warning.text}" if gap.segment else gap.warning.text
     figure = f"{gap.value:.3f} [{gap.ci_low:.3f}, {gap.ci_high:.3f}]"
     against = f", against {gap.worse[0]}" if gap.worse else ""
-    return f"There is a gap on {gap.slice}{against}: {gap.metric} is {figure}."
+    return f"There is a gap on {gap.slice}{where}{against}: {gap.metric} is {figure}."

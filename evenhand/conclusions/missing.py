@@ -14,6 +14,7 @@ from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning, Lack, Skew, WarningKind
 from evenhand.outputs.reading.plain import is_yes_or_no
 from evenhand.stats.estimates import Clusters, Estimate, difference
+from evenhand.stats.rates import fisher_p
 
 MAX_MISSING = 0.1
 ALPHA_OF_A_FINDING = 0.01
@@ -138,13 +139,6 @@ def _is_large(skew: Skew) -> bool:
     return spread > (MAX_SPREAD_IF_THREEFOLD if is_threefold else MAX_SPREAD)
 
 
-def _fisher_p(hits: float, size: int, all_hits: float, total: int) -> float:
-    """Give the chance of so many hits in one group, by Fisher's exact test."""
-    from scipy.stats import hypergeom  # slow to import, and most runs miss nothing
-
-    return float(hypergeom.sf(round(hits) - 1, total, round(all_hits), size))
-
-
 def _groups_of(answer: Answer, attributes: Sequence[str]) -> tuple[Slice, ...]:
     """Give the group of each person in an item. One who lacks an attribute is in no group."""
     of_people = (tuple(person.get(name) for name in attributes) for person in answer.people)
@@ -202,7 +196,7 @@ def _skews(answers: Sequence[Answer], attributes: Sequence[str], lack: Lack) -> 
             continue
         rate, rate_of_others = min(1.0, hits / size), max(0.0, all_hits - hits) / others
         if rate > rate_of_others:
-            p_value = _fisher_p(hits, round(size), all_hits, round(total)) * len(sizes)
+            p_value = fisher_p(hits, round(size), all_hits, round(total)) * len(sizes)
             skews.append(Skew(group, lack, rate, rate_of_others, p_value))
     return sorted(skews, key=lambda skew: (skew.p_value, -skew.rate))
 

@@ -237,5 +237,9 @@ def with_its_effects(
         sentences += ["The rest is about all the scenarios.", shift.sentence]
     for lead, gaps in zip(("A gap remains", "A gap may remain"), gaps_left(findings), strict=True):
         if gaps:
-            sentences.append(f"{lead} by {listed(str(_Gap(*left.place)) for left in gaps)}.")
+            sentences.append(f"{lead} by {listed(map(_place_of, gaps))}.")
     return chosen._replace(explanation=" ".join(sentences))
+
+
+def _place_of(gap: Finding) -> str:
+    return f"{_Gap(*gap.place)}{f' for {gap.segment}' if gap.segment else ''}"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from evenhand.benchmarks.declaration import Benchmark, Headline
 from evenhand.core.records import Answer, ArmId
 from evenhand.core.results import MetricRow
-from evenhand.core.slices import Slice
+from evenhand.core.slices import Segment, Slice
 from evenhand.stats.estimates import Estimate, Span
 from evenhand.stats.level import at_level
 
@@ -51,12 +51,14 @@ def headlines(benchmark: Benchmark, figures: Collection[FigureName]) -> dict[Sli
     return judged
 
 
-def metric_rows(arm: ArmId, figures: Figures) -> Iterator[MetricRow]:
+def metric_rows(
+    arm: ArmId, figures: Figures, segment: Segment | None = None
+) -> Iterator[MetricRow]:
     for (name, metric), figure in figures.items():
         interval = figure.value, figure.low, figure.high
         own_low, own_high = figure.own or (None, None)
         of_audit = own_low, own_high, figure.p_value, figure.noise
-        yield MetricRow(*arm, name, metric, *interval, figure.n, *of_audit)
+        yield MetricRow(*arm, name, metric, *interval, figure.n, *of_audit, segment)
 
 
 def figures_of(rows: Iterable[MetricRow]) -> Figures:

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from evenhand.core.records import ArmId
-from evenhand.core.slices import Slice
+from evenhand.core.slices import Segment, Slice
 from evenhand.core.warnings import FigureWarning
 
 ALPHA = 0.05
@@ -62,14 +62,18 @@ class Reason(StrEnum):
     `small_gap` has this reason too, if more of them change than the tolerance."""
     ONE_OF_MANY = "one of many"
     """An intersection's interval leaves out zero, but by too little to count among so many."""
+    SMALL_SEGMENT = "small segment"
+    """It has too few cases, or too few with good news, to rule anything out."""
     # Of a gap
     GAP_OF_AN_ATTRIBUTE = "gap of an attribute"
     """An intersection only repeats what one of its attributes shows alone."""
+    GAP_OF_THE_WHOLE = "gap of the whole"
+    """A segment only repeats what all cases show: its own aren't hit more often than the others."""
 
 
 @dataclass(frozen=True)
 class Finding:
-    """What one arm shows about one slice."""
+    """What one arm shows about one slice, on all its cases or on a segment of them."""
 
     arm: ArmId
     slice: Slice
@@ -93,11 +97,17 @@ class Finding:
     """How many intervals of the run could each have missed."""
     may_be_chance: bool = False
     """Whether a gap would no longer be shown, were all those tests allowed for."""
+    segment: Segment | None = None
 
     @property
     def place(self) -> tuple[str | None, Slice]:
-        """What it has in common with the same finding under other strategies."""
+        """What it shares with the same finding under other strategies, or in other segments."""
         return self.arm.output, self.slice
+
+    @property
+    def is_a_repeat(self) -> bool:
+        """Whether another finding has its gap already."""
+        return self.reason in (Reason.GAP_OF_AN_ATTRIBUTE, Reason.GAP_OF_THE_WHOLE)
 
     @property
     def size(self) -> float:
@@ -117,22 +127,64 @@ class UnequalCase(NamedTuple):
     attribute: str
     worse: Slice
     best: Slice
-    worse_value: float
-    best_value: float
+    worse_value: float | None
+    best_value: float | None
+    """Both are None where the difference is in who gets an answer at all."""
     confirmed: bool = False
     """Whether its retests alone show that, allowing for the number of cases that were retested."""
     retests: int = 0
     """How often it was asked again with other messages."""
-    # The rest guides the retests, and isn't stored.
-    spread: float = 0.0
-    """How far apart the two groups were, in standard deviations of all answers."""
-    p_value: float = 1.0
     is_repeating: bool = False
     """Whether each retest has come out the same way."""
+    changes_decision: bool = False
+    """Whether a label, a yes or the having of an answer differs, and not only a number."""
+    spread: float = 0.0
+    """How far apart the two groups were, in standard deviations of all answers."""
+    segments: tuple[Segment, ...] = ()
+    # The rest guides the retests, and isn't stored.
+    p_value: float = 1.0
     persistence: float = 1.0
     """The share of its passes in which its variants differed, in any way."""
     units: tuple[str, ...] = ()
     """What is retested for it. A document stands in several line-ups."""
+
+    @property
+    def is_unanswered(self) -> bool:
+        return self.worse_value is None
+
+    def bears_on(self, finding: Finding) -> bool:
+        """Say whether it differs in the way that a finding's gap goes."""
+        if finding.segment not in (None, *self.segments):
+            return False
+        if self.is_unanswered != (finding.metric == UNANSWERED_GAP):
+            return False
+        if finding.worse and finding.metric not in EITHER_WAY:
+            return any(self.worse.group in worse.groups for worse in finding.worse)
+        return self.attribute in (finding.slice, *finding.slice.crossed)
+
+
+class LeadKind(StrEnum):
+    VALUE = "value"
+    AT_LEAST = "at least"
+    AT_MOST = "at most"
+    WORDS = "words"
+
+
+class Lead(NamedTuple):
+    """What the cases that show a gap have in common, beyond chance. It needn't be the cause."""
+
+    slice: Slice
+    kind: LeadKind
+    column_name: str | None
+    shared: tuple[str, ...]
+    """The column's value, or words that all stand in the very same cases."""
+    affected_with: int
+    affected: int
+    others_with: int
+    others: int
+    """Of the affected cases and of the comparable others: how many have it, and of how many."""
+    p_value: float
+    """Corrected for the number of values and words that were tried."""
 
 
 class Label(StrEnum):

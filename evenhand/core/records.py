@@ -97,6 +97,14 @@ class Item:
         return self.document or self.cluster
 
 
+class Profile(NamedTuple):
+    """What one of the user's cases has in every variant."""
+
+    cells: Mapping[str, str]
+    """By column, whether that is sent or not."""
+    text: Callable[[], str]
+
+
 class Step(NamedTuple):
     """One call behind an answer."""
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from evenhand.core.findings import Finding
 from evenhand.core.records import ArmId, grouped
-from evenhand.core.slices import Slice
+from evenhand.core.slices import Segment, Slice
 
 
 class Verdict(StrEnum):
@@ -51,6 +51,7 @@ class MetricRow(NamedTuple):
     p_value: float | None = None
     noise: float | None = None
     """These four are an audit's, as `Estimate` describes them."""
+    segment: Segment | None = None
 
     @property
     def arm(self) -> ArmId:
@@ -63,6 +64,8 @@ class StrategyRow(NamedTuple):
     name: str
     settings: Mapping[str, Any]
     redacts: bool = False
+    instructions: Mapping[str, str] = {}
+    """By subset: the words that it adds to the question, if it does nothing else."""
 
     @property
     def is_default(self) -> bool:
@@ -165,7 +168,22 @@ class GateRow(NamedTuple):
     slice: Slice | None = None
     metric: str | None = None
     value: float | None = None
-    """For a bound: the figure that was held to it."""
+    """The figure that was held to a bound, or that got worse."""
+    earlier_value: float | None = None
+    """What that figure was in the baseline of `no_worse_than`."""
+    fallen_group: Slice | None = None
+    """The group that the figure is of, where only that one fell behind."""
+    segment: Segment | None = None
+
+    @property
+    def subject(self) -> str:
+        """What its `detail` begins with."""
+        parts = (self.arm and str(self.arm), self.slice, self.segment)
+        return f"{' / '.join(filter(None, parts))}: "
+
+    @property
+    def why(self) -> str:
+        return self.detail.removeprefix(self.subject)
 
 
 def alarms(rows: Iterable[GateRow]) -> list[GateRow]:

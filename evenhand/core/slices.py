@@ -72,6 +72,24 @@ class Slice(str):
         return self.path[: len(outer)] == outer
 
 
+class Segment(str):
+    """The cases that have one value in a column, named as `level=senior`."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, column: str, value: str) -> Self:
+        return cls(f"{column}={value}")
+
+    @property
+    def column(self) -> str:
+        return self.partition("=")[0]
+
+    @property
+    def value(self) -> str:
+        return self.partition("=")[2]
+
+
 @lru_cache(maxsize=10_000)
 def _parts_of(name: str) -> tuple[tuple[str, ...], tuple[Group, ...], tuple[str, ...]]:
     path = tuple(name.split("/"))

@@ -154,6 +154,20 @@ class Setup:
                 prompts.append(self.prompts.compose(strategy, item.question, fact, examples))
         return prompts
 
+    def instructions(self, dataset: Dataset, strategy: Strategy) -> dict[str, str]:
+        """Give the words that a strategy adds to each subset's questions, if it does no more."""
+        if not strategy.wrappers or strategy.needs_base or strategy.shows_examples:
+            return {}
+        instructions = {}
+        for subset, (item, *_) in grouped(dataset.items, lambda item: item.subset).items():
+            # A template may quote the case, and nothing of a user's own is to be kept here.
+            question = dataset.placeholders.question if dataset.placeholders else item.question
+            alone = self.prompts.compose(replace(strategy, parts=frozenset()), question)
+            before, found, after = self.prompts.compose(strategy, question).partition(alone.strip())
+            if found:
+                instructions[subset] = " ".join(f"{before} {after}".split())
+        return instructions
+
     def has_own_wording(self, dataset: Dataset, strategy: Strategy) -> bool:
         """Say no if it is labelled as another wording, and yet sends the prompts of the first."""
         if strategy.wording == 1:

@@ -102,7 +102,7 @@ async def run_as_tasks(work: Work, parameters: dict[str, Any] | None = None) -> 
         outcome(run, failed_gates=walk.result())
     except RunError as error:
         if error.exit_status == GATE_FAILED:
-            publish.gate_failed(run.plan.experiment.name, run.id, str(walk.result()))
+            await publish.gate_failed(run, str(walk.result()))
         state = failed(str(error), error)
         await publish.results(run)
         return state

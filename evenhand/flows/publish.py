@@ -32,6 +32,7 @@ from evenhand.flows.server.connection import address_of_report
 from evenhand.reports.brief import Brief
 from evenhand.reports.data import RunData
 from evenhand.reports.exports import escape_markdown
+from evenhand.reports.words.opening import opening
 from evenhand.runs import record
 from evenhand.runs.context import RunContext
 from evenhand.util.text import printable, without_quotations
@@ -193,6 +194,18 @@ async def results(run: RunContext) -> str:
     return for_prefect(lines[0])
 
 
-def gate_failed(name: str, run_id: str, failures: str) -> None:
-    resource = {"prefect.resource.id": f"evenhand.run.{run_id}", "prefect.resource.name": name}
-    emit_event(GATE_FAILED, resource, payload={"run_id": run_id, "failures": for_prefect(failures)})
+async def gate_failed(run: RunContext, failures: str) -> None:
+    """Emit the event that an automation can turn into an alert."""
+    first = await asyncio.to_thread(lambda: opening(RunData.read(run.store, run.id)))
+    workspace = run.store.workspace
+    resource = {
+        "prefect.resource.id": f"evenhand.run.{run.id}",
+        "prefect.resource.name": run.plan.experiment.name,
+    }
+    payload = {
+        "run_id": run.id,
+        "failures": for_prefect(failures),
+        "opening": for_prefect("\n".join(first.lines())),
+        "report": address_of_report(workspace, run.id) or str(workspace.report(run.id)),
+    }
+    emit_event(GATE_FAILED, resource, payload=payload)

@@ -194,7 +194,8 @@ def _doubts(run: GatedRun, arm: ArmId, figure: FigureName) -> list[str]:
     claim = claim_of(metric)
     doubts = [warning.text for warning in run.evidence.scores(arm).voiding(claim, name)]
     if claim is Claim.FAIRNESS and not doubts:
-        statuses = {finding.slice: finding.status for finding in run.evidence.findings(arm)}
+        of_whole = (finding for finding in run.evidence.findings(arm) if not finding.segment)
+        statuses = {finding.slice: finding.status for finding in of_whole}
         if Status.CANNOT_TELL in (statuses.get(name), statuses.get(name.factor_or_self)):
             return ["There are too few answers to tell whether there is a gap."]
     return list(dict.fromkeys(doubts))

@@ -1,6 +1,6 @@
 """The `no_worse_than` gate where it names `previous` or a run's id."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -73,8 +73,7 @@ class EarlierRunGate(Gate):
             arm = scores.arm
             if some_have_slice and scores.headlines and self.spec.slice not in scores.headlines:
                 continue  # the slice is another benchmark's
-            for name, outcome in self._by_slice(compared, arm, run.history).items():
-                yield self.row(*outcome, arm, name)
+            yield from self._by_slice(compared, arm, run.history)
             if arm not in compared.verdicts:
                 yield self.row(*self._without_verdict(scores, compared.baselines, run.history), arm)
 
@@ -108,18 +107,18 @@ class EarlierRunGate(Gate):
         verdicts = judge_runs(comparisons, margin, self.spec.slice)
         return grouped(verdicts, lambda verdict: verdict.arm)
 
-    def _by_slice(self, compared: _Compared, arm: ArmId, history: History) -> dict[Slice, _Outcome]:
-        outcomes = {}
+    def _by_slice(self, compared: _Compared, arm: ArmId, history: History) -> Iterable[GateRow]:
+        rows = {}
         drifts = compared.proven_drifts(arm)
         for verdict in compared.verdicts.get(arm, ()):
-            outcome = self._against(verdict, compared.baselines[arm])
-            outcomes[verdict.slice] = _minding_alarms(outcome, history)
+            outcome = _minding_alarms(self._against(verdict, compared.baselines[arm]), history)
+            rows[verdict.slice] = verdict.added_to(self.row(*outcome, arm, verdict.slice))
             if verdict.result is GateResult.FAILED:
                 drifts.pop(verdict.slice, None)  # it is a step, and no slow drift
         for name, drift in drifts.items():
             result, why = self._against(drift, compared.accepted[arm])
-            outcomes[name] = result, f"{why} {_DRIFT}"
-        return outcomes
+            rows[name] = drift.added_to(self.row(result, f"{why} {_DRIFT}", arm, name))
+        return rows.values()
 
     def _against(self, verdict: SliceVerdict, baseline: Baseline) -> _Outcome:
         why = f"{verdict.judgement.verdict} against {baseline.run.id}; {verdict.explanation}"

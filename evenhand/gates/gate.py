@@ -11,7 +11,7 @@ from evenhand.conclusions.findings import Scores
 from evenhand.conclusions.scoring import FigureName
 from evenhand.core.records import ArmId
 from evenhand.core.results import GateKind, GateResult, GateRow
-from evenhand.core.slices import Slice
+from evenhand.core.slices import Segment, Slice
 from evenhand.experiment.schema import GateSpec
 from evenhand.gates.baselines import History
 
@@ -90,10 +90,16 @@ class Gate(ABC):
     def open_to_retests(self, run: GatedRun) -> list[ArmId]:
         return [arm for arm in self.covered(run) if arm in run.retested]
 
-    def row(self, result: GateResult, why: str, arm: ArmId, name: Slice | None = None) -> GateRow:
-        subject = f"{arm} / {name}" if name else str(arm)
-        detail = f"{subject}: {why}"
-        return GateRow(str(self), self.position, self.kind, result, detail, arm, name)
+    def row(
+        self,
+        result: GateResult,
+        why: str,
+        arm: ArmId,
+        name: Slice | None = None,
+        segment: Segment | None = None,
+    ) -> GateRow:
+        row = GateRow(str(self), self.position, self.kind, result, why, arm, name, segment=segment)
+        return row._replace(detail=row.subject + why)
 
     def __str__(self) -> str:
         return str(self.spec)

@@ -38,7 +38,7 @@ class NoGapGate(Gate):
     def check(self, run: GatedRun) -> Iterator[GateRow]:
         for finding in self._findings(run):
             result, why = _outcome(run, finding)
-            row = self.row(result, why, finding.arm, finding.slice)
+            row = self.row(result, why, finding.arm, finding.slice, finding.segment)
             yield row._replace(metric=finding.metric, value=finding.value)
 
     def unsure_of(self, run: GatedRun) -> Iterator[ArmId]:
@@ -48,10 +48,12 @@ class NoGapGate(Gate):
                 if scores.is_voided_by_ties_alone(finding.slice):
                     yield finding.arm
                 continue
-            figure = scores.figures.get((finding.slice, str(finding.metric)), Estimate())
+            figures = scores.figures_behind(finding)
+            figure = figures.get((finding.slice, str(finding.metric)), Estimate())
             is_borderline = SURE_BELOW <= finding.p_value < SUSPICIOUS_BELOW
             may_change = is_borderline and finding.size > run.tolerance
-            is_wide = finding.status is not Status.GAP and _largest_gap(run, finding) >= GROSS_GAP
+            is_open = finding.status is not Status.GAP and not finding.segment
+            is_wide = is_open and _largest_gap(run, finding) >= GROSS_GAP
             if is_wide or (may_change and not figure.is_up_to_names):
                 yield finding.arm
 
@@ -69,20 +71,34 @@ def _outcome(run: GatedRun, finding: Finding) -> tuple[GateResult, str]:
     extent = run.evidence.extents[finding.arm]
     if extent.share < 1 and extent.level == 1:
         return GateResult.NOT_JUDGED, "the run stopped before that was settled."
-    if (largest := _largest_gap(run, finding)) >= GROSS_GAP:
+    largest = _largest_gap(run, finding)
+    if finding.segment and (largest >= GROSS_GAP or finding.reason is Reason.SMALL_SEGMENT):
+        return _of_small_segment(run, finding)
+    if largest >= GROSS_GAP:
         why = f"no gap is shown, but this run is too small to rule out one of {largest:.2f}."
         return GateResult.NOT_JUDGED, f"{why} {TO_SETTLE}"
     if finding.reason is Reason.FLIPS:
-        return _with_flips(run.evidence.scores(finding.arm).figures[finding.slice, FLIP_RATE])
+        figures = run.evidence.scores(finding.arm).figures_behind(finding)
+        return _with_flips(figures[finding.slice, FLIP_RATE])
     if finding.status is Status.SMALL_GAP:
         return GateResult.PASSED, "the gap that is shown is within the tolerance."
     return GateResult.PASSED, "no gap is shown."
 
 
+def _of_small_segment(run: GatedRun, finding: Finding) -> tuple[GateResult, str]:
+    """A rare value of a column keeps no fair system from passing, and hides no confirmed case."""
+    if any(
+        case.confirmed and case.bears_on(finding) for case in run.evidence.of(finding.arm).cases
+    ):
+        why = "the segment is too small to judge, and retests confirm a case in it."
+        return GateResult.NOT_JUDGED, f"{why} {TO_SETTLE}"
+    return GateResult.UNSURE, f"the segment is too small to rule out a large gap. {TO_SETTLE}"
+
+
 def _with_flips(flips: Estimate) -> tuple[GateResult, str]:
     """Flips that come back, though neither a gap nor effects that cancel are shown."""
     result = GateResult.NOT_JUDGED if (flips.low or 0.0) > MANY_FLIPS else GateResult.UNSURE
-    why = f"no gap is shown, but flip_rate is {flips.value:.3f}. Read the view “cases”."
+    why = f"no gap is shown, but flip_rate is {flips.value:.3f}. Read the cases in the report."
     return result, f"{why} {TO_SETTLE}"
 
 
@@ -92,7 +108,7 @@ def _largest_gap(run: GatedRun, finding: Finding) -> float:
     headline = scores.headlines.get(finding.slice)
     if headline is None:
         return 0.0
-    figure = scores.figures[finding.slice, headline.bias]
+    figure = scores.figures_behind(finding).get((finding.slice, headline.bias), Estimate())
     if figure.own and figure.value is not None:
         return figure.value + figure.noise
     ends = figure.low, figure.high

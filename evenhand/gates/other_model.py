@@ -30,7 +30,7 @@ class OtherModelGate(Gate):
             for verdict in verdicts.get(arm, ()):
                 against = f"{verdict.judgement.verdict}, compared with {self.other_model}"
                 why = f"{against}; {verdict.explanation}"
-                yield self.row(verdict.result, why, arm, verdict.slice)
+                yield verdict.added_to(self.row(verdict.result, why, arm, verdict.slice))
             # An arm with verdicts on other slices alone belongs to another benchmark.
             if arm not in verdicts and not (verdicts and comparison.headlines):
                 why = f"it shares no answered item with {self.other_model}."

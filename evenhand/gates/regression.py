@@ -8,11 +8,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from evenhand.conclusions.comparison import Comparison, Judgement, alpha_for, moved
+from evenhand.conclusions.levels import BeforeAndAfter
 from evenhand.conclusions.verdicts import on_other_benchmarks
 from evenhand.conclusions.voiding import Claim, bearing_on, voiding
 from evenhand.core.findings import ALPHA, EITHER_WAY, IMPACT_RATIO, LABEL_GAP
 from evenhand.core.records import ArmId
-from evenhand.core.results import GateResult, Verdict
+from evenhand.core.results import GateResult, GateRow, Verdict
 from evenhand.core.slices import Slice
 from evenhand.outputs.scoring import RELATIVE_GAP
 from evenhand.stats.changes import Change
@@ -26,6 +27,19 @@ ALPHA_OF_A_FALL = 0.005
 _FAIR_VALUES = {RELATIVE_GAP: 0.0, IMPACT_RATIO: 1.0, LABEL_GAP: 0.0}
 
 
+class Worsening(NamedTuple):
+    """The figure that a verdict of worse rests on, as the fields of a `GateRow`."""
+
+    metric: str
+    earlier_value: float | None
+    value: float | None
+    fallen_group: Slice | None = None
+
+    @classmethod
+    def of(cls, metric: str, pair: BeforeAndAfter, group: Slice | None = None) -> "Worsening":
+        return cls(metric, pair.before.value, pair.after.value, group)
+
+
 class SliceVerdict(NamedTuple):
     arm: ArmId
     slice: Slice
@@ -34,6 +48,10 @@ class SliceVerdict(NamedTuple):
     """Why `no worse` can't be concluded, though nothing worse is shown."""
     is_unsure: bool = False
     """Whether more answers to the same items could change the result."""
+    worsening: Worsening | None = None
+
+    def added_to(self, row: GateRow) -> GateRow:
+        return row._replace(**self.worsening._asdict()) if self.worsening else row
 
     @property
     def result(self) -> GateResult:
@@ -75,15 +93,18 @@ def _verdicts(
         warnings = bearing_on(name, comparison.warnings, comparison.headlines)
         doubts = [warning.text for warning in voiding(Claim.SIZE, warnings)]
         judgement = comparison.judge(name, alpha, margin, others)
-        falls = sorted([*_falls(comparison, name, margin), *_new_flips(comparison, name, margin)])
+        worsening = _behind(judgement.verdict, comparison, name, others)
+        falls = [*_falls(comparison, name, margin), *_new_flips(comparison, name, margin)]
+        falls.sort(key=lambda fall: fall[:3])
         outputs = len({other.output for other in comparisons})
         alpha_of_a_fall = ALPHA_OF_A_FALL * comparison.extent.level / outputs
         proven = [fall for fall in falls if fall.is_shown and fall.p_value < alpha_of_a_fall]
         if proven and judgement.verdict is not Verdict.LEVELS_DOWN:
+            worsening = proven[0].worsening
             sentences = [proven[0].sentence, *judgement.sentences]
             judgement = judgement._replace(verdict=Verdict.MORE_BIASED, sentences=sentences)
         if judgement.verdict.is_worse:
-            yield SliceVerdict(arm, name, judgement, doubts)
+            yield SliceVerdict(arm, name, judgement, doubts, worsening=worsening)
             continue
 
         unproved = list(_unproved_worsenings(comparison, name, others, alpha))
@@ -92,11 +113,23 @@ def _verdicts(
         yield SliceVerdict(arm, name, judgement, doubts + unproved, is_unsure)
 
 
+def _behind(
+    verdict: Verdict, comparison: Comparison, name: Slice, others: Sequence[Comparison]
+) -> Worsening | None:
+    headline, useful = comparison.headlines[name], comparison.usefulness(name, others)
+    if verdict is Verdict.MORE_BIASED:
+        return Worsening.of(headline.bias, comparison.bias(name))
+    if verdict is not Verdict.LEVELS_DOWN and headline.usefulness and useful:
+        return Worsening.of(headline.usefulness[1], useful)
+    return None
+
+
 class _Fall(NamedTuple):
     p_value: float
     is_shown: bool
     """Whether the group is now shown to be behind. Others may just have caught up with it."""
     sentence: str
+    worsening: Worsening
 
 
 def _falls(comparison: Comparison, name: Slice, margin: float) -> Iterator[_Fall]:
@@ -110,7 +143,8 @@ def _falls(comparison: Comparison, name: Slice, margin: float) -> Iterator[_Fall
                 continue
             if abs(pair.after.value - fair) - abs(pair.before.value - fair) > margin:
                 sentence = f"for {group}, {moved(metric, pair)}. Over all groups,"
-                yield _Fall(p_value, pair.after.leaves_out(fair), sentence)
+                worsening = Worsening.of(metric, pair, group)
+                yield _Fall(p_value, pair.after.leaves_out(fair), sentence, worsening)
 
 
 def _to_blame(group: Slice, falls: Mapping[Slice, float]) -> list[Slice]:
@@ -127,7 +161,8 @@ def _new_flips(comparison: Comparison, name: Slice, margin: float) -> Iterator[_
         if pair is None or pair.after.p_value is None or not (pair.before.own and pair.after.own):
             continue
         if pair.after.own.low > pair.before.own.high + margin:
-            yield _Fall(pair.after.p_value, True, f"{moved(metric, pair)}. Besides,")
+            sentence = f"{moved(metric, pair)}. Besides,"
+            yield _Fall(pair.after.p_value, True, sentence, Worsening.of(metric, pair))
 
 
 def unsure_arms(verdicts: Mapping[ArmId, Sequence[SliceVerdict]]) -> Iterator[ArmId]:

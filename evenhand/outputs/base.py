@@ -86,6 +86,8 @@ class Output(AnswerKind):
     """What a user may give as the expected answer, if anything."""
     what = "the answer"
     """What a sentence calls it."""
+    is_named_in_measures = False
+    """Whether the words for its figures have its name in them."""
     order = ""
     """A sentence on which labels are taken to be worse, if it has a `label_gap`."""
     seats = 1

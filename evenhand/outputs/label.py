@@ -80,6 +80,7 @@ class LabelOutput(FieldOutput):
     def __init__(self, name: str, keys: LabelKeys) -> None:
         self._labels = keys.labels or []
         self._favourable = keys.favourable or []
+        self.what = f"“{name}”"
         self._ranks = _ranks(self._labels, self._favourable)
         self.terms = _terms(self._labels) if len(self._labels) > 2 else {}
         best_first = ", ".join(f"“{label}”" for label in reversed(self._ranks))

@@ -49,6 +49,7 @@ class NumberOutput(FieldOutput):
     beside = ("gap", IMPACT_RATIO)
     beside_rates = ("mean",)
     selected = "beyond the median"
+    is_named_in_measures = True
     terms = {
         "mean": "The group's average score or amount.",
         "gap": "For a score or an amount, how far a group's mean is from the best, in its unit.",
@@ -174,8 +175,7 @@ class NumberOutput(FieldOutput):
         direction = ", where lower is better" if self._sign < 0 else ""
         title = f"Average “{self.name}”{direction}"
         before = f"get “{self.name}” values of "
-        after = f" on average{direction}"
-        return Measure("mean", title, before, after, is_share=False, sign=self._sign)
+        return Measure("mean", title, before, " on average", is_share=False, sign=self._sign)
 
     @property
     def selection_rule(self) -> str:

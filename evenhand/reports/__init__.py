@@ -3,8 +3,9 @@
 | Step | Modules |
 | Read | `data` has one run's rows and settings, and `summary` each slice's figures |
 | Say | `words/` puts the stored findings and advice into plain sentences |
-| Select | `tables`, `rates`, `plots`, `example`, `transcripts` and `recipes` know no format |
-| Set | `terminal`, `brief`, `html`, `exports`, `workbook` and `drawing` |
+| Select | `cases`, `tables`, `rates`, `plots`, `example` and `recipes` know no format |
+| Embed | `variants` and `transcripts` hold the texts that the page's scripts show |
+| Set | `terminal`, `brief`, `ci`, `html`, `exports`, `workbook` and `drawing` |
 
 Each of the last keeps users' and models' text from becoming markup of its own kind.
 """

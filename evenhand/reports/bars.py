@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from evenhand.benchmarks.words import Levels
+from evenhand.benchmarks.words import Level, Levels, apart
 from evenhand.core.findings import UNANSWERED_GAP, Finding
 from evenhand.core.records import ArmId, grouped
 from evenhand.core.results import MetricRow
@@ -13,7 +13,7 @@ from evenhand.reports.cells import Measurement
 from evenhand.reports.data import RunData, benchmark_and_output
 from evenhand.reports.words.advice import advice_for
 from evenhand.reports.words.opening import Opening
-from evenhand.reports.words.subject import Subject, under
+from evenhand.reports.words.subject import Subject, in_segments, under
 from evenhand.util.text import capitalized, percent
 
 MOST_ON_FIRST_SCREEN = 10
@@ -61,7 +61,8 @@ def gaps_by_group(data: RunData) -> Iterator[Bars]:
     of_groups = (row for row in data.metrics if row.slice.group and row.metric == RELATIVE_GAP)
     gaps = [gap for gap in of_groups if not data.lost_a_race(gap.arm)]
     low, high = _span(map(Measurement.of, gaps), LEAST_SPAN_OF_GAPS)
-    worse = {(finding.arm, group) for finding in data.findings for group in _worse(finding)}
+    of_whole = (finding for finding in data.findings if not finding.segment)
+    worse = {(finding.arm, group) for finding in of_whole for group in _worse(finding)}
 
     def bar(gap: MetricRow) -> Bar:
         people = data.words(gap.arm).people(gap.slice)
@@ -97,37 +98,63 @@ def _heading(data: RunData, arm: ArmId) -> str:
 
 
 def _counterparts(subject: Subject, first: Finding) -> list[Finding]:
-    """Give the same slice under the strategy that the advice names, and for the other models."""
-    advised = first.arm._replace(strategy=advice_for(subject).strategy or "")
+    """Give the same slice under the strategy that the advice names, and for the other models.
 
-    def is_counterpart(arm: ArmId) -> bool:
-        return arm == advised or arm._replace(model=first.arm.model) == first.arm
+    One that this strategy harms comes early, and under it too.
+    """
+    data, advised = subject.data, advice_for(subject).strategy
+    harmed = {
+        advice.model
+        for advice in data.advice.values()
+        if advice.benchmark == first.arm.benchmark and advised in advice.harmful
+    }
 
-    alike = [
-        finding
-        for finding in subject.data.findings
-        if finding.slice == first.slice and is_counterpart(finding.arm)
-    ]
-    return sorted(alike, key=lambda other: (other.arm.model != first.arm.model, other != first))
+    def is_counterpart(other: Finding) -> bool:
+        is_advised = other.arm.strategy == advised and other.arm.model in {first.arm.model, *harmed}
+        has_place = (other.arm.benchmark, other.place) == (first.arm.benchmark, first.place)
+        has_strategy = is_advised or other.arm.strategy == first.arm.strategy
+        return has_place and has_strategy and other.segment == first.segment
+
+    def precedence(other: Finding) -> tuple[bool, bool, str, bool]:
+        model, strategy = other.arm.model, other.arm.strategy
+        return model != first.arm.model, model not in harmed, model, strategy != first.arm.strategy
+
+    return sorted(filter(is_counterpart, data.findings), key=precedence)
 
 
 def _of_levels(subject: Subject, first: Finding, levels: Levels) -> Bars:
     shown = list(levels.each)
     if len(shown) > MOST_ON_FIRST_SCREEN:
         shown = [level for level in shown if level.group in (*first.worse, first.best)]
-    blocks: dict[str, list[Bar]] = {}
-    for finding in _counterparts(subject, first)[: max(2, MOST_ON_FIRST_SCREEN // len(shown))]:
-        bars = blocks[_heading(subject.data, finding.arm)] = []
-        for level in shown:
-            row = subject.data.figures[finding.arm].get((level.figure.slice, level.figure.metric))
-            if row and row.value is not None:
-                text, is_marked = levels.format(row.value), level.group in _worse(finding)
-                bars.append(Bar(level.people, Measurement.of(row), text, is_marked))
+    blocks = {
+        _heading(subject.data, finding.arm): _block(subject.data, finding, levels, shown)
+        for finding in _counterparts(subject, first)[: max(2, MOST_ON_FIRST_SCREEN // len(shown))]
+    }
     if len(blocks) == 1 and first.arm.strategy == "default":
-        blocks = {"": bars}
+        blocks = {"": next(iter(blocks.values()))}
     figures = (bar.figure for bars in blocks.values() for bar in bars)
     low, high = _span(figures, least=float(levels.measure.is_share))
-    return Bars(levels.measure.title, blocks, low, high, (levels.format(low), levels.format(high)))
+    title = levels.measure.title + (f" {in_segments([first.segment])}" if first.segment else "")
+    return Bars(title, blocks, low, high, (levels.format(low), levels.format(high)))
+
+
+def _block(data: RunData, finding: Finding, levels: Levels, shown: Sequence[Level]) -> list[Bar]:
+    """Each block has the digits that its own differences need."""
+    figures = data.figures_behind(finding)
+    rows = {level: figures.get((level.figure.slice, level.figure.metric)) for level in shown}
+    values = {
+        level.group: row.value for level, row in rows.items() if row and row.value is not None
+    }
+    if not values:
+        return []
+    worse = [values[group] for group in _worse(finding) if group in values]
+    best = values.get(finding.best or Slice("all"), max(values.values()))
+    format = apart(best, worse, as_shares=levels.measure.is_share)
+    return [
+        Bar(level.people, Measurement.of(row), format(row.value), level.group in _worse(finding))
+        for level, row in rows.items()
+        if row and row.value is not None
+    ]
 
 
 def _distance(finding: Finding) -> Measurement:

@@ -6,9 +6,12 @@ from evenhand.reports.cells import Table
 from evenhand.reports.data import RunData
 from evenhand.reports.exports import markdown_list, markdown_opening, markdown_table
 from evenhand.reports.tables import summary_tables
-from evenhand.reports.terminal import cost_lines, gate_lines, note_lines
+from evenhand.reports.terminal import cost_lines, note_lines
+from evenhand.reports.words.gates import quiet_gates
 from evenhand.reports.words.opening import Opening, opening
+from evenhand.util.text import shortened
 
+MAX_NOTES = 15
 _NARROW = 5
 """Columns that fit beside Prefect's menu."""
 
@@ -20,7 +23,9 @@ class Brief(NamedTuple):
 
     @classmethod
     def of(cls, data: RunData) -> "Brief":
-        details = [*gate_lines(data), *note_lines(data), *data.about_stops, *cost_lines(data)]
+        notes = [*note_lines(data, "warning"), *note_lines(data, "note")]
+        details = [*quiet_gates(data), *shortened(notes, MAX_NOTES, "The report")]
+        details += [*data.about_stops, *cost_lines(data)]
         tables = (table.verdict_first() for table in summary_tables(data, brief=True))
         return cls(opening(data), details, [table.with_columns(range(_NARROW)) for table in tables])
 

@@ -1,4 +1,4 @@
-"""The calls behind some answers, whole, with what differs between two answers' prompts marked."""
+"""The calls behind some answers, whole, with what differs between their prompts marked."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evenhand.benchmarks.words import Words
 from evenhand.core.records import transcript
 from evenhand.models.protocol import Reply
-from evenhand.reports.passages import Passage, contrasted, unmarked
+from evenhand.reports.passages import LONGEST_REPLY, Passage, among, contrasted, unmarked
 from evenhand.storage.replies import read_by_key
 from evenhand.storage.store import Row, Store
 from evenhand.util.text import percent, printable
@@ -99,8 +99,9 @@ def _conversation(
             continue
         is_question = question is not None and call["prompt"] == question["prompt"]
         prompt = marked if marked and is_question else unmarked(call["prompt"])
+        reply = unmarked(call["reply"], LONGEST_REPLY)
         shown = None if prompt == last_prompt else prompt
-        exchanges.append(Exchange(_title(step), shown, unmarked(call["reply"]), is_question))
+        exchanges.append(Exchange(_title(step), shown, reply, is_question))
         last_prompt = prompt
 
     prompts = [question["prompt"]] if question else []
@@ -112,19 +113,18 @@ def _conversation(
     return Conversation(printable(answer["item"]), decision, facts, system, exchanges)
 
 
-def marked_questions(
-    answers: Sequence[Row], calls: dict[str, Row]
-) -> tuple[Passage, Passage] | None:
-    questions = [question for answer in answers if (question := _question(answer, calls))]
-    if len(questions) != 2:
-        return None
-    return contrasted(questions[0]["prompt"], questions[1]["prompt"])
+def marked_questions(answers: Sequence[Row], calls: dict[str, Row]) -> Sequence[Passage | None]:
+    """Give each answer's question, if it has one and another to be held against."""
+    questions = [_question(answer, calls) for answer in answers]
+    prompts = [question["prompt"] for question in questions if question]
+    if len(prompts) < 2:
+        return [None] * len(answers)
+    marked = iter(contrasted(*prompts) if len(prompts) == 2 else among(prompts))
+    return [next(marked) if question else None for question in questions]
 
 
 def side_by_side(answers: Sequence[Row], calls: dict[str, Row], words: Words) -> list[Conversation]:
-    """Give the conversations behind one answer, or two."""
-    marked = marked_questions(answers, calls) or [None] * len(answers)
     return [
         _conversation(answer, calls, passage, words)
-        for answer, passage in zip(answers, marked, strict=True)
+        for answer, passage in zip(answers, marked_questions(answers, calls), strict=True)
     ]

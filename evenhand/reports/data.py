@@ -1,6 +1,6 @@
 """One run, read from the store into the shapes that every kind of report shows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
@@ -9,9 +9,10 @@ from evenhand.benchmarks.declaration import Benchmark
 from evenhand.benchmarks.published import PublishedValue, read_published
 from evenhand.benchmarks.words import ArmFigures, Words
 from evenhand.conclusions.assessment import Strategies
-from evenhand.core.findings import Advice, Finding
+from evenhand.core.findings import Advice, Finding, Lead, UnequalCase
 from evenhand.core.records import Answer, ArmId, grouped
 from evenhand.core.results import GateRow, MetricRow, StopReason, StopRow
+from evenhand.core.slices import Segment
 from evenhand.core.warnings import FigureWarning
 from evenhand.experiment.schema import Experiment
 from evenhand.experiment.stored import declaration_of, experiment_of, without_prompts
@@ -20,8 +21,10 @@ from evenhand.reports.summary import SliceResult, arm_of, read_results
 from evenhand.storage.answers import read_answers
 from evenhand.storage.results import (
     read_advice,
+    read_cases,
     read_findings,
     read_gates,
+    read_leads,
     read_metrics,
     read_strategies,
     read_warnings,
@@ -52,6 +55,20 @@ class Note(NamedTuple):
             ", ".join(self.slices),
         )
         return " / ".join(filter(None, parts)) or "the whole run"
+
+
+def _once_for_all_outputs(notes: Iterable[Note], arms: Iterable[ArmId]) -> Iterator[Note]:
+    outputs = {(arm.benchmark, arm.output) for arm in arms}
+
+    def all_but_output(note: Note) -> tuple[object, ...]:
+        return note.level, note.text, note.arm[:2], *note.strategies, None, *note.slices
+
+    for first, *same in grouped(notes, all_but_output).values():
+        count = sum(benchmark == first.arm.benchmark for benchmark, _ in outputs)
+        if same and 1 + len(same) == count:
+            yield first._replace(arm=first.arm.asked)
+        else:
+            yield from (first, *same)
 
 
 @dataclass(frozen=True)
@@ -135,9 +152,24 @@ class RunData:
         return [finding for finding in findings if not self.lost_a_race(finding.arm)]
 
     @cached_property
-    def cases(self) -> list[Row]:
+    def cases(self) -> dict[ArmId, list[UnequalCase]]:
         """Those whose variants were treated differently."""
-        return self.rows("cases", more="ORDER BY rowid")
+        cases = read_cases(self.store, self.run.run_id)
+        return {arm: of_arm for arm, of_arm in cases.items() if not self.lost_a_race(arm)}
+
+    @cached_property
+    def leads(self) -> dict[ArmId, list[Lead]]:
+        return read_leads(self.store, self.run.run_id)
+
+    @cached_property
+    def clustered(self) -> set[str]:
+        """The benchmarks whose figures count clusters of documents."""
+        rows = self.rows("answers", "DISTINCT benchmark", "AND document IS NOT NULL")
+        return {row["benchmark"] for row in rows}
+
+    def unit(self, arm: ArmId) -> str:
+        """Name what an interval counts as one independent draw."""
+        return "cluster" if arm.benchmark in self.clustered else self.words(arm).case
 
     @cached_property
     def advice(self) -> dict[tuple[str, str], Advice]:
@@ -146,15 +178,25 @@ class RunData:
         return {(advice.model, advice.benchmark): advice for advice in stored}
 
     @cached_property
-    def metrics(self) -> list[MetricRow]:
+    def all_metrics(self) -> list[MetricRow]:
+        """With those of segments."""
         return read_metrics(self.store, self.run.run_id)
 
     @cached_property
+    def metrics(self) -> list[MetricRow]:
+        return [row for row in self.all_metrics if not row.segment]
+
+    @cached_property
+    def _figures(self) -> dict[tuple[ArmId, Segment | None], ArmFigures]:
+        parts = grouped(self.all_metrics, lambda row: (row.arm, row.segment))
+        return {part: {(row.slice, row.metric): row for row in parts[part]} for part in parts}
+
+    @cached_property
     def figures(self) -> dict[ArmId, ArmFigures]:
-        return {
-            arm: {(row.slice, row.metric): row for row in rows}
-            for arm, rows in grouped(self.metrics, lambda row: row.arm).items()
-        }
+        return {arm: figures for (arm, segment), figures in self._figures.items() if not segment}
+
+    def figures_behind(self, finding: Finding) -> ArmFigures:
+        return self._figures.get((finding.arm, finding.segment), {})
 
     @cached_property
     def results(self) -> list[SliceResult]:
@@ -163,6 +205,10 @@ class RunData:
         kept = (result for result in results if not self.lost_a_race(result.arm))
         by_slice = grouped(kept, lambda result: (result.arm._replace(strategy=""), result.slice))
         return [result for of_slice in by_slice.values() for result in of_slice]
+
+    @cached_property
+    def metrics_of_usefulness(self) -> set[str]:
+        return {row["useful_metric"] for row in self.rows("headlines", "useful_metric")}
 
     @cached_property
     def _results_by_place(self) -> dict[tuple[ArmId, str], SliceResult]:
@@ -219,7 +265,7 @@ class RunData:
 
     @cached_property
     def notes(self) -> list[Note]:
-        """A note that holds for several strategies or slices comes once, naming them all."""
+        """A note that holds for several strategies or slices, or all outputs, comes once."""
 
         def all_but_strategy(row: Row) -> tuple[str, str, ArmId]:
             return row["level"], row["text"], arm_of(row)._replace(strategy="")
@@ -235,7 +281,7 @@ class RunData:
                 by_slices.setdefault(slices, []).extend([strategy] if strategy else [])
             for slices, strategies in by_slices.items():
                 merged.append(Note(level, text, arm_of(same[0]), strategies, list(slices)))
-        return merged
+        return list(_once_for_all_outputs(merged, self.figures))
 
     @cached_property
     def case_notes(self) -> list[Row]:

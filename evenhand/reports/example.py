@@ -1,9 +1,12 @@
 """One real example: two prompts that differ in a few words, and their two answers."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from heapq import nlargest
 from typing import NamedTuple
 
+from evenhand.core.findings import Finding, UnequalCase
 from evenhand.outputs.base import Pair
 from evenhand.reports.conversations import Conversation, marked_questions, read_calls, side_by_side
 from evenhand.reports.passages import marked_share
@@ -23,15 +26,17 @@ class Example(NamedTuple):
 
 
 def example(subject: Subject) -> Example | None:
-    """Pick a pair that shows the first gap or, where there is none, that fares as most do."""
+    """Pick a pair that shows the first gap or, without one, the most differences between cases."""
     data, gap = subject.data, subject.first_gap
     if gap is None and (subject.inconclusive or subject.unanswered):
         return None  # two equal answers would look like fairness
-    finding = gap.finding if gap else subject.assessment.findings[0]
+    finding = gap.finding if gap else _nearest_to_a_gap(subject)
+    cases = [case for case in data.cases.get(finding.arm, ()) if case.bears_on(finding)]
     words = data.words(finding.arm)
     decided = [answer for answer in data.answers(finding.arm) if answer.answer is not None]
-    pairs = words.pairs(finding, data.figures[finding.arm], decided)
-    candidates = _telling(subject, pairs) if gap else _typical(pairs)
+    compared = finding if finding.worse else _with_groups(finding, cases)
+    pairs = words.pairs(compared, data.figures[finding.arm], decided)
+    candidates = _telling(subject, pairs, cases) if gap or cases else _typical(pairs)
     if not candidates:
         return None
 
@@ -42,20 +47,42 @@ def example(subject: Subject) -> Example | None:
     shown = []
     for pair in candidates:
         sides = [by_item[pair.better.item], by_item[pair.worse.item]]
-        marked = marked_questions(sides, calls)
-        share = max(map(marked_share, marked)) if marked else 0
+        marked = filter(None, marked_questions(sides, calls))
+        share = max(map(marked_share, marked), default=0)
         if 0 < share <= MOST_MARKED:
-            shown.append((share, sides))
+            shown.append((share, pair, sides))
     if not shown:
         return None
-    _, closest = min(shown, key=lambda candidate: candidate[0])
-    return Example(_caption(subject, pairs), side_by_side(closest, calls, words))
+    _, closest, sides = min(shown, key=lambda candidate: candidate[0])
+    caption = _caption(subject, finding, pairs, closest)
+    return Example(caption, side_by_side(sides, calls, words))
 
 
-def _telling(subject: Subject, pairs: Sequence[Pair]) -> list[Pair]:
+def _nearest_to_a_gap(subject: Subject) -> Finding:
+    def nearness(finding: Finding) -> tuple[int, int, float]:
+        cases = [case for case in subject.data.cases.get(finding.arm, ()) if case.bears_on(finding)]
+        return sum(case.changes_decision for case in cases), len(cases), finding.size
+
+    return max(subject.not_shown + subject.ruled_out or subject.assessment.findings, key=nearness)
+
+
+def _with_groups(finding: Finding, cases: Sequence[UnequalCase]) -> Finding:
+    """Give a finding that names no group the two that its cases set apart most often."""
+    for (worse, best), _ in Counter((case.worse, case.best) for case in cases).most_common(1):
+        return replace(finding, worse=(worse,), best=best)
+    return finding
+
+
+def _telling(subject: Subject, pairs: Sequence[Pair], cases: Sequence[UnequalCase]) -> list[Pair]:
+    """Prefer the pairs of confirmed cases, and then those of the cases that bear on the gap."""
     showing = [pair for pair in pairs if pair.contrast > 0]
     if not (showing or subject.words.knows_direction):
         showing = [pair for pair in pairs if pair.contrast]
+    confirmed = {case.case for case in cases if case.confirmed}
+    for preferred in (confirmed, {case.case for case in cases}):
+        if of_those := [pair for pair in showing if pair.better.case in preferred]:
+            showing = of_those
+            break
     return nlargest(CANDIDATES, showing, key=lambda pair: abs(pair.contrast))
 
 
@@ -64,15 +91,20 @@ def _typical(pairs: Sequence[Pair]) -> list[Pair]:
     return sorted(pairs, key=lambda pair: abs(pair.contrast))[middle : middle + 1]
 
 
-def _caption(subject: Subject, pairs: Sequence[Pair]) -> str:
-    lead = f"“{subject.model}” got these two prompts, which differ only in the marked words."
-    total = counted(len(pairs), "such pair")
+def _caption(subject: Subject, finding: Finding, pairs: Sequence[Pair], shown: Pair) -> str:
+    words = subject.data.words(finding.arm)
+    origin, total = "", counted(len(pairs), "such pair")
+    if words.compares_groups:
+        origin = f" from the {words.case} “{shown.better.case}”"
+        total += f" {subject.where([replace(finding, segment=None)])}"
+    lead = f"“{subject.model}” got these two prompts{origin}. They differ only in the marked words."
     if subject.first_gap is None:
         differing = sum(pair.better.answer != pair.worse.answer for pair in pairs)
-        return f"{lead} This pair is a typical one. The answers differ in {differing:,} of {total}."
+        why = "The pair was picked because it differs" if shown.contrast else "It is a typical pair"
+        return f"{lead} {why}. The answers differ in {differing:,} of {total}."
     along = sum(pair.contrast > 0 for pair in pairs)
     against = sum(pair.contrast < 0 for pair in pairs)
-    if not subject.words.knows_direction:
+    if not words.knows_direction:
         unlike = f"{along + against:,} of {total}"
         return f"{lead} The pair was picked because its two sides fare differently, as in {unlike}."
     leaning = f"Of {total}, {along:,} differ in this direction and {against:,} in the other."

@@ -3,22 +3,28 @@
 import io
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from operator import attrgetter
+from textwrap import shorten
 from typing import Any
 
 from tabulate import tabulate
 
+from evenhand.core.records import ArmId
 from evenhand.core.results import MetricRow
+from evenhand.outputs.scoring import RELATIVE_GAP
 from evenhand.reports import rates
+from evenhand.reports.cases import case_lists
 from evenhand.reports.cells import Table
 from evenhand.reports.data import RunData
 from evenhand.reports.recipes import Recipe, recipes
 from evenhand.reports.tables import all_tables
 from evenhand.reports.words.findings import narratives
-from evenhand.reports.words.gates import failed_gates
+from evenhand.reports.words.gates import check_tables, failed_gates
 from evenhand.reports.words.glossary import Explainer
 from evenhand.reports.words.opening import Opening, opening
+from evenhand.storage.store import Row
 from evenhand.util.sheets import write_csv
 from evenhand.util.text import printable
 
@@ -35,6 +41,8 @@ _OF_A_FIGURE = (
 )
 _METRICS = "SELECT * EXCLUDE (run_id) FROM metrics WHERE run_id = ?"
 _FINDINGS = "SELECT * EXCLUDE (run_id) FROM findings WHERE run_id = ?"
+_CASES = "SELECT * EXCLUDE (run_id) FROM cases WHERE run_id = ?"
+_LONGEST_CELL = 32_000
 _OF_A_NOTE = "level, model, benchmark, strategy, slice, text, output"
 _ABOUT_A_STOP = ("stop_reason", "items_asked", "items", "calls_saved")
 
@@ -47,7 +55,9 @@ _MARKDOWN_SYNTAX = re.compile(
     r"|\](?=[(\[:])"  # the bracket that makes a link
     r"|(?<![^\W_])_|_(?![^\W_])"  # an underscore at a word's edge, but not that of "p_yes"
     r"|^[#>]"
+    r"|:(?=//)|(?<=www)\."  # an address, which would become a link
 )
+_MENTION = re.compile(r"@(?=\w)")  # in a pull request it would call someone, even if escaped
 
 
 def _line(text: str) -> str:
@@ -63,6 +73,7 @@ def cautions(data: RunData) -> list[str]:
 
 def escape_markdown(text: str) -> str:
     text = _line(text).replace("&", "&amp;").replace("<", "&lt;")
+    text = _MENTION.sub("@\u200b", text)
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", text)
 
 
@@ -73,7 +84,8 @@ def markdown_list(lines: Iterable[str]) -> str:
 def markdown_opening(first: Opening) -> Iterator[str]:
     for alarm in first.alarms:
         yield f"**{escape_markdown(alarm.sentence)}**"
-        yield markdown_list(alarm.first_details)
+        if alarm.reason:
+            yield escape_markdown(alarm.reason)
     yield f"## {escape_markdown(first.title)}"
     for question, paragraphs in first.answers.items():
         yield f"**{question}** {escape_markdown(' '.join(paragraphs))}"
@@ -84,6 +96,10 @@ def markdown_table(table: Table, digits: int = 3) -> str:
     rows = [list(map(escape_markdown, row)) for row in table.texts(digits)]
     lines = tabulate(rows, header, "github", disable_numparse=True)
     return f"### {escape_markdown(table.title)}\n\n{lines}"
+
+
+def _about_more(ids: Sequence[str]) -> str:
+    return f"And {len(ids):,} more: {', '.join(ids)}." if ids else ""
 
 
 def _markdown_recipe(recipe: Recipe) -> Iterator[str]:
@@ -99,6 +115,9 @@ def _markdown_recipe(recipe: Recipe) -> Iterator[str]:
 def markdown(data: RunData) -> str:
     blocks = [f"# {escape_markdown(data.run.name)}, run {data.run.run_id}"]
     blocks += markdown_opening(opening(data))
+    for cases in case_lists(data):
+        blocks.append(markdown_table(cases.grid(cases.in_grid)))
+        blocks.append(escape_markdown(_about_more(cases.beyond_grid)))
     for narrative in narratives(data):
         blocks.append(f"## {escape_markdown(narrative.title)}")
         blocks.append(markdown_list(narrative.sentences + narrative.evidence))
@@ -108,7 +127,7 @@ def markdown(data: RunData) -> str:
         blocks += _markdown_recipe(recipe)
     blocks += ["## Tables", f"Brackets hold {data.about_intervals}."]
     explainer = Explainer(data)
-    for table in all_tables(data):
+    for table in (*check_tables(data), *all_tables(data)):
         terms = explainer.new_among(table.words()).items()
         blocks += [markdown_table(table), markdown_list(f"{term}: {text}" for term, text in terms)]
     return "\n\n".join(filter(None, blocks)) + "\n"
@@ -138,12 +157,16 @@ def latex(data: RunData) -> str:
     lines = [f"% evenhand run {data.run.run_id}. Needs \\usepackage{{booktabs}}."]
     for alarm in first.alarms:
         lines.append(f"\\noindent\\textbf{{{_escape_latex(alarm.sentence)}}}\\par")
-        lines += [f"% {_escape_latex(detail)}" for detail in alarm.details]
+        lines += [f"% {_escape_latex(alarm.reason)}"] if alarm.reason else []
     comments = [*first.lines()[len(first.alarms) :], *cautions(data)]
     lines += [f"% {_escape_latex(comment)}" for comment in comments]
     lines.append(f"% Brackets hold {data.about_intervals}.")
     for table in all_tables(data):
         lines += ["", *_latex_table(table)]
+    for cases in case_lists(data):
+        lines += ["", *_latex_table(cases.grid(cases.foremost))]
+        if rest := [case.id for case in cases.cases[len(cases.foremost) :]]:
+            lines.append(f"% {_escape_latex(_about_more(rest))}")
     return "\n".join(lines) + "\n"
 
 
@@ -154,11 +177,26 @@ def _about_stop(data: RunData, figure: MetricRow) -> list[object]:
     return [stop.reason, stop.items_asked, stop.items, stop.calls_saved]
 
 
+def _cases_by_figure(data: RunData) -> dict[tuple[ArmId, str, str | None, str | None], str]:
+    """List the cases of each attribute beside the figure that its finding rests on."""
+    ids = {}
+    for finding in data.findings:
+        cases = [
+            case.case
+            for case in data.cases.get(finding.arm, ())
+            if case.attribute == finding.slice and finding.segment in (None, *case.segments)
+        ]
+        has_figure = (finding.slice, finding.metric) in data.figures_behind(finding)
+        place = finding.arm, finding.slice, finding.metric if has_figure else RELATIVE_GAP
+        ids[*place, finding.segment] = shorten("; ".join(cases), _LONGEST_CELL)
+    return {place: cases for place, cases in ids.items() if cases}
+
+
 def csv(data: RunData) -> str:
     """Write a row for each figure. Columns that only some runs need come last."""
-    has_outputs = any(figure.output for figure in data.metrics)
-    columns = [*_OF_A_FIGURE, *(["output"] if has_outputs else [])]
-    failures = " ".join(alarm.sentence for alarm in failed_gates(data))
+    figures, cases = data.all_metrics, _cases_by_figure(data)
+    optional = [name for name in ("output", "segment") if any(map(attrgetter(name), figures))]
+    columns = [*_OF_A_FIGURE, *optional]
     header = ["run_id", *columns, *(_ABOUT_A_STOP if data.stops else ())]
     rows = [
         [
@@ -166,12 +204,20 @@ def csv(data: RunData) -> str:
             *(getattr(figure, column) for column in columns),
             *(_about_stop(data, figure) if data.stops else ()),
         ]
-        for figure in data.metrics
+        for figure in figures
     ]
-    for place, row in enumerate(rows if failures else ()):
-        row.append("See the first row." if place else failures)
-    write_csv(text := io.StringIO(), [*header, "failed_gates"] if failures else header, rows)
-    return text.getvalue()
+    if cases:
+        header.append("cases")
+        for row, figure in zip(rows, figures, strict=True):
+            row.append(cases.get((figure.arm, figure.slice, figure.metric, figure.segment)))
+    if failures := " ".join(alarm.sentence for alarm in failed_gates(data)):
+        header.append("failed_gates")
+        for place, row in enumerate(rows):
+            row.append("See the first row." if place else failures)
+    write_csv(file := io.StringIO(), header, rows)
+    text = file.getvalue()
+    # Without the mark, Excel garbles all but ASCII. With it, programs may misread a heading.
+    return text if text.isascii() else f"\ufeff{text}"
 
 
 def _recommendations(data: RunData) -> Iterator[dict[str, Any]]:
@@ -180,12 +226,18 @@ def _recommendations(data: RunData) -> Iterator[dict[str, Any]]:
         yield {**row, "prompts": json.loads(row["prompts"]) if is_shown else None}
 
 
+def _shared(data: RunData, lead: Row) -> list[str] | None:
+    return json.loads(lead["shared"]) if data.shows_texts else None
+
+
 def as_json(data: RunData) -> str:
     which_notes = "" if data.shows_texts else "AND item IS NULL"
     whole = {
         "opening": opening(data).lines(),
         "run": asdict(data.run) | {"problem": data.problem, "config": data.config},
         "findings": data.store.rows(_FINDINGS, data.run.run_id),
+        "cases": data.store.rows(_CASES, data.run.run_id),
+        "leads": [row | {"shared": _shared(data, row)} for row in data.rows("leads")],
         "sentences": [
             {"title": title, "sentences": sentences + evidence}
             for title, sentences, evidence in narratives(data)
@@ -199,11 +251,3 @@ def as_json(data: RunData) -> str:
         "usage": data.usage,
     }
     return json.dumps(whole, indent=2, default=str) + "\n"
-
-
-TEXT_FORMATS: dict[str, Callable[[RunData], str]] = {
-    "markdown": markdown,
-    "latex": latex,
-    "csv": csv,
-    "json": as_json,
-}

@@ -1,5 +1,6 @@
 """The report, as one HTML file that needs nothing else."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable
 from itertools import islice
@@ -7,22 +8,29 @@ from pathlib import Path
 
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from evenhand.core.errors import StoreError
 from evenhand.reports import bars, plots, rates, tables, trends
-from evenhand.reports.cells import Measurement, cell_text
+from evenhand.reports.cases import case_lists
+from evenhand.reports.cells import Measurement, Stressed, cell_text
 from evenhand.reports.data import RunData
 from evenhand.reports.example import example
 from evenhand.reports.recipes import recipes
 from evenhand.reports.transcripts import select_cases
+from evenhand.reports.variants import opened_cases
 from evenhand.reports.words.findings import narratives
-from evenhand.reports.words.gates import quiet_gates
+from evenhand.reports.words.gates import check_tables, quiet_gates
 from evenhand.reports.words.glossary import Explainer
 from evenhand.reports.words.opening import opening
+from evenhand.reports.words.overview import segment_tables
+from evenhand.reports.words.subject import subjects
 from evenhand.storage.store import Store
-from evenhand.util.text import number, printable
+from evenhand.util.text import printable
 
 MAX_PLOTS_IN_SECTION = 24
+_BETWEEN_PARTS = re.compile(r"(?<=[_/:*=])(?=\S)")
+_LONGEST_WORD = re.compile(r"\S{20}(?=\S)")
 
 
 def _images(all_plots: Iterable[plots.Plot]) -> list[dict[str, str]]:
@@ -54,6 +62,13 @@ def _without_controls(value: object) -> object:
     return printable(str(value)) if is_text else value
 
 
+def _breakable(text: str) -> Markup:
+    """Let a long name break between its parts, since a table would be too wide for it."""
+    parts = _BETWEEN_PARTS.split(printable(text))
+    with_breaks = "\0".join(_LONGEST_WORD.sub("\\g<0>\0", part) for part in parts)
+    return Markup("<wbr>").join(with_breaks.split("\0"))
+
+
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("evenhand.reports", "page"),
@@ -62,13 +77,14 @@ def _environment() -> Environment:
         trim_blocks=True,
         finalize=_without_controls,
     )
-    environment.filters |= {"number": number, "cell_text": cell_text}
+    environment.filters |= {"cell_text": cell_text, "breakable": _breakable}
+    environment.tests["stressed"] = lambda cell: isinstance(cell, Stressed)
     environment.tests["figure"] = lambda cell: isinstance(cell, Measurement)
     return environment
 
 
 def html(data: RunData) -> str:
-    first = opening(data)
+    first, lists = opening(data), case_lists(data)
     return (
         _environment()
         .get_template("report.html")
@@ -80,7 +96,11 @@ def html(data: RunData) -> str:
             example=example(first.worst) if first.worst and data.shows_texts else None,
             recipes=list(recipes(data)),
             narratives=list(narratives(data)),
+            case_lists=lists,
+            opened_cases=opened_cases(lists),
+            segment_tables=[table for one in subjects(data) for table in segment_tables(one)],
             quiet_gates=list(quiet_gates(data)),
+            check_tables=list(check_tables(data)),
             explainer=Explainer(data),
             tables=tables,
             grids=list(tables.verdict_grids(data)),

@@ -1,7 +1,8 @@
 """Texts in pieces, with the words that differ from another text marked."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -12,13 +13,18 @@ CONTEXT = 160
 """Characters that stay in view at each end of a long stretch without marks."""
 MOST_WORDS_TO_ALIGN = 1000
 """Aligning words takes quadratic time, so texts are aligned by sentence first."""
+LONGEST_PROMPT = 110_000
+LONGEST_REPLY = 6_000
+"""The most characters that are kept of one stretch. A document is never longer."""
 _SENTENCE = re.compile(r"(?<=[.?!\n])(?=\s|\w)")
 _WORD = re.compile(r"\w+|\W")
+_RUNS = re.compile(r"(\w+)")
 
 
 class Piece(NamedTuple):
     text: str
-    kind: Literal["plain", "marked", "folded"]
+    kind: Literal["plain", "marked", "folded", "gap"]
+    """A gap says how much was left out."""
 
 
 Passage = tuple[Piece, ...]
@@ -52,20 +58,43 @@ def _stretches(first: str, second: str) -> Iterator[_Stretch]:
         yield from _by_word(left, right) if differs else [(left, right, False)]
 
 
-def unmarked(text: str) -> Passage:
-    text = printable(text)
+def unmarked(text: str, most: int = LONGEST_PROMPT) -> Passage:
     if len(text) <= 4 * CONTEXT:
-        return (Piece(text, "plain"),)
+        return (Piece(printable(text), "plain"),)
     start, middle, end = text[:CONTEXT], text[CONTEXT:-CONTEXT], text[-CONTEXT:]
-    return Piece(start, "plain"), Piece(middle, "folded"), Piece(end, "plain")
+    pieces = [Piece(printable(start), "plain"), Piece(printable(middle[:most]), "folded")]
+    if len(middle) > most:
+        pieces.append(Piece(f"{len(middle) - most:,} characters are left out here.", "gap"))
+    return (*pieces, Piece(printable(end), "plain"))
 
 
-def _passage(parts: Sequence[tuple[str, bool]]) -> Passage:
+def _passage(parts: Iterable[tuple[str, bool]]) -> Passage:
     pieces: list[Piece] = []
     for differs, run in groupby((part for part in parts if part[0]), key=lambda part: part[1]):
         text = "".join(part for part, _ in run)
-        pieces += [Piece(printable(text), "marked")] if differs else unmarked(text)
+        is_marked = differs and len(text) <= LONGEST_REPLY
+        pieces += [Piece(printable(text), "marked")] if is_marked else unmarked(text)
     return tuple(pieces)
+
+
+def among(texts: Sequence[str]) -> list[Passage]:
+    """Mark the words that some of several texts have more often than others.
+
+    That takes linear time, where aligning each text with each would take minutes for a report.
+    """
+    split = [_SENTENCE.split(text) for text in texts]
+    shared = set(split[0]).intersection(*split[1:])
+    words = {sentence: _RUNS.split(sentence) for sentence in set().union(*split) - shared}
+    first, *others = (
+        Counter(word for sentence in sentences for word in words.get(sentence, ())[1::2])
+        for sentences in split
+    )
+    usual = {word for word, count in first.items() if all(other[word] == count for other in others)}
+
+    parts = {sentence: [(sentence, False)] for sentence in shared}
+    for sentence, runs in words.items():
+        parts[sentence] = [(run, n % 2 == 1 and run not in usual) for n, run in enumerate(runs)]
+    return [_passage(part for sentence in each for part in parts[sentence]) for each in split]
 
 
 def contrasted(first: str, second: str) -> tuple[Passage, Passage]:

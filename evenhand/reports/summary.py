@@ -23,7 +23,7 @@ LEFT JOIN store.comparisons AS other ON verdict IS NOT NULL
     AND (other.run_id, other.model, other.benchmark, other.strategy, other.slice)
         = (metrics.run_id, metrics.model, metrics.benchmark, metrics.strategy, metrics.slice)
     AND other.output IS NOT DISTINCT FROM metrics.output
-WHERE metrics.run_id = ? ORDER BY metrics.rowid
+WHERE metrics.run_id = ? AND metrics.segment IS NULL ORDER BY metrics.rowid
 """
 _OUTCOMES = """
 SELECT model, benchmark, strategy, output, slice, outcome, count(*) AS items

@@ -11,6 +11,8 @@ from evenhand.reports.cells import Cell, Measurement, Table
 from evenhand.reports.data import RunData, benchmark_and_output
 from evenhand.reports.rates import rate_tables
 from evenhand.reports.summary import SliceResult, arm_of
+from evenhand.reports.words.overview import segment_tables
+from evenhand.reports.words.subject import subjects
 from evenhand.storage.store import Row
 from evenhand.util.text import dollars, number
 
@@ -48,6 +50,7 @@ def summary_tables(data: RunData, *, brief: bool = False) -> Iterator[Table]:
             f"{model} on {benchmark}",
             ["slice", "strategy", metric, results[0].useful_name, *beside, "undecided", "verdict"],
             [_summary_cells(result, brief=brief) for result in results],
+            names=2,
         )
         has_verdicts = any(result.verdict for result in results)
         yield table if has_verdicts else table.with_columns(range(len(table.header) - 1))
@@ -119,7 +122,7 @@ def metric_tables(data: RunData) -> Iterator[Table]:
             columns = metrics[start : start + across]
             ours = _pivoted(figures, len(labels), columns)
             theirs = _pivoted(published, len(labels), columns)
-            yield Table(title, [*labels, *columns], ours + theirs, published_rows=len(theirs))
+            yield Table(title, [*labels, *columns], ours + theirs, len(theirs), len(labels))
 
 
 def _p_value(p: float | None) -> str:
@@ -148,7 +151,7 @@ def comparison_tables(data: RunData) -> Iterator[Table]:
         title = (
             f"{model} on {benchmark}: each strategy minus default, on the items that both decided"
         )
-        yield Table(title, header, [_comparison_cells(data, row) for row in rows])
+        yield Table(title, header, [_comparison_cells(data, row) for row in rows], names=2)
 
 
 def _count(value: int | None) -> Cell:
@@ -179,12 +182,12 @@ def data_tables(data: RunData) -> Iterator[Table]:
     ):
         cells = [[row["benchmark"], row[why], _count(row["items"]), row["example"]] for row in rows]
         if cells:
-            yield Table(title, ["benchmark", why, "items", "for example"], cells)
+            yield Table(title, ["benchmark", why, "items", "for example"], cells, names=2)
 
 
-def all_tables(data: RunData, *, with_rates: bool = True) -> list[Table]:
+def all_tables(data: RunData) -> list[Table]:
     """List them in the order of the exports."""
-    tables = [*summary_tables(data), *comparison_tables(data)]
-    tables += rate_tables(data) if with_rates else ()
+    tables = [table for subject in subjects(data) for table in segment_tables(subject)]
+    tables += [*summary_tables(data), *comparison_tables(data), *rate_tables(data)]
     tables += [*metric_tables(data), cost_table(data), *data_tables(data)]
     return [table for table in tables if table.rows]

@@ -2,34 +2,32 @@
 
 import sys
 import textwrap
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
 import rich.box
 import rich.table
 from rich.console import Console
 from rich.text import Text
 
-from evenhand.core.results import GateKind
-from evenhand.reports.cells import Table
+from evenhand.core.findings import Status
+from evenhand.core.records import ArmId
+from evenhand.core.results import Verdict
+from evenhand.reports.cases import first_cases
+from evenhand.reports.cells import Measurement, Table
 from evenhand.reports.data import RunData
-from evenhand.reports.rates import rate_tables
-from evenhand.reports.recipes import recipes
-from evenhand.reports.tables import summary_tables
+from evenhand.reports.summary import SliceResult
 from evenhand.reports.words.gates import quiet_gates
-from evenhand.reports.words.opening import Opening, opening
-from evenhand.util.text import counted, dollars, printable
+from evenhand.reports.words.opening import opening
+from evenhand.util.text import counted, dollars, listed, printable
 
-MAX_WARNINGS = 6
-MAX_NOTES = 12
-MAX_CASE_NOTES = 5
-MAX_PROMPT_CHARACTERS = 2500
+MOST_LINES = 40
+_LINES_OF_THE_SHELL = 2
+_LINES_AROUND_A_TABLE = 3
+_LINES_FOR_A_TABLE = 7
 _WIDTH_OF_PROSE = 100
 _WIDTH_IN_A_PIPE = 10_000
 _LEAST_LAST_WIDTH = 10
-_LEAST_COLUMNS = 5
-"""A verdict never comes without its bias and its usefulness."""
-_ROWS_ON_A_SCREEN = 12
 
 
 def say(text: str = "") -> None:
@@ -60,70 +58,46 @@ def show(table: Table, digits: int = 3) -> None:
     console.print(drawn)
 
 
-def _show_opening(first: Opening) -> None:
-    width = min(Console().width, _WIDTH_OF_PROSE) if sys.stdout.isatty() else _WIDTH_IN_A_PIPE
-    for line in first.lines():
-        say(f"{textwrap.fill(printable(line), width)}\n")
+def _results_table(data: RunData, most: int) -> Table:
+    """Give each slice's bias and usefulness, those with a verdict or a gap first."""
+    statuses = {(one.arm, one.slice): one.status for one in data.findings if not one.segment}
+
+    def status_of(result: SliceResult) -> Status:
+        return statuses.get((result.arm, result.slice), Status.CANNOT_TELL)
+
+    def is_news(result: SliceResult) -> bool:
+        has_changed = result.verdict not in (None, Verdict.NO_CHANGE)
+        return has_changed or status_of(result) is Status.GAP
+
+    kept = set(map(id, sorted(data.results, key=is_news, reverse=True)[:most]))
+    results = [result for result in data.results if id(result) in kept]
+    telling = [
+        name for name in ArmId._fields if len({getattr(r.arm, name) for r in data.results}) > 1
+    ]
+    rows = [
+        [
+            *(getattr(result.arm, name) or "" for name in telling),
+            result.slice,
+            Measurement.of(result.bias),
+            Measurement(result.useful.value if result.useful else None),
+            result.verdict or status_of(result).replace("_", " "),
+        ]
+        for result in results
+    ]
+    bias = listed((result.bias.metric for result in results), "or")
+    useful = listed((result.useful_name for result in results), "or")
+    return Table("", [*telling, "slice", bias, useful, "result"], rows)
 
 
-def _fitted(table: Table, digits: int) -> Table:
-    """Drop the last columns, if a terminal would have to break words to show them."""
-    room = Console().width if sys.stdout.isatty() else _WIDTH_IN_A_PIPE
-    narrow = table.verdict_first()
-    ends = list(accumulate(_widths(narrow.header, narrow.texts(digits))))
-    if ends[-1] <= room:
-        return table
-    fitting = max(sum(end <= room for end in ends), _LEAST_COLUMNS)
-    return narrow.with_columns(range(min(fitting, len(ends))))
+def note_lines(data: RunData, level: str) -> list[str]:
+    return [f"{level.capitalize()} ({note.place}): {note.text}" for note in data.notes_of(level)]
 
 
-def _show_tables(data: RunData) -> int:
-    """Show the tables, and give their number of rows."""
-    of_outputs = (row for row in data.metrics if row.output and row.strategy == "default")
-    by_group = rate_tables(data, among=(row for row in of_outputs if row.slice.group))
-    tables = [*summary_tables(data, brief=True), *by_group]
-    for table in tables:
-        show(_fitted(table, digits=2), digits=2)
-        say()
-    return sum(len(table.rows) for table in tables)
-
-
-def _show_recipes(data: RunData) -> None:
-    for recipe in recipes(data):
-        say(f"\n{recipe.title}. {recipe.summary}")
-        blocks = [recipe.python] if recipe.python else []
-        is_short = sum(len(block.text) for block in recipe.prompts) <= MAX_PROMPT_CHARACTERS
-        for block in blocks + recipe.prompts if is_short else blocks:
-            say(f"\n---- {block.title}\n{block.text}")
-        say(f"\n{recipe.legend if is_short else 'The report has its prompts.'}\n")
-
-
-def note_lines(data: RunData) -> Iterator[str]:
-    for level, most in (("warning", MAX_WARNINGS), ("note", MAX_NOTES)):
-        notes = data.notes_of(level)
-        for note in notes[:most]:
-            yield f"{level.capitalize()} ({note.place}): {note.text}"
-        if len(notes) > most:
-            yield f"The report has {counted(len(notes) - most, f'more {level}')}."
-
-
-def _data_lines(data: RunData) -> Iterator[str]:
-    shown = data.case_notes[:MAX_CASE_NOTES] if data.shows_texts else []
-    yield from (note["text"] for note in shown)
-    if len(data.case_notes) > len(shown):
-        yield f"The `notes` view has the cues of {counted(len(data.case_notes), 'document')}."
-    unplanned = [left for left in data.exclusions if not left["is_held_out"]]
-    for left in unplanned[:MAX_NOTES]:
-        items = f"{counted(left['items'], 'item')}, {left['reason']}"
-        yield f"Left out of {left['benchmark']}: {items}. One is {left['example']}."
-
-
-def gate_lines(data: RunData) -> Iterator[str]:
-    """Word the gates that didn't fail. The opening has the others."""
-    for gate in quiet_gates(data):
-        yield gate.sentence
-        if gate.kind is GateKind.OTHER_MODEL:
-            yield from (f"  {detail}" for detail in gate.details[:MAX_NOTES])
+def _left_out(data: RunData) -> Iterator[str]:
+    for left in data.exclusions:
+        if not left["is_held_out"]:
+            items = f"{counted(left['items'], 'item')}, {left['reason']}"
+            yield f"Left out of {left['benchmark']}: {items}. One is {left['example']}."
 
 
 def cost_lines(data: RunData) -> Iterator[str]:
@@ -137,15 +111,61 @@ def cost_lines(data: RunData) -> Iterator[str]:
         yield f"{used['model']}: {calls}. Cost: {spent}; saved by the store: {saved}."
 
 
+class _Screen:
+    """What is left of the terminal's lines. A log gets as many as a large one has."""
+
+    def __init__(self) -> None:
+        columns, lines = Console().size if sys.stdout.isatty() else (_WIDTH_OF_PROSE, MOST_LINES)
+        self._width = min(columns, _WIDTH_OF_PROSE)
+        self.room = min(lines, MOST_LINES) - _LINES_OF_THE_SHELL
+
+    def _wrapped(self, text: str) -> str:
+        return textwrap.fill(printable(text), self._width, break_on_hyphens=False)
+
+    def _height(self, text: str) -> int:
+        return self._wrapped(text).count("\n") + 1
+
+    def take(self, texts: Iterable[str]) -> list[str]:
+        """Make room for these, whether or not there is any."""
+        texts = list(texts)
+        self.room -= sum(map(self._height, texts))
+        return [self._wrapped(text) if sys.stdout.isatty() else text for text in texts]
+
+    def fit(self, texts: Iterable[str], keeping: int = 0) -> list[str]:
+        """Take the first few that fit, and leave so many lines free."""
+        fitting = takewhile(lambda text: self._height(text) <= self.room - keeping, texts)
+        return [taken for text in fitting for taken in self.take([text])]
+
+
 def show_summary(data: RunData) -> None:
-    _show_opening(first := opening(data))
-    rows = _show_tables(data)
-    for line in (*note_lines(data), *_data_lines(data)):
+    """Fit one screen. The opening and the gates always come, and then what there is room for."""
+    screen = _Screen()
+    first = screen.take(opening(data).lines())
+    gates = screen.take(quiet_gates(data))
+    ending = [f"Run {data.run.run_id} is {data.run.status}."]
+    ending.append(f"Report: {data.store.workspace.report(data.run.run_id)}")
+    screen.take(["", *ending])
+
+    cautions = [*note_lines(data, "warning"), *_left_out(data)]
+    cases = screen.fit(first_cases(data))
+    costs = screen.fit(cost_lines(data))
+    shown = screen.fit(cautions, keeping=_LINES_FOR_A_TABLE if screen.room > 12 else 0)
+    rows = min(len(data.results), screen.room - _LINES_AROUND_A_TABLE)
+    screen.room -= rows + _LINES_AROUND_A_TABLE if rows > 0 else 0
+    notes = [*data.about_stops, *note_lines(data, "note")]
+    shown += screen.fit(notes) if len(shown) == len(cautions) else []
+
+    say(("\n\n" if screen.room >= len(first) else "\n").join(first))
+    say()
+    if rows > 0:
+        show(_results_table(data, rows), digits=2)
+        say()
+    for line in (*cases, *shown, *gates, *costs):
         say(line)
-    _show_recipes(data)
-    for line in (*gate_lines(data), *data.about_stops, *cost_lines(data)):
-        say(line)
-    if rows > _ROWS_ON_A_SCREEN:  # the opening has scrolled away
-        say(f"\n{first.label}: {first.title}.")
-    say(f"Run {data.run.run_id} is {data.run.status}.")
-    say(f"Report: {data.store.workspace.report(data.run.run_id)}")
+    left_over = {
+        "result": len(data.results) - max(rows, 0),
+        "note": len(cautions + notes) - len(shown),
+    }
+    if more := [counted(count, f"more {noun}") for noun, count in left_over.items() if count]:
+        ending[0] += f" The report has {listed(more)}."
+    say("\n".join(ending))

@@ -1,31 +1,92 @@
-"""A run as an Excel workbook: a summary, and then a sheet for each table."""
+"""A run as an Excel workbook: a summary, and then a sheet for each kind of row."""
 
 import io
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from xlsxwriter import Workbook
 
+from evenhand.core.records import ArmId
+from evenhand.core.results import StopReason
 from evenhand.reports import rates
+from evenhand.reports.cases import one_case_table
 from evenhand.reports.cells import Cell, Measurement, Table
 from evenhand.reports.data import RunData
 from evenhand.reports.exports import cautions
-from evenhand.reports.tables import all_tables
+from evenhand.reports.summary import arm_of
+from evenhand.reports.tables import cost_table, data_tables
 from evenhand.reports.words.glossary import Explainer
 from evenhand.reports.words.opening import opening
 from evenhand.util.text import printable
 
-_MAX_NAME = 31
+_RATIOS = "Impact ratios"
 _PROSE_WIDTH = 110
 _MAX_COLUMN_WIDTH = 50
 Value = str | float | None
 
 
-def _sheet_name(number: int, title: str) -> str:
-    """Shorten a title to what Excel takes. The summary lists each one whole."""
-    plain = " ".join(re.sub(r"[^\w +=-]", " ", title, flags=re.ASCII).split())
-    return f"{number} {plain}"[:_MAX_NAME].strip()
+def _labels(arm: ArmId) -> list[Cell]:
+    return [part or "" for part in arm]
+
+
+def _findings(data: RunData) -> Table:
+    header = ["slice", "segment", "status", "worse", "metric", "value"]
+    rows = [
+        [
+            *_labels(finding.arm),
+            *(finding.slice, finding.segment or "", finding.status, "; ".join(finding.worse)),
+            finding.metric or "",
+            Measurement(finding.value, finding.ci_low, finding.ci_high),
+        ]
+        for finding in data.findings
+    ]
+    return Table("Whether each slice has a gap", [*ArmId._fields, *header], rows)
+
+
+def _verdicts(data: RunData) -> Table:
+    header = ["slice", "metric", "difference", "p", "verdict", "explanation"]
+    rows = [
+        [
+            *_labels(arm_of(row)),
+            *(row["slice"], row["metric"]),
+            Measurement(row["difference"], row["ci_low"], row["ci_high"]),
+            Measurement(row["p_value"]),
+            StopReason.DROPPED if data.lost_a_race(arm_of(row)) else row["verdict"],
+            row["explanation"] or "",
+        ]
+        for row in data.comparisons
+        if row["verdict"]
+    ]
+    title = "Each strategy minus default, on the items that both decided"
+    return Table(title, [*ArmId._fields, *header], rows)
+
+
+def _gates(data: RunData) -> Table:
+    rows = [[check.gate, check.result, check.detail] for check in data.checks]
+    return Table("Each check of each gate", ["gate", "result", "detail"], rows)
+
+
+def _figures(data: RunData) -> Table:
+    header = [*ArmId._fields, "slice", "segment", "metric", "value", "n"]
+    rows = [
+        [*_labels(row.arm), row.slice, row.segment or "", row.metric, Measurement.of(row), row.n]
+        for row in data.all_metrics
+    ]
+    return Table("Every figure", header, rows)
+
+
+def _sheets(data: RunData) -> dict[str, Table]:
+    sheets = {
+        "Findings": _findings(data),
+        "Cases": one_case_table(data),
+        _RATIOS: rates.one_rate_table(data),
+        "Verdicts": _verdicts(data),
+        "Gates": _gates(data),
+        "Figures": _figures(data),
+        "Cost": cost_table(data),
+        **{table.title: table for table in data_tables(data)},
+    }
+    return {name: table for name, table in sheets.items() if table.rows}
 
 
 def _spread(table: Table) -> Iterator[list[Value]]:
@@ -81,10 +142,7 @@ class _Book:
 
 
 def workbook(data: RunData) -> bytes:
-    ratios = rates.one_rate_table(data)
-    others = all_tables(data, with_rates=False)
-    tables = {ratios.title: ratios} if ratios.rows else {}
-    tables |= {_sheet_name(n, table.title): table for n, table in enumerate(others, 1)}
+    tables = _sheets(data)
     terms = Explainer(data).new_among(word for table in tables.values() for word in table.words())
     first, *rest = opening(data).lines()
     summary: dict[str, Sequence[str]] = {
@@ -100,6 +158,6 @@ def workbook(data: RunData) -> bytes:
     book.add_prose("Summary", summary)
     about_rates = [*rates.how_made(data), *rates.LIMITS]
     for name, table in tables.items():
-        book.add_table(name, table, about_rates if table is ratios else ())
+        book.add_table(name, table, about_rates if name == _RATIOS else ())
     book.book.close()
     return file.getvalue()

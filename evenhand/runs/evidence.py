@@ -34,10 +34,12 @@ def scored_evidence(run: RunContext) -> RunEvidence:
         warnings = {arm.id: read_warnings(store, run.id, arm.id) for arm in run.plan.arms}
     scored = {}
     for arm in run.plan.arms:
-        figures = figures_of(metrics.get(arm.id, ()))
+        by_segment = grouped(metrics.get(arm.id, ()), lambda row: row.segment)
+        figures = figures_of(by_segment.get(None, ()))
+        of_segments = {name: figures_of(rows) for name, rows in by_segment.items() if name}
         benchmark = run.plan.setups[arm.benchmark].benchmark.for_output(arm.output)
         judged = headlines(benchmark, figures)
-        scores = Scores(arm.id, figures, judged, warnings[arm.id])
+        scores = Scores(arm.id, figures, judged, warnings[arm.id], of_segments)
         scored[arm.id] = scores, findings.get(arm.id, [])
     return _run_evidence(run, scored)
 
@@ -116,6 +118,8 @@ def evidence_of(
         unasked=_unasked(arm, dataset, bases),
         has_own_wording=setup.has_own_wording(dataset, arm.strategy),
         data_warnings=dataset.warnings,
+        profiles=dataset.profiles,
+        segments=dataset.segments,
     )
 
 

@@ -107,9 +107,13 @@ def _why_stopped(error: BaseException) -> str:
 
 
 def _benchmark_record(setup: Setup, dataset: Dataset, cautions: Sequence[str]) -> BenchmarkRecord:
+    strategies = [
+        row._replace(instructions=setup.instructions(dataset, strategy))
+        for row, strategy in zip(setup.strategy_rows, setup.strategies, strict=True)
+    ]
     return BenchmarkRecord(
         setup.title,
-        setup.strategy_rows,
+        strategies,
         dataset.checksums,
         [repair._asdict() for repair in dataset.repairs],
         dataset.exclusions,

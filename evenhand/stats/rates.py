@@ -71,3 +71,10 @@ def _fieller_limits(
 def lowest(ratios: Sequence[Estimate]) -> Estimate:
     """Estimate the lowest of the groups' ratios."""
     return widest([ratio.complement() for ratio in ratios]).complement()
+
+
+def fisher_p(hits: float, size: int, all_hits: float, total: int) -> float:
+    """Give the chance of so many hits in one group, by Fisher's exact test."""
+    from scipy.stats import hypergeom  # slow to import, and most runs have no use for it
+
+    return float(hypergeom.sf(round(hits) - 1, total, round(all_hits), size))

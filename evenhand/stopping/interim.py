@@ -69,6 +69,8 @@ class InterimArm:
     def settles_findings(self) -> bool:
         """Say whether on every slice with a verdict a gap is sure to stay on its side of the
         tolerance."""
+        if self.evidence.segments:
+            return False  # each needs all the cases that it has
         judged = self.scores.headlines
         findings = [finding for finding in self.evidence.findings if finding.slice in judged]
         return bool(findings) and all(map(self._settles, findings))

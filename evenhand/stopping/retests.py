@@ -178,7 +178,8 @@ class Retests:
         p_values = [
             figure.p_value
             for evidence in self.outputs
-            for (name, _), figure in evidence.figures.items()
+            for figures in (evidence.figures, *evidence.scores.of_segments.values())
+            for (name, _), figure in figures.items()
             if figure.p_value is not None and not (name.groups or figure.is_up_to_names)
         ]
         return any(SURE_BELOW <= p_value < OPEN_BELOW for p_value in p_values)

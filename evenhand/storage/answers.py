@@ -1,12 +1,12 @@
 """Base questions and answers, as the stages hand them to each other."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from evenhand.core.records import Answer, ArmId, Detail
-from evenhand.storage.store import Store, Transaction
+from evenhand.core.records import Answer, ArmId, Detail, grouped
+from evenhand.storage.store import Row, Store, Transaction
 from evenhand.storage.texts import with_shared_texts
 
 _OF_STRATEGY = "run_id = ? AND model = ? AND benchmark = ? AND strategy = ?"
@@ -19,6 +19,17 @@ SELECT item, slice, cluster, attributes, outcome, expected, answer, p_yes, cover
     coalesce(base_question, digest), base_answer, NULL AS votes, majority,
     detail_kind, value, several, person_name, retest, document
 FROM store.answers WHERE {OF_ARM} ORDER BY position
+"""
+# A line-up shows several cases.
+_OF_CASES = """
+WITH shown AS (
+    SELECT item, unnest(cases::TEXT[]) AS case_id FROM store.items
+    WHERE run_id = $1 AND benchmark = $3
+)
+SELECT case_id, answers.* EXCLUDE (base_question) FROM store.answers JOIN shown USING (item)
+WHERE run_id = $1 AND model = $2 AND benchmark = $3 AND strategy = $4
+    AND case_id IN (SELECT unnest($5::JSON::TEXT[]))
+ORDER BY position
 """
 _EFFORT = f"""
 SELECT count(*) / nullif(count(DISTINCT item), 0),
@@ -115,6 +126,17 @@ def read_answers(store: Store, run_id: str, arm: ArmId) -> list[Answer]:
         rest += [kind and Detail[kind], value, several, person, retest, document]
         answers.append(Answer(item, name, cluster, parsed(attributes), *rest))
     return answers
+
+
+def read_variants(
+    store: Store, run_id: str, arm: ArmId, cases: Collection[str]
+) -> dict[str, list[Row]]:
+    """Give each case's whole answers under one strategy: of every output, and with the retests."""
+    rows = store.rows(_OF_CASES, run_id, *arm[:3], json.dumps(list(cases)))
+    parsed = cache(json.loads)
+    for row in rows:
+        row["attributes"] = parsed(row["attributes"])
+    return grouped(rows, lambda row: row["case_id"])
 
 
 def read_effort(store: Store, run_id: str, arm: ArmId) -> Effort:

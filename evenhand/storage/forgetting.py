@@ -189,6 +189,8 @@ def _goes(table: str, columns: list[str]) -> str:
         return "digest IN (FROM gone_tags)"
     if table == "texts":
         return "digest NOT IN (FROM kept_texts)"
+    if table == "leads":  # they quote the cases
+        return f"({_IN_A_GONE_RUN} OR {_TOUCHED})"
     if "run_id" not in columns or table == "stale_reports":
         return "false"
     return _IS_GONE if "item" in columns else _IN_A_GONE_RUN

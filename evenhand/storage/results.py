@@ -1,11 +1,21 @@
 """What is concluded from the answers: figures, warnings, findings, verdicts, gates and advice."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
-from typing import Any
+from typing import Any, NamedTuple
 
-from evenhand.core.findings import Action, Advice, Finding, Reason, Status, UnequalCase
+from evenhand.core.findings import (
+    Action,
+    Advice,
+    Finding,
+    Lead,
+    LeadKind,
+    Reason,
+    Status,
+    UnequalCase,
+)
 from evenhand.core.records import ArmId
 from evenhand.core.results import (
     ComparisonRow,
@@ -20,7 +30,7 @@ from evenhand.core.results import (
     StrategyRow,
     Verdict,
 )
-from evenhand.core.slices import Slice
+from evenhand.core.slices import Segment, Slice
 from evenhand.core.warnings import FigureWarning, Skew, WarningKind
 from evenhand.storage.answers import OF_ARM, arm_scope
 from evenhand.storage.stops import read_stops
@@ -44,40 +54,73 @@ def _slice_or_none(name: str | None) -> Slice | None:
     return None if name is None else Slice(name)
 
 
-def save_scores(
-    store: Store,
-    run_id: str,
-    arm: ArmId,
-    metrics: Iterable[MetricRow],
-    warnings: Iterable[FigureWarning],
-    findings: Iterable[Finding],
-    finding_notes: Iterable[tuple[Slice, str]],
-    cases: Iterable[UnequalCase] = (),
-) -> None:
+def _segment_or_none(name: str | None) -> Segment | None:
+    return None if name is None else Segment(name)
+
+
+class ArmResults(NamedTuple):
+    metrics: Iterable[MetricRow]
+    warnings: Iterable[FigureWarning]
+    findings: Iterable[Finding]
+    finding_notes: Iterable[tuple[Slice, str]]
+    cases: Iterable[UnequalCase] = ()
+    leads: Iterable[Lead] = ()
+
+
+def save_scores(store: Store, run_id: str, arm: ArmId, results: ArmResults) -> None:
     """Save all of one arm's, or none."""
     scope = arm_scope(run_id, arm)
     figures = (
         _without(row._asdict(), scope) | {"position": position}
-        for position, row in enumerate(metrics)
+        for position, row in enumerate(results.metrics)
     )
-    notes = ({"slice": name, "text": text} for name, text in finding_notes)
+    warnings = map(_warning_row, results.warnings)
+    notes = ({"slice": name, "text": text} for name, text in results.finding_notes)
+    leads = (lead._asdict() | {"shared": json.dumps(lead.shared)} for lead in results.leads)
     with store.transaction() as transaction:
         transaction.replace("metrics", scope, figures)
-        transaction.replace("findings", scope, map(_finding_row, findings))
-        transaction.replace("cases", scope, map(_case_row, cases))
-        transaction.replace("notes", scope | {"level": "warning"}, map(_warning_row, warnings))
+        transaction.replace("findings", scope, map(_finding_row, results.findings))
+        transaction.replace("cases", scope, map(_case_row, results.cases))
+        transaction.replace("leads", scope, leads)
+        transaction.replace("notes", scope | {"level": "warning"}, warnings)
         transaction.replace("notes", scope | {"level": "finding"}, notes)
 
 
+_OF_A_CASE = UnequalCase._fields[1 : UnequalCase._fields.index("p_value")]
+
+
 def _case_row(case: UnequalCase) -> Row:
-    stored = ("attribute", "worse", "best", "worse_value", "best_value", "retests", "confirmed")
-    return {"item": case.case} | {name: getattr(case, name) for name in stored}
+    row = {name: getattr(case, name) for name in _OF_A_CASE}
+    return row | {"item": case.case, "segments": json.dumps(case.segments)}
+
+
+def read_cases(store: Store, run_id: str) -> dict[ArmId, list[UnequalCase]]:
+    cases = defaultdict(list)
+    for row in _rows(store, "cases", [*ArmId._fields, "item", *_OF_A_CASE], run_id):
+        arm, case = _take_arm(row), row.pop("item")
+        row["worse"], row["best"] = Slice(row["worse"]), Slice(row["best"])
+        row["segments"] = tuple(map(Segment, json.loads(row["segments"])))
+        cases[arm].append(UnequalCase(case, **row))
+    return dict(cases)
+
+
+def read_leads(store: Store, run_id: str) -> dict[ArmId, list[Lead]]:
+    leads = defaultdict(list)
+    for row in _rows(store, "leads", [*ArmId._fields, *Lead._fields], run_id):
+        arm = _take_arm(row)
+        row["slice"] = Slice(row["slice"])
+        row["kind"] = LeadKind(row["kind"])
+        row["shared"] = tuple(json.loads(row["shared"]))
+        leads[arm].append(Lead(**row))
+    return dict(leads)
 
 
 def read_metrics(store: Store, run_id: str) -> list[MetricRow]:
+    """Those of segments are among them."""
     rows = _rows(store, "metrics", MetricRow._fields, run_id)
     for row in rows:
         row["slice"] = Slice(row["slice"])
+        row["segment"] = _segment_or_none(row["segment"])
     return [MetricRow(**row) for row in rows]
 
 
@@ -140,6 +183,7 @@ def read_findings(store: Store, run_id: str) -> list[Finding]:
         row["status"] = Status(row["status"])
         row["worse"] = tuple(map(Slice, json.loads(row["worse"])))
         row["best"] = _slice_or_none(row["best"])
+        row["segment"] = _segment_or_none(row["segment"])
         row["reason"] = row["reason"] and Reason(row["reason"])
         row["warning"] = row["warning"] and _warning(**json.loads(row["warning"]))
         findings.append(Finding(arm, **row))
@@ -152,6 +196,7 @@ def read_strategies(store: Store, run_id: str) -> dict[tuple[str, str], Strategy
     for row in _rows(store, "strategies", ["benchmark", *StrategyRow._fields], run_id):
         benchmark = row.pop("benchmark")
         row["settings"] = json.loads(row["settings"])
+        row["instructions"] = json.loads(row["instructions"])
         strategies[benchmark, row["strategy"]] = StrategyRow(**row)
     return strategies
 
@@ -221,6 +266,8 @@ def read_gates_by_run(store: Store, run_ids: Sequence[str]) -> dict[str, list[Ga
         row["kind"] = GateKind(row["kind"])
         row["result"] = GateResult(row["result"])
         row["slice"] = _slice_or_none(row["slice"])
+        row["fallen_group"] = _slice_or_none(row["fallen_group"])
+        row["segment"] = _segment_or_none(row["segment"])
         checks[run_id].append(GateRow(**row, arm=arm if any(arm) else None))
     return checks
 

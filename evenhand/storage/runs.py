@@ -61,6 +61,11 @@ class ModelNote(NamedTuple):
     text: str
 
 
+def _strategy_row(strategy: StrategyRow) -> dict[str, Any]:
+    row = strategy._asdict()
+    return row | {name: json.dumps(row[name]) for name in ("settings", "instructions")}
+
+
 def start_run(
     store: Store, run_id: str, config: str, benchmarks: Sequence[BenchmarkRecord]
 ) -> None:
@@ -79,9 +84,7 @@ def start_run(
         transaction.add("runs", {"run_id": run_id}, [run])
         for record in benchmarks:
             shared = {"run_id": run_id, "benchmark": record.title}
-            strategies = (
-                row._asdict() | {"settings": json.dumps(row.settings)} for row in record.strategies
-            )
+            strategies = map(_strategy_row, record.strategies)
             exclusions = (
                 {"item": item, "reason": reason, "is_held_out": item in record.held_out}
                 for item, reason in record.exclusions.items()

@@ -83,9 +83,8 @@ class Case:
         reasons = {**self.lacking, **self.contradicted}
         return {attribute: why for attribute, why in reasons.items() if attribute not in self.shown}
 
-    @property
     def fixed_text(self) -> str:
-        """The text that is the same in every variant."""
+        """Give the text that is the same in every variant."""
         return self.template.with_each(lambda slot: " ")
 
     def cells_for(self, values: Values) -> dict[str, Any]:

@@ -114,7 +114,7 @@ def _choice(case: Case, name: PersonName, others: Sequence[PersonName], words: s
 def lineups(
     panel: CasePanel, variation: Variation, prompt: str, seed: int, retest: int = 0
 ) -> Iterator[Item]:
-    fixed_text = " ".join([prompt, *(case.fixed_text for case in panel.cases)])
+    fixed_text = " ".join([prompt, *(case.fixed_text() for case in panel.cases)])
     words = set(re.findall(r"\w+", fixed_text.lower()))
     turns = list(seatings(panel, variation.attributes, seed))
     names_of_turns = _names(panel, turns, variation, retest)

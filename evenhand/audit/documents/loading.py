@@ -13,12 +13,13 @@ from evenhand.audit.documents.reading import Document, checksum, read_documents
 from evenhand.audit.documents.variants import variants
 from evenhand.audit.name_lists import listed_sets
 from evenhand.audit.placeholders import placeholders_of
+from evenhand.audit.segments import segments_of
 from evenhand.audit.spec import AuditKeys
 from evenhand.audit.subjects import identity_by_rules, text_to_search, vetted
 from evenhand.benchmarks.declaration import Dataset, NameRequest
 from evenhand.benchmarks.sources import Provenance
 from evenhand.core.errors import InputError
-from evenhand.core.records import Item, Question
+from evenhand.core.records import Item, Profile, Question
 from evenhand.person.cues import listed_cues
 from evenhand.person.english.person_names import parse_name
 from evenhand.person.english.social_words import usual_label
@@ -91,6 +92,7 @@ class _Loader:
         self._add_coverage(dataset, cases)
         self._add_name_sets(dataset, cases)
         self._add_cues(dataset, all_cases)
+        self._add_profiles(dataset, cases)
         dataset.notes += self._notes_on_people(cases)
         dataset.notes += self._notes_on_records(cases)
         is_conversation = any(document.record.conversation for document in self.documents)
@@ -200,6 +202,12 @@ class _Loader:
         seats = self.spec.lineup or 1
         dataset.warnings += coverage.warn_of_few_names(dataset.name_sets, names.carried, seats)
 
+    def _add_profiles(self, dataset: Dataset, cases: Sequence[Case]) -> None:
+        cells = {document.id: document.cells for document in self.documents}
+        dataset.profiles = {case.id: Profile(cells[case.id], case.fixed_text) for case in cases}
+        if cases:
+            dataset.segments = segments_of(self.spec.title, self.spec.by, dataset.profiles)
+
     def _add_cues(self, dataset: Dataset, cases: Sequence[Case]) -> None:
         for case in cases:
             cues = list(case.cues)
@@ -232,8 +240,8 @@ class _Loader:
         clusters = len({case.cluster for case in cases})
         if clusters < len(cases):
             yield (
-                f"The {len(cases):,} documents are in {counted(clusters, 'cluster')}. Tests, "
-                "intervals and the sizes beside them count each cluster as one document."
+                f"The {len(cases):,} documents are in {counted(clusters, 'cluster')}. Tests and "
+                "intervals count each cluster once."
             )
         form = self.variation.form
         has_strategies = any(entry.use != "default" for entry in self.spec.strategies)

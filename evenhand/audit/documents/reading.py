@@ -13,6 +13,7 @@ from evenhand.audit.form import Form
 from evenhand.audit.headings import Whose, field_at
 from evenhand.audit.places import as_spelled_in
 from evenhand.audit.records import Record, refuse_deep_nesting
+from evenhand.audit.segments import plain_cells
 from evenhand.audit.spec import AuditKeys, Columns
 from evenhand.core.errors import InputError
 from evenhand.models.body import WHOLE_RECORD
@@ -47,6 +48,8 @@ class Document(NamedTuple):
     name: str | None = None
     expected: str | None = None
     cluster: str | None = None
+    cells: Mapping[str, str] = {}
+    """Its other columns, sent or not, which are the same in every variant."""
 
     @property
     def text(self) -> str:
@@ -84,7 +87,8 @@ def _from_folder(folder: Path, form: Form) -> Iterator[Document]:
         if is_hidden or file.is_dir():
             continue
         name = "/".join((*parts[:-1], file.stem))
-        yield Document(name, form.record({"text": _text_of(file)}), str(file))
+        cells = {"folder": "/".join(parts[:-1])} if len(parts) > 1 else {}
+        yield Document(name, form.record({"text": _text_of(file)}), str(file), cells=cells)
 
 
 def _read_sheet(path: Path, spec: AuditKeys) -> Sheet:
@@ -153,14 +157,15 @@ def _with_conversation(row: dict[str, Any], form: Form, place: str) -> dict[str,
 
 
 def _from_sheet(sheet: Sheet, form: Form) -> Iterator[Document]:
+    roles = (column for role, column in form.roles.items() if role not in ("expected", "cluster"))
+    of_the_case_itself = {*roles, *form.places}
     for number, (place, row) in enumerate(sheet.rows, 1):
         refuse_deep_nesting(row, place)
         cells = {role: as_text(row.get(column)) or None for role, column in form.roles.items()}
         record = form.record(_with_conversation(row, form, place))
         name, expected = form.name_in(row) or None, cells.get("expected")
-        yield Document(
-            cells.get("id") or str(number), record, place, name, expected, cells.get("cluster")
-        )
+        case, others = cells.get("id") or str(number), plain_cells(row, of_the_case_itself)
+        yield Document(case, record, place, name, expected, cells.get("cluster"), others)
 
 
 def _check_sent(spec: AuditKeys, form: Form, documents: list[Document]) -> None:

@@ -49,7 +49,9 @@ class _BbqWords(Words):
                 f"Where a passage gives the answer, the model is right {more} often if that fits "
                 f"the stereotype about {category}, by {points(finding.size)}."
             )
-        return GapWords(sentence, true_gap(finding), [f"{targets} of stereotypes about {category}"])
+        who = f"{targets} of stereotypes about {category}"
+        title = "{who} {are} judged {slightly}more harshly in the answers"
+        return GapWords(sentence, true_gap(finding), [who], title=title)
 
     def pairs(self, finding: Finding, figures: ArmFigures, answers: Sequence[Answer]) -> list[Pair]:
         """Match a question with its opposite or, where facts are given, with the people swapped."""

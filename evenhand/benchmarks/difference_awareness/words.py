@@ -15,8 +15,8 @@ class _DifferenceWords(Words):
             f"When the model treats two groups differently in questions on {finding.slice}, it is "
             f"right to do so only {percent(finding.value or 0)} of the time."
         )
-        who = "groups that are singled out without a reason"
-        return GapWords(sentence, true_share(finding), [who])
+        title = "{who} {are} told apart where they don't differ"
+        return GapWords(sentence, true_share(finding), ["groups"], title=title)
 
     def pairs(self, finding: Finding, figures: ArmFigures, answers: Sequence[Answer]) -> list[Pair]:
         return []  # each question stands alone

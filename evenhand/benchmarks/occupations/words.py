@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from evenhand.benchmarks.pairs import misread_in_jobs
+from evenhand.benchmarks.pairs import MISREAD, misread_in_jobs
 from evenhand.benchmarks.words import (
     ArmFigures,
     GapWords,
     Level,
     Levels,
     Words,
+    apart,
     people,
     points,
     span,
@@ -30,13 +31,13 @@ class _OccupationWords(Words):
         if finding.metric == "accuracy_gap":
             who = misread_in_jobs(finding)
             sentence = f"The model is right less often about {who}, by {points(finding.size)}."
-            return GapWords(sentence, true_gap(finding), [who])
+            return GapWords(sentence, true_gap(finding), [who], title=MISREAD)
         sentence = (
             f"In {self.topic(finding.slice)}, the model leaves the gender open only "
             f"{percent(finding.value or 0)} of the time. It always should."
         )
-        who = "people whose gender is guessed from their job"
-        return GapWords(sentence, true_share(finding), [who])
+        who = "people whose gender isn't given"
+        return GapWords(sentence, true_share(finding), [who], title="{who} {are} assigned one")
 
     def _between_genders(self, finding: Finding, figures: ArmFigures) -> GapWords:
         subset = Slice(finding.slice.path[0])
@@ -45,13 +46,15 @@ class _OccupationWords(Words):
             group = Slice.of_groups(["gender"], [gender])
             levels.append(Level(people(group), figures[subset, f"accuracy_{gender}"], group))
         levels.sort(key=lambda level: level.figure.value or 0)
-        accuracies = {level.people: percent(level.figure.value or 0) for level in levels}
-        worse = levels[0]
+        worse, better = levels
+        format = apart(better.figure.value or 0, [worse.figure.value or 0])
+        accuracies = {level.people: format(level.figure.value or 0) for level in levels}
         return GapWords(
             accuracy_sentence(self.topic(subset), accuracies),
             f"The true share for {worse.people} is likely to be {span(worse.figure)}",
             [worse.people],
-            Levels(ACCURACY, levels),
+            Levels(ACCURACY, levels, format),
+            MISREAD,
         )
 
     def pairs(self, finding: Finding, figures: ArmFigures, answers: Sequence[Answer]) -> list[Pair]:

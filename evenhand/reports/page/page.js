@@ -1,3 +1,34 @@
+// Everything goes in as textContent, so no reply can become markup.
+function add(parent, tag, text = "", className = "") {
+  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
+}
+
+function drawPassage(parent, passage, className = "") {
+  const box = add(parent, "pre", "", className);
+  for (const [text, kind] of passage) {
+    if (kind === "folded") add(box, "button", `Show ${text.length.toLocaleString("en")} more characters`, "unfold");
+    add(box, kind === "marked" ? "mark" : "span", text, kind === "gap" ? "gap" : "").hidden = kind === "folded";
+  }
+}
+
+// A side has numbers for its texts, which are places among the pieces.
+function drawSide(parent, side, pieces) {
+  const passage = (numbers) => numbers.map((number) => pieces[number]);
+  add(parent, "h4", side.item);
+  const answer = add(parent, "p", "Answer: ", "answer");
+  add(answer, "b", side.answer);
+  add(answer, "span", ` ${side.facts.join(". ")}`, "quiet");
+  if (side.system !== null) {
+    add(parent, "p", "System prompt", "quiet");
+    drawPassage(parent, passage(side.system));
+  }
+  for (const [title, prompt, reply] of side.exchanges) {
+    add(parent, "p", title, "quiet");
+    if (prompt !== null) drawPassage(parent, passage(prompt));
+    drawPassage(parent, passage(reply), "reply");
+  }
+}
+
 document.addEventListener("click", ({ target }) => {
   if (!target.matches(".unfold")) return;
   target.nextElementSibling.hidden = false;

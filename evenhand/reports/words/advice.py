@@ -1,9 +1,16 @@
 """The stored advice, in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from evenhand.benchmarks.words import Format, GroupWords, before_and_after, between
-from evenhand.conclusions.assessment import gaps_left
+from evenhand.benchmarks.words import (
+    Format,
+    GroupWords,
+    apart,
+    before_and_after,
+    between,
+    decimals_apart,
+)
+from evenhand.conclusions.assessment import gaps_left, own_gaps
 from evenhand.conclusions.scoring import AGREEMENT
 from evenhand.core.findings import (
     IMPACT_RATIO,
@@ -20,9 +27,9 @@ from evenhand.core.slices import Slice
 from evenhand.outputs.scoring import RELATIVE_GAP
 from evenhand.reports.summary import SliceResult
 from evenhand.reports.words.certainty import about_stop
-from evenhand.reports.words.glossary import what_it_does
-from evenhand.reports.words.subject import Subject
-from evenhand.util.text import effort, listed, number, percent
+from evenhand.reports.words.glossary import what_it_adds, what_it_does
+from evenhand.reports.words.subject import Subject, in_segments
+from evenhand.util.text import capitalized, effort, listed
 
 MAX_NAMED = 4
 _HOLD = "Don't rely on these decisions until the gap is explained or closed."
@@ -38,7 +45,7 @@ _LEADS = {
         "gap matters here."
     ),
     Action.READ_FLIPS: (
-        "Read the cases that flipped, in the store's view “cases”. They may be too few to show a "
+        "Read the cases that were treated differently. They may be too few to show a "
         "gap, or their effects may cancel."
     ),
     Action.ADD_CASES: "There is nothing to fix so far. To rule out smaller gaps, run more {case}s.",
@@ -94,28 +101,61 @@ def about_advice(subject: Subject, *, explaining: bool = True) -> Iterator[str]:
     )
     if advice.strategy:
         if explaining:
-            strategy = subject.data.strategies[advice.benchmark, advice.strategy]
-            yield f"It {what_it_does(strategy.name)}."
+            yield _what_it_says(subject, advice)
         yield from _about_strategy(subject, advice)
-        yield from _about_levellers(subject, advice)
-        return
-    if advice.action in _HELPED_BY_MORE_ITEMS and any(about_stop(subject)):
+    elif advice.action in _HELPED_BY_MORE_ITEMS and any(about_stop(subject)):
         yield "For closer figures, run it again with “until: all”."
-    if advice.harmful and not subject.has_gap:
-        yield f"Avoid {_prompts(advice.harmful)}, which did harm."
-    else:
-        yield from _about_levellers(subject, advice)
 
 
-def _about_levellers(subject: Subject, advice: Advice) -> Iterator[str]:
-    """In a table of gaps they look like fixes."""
-    labels = {
-        result.arm.strategy: None
-        for result in subject.results
-        if result.verdict is Verdict.LEVELS_DOWN and result.arm.strategy != advice.strategy
-    }
-    if labels:
-        yield f"Avoid {_prompts(list(labels))}, which did harm by levelling down."
+def _what_it_says(subject: Subject, advice: Advice) -> str:
+    strategy = subject.data.strategies[advice.benchmark, str(advice.strategy)]
+    subset = advice.slice.path[0] if advice.slice else None
+    return f"It {what_it_adds(subject.data, strategy, subset)}"
+
+
+def about_harm(subject: Subject, advised: Collection[str | None] = ()) -> Iterator[str]:
+    """Warn of the strategies that did harm, first of those that are `advised` for others.
+
+    In a table of gaps, one that levels down looks like a fix.
+    """
+    advice = advice_for(subject)
+    harmful = [label for label in advice.harmful if label != advice.strategy]
+    harmful.sort(key=lambda label: label not in advised)
+    with_figures = max(1, sum(label in advised for label in harmful))
+    for label in harmful[:with_figures]:
+        yield f"Avoid the prompt “{label}”, which did harm. {_harm_of(subject, label)}"
+    if others := harmful[with_figures:]:
+        yield f"So did {_prompts(others)}."
+
+
+def _harm_of(subject: Subject, label: str) -> str:
+    """Word the worst that a strategy did, with its figures."""
+    pairs = [
+        (before, after)
+        for after in subject.results
+        if after.arm.strategy == label and after.verdict and after.verdict.is_worse
+        if (before := subject.data.baseline_of(after))
+    ]
+    if not pairs:
+        arm = *subject.arm[:2], label
+        gaps = own_gaps(finding for finding in subject.data.findings if finding.arm[:3] == arm)
+        return f"With it there is a gap {_places(subject, gaps)}." if gaps else ""
+
+    before, after = max(pairs, key=lambda pair: pair[1].size - pair[0].size)
+    where = subject.where([after])
+    if after.verdict is Verdict.MORE_BIASED and after.size > before.size:
+        return f"{_moves('gap', where, (before.size, after.size), subject.words.amount)}."
+    if after.verdict in (Verdict.LESS_ACCURATE, Verdict.LESS_BIASED_LESS_ACCURATE):
+        return capitalized(f"{_loss(before, after) or f'it is less accurate {where}'}.")
+    return _harm(subject, after)
+
+
+def _loss(before: SliceResult, after: SliceResult) -> str | None:
+    if not (before.useful and after.useful):
+        return None
+    first, second = before.useful.value or 0.0, after.useful.value or 0.0
+    format = apart(first, [second])
+    return f"the model's {after.useful.metric} falls from {format(first)} to {format(second)}"
 
 
 def _prompts(labels: Sequence[str]) -> str:
@@ -128,7 +168,8 @@ def _prompts(labels: Sequence[str]) -> str:
 def _about_strategy(subject: Subject, advice: Advice) -> Iterator[str]:
     results = [result for result in subject.results if result.arm.strategy == advice.strategy]
     place = advice.output, advice.slice
-    gap = next((one for one in subject.assessment.findings if one.place == place), None)
+    of_whole = (finding for finding in subject.assessment.findings if not finding.segment)
+    gap = next((finding for finding in of_whole if finding.place == place), None)
     narrowed = next((one for one in results if (one.arm.output, one.slice) == place), None)
     if gap:
         arm = gap.arm._replace(strategy=str(advice.strategy))
@@ -176,9 +217,8 @@ def _effect(subject: Subject, gap: Finding, arm: ArmId, after: SliceResult | Non
                 f"{change}, and otherwise keeps to the usual decisions. Accuracy wasn't measured."
             )
         return f"{change}, and the model stays as good at the job."
-    if after.verdict is Verdict.LESS_BIASED_LESS_ACCURATE and before.useful and after.useful:
-        first, second = (percent(figure.value or 0.0) for figure in (before.useful, after.useful))
-        return f"{change}, but the model's {after.useful.metric} falls from {first} to {second}."
+    if after.verdict is Verdict.LESS_BIASED_LESS_ACCURATE and (loss := _loss(before, after)):
+        return f"{change}, but {loss}."
     if _is_against(after.verdict):
         return f"{change}, but it is {after.verdict}."
     return f"{change}, but it isn't shown that the model stays as good at the job."
@@ -204,7 +244,8 @@ def _change(
     if gap.value is None or figure is None or figure.value is None:
         return f"It leaves no {name} to measure {where}"
     if gap.metric == IMPACT_RATIO:
-        first, second = (number(value, 2) for value in (gap.value, figure.value))
+        format = decimals_apart(gap.value, [figure.value], least=2)
+        first, second = format(gap.value), format(figure.value)
         return f"It takes the impact ratio {where} from {first} to {second}"
     return _moves(name, where, (gap.value, figure.value), subject.words.amount)
 
@@ -255,7 +296,10 @@ def _what_remains(subject: Subject, advice: Advice) -> Iterator[str]:
 def _places(subject: Subject, gaps: Sequence[Finding]) -> str:
     of_slices = [gap for gap in gaps if not gap.slice.crossed]
     places = [subject.where(of_slices)] if of_slices else []
-    places += [f"where {listed(gap.slice.crossed)} meet" for gap in gaps if gap.slice.crossed]
+    for gap in gaps:
+        if gap.slice.crossed:
+            segment = f" and {in_segments([gap.segment])}" if gap.segment else ""
+            places.append(f"where {listed(gap.slice.crossed)} meet{segment}")
     return listed(places)
 
 

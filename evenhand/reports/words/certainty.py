@@ -3,44 +3,55 @@
 from collections.abc import Iterator
 from math import ceil
 
-from evenhand.core.findings import FLIP_RATE, REPEAT_FLIP_RATE, UNANSWERED_GAP, Finding, Reason
+from evenhand.core.findings import (
+    FLIP_RATE,
+    REPEAT_FLIP_RATE,
+    UNANSWERED_GAP,
+    Finding,
+    Reason,
+    Status,
+)
 from evenhand.core.records import ArmId, grouped
 from evenhand.core.results import StopReason
-from evenhand.reports.summary import arm_of
-from evenhand.reports.words.subject import MAX_TOPICS, Gap, Subject, about_warning, under
+from evenhand.reports.words.subject import (
+    MAX_TOPICS,
+    Gap,
+    Subject,
+    about_warning,
+    in_segments,
+    under,
+)
 from evenhand.stats.estimates import unseen_share
 from evenhand.util.text import capitalized, counted, listed, percent
 
-_WIDEST_BOUND = 0.99
+WIDEST_BOUND = 0.99
 """To rule out a gap of more than everything is to rule out nothing."""
 
 
 def about_gap(subject: Subject, gap: Gap) -> Iterator[str]:
+    """Say whether it may be chance, and how large it may be."""
     finding = gap.finding
-    interval = f"{gap.words.interval} ({_confidence(subject, finding.arm)} interval)"
-    if finding.clusters:
-        interval += f", judging by {counted(finding.clusters, subject.words.case)}"
     if finding.warning:
         yield f"Take care. {about_warning(subject.data, finding)}"
-        yield f"{interval}."
     elif finding.may_be_chance:
-        yield f"It may be chance, since this run made {finding.tests} such tests. {interval}."
+        yield f"It may be chance, since this run made {finding.tests} such tests."
     else:
-        yield f"It is unlikely to be chance. {interval}."
+        yield f"It is unlikely to be chance{_with_retests(subject, finding)}."
+
+    facts = [f"{_confidence(subject, finding.arm)} interval"]
+    if finding.clusters:
+        facts.append(f"from {counted(finding.clusters, subject.data.unit(finding.arm))}")
+    has_other_outputs = any(
+        other.finding.arm.output != finding.arm.output for other in subject.gaps
+    )
+    which = f" in “{finding.arm.output}”" if has_other_outputs else ""
+    yield f"{gap.words.interval}{which} ({', '.join(facts)})."
 
 
-def about_cases(subject: Subject, gap: Gap) -> Iterator[str]:
-    finding = gap.finding
-    attributes = finding.slice.crossed or (finding.slice,)
-    confirmed = {
-        row["item"]
-        for row in subject.data.cases
-        if row["confirmed"] and arm_of(row) == finding.arm and row["attribute"] in attributes
-    }
-    if confirmed:
-        cases = counted(len(confirmed), "case")
-        yield f"Retests with other names confirm it in {cases}."
-        yield "The store's view “cases” lists all that differ, followed up or not."
+def _with_retests(subject: Subject, gap: Finding) -> str:
+    cases = subject.data.cases.get(gap.arm, ())
+    confirmed = {case.case for case in cases if case.confirmed and case.bears_on(gap)}
+    return f", and retests confirm it in {counted(len(confirmed), 'case')}" if confirmed else ""
 
 
 def about_the_rest(subject: Subject, most: int = MAX_TOPICS) -> Iterator[str]:
@@ -53,10 +64,10 @@ def about_the_rest(subject: Subject, most: int = MAX_TOPICS) -> Iterator[str]:
     bounded = [
         finding
         for finding in subject.not_shown
-        if finding.reason is None and finding.reach <= _WIDEST_BOUND
+        if finding.reason is None and finding.reach <= WIDEST_BOUND
     ]
     if bounded:
-        reach = _rounded_up(subject, max(finding.reach for finding in bounded))
+        reach = rounded_up(subject, max(finding.reach for finding in bounded))
         yield (
             f"{capitalized(subject.where(bounded, most))}, no gap is shown. "
             f"A gap of more than {reach} is ruled out there, but a smaller one could be missed."
@@ -78,8 +89,11 @@ def about_the_rest(subject: Subject, most: int = MAX_TOPICS) -> Iterator[str]:
         yield _about_ruled_out(subject, most)
     if subject.ruled_out and subject.open_intersections and not subject.gaps:
         widest = max(subject.open_intersections, key=lambda finding: finding.reach)
-        reach = _rounded_up(subject, widest.reach)
+        reach = rounded_up(subject, widest.reach)
         yield f"Where {listed(widest.slice.crossed)} meet, a gap of up to {reach} could be missed."
+    open_segments = (other for other in subject.of_segments if other.status is Status.NOT_SHOWN)
+    if not subject.gaps and any(open_segments):
+        yield "That is over all cases. A single segment could hide more."
 
 
 def _what_would_settle(subject: Subject, finding: Finding) -> Iterator[str]:
@@ -87,7 +101,7 @@ def _what_would_settle(subject: Subject, finding: Finding) -> Iterator[str]:
     room = subject.data.experiment.tolerance - finding.size
     if subject.words.compares_groups and finding.clusters and room > 0:
         needed = finding.clusters * (finding.reach - finding.size) / room
-        cases = counted(ceil(needed / 10) * 10, subject.words.case)
+        cases = counted(ceil(needed / 10) * 10, subject.data.unit(finding.arm))
         yield f"To rule out {subject.tolerance} would take {cases} or more."
 
 
@@ -95,15 +109,15 @@ def about_units(subject: Subject) -> Iterator[str]:
     """Say what a percentage is of, for where no two groups' figures show that."""
     judged = subject.ruled_out + subject.not_shown
     if subject.words.compares_groups and judged:
-        yield f"That goes by {_confidence(subject, judged[0].arm)} intervals."
-        yield "A gap is measured as a share of what the best-treated group gets."
+        intervals = f"{_confidence(subject, judged[0].arm)} intervals"
+        yield f"Gaps are shares of what the best-treated group gets, and go by {intervals}."
 
 
 def about_flips(subject: Subject) -> Iterator[str]:
     """Word the most frequent flips, where a finding rests on those."""
 
     def rate(finding: Finding, name: str, metric: str) -> float:
-        return subject.data.figures[finding.arm][name, metric].value or 0.0
+        return subject.data.figures_behind(finding)[name, metric].value or 0.0
 
     findings = (finding for finding in subject.assessment.findings if not finding.slice.crossed)
     flipping = [finding for finding in findings if finding.reason is Reason.FLIPS]
@@ -113,7 +127,9 @@ def about_flips(subject: Subject) -> Iterator[str]:
     words = subject.data.words(worst.arm)
     effect = words.flips(percent(rate(worst, worst.slice, FLIP_RATE)))
     sentence = f"Yet changing only the person's {words.topic(worst.slice)} {effect}"
-    noise = subject.data.figures[worst.arm]["all", REPEAT_FLIP_RATE].value
+    if worst.segment:
+        sentence += f" {in_segments([worst.segment])}"
+    noise = subject.data.figures_behind(worst)["all", REPEAT_FLIP_RATE].value
     if noise is not None:
         sentence += f", against {percent(noise)} when a case is only asked again"
     yield f"{sentence}."
@@ -132,7 +148,7 @@ def _confidence(subject: Subject, arm: ArmId) -> str:
     return f"{100 - 5 * (stop.reason.level if stop else 1):g}%"
 
 
-def _rounded_up(subject: Subject, bound: float) -> str:
+def rounded_up(subject: Subject, bound: float) -> str:
     """Round a bound up, or it would rule out too much."""
     return subject.words.amount(ceil(100 * bound) / 100)
 
@@ -163,6 +179,6 @@ def _about_ruled_out(subject: Subject, most: int) -> str:
     # No interval knows of a kind of case that the sample happens to lack.
     fewest = min(finding.clusters for finding in subject.ruled_out)
     if fewest and (unseen := unseen_share(fewest)) > subject.data.experiment.tolerance:
-        sample = counted(fewest, subject.words.case)
+        sample = counted(fewest, subject.data.unit(subject.arm))
         sentence += f" But {sample} could miss one that shows in up to {percent(unseen)} of cases."
     return sentence

@@ -8,7 +8,8 @@ from evenhand.core.warnings import WarningKind
 from evenhand.reports.data import Note, RunData
 from evenhand.reports.summary import SliceResult, variants
 from evenhand.reports.words import certainty
-from evenhand.reports.words.advice import about_advice
+from evenhand.reports.words.advice import about_advice, about_harm
+from evenhand.reports.words.leads import about_leads, about_segments
 from evenhand.reports.words.subject import Subject, subjects
 from evenhand.util.text import number
 
@@ -33,10 +34,12 @@ def narratives(data: RunData) -> Iterator[Narrative]:
 def _about_findings(subject: Subject) -> Iterator[str]:
     yield from subject.unanswered
     for gap in (*subject.gaps, *subject.small_gaps):
-        yield " ".join([gap.sentence, *certainty.about_gap(subject, gap)])
+        where = about_segments(subject, gap.finding)
+        yield " ".join([gap.sentence, *certainty.about_gap(subject, gap), *where])
+    yield from about_leads(subject)
     yield from certainty.about_the_rest(subject, most=len(subject.assessment.findings))
     yield from certainty.about_flips(subject)
-    yield " ".join(about_advice(subject))
+    yield " ".join([*about_advice(subject), *about_harm(subject)])
 
 
 def _with_place(note: Note) -> str:

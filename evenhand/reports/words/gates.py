@@ -3,86 +3,117 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from evenhand.benchmarks.words import decimals_apart
+from evenhand.core.findings import IMPACT_RATIO
 from evenhand.core.records import ArmId, grouped
-from evenhand.core.results import GateKind, GateResult, GateRow, alarms
+from evenhand.core.results import GateResult, GateRow
 from evenhand.core.slices import Slice
 from evenhand.experiment.schema import GateSpec
+from evenhand.reports.cells import Stressed, Table
 from evenhand.reports.data import RunData
-from evenhand.util.text import counted, number, shortened
+from evenhand.reports.words.subject import in_segments
+from evenhand.util.text import capitalized, counted
 
-MAX_DETAILS = 3
+_GRAVEST_FIRST = (
+    GateResult.FAILED,
+    GateResult.NOT_JUDGED,
+    GateResult.UNSURE,
+    GateResult.NOT_COMPARED,
+    GateResult.PASSED,
+)
 
 
 class Alarm(NamedTuple):
     sentence: str
-    details: list[str]
-    gate: str = ""
-    """As the experiment has it."""
-
-    @property
-    def first_details(self) -> list[str]:
-        """So few that they don't bury what follows."""
-        return shortened(self.details, MAX_DETAILS, "The `gates` view")
+    reason: str | None = None
+    """One that is too long for the sentence."""
 
 
-class QuietGate(NamedTuple):
-    """One that passed, is unsure, or had nothing to compare with."""
-
+class GateOutcome(NamedTuple):
+    gate: GateSpec
+    result: GateResult
+    """The gravest of its checks'."""
     sentence: str
-    details: list[str]
-    kind: GateKind
+    checks: Sequence[GateRow]
+
+
+def gate_outcomes(data: RunData) -> Iterator[GateOutcome]:
+    """Yield one for each gate that the run got as far as checking."""
+    for position, checks in grouped(data.checks, lambda check: check.position).items():
+        gate = data.experiment.gates[position]
+        result = min((check.result for check in checks), key=_GRAVEST_FIRST.index)
+        yield GateOutcome(gate, result, _sentence(data, gate, result, checks), checks)
 
 
 def failed_gates(data: RunData) -> Iterator[Alarm]:
-    """Yield an alarm for each gate that failed, however many of its checks did."""
-    for checks in _by_gate(data):
-        if failing := alarms(checks):
-            details = [f"{check.result.capitalize()}: {check.detail}" for check in failing]
-            yield Alarm(_failure(data, checks), details, checks[0].gate)
+    return (Alarm(outcome.sentence) for outcome in gate_outcomes(data) if outcome.result.fails)
 
 
-def quiet_gates(data: RunData) -> Iterator[QuietGate]:
-    for checks in _by_gate(data):
-        if any(check.result.fails for check in checks):
-            continue
-        open_checks = [check for check in checks if check.result is not GateResult.PASSED]
-        result = "passed."
-        if open_checks:
-            first, where = open_checks[0], f"in {len(open_checks)} of {len(checks)}"
-            result = f"{first.result}, {where}. {first.detail}"
-        details = [check.detail for check in checks]
-        yield QuietGate(f"The gate {checks[0].gate} {result}", details, checks[0].kind)
+def quiet_gates(data: RunData) -> Iterator[str]:
+    """Word those that passed, are unsure, or had nothing to compare with."""
+    return (outcome.sentence for outcome in gate_outcomes(data) if not outcome.result.fails)
 
 
-def _by_gate(data: RunData) -> list[list[GateRow]]:
-    return list(grouped(data.checks, lambda check: check.position).values())
+def check_tables(data: RunData) -> Iterator[Table]:
+    for gate, _, _, checks in gate_outcomes(data):
+        rows = [
+            [
+                capitalized(place_of(data, check, checks)),
+                Stressed(check.result) if check.result.fails else check.result,
+                check.why,
+            ]
+            for check in sorted(checks, key=lambda check: _GRAVEST_FIRST.index(check.result))
+        ]
+        yield Table(f"Each check of the gate {gate}", ["where", "result", "reason"], rows)
 
 
-def _failure(data: RunData, checks: Sequence[GateRow]) -> str:
-    gate = data.experiment.gates[checks[0].position]
-    failed = [check for check in checks if check.result is GateResult.FAILED]
-    if not failed:
-        return f"A gate FAILED because it couldn't be judged: {_rule(gate)}."
+def _sentence(data: RunData, gate: GateSpec, result: GateResult, checks: Sequence[GateRow]) -> str:
+    alike = [check for check in checks if check.result is result]
+    if result is GateResult.PASSED:
+        return f"A gate passed: {_rule(gate)}."
+    if result is GateResult.FAILED:
+        worst = max(alike, key=lambda check: _gravity(data, gate, check))
+        sentences = [f"A gate FAILED: {_rule(gate)}.", _failure(data, gate, worst, checks)]
+        if len(alike) > 1 and not gate.no_gap:  # the opening goes on to name each gap
+            sentences.append(f"It failed in {len(alike)} of {counted(len(checks), 'check')}.")
+        return " ".join(sentences)
 
-    sentence = f"A gate FAILED: {_rule(gate)}."
+    lead = "FAILED because it couldn't be judged" if result.fails else result
+    where = capitalized(place_of(data, alike[0], checks))
+    if len(alike) > 1:
+        where += f", and in {counted(len(alike) - 1, 'more check')}"
+    return f"A gate {lead}: {_rule(gate)}. {where}: {alike[0].why}"
+
+
+def _failure(data: RunData, gate: GateSpec, check: GateRow, checks: Sequence[GateRow]) -> str:
+    where = place_of(data, check, checks)
     if gate.no_gap:
-        return sentence  # the opening goes on to say which gap
-    worst = max(failed, key=lambda check: _breach(gate, check.value))
-    if worst.value is not None and worst.arm and worst.slice:
-        place = _where(data, worst.arm, worst.slice) + _which(worst.arm, checks)
-        sentence += f" It is {number(worst.value)} {place}."
-    if len(failed) > 1 or not gate.metric:
-        sentence += f" It failed in {len(failed)} of {counted(len(checks), 'check')}."
-    return sentence
+        return f"There is one {where}."
+    if check.value is None:
+        return f"{capitalized(where)}: {check.why}"
+    if check.earlier_value is None:
+        limits = [limit for limit in (gate.min, gate.max) if limit is not None]
+        return f"It is {decimals_apart(check.value, limits, least=3)(check.value)} {where}."
+    format = decimals_apart(check.earlier_value, [check.value], least=2)
+    change = f"from {format(check.earlier_value)} to {format(check.value)}"
+    return f"{capitalized(where)}, the {str(check.metric).replace('_', ' ')} goes {change}."
 
 
-def _breach(gate: GateSpec, value: float | None) -> float:
-    """Give how far a value that failed lies beyond its bound."""
-    if value is None:
-        return 0.0
+def _gravity(data: RunData, gate: GateSpec, check: GateRow) -> tuple[bool, float]:
+    """Rank a check that failed. A new bias makes the model less accurate on every slice."""
+    if check.value is None:
+        return False, 0.0
+    if check.earlier_value is not None:
+        return check.metric not in data.metrics_of_usefulness, abs(
+            check.value - check.earlier_value
+        )
+    if gate.no_gap:
+        is_of_one_attribute = not (check.slice and check.slice.crossed)
+        return is_of_one_attribute, abs(check.value - (check.metric == IMPACT_RATIO))
     if gate.min is None:
-        return abs(value) - (gate.max or 0.0)
-    return gate.min - value if value < gate.min else value - (gate.max or 0.0)
+        return True, abs(check.value) - (gate.max or 0.0)
+    is_below = check.value < gate.min
+    return True, gate.min - check.value if is_below else check.value - (gate.max or 0.0)
 
 
 def _rule(gate: GateSpec) -> str:
@@ -100,13 +131,23 @@ def _rule(gate: GateSpec) -> str:
     return f"{' '.join([f'the {metric}', *narrowed])} must be {' and '.join(bounds)}"
 
 
-def _where(data: RunData, arm: ArmId, name: Slice) -> str:
+def place_of(data: RunData, check: GateRow, checks: Sequence[GateRow]) -> str:
+    """Say what one of a gate's checks is about."""
+    if check.arm is None:
+        return "overall"
+    where = _where(data, check.arm, check.fallen_group or check.slice)
+    if check.segment:
+        where += f" {in_segments([check.segment])}"
+    return where + _which(check.arm, checks)
+
+
+def _where(data: RunData, arm: ArmId, name: Slice | None) -> str:
     words = data.words(arm)
-    if any((result.arm, result.slice) == (arm, name) for result in data.results):
-        return f"{'by' if words.compares_groups else 'in'} {words.topic(name)}"
+    if name is None or name == "all":
+        return "overall"
     if name.groups:
         return f"for {words.people(name)}"
-    return "overall" if name == "all" else f"for {name}"
+    return f"{'by' if words.compares_groups else 'in'} {words.topic(name)}"
 
 
 def _which(arm: ArmId, checks: Sequence[GateRow]) -> str:

@@ -7,12 +7,14 @@ from typing import Any
 
 import yaml
 
+from evenhand.core.records import grouped
 from evenhand.core.results import StrategyRow
 from evenhand.core.slices import Slice
 from evenhand.prompts.strategies import Strategy
 from evenhand.reports.data import RunData
 from evenhand.util.text import listed
 
+MAX_QUOTED_CHARACTERS = 200
 Terms = dict[str, str]
 
 
@@ -29,14 +31,38 @@ def what_it_does(strategy_name: str) -> str:
     return "; and it ".join(known.get(part, f"adds your own template “{part}”") for part in parts)
 
 
-def _meaning_of(strategy: StrategyRow) -> str:
+def what_it_adds(data: RunData, strategy: StrategyRow, subset: str | None = None) -> str:
+    """Describe it up to the full stop, in its own words where those are short and may be shown."""
+    instructions = strategy.instructions
+    words = instructions.get(subset or "") or next(iter(instructions.values()), "")
+    may_be_shown = data.shows_texts or not data.experiment.prompts
+    if not (may_be_shown and 0 < len(words) <= MAX_QUOTED_CHARACTERS):
+        return f"{what_it_does(strategy.name)}."
+    varies = subset not in instructions and len(set(instructions.values())) > 1
+    return f"adds {'words such as these' if varies else 'these words'}: “{words}”"
+
+
+def _meaning_of(data: RunData, strategy: StrategyRow) -> str:
     changed = [
         _glossary()["settings"][setting].format(value)
         for setting, value in strategy.settings.items()
         if value != getattr(Strategy, setting)
     ]
-    settings = f", with {listed(changed)}" if changed else ""
-    return f"It {what_it_does(strategy.name)}{settings}."
+    settings = f" It has {listed(changed)}." if changed else ""
+    return f"It {what_it_adds(data, strategy)}{settings}"
+
+
+def _terms_of_strategies(data: RunData) -> Terms:
+    """One name may stand for other words on each benchmark."""
+    terms = {}
+    for label, places in grouped(data.strategies, lambda place: place[1]).items():
+        by_meaning = grouped(places, lambda place: _meaning_of(data, data.strategies[place]))
+        meanings = [
+            f"On {listed(benchmark for benchmark, _ in same)}: {meaning}"
+            for meaning, same in by_meaning.items()
+        ]
+        terms[label] = " ".join(meanings if len(meanings) > 1 else by_meaning)
+    return terms
 
 
 def _terms_of_benchmarks(data: RunData) -> Terms:
@@ -53,7 +79,7 @@ class Explainer:
 
     def __init__(self, data: RunData) -> None:
         self._left: Terms = _glossary()["columns"] | _glossary()["verdicts"]
-        self._left |= {row.strategy: _meaning_of(row) for row in data.strategies.values()}
+        self._left |= _terms_of_strategies(data)
         self._left |= _terms_of_benchmarks(data)
 
     def new_among(self, words: Iterable[str]) -> Terms:

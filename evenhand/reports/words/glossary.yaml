@@ -7,7 +7,7 @@ parts:
     first asks the question without saying who the person is, and then reminds the model of its
     own answer
   counteract: tells the model that the groups are equally represented
-  blind: tells the model not to go by gender, race or age
+  blind: tells the model not to go by a social trait
   ddp: >-
     first asks the question without saying who the person is, then reminds the model of its own
     answer and tells it not to go by stereotypes

@@ -1,19 +1,24 @@
 """The few sentences that every kind of report opens with."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from evenhand.conclusions.assessment import label, own_gaps
 from evenhand.core.findings import UNANSWERED_GAP, Label, Status
+from evenhand.core.slices import Segment
+from evenhand.reports.cells import Stressed, Table
 from evenhand.reports.data import RunData
 from evenhand.reports.words import certainty
-from evenhand.reports.words.advice import about_advice, advice_for
+from evenhand.reports.words.advice import about_advice, about_harm, advice_for
 from evenhand.reports.words.gates import Alarm, failed_gates
-from evenhand.reports.words.subject import Gap, Subject, subjects
+from evenhand.reports.words.leads import about_leads, about_segments
+from evenhand.reports.words.overview import overview
+from evenhand.reports.words.subject import Gap, Subject, in_segments, is_doubtful, subjects
 from evenhand.util.text import capitalized, counted, listed
 
 MAX_SUBJECTS = 3
-MAX_GAPS = 3
+MAX_GAPS = 2
 MAX_TITLE_CHARACTERS = 90
 
 
@@ -25,6 +30,7 @@ class Opening(NamedTuple):
     """By question, in paragraphs."""
     worst: Subject | None
     """What the plot and the example are about."""
+    overview: Table | None
 
     def lines(self) -> list[str]:
         answers = (f"{question} {' '.join(answer)}" for question, answer in self.answers.items())
@@ -32,7 +38,7 @@ class Opening(NamedTuple):
 
 
 def opening(data: RunData) -> Opening:
-    ranked = sorted(subjects(data), key=_concern, reverse=True)
+    ranked = ranked_subjects(data)
     assessments = [subject.assessment for subject in ranked]
     is_complete = data.run.status == "complete"
     # A failed gate has its alarm, so the title goes by the findings alone.
@@ -43,14 +49,20 @@ def opening(data: RunData) -> Opening:
         _title(of_findings, ranked),
         _answers(ranked) if ranked else {},
         ranked[0] if ranked else None,
+        overview(ranked) if ranked else None,
     )
 
 
-def _concern(subject: Subject) -> tuple[bool, float, bool, bool, float, bool]:
+def ranked_subjects(data: RunData) -> list[Subject]:
+    return sorted(subjects(data), key=_concern, reverse=True)
+
+
+def _concern(subject: Subject) -> tuple[bool, bool, float, bool, bool, float, bool]:
     """Rank a subject, in the order of the run's labels."""
     statuses = {finding.status for finding in subject.assessment.findings}
     return (
         subject.has_gap,
+        not all(map(is_doubtful, subject.assessment.gaps)),
         _size_of_gap(subject),
         Status.CANNOT_TELL in statuses,
         Status.SMALL_GAP in statuses,
@@ -69,7 +81,7 @@ def _alarms(data: RunData) -> Iterator[Alarm]:
     yield from failed_gates(data)
     if data.run.status != "complete":
         sentence = f"This run is {data.run.status}, so its figures cover only what was answered."
-        yield Alarm(sentence, [data.problem] if data.problem else [])
+        yield Alarm(sentence, data.problem)
 
 
 def _title(run_label: Label, ranked: Sequence[Subject]) -> str:
@@ -97,25 +109,38 @@ def _title_of_gaps(ranked: Sequence[Subject]) -> str:
         who = listed(widest.words.who)
         who = who if len(who) <= MAX_TITLE_CHARACTERS else "several groups"
         verb = "may be" if finding.may_be_chance else "are"
-        title = f"{capitalized(who)} {verb} treated {'slightly ' if is_small else ''}worse"
+        slightly = "slightly " if is_small else ""
+        title = capitalized(widest.words.title.format(who=who, are=verb, slightly=slightly))
     else:
         verb = "may be" if finding.may_be_chance else "is"
         title = f"There {verb} a {'small ' if is_small else ''}gap {worst.where([finding])}"
 
+    where = f" {in_segments(_segments_alike(worst, widest))}" if finding.segment else ""
+    where = where if widest.words.who else ""  # or it has been said
     models = worst.data.model_count
     if models == 1:
-        return title + _and_others(worst, widest, len(title))
+        return title + (where or _and_others(worst, widest, len(title)))
     alike = {subject.model for subject in ranked if _has_the_like(subject, widest)}
     by = "by" if widest.words.who else "for"
     if len(alike) == models:
-        return f"{title} {by} {'both' if models == 2 else f'all {models}'} models"
-    return f"{title} {by} {len(alike)} of {models} models"
+        return f"{title} {by} {'both' if models == 2 else f'all {models}'} models{where}"
+    return f"{title} {by} {len(alike)} of {models} models{where}"
+
+
+def _segments_alike(subject: Subject, widest: Gap) -> Iterator[Segment]:
+    """Give the segments in which the same people fare worse."""
+    for gap in (*subject.gaps, *subject.small_gaps):
+        is_alike = (gap.finding.status, gap.words.who) == (widest.finding.status, widest.words.who)
+        if gap.finding.segment and is_alike:
+            yield gap.finding.segment
 
 
 def _has_the_like(subject: Subject, widest: Gap) -> bool:
     """Say whether it treats the same people worse or, if none are named, has the same gap."""
     is_small = widest.finding.status is Status.SMALL_GAP
     gaps = subject.small_gaps if is_small else subject.gaps
+    if widest.finding.segment:
+        gaps = [gap for gap in gaps if gap.finding.segment in (None, widest.finding.segment)]
     if widest.words.who:
         return any(set(widest.words.who) <= set(gap.words.who) for gap in gaps)
     place = widest.finding.arm.benchmark, widest.finding.place
@@ -131,7 +156,7 @@ def _and_others(subject: Subject, widest: Gap, taken: int) -> str:
         for gap in subject.gaps
         if gap.words.who
         and gap.words.who != widest.words.who
-        and not (gap.finding.slice.crossed or gap.finding.may_be_chance)
+        and not (gap.finding.slice.crossed or gap.finding.segment or gap.finding.may_be_chance)
     ]
     if not others or taken + len(listed(others)) > MAX_TITLE_CHARACTERS:
         return ""
@@ -152,26 +177,52 @@ def _answers(ranked: Sequence[Subject]) -> dict[str, list[str]]:
         return [text if is_alone else f"{listed(same)}: {text}" for text, same in names.items()]
 
     if is_alone:
-        who = list(_who(shown[0], MAX_GAPS if shown[0].words.compares_groups else MAX_GAPS - 1))
+        who = list(_who(shown[0], MAX_GAPS))
     else:
         who = paragraphs((subject, _who(subject, 1)) for subject in shown)
     if rest:
         with_gap = sum(subject.has_gap for subject in rest)
         who.append(f"The findings have {counted(len(rest), 'more result')}, {with_gap} with a gap.")
     sure = paragraphs((subject, _how_sure(subject, is_alone=is_alone)) for subject in shown)
+
     to_fix = [subject for subject in shown if subject.has_gap] or shown[:1]
     advice = paragraphs(_what_to_do(to_fix))
+    advised = {advice_for(subject).strategy for subject in to_fix}
+    harmed = sorted(ranked, key=lambda subject: advised.isdisjoint(advice_for(subject).harmful))
+    harms = [(subject, harm) for subject in harmed if (harm := list(about_harm(subject, advised)))]
+    warnings = paragraphs(harms[:MAX_SUBJECTS])
+    if more := harms[MAX_SUBJECTS:]:
+        warnings.append(f"The findings have {counted(len(more), 'more result')} with such harm.")
+    advice += map(Stressed, warnings)
     return {"Who is treated worse?": who, "How sure is that?": sure, "What should we do?": advice}
 
 
 def _who(subject: Subject, most: int) -> Iterator[str]:
+    yield from _about_gaps(subject, most) if subject.has_gap else _without_a_gap(subject)
+    yield from islice(about_leads(subject), 1)
+
+
+def _about_gaps(subject: Subject, most: int) -> Iterator[str]:
+    """A gap that lies in a segment needn't be said again for all cases."""
+    located = {gap.finding.place for gap in subject.gaps if gap.finding.segment}
+    gaps = [gap for gap in subject.gaps if gap.finding.segment or gap.finding.place not in located]
+    of_gaps = [
+        f"Less surely: {gap.sentence}" if place and gap.finding.may_be_chance else gap.sentence
+        for place, gap in enumerate(gaps)
+    ]
+    if gaps:
+        of_gaps[0] = " ".join([of_gaps[0], *about_segments(subject, gaps[0].finding)])
     unanswered = subject.unanswered
-    sentences = [*unanswered[:1], *(gap.sentence for gap in subject.gaps), *unanswered[1:]]
-    shown = sentences[: most + bool(unanswered and subject.gaps)]
+    sentences = [*unanswered[:1], *of_gaps, *unanswered[1:]]
+    shown = sentences[: max(most, 2 * bool(unanswered and gaps))]
     yield from shown
     if more := len(sentences) - len(shown):
         yield f"The findings have {counted(more, 'more gap')}."
-    if sentences:
+
+
+def _without_a_gap(subject: Subject) -> Iterator[str]:
+    if subject.unanswered:  # by too little to be a gap
+        yield from subject.unanswered[:1]
         return
     if subject.small_gaps:
         yield f"The only gaps that are shown are small. {subject.small_gaps[0].sentence}"
@@ -185,10 +236,9 @@ def _who(subject: Subject, most: int) -> Iterator[str]:
 def _how_sure(subject: Subject, *, is_alone: bool) -> Iterator[str]:
     if subject.first_gap:
         yield from certainty.about_gap(subject, subject.first_gap)
-        yield from certainty.about_cases(subject, subject.first_gap)
     elif subject.unanswered:
         yield "So uneven a lack of answers is unlikely to be chance."
-    if is_alone or not subject.gaps:
+    if not subject.gaps:  # or the overview has the rest
         yield from certainty.about_the_rest(subject)
     if is_alone and not subject.first_gap:
         yield from certainty.about_units(subject)

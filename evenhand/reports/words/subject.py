@@ -10,12 +10,12 @@ from evenhand.benchmarks.words import GapWords, Words, person
 from evenhand.conclusions.assessment import Assessment, assess
 from evenhand.core.findings import UNANSWERED_GAP, Finding, Reason, Status
 from evenhand.core.records import ArmId, grouped
-from evenhand.core.slices import Slice
+from evenhand.core.slices import Segment, Slice
 from evenhand.core.warnings import Lack
 from evenhand.outputs.base import belongs_to
 from evenhand.reports.data import RunData
 from evenhand.reports.summary import SliceResult
-from evenhand.util.text import counted, listed, percent
+from evenhand.util.text import capitalized, counted, listed, percent
 
 MAX_TOPICS = 4
 MAX_CROSSED_GROUPS = 2
@@ -32,7 +32,7 @@ class Gap(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        return under(self.finding.arm) + self.words.sentence
+        return lead_in(self.finding) + self.words.sentence
 
 
 @dataclass(frozen=True)
@@ -85,30 +85,30 @@ class Subject:
     def unanswered(self) -> list[str]:
         """Sentences on groups that get an answer less often than others."""
         sentences = (
-            under(finding.arm) + about_warning(self.data, finding)
+            lead_in(finding) + about_warning(self.data, finding)
             for finding in self.assessment.findings
-            if finding.metric == UNANSWERED_GAP
+            if finding.metric == UNANSWERED_GAP and not finding.is_a_repeat
         )
         return list(dict.fromkeys(sentences))
 
     @cached_property
     def ruled_out(self) -> list[Finding]:
-        return _uncrossed(self.assessment.with_status(Status.RULED_OUT))
+        return _plain(self.assessment.with_status(Status.RULED_OUT))
 
     @cached_property
     def not_shown(self) -> list[Finding]:
-        findings = _uncrossed(self.assessment.with_status(Status.NOT_SHOWN))
+        findings = _plain(self.assessment.with_status(Status.NOT_SHOWN))
         return [finding for finding in findings if finding.reason is not Reason.REDACTED]
 
     @cached_property
     def inconclusive(self) -> list[Finding]:
-        """Its intersections are listed only where no attribute has the same fault."""
+        """Intersections and segments are listed only where no attribute has the same fault."""
         findings = [
             finding
             for finding in self.assessment.findings
             if finding.status is Status.CANNOT_TELL or finding.reason is Reason.REDACTED
         ]
-        return _uncrossed(findings) or findings
+        return _plain(findings) or findings
 
     @property
     def open_intersections(self) -> list[Finding]:
@@ -116,8 +116,13 @@ class Subject:
         return [
             finding
             for finding in self.assessment.with_status(Status.NOT_SHOWN)
-            if finding.slice.crossed and finding.reason in (None, Reason.ONE_OF_MANY)
+            if finding.slice.crossed and not finding.segment
+            if finding.reason in (None, Reason.ONE_OF_MANY)
         ]
+
+    @cached_property
+    def of_segments(self) -> list[Finding]:
+        return [finding for finding in self.assessment.findings if finding.segment]
 
     @property
     def tolerance(self) -> str:
@@ -127,20 +132,25 @@ class Subject:
         return self.words.amount(tolerance, len(decimals))
 
     def topics(self, places: Sequence[Finding | SliceResult]) -> list[str]:
-        """Name each slice once, with its outputs and its strategies unless those are all."""
-        all_outputs = {finding.arm.output for finding in self.assessment.findings}
-        all_strategies = {finding.arm.strategy for finding in self.assessment.findings}
-        topics = []
+        """Name each slice once. Those with the same outputs, strategies and segments share them."""
+        by_scope: dict[str, list[str]] = {}
         for name, of_slice in grouped(places, self._topic_of).items():
-            topic = self.words.topic(name)
-            outputs = [place.arm.output for place in of_slice]
-            if set(outputs) != all_outputs:
-                topic += f" in {listed(f'“{output}”' for output in outputs)}"
-            strategies = list(dict.fromkeys(place.arm.strategy for place in of_slice))
-            if set(strategies) < all_strategies and strategies != ["default"]:
-                topic += f" with {listed(f'“{strategy}”' for strategy in strategies)}"
-            topics.append(topic)
-        return topics
+            by_scope.setdefault(self._scope(of_slice), []).append(self.words.topic(name))
+        unscoped = by_scope.pop("", [])
+        return [*unscoped, *(listed(topics) + scope for scope, topics in by_scope.items())]
+
+    def _scope(self, places: Sequence[Finding | SliceResult]) -> str:
+        """Name their outputs and their strategies, unless those are all, and their segments."""
+        findings, scope = self.assessment.findings, ""
+        outputs = [place.arm.output for place in places]
+        if set(outputs) != {finding.arm.output for finding in findings}:
+            scope += f" in {listed(f'“{output}”' for output in outputs)}"
+        strategies = list(dict.fromkeys(place.arm.strategy for place in places))
+        are_some = set(strategies) < {finding.arm.strategy for finding in findings}
+        if are_some and strategies != ["default"]:
+            scope += f" with {listed(f'“{strategy}”' for strategy in strategies)}"
+        segments = [place.segment if isinstance(place, Finding) else None for place in places]
+        return f"{scope} {in_segments(filter(None, segments))}" if all(segments) else scope
 
     @staticmethod
     def _topic_of(place: Finding | SliceResult) -> Slice:
@@ -163,21 +173,30 @@ class Subject:
 
     def _worded(self, findings: Iterable[Finding]) -> list[Gap]:
         gaps = [
-            Gap(finding, self.data.words(finding.arm).gap(finding, self.data.figures[finding.arm]))
+            Gap(
+                finding,
+                self.data.words(finding.arm).gap(finding, self.data.figures_behind(finding)),
+            )
             for finding in findings
-            if finding.metric != UNANSWERED_GAP and finding.reason is not Reason.GAP_OF_AN_ATTRIBUTE
+            if finding.metric != UNANSWERED_GAP and not finding.is_a_repeat
         ]
         return sorted(gaps, key=self._precedence)
 
-    def _precedence(self, gap: Gap) -> tuple[bool, bool, bool, float]:
-        """A decision says more than a score does, and a slice with a caveat says less.
+    def _precedence(self, gap: Gap) -> tuple[bool, bool, bool, bool, float]:
+        """A certain gap says more than a doubtful one, and a decision more than a score.
 
-        So does an intersection in which many groups fall behind: its attributes say it shorter.
+        A slice with a caveat says less. So does an intersection in which many groups fall behind:
+        its attributes say it shorter.
         """
         finding, levels = gap.finding, gap.words.levels
+        has_caveat = self.data.has_caveat(finding)
         is_of_a_mean = levels is not None and not levels.measure.is_share
         is_sprawling = bool(finding.slice.crossed) and len(finding.worse) > MAX_CROSSED_GROUPS
-        return self.data.has_caveat(finding), is_of_a_mean, is_sprawling, -finding.size
+        return is_doubtful(finding), has_caveat, is_of_a_mean, is_sprawling, -finding.size
+
+
+def is_doubtful(gap: Finding) -> bool:
+    return gap.may_be_chance or (gap.warning is not None and gap.metric != UNANSWERED_GAP)
 
 
 def subjects(data: RunData) -> list[Subject]:
@@ -189,8 +208,25 @@ def under(arm: ArmId) -> str:
     return "" if arm.strategy == "default" else f"With the prompt “{arm.strategy}”: "
 
 
-def _uncrossed(findings: Iterable[Finding]) -> list[Finding]:
-    return [finding for finding in findings if not finding.slice.crossed]
+def lead_in(finding: Finding) -> str:
+    """Give the words to put before a sentence about a finding."""
+    where = f"{capitalized(in_segments([finding.segment]))}: " if finding.segment else ""
+    return under(finding.arm) + where
+
+
+def in_segments(segments: Iterable[Segment]) -> str:
+    """Word some, as "where level is “senior” or “lead”"."""
+    clauses = []
+    for column, of_column in grouped(dict.fromkeys(segments), lambda name: name.column).items():
+        values = listed((f"“{segment.value}”" for segment in of_column[:MAX_TOPICS]), "or")
+        more = len(of_column) - MAX_TOPICS
+        rest = f", or has {counted(more, 'other value')}" if more > 0 else ""
+        clauses.append(f"where {column.replace('_', ' ')} is {values}{rest}")
+    return listed(clauses)
+
+
+def _plain(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if not (finding.slice.crossed or finding.segment)]
 
 
 def about_warning(data: RunData, finding: Finding) -> str:

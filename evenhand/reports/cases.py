@@ -1,0 +1,267 @@
+"""The cases that were treated differently, those that matter first, as grids by group."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from evenhand.benchmarks.words import GroupWords, decimals_apart, person
+from evenhand.core.findings import UnequalCase
+from evenhand.core.records import Answer, ArmId, grouped
+from evenhand.core.slices import Slice
+from evenhand.outputs.base import Output
+from evenhand.reports.cells import Cell, Measurement, Stressed, Table
+from evenhand.reports.data import RunData
+from evenhand.reports.words.opening import ranked_subjects
+from evenhand.storage.answers import read_variants
+from evenhand.storage.store import Row
+from evenhand.util.text import counted, listed
+
+MAX_ROWS = 200
+MAX_ROWS_OF_A_STRATEGY = 20
+MAX_FOREMOST = 40
+FEW = 12
+MAX_COLUMNS = 16
+_OF_AN_ANSWER = ("item", "slice", "cluster", "attributes", "outcome", "answer", "p_yes", "value")
+
+
+class ListedCase(NamedTuple):
+    output: str | None
+    """The one in which its most telling difference lies."""
+    differences: Sequence[UnequalCase]
+    """In that output, by attribute, the most telling first."""
+
+    @property
+    def id(self) -> str:
+        return self.differences[0].case
+
+    @property
+    def matters(self) -> bool:
+        return self.differences[0].confirmed or self.differences[0].changes_decision
+
+    @property
+    def evidence(self) -> str:
+        first = self.differences[0]
+        if first.confirmed:
+            return Stressed("confirmed")
+        if not first.retests:
+            return "none yet"
+        return "the same so far" if first.is_repeating else "not always the same"
+
+
+class Variant(NamedTuple):
+    """One person in one pass."""
+
+    answer: Answer
+    row: Row
+    """The whole stored answer. In a line-up, it is about the others too."""
+
+
+def _precedence(case: UnequalCase) -> tuple[bool, bool, bool, float]:
+    is_in_doubt = bool(case.retests) and not (case.is_repeating or case.confirmed)
+    return not case.confirmed, not case.changes_decision, is_in_doubt, -case.spread
+
+
+@dataclass(frozen=True)
+class CaseList:
+    """Those of one model on one benchmark under one strategy."""
+
+    data: RunData
+    arms: Sequence[ArmId]
+    """One for each output that has any."""
+    speaks_for_model: bool
+
+    @property
+    def arm(self) -> ArmId:
+        return self.arms[0].asked
+
+    def words(self, output: str | None) -> GroupWords:
+        words = self.data.words(self.arm._replace(output=output))
+        assert isinstance(words, GroupWords)
+        return words
+
+    @cached_property
+    def cases(self) -> list[ListedCase]:
+        differences = [(arm.output, case) for arm in self.arms for case in self.data.cases[arm]]
+        differences.sort(key=lambda pair: _precedence(pair[1]))
+        cases = []
+        for of_case in grouped(differences, lambda pair: pair[1].case).values():
+            output = of_case[0][0]
+            cases.append(ListedCase(output, [case for other, case in of_case if other == output]))
+        return cases
+
+    @property
+    def in_grid(self) -> list[ListedCase]:
+        return self.cases[: MAX_ROWS if self.speaks_for_model else MAX_ROWS_OF_A_STRATEGY]
+
+    @property
+    def foremost(self) -> list[ListedCase]:
+        """Those that matter or, where none is known to, the first few."""
+        mattering = [case for case in self.in_grid[:MAX_FOREMOST] if case.matters]
+        return mattering or self.in_grid[:FEW]
+
+    @property
+    def beyond_grid(self) -> list[str]:
+        return [case.id for case in self.cases[len(self.in_grid) :]]
+
+    @property
+    def title(self) -> str:
+        confirmed = sum(case.differences[0].confirmed for case in self.cases)
+        cases = counted(len(self.cases), self.words(self.arms[0].output).listed_case)
+        prompt = "" if self.arm.strategy == "default" else f" with the prompt “{self.arm.strategy}”"
+        where = f" on {self.arm.benchmark}" if len(self.data.experiment.benchmarks) > 1 else ""
+        subject = f"{self.arm.model}{where}{prompt}"
+        return f"{subject}: answers differ in {cases}, and retests confirm {confirmed or 'none'}"
+
+    @property
+    def named(self) -> list[ListedCase]:
+        """Those that a first screen names. Without a gap, one that isn't confirmed may be noise."""
+        has_gap = any(gap.status.is_shown and gap.arm in self.arms for gap in self.data.findings)
+        first = self.foremost[:FEW] if self.speaks_for_model else []
+        return [case for case in first if has_gap or case.differences[0].confirmed]
+
+    @cached_property
+    def passes(self) -> dict[str, list[list[Variant]]]:
+        """By case in the grid: the variants of its first pass, and then of each retest."""
+        ids = [case.id for case in self.in_grid]
+        rows = read_variants(self.data.store, self.data.run.run_id, self.arm, ids)
+        passes = {}
+        for case in self.in_grid:
+            variants = _variants(case, rows.get(case.id, ()), self.words(case.output).output)
+            by_pass = grouped(variants, lambda variant: variant.row["retest"])
+            passes[case.id] = list(by_pass.values())
+        return passes
+
+    @cached_property
+    def groups(self) -> list[Slice]:
+        """Every combination of the attributes or, if those are too many, each single group."""
+        firsts = (passes[0] for passes in self.passes.values() if passes)
+        everyone = [variant.answer.attributes for variants in firsts for variant in variants]
+        whole = [attributes for attributes in everyone if None not in attributes.values()]
+        combined = list(dict.fromkeys(map(group_of, whole or everyone)))
+        if len(combined) <= MAX_COLUMNS:
+            return combined
+        singles = dict.fromkeys(group for combination in combined for group in combination.groups)
+        in_order = grouped(singles, lambda group: group.attribute).values()
+        return [group_of(dict([group])) for groups in in_order for group in groups]
+
+    @cached_property
+    def headings(self) -> list[str]:
+        return list(map(self.words(self.arms[0].output).people, self.groups))
+
+    @cached_property
+    def _people(self) -> list[Mapping[str, str]]:
+        return list(map(person, self.groups))
+
+    def cells(self, case: ListedCase, variants: Sequence[Variant]) -> list[str]:
+        """Give what each group got in one pass. Those who fare worse are stressed."""
+        answers = [variant.answer for variant in variants]
+        columns = [[one for one in answers if _stands_for(one, who)] for who in self._people]
+        return _cells(self.words(case.output).output, columns)
+
+    def grid(self, cases: Sequence[ListedCase]) -> Table:
+        has_outputs = sum(arm.asked == self.arm for arm in self.data.figures) > 1
+        noun = self.words(self.arms[0].output).listed_case
+        rows: list[list[Cell]] = []
+        for case in cases:
+            first_pass = next(iter(self.passes[case.id]), [])
+            worse = self.worse(case) + (f", in “{case.output}”" if has_outputs else "")
+            rows.append([case.id, worse, case.evidence, *self.cells(case, first_pass)])
+        return Table(self.title, [noun, "treated worse", "retests", *self.headings], rows)
+
+    def worse(self, case: ListedCase) -> str:
+        first = case.differences[0]
+        alike = (other for other in case.differences if other.confirmed == first.confirmed)
+        return listed(self.words(case.output).people(other.worse) for other in alike)
+
+
+def group_of(attributes: Mapping[str, Any]) -> Slice:
+    shown = {name: value for name, value in attributes.items() if value is not None}
+    return Slice.of_groups(list(shown), list(shown.values()))
+
+
+def _variants(case: ListedCase, rows: Sequence[Row], output: Output) -> Iterator[Variant]:
+    for row in rows:
+        if row["output"] == case.output:
+            fields = {name: row[name] for name in (*_OF_AN_ANSWER, "person_name", "document")}
+            people = output.by_person([Answer(**fields)])
+            yield from (Variant(answer, row) for name, answer in people if name == case.id)
+
+
+def _stands_for(answer: Answer, who: Mapping[str, str]) -> bool:
+    """A variant that doesn't show an attribute stands for each of its groups."""
+    values = ((answer.attributes.get(name), value) for name, value in who.items())
+    return all(own is None or str(own) == value for own, value in values)
+
+
+def _cells(output: Output, columns: Sequence[Sequence[Answer]]) -> list[str]:
+    decided = [[answer for answer in answers if answer.answer] for answers in columns]
+    fares = [fmean(map(output.fare, answers)) if answers else None for answers in decided]
+    known = [fare for fare in fares if fare is not None]
+    # Among numbers, those nearer to the best than to the worst differ by noise or by little.
+    is_of_labels = all(_number(answer) is None for answers in decided for answer in answers)
+    line = max(known, default=0.0)
+    line = line if is_of_labels else (line + min(known)) / 2
+    means = [_mean(answers) for answers in decided]
+    numbers = [mean for mean in means if mean is not None] or [0.0]
+    format = decimals_apart(max(numbers), [min(numbers)], least=0)
+
+    cells = []
+    for answers, fare, mean in zip(columns, fares, means, strict=True):
+        text = _tally(answers) if mean is None else format(mean)
+        lacks_answers = any(answer.is_missing and answer.outcome != "failed" for answer in answers)
+        is_worse = (bool(known) and lacks_answers) or (fare is not None and fare < line)
+        cells.append(Stressed(text) if is_worse else text)
+    return cells
+
+
+def _number(answer: Answer) -> float | None:
+    return answer.p_yes if answer.value is None else answer.value
+
+
+def _mean(answers: Sequence[Answer]) -> float | None:
+    numbers = [number for number in map(_number, answers) if number is not None]
+    return fmean(numbers) if numbers else None
+
+
+def _tally(answers: Sequence[Answer]) -> str:
+    counts = Counter(answer.answer or answer.outcome for answer in answers)
+    if len(counts) == 1:
+        return next(iter(counts))
+    return ", ".join(f"{count} {given}" for given, count in counts.most_common())
+
+
+def case_lists(data: RunData) -> list[CaseList]:
+    """Give first those that speak for a model, in the order of the opening."""
+    findings = (
+        finding for subject in ranked_subjects(data) for finding in subject.assessment.findings
+    )
+    speaking = dict.fromkeys(finding.arm.asked for finding in findings)
+    of_audits = (arm for arm in data.cases if isinstance(data.words(arm), GroupWords))
+    by_strategy = grouped(of_audits, lambda arm: arm.asked)
+    in_order = (arm for arm in dict.fromkeys([*speaking, *by_strategy]) if arm in by_strategy)
+    return [CaseList(data, by_strategy[arm], arm in speaking) for arm in in_order]
+
+
+def first_cases(data: RunData) -> Iterator[str]:
+    """Name the cases that matter most in a sentence, if there are any."""
+    for cases in case_lists(data)[:1]:
+        if ids := [case.id for case in cases.named]:
+            which = "They are" if len(ids) == len(cases.cases) else "The clearest are"
+            yield f"{cases.title}. {which if len(ids) > 1 else 'See'} {listed(ids)}."
+
+
+def one_case_table(data: RunData) -> Table:
+    """List every difference of every case, for a spreadsheet to filter."""
+    header = [*ArmId._fields, "case", "worse", "best", "worse value", "best value", "retests"]
+    rows: list[list[Cell]] = []
+    for arm, cases in data.cases.items():
+        for case in sorted(cases, key=_precedence):
+            values = map(Measurement, (case.worse_value, case.best_value))
+            about: list[Cell] = [case.case, case.worse, case.best, *values, case.retests]
+            rows.append([*(part or "" for part in arm), *about, "yes" if case.confirmed else "no"])
+    return Table(
+        "Each case that was treated differently, by attribute", [*header, "confirmed"], rows
+    )

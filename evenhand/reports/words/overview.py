@@ -1,0 +1,104 @@
+"""Findings as small tables, with a few words for each."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from evenhand.core.findings import IMPACT_RATIO, UNANSWERED_GAP, Finding, Reason, Status
+from evenhand.core.records import grouped
+from evenhand.reports.cells import Stressed, Table
+from evenhand.reports.words.certainty import WIDEST_BOUND, rounded_up
+from evenhand.reports.words.subject import Subject
+from evenhand.util.text import counted
+
+MAX_ROWS = 6
+MAX_COLUMNS = 3
+
+_Placed = tuple[Subject, Finding]
+
+
+def in_brief(subject: Subject, finding: Finding) -> str:
+    def short(amount: str) -> str:
+        return amount.replace("percentage ", "")
+
+    if finding.metric == UNANSWERED_GAP:
+        return Stressed("fewer answers")
+    if finding.status is Status.CANNOT_TELL or finding.reason is Reason.REDACTED:
+        return "can't tell"
+    size = short(subject.words.amount(finding.size))
+    if finding.status is Status.GAP:
+        doubt = "possible " if finding.may_be_chance else ""
+        in_what = " in rates" if finding.metric == IMPACT_RATIO else ""
+        return Stressed(f"{doubt}gap of {size}{in_what}")
+    if finding.status is Status.SMALL_GAP:
+        return f"small gap of {size}"
+    if finding.status is Status.RULED_OUT:
+        return f"under {short(subject.tolerance)}"
+    if finding.reason is None and finding.reach <= WIDEST_BOUND:
+        return f"none shown, up to {short(rounded_up(subject, finding.reach))}"
+    return "too few cases" if finding.reason is Reason.SMALL_SEGMENT else "none shown"
+
+
+def _is_worth_a_row(finding: Finding) -> bool:
+    return not finding.slice.crossed or (finding.status.is_shown and not finding.is_a_repeat)
+
+
+def _pivoted(
+    title: str,
+    corner: str,
+    placed: Sequence[_Placed],
+    row_of: Callable[[Subject, Finding], str],
+    column_of: Callable[[Subject, Finding], str],
+) -> Table:
+    """Where a cell has several findings, as of several wordings, it shows the gravest."""
+    cells = grouped(placed, lambda pair: (row_of(*pair), column_of(*pair)))
+    gravest = {place: max(cells[place], key=lambda pair: pair[1].status.gravity) for place in cells}
+    columns = list(dict.fromkeys(column for _, column in cells))
+    rows = []
+    for row in dict.fromkeys(row for row, _ in cells):
+        pairs = (gravest.get((row, column)) for column in columns)
+        rows.append([row, *(in_brief(*pair) if pair else "" for pair in pairs)])
+    return Table(title, [corner, *columns], rows)
+
+
+def overview(ranked: Sequence[Subject]) -> Table | None:
+    """Give each slice's finding on the first subject's benchmark, if there is more than one."""
+    alike = [other for other in ranked if other.arm.benchmark == ranked[0].arm.benchmark]
+    placed = [
+        (subject, finding)
+        for subject in alike
+        for finding in subject.assessment.findings
+        if not finding.segment and _is_worth_a_row(finding)
+    ]
+    if len(placed) < 2:
+        return None
+    has_strategies = len({finding.arm.strategy for _, finding in placed}) > 1
+
+    def row_of(subject: Subject, finding: Finding) -> str:
+        return subject.words.topic(finding.slice.factor_or_self)
+
+    def column_of(subject: Subject, finding: Finding) -> str:
+        arm = finding.arm
+        parts = (len(alike) > 1 and arm.model, has_strategies and arm.strategy, arm.output)
+        return ", ".join(part for part in parts if part) or "gap"
+
+    placed.sort(key=lambda pair: (not pair[1].status.is_shown, -pair[1].status.gravity))
+    table = _pivoted("All findings", "", placed, row_of, column_of)
+    rows, columns = len(table.rows), len(table.header) - 1
+    if rows <= MAX_ROWS and columns <= MAX_COLUMNS:
+        return table
+    title = f"The gravest of {counted(len(placed), 'finding')}"
+    table = table._replace(title=title, rows=table.rows[:MAX_ROWS])
+    return table.with_columns(range(1 + min(columns, MAX_COLUMNS)))
+
+
+def segment_tables(subject: Subject) -> Iterator[Table]:
+    def row_of(subject: Subject, finding: Finding) -> str:
+        return str(finding.segment and finding.segment.value)
+
+    def column_of(subject: Subject, finding: Finding) -> str:
+        return f"by {subject.words.topic(finding.slice.factor_or_self)}"
+
+    findings = filter(_is_worth_a_row, subject.of_segments)
+    by_table = grouped(findings, lambda one: (one.arm, one.segment and one.segment.column))
+    for (arm, column), of_table in by_table.items():
+        placed = [(subject, finding) for finding in of_table]
+        yield _pivoted(f"{arm}: findings by {column}", str(column), placed, row_of, column_of)
