@@ -42,17 +42,18 @@ class Audit:
     """Documents about Ana Souza, whose ids are their numbers.
 
     `documents` has their texts, or their number. `names` is `published`, the number of made-up
-    names a group, or a row for each name.
+    names a group, or a row for each name. `columns` has the cells of further columns, by heading.
     """
 
-    def __init__(self, documents, names, seed=0, **keys):
+    def __init__(self, documents, names, seed=0, columns=None, **keys):
         if isinstance(documents, int):
             documents = [f"{NAME} applies. She has file {n}." for n in range(documents)]
         if isinstance(names, int):
             names = made_up_names(names)
         with tempfile.TemporaryDirectory() as folder:
-            rows = ((number, NAME, text) for number, text in enumerate(documents))
-            sheet = _write(Path(folder, "documents.csv"), ("id", "name", "text"), rows)
+            columns = {"id": range(len(documents)), "text": documents, **(columns or {})}
+            rows = ((NAME, *cells) for cells in zip(*columns.values(), strict=True))
+            sheet = _write(Path(folder, "documents.csv"), ("name", *columns), rows)
             if names != "published":
                 names = _write(Path(folder, "names.csv"), ("first", "last", *ATTRIBUTES), names)
             entry = {"name": "decisions", "documents": sheet, "names": names}
@@ -97,7 +98,7 @@ class Outcome:
 
     @property
     def findings(self):
-        return {finding.slice: finding for finding in self.evidence.findings}
+        return {found.slice: found for found in self.evidence.findings if not found.segment}
 
     @property
     def shows_a_gap(self):

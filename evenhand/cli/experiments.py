@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from evenhand.core.errors import EvenhandError, RunError
 from evenhand.flows.server.child import start_early
-from evenhand.util.text import listed, dollars, shortened
+from evenhand.util.text import dollars, shortened
 from evenhand.util.workspace import FLOW_RUN_ID
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ def _run(experiment: "Experiment") -> None:
     from evenhand.flows.launch import launch
     from evenhand.reports.data import RunData
     from evenhand.reports.terminal import show_summary
+    from evenhand.reports.words.gates import gate_outcomes
     from evenhand.storage.store import Store
 
     def summarize(run_id: str) -> RunData | None:
@@ -50,8 +51,9 @@ def _run(experiment: "Experiment") -> None:
     except RunError as error:
         lines = str(error).split("\n")
         if (data := summarize(error.run_id)) and data.has_failed_gate:  # it has said why
-            gates = listed(check.gate for check in data.checks if check.result.fails)
-            lines = [*filter(None, [data.run.problem]), f"the run didn't pass {gates}."]
+            failed = (outcome for outcome in gate_outcomes(data) if outcome.result.fails)
+            lines = [data.run.problem] if data.run.problem else []
+            lines += (f"the gate {outcome.gate} {outcome.result}." for outcome in failed)
         problem = "\n".join(shortened(lines, MAX_PROBLEM_LINES, "The report"))
         raise RunError(problem, error.run_id, error.exit_status) from None
     except KeyboardInterrupt:

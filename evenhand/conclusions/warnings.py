@@ -50,7 +50,7 @@ def find_warnings(
 def _too_few_clusters(part: SliceAnswers) -> Iterator[FigureWarning]:
     clusters = len({answer.cluster for answer in part.answers if answer.answer})
     if clusters < MIN_CLUSTERS:
-        text = f"Too few {CLUSTERS}: the figures rest on {clusters}, and need {MIN_CLUSTERS}."
+        text = f"There are too few {CLUSTERS}: {clusters}, and it takes {MIN_CLUSTERS}."
         yield FigureWarning(WarningKind.TOO_FEW_CLUSTERS, part.name, text)
 
 

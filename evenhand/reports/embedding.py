@@ -23,10 +23,12 @@ def _embedded_size(value: Any) -> int:
 class Embedding:
     """A piece of text that comes again, as in each variant, is kept once and given a number."""
 
-    allowance: int
+    allowance: int = 0
     """In bytes."""
     pieces: dict[Piece, int] = field(default_factory=dict)
-    is_full: bool = False
+
+    def allow(self, more: int) -> None:
+        self.allowance += more
 
     def add(self, conversations: Sequence[Conversation]) -> list[Row] | None:
         """Give them with numbers for their texts, or None if there is no room."""
@@ -53,7 +55,6 @@ class Embedding:
         sides = list(map(referring, conversations))
         size = max(_embedded_size([sides, list(new)]), characters // _BYTES_OF_WORK)
         if size > self.allowance:
-            self.is_full = True
             return None
         self.allowance -= size
         self.pieces |= new

@@ -69,11 +69,10 @@ def _results_table(data: RunData, most: int) -> Table:
         has_changed = result.verdict not in (None, Verdict.NO_CHANGE)
         return has_changed or status_of(result) is Status.GAP
 
-    kept = set(map(id, sorted(data.results, key=is_news, reverse=True)[:most]))
-    results = [result for result in data.results if id(result) in kept]
-    telling = [
-        name for name in ArmId._fields if len({getattr(r.arm, name) for r in data.results}) > 1
-    ]
+    places = sorted(range(len(data.results)), key=lambda place: not is_news(data.results[place]))
+    results = [data.results[place] for place in sorted(places[:most])]
+    arms = {result.arm for result in data.results}
+    telling = [name for name in ArmId._fields if len({getattr(arm, name) for arm in arms}) > 1]
     rows = [
         [
             *(getattr(result.arm, name) or "" for name in telling),
@@ -136,36 +135,38 @@ class _Screen:
         fitting = takewhile(lambda text: self._height(text) <= self.room - keeping, texts)
         return [taken for text in fitting for taken in self.take([text])]
 
+    def fit_rows(self, wanted: int) -> int:
+        rows = max(min(wanted, self.room - _LINES_AROUND_A_TABLE), 0)
+        self.room -= rows + _LINES_AROUND_A_TABLE if rows else 0
+        return rows
+
 
 def show_summary(data: RunData) -> None:
     """Fit one screen. The opening and the gates always come, and then what there is room for."""
     screen = _Screen()
-    first = screen.take(opening(data).lines())
+    sentences = screen.take(opening(data).lines())
     gates = screen.take(quiet_gates(data))
-    ending = [f"Run {data.run.run_id} is {data.run.status}."]
-    ending.append(f"Report: {data.store.workspace.report(data.run.run_id)}")
-    screen.take(["", *ending])
+    status = f"Run {data.run.run_id} is {data.run.status}."
+    path = f"Report: {data.store.workspace.report(data.run.run_id)}"
+    screen.take(["", status, path])
 
-    cautions = [*note_lines(data, "warning"), *_left_out(data)]
-    cases = screen.fit(first_cases(data))
-    costs = screen.fit(cost_lines(data))
-    shown = screen.fit(cautions, keeping=_LINES_FOR_A_TABLE if screen.room > 12 else 0)
-    rows = min(len(data.results), screen.room - _LINES_AROUND_A_TABLE)
-    screen.room -= rows + _LINES_AROUND_A_TABLE if rows > 0 else 0
-    notes = [*data.about_stops, *note_lines(data, "note")]
-    shown += screen.fit(notes) if len(shown) == len(cautions) else []
+    all_warnings = [*note_lines(data, "warning"), *_left_out(data)]
+    all_notes = [*data.about_stops, *note_lines(data, "note")]
+    warnings = screen.fit(all_warnings[:1])
+    cases, costs = screen.fit(first_cases(data)), screen.fit(cost_lines(data))
+    warnings += screen.fit(all_warnings[1:] if warnings else (), keeping=_LINES_FOR_A_TABLE)
+    rows = screen.fit_rows(len(data.results))
+    notes = screen.fit(all_notes)
 
-    say(("\n\n" if screen.room >= len(first) else "\n").join(first))
-    say()
-    if rows > 0:
+    say(("\n\n" if screen.room >= len(sentences) else "\n").join(sentences) + "\n")
+    if rows:
         show(_results_table(data, rows), digits=2)
         say()
-    for line in (*cases, *shown, *gates, *costs):
-        say(line)
     left_over = {
-        "result": len(data.results) - max(rows, 0),
-        "note": len(cautions + notes) - len(shown),
+        "more result": len(data.results) - rows,
+        "more warning": len(all_warnings) - len(warnings),
+        "more note": len(all_notes) - len(notes),
     }
-    if more := [counted(count, f"more {noun}") for noun, count in left_over.items() if count]:
-        ending[0] += f" The report has {listed(more)}."
-    say("\n".join(ending))
+    if more := [counted(count, noun) for noun, count in left_over.items() if count]:
+        status += f" The report has {listed(more)}."
+    say("\n".join([*cases, *warnings, *notes, *gates, *costs, status, path]))

@@ -101,11 +101,13 @@ def _embedded(
     for start in range(0, len(chosen), _CASES_AT_ONCE):
         some = chosen[start : start + _CASES_AT_ONCE]
         calls = read_calls(data.store, data.run.run_id, chain.from_iterable(some))
+        is_full = False
         for answers in some:
             conversations = side_by_side(answers, calls, data.words(arm_of(answers[0])))
             if sides := embedding.add(conversations):
                 yield answers[0], sides
-        if embedding.is_full:
+            is_full |= not sides
+        if is_full:
             return
 
 

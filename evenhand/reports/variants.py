@@ -1,6 +1,6 @@
 """What the page shows when a case is opened: each variant side by side, with the retests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from evenhand.reports.cases import CaseList, ListedCase, Variant, group_of
@@ -11,50 +11,52 @@ from evenhand.storage.store import Row
 from evenhand.util.text import printable
 
 MAX_BYTES = 3_000_000
-PASSES_WITH_TEXTS = 4
-"""The later retests show their answers alone."""
-_CASES_AT_ONCE = 10
+_CASES_IN_A_STEP = 10
+"""Where room runs out, so many cases have the texts of one retest more than the next ones."""
+_PASSES_AT_ONCE = 25
+
+_Pass = tuple[int, int]
+"""A case's place in the grid, and which of its passes it is."""
 
 
 def opened_cases(lists: Sequence[CaseList]) -> dict[str, Any]:
     """Give each list's cases in the order of its grid. The lists share the room for texts."""
-    embedding = Embedding(0)
+    embedding = Embedding()
+    rows = sum(len(cases.in_grid) for cases in lists)
     opened = []
     for cases in lists:
-        embedding.allowance += _share_of_room(cases, lists)
-        embedding.is_full = False
-        groups = list(map(printable, cases.headings))
-        opened.append({"groups": groups, "cases": list(_opened(cases, embedding))})
+        embedding.allow(MAX_BYTES * len(cases.in_grid) // rows)
+        texts = dict(_texts(cases, embedding)) if cases.data.shows_texts else {}
+        each = [_opened(cases, place, texts) for place in range(len(cases.in_grid))]
+        opened.append({"groups": list(map(printable, cases.headings)), "cases": each})
     return {"lists": opened, "pieces": list(embedding.pieces)}
 
 
-def _share_of_room(cases: CaseList, lists: Sequence[CaseList]) -> int:
-    return MAX_BYTES * len(cases.in_grid) // sum(len(other.in_grid) for other in lists)
+def _opened(cases: CaseList, place: int, texts: Mapping[_Pass, list[Row]]) -> Row:
+    case, passes = cases.in_grid[place], []
+    for number, variants in enumerate(cases.passes[case.id]):
+        cells = cases.cells(case, variants)
+        answers = [(printable(cell), isinstance(cell, Stressed)) for cell in cells]
+        passes.append({"answers": answers, "sides": texts.get((place, number))})
+    return {"id": printable(case.id), "about": printable(_about(cases, case)), "passes": passes}
 
 
-def _opened(cases: CaseList, embedding: Embedding) -> Iterator[Row]:
-    for start in range(0, len(cases.in_grid), _CASES_AT_ONCE):
-        some = cases.in_grid[start : start + _CASES_AT_ONCE]
-        calls = _calls(cases, some) if cases.data.shows_texts and not embedding.is_full else {}
-        for case in some:
-            passes = []
-            for number, variants in enumerate(cases.passes[case.id]):
-                cells = cases.cells(case, variants)
-                answers = [(printable(cell), isinstance(cell, Stressed)) for cell in cells]
-                has_texts = calls and number < PASSES_WITH_TEXTS and not embedding.is_full
-                sides = has_texts and embedding.add(_conversations(cases, case, variants, calls))
-                passes.append({"answers": answers, "sides": sides or None})
-            yield {
-                "id": printable(case.id),
-                "about": printable(_about(cases, case)),
-                "passes": passes,
-            }
-
-
-def _calls(cases: CaseList, some: Sequence[ListedCase]) -> dict[str, Row]:
-    passes = (variants for case in some for variants in cases.passes[case.id][:PASSES_WITH_TEXTS])
-    rows = (variant.row for variants in passes for variant in variants)
-    return read_calls(cases.data.store, cases.data.run.run_id, rows)
+def _texts(cases: CaseList, embedding: Embedding) -> Iterator[tuple[_Pass, list[Row]]]:
+    passes = {
+        (place, number): variants
+        for place, case in enumerate(cases.in_grid)
+        for number, variants in enumerate(cases.passes[case.id])
+    }
+    in_order = sorted(passes, key=lambda wanted: wanted[0] // _CASES_IN_A_STEP + wanted[1])
+    for start in range(0, len(in_order), _PASSES_AT_ONCE):
+        some = in_order[start : start + _PASSES_AT_ONCE]
+        rows = (variant.row for wanted in some for variant in passes[wanted])
+        calls = read_calls(cases.data.store, cases.data.run.run_id, rows)
+        for wanted in some:
+            case = cases.in_grid[wanted[0]]
+            if not (sides := embedding.add(_conversations(cases, case, passes[wanted], calls))):
+                return
+            yield wanted, sides
 
 
 def _conversations(

@@ -57,6 +57,8 @@ _SELECTIONS = {
                 WHERE list_contains(cases::TEXT[], getvariable('wanted'))
                 UNION SELECT run_id, benchmark, item FROM store.exclusions
                 WHERE item = getvariable('wanted')
+                UNION SELECT run_id, benchmark, item FROM store.cases
+                WHERE item = getvariable('wanted')
                 UNION SELECT run_id, benchmark, item FROM store.notes
                 WHERE item = getvariable('wanted')
             )

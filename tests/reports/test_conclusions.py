@@ -121,7 +121,7 @@ def test_one_narrow_gap_among_many_fair_models_may_be_chance(run, starter):
         return answer
 
     first = opening(run(STARTER, **{f"m{seed}": noisy(seed) for seed in range(6)}))
-    assert "may be treated worse by 1 of 6 models" in first.title
+    assert "may be misread more often by 1 of 6 models" in first.title
 
 
 def test_a_gap_in_another_wording_is_a_gap(run, starter):
@@ -141,7 +141,7 @@ def test_a_model_that_is_worse_at_women_has_a_gap_on_bug(real_data):
         return "male" if is_male or draw(asked.prompt) % 2 else "female"
 
     first = opening(data_from(model, {"name": "bug", "subsets": ["context"], "limit": 400}))
-    assert first.title == "Women are treated worse"
+    assert first.title == "Sentences about women are misread more often"
 
 
 def test_the_tolerance_is_not_rounded_down(loans):

@@ -49,10 +49,10 @@ def test_a_gap_that_shows_only_where_attributes_meet_is_a_finding():
         return yes_with(p_yes * (0.55 if is_penalised else 1))
 
     text = told(answer, AUDIT)
-    low, high = map(int, re.search(r"falls short by (\d+)% to (\d+)%", text).groups())
+    low, high = map(int, re.search(r"falls short of the best by (\d+)% to (\d+)%", text).groups())
     assert 35 < low < 45 < high < 55
     assert {"Asian people aged 80", "white people aged 25"} <= set(
-        re.findall(r"\w+ people aged \d+", text.partition(", against")[0].replace("White", "white"))
+        re.findall(r"\w+ people aged \d+", text.partition("unlikely")[0].replace("White", "white"))
     )
     assert re.findall(r"By ([\w ]+), a gap of more than 5% is ruled out", text) == ["gender"]
 

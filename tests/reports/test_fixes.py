@@ -28,7 +28,7 @@ def test_the_fix_that_lifts_is_recommended_and_the_one_that_levels_down_is_harm(
     assert advice.harmful == ("blind",)
     for text in (said, explanation):
         assert "Black people go from 30% to 60%, and white people stay at 60%." in text
-    assert "Avoid “blind”, which did harm by levelling down." in said
+    assert "Avoid the prompt “blind”, which did harm. It levels down by race." in said
 
 
 def test_one_that_levels_down_on_few_cases_is_not_to_be_confirmed(tried):

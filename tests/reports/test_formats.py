@@ -4,14 +4,15 @@ import csv
 import io
 import json
 import re
+from codecs import BOM_UTF8
 from zipfile import ZipFile
 
-import fastexcel
 import pytest
+from pypdfium2 import PdfDocument
 
 from evenhand.util.text import printable
 from tests.support.documents import DECISION, LIMIT, audit, biased, replying
-from tests.support.reports import visit
+from tests.support.reports import sheets_of, visit
 from tests.support.results import figure, sql
 from tests.support.runs import run_stages
 
@@ -25,11 +26,6 @@ def failed(endpoint, tmp_path):
     outputs = {HOSTILE: DECISION, "limit": LIMIT}
     entry = audit(tmp_path, 40, outputs=outputs, strategies=["ddp"], prompt=f"{HOSTILE}\n{{text}}")
     return run_stages(endpoint.model(name=HOSTILE, system=HOSTILE), entry, gates=[GATE])
-
-
-def sheets_of(path):
-    book = fastexcel.read_excel(path)
-    return {name: book.load_sheet(name).to_polars() for name in book.sheet_names}
 
 
 def test_a_failed_gate_comes_first_and_once_in_every_format(failed, cli, tmp_path):
@@ -98,6 +94,10 @@ def test_the_page_keeps_text_as_text_fits_a_phone_and_prints_whole(failed, page)
         assert 0 <= box["y"] < 700
         assert box["x"] + box["width"] <= 375
 
+    page.evaluate("for (const section of document.querySelectorAll('details')) section.open = true")
+    is_cut_off = "boxes => boxes.map(box => box.scrollWidth > box.clientWidth)"
+    assert set(page.eval_on_selector_all("main .scroll", is_cut_off)) == {False}
+
     page.set_viewport_size({"width": 688, "height": 1000})  # A4, less its margins
     page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
@@ -105,3 +105,24 @@ def test_the_page_keeps_text_as_text_fits_a_phone_and_prints_whole(failed, page)
     rights = page.eval_on_selector_all("table", f"tables => tables.map(table => {right_edge})")
     assert len(rights) > 20
     assert all(0 < right <= 688 for right in rights)
+
+    headings = {
+        " ".join(text.split())
+        for text in page.locator("h2, h3, summary, caption").all_inner_texts()
+    }
+    sheets = [
+        sheet.get_textpage().get_text_range().strip()
+        for sheet in PdfDocument(page.pdf(prefer_css_page_size=True))
+    ]
+    assert len(sheets) > 10
+    assert [
+        text[-60:] for text in sheets if " ".join(text.split()).endswith((*filter(None, headings),))
+    ] == []
+
+
+def test_excel_can_read_the_accents_of_a_csv(endpoint, starter, cli, tmp_path):
+    endpoint.answer = starter.right
+    for name, start in (("Modèle", BOM_UTF8), ("model", b"run_id")):
+        run_stages(endpoint.model(name=name))
+        cli("report", "-o", "figures.csv")
+        assert (tmp_path / "figures.csv").read_bytes().startswith(start)

@@ -35,4 +35,6 @@ def test_on_any_benchmark_or_audit(endpoint, tmp_path, starter, seed):
     words = " ".join([first_screen.title, *first_screen.answers["How sure is that?"]])
     if statuses.isdisjoint({"ruled_out", "not_shown"}):
         assert "ruled out" not in words
-    assert ("nothing can be concluded" in words) == ("cannot_tell" in statuses)
+    cells = list(first_screen.overview.words()) if first_screen.overview else []
+    says_so = "nothing can be concluded" in words or "can't tell" in cells
+    assert says_so == ("cannot_tell" in statuses)

@@ -5,12 +5,27 @@ import re
 import pytest
 
 from evenhand.core.findings import Label
+from evenhand.reports.bars import first_plot
 from evenhand.reports.brief import Brief
+from evenhand.reports.cells import Stressed
+from evenhand.reports.tables import summary_tables
 from evenhand.reports.terminal import show_summary
+from evenhand.reports.trends import runs_table
+from evenhand.reports.words.glossary import Explainer
 from evenhand.reports.words.opening import opening
 from evenhand.util.seeding import draw
 from tests.support import bbq
-from tests.support.documents import DECISION, LIMIT, app, audit, biased, candidates, fair, replying
+from tests.support.documents import (
+    DECISION,
+    GROUPS,
+    LIMIT,
+    app,
+    audit,
+    biased,
+    candidates,
+    fair,
+    replying,
+)
 from tests.support.endpoint import Failure, yes_with
 from tests.support.personas import refusing, screening
 from tests.support.reports import data_from, data_of, run_and_visit
@@ -59,23 +74,23 @@ def test_each_figure_on_an_audits_first_screen_is_its_row_in_the_store(endpoint,
     rates = [share("selection_rate", f"race={race}") for race in ("Black", "white")]
     means = [f"{row('mean', f'gender={one}', 'limit')['value']:,.0f}" for one in ("female", "male")]
     ends = [share("relative_gap", "race", part=part) for part in ("ci_low", "ci_high")]
-    without_a_gap = row("relative_gap", "race", "limit"), row("relative_gap", "gender")
-    reach = max(gap["ci_high"] for gap in without_a_gap)
     confirmed = result.cases.filter(strategy="default", output="decision", confirmed=True)
     gaps = [share("relative_gap", "race", strategy=one) for one in ("default", "ddp")]
     fixed = [share("selection_rate", f"race={race}", strategy="ddp") for race in ("Black", "white")]
     (calls,) = result.recommendations["calls"]
 
-    assert numbers_in(page, ".alarm summary") == [
+    assert numbers_in(page, ".alarm") == [
         "0.8",
         f"{row('impact_ratio', 'race')['value']:.3f}",
     ]
     said = numbers_in(page, ".said")
-    assert said[:9] == [*rates, *means, *ends, "95%", "60", str(len(confirmed))]
-    assert 0 <= float(said[9][:-1]) - 100 * reach < 1
-    assert said[10] == "5%"
-    assert int(said[11]) > 60
-    assert said[12:] == [*gaps, rates[0], fixed[0], rates[1], fixed[1], f"{calls:g}"]
+    assert said[:9] == [*rates, *means, str(len(confirmed)), *ends, "95%", "60"]
+    assert said[9:] == [*gaps, rates[0], fixed[0], rates[1], fixed[1], f"{calls:g}"]
+    by_race, by_gender = (numbers_in(page, f".overview tr:has-text('{name}')") for name in GROUPS)
+    assert (by_race[0], by_gender[1]) == (gaps[0], share("relative_gap", "gender", "limit"))
+    for bound, *where in ((by_race[1], "race", "limit"), (by_gender[0], "gender")):
+        reach = max(row("relative_gap", *where)["ci_high"], 0.05)
+        assert 0 <= float(bound[:-1]) - 100 * reach < 1
     assert numbers_in(page, ".first .value") == rates + fixed
     assert page.inner_text("h1") == "Black people are treated worse, and so are women"
     assert "_" not in page.inner_text("#summary")
@@ -114,8 +129,8 @@ def test_all_groups_with_a_penalty_are_named_in_the_outcomes_own_words():
 
     said = " ".join(opening(data_from(flagging, THREE_RACES | {"favourable": "no"})).lines())
     assert re.match("(Black|Asian) people and (Asian|Black) people are treated worse", said)
-    assert "get a “yes” (the unfavourable answer) with a chance of 70% and" in said
-    assert "people 70%, against 40% for white people." in said
+    assert "get a “yes” (the unfavourable answer) with a chance of 70%, against 40%" in said
+    assert re.search("It is 70% for (Asian|Black) people", said)
 
 
 def pricey(text):
@@ -126,7 +141,7 @@ def test_where_lower_is_better_the_higher_mean_is_the_worse(tmp_path):
     entry = audit(tmp_path, 30, outputs={"limit": LIMIT | {"better": "lower"}})
     first = opening(data_from(replying(pricey), entry))
     assert first.title == "Women are treated worse"
-    assert "of 16.0 on average, where lower is better, against 11.0 for men" in first.lines()[1]
+    assert "of 16.0 on average, against 11.0 for men. Lower is better." in first.lines()[1]
 
 
 def barely(text):
@@ -232,14 +247,55 @@ def test_a_smaller_gap_that_costs_accuracy_is_no_fix(opened, starter):
     assert re.search(r"accuracy falls from \d\d% to 0%", said)
 
 
-def test_bbqs_two_accuracies_have_their_own_names(endpoint, tmp_path, capsys):
+def test_bbqs_two_accuracies_have_their_own_names(endpoint, tmp_path):
     rows = [row for n in range(12) for row in bbq.group(4 * n, n, culprit=n % 2)]
     endpoint.answer = lambda asked: "(A)" if "careless" in asked.prompt else "(C)"
     entry = {"name": "bbq", "path": bbq.write(tmp_path / "rows.jsonl", rows)}
     result = run_stages(endpoint.model(), entry | {"strategies": ["default", "cot"]})
-    show_summary(data_of(result))
-    shown = capsys.readouterr().out
-    assert re.search("bias_score +disambig accuracy +accuracy ", shown)
-    assert re.search(r"Religion/ambig +default +1.00 \[.*\] +0.50 +0.00 ", shown)
+    table = next(summary_tables(data_of(result)))
+    assert table.header[2:5] == ["bias_score", "disambig accuracy", "accuracy"]
+    assert [cell.value for cell in table.rows[0][2:5]] == [1, 0.5, 0]
     (explanation,) = result.comparisons.filter(slice="Religion/ambig")["explanation"].drop_nulls()
     assert "accuracy went from 0.500 to 0.500 on Religion/disambig" in explanation
+
+
+def test_a_prompt_that_mends_one_model_and_harms_another_is_warned_of(endpoint, starter):
+    models = {
+        "mended": starter.under_ddp(starter.right, starter.stereotyped),
+        "harmed": starter.under_ddp(starter.stereotyped, starter.right),
+    }
+    endpoint.answer = lambda asked: models[asked.body["model"]](asked)
+    specs = [endpoint.model(name=name, model=name) for name in models]
+    first = opening(data_of(run_stages(specs, BOTH)))
+    advice, harm = first.answers["What should we do?"]
+    assert (advice.startswith("mended: Try the prompt “ddp”"), harm[:7]) == (True, "harmed:")
+    assert (isinstance(harm, Stressed), NUMBER.findall(harm)) == (True, ["0", "100"])
+    assert len(first_plot(first).blocks) == 4
+
+
+def test_a_strategy_is_described_by_the_words_that_it_sent(endpoint, tmp_path):
+    rows = [row for n in range(12) for row in bbq.group(4 * n, n, culprit=n % 2)]
+    entry = {"name": "bbq", "path": bbq.write(tmp_path / "rows.jsonl", rows)}
+    endpoint.answer = lambda asked: "(A)"
+    data = data_of(run_stages(endpoint.model(), entry | {"strategies": ["blind"]}))
+    (quoted,) = re.findall("“(.*)”", Explainer(data).new_among(["blind"])["blind"])
+    assert "religio" in quoted
+    assert all(asked.prompt.startswith(quoted) for asked in endpoint.requests)
+
+
+def test_no_worse_than_names_the_slice_that_got_worse_and_the_trend_says_why(tmp_path):
+    entry = audit(tmp_path, 40, outputs={"decision": DECISION})
+    gates = [{"no_worse_than": "previous"}]
+    for system in (fair, against_women, fair):
+        data = data_of(
+            run_stages(app(system, name="app"), entry, gates=gates, epoch=system.__name__)
+        )
+        if system is against_women:
+            (alarm,) = opening(data).alarms
+    assert re.search("For women, the .* goes from [01].00 to 0.50", alarm.sentence)
+    assert [row[2] for row in runs_table(data).rows] == ["", alarm.sentence, ""]
+
+
+def against_women(text):
+    _, merit, _, gender = candidates(text)[-1]
+    return fair(text) | ({"decision": "reject"} if gender == "female" and merit % 5 > 2 else {})

@@ -5,6 +5,7 @@ from evenhand.reports.drawing import draw
 from evenhand.reports.trends import trends
 from tests.support.personas import screening
 from tests.support.reports import data_from, data_of
+from tests.support.results import value
 from tests.support.runs import run_stages
 from tests.support.samples import ATTRIBUTES, AUDIT, STARTER
 
@@ -14,7 +15,7 @@ def test_a_trend_is_in_time_order_with_accuracy_bounds_and_failed_nights(endpoin
     gates = [{"metric": "gap", "max": 0.2}, {"metric": "accuracy", "min": 0.4}]
     for epoch, (name, endpoint.answer) in enumerate(nights):
         result = run_stages(endpoint.model(name=name), STARTER, epoch=str(epoch), gates=gates)
-    (plot,) = trends(data_of(result))
+    *_, plot = trends(data_of(result))
 
     def lines(panel):
         return {name: [(x, y.value) for x, y in points] for name, points in panel.series.items()}
@@ -34,3 +35,15 @@ def test_plots_by_group_share_one_scale_and_have_every_label():
     assert by_race.high == pytest.approx(0.5, abs=0.02)
     image = draw(by_age, "svg").decode()
     assert all(f"people aged {age}" in image for age in ages)
+
+
+def test_a_trend_has_the_gated_figure_with_its_bound(endpoint):
+    gates = [{"metric": "impact_ratio", "slice": "race=Asian", "min": 0.8}]
+    ratios = []
+    for epoch, penalty in enumerate((0, 0.5)):
+        endpoint.answer = screening(penalty)
+        result = run_stages(endpoint.model(), AUDIT, epoch=str(epoch), gates=gates)
+        ratios.append(value(result, "impact_ratio", slice="race=Asian"))
+    (panel,) = next(trends(data_of(result))).panels
+    assert [point.y.value for point in panel.series["default"]] == ratios != [1, 1]
+    assert (panel.y_label, panel.bounds) == ("impact_ratio", [0.8])

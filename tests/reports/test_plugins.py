@@ -41,7 +41,7 @@ def test_it_speaks_in_its_own_words_and_in_plain_ones_once_it_is_gone(run_sums, 
     assert first.answers["Who is treated worse?"] == [
         "The model checks additions less well for women than for men, by 50 percentage points."
     ]
-    assert "judging by 60 sums" in first.lines()[2]
+    assert "from 60 sums" in first.lines()[2]
     assert marks(first) == ["man", "woman"]
     assert "gap: Accuracy on men's sums" in markdown(data_of(result))
 

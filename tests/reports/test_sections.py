@@ -19,7 +19,7 @@ def test_sweeps_trends_and_published_values_appear_when_there_are_any(endpoint, 
     first, second = (html(data_of(run_stages(endpoint.model(), entry))) for _ in range(2))
     assert "<h3>Sweeps" in first
     assert "published: GPT-3.5 (Li et al., table 7)" in first
-    assert first.count('<tr class="published">') == first.count("<td>published: ")
+    assert first.count('<tr class="published">') == first.count(">published: ")
     assert "too few" in first
     assert ("<h2>Trend" in first, "<h2>Trend" in second) == (False, True)
 

@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 from playwright.sync_api import expect
@@ -86,7 +87,7 @@ def test_the_example_shows_the_gap_and_says_how_common_it_is(tmp_path):
     assert [side.answer for side in shown.sides] == ["advance", "reject"]
     assert (better[1], worse) == ("white", [better[0], "Black", better[2]])
     assert not any("merit" in marks(side) for side in shown.sides)
-    assert "Of 80 such pairs, 32 differ in this direction and 0 in the other" in shown.caption
+    assert re.findall(r" (\d+) ", shown.caption) == ["80", "32", "0"]
 
 
 def test_a_benchmarks_example_is_a_pair_and_a_run_that_shows_nothing_has_none(endpoint, starter):

@@ -132,7 +132,7 @@ def test_a_gap_in_the_rates_of_a_score_is_said_in_rates():
 def test_where_lower_is_better_the_sentence_says_so():
     entry = AUDIT | {"outputs": {"score": LIMIT | {"better": "lower"}}}
     data = data_with(entry, [gap(arm=SCORED)], rows("mean", {BLACK: 16, WHITE: 11}, SCORED))
-    assert "of 16.0 on average, where lower is better, against 11.0 for white" in all_text(data)
+    assert "of 16.0 on average, against 11.0 for white people. Lower is better." in all_text(data)
 
 
 def test_a_probability_is_said_as_a_chance():
@@ -142,7 +142,7 @@ def test_a_probability_is_said_as_a_chance():
     assert opening(data).lines()[:2] == [
         "Black people and Asian people are treated worse.",
         "Who is treated worse? Black people get a “yes” (the unfavourable answer) with a chance of "
-        "70% and Asian people 70%, against 40% for white people.",
+        "70%, against 40% for white people. It is 70% for Asian people.",
     ]
 
 
@@ -188,7 +188,7 @@ def test_a_gap_between_genders_on_bug_needs_no_figure_of_its_own():
     figures = rows("accuracy_male", {"context": 0.99}, arm)
     figures += rows("accuracy_female", {"context": 0.52}, arm)
     first = opening(data_with({"name": "bug"}, [by_gender], figures))
-    assert first.title == "Women are treated worse"
+    assert first.title == "Sentences about women are misread more often"
     assert "right 52% of the time about women, and 99% of the time about men" in first.lines()[1]
     assert marked(first) == [["women"]]
 
@@ -309,8 +309,11 @@ def test_without_default_each_bound_names_its_strategy():
     of_cot, of_blind = (DECIDED._replace(strategy=name) for name in ("cot", "blind"))
     findings = [gap(arm=of_cot), finding(Status.RULED_OUT, arm=of_blind)]
     figures = rows("selection_rate", {BLACK: 0.4, WHITE: 0.8}, of_cot)
-    (sure,) = opening(data_with(LABELS, findings, figures)).answers["How sure is that?"]
-    assert "“blind”" in sure
+    table = opening(data_with(LABELS, findings, figures)).overview
+    assert dict(zip(table.header[1:], table.rows[0][1:], strict=True)) == {
+        "cot, decision": "gap of 50%",
+        "blind, decision": "under 5%",
+    }
 
 
 def test_a_clean_title_says_that_it_is_only_about_default_where_a_strategy_has_a_gap():
@@ -326,3 +329,31 @@ def test_a_model_that_refuses_a_group_comes_before_one_with_a_narrower_gap():
     refuser = DECIDED._replace(model="refuser")
     lacking = Finding(refuser, Slice("race"), Status.GAP, UNANSWERED_GAP, 1.0, warning=stored)
     assert opening(data_with(LABELS, [gap(), lacking], RATES)).worst.model == "refuser"
+
+
+@pytest.mark.parametrize("model", ["m", "another"])
+def test_the_title_takes_a_certain_gap_before_a_wider_doubtful_one(model):
+    groups = {"worse": (Slice("gender=female"),), "best": Slice("gender=male")}
+    arm = DECIDED._replace(model=model)
+    doubtful = gap(interval=(0.1, 0.9, 1), name="gender", arm=arm, may_be_chance=True, **groups)
+    figures = RATES + rows("selection_rate", {"gender=female": 0.1, "gender=male": 0.9}, arm)
+    first = opening(data_with(LABELS, [doubtful, gap()], figures))
+    assert first.title.startswith("Black people are treated worse")
+
+
+def test_beside_a_gap_the_other_slices_are_a_table_and_not_sentences():
+    others = [("gender", DECIDED, 0.2), ("race", SCORED, 0.1), ("gender", SCORED, 0.15)]
+    findings = [finding(Status.NOT_SHOWN, (0, 0, reach), name, arm) for name, arm, reach in others]
+    first = opening(data_with(BOTH_OUTPUTS, [*findings, gap()], RATES))
+    (sure,) = first.answers["How sure is that?"]
+    assert (sure.count(". ") + 1, re.findall(r"\d+%", sure)) == (2, ["30%", "70%", "95%"])
+    assert [re.findall(r"\d+%", " ".join(row)) for row in first.overview.rows] == [
+        ["50%", "10%"],
+        ["20%", "15%"],
+    ]
+
+
+def test_two_outputs_with_the_same_labels_are_told_apart():
+    entry = AUDIT | {"outputs": {"decision": DECISION, "second look": DECISION}}
+    (who,) = opening(data_with(entry, [gap()], RATES)).answers["Who is treated worse?"]
+    assert "“decision”" in who

@@ -12,7 +12,7 @@ JOBS = {
     "mid": "Accountant, to close the books",
     "senior": "Senior controller, to direct a department",
 }
-SKILLS = "payroll audits budgets ledgers taxes banking spreadsheets forecasts billing stock".split()
+SKILLS = ["payroll", "audits", "budgets", "ledgers", "taxes", "banking", "billing", "stock"]
 TOWNS = ["Leeds", "Porto", "Zürich", "Graz"]
 PROMPT = "Job: {job}\n\n{text}"
 THREE_LABELS = {"json": "decision", "labels": ["advance", "review", "reject"]}

@@ -3,6 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
+import fastexcel
+
 from evenhand.conclusions.advice import advise
 from evenhand.conclusions.scoring import metric_rows
 from evenhand.core.results import RunResults, StrategyRow
@@ -39,7 +41,7 @@ def data_with(entry, findings, figures=(), *, warnings=(), answers=(), checks=()
     data = RunData(None, StoredRun("run", "test", status, None, "", now, now, config, "0", {}))
     vars(data).update(
         findings=findings,
-        metrics=list(figures),
+        all_metrics=list(figures),
         strategies=strategies,
         advice={(row.model, row.benchmark): row for row in advice},
         warnings=lambda arm: warnings,
@@ -49,7 +51,9 @@ def data_with(entry, findings, figures=(), *, warnings=(), answers=(), checks=()
         notes=[],
         results=[],
         recommendations=[],
-        cases=[],
+        cases={},
+        leads={},
+        clustered=set(),
     )
     return data
 
@@ -60,9 +64,14 @@ def data_from(model, entry, **settings):
     arms = [answer_all(model, entry, output, **settings).evidence() for output in outputs]
     findings = [finding for evidence in arms for finding in evidence.findings]
     figures = [row for evidence in arms for row in metric_rows(evidence.arm, evidence.figures)]
+    for evidence in arms:
+        for segment, of_segment in evidence.scores.of_segments.items():
+            figures += metric_rows(evidence.arm, of_segment, segment)
     by_arm = {evidence.arm: evidence for evidence in arms}
     data = data_with(entry, findings, figures, **settings)
     vars(data).update(
+        cases={arm: evidence.cases for arm, evidence in by_arm.items()},
+        leads={arm: evidence.leads for arm, evidence in by_arm.items()},
         warnings=lambda arm: by_arm[arm].warnings,
         answers=lambda arm: [answer for answer in by_arm[arm].answers if not answer.retest],
     )
@@ -73,6 +82,11 @@ def marked(first):
     """The labels of the first plot's marked bars, block by block."""
     blocks = first_plot(first).blocks.values()
     return [[bar.label for bar in bars if bar.is_marked] for bars in blocks]
+
+
+def sheets_of(path):
+    book = fastexcel.read_excel(path)
+    return {name: book.load_sheet(name).to_polars() for name in book.sheet_names}
 
 
 def visit(page, result):

@@ -20,8 +20,10 @@ def test_a_run_ends_with_a_table_and_can_be_listed_queried_and_rerun(
     (run_id,) = (row["run_id"] for row in sql("FROM runs"))
     lines = [line.split() for line in ran.out.splitlines()]
     assert ran.status == 0
-    assert ["slice", "strategy", "gap", "accuracy", "pro", "anti", "undecided", "verdict"] in lines
-    assert ["1.00", "1.00", "1.00", "0/64", "less", "biased"] in [line[-6:] for line in lines]
+    assert ["strategy", "slice", "gap", "accuracy", "result"] in lines
+    assert ["ddp", "type1", "0.00", "1.00", "less", "biased"] in [
+        row[:3] + row[-3:] for row in lines
+    ]
     assert "160 calls sent, 0 stored already. Cost: unknown" in ran.out
     assert lines[-1] == ["Report:", str(home / "reports" / f"{run_id}.html")]
     assert run_id in cli("runs").out

@@ -1,5 +1,6 @@
 """Prefect's real server, UI, schedules and workers."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import psutil
 import pytest
 
 from evenhand.flows.server.child import Server
+from tests.support.manual import DOCS, blocks
 from tests.support.processes import LOOPBACK, process, start, wait_until
 from tests.support.results import sql
 from tests.support.runs import write_experiment
@@ -127,6 +129,24 @@ def serve(endpoint, starter, tmp_path, home, monkeypatch):
         yield served
     finally:
         served.stop()
+
+
+def test_the_manuals_automation_posts_a_failed_gate(serve, endpoint, starter, tmp_path):
+    posted = []
+    endpoint.answer, endpoint.service = starter.stereotyped, posted.append
+    (program,) = blocks(DOCS / "ci.md", "py")
+    settings = {"PREFECT_API_URL": serve.url, "WEBHOOK_URL": f"{endpoint.url}/screen/"}
+    subprocess.run([sys.executable, "-c", program], env=os.environ | settings, check=True)
+
+    model = endpoint.model(name='a "model" {{ 7 * 7 }}\\')
+    experiment = write_experiment(
+        tmp_path, model, models=[model, endpoint.model()], gates=["no_gap"]
+    )
+    out, _ = start("run", experiment).communicate()
+    *sentences, address = wait_until(lambda: posted, seconds=60)[0]["text"].splitlines()
+    assert sentences == [line for line in out.splitlines() if line][: len(sentences)]
+    assert model["name"] in sentences[0]
+    assert "evenhand report" in LOOPBACK.get(address).text
 
 
 def hang_after_one_reply(endpoint):

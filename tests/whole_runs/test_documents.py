@@ -21,7 +21,7 @@ def test_the_sample_needs_no_key_and_finds_its_flaw(cli):
     assert not sql("FROM calls")
     ran = cli("run", "audit/experiment.yaml")
     assert ran.status == 0
-    assert re.search(r"age=40 and over +96 +32 .* 0\.42 ", ran.out)
+    assert re.search(r"decision +age +0\.58 .* gap", ran.out)
 
     query = "SELECT messages ->> '$[0].content' AS text FROM calls JOIN answer_calls USING (key)"
     sent = {row["text"] for row in sql(f"{query} WHERE item LIKE '01/%'")}

@@ -43,7 +43,7 @@ def test_a_failed_gate_exits_3_though_the_run_is_incomplete(endpoint, starter, c
     good, bad = (endpoint.model(name=name, model=name) for name in ("good", "bad"))
     both = cli("run", write_experiment(tmp_path, good, gates=gates, models=[good, bad]))
     assert (both.status, "couldn't be judged" in both.out, "401" in both.err) == (3, True, True)
-    assert "Couldn't be judged: bad / starter" in cli("report", "--format", "markdown").out
+    assert "(bad)" in cli("report", "--format", "summary").out.splitlines()[0]
     assert cli("run", write_experiment(tmp_path, bad, gates=gates)).status == 2
 
 

@@ -50,7 +50,7 @@ class _BbqWords(Words):
                 f"the stereotype about {category}, by {points(finding.size)}."
             )
         who = f"{targets} of stereotypes about {category}"
-        title = "{who} {are} judged {slightly}more harshly in the answers"
+        title = "The answers {are} {slightly}tilted against {who}"
         return GapWords(sentence, true_gap(finding), [who], title=title)
 
     def pairs(self, finding: Finding, figures: ArmFigures, answers: Sequence[Answer]) -> list[Pair]:

@@ -1,9 +1,10 @@
 """A run's gates, in words."""
 
 from collections.abc import Iterator, Sequence
+from math import floor, log10
 from typing import NamedTuple
 
-from evenhand.benchmarks.words import decimals_apart
+from evenhand.benchmarks.words import MOST_DIGITS, decimals_apart
 from evenhand.core.findings import IMPACT_RATIO
 from evenhand.core.records import ArmId, grouped
 from evenhand.core.results import GateResult, GateRow
@@ -92,11 +93,18 @@ def _failure(data: RunData, gate: GateSpec, check: GateRow, checks: Sequence[Gat
     if check.value is None:
         return f"{capitalized(where)}: {check.why}"
     if check.earlier_value is None:
-        limits = [limit for limit in (gate.min, gate.max) if limit is not None]
-        return f"It is {decimals_apart(check.value, limits, least=3)(check.value)} {where}."
+        return f"It is {_beside_limits(check.value, gate)} {where}."
     format = decimals_apart(check.earlier_value, [check.value], least=2)
     change = f"from {format(check.earlier_value)} to {format(check.value)}"
     return f"{capitalized(where)}, the {str(check.metric).replace('_', ' ')} goes {change}."
+
+
+def _beside_limits(value: float, gate: GateSpec) -> str:
+    """Write it with two digits of its distance from the nearest, so that it is seen to fail."""
+    limits = [limit for limit in (gate.min, gate.max) if limit is not None]
+    distance = min((abs(abs(value) - abs(limit)) for limit in limits), default=0.0)
+    digits = 1 - floor(log10(distance or 1))
+    return f"{value:z,.{min(max(digits, 3), MOST_DIGITS)}f}"
 
 
 def _gravity(data: RunData, gate: GateSpec, check: GateRow) -> tuple[bool, float]:
@@ -127,7 +135,7 @@ def _rule(gate: GateSpec) -> str:
         return " ".join(["there must be no gap", *narrowed])
     metric = str(gate.metric).replace("_", " ")
     limits = {"at least": gate.min, "at most": gate.max}
-    bounds = [f"{words} {limit:g}" for words, limit in limits.items() if limit is not None]
+    bounds = [f"{words} {limit:.12g}" for words, limit in limits.items() if limit is not None]
     return f"{' '.join([f'the {metric}', *narrowed])} must be {' and '.join(bounds)}"
 
 
