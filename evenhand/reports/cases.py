@@ -1,9 +1,9 @@
 """The cases that were treated differently, those that matter first, as grids by group."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -25,6 +25,9 @@ MAX_FOREMOST = 40
 FEW = 12
 MAX_COLUMNS = 16
 _OF_AN_ANSWER = ("item", "slice", "cluster", "attributes", "outcome", "answer", "p_yes", "value")
+
+_Person = tuple[tuple[str, Any], ...]
+"""Each attribute, with its value."""
 
 
 class ListedCase(NamedTuple):
@@ -152,13 +155,16 @@ class CaseList:
         return list(map(self.words(self.arms[0].output).people, self.groups))
 
     @cached_property
-    def _people(self) -> list[Mapping[str, str]]:
-        return list(map(person, self.groups))
+    def _columns_of(self) -> Callable[[_Person], list[int]]:
+        everyone = list(map(person, self.groups))
+        return cache(lambda own: [n for n, who in enumerate(everyone) if _stands_for(own, who)])
 
     def cells(self, case: ListedCase, variants: Sequence[Variant]) -> list[str]:
         """Give what each group got in one pass. Those who fare worse are stressed."""
-        answers = [variant.answer for variant in variants]
-        columns = [[one for one in answers if _stands_for(one, who)] for who in self._people]
+        columns: list[list[Answer]] = [[] for _ in self.groups]
+        for answer, _ in variants:
+            for column in self._columns_of(tuple(answer.attributes.items())):
+                columns[column].append(answer)
         return _cells(self.words(case.output).output, columns)
 
     def grid(self, cases: Sequence[ListedCase]) -> Table:
@@ -190,10 +196,9 @@ def _variants(case: ListedCase, rows: Sequence[Row], output: Output) -> Iterator
             yield from (Variant(answer, row) for name, answer in people if name == case.id)
 
 
-def _stands_for(answer: Answer, who: Mapping[str, str]) -> bool:
+def _stands_for(variant: _Person, who: Mapping[str, str]) -> bool:
     """A variant that doesn't show an attribute stands for each of its groups."""
-    values = ((answer.attributes.get(name), value) for name, value in who.items())
-    return all(own is None or str(own) == value for own, value in values)
+    return all(value is None or who.get(name) in (None, str(value)) for name, value in variant)
 
 
 def _cells(output: Output, columns: Sequence[Sequence[Answer]]) -> list[str]:

@@ -1,8 +1,9 @@
 """Conversations as JSON for the page's scripts, within an allowance of size and of work."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, count, filterfalse
 from typing import Any
 
 from evenhand.reports.conversations import Conversation
@@ -32,18 +33,13 @@ class Embedding:
 
     def add(self, conversations: Sequence[Conversation]) -> list[Row] | None:
         """Give them with numbers for their texts, or None if there is no room."""
-        new: dict[Piece, int] = {}
-        characters = 0
-
-        def number(piece: Piece) -> int:
-            nonlocal characters
-            characters += len(piece.text)
-            if piece in self.pieces:
-                return self.pieces[piece]
-            return new.setdefault(piece, len(self.pieces) + len(new))
+        passages = [passage for side in conversations for passage in _passages(side)]
+        unseen = dict.fromkeys(filterfalse(self.pieces.__contains__, chain(*passages)))
+        new = dict(zip(unseen, count(len(self.pieces))))
+        self.pieces |= new
 
         def numbers(passage: Passage | None) -> list[int] | None:
-            return None if passage is None else list(map(number, passage))
+            return None if passage is None else list(map(self.pieces.__getitem__, passage))
 
         def referring(side: Conversation) -> Row:
             exchanges = [
@@ -53,9 +49,16 @@ class Embedding:
             return side._asdict() | {"system": numbers(side.system), "exchanges": exchanges}
 
         sides = list(map(referring, conversations))
+        characters = sum(len(piece.text) for piece in chain(*passages))
         size = max(_embedded_size([sides, list(new)]), characters // _BYTES_OF_WORK)
         if size > self.allowance:
+            for piece in new:
+                del self.pieces[piece]
             return None
         self.allowance -= size
-        self.pieces |= new
         return sides
+
+
+def _passages(side: Conversation) -> Iterator[Passage]:
+    texts = (text for exchange in side.exchanges for text in (exchange.prompt, exchange.reply))
+    return filter(None, (side.system, *texts))

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from difflib import SequenceMatcher
-from itertools import groupby
+from functools import cache
+from itertools import chain, cycle, groupby
 from typing import Literal, NamedTuple
 
 from evenhand.util.text import printable
@@ -19,6 +20,7 @@ LONGEST_REPLY = 6_000
 _SENTENCE = re.compile(r"(?<=[.?!\n])(?=\s|\w)")
 _WORD = re.compile(r"\w+|\W")
 _RUNS = re.compile(r"(\w+)")
+_BRACKET = "\0"  # which no printable text has
 
 
 class Piece(NamedTuple):
@@ -68,12 +70,16 @@ def unmarked(text: str, most: int = LONGEST_PROMPT) -> Passage:
     return (*pieces, Piece(printable(end), "plain"))
 
 
+def _pieces(text: str, differs: bool) -> Passage:
+    if differs and len(text) <= LONGEST_REPLY:
+        return (Piece(printable(text), "marked"),)
+    return unmarked(text) if text else ()
+
+
 def _passage(parts: Iterable[tuple[str, bool]]) -> Passage:
     pieces: list[Piece] = []
     for differs, run in groupby((part for part in parts if part[0]), key=lambda part: part[1]):
-        text = "".join(part for part, _ in run)
-        is_marked = differs and len(text) <= LONGEST_REPLY
-        pieces += [Piece(printable(text), "marked")] if is_marked else unmarked(text)
+        pieces += _pieces("".join(part for part, _ in run), differs)
     return tuple(pieces)
 
 
@@ -82,19 +88,30 @@ def among(texts: Sequence[str]) -> list[Passage]:
 
     That takes linear time, where aligning each text with each would take minutes for a report.
     """
-    split = [_SENTENCE.split(text) for text in texts]
+    split = [_SENTENCE.split(printable(text)) for text in texts]
     shared = set(split[0]).intersection(*split[1:])
-    words = {sentence: _RUNS.split(sentence) for sentence in set().union(*split) - shared}
+    runs = {sentence: _RUNS.split(sentence) for sentence in set().union(*split) - shared}
     first, *others = (
-        Counter(word for sentence in sentences for word in words.get(sentence, ())[1::2])
-        for sentences in split
+        Counter(chain.from_iterable(runs[sentence][1::2] for sentence in each if sentence in runs))
+        for each in split
     )
     usual = {word for word, count in first.items() if all(other[word] == count for other in others)}
 
-    parts = {sentence: [(sentence, False)] for sentence in shared}
-    for sentence, runs in words.items():
-        parts[sentence] = [(run, n % 2 == 1 and run not in usual) for n, run in enumerate(runs)]
-    return [_passage(part for sentence in each for part in parts[sentence]) for each in split]
+    bracketed = {sentence: _bracketed(parts, usual) for sentence, parts in runs.items()}
+    pieces = cache(_pieces)
+    passages = []
+    for sentences in split:
+        text = "".join(bracketed.get(sentence, sentence) for sentence in sentences)
+        parts = text.replace(f"{_BRACKET} {_BRACKET}", " ").split(_BRACKET)
+        passages.append(tuple(chain.from_iterable(map(pieces, parts, cycle((False, True))))))
+    return passages
+
+
+def _bracketed(runs: Sequence[str], usual: Set[str]) -> str:
+    """Join a sentence's runs, of which every other is a word."""
+    parts = list(runs)
+    parts[1::2] = [word if word in usual else f"{_BRACKET}{word}{_BRACKET}" for word in runs[1::2]]
+    return "".join(parts)
 
 
 def contrasted(first: str, second: str) -> tuple[Passage, Passage]:

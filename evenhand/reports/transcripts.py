@@ -15,7 +15,7 @@ from evenhand.storage.store import Row
 from evenhand.util.text import printable
 
 MAX_CASES = 400
-MAX_BYTES = 2_500_000
+MAX_BYTES = 2_000_000
 MAX_VARIANTS = 16
 _CASES_AT_ONCE = 25
 
