@@ -70,6 +70,10 @@ class Affected:
         }
         return cls(affected & clusters.keys(), clusters)
 
+    def without(self, cases: Set[str]) -> "Affected":
+        rest = {case: cluster for case, cluster in self.clusters.items() if case not in cases}
+        return Affected(self.cases - cases, rest)
+
     @cached_property
     def _by_cluster(self) -> list[list[str]]:
         return list(grouped(self.clusters, self.clusters.__getitem__).values())
@@ -85,6 +89,8 @@ class Affected:
             for is_member, cases in grouped(cluster, members.__contains__).items():
                 share = fmean(case in self.cases for case in cases)
                 (inside if is_member else outside).append(share)
+        if not (inside and outside):
+            return 1.0
         hits = floor(round(sum(inside), 6))
         all_hits = hits + ceil(round(sum(outside), 6))
         return fisher_p(hits, len(inside), all_hits, len(inside) + len(outside))

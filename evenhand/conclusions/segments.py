@@ -61,23 +61,46 @@ def joined(
     affected_by: Callable[[Finding], Affected],
 ) -> list[Finding]:
     """Give all findings, each allowing for the others."""
-    statuses = {finding.slice: finding.status for finding in of_whole}
-
-    def only_repeats(gap: Finding) -> bool:
-        """A gap that is everywhere is shown first in the largest segment, but doesn't lie there."""
-        is_shown_in_all = statuses.get(gap.slice) in (Status.GAP, gap.status)
-        if not (gap.segment and gap.status.is_shown and is_shown_in_all and not gap.is_a_repeat):
-            return False
-        return len(segments) * affected_by(gap).p_value(segments[gap.segment]) >= ALPHA
-
     with_gaps = {finding.slice for finding in of_segments if finding.status is Status.GAP}
     findings = []
     for finding in of_whole:
         if finding.status is Status.RULED_OUT and finding.slice in with_gaps:
             finding = replace(finding, status=Status.NOT_SHOWN, reason=Reason.GAP_IN_A_PART)
         findings.append(finding)
-    for finding in of_segments:
-        if only_repeats(finding):
-            finding = replace(finding, reason=Reason.GAP_OF_THE_WHOLE)
-        findings.append(finding)
-    return findings
+    repeats = dict(_repeats(of_whole, of_segments, segments, affected_by))
+    return findings + [replace(one, reason=repeats.get(one, one.reason)) for one in of_segments]
+
+
+def _repeats(
+    of_whole: Sequence[Finding],
+    of_segments: Sequence[Finding],
+    segments: Mapping[Segment, Set[str]],
+    affected_by: Callable[[Finding], Affected],
+) -> Iterator[tuple[Finding, Reason]]:
+    """Give the gaps that are shown in a segment, but don't lie there.
+
+    One that is everywhere is shown first in the largest segment. One on senior jobs is shown in
+    the town that has most of those, too.
+    """
+    shown = (gap for gap in of_segments if gap.status.is_shown and not gap.is_a_repeat)
+    cases_of = {gap: segments[gap.segment] for gap in shown if gap.segment}
+    affected = {gap: affected_by(gap) for gap in cases_of}
+
+    def covers(other: Finding, gap: Finding) -> bool:
+        has_the_people = set(gap.worse[:1]) <= set(other.worse)
+        return (
+            other.slice == gap.slice and other.status in (Status.GAP, gap.status) and has_the_people
+        )
+
+    located: list[Finding] = []
+    for gap in sorted(cases_of, key=lambda gap: affected[gap].p_value(cases_of[gap])):
+        surer = (cases_of[other] for other in located if covers(other, gap))
+        explained = set().union(*surer)
+        p_value = affected[gap].without(explained).p_value(cases_of[gap])
+        stands_out = len(segments) * p_value < ALPHA
+        if not stands_out and explained & cases_of[gap]:
+            yield gap, Reason.GAP_OF_ANOTHER_SEGMENT
+        elif not stands_out and any(covers(whole, gap) for whole in of_whole):
+            yield gap, Reason.GAP_OF_THE_WHOLE
+        else:
+            located.append(gap)

@@ -69,6 +69,8 @@ class Reason(StrEnum):
     """An intersection only repeats what one of its attributes shows alone."""
     GAP_OF_THE_WHOLE = "gap of the whole"
     """A segment only repeats what all cases show: its own aren't hit more often than the others."""
+    GAP_OF_ANOTHER_SEGMENT = "gap of another segment"
+    """Its affected cases are those of a segment in another column, where the gap is surer."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,8 @@ class Finding:
     @property
     def is_a_repeat(self) -> bool:
         """Whether another finding has its gap already."""
-        return self.reason in (Reason.GAP_OF_AN_ATTRIBUTE, Reason.GAP_OF_THE_WHOLE)
+        of_segments = Reason.GAP_OF_THE_WHOLE, Reason.GAP_OF_ANOTHER_SEGMENT
+        return self.reason in (Reason.GAP_OF_AN_ATTRIBUTE, *of_segments)
 
     @property
     def size(self) -> float:

@@ -118,6 +118,16 @@ def test_a_gap_that_is_everywhere_lies_in_no_segment(tmp_path):
     assert [gap.segment for gap in own_gaps(evidence.findings)] == [None]
 
 
+def test_a_town_that_has_the_senior_jobs_is_not_where_the_gap_lies(tmp_path):
+    rows = [jobs.row(number) for number in range(100)]
+    for row in rows:
+        row["town"] = "Leeds" if row["level"] == "senior" or row["years"] < 20 else "Graz"
+    entry = jobs.jobs(tmp_path, rows=rows, by=["town", "level"])
+    evidence = evidence_of(jobs.against_senior_women, entry)
+    assert statuses(evidence)["town=Leeds"] is Status.GAP
+    assert [gap.segment for gap in own_gaps(evidence.findings)] == ["level=senior", None]
+
+
 def test_without_by_the_column_is_a_lead_though_it_is_never_sent(tmp_path):
     (lead,) = evidence_of(jobs.against_senior_women, jobs.jobs(tmp_path)).leads
     assert lead[:-1] == ("gender", LeadKind.VALUE, "level", ("senior",), 10, 10, 0, 65)
