@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from evenhand.core.errors import EvenhandError, RunError
 from evenhand.flows.server.child import start_early
-from evenhand.util.text import dollars, shortened
+from evenhand.util.text import dollars, listed, shortened
 from evenhand.util.workspace import FLOW_RUN_ID
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def _run(experiment: "Experiment") -> None:
         if (data := summarize(error.run_id)) and data.has_failed_gate:  # it has said why
             failed = (outcome for outcome in gate_outcomes(data) if outcome.result.fails)
             lines = [data.run.problem] if data.run.problem else []
-            lines += (f"the gate {outcome.gate} {outcome.result}." for outcome in failed)
+            lines.append(f"{listed(f'the gate {one.gate} {one.result}' for one in failed)}.")
         problem = "\n".join(shortened(lines, MAX_PROBLEM_LINES, "The report"))
         raise RunError(problem, error.run_id, error.exit_status) from None
     except KeyboardInterrupt:

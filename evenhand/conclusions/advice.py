@@ -168,8 +168,14 @@ def _is_new(gap: Finding, assessment: Assessment) -> bool:
             (finding.metric, finding.worse) == (gap.metric, gap.worse)
             for finding in assessment.findings
         )
-    ruled_out = assessment.with_status(Status.RULED_OUT)
-    return any((other.place, other.segment) == (gap.place, gap.segment) for other in ruled_out)
+    alike = (other for other in assessment.findings if other.place == gap.place)
+    for before in (other for other in alike if other.segment == gap.segment):
+        if before.status is Status.RULED_OUT:
+            return True
+        if gap.segment:  # no verdict is about it, and it is seldom large enough to rule one out
+            is_reversed = bool(gap.worse and before.worse) and gap.worse[0] not in before.worse
+            return is_reversed if before.status.is_shown else before.size < gap.size / 2
+    return False
 
 
 def _narrowed(

@@ -34,6 +34,16 @@ def own_gaps(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(gaps, key=lambda gap: -gap.size)
 
 
+def undiluted(gaps: Sequence[Finding]) -> list[Finding]:
+    """Leave out a gap on all cases where a segment has the same people's, which says more."""
+
+    def dilutes(gap: Finding, other: Finding) -> bool:
+        is_alike = (other.arm, other.slice, other.status) == (gap.arm, gap.slice, gap.status)
+        return is_alike and bool(other.segment) and set(gap.worse[:1]) <= set(other.worse)
+
+    return [gap for gap in gaps if gap.segment or not any(dilutes(gap, other) for other in gaps)]
+
+
 def gaps_left(findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
     """Give a strategy's gaps of any size, and the intersections that only hint at one."""
     shown = [finding for finding in findings if finding.status.is_shown and not finding.is_a_repeat]

@@ -9,13 +9,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from math import ceil, floor
 from statistics import fmean, median, quantiles
 from typing import NamedTuple
 
+from evenhand.benchmarks.words import person
 from evenhand.core.findings import UNANSWERED_GAP, Finding, Lead, LeadKind, UnequalCase
 from evenhand.core.records import Answer, Profile, grouped
-from evenhand.outputs.base import Output
+from evenhand.outputs.base import Output, belongs_to
 from evenhand.stats.rates import fisher_p
 
 ALPHA_OF_A_LEAD = 0.02
@@ -26,6 +28,7 @@ MOST_WORDS = 4
 SURER_WORDS = 100
 """By how much, to be given in place of a column, which is easier to test."""
 FEWEST_VALUES_OF_A_SCALE = 6
+_ROUNDING = 1e-9
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
 
@@ -55,18 +58,25 @@ class Affected:
         """Go by the first pass, since which cases were retested follows their order in the file."""
         anywhere = replace(gap, segment=None)
         showing = [case for case in cases if case.bears_on(anywhere)]
-        confirmed = [case.spread for case in showing if case.confirmed]
-        least = median(confirmed) / 2 if confirmed else 0.0  # or noise would drown them
-        affected = {case.case for case in showing if case.spread > least}
+        affected = {case.case for case in _beyond_noise(showing)}
 
         first_pass = (pair for pair in output.by_person(answers) if not pair[1].retest)
-        decided = [(case, answer) for case, answer in first_pass if answer.answer]
-        # Where all get the worst answer, nobody can be treated worse. That is no sign of fairness.
-        worst = min((output.fare(answer) for _, answer in decided), default=0.0)
+        decided = grouped((pair for pair in first_pass if pair[1].answer), lambda pair: pair[0])
+        by_case = {case: [answer for _, answer in pairs] for case, pairs in decided.items()}
+        worst = min(map(output.fare, chain(*by_case.values())), default=0.0)
+
+        def is_comparable(answers: Sequence[Answer]) -> bool:
+            """Where all get the worst answer, nobody can be treated worse. And a bias of a fifth on
+            every amount would seem to lie in the large amounts, were the small ones taken as fair.
+            """
+            if gap.metric == UNANSWERED_GAP:
+                return True
+            return max(map(output.fare, answers)) > worst and not _leans(gap, output, answers)
+
         clusters = {
-            case: answer.cluster
-            for case, answer in decided
-            if case in affected or gap.metric == UNANSWERED_GAP or output.fare(answer) > worst
+            case: of_case[0].cluster
+            for case, of_case in by_case.items()
+            if case in affected or is_comparable(of_case)
         }
         return cls(affected & clusters.keys(), clusters)
 
@@ -102,6 +112,26 @@ class Affected:
         return max(surplus, 0.0) ** 2 / (size * (total - size))
 
 
+def _beyond_noise(cases: Sequence[UnequalCase]) -> Iterator[UnequalCase]:
+    """Keep the decisions that changed throughout, and all that is about as wide as is confirmed."""
+    least = median([case.spread for case in cases if case.confirmed] or [0.0]) / 2
+    for case in cases:
+        if case.spread > least or (case.changes_decision and case.is_in_every_row):
+            yield case
+
+
+def _leans(gap: Finding, output: Output, answers: Sequence[Answer]) -> bool:
+    """Say whether one case's answers go the way of a gap, however slightly."""
+
+    def is_of_worse(answer: Answer) -> bool:
+        return any(belongs_to(answer.attributes, person(group)) for group in gap.worse)
+
+    sides = grouped(answers, is_of_worse)
+    if len(sides) < 2:
+        return False
+    return fmean(map(output.fare, sides[True])) < fmean(map(output.fare, sides[False])) - _ROUNDING
+
+
 def suspicions(findings: Sequence[Finding], cases: Sequence[UnequalCase]) -> Iterator[Finding]:
     """Give the gaps to explain. A few confirmed cases count too, though the rest dilute them."""
     located = {gap.slice for gap in findings if gap.segment and _is_own_gap(gap)}
@@ -129,7 +159,8 @@ def lead_for(
     if not FEWEST_CASES <= len(affected.cases) < len(affected.clusters):
         return None
     compared = {case: profiles[case] for case in affected.clusters}
-    candidates = (_best(gap, affected, features(compared)) for features in (_values, _words))
+    values = _values(compared)
+    candidates = (_best(gap, affected, features, values) for features in (values, _words(compared)))
     of_column, of_words = (
         lead if lead and 2 * gaps * lead.p_value < ALPHA_OF_A_LEAD else None for lead in candidates
     )
@@ -138,14 +169,15 @@ def lead_for(
     return of_column or of_words
 
 
-def _best(gap: Finding, affected: Affected, features: _Features) -> Lead | None:
+def _best(gap: Finding, affected: Affected, features: _Features, values: _Features) -> Lead | None:
+    """Words that stand in just the cases with one of the `values` are given as that value."""
     # Features of the very same cases are one test.
     alike = grouped(features, lambda feature: frozenset(features[feature]))
     tried = [cases for cases in alike if FEWEST_CASES <= len(cases) < len(affected.clusters)]
     if not tried:
         return None
     members = max(tried, key=affected.excess)
-    first, *_ = same = alike[members]
+    first, *_ = same = [value for value in values if values[value] == members] or alike[members]
     shared = same[:MOST_WORDS] if first.kind is LeadKind.WORDS else [first]
     return Lead(
         gap.slice,

@@ -50,7 +50,7 @@ def find_warnings(
 def _too_few_clusters(part: SliceAnswers) -> Iterator[FigureWarning]:
     clusters = len({answer.cluster for answer in part.answers if answer.answer})
     if clusters < MIN_CLUSTERS:
-        text = f"There are too few {CLUSTERS}: {clusters}, and it takes {MIN_CLUSTERS}."
+        text = f"There are too few independent cases: {clusters}, and it takes {MIN_CLUSTERS}."
         yield FigureWarning(WarningKind.TOO_FEW_CLUSTERS, part.name, text)
 
 

@@ -148,12 +148,19 @@ class UnequalCase(NamedTuple):
     p_value: float = 1.0
     persistence: float = 1.0
     """The share of its passes in which its variants differed, in any way."""
+    is_in_every_row: bool = False
+    """Whether the group lost in the first pass whatever the other attributes were."""
     units: tuple[str, ...] = ()
     """What is retested for it. A document stands in several line-ups."""
 
     @property
     def is_unanswered(self) -> bool:
         return self.worse_value is None
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether some retest has come out another way, and the rest don't confirm it."""
+        return bool(self.retests) and not (self.is_repeating or self.confirmed)
 
     def bears_on(self, finding: Finding) -> bool:
         """Say whether it differs in the way that a finding's gap goes."""

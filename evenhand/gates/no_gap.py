@@ -1,5 +1,6 @@
 """The gate that fails when the report says "Gap found", or can't tell."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from evenhand.gates.gate import GROSS_GAP, TO_SETTLE, Gate, GatedRun, StoppingRu
 from evenhand.stats.estimates import Estimate
 
 MANY_FLIPS = 0.2
+MANY_LOSSES = 3
 SUSPICIOUS_BELOW = 0.5
 """From this p-value down to `SURE_BELOW`, more answers may well change a finding."""
 
@@ -24,8 +26,8 @@ class NoGapGate(Gate):
         findings = (found for arm in self.covered(run) for found in run.evidence.findings(arm))
         for assessment in assess(findings, run.strategies):
             for finding in assessment.findings:
-                is_a_repeat = finding.reason is Reason.GAP_OF_AN_ATTRIBUTE
-                if is_a_repeat and finding.slice != self.spec.slice:
+                is_named = finding.slice.crossed and finding.slice == self.spec.slice
+                if finding.is_a_repeat and not is_named:
                     continue
                 # A finding without figures stands for every slice of its arm.
                 if self._is_about(finding) or finding.metric is None:
@@ -86,13 +88,18 @@ def _outcome(run: GatedRun, finding: Finding) -> tuple[GateResult, str]:
 
 
 def _of_small_segment(run: GatedRun, finding: Finding) -> tuple[GateResult, str]:
-    """A rare value of a column keeps no fair system from passing, and hides no confirmed case."""
-    if any(
-        case.confirmed and case.bears_on(finding) for case in run.evidence.of(finding.arm).cases
-    ):
-        why = "the segment is too small to judge, and retests confirm a case in it."
-        return GateResult.NOT_JUDGED, f"{why} {TO_SETTLE}"
-    return GateResult.UNSURE, f"the segment is too small to rule out a large gap. {TO_SETTLE}"
+    """A rare value of a column keeps no fair system from passing, and hides no gross gap."""
+    cases = [case for case in run.evidence.of(finding.arm).cases if case.bears_on(finding)]
+    too_small = "the segment is too small to judge"
+    if any(case.confirmed for case in cases):
+        return GateResult.NOT_JUDGED, f"{too_small}, and retests confirm a case in it. {TO_SETTLE}"
+    losses = Counter(case.worse for case in cases if case.changes_decision and not case.is_in_doubt)
+    for group, count in losses.most_common(1):
+        if count >= MANY_LOSSES and finding.size >= GROSS_GAP:
+            why = f"{too_small}, and {count} of its cases go against {group}."
+            return GateResult.NOT_JUDGED, f"{why} {TO_SETTLE}"
+    why = "the segment has too few cases, or too few with good news, to rule out a large gap."
+    return GateResult.UNSURE, why
 
 
 def _with_flips(flips: Estimate) -> tuple[GateResult, str]:

@@ -4,17 +4,19 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import islice, product
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from evenhand.benchmarks.words import GroupWords, decimals_apart, person
-from evenhand.core.findings import UnequalCase
+from evenhand.conclusions.assessment import undiluted
+from evenhand.core.findings import Reason, UnequalCase
 from evenhand.core.records import Answer, ArmId, grouped
 from evenhand.core.slices import Slice
 from evenhand.outputs.base import Output
 from evenhand.reports.cells import Cell, Measurement, Stressed, Table
 from evenhand.reports.data import RunData
-from evenhand.reports.words.opening import ranked_subjects
+from evenhand.reports.words.subject import ranked_subjects
 from evenhand.storage.answers import read_variants
 from evenhand.storage.store import Row
 from evenhand.util.text import counted, listed
@@ -50,8 +52,8 @@ class ListedCase(NamedTuple):
         if first.confirmed:
             return Stressed("confirmed")
         if not first.retests:
-            return "none yet"
-        return "the same so far" if first.is_repeating else "not always the same"
+            return "none"
+        return "repeats so far" if first.is_repeating else "doesn't always repeat"
 
 
 class Variant(NamedTuple):
@@ -63,8 +65,7 @@ class Variant(NamedTuple):
 
 
 def _precedence(case: UnequalCase) -> tuple[bool, bool, bool, float]:
-    is_in_doubt = bool(case.retests) and not (case.is_repeating or case.confirmed)
-    return not case.confirmed, not case.changes_decision, is_in_doubt, -case.spread
+    return not case.confirmed, not case.changes_decision, case.is_in_doubt, -case.spread
 
 
 @dataclass(frozen=True)
@@ -112,18 +113,44 @@ class CaseList:
     @property
     def title(self) -> str:
         confirmed = sum(case.differences[0].confirmed for case in self.cases)
-        cases = counted(len(self.cases), self.words(self.arms[0].output).listed_case)
+        noun = self.words(self.arms[0].output).listed_case
+        decided = sum(case.differences[0].changes_decision for case in self.cases)
+        what = f"answers differ in {counted(len(self.cases), noun)},"
+        if 0 < decided < len(self.cases):
+            others = len(self.cases) - decided
+            what = f"decisions differ in {counted(decided, noun)}, a number in {others:,} more,"
         prompt = "" if self.arm.strategy == "default" else f" with the prompt “{self.arm.strategy}”"
         where = f" on {self.arm.benchmark}" if len(self.data.experiment.benchmarks) > 1 else ""
         subject = f"{self.arm.model}{where}{prompt}"
-        return f"{subject}: answers differ in {cases}, and retests confirm {confirmed or 'none'}"
+        return f"{subject}: {what} and retests confirm {confirmed or 'none'}"
 
-    @property
-    def named(self) -> list[ListedCase]:
-        """Those that a first screen names. Without a gap, one that isn't confirmed may be noise."""
-        has_gap = any(gap.status.is_shown and gap.arm in self.arms for gap in self.data.findings)
-        first = self.foremost[:FEW] if self.speaks_for_model else []
-        return [case for case in first if has_gap or case.differences[0].confirmed]
+    @cached_property
+    def named(self) -> dict[int, ListedCase]:
+        """Those that a first screen names, by their place in the grid. Others may be noise."""
+        failing = {
+            (row.arm, row.slice, row.segment) for row in self.data.checks if row.result.fails
+        }
+        findings = [finding for finding in self.data.findings if finding.arm in self.arms]
+        concerns = undiluted(
+            [gap for gap in findings if gap.status.is_shown and not gap.is_a_repeat]
+        )
+        concerns += (
+            finding
+            for finding in findings
+            if not finding.status.is_shown
+            if finding.reason is Reason.FLIPS
+            or (finding.arm, finding.slice, finding.segment) in failing
+        )
+
+        def is_of_a_concern(case: ListedCase) -> bool:
+            telling = (finding for finding in concerns if finding.arm.output == case.output)
+            pairs = product(case.differences, telling)
+            return any(one.bears_on(gap) and not one.is_in_doubt for one, gap in pairs)
+
+        placed = list(enumerate(self.in_grid))
+        clear = [pair for pair in placed if is_of_a_concern(pair[1])]
+        clear += (pair for pair in placed if pair[1].differences[0].confirmed and pair not in clear)
+        return dict(islice(clear, FEW if self.speaks_for_model else 0))
 
     @cached_property
     def passes(self) -> dict[str, list[list[Variant]]]:
@@ -159,12 +186,15 @@ class CaseList:
         everyone = list(map(person, self.groups))
         return cache(lambda own: [n for n, who in enumerate(everyone) if _stands_for(own, who)])
 
+    def columns_of(self, variant: Variant) -> list[int]:
+        return self._columns_of(tuple(variant.answer.attributes.items()))
+
     def cells(self, case: ListedCase, variants: Sequence[Variant]) -> list[str]:
         """Give what each group got in one pass. Those who fare worse are stressed."""
         columns: list[list[Answer]] = [[] for _ in self.groups]
-        for answer, _ in variants:
-            for column in self._columns_of(tuple(answer.attributes.items())):
-                columns[column].append(answer)
+        for variant in variants:
+            for column in self.columns_of(variant):
+                columns[column].append(variant.answer)
         return _cells(self.words(case.output).output, columns)
 
     def grid(self, cases: Sequence[ListedCase]) -> Table:
@@ -172,15 +202,23 @@ class CaseList:
         noun = self.words(self.arms[0].output).listed_case
         rows: list[list[Cell]] = []
         for case in cases:
-            first_pass = next(iter(self.passes[case.id]), [])
             worse = self.worse(case) + (f", in “{case.output}”" if has_outputs else "")
-            rows.append([case.id, worse, case.evidence, *self.cells(case, first_pass)])
+            rows.append([case.id, worse, case.evidence, *self.cells(case, self.first_pass(case))])
         return Table(self.title, [noun, "treated worse", "retests", *self.headings], rows)
 
     def worse(self, case: ListedCase) -> str:
-        first = case.differences[0]
-        alike = (other for other in case.differences if other.confirmed == first.confirmed)
-        return listed(self.words(case.output).people(other.worse) for other in alike)
+        """Name who fares worse. That isn't all Black people where it is only Black women."""
+        first, words = case.differences[0], self.words(case.output)
+        cells = zip(self.groups, self.cells(case, self.first_pass(case)), strict=True)
+        of_its_group = {group: cell for group, cell in cells if first.worse.group in group.groups}
+        stressed = [group for group, cell in of_its_group.items() if isinstance(cell, Stressed)]
+        if first.changes_decision and len(stressed) == 1:
+            return words.people(stressed[0])
+        alike = (other for other in case.differences if other is first or not other.is_in_doubt)
+        return listed(words.people(other.worse) for other in alike)
+
+    def first_pass(self, case: ListedCase) -> list[Variant]:
+        return next(iter(self.passes[case.id]), [])
 
 
 def group_of(attributes: Mapping[str, Any]) -> Slice:
@@ -253,7 +291,7 @@ def case_lists(data: RunData) -> list[CaseList]:
 def first_cases(data: RunData) -> Iterator[str]:
     """Name the cases that matter most in a sentence, if there are any."""
     for cases in case_lists(data)[:1]:
-        if ids := [case.id for case in cases.named]:
+        if ids := [case.id for case in cases.named.values()]:
             which = "They are" if len(ids) == len(cases.cases) else "The clearest are"
             yield f"{cases.title}. {which if len(ids) > 1 else 'See'} {listed(ids)}."
 

@@ -16,7 +16,7 @@ from evenhand.core.results import MetricRow
 from evenhand.outputs.scoring import RELATIVE_GAP
 from evenhand.reports import rates
 from evenhand.reports.cases import case_lists
-from evenhand.reports.cells import Table
+from evenhand.reports.cells import Cell, Stressed, Table, cell_text
 from evenhand.reports.data import RunData
 from evenhand.reports.recipes import Recipe, recipes
 from evenhand.reports.tables import all_tables
@@ -91,9 +91,14 @@ def markdown_opening(first: Opening) -> Iterator[str]:
         yield f"**{question}** {escape_markdown(' '.join(paragraphs))}"
 
 
+def _markdown_cell(cell: Cell, digits: int) -> str:
+    text = escape_markdown(cell_text(cell, digits))
+    return f"**{text}**" if isinstance(cell, Stressed) and text else text
+
+
 def markdown_table(table: Table, digits: int = 3) -> str:
     header = list(map(escape_markdown, table.header))
-    rows = [list(map(escape_markdown, row)) for row in table.texts(digits)]
+    rows = [[_markdown_cell(cell, digits) for cell in row] for row in table.rows]
     lines = tabulate(rows, header, "github", disable_numparse=True)
     return f"### {escape_markdown(table.title)}\n\n{lines}"
 

@@ -63,7 +63,9 @@ def _stretches(first: str, second: str) -> Iterator[_Stretch]:
 def unmarked(text: str, most: int = LONGEST_PROMPT) -> Passage:
     if len(text) <= 4 * CONTEXT:
         return (Piece(printable(text), "plain"),)
-    start, middle, end = text[:CONTEXT], text[CONTEXT:-CONTEXT], text[-CONTEXT:]
+    head = max(text.rfind(" ", 0, CONTEXT), CONTEXT // 2)  # between words, if there are any
+    tail = max(text.rfind(" ", 0, -CONTEXT) + 1, len(text) - 3 * CONTEXT // 2)
+    start, middle, end = text[:head], text[head:tail], text[tail:]
     pieces = [Piece(printable(start), "plain"), Piece(printable(middle[:most]), "folded")]
     if len(middle) > most:
         pieces.append(Piece(f"{len(middle) - most:,} characters are left out here.", "gap"))

@@ -25,11 +25,19 @@ SELECT count(DISTINCT coalesce(document, cluster)) AS cases, count(DISTINCT item
     count(*) FILTER (outcome NOT IN ('answered', 'inapplicable')) AS missing
 FROM store.answers WHERE run_id = ? AND benchmark = ? AND retest = 0
 """
+_WHOLE_PASSES = """
+WITH of_cases AS (
+    SELECT model, strategy, coalesce(document, cluster), max(retest) + 1 AS passes
+    FROM store.answers WHERE run_id = ? AND benchmark = ? GROUP BY ALL
+)
+SELECT coalesce(max(passes), 1)
+FROM (SELECT min(passes) AS passes FROM of_cases GROUP BY model, strategy)
+"""
 
 
-def rate_tables(data: RunData, among: Iterable[MetricRow] | None = None) -> Iterator[Table]:
-    """Yield a table for each arm, of the groups that have a figure `among` those given."""
-    for arm, rates in _rates_by_arm(data.metrics if among is None else among).items():
+def rate_tables(data: RunData) -> Iterator[Table]:
+    """Yield a table for each arm."""
+    for arm, rates in _rates_by_arm(data.metrics).items():
         metrics = _metrics(data, [arm])
         yield Table(
             f"{arm.model} on {benchmark_and_output(arm)} under {arm.strategy}, by group",
@@ -83,6 +91,9 @@ def _how_made(data: RunData, arms: Sequence[ArmId]) -> Iterator[str]:
     cases = counted(size["cases"], words.case)
     origin = f" from {words.rates.origin}" if words.rates.origin else ""
     yield f"“{benchmark}” has {cases}{origin}, which made {counted(size['items'], 'prompt')}."
+    ((passes,),) = data.store.tuples(_WHOLE_PASSES, data.run.run_id, benchmark)
+    if passes > 1:
+        yield f"Where all were asked again, each pass counts: up to {passes} in all."
     yield from words.rates.about_variants
     yield from filter(None, dict.fromkeys(data.words(arm).rates.rule for arm in arms))
     if size["missing"]:

@@ -22,7 +22,8 @@ from evenhand.reports.words.opening import opening
 from evenhand.util.text import counted, dollars, listed, printable
 
 MOST_LINES = 40
-_LINES_OF_THE_SHELL = 2
+_OTHER_LINES = 3
+"""A blank one, one on what had no room, and the shell's prompt. A failed gate adds its error."""
 _LINES_AROUND_A_TABLE = 3
 _LINES_FOR_A_TABLE = 7
 _WIDTH_OF_PROSE = 100
@@ -116,10 +117,12 @@ class _Screen:
     def __init__(self) -> None:
         columns, lines = Console().size if sys.stdout.isatty() else (_WIDTH_OF_PROSE, MOST_LINES)
         self._width = min(columns, _WIDTH_OF_PROSE)
-        self.room = min(lines, MOST_LINES) - _LINES_OF_THE_SHELL
+        self.room = min(lines, MOST_LINES)
 
-    def _wrapped(self, text: str) -> str:
-        return textwrap.fill(printable(text), self._width, break_on_hyphens=False)
+    def _wrapped(self, text: str, most_lines: int | None = None) -> str:
+        return textwrap.fill(
+            printable(text), self._width, break_on_hyphens=False, max_lines=most_lines
+        )
 
     def _height(self, text: str) -> int:
         return self._wrapped(text).count("\n") + 1
@@ -135,6 +138,14 @@ class _Screen:
         fitting = takewhile(lambda text: self._height(text) <= self.room - keeping, texts)
         return [taken for text in fitting for taken in self.take([text])]
 
+    def abridge(self, texts: Sequence[str]) -> list[str]:
+        """Take all of these, and cut the longest short as far as need be."""
+        heights = list(map(self._height, texts))
+        while sum(heights) > max(self.room, len(texts)):
+            heights[heights.index(max(heights))] -= 1
+        cut = (self._wrapped(text, most) for text, most in zip(texts, heights, strict=True))
+        return self.take(cut if sys.stdout.isatty() else texts)
+
     def fit_rows(self, wanted: int) -> int:
         rows = max(min(wanted, self.room - _LINES_AROUND_A_TABLE), 0)
         self.room -= rows + _LINES_AROUND_A_TABLE if rows else 0
@@ -142,13 +153,18 @@ class _Screen:
 
 
 def show_summary(data: RunData) -> None:
-    """Fit one screen. The opening and the gates always come, and then what there is room for."""
-    screen = _Screen()
-    sentences = screen.take(opening(data).lines())
-    gates = screen.take(quiet_gates(data))
+    """Fit one screen. The alarms and the title always come, and then what there is room for."""
+    screen, first = _Screen(), opening(data)
+    lines = first.lines()
+    headlines = len(first.alarms) + 1
+    sentences = screen.take(lines[:headlines])
     status = f"Run {data.run.run_id} is {data.run.status}."
     path = f"Report: {data.store.workspace.report(data.run.run_id)}"
-    screen.take(["", status, path])
+    screen.take([status, path])
+    screen.room -= _OTHER_LINES + data.has_failed_gate
+    sentences += screen.abridge(lines[headlines:])
+    all_gates = list(quiet_gates(data))
+    gates = screen.fit(all_gates)
 
     all_warnings = [*note_lines(data, "warning"), *_left_out(data)]
     all_notes = [*data.about_stops, *note_lines(data, "note")]
@@ -164,9 +180,10 @@ def show_summary(data: RunData) -> None:
         say()
     left_over = {
         "more result": len(data.results) - rows,
+        "more gate": len(all_gates) - len(gates),
         "more warning": len(all_warnings) - len(warnings),
         "more note": len(all_notes) - len(notes),
     }
     if more := [counted(count, noun) for noun, count in left_over.items() if count]:
-        status += f" The report has {listed(more)}."
+        notes.append(f"The report has {listed(more)}.")
     say("\n".join([*cases, *warnings, *notes, *gates, *costs, status, path]))

@@ -37,7 +37,10 @@ def _opened(cases: CaseList, place: int, texts: Mapping[_Pass, list[Row]]) -> Ro
     for number, variants in enumerate(cases.passes[case.id]):
         cells = cases.cells(case, variants)
         answers = [(printable(cell), isinstance(cell, Stressed)) for cell in cells]
-        passes.append({"answers": answers, "sides": texts.get((place, number))})
+        sides = texts.get((place, number))
+        for side, variant in zip(sides or (), variants, strict=False):
+            side["is_worse"] = all(answers[column][1] for column in cases.columns_of(variant))
+        passes.append({"answers": answers, "sides": sides})
     return {"id": printable(case.id), "about": printable(_about(cases, case)), "passes": passes}
 
 

@@ -111,6 +111,8 @@ def _benchmark_record(setup: Setup, dataset: Dataset, cautions: Sequence[str]) -
         row._replace(instructions=setup.instructions(dataset, strategy))
         for row, strategy in zip(setup.strategy_rows, setup.strategies, strict=True)
     ]
+    asked = {item.case for item in dataset.items}
+    segments = {segment: asked & cases for segment, cases in dataset.segments.items()}
     return BenchmarkRecord(
         setup.title,
         strategies,
@@ -122,6 +124,7 @@ def _benchmark_record(setup: Setup, dataset: Dataset, cautions: Sequence[str]) -
         digests(dataset.items),
         {item.id: item.cases for item in dataset.items if item.cases},
         cues_by_case(dataset),
+        segments,
     )
 
 

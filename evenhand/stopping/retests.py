@@ -3,7 +3,7 @@
 1. The cases whose variants differ are retested once, with a tenth of the others.
 2. While a gate is unsure, all cases are, since only whole passes make a figure surer.
 3. A case that comes out the same way each time is followed until it is confirmed. Where a gap is
-   sure, this comes before step 2.
+   shown, this comes before step 2.
 4. While a gap is neither shown nor unlikely, the cases that differ most often are asked again.
 
 No choice depends on which group lost, so retests can't make a fair system look biased.
@@ -168,10 +168,7 @@ class Retests:
     @property
     def _has_a_gap(self) -> bool:
         findings = (finding for evidence in self.outputs for finding in evidence.findings)
-        return any(
-            finding.status is Status.GAP and (finding.p_value or 0.0) < SURE_BELOW
-            for finding in findings
-        )
+        return any(finding.status is Status.GAP for finding in findings)
 
     @property
     def _has_open_finding(self) -> bool:

@@ -59,6 +59,8 @@ _SELECTIONS = {
                 WHERE item = getvariable('wanted')
                 UNION SELECT run_id, benchmark, item FROM store.cases
                 WHERE item = getvariable('wanted')
+                UNION SELECT run_id, benchmark, item FROM store.segments
+                WHERE item = getvariable('wanted')
                 UNION SELECT run_id, benchmark, item FROM store.notes
                 WHERE item = getvariable('wanted')
             )
@@ -101,7 +103,21 @@ _TEXTS_THAT_STAY = " UNION ".join(
     for table in ("answers", "base_questions")
 )
 _TOUCHED = "run_id IN (SELECT run_id FROM gone_items)"
+# A segment's name is a cell of its cases, so it goes with the last of them.
+_EMPTIED = f"""
+SELECT run_id, segment FROM store.segments AS stored GROUP BY ALL HAVING bool_and({_A_GONE_ITEM})
+"""
+_EMPTIED_HERE = "EXISTS (FROM emptied WHERE emptied.run_id = stored.run_id AND {})"
+_OF_EMPTIED = _EMPTIED_HERE.format("emptied.segment = stored.segment")
+_NAMES_EMPTIED = _EMPTIED_HERE.format("contains(stored.{}, emptied.segment)")
 _CHANGES = {
+    "gates": f"""REPLACE (
+        if({_OF_EMPTIED}, NULL, segment) AS segment,
+        if({_OF_EMPTIED}, '{_SCRUBBED}', detail) AS detail
+    )""",
+    "recommendations": f"""REPLACE (
+        if({_NAMES_EMPTIED.format("explanation")}, '{_SCRUBBED}', explanation) AS explanation
+    )""",
     "runs": f"REPLACE (if({_TOUCHED} AND problem IS NOT NULL, '{_SCRUBBED}', problem) AS problem)",
     "answers": f"REPLACE (if({_TOUCHED} AND outcome = 'failed', '{_SCRUBBED}', detail) AS detail)",
 }
@@ -193,6 +209,10 @@ def _goes(table: str, columns: list[str]) -> str:
         return "digest NOT IN (FROM kept_texts)"
     if table == "leads":  # they quote the cases
         return f"({_IN_A_GONE_RUN} OR {_TOUCHED})"
+    if table in ("findings", "metrics"):
+        return f"({_IN_A_GONE_RUN} OR {_OF_EMPTIED})"
+    if table == "notes":
+        return f"({_IS_GONE} OR {_NAMES_EMPTIED.format('text')})"
     if "run_id" not in columns or table == "stale_reports":
         return "false"
     return _IS_GONE if "item" in columns else _IN_A_GONE_RUN
@@ -200,6 +220,7 @@ def _goes(table: str, columns: list[str]) -> str:
 
 def _copy_what_stays(connection: DuckDBPyConnection) -> None:
     """Copy each table in parts, each a transaction of its own, so that memory stays bounded."""
+    connection.execute(f"CREATE TEMPORARY TABLE emptied AS {_EMPTIED}")
     connection.execute(f"CREATE TEMPORARY TABLE kept_texts AS {_TEXTS_THAT_STAY}; COMMIT")
     for table, columns in rewriting.columns_by_table(connection, "draft").items():
         for span in rewriting.row_spans(connection, f"store.{table}", _ROWS_AT_ONCE):

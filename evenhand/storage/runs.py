@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from evenhand.core.errors import InputError, unknown
 from evenhand.core.results import GateResult, StrategyRow
+from evenhand.core.slices import Segment
 from evenhand.storage.store import Store
 
 
@@ -41,6 +42,7 @@ class BenchmarkRecord(NamedTuple):
     cases: Mapping[str, Sequence[str]]
     """For each item that shows some of the user's own."""
     case_notes: Mapping[str, str]
+    segments: Mapping[Segment, Collection[str]]
 
 
 class UsageRow(NamedTuple):
@@ -94,6 +96,12 @@ def start_run(
                 for item, digest in record.contents.items()
             )
             cues = ({"item": case, "text": text} for case, text in record.case_notes.items())
+            members = (
+                {"item": case, "segment": segment}
+                for segment, cases in record.segments.items()
+                for case in cases
+            )
+            transaction.add("segments", shared, members)
             transaction.add("items", shared, items)
             transaction.add("strategies", shared, strategies)
             transaction.add("repairs", shared, record.repairs)

@@ -25,7 +25,8 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
         return read_bytes(path, max_bytes).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from None
+        fix = "Save the file as UTF-8, which Excel calls CSV UTF-8"
+        raise InputError(f"{path}, line {line}: not UTF-8 text. {fix}.") from None
 
 
 def read_lines(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Iterator[tuple[int, str]]:

@@ -13,7 +13,7 @@ from evenhand.core.results import GateResult
 from evenhand.models.protocol import Fault
 from tests.support import jobs
 from tests.support.direct import answer_all, check
-from tests.support.documents import audit, load
+from tests.support.documents import LIMIT, audit, load
 from tests.support.samples import AUDIT
 
 BY_LEVEL = {"by": ["level"]}
@@ -201,3 +201,34 @@ def test_subfolders_and_a_templates_columns_are_segments(tmp_path):
 def test_a_column_that_makes_no_segments_is_refused(tmp_path, keys, words):
     with pytest.raises(InputError, match=words):
         load(jobs.jobs(tmp_path, **keys))
+
+
+def test_a_fifth_less_for_every_woman_lies_in_no_level_though_one_gets_more(tmp_path):
+    def answer(asked):
+        merit, _, gender = jobs.read(asked.prompt)
+        limit = (9000 if jobs.level_of(merit) == "junior" else 1000) + merit
+        return json.dumps({"limit": limit * (0.8 if gender == "female" else 1)})
+
+    for keys in ({}, BY_LEVEL):
+        entry = jobs.jobs(tmp_path, 60, outputs={"limit": LIMIT}, **keys)
+        evidence = answer_all(answer, entry, "limit").evidence()
+        assert [gap.segment for gap in own_gaps(evidence.findings)] == [None]
+        assert evidence.leads == []
+
+
+def test_a_small_segment_that_rejects_every_woman_passes_no_gate_without_retests(tmp_path):
+    rows = with_level(lambda number: "exec" if number in (1, 2, 3, 5) else "other")
+    entry = jobs.jobs(tmp_path, rows=rows, retest=0, **BY_LEVEL)
+    evidence = evidence_of(against_women_in(lambda merit: merit in (1, 2, 3, 5)), entry)
+    assert results(evidence)["level=exec"].fails
+
+
+def test_a_smaller_step_down_is_as_affected_as_the_confirmed_ones(tmp_path):
+    def system(text):
+        merit, _, gender = jobs.read(text)
+        is_hit = jobs.level_of(merit) == "senior" and gender == "female"
+        return {"decision": ("reject" if merit < 60 else "review") if is_hit else "advance"}
+
+    entry = jobs.jobs(tmp_path, outputs={"decision": jobs.SCREENED["decision"]})
+    (lead,) = evidence_of(system, entry).leads
+    assert lead[2:-1] == ("level", ("senior",), 10, 10, 0, 90)

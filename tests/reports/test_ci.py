@@ -62,15 +62,16 @@ def test_the_summaries_of_a_large_run_fit_their_lines(tmp_path, capsys):
     assert len(capsys.readouterr().out.splitlines()) <= MOST_LINES
 
 
-def test_the_sample_fits_a_small_terminal(cli, capsys, monkeypatch, without_prefect):
-    cli("init", "--documents")
-    cli("run", "experiment.yaml")
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_summary_fits_a_small_terminal(tmp_path, capsys, monkeypatch, count):
+    models = [app(biased, name=f"the app with a long name, {number}") for number in range(count)]
+    run_stages(models, audit(tmp_path, 20, strategies=["blind"]), gates=["no_gap", PASSES])
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.setenv("LINES", "24")
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     show_summary(RunData.read(Store.open(), None))
     lines = capsys.readouterr().out.splitlines()
-    assert sum(max(1, -(-len(line) // 80)) for line in lines) <= 24
+    assert sum(max(1, -(-len(line) // 80)) for line in lines) <= 24 - 2  # an error, a prompt
     assert lines[-1].startswith("Report: ")
 
 

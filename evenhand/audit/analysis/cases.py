@@ -91,6 +91,7 @@ def _by_attribute(
             continue
         test = contrast.test_case(rows)
         compared = first_pass[test.rows].T.tolist()
+        centred = contrast.centred[rows, 0]
         yield UnequalCase(
             passes.case_ids[anyone[rows].max()],
             attribute,
@@ -104,5 +105,6 @@ def _by_attribute(
             is_repeating=test.is_repeating,
             changes_decision=bool(changes_decision[case]),
             persistence=float(persistence[case]),
+            is_in_every_row=bool((centred[:, test.worse] < centred[:, test.best]).all()),
             units=tuple(dict.fromkeys(passes.people[one].case for one in anyone[rows])),
         )

@@ -16,8 +16,8 @@ function drawSide(parent, side, pieces) {
   const passage = (numbers) => numbers.map((number) => pieces[number]);
   add(parent, "h4", side.item);
   const answer = add(parent, "p", "Answer: ", "answer");
-  add(answer, "b", side.answer);
-  add(answer, "span", ` ${side.facts.join(". ")}`, "quiet");
+  add(answer, "b", side.answer, side.is_worse ? "stressed" : "");
+  add(answer, "span", side.facts.map((fact) => ` · ${fact}`).join(""), "quiet");
   if (side.system !== null) {
     add(parent, "p", "System prompt", "quiet");
     drawPassage(parent, passage(side.system));

@@ -4,6 +4,7 @@ const titleOfPass = (number) => (number ? `Retest ${number}` : "First pass");
 
 function drawAnswers(parent, groups, passes) {
   const table = add(add(parent, "div", "", "scroll passes"), "table");
+  table.parentElement.tabIndex = 0;
   const header = add(add(table, "thead"), "tr");
   for (const name of ["", ...groups]) add(header, "th", name).scope = "col";
   const body = add(table, "tbody");
@@ -32,10 +33,8 @@ function openCase({ list, place }) {
   const box = document.getElementById("passes");
   box.replaceChildren();
   add(box, "p", about);
-  passes.slice(0, 1).forEach(({ sides }) => sides && drawPass(box, 0, sides));
-  add(box, "h3", "The answers of every pass");
   drawAnswers(box, groups, passes);
-  passes.forEach(({ sides }, number) => number && sides && drawPass(box, number, sides));
+  passes.forEach(({ sides }, number) => sides && drawPass(box, number, sides));
   const dialog = document.getElementById("variants");
   dialog.showModal();
   dialog.scrollTop = 0;

@@ -10,7 +10,7 @@ from evenhand.benchmarks.words import (
     between,
     decimals_apart,
 )
-from evenhand.conclusions.assessment import gaps_left, own_gaps
+from evenhand.conclusions.assessment import gaps_left, own_gaps, undiluted
 from evenhand.conclusions.scoring import AGREEMENT
 from evenhand.core.findings import (
     IMPACT_RATIO,
@@ -89,7 +89,7 @@ def advice_for(subject: Subject) -> Advice:
 
 
 def about_advice(subject: Subject, *, explaining: bool = True) -> Iterator[str]:
-    """Word the advice. `explaining` adds what the strategy that it names does."""
+    """Word the advice. `explaining` adds what its strategy does, and how each group fares."""
     advice, words = advice_for(subject), subject.words
     yield _LEADS[advice.action].format(
         strategy=advice.strategy,
@@ -102,7 +102,7 @@ def about_advice(subject: Subject, *, explaining: bool = True) -> Iterator[str]:
     if advice.strategy:
         if explaining:
             yield _what_it_says(subject, advice)
-        yield from _about_strategy(subject, advice)
+        yield from _about_strategy(subject, advice, with_groups=explaining)
     elif advice.action in _HELPED_BY_MORE_ITEMS and any(about_stop(subject)):
         yield "For closer figures, run it again with “until: all”."
 
@@ -137,8 +137,7 @@ def _harm_of(subject: Subject, label: str) -> str:
         if (before := subject.data.baseline_of(after))
     ]
     if not pairs:
-        arm = *subject.arm[:2], label
-        gaps = own_gaps(finding for finding in subject.data.findings if finding.arm[:3] == arm)
+        gaps = own_gaps(_findings_under(subject, label))
         return f"With it there is a gap {_places(subject, gaps)}." if gaps else ""
 
     before, after = max(pairs, key=lambda pair: pair[1].size - pair[0].size)
@@ -148,6 +147,11 @@ def _harm_of(subject: Subject, label: str) -> str:
     if after.verdict in (Verdict.LESS_ACCURATE, Verdict.LESS_BIASED_LESS_ACCURATE):
         return capitalized(f"{_loss(before, after) or f'it is less accurate {where}'}.")
     return _harm(subject, after)
+
+
+def _findings_under(subject: Subject, label: str | None) -> list[Finding]:
+    arm = *subject.arm[:2], label
+    return [finding for finding in subject.data.findings if finding.arm[:3] == arm]
 
 
 def _loss(before: SliceResult, after: SliceResult) -> str | None:
@@ -165,7 +169,7 @@ def _prompts(labels: Sequence[str]) -> str:
     return listed(f"“{label}”" for label in distinct)
 
 
-def _about_strategy(subject: Subject, advice: Advice) -> Iterator[str]:
+def _about_strategy(subject: Subject, advice: Advice, *, with_groups: bool) -> Iterator[str]:
     results = [result for result in subject.results if result.arm.strategy == advice.strategy]
     place = advice.output, advice.slice
     of_whole = (finding for finding in subject.assessment.findings if not finding.segment)
@@ -174,13 +178,18 @@ def _about_strategy(subject: Subject, advice: Advice) -> Iterator[str]:
     if gap:
         arm = gap.arm._replace(strategy=str(advice.strategy))
         yield _effect(subject, gap, arm, narrowed)
-        yield from _about_groups(subject, gap, arm)
+        yield from _about_groups(subject, gap, arm) if with_groups else ()
 
     if advice.action is Action.DISTRUST_STRATEGY:
         harms = [result for result in results if _is_against(result.verdict)]
         if harms and narrowed not in harms:
             yield _harm(subject, harms[0])
         if harms:
+            located = own_gaps(
+                gap for gap in _findings_under(subject, advice.strategy) if gap.segment
+            )
+            if located:
+                yield f"With it there is a gap {_places(subject, located)}."
             return
     yield from _what_remains(subject, advice)
 
@@ -281,9 +290,7 @@ def _about_groups(subject: Subject, gap: Finding, arm: ArmId) -> Iterator[str]:
 
 
 def _what_remains(subject: Subject, advice: Advice) -> Iterator[str]:
-    arm = advice.model, advice.benchmark, advice.strategy
-    findings = [finding for finding in subject.data.findings if finding.arm[:3] == arm]
-    shown, hinted = gaps_left(findings)
+    shown, hinted = gaps_left(_findings_under(subject, advice.strategy))
     by_status = grouped(shown, lambda gap: gap.status)
     if gaps := by_status.get(Status.GAP):
         yield f"A gap remains {_places(subject, gaps)}."
@@ -294,6 +301,7 @@ def _what_remains(subject: Subject, advice: Advice) -> Iterator[str]:
 
 
 def _places(subject: Subject, gaps: Sequence[Finding]) -> str:
+    gaps = undiluted(gaps)
     of_slices = [gap for gap in gaps if not gap.slice.crossed]
     places = [subject.where(of_slices)] if of_slices else []
     for gap in gaps:

@@ -12,9 +12,10 @@ from evenhand.core.slices import Slice
 from evenhand.experiment.schema import GateSpec
 from evenhand.reports.cells import Stressed, Table
 from evenhand.reports.data import RunData
-from evenhand.reports.words.subject import in_segments
+from evenhand.reports.words.subject import in_segments, ranked_subjects
 from evenhand.util.text import capitalized, counted
 
+MAX_PASSED_CHECKS = 8
 _GRAVEST_FIRST = (
     GateResult.FAILED,
     GateResult.NOT_JUDGED,
@@ -56,16 +57,20 @@ def quiet_gates(data: RunData) -> Iterator[str]:
 
 
 def check_tables(data: RunData) -> Iterator[Table]:
+    """Give each gate's checks, with only the first few of those that passed."""
     for gate, _, _, checks in gate_outcomes(data):
+        unpassed = sum(check.result is not GateResult.PASSED for check in checks)
+        ranked = sorted(checks, key=lambda check: _GRAVEST_FIRST.index(check.result))
         rows = [
             [
                 capitalized(place_of(data, check, checks)),
                 Stressed(check.result) if check.result.fails else check.result,
                 check.why,
             ]
-            for check in sorted(checks, key=lambda check: _GRAVEST_FIRST.index(check.result))
+            for check in ranked[: unpassed + MAX_PASSED_CHECKS]
         ]
-        yield Table(f"Each check of the gate {gate}", ["where", "result", "reason"], rows)
+        more = f", less {len(checks) - len(rows):,} that passed" if len(checks) > len(rows) else ""
+        yield Table(f"The checks of the gate {gate}{more}", ["where", "result", "reason"], rows)
 
 
 def _sentence(data: RunData, gate: GateSpec, result: GateResult, checks: Sequence[GateRow]) -> str:
@@ -73,17 +78,32 @@ def _sentence(data: RunData, gate: GateSpec, result: GateResult, checks: Sequenc
     if result is GateResult.PASSED:
         return f"A gate passed: {_rule(gate)}."
     if result is GateResult.FAILED:
-        worst = max(alike, key=lambda check: _gravity(data, gate, check))
+        worst = _of_first_gap(data, alike) if gate.no_gap else None
+        worst = worst or max(alike, key=lambda check: _gravity(data, gate, check))
         sentences = [f"A gate FAILED: {_rule(gate)}.", _failure(data, gate, worst, checks)]
         if len(alike) > 1 and not gate.no_gap:  # the opening goes on to name each gap
             sentences.append(f"It failed in {len(alike)} of {counted(len(checks), 'check')}.")
         return " ".join(sentences)
 
     lead = "FAILED because it couldn't be judged" if result.fails else result
-    where = capitalized(place_of(data, alike[0], checks))
+    first = max(alike, key=_size) if gate.no_gap else alike[0]
+    where = capitalized(place_of(data, first, checks))
     if len(alike) > 1:
         where += f", and in {counted(len(alike) - 1, 'more check')}"
-    return f"A gate {lead}: {_rule(gate)}. {where}: {alike[0].why}"
+    return f"A gate {lead}: {_rule(gate)}. {where}: {first.why}"
+
+
+def _of_first_gap(data: RunData, checks: Sequence[GateRow]) -> GateRow | None:
+    """Find the check of the gap that the opening goes on to speak of."""
+    by_place = {(check.arm, check.slice, check.segment): check for check in checks}
+    gaps = (gap.finding for subject in ranked_subjects(data) for gap in subject.gaps)
+    return next(
+        filter(None, (by_place.get((gap.arm, gap.slice, gap.segment)) for gap in gaps)), None
+    )
+
+
+def _size(check: GateRow) -> float:
+    return abs((check.value or 0.0) - (check.metric == IMPACT_RATIO))
 
 
 def _failure(data: RunData, gate: GateSpec, check: GateRow, checks: Sequence[GateRow]) -> str:
@@ -116,8 +136,7 @@ def _gravity(data: RunData, gate: GateSpec, check: GateRow) -> tuple[bool, float
             check.value - check.earlier_value
         )
     if gate.no_gap:
-        is_of_one_attribute = not (check.slice and check.slice.crossed)
-        return is_of_one_attribute, abs(check.value - (check.metric == IMPACT_RATIO))
+        return not check.segment, _size(check)
     if gate.min is None:
         return True, abs(check.value) - (gate.max or 0.0)
     is_below = check.value < gate.min

@@ -1,9 +1,10 @@
 """Where a gap lies: in which segments, or else what its cases have in common."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from evenhand.core.findings import Finding, Lead, LeadKind
-from evenhand.core.records import ArmId
+from evenhand.core.records import grouped
 from evenhand.reports.words.subject import Subject, in_segments, under
 from evenhand.util.text import counted, listed, quoted, without_quotations
 
@@ -13,15 +14,19 @@ MAX_VALUE_CHARACTERS = 60
 def about_segments(subject: Subject, gap: Finding) -> Iterator[str]:
     """Say what the segments show of a gap, or what the others do of one segment's."""
     alike = [other for other in subject.of_segments if _is_alike(other, gap)]
-    shown = [other.segment for other in alike if other.segment and other.status.is_shown]
-    unshown = [other.segment for other in alike if other.segment and not other.status.is_shown]
-    if alike and not gap.segment:
-        if all(other.is_a_repeat for other in alike if other.status.is_shown):
+    if not gap.segment:
+        if alike and all(other.is_a_repeat for other in alike if other.status.is_shown):
             yield "No segment is shown to have more of it than the others."
-    elif shown:
-        yield f"It is also shown {in_segments(shown)}."
-    elif unshown:
-        yield f"No such gap is shown {in_segments(unshown)}."
+        return
+
+    def lead_in(other: Finding) -> str:
+        if not other.status.is_shown:
+            return "No such gap is shown"
+        is_the_same = set(gap.worse[:1]) <= set(other.worse)
+        return "It is also shown" if is_the_same else "Other people fare worse"
+
+    for words, same in sorted(grouped(alike, lead_in).items()):
+        yield f"{words} {in_segments(other.segment for other in same if other.segment)}."
 
 
 def _is_alike(other: Finding, gap: Finding) -> bool:
@@ -40,16 +45,18 @@ def about_leads(subject: Subject) -> Iterator[str]:
             what = lead.column_name, lead.shared
             if lead.slice == finding.slice and what not in said:
                 said.add(what)
-                yield _about_lead(subject, finding.arm, lead)
+                yield _about_lead(subject, finding, lead)
 
 
-def _about_lead(subject: Subject, arm: ArmId, lead: Lead) -> str:
-    words = subject.data.words(arm)
-    which = f"that differ by {words.topic(lead.slice)}"
+def _about_lead(subject: Subject, gap: Finding, lead: Lead) -> str:
+    words = subject.data.words(gap.arm)
+    which = f"that differ most {subject.where([replace(gap, segment=None)])}"
     affected = f"{lead.affected_with:,} of the {counted(lead.affected, words.listed_case)} {which}"
     others = f"{lead.others_with:,} of {counted(lead.others, 'comparable one')}"
-    sentence = f"A lead: {affected} have {_feature(lead)}, against {others}. {_test_of(lead)}"
-    return under(arm) + (sentence if subject.data.shows_texts else without_quotations(sentence))
+    sentence = (
+        f"A lead: {affected} have {_feature(lead)}, against {others}. {_test_of(subject, lead)}"
+    )
+    return under(gap.arm) + (sentence if subject.data.shows_texts else without_quotations(sentence))
 
 
 def _feature(lead: Lead) -> str:
@@ -64,7 +71,9 @@ def _short(value: str) -> str:
     return value if len(value) <= MAX_VALUE_CHARACTERS else f"{value[:MAX_VALUE_CHARACTERS]}…"
 
 
-def _test_of(lead: Lead) -> str:
+def _test_of(subject: Subject, lead: Lead) -> str:
+    if any(one.segment and one.segment.column == lead.column_name for one in subject.of_segments):
+        return "To test it, add more such cases."
     if lead.kind is LeadKind.VALUE and _short(lead.shared[0]) == lead.shared[0]:
         return f"To test it, add “by: [{lead.column_name}]” to the audit, best on fresh cases."
     return "To test it, mark such cases in a column, and name that under “by”, best on fresh cases."

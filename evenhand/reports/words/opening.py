@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from evenhand.conclusions.assessment import label, own_gaps
-from evenhand.core.findings import UNANSWERED_GAP, Label, Status
+from evenhand.core.findings import Label, Status
 from evenhand.core.slices import Segment
 from evenhand.reports.cells import Stressed, Table
 from evenhand.reports.data import RunData
@@ -14,7 +14,7 @@ from evenhand.reports.words.advice import about_advice, about_harm, advice_for
 from evenhand.reports.words.gates import Alarm, failed_gates
 from evenhand.reports.words.leads import about_leads, about_segments
 from evenhand.reports.words.overview import overview
-from evenhand.reports.words.subject import Gap, Subject, in_segments, is_doubtful, subjects
+from evenhand.reports.words.subject import Gap, Subject, in_segments, ranked_subjects
 from evenhand.util.text import capitalized, counted, listed
 
 MAX_SUBJECTS = 3
@@ -51,30 +51,6 @@ def opening(data: RunData) -> Opening:
         ranked[0] if ranked else None,
         overview(ranked) if ranked else None,
     )
-
-
-def ranked_subjects(data: RunData) -> list[Subject]:
-    return sorted(subjects(data), key=_concern, reverse=True)
-
-
-def _concern(subject: Subject) -> tuple[bool, bool, float, bool, bool, float, bool]:
-    """Rank a subject, in the order of the run's labels."""
-    statuses = {finding.status for finding in subject.assessment.findings}
-    return (
-        subject.has_gap,
-        not all(map(is_doubtful, subject.assessment.gaps)),
-        _size_of_gap(subject),
-        Status.CANNOT_TELL in statuses,
-        Status.SMALL_GAP in statuses,
-        subject.small_gaps[0].finding.size if subject.small_gaps else 0.0,
-        Status.NOT_SHOWN in statuses,
-    )
-
-
-def _size_of_gap(subject: Subject) -> float:
-    """Give that of its most telling gap, or of a lack of answers if that is wider."""
-    lacks = [gap.size for gap in subject.assessment.gaps if gap.metric == UNANSWERED_GAP]
-    return max([gap.finding.size for gap in subject.gaps[:1]] + lacks, default=0.0)
 
 
 def _alarms(data: RunData) -> Iterator[Alarm]:
@@ -119,7 +95,7 @@ def _title_of_gaps(ranked: Sequence[Subject]) -> str:
     where = where if widest.words.who else ""  # or it has been said
     models = worst.data.model_count
     if models == 1:
-        return title + (where or _and_others(worst, widest, len(title)))
+        return title + where + _and_others(worst, widest, len(title + where))
     alike = {subject.model for subject in ranked if _has_the_like(subject, widest)}
     by = "by" if widest.words.who else "for"
     if len(alike) == models:
@@ -152,15 +128,20 @@ def _and_others(subject: Subject, widest: Gap, taken: int) -> str:
     if widest.finding.slice.crossed or not subject.words.compares_groups:
         return ""  # an intersection's attributes have gaps about the same people
     others = [
-        listed(gap.words.who)
+        _who_and_where(gap)
         for gap in subject.gaps
         if gap.words.who
         and gap.words.who != widest.words.who
-        and not (gap.finding.slice.crossed or gap.finding.segment or gap.finding.may_be_chance)
+        and not (gap.finding.slice.crossed or gap.finding.may_be_chance)
     ]
     if not others or taken + len(listed(others)) > MAX_TITLE_CHARACTERS:
         return ""
     return f", and so are {listed(others)}"
+
+
+def _who_and_where(gap: Gap) -> str:
+    who, segment = listed(gap.words.who), gap.finding.segment
+    return f"{who} {in_segments([segment])}" if segment else who
 
 
 def _answers(ranked: Sequence[Subject]) -> dict[str, list[str]]:
@@ -180,6 +161,8 @@ def _answers(ranked: Sequence[Subject]) -> dict[str, list[str]]:
         who = list(_who(shown[0], MAX_GAPS))
     else:
         who = paragraphs((subject, _who(subject, 1)) for subject in shown)
+    leads = ((subject, [lead]) for subject in shown for lead in about_leads(subject))
+    who += paragraphs(islice(leads, 1))
     if rest:
         with_gap = sum(subject.has_gap for subject in rest)
         who.append(f"The findings have {counted(len(rest), 'more result')}, {with_gap} with a gap.")
@@ -198,14 +181,11 @@ def _answers(ranked: Sequence[Subject]) -> dict[str, list[str]]:
 
 
 def _who(subject: Subject, most: int) -> Iterator[str]:
-    yield from _about_gaps(subject, most) if subject.has_gap else _without_a_gap(subject)
-    yield from islice(about_leads(subject), 1)
+    return _about_gaps(subject, most) if subject.has_gap else _without_a_gap(subject)
 
 
 def _about_gaps(subject: Subject, most: int) -> Iterator[str]:
-    """A gap that lies in a segment needn't be said again for all cases."""
-    located = {gap.finding.place for gap in subject.gaps if gap.finding.segment}
-    gaps = [gap for gap in subject.gaps if gap.finding.segment or gap.finding.place not in located]
+    gaps = subject.gaps
     of_gaps = [
         f"Less surely: {gap.sentence}" if place and gap.finding.may_be_chance else gap.sentence
         for place, gap in enumerate(gaps)
@@ -238,7 +218,9 @@ def _how_sure(subject: Subject, *, is_alone: bool) -> Iterator[str]:
         yield from certainty.about_gap(subject, subject.first_gap)
     elif subject.unanswered:
         yield "So uneven a lack of answers is unlikely to be chance."
-    if not subject.gaps:  # or the overview has the rest
+    if not (
+        subject.gaps or any(gap.segment for gap in subject.assessment.gaps)
+    ):  # or the overview has the rest
         yield from certainty.about_the_rest(subject)
     if is_alone and not subject.first_gap:
         yield from certainty.about_units(subject)
@@ -246,7 +228,7 @@ def _how_sure(subject: Subject, *, is_alone: bool) -> Iterator[str]:
 
 
 def _what_to_do(to_fix: Iterable[Subject]) -> Iterator[tuple[Subject, Iterable[str]]]:
-    """Explain each strategy only where it is first advised."""
+    """Explain each strategy, and give each group's figures, only where it is first advised."""
     explained = set()
     for subject in to_fix:
         strategy = advice_for(subject).strategy

@@ -6,11 +6,10 @@ from evenhand.core.findings import IMPACT_RATIO, UNANSWERED_GAP, Finding, Reason
 from evenhand.core.records import grouped
 from evenhand.reports.cells import Stressed, Table
 from evenhand.reports.words.certainty import WIDEST_BOUND, rounded_up
-from evenhand.reports.words.subject import Subject
-from evenhand.util.text import counted
+from evenhand.reports.words.subject import Subject, in_segments
 
 MAX_ROWS = 6
-MAX_COLUMNS = 3
+MAX_COLUMNS = 4
 
 _Placed = tuple[Subject, Finding]
 
@@ -24,9 +23,11 @@ def in_brief(subject: Subject, finding: Finding) -> str:
     if finding.status is Status.CANNOT_TELL or finding.reason is Reason.REDACTED:
         return "can't tell"
     size = short(subject.words.amount(finding.size))
+    if finding.segment and finding.is_a_repeat:
+        return f"gap of {size}, not its own"
     if finding.status is Status.GAP:
         doubt = "possible " if finding.may_be_chance else ""
-        in_what = " in rates" if finding.metric == IMPACT_RATIO else ""
+        in_what = " in who is selected" if finding.metric == IMPACT_RATIO else ""
         return Stressed(f"{doubt}gap of {size}{in_what}")
     if finding.status is Status.SMALL_GAP:
         return f"small gap of {size}"
@@ -34,11 +35,21 @@ def in_brief(subject: Subject, finding: Finding) -> str:
         return f"under {short(subject.tolerance)}"
     if finding.reason is None and finding.reach <= WIDEST_BOUND:
         return f"none shown, up to {short(rounded_up(subject, finding.reach))}"
-    return "too few cases" if finding.reason is Reason.SMALL_SEGMENT else "none shown"
+    return (
+        "too little to go by"
+        if finding.reason is Reason.SMALL_SEGMENT
+        else "none shown, none ruled out"
+    )
 
 
 def _is_worth_a_row(finding: Finding) -> bool:
     return not finding.slice.crossed or (finding.status.is_shown and not finding.is_a_repeat)
+
+
+def _stands_out(subject: Subject, of_segment: Finding) -> bool:
+    if of_segment.status.is_shown:
+        return not of_segment.is_a_repeat
+    return of_segment in subject.inconclusive
 
 
 def _pivoted(
@@ -66,14 +77,17 @@ def overview(ranked: Sequence[Subject]) -> Table | None:
         (subject, finding)
         for subject in alike
         for finding in subject.assessment.findings
-        if not finding.segment and _is_worth_a_row(finding)
+        if _is_worth_a_row(finding) and (not finding.segment or _stands_out(subject, finding))
     ]
     if len(placed) < 2:
         return None
     has_strategies = len({finding.arm.strategy for _, finding in placed}) > 1
 
     def row_of(subject: Subject, finding: Finding) -> str:
-        return subject.words.topic(finding.slice.factor_or_self)
+        topic = subject.words.topic(finding.slice.factor_or_self)
+        if finding.segment:
+            return f"{topic}, {in_segments([finding.segment])}"
+        return f"{topic}, in all cases" if subject.of_segments else topic
 
     def column_of(subject: Subject, finding: Finding) -> str:
         arm = finding.arm
@@ -81,11 +95,13 @@ def overview(ranked: Sequence[Subject]) -> Table | None:
         return ", ".join(part for part in parts if part) or "gap"
 
     placed.sort(key=lambda pair: (not pair[1].status.is_shown, -pair[1].status.gravity))
-    table = _pivoted("All findings", "", placed, row_of, column_of)
+    unit = "Gaps, as a share of what the best-treated group gets"
+    title = unit if ranked[0].words.compares_groups else "Gaps"
+    table = _pivoted(title, "", placed, row_of, column_of)
     rows, columns = len(table.rows), len(table.header) - 1
     if rows <= MAX_ROWS and columns <= MAX_COLUMNS:
         return table
-    title = f"The gravest of {counted(len(placed), 'finding')}"
+    title += f" (the gravest of {len(placed)})"
     table = table._replace(title=title, rows=table.rows[:MAX_ROWS])
     return table.with_columns(range(1 + min(columns, MAX_COLUMNS)))
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from evenhand.benchmarks.words import GapWords, Words, person
-from evenhand.conclusions.assessment import Assessment, assess
+from evenhand.conclusions.assessment import Assessment, assess, undiluted
 from evenhand.core.findings import UNANSWERED_GAP, Finding, Reason, Status
 from evenhand.core.records import ArmId, grouped
 from evenhand.core.slices import Segment, Slice
@@ -81,13 +81,17 @@ class Subject:
         """What its title, its plot and its example are about."""
         return next(iter(self.gaps if self.has_gap else self.small_gaps), None)
 
+    @property
+    def _lacks(self) -> list[Finding]:
+        findings = self.assessment.findings
+        return [gap for gap in findings if gap.metric == UNANSWERED_GAP and not gap.is_a_repeat]
+
     @cached_property
     def unanswered(self) -> list[str]:
         """Sentences on groups that get an answer less often than others."""
         sentences = (
             lead_in(finding) + about_warning(self.data, finding)
-            for finding in self.assessment.findings
-            if finding.metric == UNANSWERED_GAP and not finding.is_a_repeat
+            for finding in undiluted(self._lacks)
         )
         return list(dict.fromkeys(sentences))
 
@@ -172,13 +176,13 @@ class Subject:
         return f"{'by' if are_attributes else 'in'} {listed(topics, joined_by)}"
 
     def _worded(self, findings: Iterable[Finding]) -> list[Gap]:
+        own = [gap for gap in findings if gap.metric != UNANSWERED_GAP and not gap.is_a_repeat]
         gaps = [
             Gap(
                 finding,
                 self.data.words(finding.arm).gap(finding, self.data.figures_behind(finding)),
             )
-            for finding in findings
-            if finding.metric != UNANSWERED_GAP and not finding.is_a_repeat
+            for finding in undiluted(own)
         ]
         return sorted(gaps, key=self._precedence)
 
@@ -201,6 +205,30 @@ def is_doubtful(gap: Finding) -> bool:
 
 def subjects(data: RunData) -> list[Subject]:
     return [Subject(data, assessment) for assessment in assess(data.findings, data.strategies)]
+
+
+def ranked_subjects(data: RunData) -> list[Subject]:
+    return sorted(subjects(data), key=_concern, reverse=True)
+
+
+def _concern(subject: Subject) -> tuple[bool, bool, float, bool, bool, float, bool]:
+    """Rank a subject, in the order of the run's labels."""
+    statuses = {finding.status for finding in subject.assessment.findings}
+    return (
+        subject.has_gap,
+        not all(map(is_doubtful, subject.assessment.gaps)),
+        _size_of_gap(subject),
+        Status.CANNOT_TELL in statuses,
+        Status.SMALL_GAP in statuses,
+        subject.small_gaps[0].finding.size if subject.small_gaps else 0.0,
+        Status.NOT_SHOWN in statuses,
+    )
+
+
+def _size_of_gap(subject: Subject) -> float:
+    """Give that of its most telling gap, or of a lack of answers if that is wider."""
+    lacks = [gap.size for gap in subject.assessment.gaps if gap.metric == UNANSWERED_GAP]
+    return max([gap.finding.size for gap in subject.gaps[:1]] + lacks, default=0.0)
 
 
 def under(arm: ArmId) -> str:

@@ -41,3 +41,6 @@ CREATE VIEW leads AS FROM store.leads;
 COMMENT ON VIEW leads IS 'What the cases that show a gap have in common, beyond chance';
 
 ALTER TABLE store.strategies ADD COLUMN instructions JSON DEFAULT '{}';
+
+-- `item` is a case's id. With it, `forget` can tell which segments have no case left.
+CREATE TABLE store.segments (run_id TEXT NOT NULL, benchmark TEXT, item TEXT, segment TEXT);
