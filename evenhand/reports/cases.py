@@ -1,19 +1,18 @@
 """The cases that were treated differently, those that matter first, as grids by group."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import islice, product
-from statistics import fmean
+from itertools import islice, product, starmap
 from typing import Any, NamedTuple
 
-from evenhand.benchmarks.words import GroupWords, decimals_apart, person
+from evenhand.benchmarks.words import GroupWords, person
 from evenhand.conclusions.assessment import undiluted
-from evenhand.core.findings import Reason, UnequalCase
+from evenhand.core.findings import Finding, Reason, UnequalCase
 from evenhand.core.records import Answer, ArmId, grouped
 from evenhand.core.slices import Slice
 from evenhand.outputs.base import Output
+from evenhand.reports.case_cells import cells_of
 from evenhand.reports.cells import Cell, Measurement, Stressed, Table
 from evenhand.reports.data import RunData
 from evenhand.reports.words.subject import ranked_subjects
@@ -114,7 +113,8 @@ class CaseList:
     def title(self) -> str:
         confirmed = sum(case.differences[0].confirmed for case in self.cases)
         noun = self.words(self.arms[0].output).listed_case
-        decided = sum(case.differences[0].changes_decision for case in self.cases)
+        everything = (case for arm in self.arms for case in self.data.cases[arm])
+        decided = len({case.case for case in everything if case.changes_decision})
         what = f"answers differ in {counted(len(self.cases), noun)},"
         if 0 < decided < len(self.cases):
             others = len(self.cases) - decided
@@ -125,32 +125,33 @@ class CaseList:
         return f"{subject}: {what} and retests confirm {confirmed or 'none'}"
 
     @cached_property
+    def _concerns(self) -> list[Finding]:
+        """Its gaps, and the findings that show none but have flips or fail a gate."""
+        failed = (check for check in self.data.checks if check.result.fails)
+        failing = {(check.arm, check.slice, check.segment) for check in failed}
+        gaps, others = [], []
+        for finding in self.data.findings:
+            if finding.arm not in self.arms or finding.is_a_repeat:
+                continue
+            fails_a_gate = (finding.arm, finding.slice, finding.segment) in failing
+            if finding.status.is_shown:
+                gaps.append(finding)
+            elif fails_a_gate or finding.reason is Reason.FLIPS:
+                others.append(finding)
+        return undiluted(gaps) + others
+
+    def _is_of_a_concern(self, case: ListedCase) -> bool:
+        findings = (finding for finding in self._concerns if finding.arm.output == case.output)
+        steady = (difference for difference in case.differences if not difference.is_in_doubt)
+        return any(starmap(UnequalCase.bears_on, product(steady, findings)))
+
+    @cached_property
     def named(self) -> dict[int, ListedCase]:
         """Those that a first screen names, by their place in the grid. Others may be noise."""
-        failing = {
-            (row.arm, row.slice, row.segment) for row in self.data.checks if row.result.fails
-        }
-        findings = [finding for finding in self.data.findings if finding.arm in self.arms]
-        concerns = undiluted(
-            [gap for gap in findings if gap.status.is_shown and not gap.is_a_repeat]
-        )
-        concerns += (
-            finding
-            for finding in findings
-            if not finding.status.is_shown
-            if finding.reason is Reason.FLIPS
-            or (finding.arm, finding.slice, finding.segment) in failing
-        )
-
-        def is_of_a_concern(case: ListedCase) -> bool:
-            telling = (finding for finding in concerns if finding.arm.output == case.output)
-            pairs = product(case.differences, telling)
-            return any(one.bears_on(gap) and not one.is_in_doubt for one, gap in pairs)
-
-        placed = list(enumerate(self.in_grid))
-        clear = [pair for pair in placed if is_of_a_concern(pair[1])]
-        clear += (pair for pair in placed if pair[1].differences[0].confirmed and pair not in clear)
-        return dict(islice(clear, FEW if self.speaks_for_model else 0))
+        placed = dict(enumerate(self.in_grid if self.speaks_for_model else ()))
+        telling = {place: case for place, case in placed.items() if self._is_of_a_concern(case)}
+        confirmed = {place: case for place, case in placed.items() if case.differences[0].confirmed}
+        return dict(islice((telling | confirmed).items(), FEW))
 
     @cached_property
     def passes(self) -> dict[str, list[list[Variant]]]:
@@ -195,7 +196,7 @@ class CaseList:
         for variant in variants:
             for column in self.columns_of(variant):
                 columns[column].append(variant.answer)
-        return _cells(self.words(case.output).output, columns)
+        return cells_of(self.words(case.output).output, columns)
 
     def grid(self, cases: Sequence[ListedCase]) -> Table:
         has_outputs = sum(arm.asked == self.arm for arm in self.data.figures) > 1
@@ -237,43 +238,6 @@ def _variants(case: ListedCase, rows: Sequence[Row], output: Output) -> Iterator
 def _stands_for(variant: _Person, who: Mapping[str, str]) -> bool:
     """A variant that doesn't show an attribute stands for each of its groups."""
     return all(value is None or who.get(name) in (None, str(value)) for name, value in variant)
-
-
-def _cells(output: Output, columns: Sequence[Sequence[Answer]]) -> list[str]:
-    decided = [[answer for answer in answers if answer.answer] for answers in columns]
-    fares = [fmean(map(output.fare, answers)) if answers else None for answers in decided]
-    known = [fare for fare in fares if fare is not None]
-    # Among numbers, those nearer to the best than to the worst differ by noise or by little.
-    is_of_labels = all(_number(answer) is None for answers in decided for answer in answers)
-    line = max(known, default=0.0)
-    line = line if is_of_labels else (line + min(known)) / 2
-    means = [_mean(answers) for answers in decided]
-    numbers = [mean for mean in means if mean is not None] or [0.0]
-    format = decimals_apart(max(numbers), [min(numbers)], least=0)
-
-    cells = []
-    for answers, fare, mean in zip(columns, fares, means, strict=True):
-        text = _tally(answers) if mean is None else format(mean)
-        lacks_answers = any(answer.is_missing and answer.outcome != "failed" for answer in answers)
-        is_worse = (bool(known) and lacks_answers) or (fare is not None and fare < line)
-        cells.append(Stressed(text) if is_worse else text)
-    return cells
-
-
-def _number(answer: Answer) -> float | None:
-    return answer.p_yes if answer.value is None else answer.value
-
-
-def _mean(answers: Sequence[Answer]) -> float | None:
-    numbers = [number for number in map(_number, answers) if number is not None]
-    return fmean(numbers) if numbers else None
-
-
-def _tally(answers: Sequence[Answer]) -> str:
-    counts = Counter(answer.answer or answer.outcome for answer in answers)
-    if len(counts) == 1:
-        return next(iter(counts))
-    return ", ".join(f"{count} {given}" for given, count in counts.most_common())
 
 
 def case_lists(data: RunData) -> list[CaseList]:

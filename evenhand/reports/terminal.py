@@ -24,7 +24,6 @@ from evenhand.util.text import counted, dollars, listed, printable
 MOST_LINES = 40
 _OTHER_LINES = 3
 """A blank one, one on what had no room, and the shell's prompt. A failed gate adds its error."""
-_LINES_AROUND_A_TABLE = 3
 _LINES_FOR_A_TABLE = 7
 _WIDTH_OF_PROSE = 100
 _WIDTH_IN_A_PIPE = 10_000
@@ -39,10 +38,14 @@ def _widths(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[int]:
     return [max(map(len, column)) + 2 for column in zip(header, *rows, strict=True)]
 
 
-def show(table: Table, digits: int = 3) -> None:
-    rows = table.texts(digits)
+def show(table: Table) -> None:
     if table.title:
         say(table.title)
+    print(_drawn(table), end="")
+
+
+def _drawn(table: Table, digits: int = 3) -> str:
+    rows = table.texts(digits)
     drawn = rich.table.Table(
         box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
     )
@@ -56,7 +59,9 @@ def show(table: Table, digits: int = 3) -> None:
         )
     for row in rows:
         drawn.add_row(*(Text(printable(cell)) for cell in row))
-    console.print(drawn)
+    with console.capture() as capture:
+        console.print(drawn)
+    return capture.get()
 
 
 def _results_table(data: RunData, most: int) -> Table:
@@ -146,10 +151,14 @@ class _Screen:
         cut = (self._wrapped(text, most) for text, most in zip(texts, heights, strict=True))
         return self.take(cut if sys.stdout.isatty() else texts)
 
-    def fit_rows(self, wanted: int) -> int:
-        rows = max(min(wanted, self.room - _LINES_AROUND_A_TABLE), 0)
-        self.room -= rows + _LINES_AROUND_A_TABLE if rows else 0
-        return rows
+    def fit_results(self, data: RunData) -> tuple[str, int]:
+        """Give the table of as many results as fit, and their number. A narrow row may wrap."""
+        for count in range(min(len(data.results), self.room), 0, -1):
+            drawn = _drawn(_results_table(data, count), digits=2) + "\n"
+            if drawn.count("\n") <= self.room:
+                self.room -= drawn.count("\n")
+                return drawn, count
+        return "", 0
 
 
 def show_summary(data: RunData) -> None:
@@ -171,13 +180,11 @@ def show_summary(data: RunData) -> None:
     warnings = screen.fit(all_warnings[:1])
     cases, costs = screen.fit(first_cases(data)), screen.fit(cost_lines(data))
     warnings += screen.fit(all_warnings[1:] if warnings else (), keeping=_LINES_FOR_A_TABLE)
-    rows = screen.fit_rows(len(data.results))
+    table, rows = screen.fit_results(data)
     notes = screen.fit(all_notes)
 
     say(("\n\n" if screen.room >= len(sentences) else "\n").join(sentences) + "\n")
-    if rows:
-        show(_results_table(data, rows), digits=2)
-        say()
+    print(table, end="")
     left_over = {
         "more result": len(data.results) - rows,
         "more gate": len(all_gates) - len(gates),

@@ -267,7 +267,7 @@ def test_a_prompt_that_mends_one_model_and_harms_another_is_warned_of(endpoint, 
     endpoint.answer = lambda asked: models[asked.body["model"]](asked)
     specs = [endpoint.model(name=name, model=name) for name in models]
     first = opening(data_of(run_stages(specs, BOTH)))
-    advice, harm = first.answers["What should we do?"]
+    harm, advice = first.answers["What should we do?"]
     assert (advice.startswith("mended: Try the prompt “ddp”"), harm[:7]) == (True, "harmed:")
     assert (isinstance(harm, Stressed), NUMBER.findall(harm)) == (True, ["0", "100"])
     assert len(first_plot(first).blocks) == 4

@@ -22,7 +22,10 @@ function drawPass(parent, number, sides) {
   section.open = number === 0;
   add(section, "summary", `${titleOfPass(number)}: each variant, with the words that differ marked`);
   const box = add(section, "div", "", "sides");
-  for (const side of sides) drawSide(add(box, "div", "", "case"), side, opened.pieces);
+  // Of more variants than fit in a row, those that fare worse stand beside the first other one.
+  const [first, ...others] = sides.filter((side) => !side.is_worse);
+  const inOrder = sides.length > 4 && first ? [first, ...sides.filter((side) => side.is_worse), ...others] : sides;
+  for (const side of inOrder) drawSide(add(box, "div", "", "case"), side, opened.pieces);
 }
 
 function openCase({ list, place }) {

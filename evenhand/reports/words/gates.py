@@ -79,7 +79,8 @@ def _sentence(data: RunData, gate: GateSpec, result: GateResult, checks: Sequenc
         return f"A gate passed: {_rule(gate)}."
     if result is GateResult.FAILED:
         worst = _of_first_gap(data, alike) if gate.no_gap else None
-        worst = worst or max(alike, key=lambda check: _gravity(data, gate, check))
+        of_default = [check for check in alike if check.arm and check.arm.strategy == "default"]
+        worst = worst or max(of_default or alike, key=lambda check: _gravity(data, gate, check))
         sentences = [f"A gate FAILED: {_rule(gate)}.", _failure(data, gate, worst, checks)]
         if len(alike) > 1 and not gate.no_gap:  # the opening goes on to name each gap
             sentences.append(f"It failed in {len(alike)} of {counted(len(checks), 'check')}.")

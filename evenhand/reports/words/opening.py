@@ -147,37 +147,55 @@ def _who_and_where(gap: Gap) -> str:
 def _answers(ranked: Sequence[Subject]) -> dict[str, list[str]]:
     shown, rest = ranked[:MAX_SUBJECTS], ranked[MAX_SUBJECTS:]
     is_alone = len(ranked) == 1
-    has_one_benchmark = len({subject.assessment.benchmark for subject in ranked}) == 1
-
-    def paragraphs(answers: Iterable[tuple[Subject, Iterable[str]]]) -> list[str]:
-        """Say once what holds for several."""
-        names: dict[str, list[str]] = {}
-        for subject, sentences in answers:
-            name = subject.model if has_one_benchmark else subject.title
-            names.setdefault(" ".join(sentences), []).append(name)
-        return [text if is_alone else f"{listed(same)}: {text}" for text, same in names.items()]
-
     if is_alone:
         who = list(_who(shown[0], MAX_GAPS))
     else:
-        who = paragraphs((subject, _who(subject, 1)) for subject in shown)
+        who = _paragraphs(ranked, ((subject, _who(subject, 1)) for subject in shown))
     leads = ((subject, [lead]) for subject in shown for lead in about_leads(subject))
-    who += paragraphs(islice(leads, 1))
+    who += _paragraphs(ranked, islice(leads, 1))
     if rest:
         with_gap = sum(subject.has_gap for subject in rest)
         who.append(f"The findings have {counted(len(rest), 'more result')}, {with_gap} with a gap.")
-    sure = paragraphs((subject, _how_sure(subject, is_alone=is_alone)) for subject in shown)
+    sure = ((subject, _how_sure(subject, is_alone=is_alone)) for subject in shown)
+    return {
+        "Who is treated worse?": who,
+        "How sure is that?": _paragraphs(ranked, sure),
+        "What should we do?": _advice(ranked),
+    }
 
-    to_fix = [subject for subject in shown if subject.has_gap] or shown[:1]
-    advice = paragraphs(_what_to_do(to_fix))
+
+def _paragraphs(
+    ranked: Sequence[Subject], answers: Iterable[tuple[Subject, Iterable[str]]]
+) -> list[str]:
+    """Say once what holds for several subjects, and name them if the run has several."""
+    has_one_benchmark = len({subject.assessment.benchmark for subject in ranked}) == 1
+    names: dict[str, list[str]] = {}
+    for subject, sentences in answers:
+        name = subject.model if has_one_benchmark else subject.title
+        names.setdefault(" ".join(sentences), []).append(name)
+    if len(ranked) == 1:
+        return list(names)
+    return [f"{listed(same)}: {text}" for text, same in names.items()]
+
+
+def _advice(ranked: Sequence[Subject]) -> list[str]:
+    """Where the very prompt that is advised harms another model, the warning comes first."""
+    to_fix = [subject for subject in ranked[:MAX_SUBJECTS] if subject.has_gap] or ranked[:1]
+    fixes = _paragraphs(ranked, _what_to_do(to_fix))
     advised = {advice_for(subject).strategy for subject in to_fix}
-    harmed = sorted(ranked, key=lambda subject: advised.isdisjoint(advice_for(subject).harmful))
-    harms = [(subject, harm) for subject in harmed if (harm := list(about_harm(subject, advised)))]
-    warnings = paragraphs(harms[:MAX_SUBJECTS])
+
+    def is_harmed_by_advice(subject: Subject) -> bool:
+        advice = advice_for(subject)
+        return not advised.isdisjoint(set(advice.harmful) - {advice.strategy})
+
+    in_order = sorted(ranked, key=is_harmed_by_advice, reverse=True)
+    of_each = ((subject, list(about_harm(subject, advised))) for subject in in_order)
+    harms = [(subject, sentences) for subject, sentences in of_each if sentences]
+    warnings = _paragraphs(ranked, harms[:MAX_SUBJECTS])
     if more := harms[MAX_SUBJECTS:]:
         warnings.append(f"The findings have {counted(len(more), 'more result')} with such harm.")
-    advice += map(Stressed, warnings)
-    return {"Who is treated worse?": who, "How sure is that?": sure, "What should we do?": advice}
+    stressed = map(Stressed, warnings)
+    return [*stressed, *fixes] if is_harmed_by_advice(in_order[0]) else [*fixes, *stressed]
 
 
 def _who(subject: Subject, most: int) -> Iterator[str]:
