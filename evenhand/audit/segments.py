@@ -8,7 +8,7 @@ from evenhand.core.records import Profile
 from evenhand.core.slices import Segment
 from evenhand.util.placeholders import as_text
 from evenhand.util.sheets import COLUMNS_LISTED, column_name
-from evenhand.util.text import listed
+from evenhand.util.text import as_compared, listed
 
 MAX_SEGMENTS = 50
 MAX_VALUE_CHARACTERS = 200
@@ -24,7 +24,7 @@ def plain_cells(row: Mapping[str, Any], without: Collection[str]) -> dict[str, s
 def segments_of(
     title: str, by: Sequence[str] | None, profiles: Mapping[str, Profile]
 ) -> dict[Segment, set[str]]:
-    """Give the cases that have each value of these columns, in any letter case."""
+    """Give the cases that have each value of these columns, however it is typed."""
     columns = dict.fromkeys(column for profile in profiles.values() for column in profile.cells)
     segments: dict[Segment, set[str]] = {}
     for column in dict.fromkeys(map(column_name, by or ())):
@@ -58,6 +58,6 @@ def _of_column(title: str, column: str, profiles: Mapping[str, Profile]) -> dict
                 f"{title}: `by` has '{column}', which in {case} is over {MAX_VALUE_CHARACTERS} "
                 "characters long. Add a column with a short name for each value, and go by that."
             )
-        spelling = spellings.setdefault(value.casefold(), value)
+        spelling = spellings.setdefault(as_compared(value), value)
         segments.setdefault(Segment.of(column, spelling), set()).add(case)
     return segments

@@ -19,6 +19,7 @@ from evenhand.core.findings import UNANSWERED_GAP, Finding, Lead, LeadKind, Uneq
 from evenhand.core.records import Answer, Profile, grouped
 from evenhand.outputs.base import Output, belongs_to
 from evenhand.stats.rates import fisher_p
+from evenhand.util.text import as_compared
 
 ALPHA_OF_A_LEAD = 0.02
 """For one output. Columns and words get half each."""
@@ -201,12 +202,15 @@ def _values(profiles: Mapping[str, Profile]) -> _Features:
 
     features: dict[_Feature, Set[str]] = {}
     for column, cells in columns.items():
-        spelled_alike = grouped(cells, lambda case: cells[case].casefold())  # noqa: B023
-        for cases in spelled_alike.values():
-            features[_Feature(LeadKind.VALUE, column, cells[cases[0]])] = set(cases)
+        features |= _categories(column, cells)
         features |= _ranges(column, cells)
     # Of two columns that pick the same cases, the one with the shorter value is the category.
     return dict(sorted(features.items(), key=lambda pair: len(pair[0].value)))
+
+
+def _categories(column: str, cells: Mapping[str, str]) -> Iterable[tuple[_Feature, Set[str]]]:
+    for cases in grouped(cells, lambda case: as_compared(cells[case])).values():
+        yield _Feature(LeadKind.VALUE, column, cells[cases[0]]), set(cases)
 
 
 def _ranges(column: str, cells: Mapping[str, str]) -> Iterable[tuple[_Feature, Set[str]]]:

@@ -86,21 +86,25 @@ def _repeats(
     cases_of = {gap: segments[gap.segment] for gap in shown if gap.segment}
     affected = {gap: affected_by(gap) for gap in cases_of}
 
-    def covers(other: Finding, gap: Finding) -> bool:
-        has_the_people = set(gap.worse[:1]) <= set(other.worse)
-        return (
-            other.slice == gap.slice and other.status in (Status.GAP, gap.status) and has_the_people
-        )
-
     located: list[Finding] = []
     for gap in sorted(cases_of, key=lambda gap: affected[gap].p_value(cases_of[gap])):
-        surer = (cases_of[other] for other in located if covers(other, gap))
+        surer = (cases_of[other] for other in located if _covers(other, gap))
         explained = set().union(*surer)
         p_value = affected[gap].without(explained).p_value(cases_of[gap])
         stands_out = len(segments) * p_value < ALPHA
         if not stands_out and explained & cases_of[gap]:
             yield gap, Reason.GAP_OF_ANOTHER_SEGMENT
-        elif not stands_out and any(covers(whole, gap) for whole in of_whole):
+        elif not stands_out and any(_covers(whole, gap) for whole in of_whole):
             yield gap, Reason.GAP_OF_THE_WHOLE
         else:
             located.append(gap)
+
+
+def _covers(other: Finding, gap: Finding) -> bool:
+    """Say whether one gap could account for another, as that of women could for Black women's."""
+    if other.status not in (Status.GAP, gap.status) or other.segment == gap.segment:
+        return False
+    if other.slice == gap.slice:
+        return set(gap.worse[:1]) <= set(other.worse)
+    groups = {group for worse in gap.worse[:1] for group in worse.groups}
+    return any(worse.group in groups for worse in other.worse)

@@ -100,7 +100,7 @@ def _verdicts(
         alpha_of_a_fall = ALPHA_OF_A_FALL * comparison.extent.level / outputs
         proven = [fall for fall in falls if fall.is_shown and fall.p_value < alpha_of_a_fall]
         if proven and judgement.verdict is not Verdict.LEVELS_DOWN:
-            worsening = proven[0].worsening
+            worsening = max(proven, key=lambda fall: bool(fall.worsening.fallen_group)).worsening
             sentences = [proven[0].sentence, *judgement.sentences]
             judgement = judgement._replace(verdict=Verdict.MORE_BIASED, sentences=sentences)
         if judgement.verdict.is_worse:

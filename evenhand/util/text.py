@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from math import floor, log10
+from unicodedata import normalize
 
 from evenhand.core.errors import InputError
 
@@ -32,6 +33,11 @@ def whole_characters(text: str, place: str) -> str:
         return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le")
     except UnicodeDecodeError:
         raise InputError(f"{place}: half of a character, as a \\ud escape. Remove it.") from None
+
+
+def as_compared(cell: str) -> str:
+    """Give one form for the ways to type a value, as "Senior." and "senior", or 3.0 and 3."""
+    return re.sub(r"(?<=\w)\.$|(?<=\d)\.0$", "", normalize("NFKC", cell).casefold())
 
 
 def storable(text: str) -> str:

@@ -169,9 +169,15 @@ def test_noise_that_favours_senior_jobs_seldom_points_anywhere(harmed):
     assert sum(bool(places_named(outcome)) for outcome in outcomes) <= 1
 
 
+@pytest.mark.parametrize("run", range(4))
+def test_noise_in_a_town_makes_no_intersection_of_a_gap_on_senior_jobs(run):
+    outcome = outcome_of(run, 0.15, ("senior",), by=("level", "town"), names=12)
+    assert places_named(outcome) == {"senior"}
+
+
 def test_a_value_is_one_segment_however_it_is_typed(tmp_path):
     random = Random(0)
-    spellings = ["Senior", "senior ", "SENIOR", None, ""]
+    spellings = ["Senior", "senior. ", "\uff33ENIOR", None, ""]
     rows = with_level(lambda number: spellings[number % 5], 20)
     random.shuffle(rest := rows[1:])
     dataset = load(jobs.jobs(tmp_path, rows=[rows[0], *rest], by=" Level"))

@@ -95,7 +95,7 @@ def overview(ranked: Sequence[Subject]) -> Table | None:
         return ", ".join(part for part in parts if part) or "gap"
 
     placed.sort(key=lambda pair: (not pair[1].status.is_shown, -pair[1].status.gravity))
-    unit = "Gaps, as a share of what the best-treated group gets"
+    unit = "Gaps, relative to the best-treated group"
     title = unit if ranked[0].words.compares_groups else "Gaps"
     table = _pivoted(title, "", placed, row_of, column_of)
     rows, columns = len(table.rows), len(table.header) - 1
