@@ -3,6 +3,7 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -62,6 +63,7 @@ def _without_controls(value: object) -> object:
     return printable(str(value)) if is_text else value
 
 
+@lru_cache(maxsize=10_000)
 def _breakable(text: str) -> Markup:
     """Let a long name break between its parts, since a table would be too wide for it."""
     parts = _BETWEEN_PARTS.split(printable(text))

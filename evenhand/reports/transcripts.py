@@ -15,9 +15,10 @@ from evenhand.storage.store import Row
 from evenhand.util.text import printable
 
 MAX_CASES = 400
-MAX_BYTES = 2_000_000
+MAX_BYTES = 1_500_000
 MAX_VARIANTS = 16
 _CASES_AT_ONCE = 25
+_KINDS_OF_AN_ARM = 20
 
 # A case is a pro and anti pair, a scenario's variants, or one item. Cases are taken in turn from
 # each kind (arm, outcomes, flipped or not), so that a rare kind is never crowded out. A number that
@@ -82,11 +83,12 @@ class Kind(NamedTuple):
 
 def _candidates(data: RunData) -> Iterator[list[Row]]:
     """Yield each case as its answers, arm by arm, which bounds the query's memory."""
-    for row in data.rows("answers", "DISTINCT model, benchmark, strategy, output"):
-        arm = arm_of(row)
+    arms = list(map(arm_of, data.rows("answers", "DISTINCT model, benchmark, strategy, output")))
+    for arm in arms:
+        most = max(MAX_CASES // len(arms), _KINDS_OF_AN_ARM)
         words = data.words(arm)
         shape = words.compares_groups, words.has_pairs
-        answers = data.store.rows(_CASES_OF_AN_ARM, data.run.run_id, *arm, MAX_CASES, *shape)
+        answers = data.store.rows(_CASES_OF_AN_ARM, data.run.run_id, *arm, most, *shape)
         yield from grouped(answers, lambda answer: (answer["slice"], answer["name"])).values()
 
 

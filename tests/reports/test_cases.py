@@ -170,7 +170,8 @@ def test_cases_past_the_room_for_them_keep_their_ids_and_answers(of_graded, monk
     (opened,) = variants.opened_cases(lists)["lists"]
     first, *_, last = (case["passes"][0] for case in opened["cases"])
     assert (len(first["sides"]), last["sides"], len(last["answers"])) == (4, None, 4)
-    assert all(case.id in html(data) for case in listed.cases)
+    page = html(data)
+    assert all(case.id in page for case in listed.cases)
 
 
 def picks_a_white_man(text):
