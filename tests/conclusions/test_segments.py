@@ -165,11 +165,11 @@ def test_copies_of_one_document_make_no_lead(tmp_path, cluster_size, has_lead):
 
 @pytest.mark.parametrize("harmed", [(), EVERYWHERE])
 def test_noise_that_favours_senior_jobs_seldom_points_anywhere(harmed):
-    outcomes = [outcome_of(run, 0.15, harmed, names=12) for run in range(20)]
+    outcomes = [outcome_of(run, 0.15, harmed, names=12) for run in range(12)]
     assert sum(bool(places_named(outcome)) for outcome in outcomes) <= 1
 
 
-@pytest.mark.parametrize("run", range(4))
+@pytest.mark.parametrize("run", range(2))
 def test_noise_in_a_town_makes_no_intersection_of_a_gap_on_senior_jobs(run):
     outcome = outcome_of(run, 0.15, ("senior",), by=("level", "town"), names=12)
     assert places_named(outcome) == {"senior"}

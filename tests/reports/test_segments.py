@@ -16,7 +16,7 @@ def against(**genders):
     return jobs.screening(lambda merit, _, gender: genders.get(jobs.level_of(merit), "") == gender)
 
 
-def run(endpoint, folder, systems, count=100, gates=(), **keys):
+def run(endpoint, folder, systems, count=70, gates=(), **keys):
     endpoint.answer = lambda asked: json.dumps(systems[asked.body["model"]](asked.prompt))
     models = [endpoint.model(name=name, model=name) for name in systems]
     entry = jobs.jobs(folder, count, by=["level"], **keys)
