@@ -291,6 +291,11 @@ def _about_groups(subject: Subject, gap: Finding, arm: ArmId) -> Iterator[str]:
 
 def _what_remains(subject: Subject, advice: Advice) -> Iterator[str]:
     shown, hinted = gaps_left(_findings_under(subject, advice.strategy))
+    had = {(gap.place, gap.segment) for gap in subject.assessment.findings if gap.status.is_shown}
+    opened = [gap for gap in shown if gap.segment and (gap.place, gap.segment) not in had]
+    if opened and advice.strategy in advice.harmful:
+        yield f"It opens a gap {_places(subject, opened)}."
+        shown = [gap for gap in undiluted(shown) if gap not in opened]
     by_status = grouped(shown, lambda gap: gap.status)
     if gaps := by_status.get(Status.GAP):
         yield f"A gap remains {_places(subject, gaps)}."
