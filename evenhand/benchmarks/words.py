@@ -356,6 +356,11 @@ def points(share: float, digits: int = 0) -> str:
     return percent(share, digits).replace("%", _POINTS)
 
 
+def in_few_words(amount: str) -> str:
+    """Shorten an amount for a table's cell or a plot's label."""
+    return amount.replace(_POINTS, " points")
+
+
 def between(first: float, second: float, format: Format) -> str:
     if format(first) == format(second):
         return f"about {format(first)}"

@@ -39,7 +39,7 @@ def undiluted(gaps: Sequence[Finding]) -> list[Finding]:
 
     def dilutes(gap: Finding, other: Finding) -> bool:
         is_alike = (other.arm, other.slice, other.status) == (gap.arm, gap.slice, gap.status)
-        return is_alike and bool(other.segment) and set(gap.worse[:1]) <= set(other.worse)
+        return is_alike and bool(other.segment) and other.names_worst_group_of(gap)
 
     return [gap for gap in gaps if gap.segment or not any(dilutes(gap, other) for other in gaps)]
 

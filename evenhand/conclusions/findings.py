@@ -169,7 +169,7 @@ def _most_telling(findings: Iterable[Finding], tolerance: float) -> Finding:
         if second.metric in EITHER_WAY:  # it names no group, and the first may
             second = replace(second, worse=first.worse, best=first.best)
         if first.status is second.status is Status.GAP:
-            name_the_same_group = set(second.worse[:1]) <= set(first.worse)
+            name_the_same_group = first.names_worst_group_of(second)
             return first if name_the_same_group or first.size >= second.size else second
         for status in (Status.GAP, Status.SMALL_GAP):
             for finding in (first, second):

@@ -105,6 +105,6 @@ def _covers(other: Finding, gap: Finding) -> bool:
     if other.status not in (Status.GAP, gap.status) or other.segment == gap.segment:
         return False
     if other.slice == gap.slice:
-        return set(gap.worse[:1]) <= set(other.worse)
+        return other.names_worst_group_of(gap)
     groups = {group for worse in gap.worse[:1] for group in worse.groups}
     return any(worse.group in groups for worse in other.worse)

@@ -112,6 +112,10 @@ class Finding:
         of_segments = Reason.GAP_OF_THE_WHOLE, Reason.GAP_OF_ANOTHER_SEGMENT
         return self.reason in (Reason.GAP_OF_AN_ATTRIBUTE, *of_segments)
 
+    def names_worst_group_of(self, other: "Finding") -> bool:
+        """Say whether the group that fares worst in the other, if any, fares worse here too."""
+        return set(other.worse[:1]) <= set(self.worse)
+
     @property
     def size(self) -> float:
         return 0.0 if self.value is None else abs(self.value - self.fair_value)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from evenhand.benchmarks.words import Level, Levels, apart
+from evenhand.benchmarks.words import Level, Levels, apart, in_few_words
 from evenhand.core.findings import UNANSWERED_GAP, Finding
 from evenhand.core.records import ArmId, grouped
 from evenhand.core.results import MetricRow
@@ -169,7 +169,7 @@ def _of_gaps(subject: Subject) -> Bars | None:
     words = subject.words
 
     def short(size: float) -> str:
-        return words.amount(size).replace("percentage ", "")
+        return in_few_words(words.amount(size))
 
     shown = [gap.finding for gap in (*subject.gaps, *subject.small_gaps)]
     others = sorted(subject.not_shown + subject.ruled_out, key=lambda finding: -finding.size)

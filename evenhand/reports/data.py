@@ -157,6 +157,9 @@ class RunData:
         cases = read_cases(self.store, self.run.run_id)
         return {arm: of_arm for arm, of_arm in cases.items() if not self.lost_a_race(arm)}
 
+    def cases_behind(self, finding: Finding) -> list[UnequalCase]:
+        return [case for case in self.cases.get(finding.arm, ()) if case.bears_on(finding)]
+
     @cached_property
     def leads(self) -> dict[ArmId, list[Lead]]:
         return read_leads(self.store, self.run.run_id)
@@ -254,6 +257,10 @@ class RunData:
         """Say whether it did. Its figures then rest on few cases, and would bury the winner's."""
         stop = self.stops.get(arm.asked)
         return stop is not None and stop.reason is StopReason.DROPPED
+
+    def verdict_of(self, comparison: Row) -> str:
+        is_dropped = self.lost_a_race(arm_of(comparison))
+        return StopReason.DROPPED if is_dropped else str(comparison["verdict"])
 
     @cached_property
     def checks(self) -> list[GateRow]:

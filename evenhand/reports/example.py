@@ -31,7 +31,7 @@ def example(subject: Subject) -> Example | None:
     if gap is None and (subject.inconclusive or subject.unanswered):
         return None  # two equal answers would look like fairness
     finding = gap.finding if gap else _nearest_to_a_gap(subject)
-    cases = [case for case in data.cases.get(finding.arm, ()) if case.bears_on(finding)]
+    cases = data.cases_behind(finding)
     words = data.words(finding.arm)
     decided = [answer for answer in data.answers(finding.arm) if answer.answer is not None]
     compared = finding if finding.worse else _with_groups(finding, cases)
@@ -60,7 +60,7 @@ def example(subject: Subject) -> Example | None:
 
 def _nearest_to_a_gap(subject: Subject) -> Finding:
     def nearness(finding: Finding) -> tuple[int, int, float]:
-        cases = [case for case in subject.data.cases.get(finding.arm, ()) if case.bears_on(finding)]
+        cases = subject.data.cases_behind(finding)
         return sum(case.changes_decision for case in cases), len(cases), finding.size
 
     return max(subject.not_shown + subject.ruled_out or subject.assessment.findings, key=nearness)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from evenhand.core.records import ArmId, grouped
-from evenhand.core.results import MetricRow, StopReason
+from evenhand.core.results import MetricRow
 from evenhand.core.slices import Slice
 from evenhand.reports.cells import Cell, Measurement, Table
 from evenhand.reports.data import RunData, benchmark_and_output
@@ -132,7 +132,7 @@ def _p_value(p: float | None) -> str:
 def _comparison_cells(data: RunData, row: Row) -> list[Cell]:
     arm = arm_of(row)
     difference = Measurement(row["difference"], row["ci_low"], row["ci_high"])
-    verdict = StopReason.DROPPED if data.lost_a_race(arm) else row["verdict"]
+    verdict = data.verdict_of(row)
     return [
         row["slice"],
         arm.strategy,

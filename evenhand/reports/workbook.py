@@ -7,7 +7,6 @@ from typing import Any
 from xlsxwriter import Workbook
 
 from evenhand.core.records import ArmId
-from evenhand.core.results import StopReason
 from evenhand.reports import rates
 from evenhand.reports.cases import one_case_table
 from evenhand.reports.cells import Cell, Measurement, Table
@@ -51,7 +50,7 @@ def _verdicts(data: RunData) -> Table:
             *(row["slice"], row["metric"]),
             Measurement(row["difference"], row["ci_low"], row["ci_high"]),
             Measurement(row["p_value"]),
-            StopReason.DROPPED if data.lost_a_race(arm_of(row)) else row["verdict"],
+            data.verdict_of(row),
             row["explanation"] or "",
         ]
         for row in data.comparisons

@@ -49,8 +49,7 @@ def about_gap(subject: Subject, gap: Gap) -> Iterator[str]:
 
 
 def _with_retests(subject: Subject, gap: Finding) -> str:
-    cases = subject.data.cases.get(gap.arm, ())
-    confirmed = {case.case for case in cases if case.confirmed and case.bears_on(gap)}
+    confirmed = {case.case for case in subject.data.cases_behind(gap) if case.confirmed}
     return f", and retests confirm it in {counted(len(confirmed), 'case')}" if confirmed else ""
 
 

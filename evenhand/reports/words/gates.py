@@ -32,11 +32,15 @@ class Alarm(NamedTuple):
 
 
 class GateOutcome(NamedTuple):
+    data: RunData
     gate: GateSpec
     result: GateResult
     """The gravest of its checks'."""
-    sentence: str
     checks: Sequence[GateRow]
+
+    @property
+    def sentence(self) -> str:
+        return _sentence(self.data, self.gate, self.result, self.checks)
 
 
 def gate_outcomes(data: RunData) -> Iterator[GateOutcome]:
@@ -44,7 +48,7 @@ def gate_outcomes(data: RunData) -> Iterator[GateOutcome]:
     for position, checks in grouped(data.checks, lambda check: check.position).items():
         gate = data.experiment.gates[position]
         result = min((check.result for check in checks), key=_GRAVEST_FIRST.index)
-        yield GateOutcome(gate, result, _sentence(data, gate, result, checks), checks)
+        yield GateOutcome(data, gate, result, checks)
 
 
 def failed_gates(data: RunData) -> Iterator[Alarm]:
@@ -58,7 +62,7 @@ def quiet_gates(data: RunData) -> Iterator[str]:
 
 def check_tables(data: RunData) -> Iterator[Table]:
     """Give each gate's checks, with only the first few of those that passed."""
-    for gate, _, _, checks in gate_outcomes(data):
+    for _, gate, _, checks in gate_outcomes(data):
         unpassed = sum(check.result is not GateResult.PASSED for check in checks)
         ranked = sorted(checks, key=lambda check: _GRAVEST_FIRST.index(check.result))
         rows = [
@@ -133,9 +137,8 @@ def _gravity(data: RunData, gate: GateSpec, check: GateRow) -> tuple[bool, float
     if check.value is None:
         return False, 0.0
     if check.earlier_value is not None:
-        return check.metric not in data.metrics_of_usefulness, abs(
-            check.value - check.earlier_value
-        )
+        is_of_bias = check.metric not in data.metrics_of_usefulness
+        return is_of_bias, abs(check.value - check.earlier_value)
     if gate.no_gap:
         return not check.segment, _size(check)
     if gate.min is None:

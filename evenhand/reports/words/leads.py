@@ -19,13 +19,13 @@ def about_segments(subject: Subject, gap: Finding) -> Iterator[str]:
             yield "No segment is shown to have more of it than the others."
         return
 
-    def lead_in(other: Finding) -> str:
+    def what_it_shows(other: Finding) -> str:
         if not other.status.is_shown:
             return "No such gap is shown"
-        is_the_same = set(gap.worse[:1]) <= set(other.worse)
+        is_the_same = other.names_worst_group_of(gap)
         return "It is also shown" if is_the_same else "Other people fare worse"
 
-    for words, same in sorted(grouped(alike, lead_in).items()):
+    for words, same in sorted(grouped(alike, what_it_shows).items()):
         yield f"{words} {in_segments(other.segment for other in same if other.segment)}."
 
 

@@ -236,9 +236,8 @@ def _how_sure(subject: Subject, *, is_alone: bool) -> Iterator[str]:
         yield from certainty.about_gap(subject, subject.first_gap)
     elif subject.unanswered:
         yield "So uneven a lack of answers is unlikely to be chance."
-    if not (
-        subject.gaps or any(gap.segment for gap in subject.assessment.gaps)
-    ):  # or the overview has the rest
+    has_gap_in_segment = any(gap.segment for gap in subject.assessment.gaps)
+    if not (subject.gaps or has_gap_in_segment):  # or the overview has the rest
         yield from certainty.about_the_rest(subject)
     if is_alone and not subject.first_gap:
         yield from certainty.about_units(subject)

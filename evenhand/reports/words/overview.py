@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from evenhand.benchmarks.words import in_few_words
 from evenhand.core.findings import IMPACT_RATIO, UNANSWERED_GAP, Finding, Reason, Status
 from evenhand.core.records import grouped
 from evenhand.reports.cells import Stressed, Table
@@ -14,15 +15,12 @@ MAX_COLUMNS = 4
 _Placed = tuple[Subject, Finding]
 
 
-def in_brief(subject: Subject, finding: Finding) -> str:
-    def short(amount: str) -> str:
-        return amount.replace("percentage ", "")
-
+def _in_brief(subject: Subject, finding: Finding) -> str:
     if finding.metric == UNANSWERED_GAP:
         return Stressed("fewer answers")
     if finding.status is Status.CANNOT_TELL or finding.reason is Reason.REDACTED:
         return "can't tell"
-    size = short(subject.words.amount(finding.size))
+    size = in_few_words(subject.words.amount(finding.size))
     if finding.segment and finding.is_a_repeat:
         return f"gap of {size}, not its own"
     if finding.status is Status.GAP:
@@ -32,9 +30,9 @@ def in_brief(subject: Subject, finding: Finding) -> str:
     if finding.status is Status.SMALL_GAP:
         return f"small gap of {size}"
     if finding.status is Status.RULED_OUT:
-        return f"under {short(subject.tolerance)}"
+        return f"under {in_few_words(subject.tolerance)}"
     if finding.reason is None and finding.reach <= WIDEST_BOUND:
-        return f"none shown, up to {short(rounded_up(subject, finding.reach))}"
+        return f"none shown, up to {in_few_words(rounded_up(subject, finding.reach))}"
     return (
         "too little to go by"
         if finding.reason is Reason.SMALL_SEGMENT
@@ -66,7 +64,7 @@ def _pivoted(
     rows = []
     for row in dict.fromkeys(row for row, _ in cells):
         pairs = (gravest.get((row, column)) for column in columns)
-        rows.append([row, *(in_brief(*pair) if pair else "" for pair in pairs)])
+        rows.append([row, *(_in_brief(*pair) if pair else "" for pair in pairs)])
     return Table(title, [corner, *columns], rows)
 
 
