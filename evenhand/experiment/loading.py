@@ -33,7 +33,7 @@ def _keep_as_typed(node: yaml.Node, depth: int = 3) -> None:
                 _keep_as_typed(part, depth - 1)
 
 
-def _without_guesses(first: str, rules: list[Any]) -> list[Any]:
+def _without_guesses(first: str | None, rules: list[Any]) -> list[Any]:
     """Drop PyYAML's guesses at booleans and dates, for values with this first character."""
     if first in ("t", "T", "f", "F"):
         return rules  # true and false stay
