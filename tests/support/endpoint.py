@@ -3,6 +3,7 @@
 import asyncio
 import json
 import math
+import socket
 import threading
 import time
 from contextlib import suppress
@@ -53,6 +54,7 @@ class Endless:
 
 
 RESET = object()
+STEPS_TO_ACCEPT = 3
 
 
 @dataclass
@@ -258,11 +260,19 @@ class Endpoint:
             app.router.add_delete(path, self._delete)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        await web.SockSite(self._runner, self._listener, backlog=1024).start()
         return f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
 
+    async def _stop(self):
+        # asyncio leaks a connection that it has accepted but not yet set up when its server closes.
+        self._loop.remove_reader(self._listener)
+        for _ in range(STEPS_TO_ACCEPT):
+            await asyncio.sleep(0)
+        await self._runner.cleanup()
+
     def close(self):
-        self._call(self._runner.cleanup())
+        self._call(self._stop())
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
