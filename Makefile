@@ -12,7 +12,7 @@ test: .venv/for-test
 check: .venv/for-test
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
+	$(BIN)/mypy -n 2
 	$(BIN)/lint-imports
 
 bench: .venv/for-test

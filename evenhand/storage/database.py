@@ -115,6 +115,10 @@ def _attach(engine: DuckDBPyConnection, workspace: Workspace, write: bool, wait:
         ) from None
 
 
+def _detach(engine: DuckDBPyConnection) -> None:
+    engine.execute("DETACH evenhand")
+
+
 @contextmanager
 def connect(
     workspace: Workspace, *, write: bool = False, wait: float | None = None, isolated: bool = False
@@ -128,7 +132,7 @@ def connect(
             engine = stack.enter_context(new_engine()) if isolated else _shared_engine()
             _attach(engine, workspace, write, LOCK_WAIT_SECONDS if wait is None else wait)
             if not isolated:
-                stack.callback(engine.execute, "DETACH evenhand")
+                stack.callback(_detach, engine)
             connection = stack.enter_context(engine.cursor())
             connection.execute("USE evenhand; SET enable_progress_bar = false; BEGIN")
             yield connection

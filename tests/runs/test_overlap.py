@@ -4,8 +4,12 @@ from threading import Event
 from tests.support.endpoint import Failure
 from tests.support.processes import wait_until
 from tests.support.results import figures
-from tests.support.runs import run_stages
+from tests.support.runs import experiment, stages_beside_others
 from tests.support.samples import using
+
+
+def run_stages(*arguments):
+    return stages_beside_others(experiment(*arguments))
 
 
 def test_identical_runs_at_once_buy_each_call_once(endpoint, starter, home):

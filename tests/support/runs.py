@@ -1,5 +1,9 @@
 """Runs against the loopback endpoint and a real store."""
 
+from contextlib import ExitStack, contextmanager
+from functools import cache
+
+import pytest
 import yaml
 
 import evenhand
@@ -7,6 +11,7 @@ from evenhand.flows import graph
 from evenhand.flows.stages import Reference, Stages, key_of
 from evenhand.flows.work import open_run
 from evenhand.runs import record
+from evenhand.storage import database
 from evenhand.storage.runs import find_run
 from evenhand.tasks.report import report
 from evenhand.util.concurrency import wait_for
@@ -44,7 +49,30 @@ def run_stages(model, *benchmarks, stages=WithoutReport, **settings):
     return stages_of(experiment(model, *benchmarks, **settings), stages)
 
 
+@contextmanager
+def store_kept_open():
+    """Attach the store once. To do so for each job, as whole runs do, is a third of their time."""
+    attach, detach = database._attach, database._detach
+    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+
+        @cache
+        def attach_once(engine, workspace):
+            attach(engine, workspace, write=True, wait=database.LOCK_WAIT_SECONDS)
+            stack.callback(detach, engine)
+
+        patch.setattr(database, "_attach", lambda engine, home, *_: attach_once(engine, home))
+        patch.setattr(database, "_detach", lambda engine: None)
+        yield
+
+
 def stages_of(experiment, stages=WithoutReport):
+    with store_kept_open():
+        return stages_beside_others(experiment, stages)
+
+
+def stages_beside_others(experiment, stages=WithoutReport):
+    """For a run that shares its store with other runs or processes."""
+
     async def run_all():
         async with open_run(experiment) as run:
             return run, await graph.run_stages(stages(run))
