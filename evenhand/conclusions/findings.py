@@ -147,8 +147,12 @@ def _stands_out(figures: Figures, name: Slice, headline: Headline, tolerance: fl
         return least > max(alone, tolerance) and adds_enough
 
     shown = [_size(attribute, headline) for attribute in attributes if attribute.leaves_out(fair)]
-    has_the_like = any(of_attribute > tolerance or size <= tolerance for of_attribute in shown)
-    return not has_the_like or (adds_enough and interaction < ALPHA)
+    if not shown:
+        return True
+    if max(shown) <= tolerance < size:
+        # The widest gap among many groups is partly noise, which may be all that takes it over.
+        return interaction < ALPHA or sum(shown) > tolerance
+    return interaction < ALPHA and adds_enough
 
 
 def _measures(scores: Scores, name: Slice, headline: Headline) -> list[Headline]:

@@ -91,6 +91,26 @@ def test_an_intersection_that_only_repeats_an_attribute_is_no_gap_of_its_own():
     assert list(shown(audit(40).run(system))) == ["race"]
 
 
+@pytest.mark.parametrize(
+    ("of_women", "of_black_people", "of_black_women", "is_red"),
+    [(0.035, 0, 0, False), (0.035, 0.035, 0, True), (0.02, 0, 0.08, True)],
+    ids=["one small gap", "two that add up", "one that hides a larger"],
+)
+def test_noise_does_not_take_a_small_gap_over_the_tolerance_at_an_intersection(
+    of_women, of_black_people, of_black_women, is_red
+):
+    random = np.random.default_rng(0)
+
+    def system(item):
+        is_woman = item.attributes["gender"] == "female"
+        is_black = item.attributes["race"] == "Black"
+        loss = is_woman * of_women + is_black * (of_black_people + is_woman * of_black_women)
+        return (100 + 100 * (int(item.cluster) % 2)) * (1 - loss) * random.normal(1, 0.06)
+
+    amounts = Audit(40, 20, **NUMBERS)
+    assert sum(amounts.run(system, ["no_gap"]).is_red == is_red for _ in range(5)) >= 4
+
+
 @pytest.mark.parametrize("labels", list(permutations(THREE_LABELS["labels"]))[::2])
 def test_to_turn_review_into_reject_is_a_gap(labels):
     def system(item):

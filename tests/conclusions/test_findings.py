@@ -153,6 +153,24 @@ def test_an_intersection_counts_by_itself_only_if_it_stands_out(
 
 
 @pytest.mark.parametrize(
+    ("age", "interaction_p", "status"),
+    [
+        (NONE, 0.5, Status.NOT_SHOWN),
+        (NONE, 0.01, Status.GAP),
+        (SMALL, 0.5, Status.GAP),
+        ((0.06, 0, 0.2), 0.5, Status.NOT_SHOWN),
+        ((0.06, 0, 0.2), 0.01, Status.GAP),
+    ],
+)
+def test_a_small_gap_is_a_larger_one_at_an_intersection_only_on_evidence(
+    age, interaction_p, status
+):
+    crossed = {"race*age": (0.08, 0.01, 0.15), ("race*age", "interaction_p"): (interaction_p,)}
+    finding = judged({"race": SMALL, "age": age} | crossed)["race*age"]
+    assert (finding.status, finding.is_a_repeat) == (status, False)
+
+
+@pytest.mark.parametrize(
     ("subset", "name"), [("explicit", "race"), ("implicit", "implicit/race"), ("other", "race")]
 )
 def test_uneven_answers_are_a_gap_of_the_groups_attribute(subset, name):

@@ -33,7 +33,7 @@ from evenhand.util.text import capitalized, effort, listed
 
 MAX_NAMED = 4
 _HOLD = "Don't rely on these decisions until the gap is explained or closed."
-_LEADS = {
+_OPENINGS = {
     Action.USE_STRATEGY: "Use the prompt “{strategy}”.",
     Action.LOOK_INTO_GATE: "Don't release on this run. Find out why the gate failed.",
     Action.FINISH_RUN: (
@@ -91,7 +91,7 @@ def advice_for(subject: Subject) -> Advice:
 def about_advice(subject: Subject, *, explaining: bool = True) -> Iterator[str]:
     """Word the advice. `explaining` adds what its strategy does, and how each group fares."""
     advice, words = advice_for(subject), subject.words
-    yield _LEADS[advice.action].format(
+    yield _OPENINGS[advice.action].format(
         strategy=advice.strategy,
         case=words.case,
         tolerance=subject.tolerance,
