@@ -270,6 +270,10 @@ class Endpoint:
         for _ in range(STEPS_TO_ACCEPT):
             await asyncio.sleep(0)
         await self._runner.cleanup()
+        delayed = asyncio.all_tasks() - {asyncio.current_task()}  # for clients that have left
+        for task in delayed:
+            task.cancel()
+        await asyncio.gather(*delayed, return_exceptions=True)
 
     def close(self):
         self._call(self._stop())
