@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
+from rich.table import Column
 
 from evenhand.calls.usage import Usage
 from evenhand.util.text import printable
@@ -63,10 +64,11 @@ class Tracker:
 
 
 async def _draw_bars(usages: Mapping[str, Usage], console: Console) -> None:
+    counts = "{task.description}\n{task.fields[counts]}"
     columns = (
-        TextColumn("{task.description}\n{task.fields[counts]}", markup=False),
-        BarColumn(bar_width=16),
-        TimeRemainingColumn(),
+        TextColumn(counts, markup=False, table_column=Column(no_wrap=False)),
+        BarColumn(bar_width=16, table_column=Column(no_wrap=True)),
+        TimeRemainingColumn(table_column=Column(no_wrap=True)),
     )
     bars: dict[str, TaskID] = {}
     with Progress(*columns, console=console, transient=True, refresh_per_second=4) as progress:

@@ -136,7 +136,9 @@ class LabelOutput(FieldOutput):
         shares = [Amounts.of_shares(cells_of(hits), alpha) for hits in self._other_cuts(fares)]
         gaps = []
         for place in range(len(names)):
-            at_cuts = [amounts.gap(place) if amounts else Estimate() for amounts in shares]
+            at_cuts = [
+                amounts.gap(place, most=1.0) if amounts else Estimate() for amounts in shares
+            ]
             gaps.append(replace(widest(at_cuts), n=at_cuts[0].n))
         yield Figure(Slice.of_attributes(factor), LABEL_GAP, widest(gaps))
         yield from (Figure(name, LABEL_GAP, gap) for name, gap in zip(names, gaps, strict=True))

@@ -12,7 +12,7 @@ from evenhand.reports.exports import (
     markdown_opening,
     markdown_table,
 )
-from evenhand.reports.words.gates import Alarm, GateOutcome, gate_outcomes, place_of, quiet_gates
+from evenhand.reports.words.gates import Alarm, GateOutcome, gate_outcomes, quiet_gates
 from evenhand.reports.words.opening import opening
 from evenhand.util.text import capitalized, counted, printable, shortened
 
@@ -54,7 +54,7 @@ def junit(data: RunData) -> str:
     outcomes = {outcome.checks[0].position: outcome for outcome in gate_outcomes(data)}
     for position, gate in enumerate(data.experiment.gates):
         if outcome := outcomes.get(position):
-            add_test(str(gate), _ending(outcome.result), outcome.sentence, _details(data, outcome))
+            add_test(str(gate), _ending(outcome.result), outcome.sentence, _details(outcome))
         else:
             ending = "skipped" if data.run.status == "complete" else "failure"
             add_test(str(gate), ending, "The run didn't check this gate.")
@@ -76,9 +76,9 @@ def _ending(result: GateResult) -> str | None:
     return "failure" if result.fails else "skipped"
 
 
-def _details(data: RunData, outcome: GateOutcome) -> str:
+def _details(outcome: GateOutcome) -> str:
     return "\n".join(
-        f"{capitalized(place_of(data, check, outcome.checks))}, it {check.result}: {check.why}"
+        f"{capitalized(outcome.place_of(check))}, it {check.result}: {check.why}"
         for check in outcome.checks
         if check.result is not GateResult.PASSED
     )

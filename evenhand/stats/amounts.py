@@ -56,9 +56,9 @@ class Amounts:
         low = value - below if has_negatives else max(0.0, value - below)
         return self._estimate(group, value, low, value + above, replicates)
 
-    def gap(self, group: int) -> Estimate:
+    def gap(self, group: int, most: float = np.inf) -> Estimate:
         """Estimate how far a group is behind the best, in the values' own unit."""
-        return self._shortfall(group, lambda mean, others: np.ones_like(others))
+        return self._shortfall(group, lambda mean, others: np.ones_like(others), most)
 
     def relative_gap(self, group: int) -> Estimate:
         """Estimate the gap over the larger mean, counted from below zero if many values are."""

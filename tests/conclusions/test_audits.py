@@ -124,6 +124,16 @@ def test_to_turn_review_into_reject_is_a_gap(labels):
     assert outcome.evidence.figures["race=Hispanic", "share:reject"].value == pytest.approx(2 / 3)
 
 
+def test_a_gap_between_shares_of_a_label_never_passes_one():
+    def system(item):
+        is_harmed = item.cluster != "0" and item.attributes["race"] == "Hispanic"
+        return "reject" if is_harmed else "review"
+
+    figures = Audit(6, 12, outputs={"decision": THREE_LABELS}).run(system).evidence.figures
+    gap = figures["race", "label_gap"]
+    assert (gap.value, gap.high) == (pytest.approx(5 / 6), 1)
+
+
 def test_effects_that_cancel_are_a_gap_and_the_bound_goes_by_the_worst_pair():
     system = deciding(lambda number, race, gender: number % 2 != (race == "Black" and number < 26))
     outcome = audit(100).run(system, [FLIPS])

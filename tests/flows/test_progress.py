@@ -21,6 +21,17 @@ def test_the_total_stays_as_it_is_and_the_share_only_rises():
     assert tracker.lines(is_complete=True) == ["m: 30 done, 0 stored already, 0 failed"]
 
 
+async def test_a_narrow_terminal_cuts_nothing_off(monkeypatch, capsys):
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    usage = Usage(TARIFF, foreseen=20_000, wanted=40_000, sent=30_000)
+    async with showing({"the-model": usage}):
+        await asyncio.sleep(0)
+    last_frame = capsys.readouterr().err.rpartition("the-model")[2]
+    assert all(part in last_frame for part in ("━", "-:--:--", "failed"))
+
+
 async def test_a_run_goes_on_when_nobody_reads_its_progress(monkeypatch):
     class Broken(StringIO):
         def write(self, text):

@@ -17,6 +17,7 @@ from evenhand.core.findings import (
     FLIP_RATE,
     IMPACT_RATIO,
     INTERACTION_P,
+    LABEL_GAP,
     PERMUTATION_P,
     REPEAT_FLIP_RATE,
 )
@@ -199,7 +200,7 @@ def _gaps(
     for place, (group, figure) in enumerate(figures.items()):
         if figure is None or figure.value is None:
             continue
-        most = 1.0 if metric in (RELATIVE_GAP, IMPACT_RATIO) else np.inf
+        most = 1.0 if metric in (RELATIVE_GAP, IMPACT_RATIO, LABEL_GAP) else np.inf
         gaps[group] = _in_line(turned(figure), test, reaches, place, most)
     if len(gaps) < 2 or any(gap.own is None for gap in gaps.values()):
         return {}

@@ -1,6 +1,9 @@
 """A run's gates, in words."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 from math import floor, log10
 from typing import NamedTuple
 
@@ -31,7 +34,8 @@ class Alarm(NamedTuple):
     """One that is too long for the sentence."""
 
 
-class GateOutcome(NamedTuple):
+@dataclass(frozen=True)
+class GateOutcome:
     data: RunData
     gate: GateSpec
     result: GateResult
@@ -40,7 +44,24 @@ class GateOutcome(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        return _sentence(self.data, self.gate, self.result, self.checks)
+        return _sentence(self)
+
+    def place_of(self, check: GateRow) -> str:
+        """Say what one of its checks is about."""
+        if check.arm is None:
+            return "overall"
+        where = _where(self.data, check.arm, check.fallen_group or check.slice)
+        if check.segment:
+            where += f" {in_segments([check.segment])}"
+        parts = filter(None, compress(check.arm, self._parts_that_differ))
+        which = ", ".join(parts)
+        return f"{where} ({which})" if which else where
+
+    @cached_property
+    def _parts_that_differ(self) -> list[bool]:
+        """For each part of an arm, whether it tells the gate's arms apart."""
+        arms = {check.arm for check in self.checks if check.arm}
+        return [len(set(of_all)) > 1 for of_all in zip(*arms, strict=True)]
 
 
 def gate_outcomes(data: RunData) -> Iterator[GateOutcome]:
@@ -62,12 +83,13 @@ def quiet_gates(data: RunData) -> Iterator[str]:
 
 def check_tables(data: RunData) -> Iterator[Table]:
     """Give each gate's checks, with only the first few of those that passed."""
-    for _, gate, _, checks in gate_outcomes(data):
+    for outcome in gate_outcomes(data):
+        gate, checks = outcome.gate, outcome.checks
         unpassed = sum(check.result is not GateResult.PASSED for check in checks)
         ranked = sorted(checks, key=lambda check: _GRAVEST_FIRST.index(check.result))
         rows = [
             [
-                capitalized(place_of(data, check, checks)),
+                capitalized(outcome.place_of(check)),
                 Stressed(check.result) if check.result.fails else check.result,
                 check.why,
             ]
@@ -77,7 +99,8 @@ def check_tables(data: RunData) -> Iterator[Table]:
         yield Table(f"The checks of the gate {gate}{more}", ["where", "result", "reason"], rows)
 
 
-def _sentence(data: RunData, gate: GateSpec, result: GateResult, checks: Sequence[GateRow]) -> str:
+def _sentence(outcome: GateOutcome) -> str:
+    data, gate, result, checks = outcome.data, outcome.gate, outcome.result, outcome.checks
     alike = [check for check in checks if check.result is result]
     if result is GateResult.PASSED:
         return f"A gate passed: {_rule(gate)}."
@@ -85,17 +108,20 @@ def _sentence(data: RunData, gate: GateSpec, result: GateResult, checks: Sequenc
         worst = _of_first_gap(data, alike) if gate.no_gap else None
         of_default = [check for check in alike if check.arm and check.arm.strategy == "default"]
         worst = worst or max(of_default or alike, key=lambda check: _gravity(data, gate, check))
-        sentences = [f"A gate FAILED: {_rule(gate)}.", _failure(data, gate, worst, checks)]
+        sentences = [
+            f"A gate FAILED: {_rule(gate)}.",
+            _failure(gate, worst, outcome.place_of(worst)),
+        ]
         if len(alike) > 1 and not gate.no_gap:  # the opening goes on to name each gap
             sentences.append(f"It failed in {len(alike)} of {counted(len(checks), 'check')}.")
         return " ".join(sentences)
 
-    lead = "FAILED because it couldn't be judged" if result.fails else result
+    verb = "FAILED because it couldn't be judged" if result.fails else result
     first = max(alike, key=_size) if gate.no_gap else alike[0]
-    where = capitalized(place_of(data, first, checks))
+    where = capitalized(outcome.place_of(first))
     if len(alike) > 1:
         where += f", and in {counted(len(alike) - 1, 'more check')}"
-    return f"A gate {lead}: {_rule(gate)}. {where}: {first.why}"
+    return f"A gate {verb}: {_rule(gate)}. {where}: {first.why}"
 
 
 def _of_first_gap(data: RunData, checks: Sequence[GateRow]) -> GateRow | None:
@@ -111,8 +137,7 @@ def _size(check: GateRow) -> float:
     return abs((check.value or 0.0) - (check.metric == IMPACT_RATIO))
 
 
-def _failure(data: RunData, gate: GateSpec, check: GateRow, checks: Sequence[GateRow]) -> str:
-    where = place_of(data, check, checks)
+def _failure(gate: GateSpec, check: GateRow, where: str) -> str:
     if gate.no_gap:
         return f"There is one {where}."
     if check.value is None:
@@ -162,16 +187,6 @@ def _rule(gate: GateSpec) -> str:
     return f"{' '.join([f'the {metric}', *narrowed])} must be {' and '.join(bounds)}"
 
 
-def place_of(data: RunData, check: GateRow, checks: Sequence[GateRow]) -> str:
-    """Say what one of a gate's checks is about."""
-    if check.arm is None:
-        return "overall"
-    where = _where(data, check.arm, check.fallen_group or check.slice)
-    if check.segment:
-        where += f" {in_segments([check.segment])}"
-    return where + _which(check.arm, checks)
-
-
 def _where(data: RunData, arm: ArmId, name: Slice | None) -> str:
     words = data.words(arm)
     if name is None or name == "all":
@@ -179,14 +194,3 @@ def _where(data: RunData, arm: ArmId, name: Slice | None) -> str:
     if name.groups:
         return f"for {words.people(name)}"
     return f"{'by' if words.compares_groups else 'in'} {words.topic(name)}"
-
-
-def _which(arm: ArmId, checks: Sequence[GateRow]) -> str:
-    """Name the parts of an arm that tell it from the gate's others."""
-    arms = [check.arm for check in checks if check.arm]
-    telling = [
-        part
-        for part, of_all in zip(arm, zip(*arms, strict=True), strict=True)
-        if part and len(set(of_all)) > 1
-    ]
-    return f" ({', '.join(telling)})" if telling else ""
