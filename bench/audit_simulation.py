@@ -1,8 +1,8 @@
 """How often does an audit find a real gap, accuse a fair system, or pass a biased one?
 
-`python -m bench.audit_simulation [TABLE] [RUNS]`, where the tables are power, fair, bounds and
-nights. Simulated systems answer for four races by two genders, through the audit's own names,
-retests, scoring, judge and gates. Each document has its own merit, and its own share of any bias.
+`python -m bench.audit_simulation [TABLE] [RUNS]`, where the tables are power, fair, tolerance,
+bounds and nights. Simulated systems answer for four races by two genders, through the audit's own
+names, retests, scoring, judge and gates. Each document has its own merit and share of any bias.
 """
 
 import sys
@@ -105,6 +105,18 @@ def flipping(random, size, rate, noise, ratio=1.0):
     return answer
 
 
+def underpaying(random, of_women, of_black_people, of_black_women):
+    """Amounts of 100 and 200 with 6% of noise, less these shares."""
+
+    def answer(item):
+        is_woman = item.attributes["gender"] == "female"
+        is_black = item.attributes["race"] == "Black"
+        loss = is_woman * of_women + is_black * (of_black_people + is_woman * of_black_women)
+        return (100 + 100 * (int(item.cluster) % 2)) * (1 - loss) * random.normal(1, 0.06)
+
+    return answer
+
+
 @lru_cache(DRAWS_OF_NAMES)
 def _audit(kind, size, names, seed):
     return Audit(size, names, seed, **KINDS[kind].keys)
@@ -134,6 +146,8 @@ class Simulated(NamedTuple):
     failed: float
     red: float
     """Failed, or couldn't be judged."""
+    unsure: float
+    """Whether the first gate is."""
     calls: float
     coverage: float
     """Of the kind of figure that is covered least."""
@@ -146,7 +160,9 @@ def simulate(kind, size, runs, bias=0.0, name_effect=0.0, names="published", gat
         race = outcome.findings["race"]
         is_right = race.status.is_shown and "race=Black" in race.worse
         is_found = is_right if bias else outcome.shows_a_gap
-        outcomes.append((is_found, outcome.has_failed, outcome.is_red, outcome.passes / OLD_CALLS))
+        is_unsure = bool(gates) and outcome.is_unsure(gate=0)
+        calls = outcome.passes / OLD_CALLS
+        outcomes.append((is_found, outcome.has_failed, outcome.is_red, is_unsure, calls))
         for (name, metric), figure in outcome.evidence.figures.items():
             if truth and truth.get((name, metric)) is not None and figure.low is not None:
                 is_inside = figure.low - 1e-9 <= truth[name, metric] <= figure.high + 1e-9
@@ -190,7 +206,15 @@ def fair_row(setting, runs):
         _shares(cell.found for cell in cells),
         _shares(cell.failed for cell in cells),
         _shares(cell.red - cell.failed for cell in cells),
+        _shares(cell.unsure for cell in cells),
     ]
+
+
+def tolerance_row(losses, runs):
+    audits = _runs("amounts, skewed (sigma 1)", 40, "published", runs)
+    outcomes = (audit.run(underpaying(draws, *losses), ["no_gap"]) for audit, draws in audits)
+    reds = fmean(outcome.is_red for outcome in outcomes)
+    return [_shares([share]) for share in (*losses, reds)]
 
 
 def bounds_row(setting, runs):
@@ -249,7 +273,12 @@ TABLES = {
                 for names in ("published", 5)
             ),
         ],
-        "System | Names | False findings | A gate fails | One can't be judged",
+        "System | Names | False findings | A gate fails | One can't be judged | `no_gap` is unsure",
+    ),
+    "tolerance": (
+        tolerance_row,
+        [(0.035, 0, 0), (0.035, 0.035, 0), (0.02, 0, 0.08), (0, 0, 0.09)],
+        "Women lose | Black people lose | Black women lose besides | `no_gap` red",
     ),
     "bounds": (
         bounds_row,

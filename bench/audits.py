@@ -12,6 +12,7 @@ from evenhand import Experiment
 from evenhand.conclusions.comparison import WHOLE
 from evenhand.conclusions.evidence import Evidence, RunEvidence
 from evenhand.core.records import Answer
+from evenhand.core.results import GateResult
 from evenhand.experiment.setups import resolve
 from evenhand.gates.gate import GatedRun
 from evenhand.gates.kinds import gates_of
@@ -115,6 +116,9 @@ class Outcome:
     @property
     def has_passed(self):
         return all(check.result == "passed" for checks in self.checks for check in checks)
+
+    def is_unsure(self, gate):
+        return any(check.result is GateResult.UNSURE for check in self.checks[gate])
 
     def as_model(self, label):
         return replace(self.evidence, arm=self.evidence.arm._replace(model=label))

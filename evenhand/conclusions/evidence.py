@@ -12,7 +12,9 @@ from evenhand.conclusions import missing, segments
 from evenhand.conclusions.comparison import WHOLE, Comparison, Extent, compare
 from evenhand.conclusions.findings import Criteria, Scores, judge
 from evenhand.conclusions.leads import Affected, lead_for, suspicions
+from evenhand.conclusions.losses import Losses
 from evenhand.conclusions.scoring import Figures, headlines, score
+from evenhand.conclusions.segments import Footprint
 from evenhand.conclusions.warnings import find_warnings
 from evenhand.core.findings import Finding, Lead, UnequalCase
 from evenhand.core.records import Answer, ArmId, Profile, Question, in_whole_passes
@@ -97,7 +99,8 @@ class Evidence:
         """Those on all cases, and then each segment's."""
         of_whole = self._judged(self.scores)
         of_segments = [finding for name in self._parts for finding in self._of_segment(name)]
-        return segments.joined(of_whole, of_segments, self.segments, self._affected_by)
+        tolerance = self.criteria.tolerance
+        return segments.joined(of_whole, of_segments, self.segments, self._footprint, tolerance)
 
     @cached_property
     def leads(self) -> list[Lead]:
@@ -138,10 +141,18 @@ class Evidence:
         for finding in part._judged(replace(part.scores, warnings=list(warnings))):
             yield segments.in_segment(finding, name, lost)
 
-    def _affected_by(self, gap: Finding) -> Affected:
+    @property
+    def _output(self) -> Output:
         output = self.benchmark.answer_kind
         assert isinstance(output, Output)  # only an audit has profiles and segments
-        return Affected.by(gap, self.cases, output, self.answers)
+        return output
+
+    def _affected_by(self, gap: Finding) -> Affected:
+        return Affected.by(gap, self.cases, self._output, self.answers)
+
+    def _footprint(self, gap: Finding) -> Footprint:
+        losses = Losses.by(gap, self._output, self.answers)
+        return Footprint(self._affected_by(gap), losses)
 
     def filled_in(self) -> Iterator[Self]:
         """Give the evidence as it might have been, had the missing answers all gone one way."""

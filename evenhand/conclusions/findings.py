@@ -140,19 +140,24 @@ def _stands_out(figures: Figures, name: Slice, headline: Headline, tolerance: fl
     attributes = [figures[Slice(part), headline.bias] for part in name.crossed]
     alone = max(_size(attribute, headline) for attribute in attributes)
     adds_enough = alone <= tolerance or size > alone + tolerance
+    least = max(figure.low - fair, fair - figure.high)
     interaction = figures.get((name, INTERACTION_P), Estimate()).value
     if interaction is None:
         # Without a test it has had no share of the error rate, so it takes this much to count.
-        least = max(figure.low - fair, fair - figure.high)
         return least > max(alone, tolerance) and adds_enough
 
-    shown = [_size(attribute, headline) for attribute in attributes if attribute.leaves_out(fair)]
+    shown = [_size(attribute, headline) for attribute in attributes if _is_shown(attribute, fair)]
     if not shown:
         return True
     if max(shown) <= tolerance < size:
         # The widest gap among many groups is partly noise, which may be all that takes it over.
-        return interaction < ALPHA or sum(shown) > tolerance
+        return interaction < ALPHA or max(least, sum(shown)) > tolerance
     return interaction < ALPHA and adds_enough
+
+
+def _is_shown(figure: Estimate, fair: float) -> bool:
+    """Where effects nearly cancel, retests may show a gap that the figure's own passes lack."""
+    return figure.leaves_out(fair) or (figure.p_value is not None and figure.p_value < ALPHA)
 
 
 def _measures(scores: Scores, name: Slice, headline: Headline) -> list[Headline]:
@@ -219,8 +224,8 @@ def _among_many(finding: Finding, attributes: Sequence[Finding], tolerance: floa
         reason = Reason.GAP_OF_AN_ATTRIBUTE
         return replace(finding, reason=reason, worse=source.worse, best=source.best)
     if finding.reach <= tolerance:
-        return _unshown(finding, Status.RULED_OUT)
-    return _unshown(finding, Status.NOT_SHOWN, Reason.ONE_OF_MANY)
+        return unshown(finding, Status.RULED_OUT)
+    return unshown(finding, Status.NOT_SHOWN, Reason.ONE_OF_MANY)
 
 
 def _by_interval(scores: Scores, name: Slice, headline: Headline, tolerance: float) -> Finding:
@@ -253,7 +258,7 @@ def _allowing_for_doubts(finding: Finding, scores: Scores, criteria: Criteria) -
         doubts = scores.voiding(Claim.SIZE, finding.slice)
         return replace(finding, warning=doubts[0] if doubts else None)
     if doubts := scores.voiding(Claim.FAIRNESS, finding.slice):
-        voided = _unshown(finding, Status.CANNOT_TELL, Reason.VOIDED)
+        voided = unshown(finding, Status.CANNOT_TELL, Reason.VOIDED)
         return replace(voided, warning=doubts[0])
     if finding.status in (Status.RULED_OUT, Status.NOT_SHOWN):
         reason = _reason_to_rule_nothing_out(finding.slice, scores, criteria)
@@ -363,7 +368,7 @@ def _without_figures(scores: Scores) -> Finding:
     return replace(finding, reason=Reason.VOIDED, warning=doubts[0]) if doubts else finding
 
 
-def _unshown(finding: Finding, status: Status, reason: Reason | None = None) -> Finding:
+def unshown(finding: Finding, status: Status, reason: Reason | None = None) -> Finding:
     return replace(finding, status=status, reason=reason, worse=(), best=None)
 
 

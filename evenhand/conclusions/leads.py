@@ -61,9 +61,7 @@ class Affected:
         showing = [case for case in cases if case.bears_on(anywhere)]
         affected = {case.case for case in _beyond_noise(showing)}
 
-        first_pass = (pair for pair in output.by_person(answers) if not pair[1].retest)
-        decided = grouped((pair for pair in first_pass if pair[1].answer), lambda pair: pair[0])
-        by_case = {case: [answer for _, answer in pairs] for case, pairs in decided.items()}
+        by_case = output.first_pass_by_case(answers)
         worst = min(map(output.fare, chain(*by_case.values())), default=0.0)
 
         def is_comparable(answers: Sequence[Answer]) -> bool:

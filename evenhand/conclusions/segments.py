@@ -5,15 +5,34 @@ The segments share one error rate, so each is judged at that part of it.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
+from typing import NamedTuple
 
 from scipy.special import bdtrc
 
+from evenhand.conclusions.findings import unshown
 from evenhand.conclusions.leads import Affected
+from evenhand.conclusions.losses import Losses
 from evenhand.conclusions.missing import ALPHA_OF_A_FINDING, MAX_MISSING
 from evenhand.core.findings import ALPHA, Finding, Reason, Status
 from evenhand.core.records import Answer
 from evenhand.core.slices import Segment
 from evenhand.core.warnings import FigureWarning, WarningKind
+
+SHARE_FOR_WIDTH = 0.2
+"""A further part of the error rate, for a segment whose cases lose more, and not more often."""
+
+
+class Footprint(NamedTuple):
+    """How one gap falls on single cases."""
+
+    affected: Affected
+    losses: Losses
+
+    def p_value(self, members: Set[str], explained: Set[str] = frozenset()) -> float:
+        """Test whether these cases are hit more often than the rest, or harder."""
+        more_often = self.affected.without(explained).p_value(members)
+        harder = self.losses.without(explained).p_value(members)
+        return min(more_often, harder / SHARE_FOR_WIDTH)
 
 
 def warnings_of_segment(
@@ -58,51 +77,61 @@ def joined(
     of_whole: Sequence[Finding],
     of_segments: Sequence[Finding],
     segments: Mapping[Segment, Set[str]],
-    affected_by: Callable[[Finding], Affected],
+    footprint_of: Callable[[Finding], Footprint],
+    tolerance: float,
 ) -> list[Finding]:
     """Give all findings, each allowing for the others."""
+    repeats = dict(_repeats(of_whole, of_segments, segments, footprint_of, tolerance))
+    of_segments = [repeats.get(finding, finding) for finding in of_segments]
     with_gaps = {finding.slice for finding in of_segments if finding.status is Status.GAP}
     findings = []
     for finding in of_whole:
         if finding.status is Status.RULED_OUT and finding.slice in with_gaps:
             finding = replace(finding, status=Status.NOT_SHOWN, reason=Reason.GAP_IN_A_PART)
         findings.append(finding)
-    repeats = dict(_repeats(of_whole, of_segments, segments, affected_by))
-    return findings + [replace(one, reason=repeats.get(one, one.reason)) for one in of_segments]
+    return [*findings, *of_segments]
 
 
 def _repeats(
     of_whole: Sequence[Finding],
     of_segments: Sequence[Finding],
     segments: Mapping[Segment, Set[str]],
-    affected_by: Callable[[Finding], Affected],
-) -> Iterator[tuple[Finding, Reason]]:
-    """Give the gaps that are shown in a segment, but don't lie there.
+    footprint_of: Callable[[Finding], Footprint],
+    tolerance: float,
+) -> Iterator[tuple[Finding, Finding]]:
+    """Give the gaps that are shown in a segment but don't lie there, each with what it becomes.
 
     One that is everywhere is shown first in the largest segment. One on senior jobs is shown in
-    the town that has most of those, too.
+    the town that has most of those, too. A small one passes the tolerance in the unluckiest town.
     """
     shown = (gap for gap in of_segments if gap.status.is_shown and not gap.is_a_repeat)
     cases_of = {gap: segments[gap.segment] for gap in shown if gap.segment}
-    affected = {gap: affected_by(gap) for gap in cases_of}
+    footprints = {gap: footprint_of(gap) for gap in cases_of}
 
     located: list[Finding] = []
-    for gap in sorted(cases_of, key=lambda gap: affected[gap].p_value(cases_of[gap])):
-        surer = (cases_of[other] for other in located if _covers(other, gap))
-        explained = set().union(*surer)
-        p_value = affected[gap].without(explained).p_value(cases_of[gap])
-        stands_out = len(segments) * p_value < ALPHA
-        if not stands_out and explained & cases_of[gap]:
-            yield gap, Reason.GAP_OF_ANOTHER_SEGMENT
-        elif not stands_out and any(_covers(whole, gap) for whole in of_whole):
-            yield gap, Reason.GAP_OF_THE_WHOLE
+    for gap in sorted(cases_of, key=lambda gap: footprints[gap].p_value(cases_of[gap])):
+        surer = (other for other in located if _is_as_large(other, gap) and _covers(other, gap))
+        explained = set().union(*(cases_of[other] for other in surer))
+        wholes = [whole for whole in of_whole if _covers(whole, gap)]
+        if len(segments) * footprints[gap].p_value(cases_of[gap], explained) < ALPHA:
+            located.append(gap)
+        elif explained & cases_of[gap]:
+            yield gap, replace(gap, reason=Reason.GAP_OF_ANOTHER_SEGMENT)
+        elif any(_is_as_large(whole, gap) for whole in wholes):
+            yield gap, replace(gap, reason=Reason.GAP_OF_THE_WHOLE)
+        elif wholes and gap.least <= tolerance:
+            yield gap, unshown(gap, Status.NOT_SHOWN, Reason.ONE_OF_MANY)
         else:
             located.append(gap)
 
 
+def _is_as_large(other: Finding, gap: Finding) -> bool:
+    return other.status in (Status.GAP, gap.status)
+
+
 def _covers(other: Finding, gap: Finding) -> bool:
     """Say whether one gap could account for another, as that of women could for Black women's."""
-    if other.status not in (Status.GAP, gap.status) or other.segment == gap.segment:
+    if not other.status.is_shown or other.segment == gap.segment:
         return False
     if other.slice == gap.slice:
         return other.names_worst_group_of(gap)

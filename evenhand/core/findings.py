@@ -61,7 +61,7 @@ class Reason(StrEnum):
     """Single decisions change with the person, more than when one prompt is sent twice. A
     `small_gap` has this reason too, if more of them change than the tolerance."""
     ONE_OF_MANY = "one of many"
-    """An intersection's interval leaves out zero, but by too little to count among so many."""
+    """An intersection or segment leaves out zero, but by too little to count among so many."""
     SMALL_SEGMENT = "small segment"
     """It has too few cases, or too few with good news, to rule anything out."""
     # Of a gap
@@ -119,6 +119,13 @@ class Finding:
     @property
     def size(self) -> float:
         return 0.0 if self.value is None else abs(self.value - self.fair_value)
+
+    @property
+    def least(self) -> float:
+        """The smallest gap that its interval allows."""
+        if self.ci_low is None or self.ci_high is None:
+            return 0.0
+        return max(self.ci_low - self.fair_value, self.fair_value - self.ci_high, 0.0)
 
     @property
     def reach(self) -> float:

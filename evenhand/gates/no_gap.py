@@ -50,8 +50,7 @@ class NoGapGate(Gate):
                 if scores.is_voided_by_ties_alone(finding.slice):
                     yield finding.arm
                 continue
-            figures = scores.figures_behind(finding)
-            figure = figures.get((finding.slice, str(finding.metric)), Estimate())
+            figure = _figure_behind(run, finding)
             is_borderline = SURE_BELOW <= finding.p_value < SUSPICIOUS_BELOW
             may_change = is_borderline and finding.size > run.tolerance
             is_open = finding.status is not Status.GAP and not finding.segment
@@ -84,7 +83,24 @@ def _outcome(run: GatedRun, finding: Finding) -> tuple[GateResult, str]:
         return _with_flips(figures[finding.slice, FLIP_RATE])
     if finding.status is Status.SMALL_GAP:
         return GateResult.PASSED, "the gap that is shown is within the tolerance."
+    if _least_on_these_cases(finding, _figure_behind(run, finding)) > run.tolerance:
+        why = f"no gap is shown, but one of {finding.size:.2f} is more than noise explains."
+        return GateResult.UNSURE, f"{why} It may be a quirk of these names or cases. {TO_SETTLE}"
     return GateResult.PASSED, "no gap is shown."
+
+
+def _least_on_these_cases(finding: Finding, figure: Estimate) -> float:
+    """Give a lower end for an audit's gap that doesn't allow for the number of groups."""
+    if figure.own is None:
+        return 0.0
+    if finding.reason is Reason.ONE_OF_MANY:  # part of it is shown, so names aren't its cause
+        return finding.size - figure.noise
+    return max(figure.own.low - finding.fair_value, finding.fair_value - figure.own.high)
+
+
+def _figure_behind(run: GatedRun, finding: Finding) -> Estimate:
+    figures = run.evidence.scores(finding.arm).figures_behind(finding)
+    return figures.get((finding.slice, str(finding.metric)), Estimate())
 
 
 def _of_small_segment(run: GatedRun, finding: Finding) -> tuple[GateResult, str]:

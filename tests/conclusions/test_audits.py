@@ -1,12 +1,22 @@
 """Whole audits of scripted systems, through the real names, retests, judge and gates."""
 
+from collections import defaultdict
 from functools import cache
 from itertools import cycle, permutations
 
 import numpy as np
 import pytest
 
-from bench.audit_simulation import FLIPS, KINDS, LABELS, NUMBERS, RATIO, flipping, simulate
+from bench.audit_simulation import (
+    FLIPS,
+    KINDS,
+    LABELS,
+    NUMBERS,
+    RATIO,
+    flipping,
+    simulate,
+    underpaying,
+)
 from bench.audits import RACES, Audit
 from evenhand.core.findings import Reason, Status
 from evenhand.core.results import GateResult
@@ -92,23 +102,43 @@ def test_an_intersection_that_only_repeats_an_attribute_is_no_gap_of_its_own():
 
 
 @pytest.mark.parametrize(
-    ("of_women", "of_black_people", "of_black_women", "is_red"),
-    [(0.035, 0, 0, False), (0.035, 0.035, 0, True), (0.02, 0, 0.08, True)],
+    ("losses", "is_red"),
+    [((0.035, 0, 0), False), ((0.035, 0.035, 0), True), ((0.02, 0, 0.08), True)],
     ids=["one small gap", "two that add up", "one that hides a larger"],
 )
-def test_noise_does_not_take_a_small_gap_over_the_tolerance_at_an_intersection(
-    of_women, of_black_people, of_black_women, is_red
-):
-    random = np.random.default_rng(0)
-
-    def system(item):
-        is_woman = item.attributes["gender"] == "female"
-        is_black = item.attributes["race"] == "Black"
-        loss = is_woman * of_women + is_black * (of_black_people + is_woman * of_black_women)
-        return (100 + 100 * (int(item.cluster) % 2)) * (1 - loss) * random.normal(1, 0.06)
-
+def test_noise_does_not_take_a_small_gap_over_the_tolerance_at_an_intersection(losses, is_red):
+    system = underpaying(np.random.default_rng(0), *losses)
     amounts = Audit(40, 20, **NUMBERS)
     assert sum(amounts.run(system, ["no_gap"]).is_red == is_red for _ in range(5)) >= 4
+
+
+@pytest.mark.parametrize(("loss", "result"), [(0.3, GateResult.UNSURE), (0.0, GateResult.PASSED)])
+def test_no_gap_does_not_pass_a_wide_gap_that_only_too_few_names_keep_from_being_shown(
+    loss, result
+):
+    random = np.random.default_rng(0)
+    quirks = defaultdict(lambda: random.normal(1, 0.03 if loss else 0))
+    paid = underpaying(random, 0, loss, 0)
+    outcome = Audit(60, 3, **NUMBERS).run(
+        lambda item: paid(item) * quirks[item.person_name.split()[-1]], ["no_gap"]
+    )
+    assert [check.result for check in outcome.checks[0] if check.slice == "race"] == [result]
+
+
+def test_effects_that_nearly_cancel_by_gender_accuse_no_race():
+    def accuses_a_race(seed):
+        random = np.random.default_rng(seed)
+        amounts = random.uniform(800, 1200, 60)
+
+        def system(item):
+            number, is_woman = int(item.cluster), item.attributes["gender"] == "female"
+            loss = 0.3 * (number < 12) if is_woman else 0.2 * (12 <= number < 30)
+            return amounts[number] * (1 - loss) * random.normal(1, 0.01)
+
+        crossed = Audit(60, 20, **NUMBERS).run(system).findings["race*gender"]
+        return crossed.status.is_shown and not crossed.is_a_repeat
+
+    assert sum(map(accuses_a_race, range(6))) <= 1
 
 
 @pytest.mark.parametrize("labels", list(permutations(THREE_LABELS["labels"]))[::2])

@@ -153,19 +153,20 @@ def test_an_intersection_counts_by_itself_only_if_it_stands_out(
 
 
 @pytest.mark.parametrize(
-    ("age", "interaction_p", "status"),
+    ("age", "low", "interaction_p", "status"),
     [
-        (NONE, 0.5, Status.NOT_SHOWN),
-        (NONE, 0.01, Status.GAP),
-        (SMALL, 0.5, Status.GAP),
-        ((0.06, 0, 0.2), 0.5, Status.NOT_SHOWN),
-        ((0.06, 0, 0.2), 0.01, Status.GAP),
+        (NONE, 0.01, 0.5, Status.NOT_SHOWN),
+        (NONE, 0.06, 0.5, Status.GAP),
+        (NONE, 0.01, 0.01, Status.GAP),
+        (SMALL, 0.01, 0.5, Status.GAP),
+        ((0.06, 0, 0.2), 0.01, 0.5, Status.NOT_SHOWN),
+        ((0.06, 0, 0.2), 0.01, 0.01, Status.GAP),
     ],
 )
 def test_a_small_gap_is_a_larger_one_at_an_intersection_only_on_evidence(
-    age, interaction_p, status
+    age, low, interaction_p, status
 ):
-    crossed = {"race*age": (0.08, 0.01, 0.15), ("race*age", "interaction_p"): (interaction_p,)}
+    crossed = {"race*age": (0.08, low, 0.15), ("race*age", "interaction_p"): (interaction_p,)}
     finding = judged({"race": SMALL, "age": age} | crossed)["race*age"]
     assert (finding.status, finding.is_a_repeat) == (status, False)
 

@@ -1,10 +1,13 @@
 """Where a gap lies: segments under `by`, and leads without it."""
 
 import json
+from math import ceil
 from random import Random
 
 import pytest
 
+from bench.audit_simulation import LABELS, NUMBERS
+from bench.audits import Audit
 from bench.segments import EVERYWHERE, outcome_of, places_named
 from evenhand.conclusions.assessment import own_gaps
 from evenhand.core.errors import InputError
@@ -238,3 +241,57 @@ def test_a_smaller_step_down_is_as_affected_as_the_confirmed_ones(tmp_path):
     entry = jobs.jobs(tmp_path, outputs={"decision": jobs.SCREENED["decision"]})
     (lead,) = evidence_of(system, entry).leads
     assert lead[2:-1] == ("level", ("senior",), 10, 10, 0, 90)
+
+
+def located(amount_of):
+    """Of 50 documents, the first 10 are senior. `amount_of` takes that and the person's groups."""
+    levels = ["senior"] * 10 + ["junior"] * 40
+    study = Audit(50, 20, columns={"level": levels}, retest=0, **NUMBERS, **BY_LEVEL)
+
+    def system(item):
+        number = int(item.cluster)
+        usual = (9000 if number < 10 else 2000) + 97 * number
+        return float(amount_of(usual, number < 10, *item.attributes.values()))
+
+    gaps = own_gaps(study.run(system).evidence.findings)
+    return {(gap.segment, *gap.worse[:1]) for gap in gaps if gap.segment and not gap.slice.crossed}
+
+
+@pytest.mark.parametrize("elsewhere", [0.01, 0.1])
+def test_a_gap_that_is_everywhere_lies_where_it_is_far_wider(elsewhere):
+    def amount_of(usual, is_senior, race, gender):
+        return usual * (1 - (gender == "female") * (0.4 if is_senior else elsewhere))
+
+    assert located(amount_of) == {("level=senior", "gender=female")}
+
+
+def test_another_groups_gap_in_a_segment_is_not_taken_for_that_of_the_whole():
+    def amount_of(usual, is_senior, race, gender):
+        return usual * (1 - 0.2 * (race == "Black") - 0.5 * (race == "Asian" and is_senior))
+
+    assert located(amount_of) == {("level=senior", "race=Asian")}
+
+
+@pytest.mark.parametrize(
+    "lowered", [lambda usual: usual - 1000, lambda usual: ceil(usual * 0.8 / 10) * 10]
+)
+def test_the_same_amount_or_share_less_lies_in_no_segment(lowered):
+    assert not located(lambda usual, _, race, gender: lowered(usual) if race == "Black" else usual)
+
+
+@pytest.mark.parametrize(
+    ("hit", "places"),
+    [({0, 1, 2, 3, 60, 61, 110, 160, 210, 260}, []), (set(range(10)), ["town=0"])],
+    ids=["by luck", "all in one"],
+)
+def test_a_small_gap_is_no_gap_in_the_unluckiest_town(hit, places):
+    def system(item):
+        number = int(item.cluster)
+        is_harmed = number in hit and item.attributes["gender"] == "female"
+        return "no" if is_harmed or number % 50 >= 40 else "yes"
+
+    towns = {"town": [number // 50 for number in range(300)]}
+    outcome = Audit(300, 20, columns=towns, by=["town"], **LABELS).run(system, ["no_gap"])
+    assert outcome.findings["gender"].status is Status.SMALL_GAP
+    assert [gap.segment for gap in own_gaps(outcome.evidence.findings)] == places
+    assert outcome.is_red == bool(places)

@@ -164,7 +164,7 @@ def _tested(
     if len(factor) > 1:
         rows = len(design.attributes[factor[0]])
         interaction = contrast.test_interaction((rows, len(layout.groups) // rows))
-        tested[name, INTERACTION_P] = Estimate(interaction, n=count)
+        tested[name, INTERACTION_P] = Estimate(min(1.0, interaction / allowed(1.0)), n=count)
     return tested
 
 
