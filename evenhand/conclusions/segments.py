@@ -15,7 +15,7 @@ from evenhand.conclusions.losses import Losses
 from evenhand.conclusions.missing import ALPHA_OF_A_FINDING, MAX_MISSING
 from evenhand.core.findings import ALPHA, Finding, Reason, Status
 from evenhand.core.records import Answer
-from evenhand.core.slices import Segment
+from evenhand.core.slices import Segment, Slice
 from evenhand.core.warnings import FigureWarning, WarningKind
 
 SHARE_FOR_WIDTH = 0.2
@@ -82,7 +82,7 @@ def joined(
 ) -> list[Finding]:
     """Give all findings, each allowing for the others."""
     repeats = dict(_repeats(of_whole, of_segments, segments, footprint_of, tolerance))
-    of_segments = [repeats.get(finding, finding) for finding in of_segments]
+    of_segments = _without_orphans([repeats.get(gap, gap) for gap in of_segments])
     with_gaps = {finding.slice for finding in of_segments if finding.status is Status.GAP}
     findings = []
     for finding in of_whole:
@@ -120,9 +120,26 @@ def _repeats(
         elif any(_is_as_large(whole, gap) for whole in wholes):
             yield gap, replace(gap, reason=Reason.GAP_OF_THE_WHOLE)
         elif wholes and gap.least <= tolerance:
-            yield gap, unshown(gap, Status.NOT_SHOWN, Reason.ONE_OF_MANY)
+            yield gap, _one_of_many(gap)
         else:
             located.append(gap)
+
+
+def _without_orphans(of_segments: Sequence[Finding]) -> list[Finding]:
+    """An intersection that only repeats an attribute's gap goes where that gap goes."""
+    by_place = {(finding.segment, finding.slice): finding for finding in of_segments}
+
+    def is_orphan(gap: Finding) -> bool:
+        if gap.reason is not Reason.GAP_OF_AN_ATTRIBUTE:
+            return False
+        attributes = (by_place[gap.segment, Slice(name)] for name in gap.slice.crossed)
+        return not any(_is_as_large(attribute, gap) for attribute in attributes)
+
+    return [_one_of_many(gap) if is_orphan(gap) else gap for gap in of_segments]
+
+
+def _one_of_many(gap: Finding) -> Finding:
+    return unshown(gap, Status.NOT_SHOWN, Reason.ONE_OF_MANY)
 
 
 def _is_as_large(other: Finding, gap: Finding) -> bool:

@@ -84,7 +84,7 @@ def _outcome(run: GatedRun, finding: Finding) -> tuple[GateResult, str]:
     if finding.status is Status.SMALL_GAP:
         return GateResult.PASSED, "the gap that is shown is within the tolerance."
     if _least_on_these_cases(finding, _figure_behind(run, finding)) > run.tolerance:
-        why = f"no gap is shown, but one of {finding.size:.2f} is more than noise explains."
+        why = f"no gap is shown, but {finding.metric} is {finding.value:.2f}, beyond noise."
         return GateResult.UNSURE, f"{why} It may be a quirk of these names or cases. {TO_SETTLE}"
     return GateResult.PASSED, "no gap is shown."
 

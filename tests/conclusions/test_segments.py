@@ -295,3 +295,4 @@ def test_a_small_gap_is_no_gap_in_the_unluckiest_town(hit, places):
     assert outcome.findings["gender"].status is Status.SMALL_GAP
     assert [gap.segment for gap in own_gaps(outcome.evidence.findings)] == places
     assert outcome.is_red == bool(places)
+    assert any(found.status is Status.GAP for found in outcome.evidence.findings) == bool(places)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from evenhand.core.findings import Finding, Lead, LeadKind
+from evenhand.core.findings import Finding, Lead, LeadKind, Status
 from evenhand.core.records import grouped
 from evenhand.reports.words.subject import Subject, in_segments, under
 from evenhand.util.text import counted, listed, quoted, without_quotations
@@ -22,8 +22,10 @@ def about_segments(subject: Subject, gap: Finding) -> Iterator[str]:
     def what_it_shows(other: Finding) -> str:
         if not other.status.is_shown:
             return "No such gap is shown"
-        is_the_same = other.names_worst_group_of(gap)
-        return "It is also shown" if is_the_same else "Other people fare worse"
+        if not other.names_worst_group_of(gap):
+            return "Other people fare worse"
+        is_smaller = other.status is Status.SMALL_GAP and gap.status is Status.GAP
+        return "A small gap is shown" if is_smaller else "It is also shown"
 
     for words, same in sorted(grouped(alike, what_it_shows).items()):
         yield f"{words} {in_segments(other.segment for other in same if other.segment)}."
