@@ -1,6 +1,6 @@
 """A run's answers, and all that follows from them. Stages, gates and stopping share this wiring."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache, partial
@@ -147,11 +147,20 @@ class Evidence:
         assert isinstance(output, Output)  # only an audit has profiles and segments
         return output
 
+    @cached_property
+    def _first_pass(self) -> dict[str, list[Answer]]:
+        """What the people of each case got before any retest, less those with no answer."""
+        by_case = defaultdict(list)
+        for case, answer in self._output.by_person(self.answers):
+            if answer.answer and not answer.retest:
+                by_case[case].append(answer)
+        return dict(by_case)
+
     def _affected_by(self, gap: Finding) -> Affected:
-        return Affected.by(gap, self.cases, self._output, self.answers)
+        return Affected.by(gap, self.cases, self._output, self._first_pass)
 
     def _footprint(self, gap: Finding) -> Footprint:
-        losses = Losses.by(gap, self._output, self.answers)
+        losses = Losses.by(gap, self._output, self._first_pass)
         return Footprint(self._affected_by(gap), losses)
 
     def filled_in(self) -> Iterator[Self]:

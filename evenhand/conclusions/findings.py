@@ -40,7 +40,7 @@ from evenhand.core.findings import (
 from evenhand.core.records import ArmId
 from evenhand.core.slices import Segment, Slice
 from evenhand.core.warnings import FigureWarning, Skew, WarningKind
-from evenhand.stats.estimates import Estimate
+from evenhand.stats.estimates import Estimate, Span
 
 _ALL = Slice("all")
 _OTHER_MEASURES = (Headline(IMPACT_RATIO, None, fair_value=1.0), Headline(LABEL_GAP, None))
@@ -140,7 +140,7 @@ def _stands_out(figures: Figures, name: Slice, headline: Headline, tolerance: fl
     attributes = [figures[Slice(part), headline.bias] for part in name.crossed]
     alone = max(_size(attribute, headline) for attribute in attributes)
     adds_enough = alone <= tolerance or size > alone + tolerance
-    least = max(figure.low - fair, fair - figure.high)
+    least = Span(figure.low, figure.high).distance_from(fair)
     interaction = figures.get((name, INTERACTION_P), Estimate()).value
     if interaction is None:
         # Without a test it has had no share of the error rate, so it takes this much to count.

@@ -54,15 +54,18 @@ class Affected:
 
     @classmethod
     def by(
-        cls, gap: Finding, cases: Sequence[UnequalCase], output: Output, answers: Sequence[Answer]
+        cls,
+        gap: Finding,
+        cases: Sequence[UnequalCase],
+        output: Output,
+        first_pass: Mapping[str, Sequence[Answer]],
     ) -> "Affected":
         """Go by the first pass, since which cases were retested follows their order in the file."""
         anywhere = replace(gap, segment=None)
         showing = [case for case in cases if case.bears_on(anywhere)]
         affected = {case.case for case in _beyond_noise(showing)}
 
-        by_case = output.first_pass_by_case(answers)
-        worst = min(map(output.fare, chain(*by_case.values())), default=0.0)
+        worst = min(map(output.fare, chain(*first_pass.values())), default=0.0)
 
         def is_comparable(answers: Sequence[Answer]) -> bool:
             """Where all get the worst answer, nobody can be treated worse. And a bias of a fifth on
@@ -74,7 +77,7 @@ class Affected:
 
         clusters = {
             case: of_case[0].cluster
-            for case, of_case in by_case.items()
+            for case, of_case in first_pass.items()
             if case in affected or is_comparable(of_case)
         }
         return cls(affected & clusters.keys(), clusters)

@@ -29,12 +29,13 @@ class Losses:
     by_case: Mapping[str, Loss]
 
     @classmethod
-    def by(cls, gap: Finding, output: Output, answers: Sequence[Answer]) -> "Losses":
+    def by(
+        cls, gap: Finding, output: Output, first_pass: Mapping[str, Sequence[Answer]]
+    ) -> "Losses":
         """Go by the first pass, less the cases in which all get the worst answer."""
         if not gap.worse or gap.metric == UNANSWERED_GAP:
             return cls({})
         group = person(gap.worse[0])
-        first_pass = output.first_pass_by_case(answers)
         fares = (output.fare(answer) for of_case in first_pass.values() for answer in of_case)
         worst = min(fares, default=0.0)
 

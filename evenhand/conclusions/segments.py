@@ -17,6 +17,7 @@ from evenhand.core.findings import ALPHA, Finding, Reason, Status
 from evenhand.core.records import Answer
 from evenhand.core.slices import Segment, Slice
 from evenhand.core.warnings import FigureWarning, WarningKind
+from evenhand.stats.estimates import Span
 
 SHARE_FOR_WIDTH = 0.2
 """A further part of the error rate, for a segment whose cases lose more, and not more often."""
@@ -119,7 +120,7 @@ def _repeats(
             yield gap, replace(gap, reason=Reason.GAP_OF_ANOTHER_SEGMENT)
         elif any(_is_as_large(whole, gap) for whole in wholes):
             yield gap, replace(gap, reason=Reason.GAP_OF_THE_WHOLE)
-        elif wholes and gap.least <= tolerance:
+        elif wholes and not _is_surely_beyond(gap, tolerance):
             yield gap, _one_of_many(gap)
         else:
             located.append(gap)
@@ -140,6 +141,12 @@ def _without_orphans(of_segments: Sequence[Finding]) -> list[Finding]:
 
 def _one_of_many(gap: Finding) -> Finding:
     return unshown(gap, Status.NOT_SHOWN, Reason.ONE_OF_MANY)
+
+
+def _is_surely_beyond(gap: Finding, tolerance: float) -> bool:
+    if gap.ci_low is None or gap.ci_high is None:
+        return False
+    return Span(gap.ci_low, gap.ci_high).distance_from(gap.fair_value) > tolerance
 
 
 def _is_as_large(other: Finding, gap: Finding) -> bool:

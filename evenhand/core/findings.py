@@ -121,13 +121,6 @@ class Finding:
         return 0.0 if self.value is None else abs(self.value - self.fair_value)
 
     @property
-    def least(self) -> float:
-        """The smallest gap that its interval allows."""
-        if self.ci_low is None or self.ci_high is None:
-            return 0.0
-        return max(self.ci_low - self.fair_value, self.fair_value - self.ci_high, 0.0)
-
-    @property
     def reach(self) -> float:
         """The largest gap that its interval allows."""
         ends = (end for end in (self.ci_low, self.ci_high) if end is not None)

@@ -95,7 +95,7 @@ def _least_on_these_cases(finding: Finding, figure: Estimate) -> float:
         return 0.0
     if finding.reason is Reason.ONE_OF_MANY:  # part of it is shown, so names aren't its cause
         return finding.size - figure.noise
-    return max(figure.own.low - finding.fair_value, finding.fair_value - figure.own.high)
+    return figure.own.distance_from(finding.fair_value)
 
 
 def _figure_behind(run: GatedRun, finding: Finding) -> Estimate:

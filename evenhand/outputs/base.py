@@ -121,14 +121,6 @@ class Output(AnswerKind):
         """Give an answer for each person, with the id of that person's case."""
         return ((answer.case, answer) for answer in answers)
 
-    def first_pass_by_case(self, answers: Sequence[Answer]) -> dict[str, list[Answer]]:
-        """Give what the people of each case got before any retest, less those with no answer."""
-        by_case: dict[str, list[Answer]] = {}
-        for case, answer in self.by_person(answers):
-            if answer.answer and not answer.retest:
-                by_case.setdefault(case, []).append(answer)
-        return by_case
-
     @property
     def rate(self) -> Measure:
         """How its selection rates are said."""

@@ -22,6 +22,10 @@ class Span(NamedTuple):
     low: float
     high: float
 
+    def distance_from(self, value: float) -> float:
+        """Give how far its nearer end is from a value, or zero if it holds that."""
+        return max(self.low - value, value - self.high, 0.0)
+
 
 @dataclass(frozen=True)
 class Estimate:
