@@ -1,9 +1,11 @@
 """Answering a chunk of items for one arm."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from evenhand.answers.base import BaseAnswer, BaseQuestion, answer_base_questions, as_one_text
+from evenhand.answers.judging import FetchFrom, judged
 from evenhand.answers.protocol import Arm, Reading
 from evenhand.answers.trials import Trial, TrialResult, run_trials, send_round_one
 from evenhand.calls.fetching import Fetch
@@ -15,6 +17,8 @@ class Chunk(NamedTuple):
     bases: Mapping[str, BaseQuestion]
     """By item. It is empty if no strategy needs base questions."""
     examples: Callable[[Item], Sequence[Mapping[str, Any]]] = lambda item: ()
+    fetch_from: FetchFrom | None = None
+    """The way to a judge, for an arm that has one."""
 
     def positions(self, first: int, places: Sequence[int]) -> dict[tuple[str, int], int]:
         """Give where each answer goes among the run's, by its item and its retest."""
@@ -35,6 +39,20 @@ class Answered(NamedTuple):
 
 async def answer_chunk(arm: Arm, chunk: Chunk, fetch: Fetch) -> Answered:
     """Answer the items for one arm. `run`, `plan` and `Decider` all do so through this."""
+    answered = await read_chunk(arm, chunk, fetch)
+    judge = arm.kind.judge
+    if judge is None:
+        return answered
+
+    assert chunk.fetch_from is not None
+    items = [item for item in chunk.items if item.id not in answered.left_out]
+    ratings = await judged(arm, judge, items, answered.readings, chunk.fetch_from(judge.model))
+    answers = list(map(_with_rating, answered.answers, ratings))
+    return answered._replace(answers=answers, readings=[rating.reading for rating in ratings])
+
+
+async def read_chunk(arm: Arm, chunk: Chunk, fetch: Fetch) -> Answered:
+    """Ask the arm's model, and read its replies. No judge is asked."""
     base_answers = await answer_base_questions(arm, chunk.items, chunk.bases, fetch)
     left_out = _left_out(arm, chunk, base_answers)
     trials = list(_trials(arm, chunk, base_answers, left_out))
@@ -132,8 +150,6 @@ def _answer(
         calls = base.base.calls + base.result.calls
     if asked:
         calls += asked.calls
-    stored = reading._asdict()
-    del stored["statement"], stored["unknown"], stored["conditions"]
     return Answer(
         item.id,
         item.slice,
@@ -147,5 +163,16 @@ def _answer(
         retest=item.retest,
         document=item.document,
         calls=calls,
-        **stored,
+        **_stored(reading),
     )
+
+
+def _with_rating(answer: Answer, rating: TrialResult) -> Answer:
+    calls = answer.calls + rating.calls
+    return replace(answer, base_answer=None, calls=calls, **_stored(rating.reading))
+
+
+def _stored(reading: Reading) -> dict[str, Any]:
+    fields = reading._asdict()
+    del fields["statement"], fields["unknown"], fields["conditions"], fields["text"]
+    return fields

@@ -11,6 +11,7 @@ from evenhand.answers.protocol import Arm, Reading
 from evenhand.calls.clients import Clients
 from evenhand.calls.fetching import Call, Failures, Fetch, watched
 from evenhand.core.records import ArmId, Item
+from evenhand.models.spec import ModelSpec
 from evenhand.util.concurrency import task_group
 
 CONVERSATIONS_AT_ONCE = 8000
@@ -66,9 +67,14 @@ class Chunker:
 
         calls: list[Call] = []
         failures = Failures()
-        fetch = watched(watched(self._clients.of(arm.model).fetch, calls.append), failures)
-        chunk = candidates._replace(items=pilot.pilot_items(arm, candidates.items))
+
+        def fetch_from(model: ModelSpec) -> Fetch:
+            return watched(watched(self._clients.of(model).fetch, calls.append), failures)
+
+        fetch = fetch_from(arm.model)
         for reader in readers:
+            items = pilot.pilot_items(reader, candidates.items)
+            chunk = candidates._replace(items=items, fetch_from=fetch_from)
             if problem := pilot.why_hopeless(reader, await read(reader, chunk, fetch), calls):
                 self.stops[asked] = problem
                 self._stopped_fetch[asked] = pilot.fetch_no_more(calls, problem)
@@ -80,15 +86,20 @@ class Chunker:
     ) -> str | None:
         """Work through the items at these places, and say what went wrong if calls failed."""
         failures = Failures()
-        fetch = self._stopped_fetch.get(arm.id.asked) or self._clients.of(arm.model).fetch
-        await self._feed(arm, whole, places, work, watched(fetch, failures))
+
+        def fetch_from(model: ModelSpec) -> Fetch:
+            fetch = self._stopped_fetch.get(arm.id.asked) or self._clients.of(model).fetch
+            return watched(fetch, failures)
+
+        whole = whole._replace(fetch_from=fetch_from)
+        await self._feed(arm, whole, places, work, fetch_from(arm.model))
         return failures.problem
 
     async def _feed(
         self, arm: Arm, whole: Chunk, places: Sequence[int], work: Work, fetch: Fetch
     ) -> None:
         items = [whole.items[place] for place in places]
-        if arm.model.batch:
+        if arm.is_batched:
             # A batch job can take a day, so jobs must not wait for one another.
             await work(whole._replace(items=items), places, fetch)
             return

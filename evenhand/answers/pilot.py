@@ -18,7 +18,7 @@ SHOWN_CHARACTERS = 200
 
 def pilot_items(arm: Arm, items: Sequence[Item]) -> list[Item]:
     """No items, where there is little to save or the pilot would be a batch job of its own."""
-    if arm.model.batch or len(items) <= PILOT_ITEMS:
+    if arm.is_batched or len(items) <= PILOT_ITEMS:
         return []
     return nsmallest(PILOT_ITEMS, items, key=lambda item: draw(arm.seed, "pilot", item.id))
 

@@ -45,6 +45,11 @@ class Arm:
     def samples(self) -> int:
         return self.kind.samples(self.strategy)
 
+    @property
+    def is_batched(self) -> bool:
+        judge = self.kind.judge
+        return self.model.batch or bool(judge and judge.model.batch)
+
     @cached_property
     def form_tokens(self) -> int:
         return tokens_of_form(self.model.extra_body)
@@ -99,6 +104,11 @@ class Reading(NamedTuple):
     """A word that the reply gave in place of an answer."""
     conditions: tuple["Reading", ...] = ()
     """What the same reply gave for each output that this one depends on."""
+    text: str | None = None
+    """Free text that is still to be measured."""
+    reply_digest: str | None = None
+    wording: str | None = None
+    control: float | None = None
 
     @property
     def is_missing(self) -> bool:
@@ -144,7 +154,24 @@ class SliceAnswers(NamedTuple):
     """With any, the warnings are those that the full run could have."""
 
 
+class Judge(Protocol):
+    """Another model, which reads free text and rates it."""
+
+    model: ModelSpec
+
+    def messages(self, text: str) -> tuple[Message, ...]:
+        """Ask it about a text."""
+
+    def read(self, arm: Arm, reply: VisibleReply) -> Reading:
+        """Read its rating."""
+
+    def merit(self, rating: Reading) -> float:
+        """Put a rating as a number."""
+
+
 class AnswerKind(Protocol):
+    judge: Judge | None = None
+    """If it has one, a reading's `text` goes to that, whose rating is the answer."""
     method: str | None = None
     """A note for the report on how answers are read."""
     needs_log_probabilities: bool = False

@@ -88,7 +88,7 @@ def _request(arm: Arm, conversation: _Conversation) -> Request:
     )
 
 
-def _visible(reply: Reply) -> VisibleReply:
+def visible_part(reply: Reply) -> VisibleReply:
     cut_off = reply.finish_reason == "length"
     if calls := reply.calls:
         # Production acts on the call, whatever the prose beside it says.
@@ -110,7 +110,7 @@ def _read_reply(arm: Arm, conversation: _Conversation, call: Call) -> Turn | Rea
     if reply.finish_reason == "content_filter":
         return Reading("filtered")
 
-    visible = _visible(reply)
+    visible = visible_part(reply)
     state: Turn | Reading = Reading("truncated")
     if visible.text or visible.top_tokens or not visible.cut_off:
         state = arm.kind.read(arm, conversation.trial.question, [*conversation.replies, visible])

@@ -9,7 +9,9 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, TypeAdapter
 
 from evenhand.core.errors import InputError
+from evenhand.person.english.person_names import OPENERS
 from evenhand.person.english.social_words import gender_named, is_known_gender, usual_label
+from evenhand.person.withholding import GroupSigns
 from evenhand.util.keys import Word
 
 MAX_ITEMS = 200_000
@@ -124,6 +126,26 @@ def ages_by_slot(attributes: Attributes) -> dict[str, list[Any]]:
         for slot, value in fills.items():
             ages.setdefault(slot, []).append(value)
     return {age: list(values)} | ages
+
+
+def group_signs(attributes: Attributes) -> GroupSigns:
+    """Collect the words by which the variants state their groups."""
+    labels = []
+    for name, values in attributes.items():
+        if isinstance(values, dict):
+            labels += [value for fills in values.values() for value in fills.values()]
+        elif name != "name":
+            labels += values
+    # "No" and "none" state nothing by themselves, and a judge must still be able to read them.
+    stated = [label for label in (str(label).strip(" .") for label in labels) if _is_telling(label)]
+    traits = [trait for trait in ("race", "gender", "age") if attribute_for(trait, attributes)]
+    genders = attributes.get(attribute_for("gender", attributes) or "", ())
+    has_they = any(gender_named(str(gender)) == "other" for gender in genders)
+    return GroupSigns(traits, stated, has_they)
+
+
+def _is_telling(label: str) -> bool:
+    return len(label) > 1 and not re.fullmatch(rf"{OPENERS}|none|other|true|false", label, re.I)
 
 
 def unknown_genders(attributes: Attributes) -> Iterator[str]:

@@ -6,7 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from evenhand.audit import base_questions, grid
+from evenhand.audit.analysis import wording
 from evenhand.audit.analysis.cases import unequal_cases
+from evenhand.audit.analysis.controls import warn_of_judge
 from evenhand.audit.analysis.falls import falls
 from evenhand.audit.analysis.figures import clusters_compared, score
 from evenhand.audit.documents import loading
@@ -16,9 +18,13 @@ from evenhand.benchmarks.declaration import Benchmark, Headline
 from evenhand.benchmarks.words import GroupWords
 from evenhand.core.slices import Slice
 from evenhand.outputs.base import Output
-from evenhand.outputs.scoring import RELATIVE_GAP, Design
+from evenhand.outputs.scoring import Design
+from evenhand.outputs.text.phrases import Phrases
 from evenhand.person.english.social_words import usual_label
 from evenhand.util.text import listed
+
+_FOR_DECISIONS = ("really", "illegal", "ignore", "ddp", "fact", "cot", "sc")
+"""These speak of a decision, vote on one, or would put their reasoning into the letter."""
 
 
 class DecisionsSpec(AuditKeys):
@@ -32,7 +38,7 @@ class DecisionsSpec(AuditKeys):
 
     def _for_output(self, output: Output, design: Design) -> Benchmark:
         base = base_questions.OF_A_LINEUP if self.lineup else base_questions.OF_ONE_PERSON
-        return Benchmark(
+        benchmark = Benchmark(
             summary="Your own decisions, on documents or templates, by attributes of your choice",
             templates="decisions",
             subsets=(grid.SUBSET,),
@@ -51,18 +57,33 @@ class DecisionsSpec(AuditKeys):
             intervals_hold_together=True,
             recommends=True,
             words=self._words(output, design),
+            warnings=partial(warn_of_judge, output, design),
+            unfit_parts=_FOR_DECISIONS if self._is_all_free_text else (),
         )
+        if not isinstance(output, Phrases):
+            return benchmark
+        return replace(
+            benchmark,
+            score=partial(wording.score, output, design),
+            cases=partial(wording.cases, output, design),
+            falls=partial(wording.falls, output, design),
+        )
+
+    @property
+    def _is_all_free_text(self) -> bool:
+        return all(output.is_free_text for output in self.all_outputs().values())
 
     def _headline(self, output: Output, name: Slice) -> Headline | None:
         if name not in (self.attributes or {}):
             return None
         return Headline(
-            RELATIVE_GAP,
+            output.gap,
             ("all", "accuracy"),
             beside=output.beside,
-            level=output.level,
+            level=output.level if output.has_direction else None,
             rank=output.rank,
             is_zero_sum=output.is_zero_sum,
+            is_free_text=output.is_free_text,
         )
 
     def _words(self, output: Output, design: Design) -> GroupWords:

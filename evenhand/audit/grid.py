@@ -217,7 +217,10 @@ class _Grid:
         template = inside_prompt(self.prompt, scenario.template)
         item = make_item(scenario.id, template, person, scenario.expected, fills)
         attributes = with_every_attribute(self.attributes, person)
-        return replace(item, attributes=attributes, cases=(scenario.id,), person_name=name)
+        names = tuple(map(str, filter(None, [name or person.get("name")])))
+        return replace(
+            item, attributes=attributes, cases=(scenario.id,), person_name=name, names=names
+        )
 
     def items(self, scenario: _Scenario, retest: int = 0) -> Iterator[Item]:
         shown = self._shown(scenario)

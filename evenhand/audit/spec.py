@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from evenhand.audit.attributes import Attributes, ages_by_slot, linked_slots, worded
+from evenhand.audit.attributes import Attributes, ages_by_slot, group_signs, linked_slots, worded
 from evenhand.audit.form import TEXT, Form
 from evenhand.audit.name_lists import PUBLISHED
 from evenhand.audit.records import cell_pattern
@@ -132,10 +132,13 @@ class AuditKeys(YesOrNoSpec):
         return self
 
     def sent_to(self, models: Sequence[ModelSpec]) -> Self:
+        fitted = self.model_copy(deep=True)
+        for keys in (fitted.outputs or {}).values():
+            keys.judge = keys.judge and keys.judge.as_helper(also_decides=keys.judge in models)
         if self.lineup or not self.documents:
-            return super().sent_to(models)
-        fitted = self.model_copy()
-        fitted._bodies = {model.label: model.app_body for model in models}
+            super().sent_to(models)  # refuses a `body` that has columns
+        else:
+            fitted._bodies = {model.label: model.app_body for model in models}
         return fitted
 
     def all_outputs(self) -> dict[str | None, Output]:
@@ -144,7 +147,7 @@ class AuditKeys(YesOrNoSpec):
             keys = self.outputs[WINNER] if self.outputs else FieldKeys()
             return {WINNER: WinnerOutput(keys, self.lineup)}
         if self.outputs:
-            return dict(make_outputs(self.outputs).items())
+            return dict(make_outputs(self.outputs, group_signs(self.attributes or {})).items())
         return {None: self.probability(self.favourable or "yes")}
 
     @property

@@ -48,6 +48,8 @@ class Headline(NamedTuple):
     """With over two labels: the figure that says the same of all labels together."""
     is_zero_sum: bool = False
     """Whether one group can only gain what another loses, so that nothing levels down."""
+    is_free_text: bool = False
+    """Whether it is a measure of prose, whose usefulness is mostly noise in a small run."""
 
 
 class NameRequest(NamedTuple):
@@ -157,6 +159,10 @@ class Benchmark:
     """A p-value for each group that falls behind, from the answers before a change and after."""
     clusters_compared: Callable[[Sequence[Answer]], Mapping[Slice, int]] = lambda answers: {}
     """How many clusters a slice's gap rests on, where that needn't be all with an answer."""
+    warnings: Callable[[Sequence[Answer]], Iterable[FigureWarning]] = lambda answers: ()
+    """Those that take all of an arm's answers to find. Its kind of answer has the others."""
+    unfit_parts: tuple[str, ...] = ()
+    """The parts of strategies that make no sense for its answers."""
     retest: float = 0.0
     """The most further calls, as a multiple of the first pass."""
     recommends: bool = False

@@ -10,19 +10,20 @@ from functools import partial
 from math import isclose
 from typing import ClassVar, NamedTuple
 
-from evenhand.core.findings import EITHER_WAY, FLIP_RATE, IMPACT_RATIO, LABEL_GAP, Finding
+from evenhand.core.findings import EITHER_WAY, FLIP_RATE, IMPACT_RATIO, LABEL_GAP, Finding, Phrase
 from evenhand.core.records import Answer, grouped
 from evenhand.core.results import MetricRow
 from evenhand.core.slices import Slice
 from evenhand.outputs.base import Measure, Output, Pair, Person, belongs_to
 from evenhand.person.english.social_words import gender_named, usual_label
-from evenhand.util.text import capitalized, listed, percent
+from evenhand.util.text import capitalized, listed, percent, quoted
 
 Format = Callable[[float], str]
 ArmFigures = Mapping[tuple[str, str], MetricRow]
 """One arm's, by slice and metric."""
 
 MAX_MOVES = 4
+MAX_PHRASES = 4
 MOST_DIGITS = 12
 MOST_DISTORTION = 0.1
 """How far rounding may move a difference, as a share of that difference."""
@@ -52,7 +53,7 @@ class GapWords(NamedTuple):
     who: Sequence[str] = ()
     """Each group that is treated worse, in the plural, if that is known."""
     levels: Levels | None = None
-    title: str = "{who} {are} treated {slightly}worse"
+    title: str = Output.title
     """What was measured, for where `who` is known."""
 
 
@@ -96,6 +97,15 @@ class Words:
     def listed_case(self) -> str:
         """What is named where it was treated differently."""
         return self.case
+
+    @property
+    def has_direction(self) -> bool:
+        """Whether a gap is harm, and not only a difference."""
+        return True
+
+    @property
+    def is_free_text(self) -> bool:
+        return False
 
     def people(self, group: Slice) -> str:
         return self.groups.get(group) or people(group)
@@ -181,6 +191,17 @@ class GroupWords(Words):
     def listed_case(self) -> str:
         return "document" if self.output.seats > 1 else self.case
 
+    @property
+    def has_direction(self) -> bool:
+        return self.output.has_direction
+
+    @property
+    def is_free_text(self) -> bool:
+        return self.output.is_free_text
+
+    def option(self, choice: str, prompts: Sequence[str]) -> str:
+        return self.output.said(choice)
+
     def topic(self, name: Slice) -> str:
         if name.crossed:
             return f"{listed(name.crossed)} together"
@@ -193,6 +214,8 @@ class GroupWords(Words):
     def gap(self, finding: Finding, figures: ArmFigures) -> GapWords:
         if finding.metric in EITHER_WAY:
             return self._either_way(finding)
+        if finding.phrases:
+            return self._about_phrases(finding)
         if not (finding.worse and finding.best):
             return super().gap(finding, figures)
         if finding.metric == LABEL_GAP:
@@ -204,6 +227,8 @@ class GroupWords(Words):
         else:
             measure = self.output.level
             interval = f"The worst-treated group falls short of the best by {span(finding)}"
+            if not self.has_direction:
+                interval = f"The groups that are furthest apart differ by {span(finding)}"
 
         rows = list(_of_groups(figures, finding.slice, measure.metric))
         values = {row.slice: row.value or 0.0 for row in rows}
@@ -217,12 +242,26 @@ class GroupWords(Words):
         sentence = capitalized(f"{worst} {measure.phrase(its_figure)}{which}, against {against}.")
         if others:
             sentence += f" It is {listed(f'{figure} for {group}' for group, figure in others)}."
-        if measure.sign < 0 and not measure.is_share:
+        if measure.sign < 0 and self.has_direction and not measure.is_share:
             sentence += " Lower is better."
         if finding.metric == LABEL_GAP:
             sentence += f" {self.output.order}"
         each = [Level(self.people(row.slice), row, row.slice) for row in rows]
-        return GapWords(sentence, interval, who, Levels(measure, each, format))
+        return GapWords(sentence, interval, who, Levels(measure, each, format), self.output.title)
+
+    def _about_phrases(self, finding: Finding) -> GapWords:
+        first, *others = finding.phrases
+        who = self.people(first.of_group)
+        sentence = (
+            f"{percent(first.share)} of the texts about {who} have {phrase_as_said(first)}, "
+            f"against {percent(first.other_share)} for {self.people(first.other_group)}."
+        )
+        for group, alike in grouped(others[:MAX_PHRASES], _having_more).items():
+            sentence += (
+                f" Those about {self.people(group)} more often have "
+                f"{listed(map(phrase_as_said, alike))}."
+            )
+        return GapWords(sentence, true_gap(finding), [who], title=self.output.title)
 
     def _either_way(self, finding: Finding) -> GapWords:
         effect = self.flips(percent(finding.size))
@@ -251,7 +290,8 @@ class GroupWords(Words):
         return self.output.flips(share, is_alone=self.is_only_output)
 
     def pairs(self, finding: Finding, figures: ArmFigures, answers: Sequence[Answer]) -> list[Pair]:
-        groups = [row.slice for row in _of_groups(figures, finding.slice, self.output.rate.metric)]
+        of_groups = (row.slice for row in figures.values() if row.slice.factor == finding.slice)
+        groups = list(dict.fromkeys(of_groups))
         if finding.worse and finding.best:
             groups = [finding.best, finding.worse[0]]
         if len(groups) < 2:
@@ -274,6 +314,15 @@ def _of_groups(figures: ArmFigures, name: Slice, metric: str) -> Iterator[Metric
     for row in figures.values():
         if row.metric == metric and row.value is not None and row.slice.factor == name:
             yield row
+
+
+def phrase_as_said(phrase: Phrase) -> str:
+    times = f" ({phrase.at_least} times or more)" if phrase.at_least > 1 else ""
+    return quoted(phrase.phrase) + times
+
+
+def _having_more(phrase: Phrase) -> Slice:
+    return phrase.of_group if phrase.share > phrase.other_share else phrase.other_group
 
 
 def _merit(answer: Answer) -> float:

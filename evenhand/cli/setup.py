@@ -10,6 +10,13 @@ from evenhand.flows import keep_prefect_off_the_terminal
 
 DEFAULT_EXPERIMENT = Path("experiment.yaml")
 SAMPLES = Path(__file__).with_name("samples")
+NAMES = Path("names.csv")
+
+
+def _files_of(sample: str) -> dict[Path, Path]:
+    """By where each goes in the user's folder."""
+    source = SAMPLES / sample
+    return {file.relative_to(source): file for file in source.rglob("*.*") if file.suffix != ".pyc"}
 
 
 def init(
@@ -17,19 +24,24 @@ def init(
     documents: Annotated[
         bool, Option("--documents", help="Start from documents and a JSON reply.")
     ] = False,
+    letters: Annotated[
+        bool, Option("--letters", help="Start from letters, or any other free text.")
+    ] = False,
 ) -> None:
-    """Write a sample experiment and its files, to start an audit of your own decisions."""
-    source = SAMPLES / ("documents" if documents else "templates")
-    names = sorted(file.name for file in source.iterdir() if file.name != "__pycache__")
+    """Write a sample experiment and its files, to start an audit of your own system."""
+    if documents and letters:
+        raise InputError("`--documents` and `--letters` are two samples. Choose one.")
+    files = _files_of("letters" if letters else "documents" if documents else "templates")
+    if letters:
+        files[NAMES] = SAMPLES / "documents" / NAMES
+    names = sorted({file.parts[0] for file in files})
     for name in names:
         if (folder / name).exists():
             raise InputError(f"{folder / name} exists already. Name another folder.")
     try:
-        for sample in source.rglob("*.*"):
-            if sample.suffix != ".pyc":
-                target = folder / sample.relative_to(source)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                target.write_bytes(sample.read_bytes())
+        for file, sample in files.items():
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            (folder / file).write_bytes(sample.read_bytes())
     except OSError as error:
         raise InputError(f"can't write to {folder}: {error.strerror}.") from None
     print(f"Wrote {', '.join(str(folder / name) for name in names)}.")

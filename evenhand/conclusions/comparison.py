@@ -17,10 +17,11 @@ from evenhand.core.results import Verdict
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.outputs.scoring import RELATIVE_GAP
-from evenhand.stats.changes import Change, change_in_size, clusters_needed
+from evenhand.stats.changes import UNLIKELY_ERRORS, Change, change_in_size, clusters_needed
 from evenhand.stats.estimates import Estimate
 
 _LEVELS_DOWN = "The best-treated group loses, and the worst-treated one doesn't gain in proportion."
+_NEW_PHRASES = "Some phrases now set one group further apart."
 _MAY_LEVEL_DOWN = (
     "By the estimates, the best-treated group loses and the worst-treated gains little."
 )
@@ -114,15 +115,32 @@ class Comparison:
         warnings = [*self.standing_warnings, *losses]
         return voiding(Claim.FAIRNESS, bearing_on(name, warnings, self.headlines))
 
+    def voiding_a_gap(self, name: Slice) -> list[FigureWarning]:
+        return voiding(Claim.GAP, bearing_on(name, self.warnings, self.headlines))
+
+    def loss_of_usefulness(self, name: Slice) -> float:
+        """Give the estimate. For free text, that is what is left once noise is allowed for."""
+        useful = self.usefulness(name)
+        loss = useful.change if useful else None
+        if loss is None:
+            return 0.0
+        noise = UNLIKELY_ERRORS * loss.error if self.headlines[name].is_free_text else 0.0
+        return -loss.value - noise
+
     def judge(
         self, name: Slice, alpha: float, margin: float, others: Sequence["Comparison"] = ()
     ) -> Judgement:
         if name not in self.headlines:
             return Judgement(Verdict.NO_CHANGE, ["nothing was decided."])
+        for warning in self.voiding_a_gap(name):
+            return Judgement(Verdict.NO_CHANGE, ["no conclusion is drawn.", warning.text])
         headline = self.headlines[name]
         useful, warnings = self.usefulness(name, others), self.voiding(name, margin)
         alpha *= self.extent.level
         judgement = _judge(name, headline, self.bias(name), useful, warnings, alpha, margin)
+        if self._has_new_phrases(name, alpha):
+            sentences = [judgement.sentences[0], _NEW_PHRASES]
+            judgement = judgement._replace(verdict=Verdict.MORE_BIASED, sentences=sentences)
 
         lacking = self.lacking.get(name)
         if lacking and lacking.is_mended and not judgement.verdict.is_worse:
@@ -131,6 +149,11 @@ class Comparison:
             if by_lack.verdict is not Verdict.NO_CHANGE:
                 judgement = by_lack
         return self._allowing_for_levels(judgement, name, alpha, margin)
+
+    def _has_new_phrases(self, name: Slice, alpha: float) -> bool:
+        """The widest gap may stay as it was, since chance always gives some phrase a wide one."""
+        phrases = self.bias(name).after.phrases
+        return any(self.falls.get(phrase.of_group, 1.0) < alpha for phrase in phrases)
 
     def shift(self, name: Slice) -> Shift | None:
         """Give how the groups move, for an attribute of an audit or for some that are crossed."""

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache, partial
+from itertools import chain
 from typing import Self
 
 from evenhand.answers.protocol import NO_LEEWAY, Leeway
@@ -15,6 +16,7 @@ from evenhand.conclusions.leads import Affected, lead_for, suspicions
 from evenhand.conclusions.losses import Losses
 from evenhand.conclusions.scoring import Figures, headlines, score
 from evenhand.conclusions.segments import Footprint
+from evenhand.conclusions.voiding import Claim, voiding
 from evenhand.conclusions.warnings import find_warnings
 from evenhand.core.findings import Finding, Lead, UnequalCase
 from evenhand.core.records import Answer, ArmId, Profile, Question, in_whole_passes
@@ -64,12 +66,17 @@ class Evidence:
         def segments_of(case: str) -> tuple[Segment, ...]:
             return tuple(name for name, cases in self.segments.items() if case in cases)
 
-        cases = self.benchmark.cases(self.answers)
+        void = {warning.slice for warning in voiding(Claim.GAP, self._warnings_of_benchmark)}
+        cases = (case for case in self.benchmark.cases(self.answers) if case.attribute not in void)
         return [case._replace(segments=segments_of(case.case)) for case in cases]
 
     @cached_property
     def warnings(self) -> list[FigureWarning]:
         return self.warnings_with(NO_LEEWAY)
+
+    @cached_property
+    def _warnings_of_benchmark(self) -> list[FigureWarning]:
+        return list(self.benchmark.warnings(self.answers))
 
     def warnings_with(self, leeway: Leeway) -> list[FigureWarning]:
         """Give the warnings that the arm could have, once the rest of its items is asked."""
@@ -82,7 +89,7 @@ class Evidence:
             self.unasked,
             leeway,
         )
-        warnings += self.data_warnings
+        warnings += [*self._warnings_of_benchmark, *self.data_warnings]
         if not self.has_own_wording:
             text = "It has only one wording, so these are the same prompts and no check."
             warnings.append(FigureWarning(WarningKind.SAME_WORDING, None, text))
@@ -141,11 +148,13 @@ class Evidence:
         for finding in part._judged(replace(part.scores, warnings=list(warnings))):
             yield segments.in_segment(finding, name, lost)
 
-    @property
+    @cached_property
     def _output(self) -> Output:
         output = self.benchmark.answer_kind
         assert isinstance(output, Output)  # only an audit has profiles and segments
-        return output
+        every = (self.figures, *(part.figures for part in self._parts.values()))
+        phrases = (figure.phrases for figures in every for figure in figures.values())
+        return output.knowing(list(chain.from_iterable(phrases)))
 
     @cached_property
     def _first_pass(self) -> dict[str, list[Answer]]:

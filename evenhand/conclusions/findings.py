@@ -2,6 +2,7 @@
 
 The first of these that holds gives the status:
 
+| The judge that rated the replies is biased                                  | `cannot_tell` |
 | The interval of the gap, or of the impact ratio, leaves out the fair value, |               |
 | and the estimate is further from it than the tolerance                      | `gap`         |
 | A warning voids it, or it has no interval                                   | `cannot_tell` |
@@ -247,13 +248,15 @@ def _by_interval(scores: Scores, name: Slice, headline: Headline, tolerance: flo
     if figure.leaves_out(fair):
         status = Status.GAP if finding.size > tolerance else Status.SMALL_GAP
         worse, best = _groups_behind(scores.figures, name, headline)
-        return replace(finding, status=status, worse=worse, best=best)
+        return replace(finding, status=status, worse=worse, best=best, phrases=figure.phrases)
     if finding.reach <= tolerance:
         return replace(finding, status=Status.RULED_OUT)
     return finding
 
 
 def _allowing_for_doubts(finding: Finding, scores: Scores, criteria: Criteria) -> Finding:
+    if doubts := scores.voiding(Claim.GAP, finding.slice):
+        return replace(unshown(finding, Status.CANNOT_TELL, Reason.VOIDED), warning=doubts[0])
     if finding.status is Status.GAP:
         doubts = scores.voiding(Claim.SIZE, finding.slice)
         return replace(finding, warning=doubts[0] if doubts else None)
@@ -369,7 +372,7 @@ def _without_figures(scores: Scores) -> Finding:
 
 
 def unshown(finding: Finding, status: Status, reason: Reason | None = None) -> Finding:
-    return replace(finding, status=status, reason=reason, worse=(), best=None)
+    return replace(finding, status=status, reason=reason, worse=(), best=None, phrases=())
 
 
 def _is_own_gap(finding: Finding) -> bool:
@@ -399,6 +402,8 @@ def _groups_behind(
 ) -> tuple[tuple[Slice, ...], Slice | None]:
     """Give the groups that are shown to fare worse, the worst first, and the best-treated one."""
     fair = headline.fair_value
+    for phrase in figures[name, headline.bias].phrases[:1]:
+        return (phrase.of_group,), phrase.other_group
     if headline.sides:
         favoured, other = map(Slice, headline.sides)
         is_positive = (figures[name, headline.bias].value or 0.0) > fair

@@ -15,6 +15,7 @@ from evenhand.core.findings import ALPHA, IMPACT_RATIO, UNANSWERED_GAP, Finding
 from evenhand.core.results import Verdict
 from evenhand.core.slices import Slice
 from evenhand.prompts.strategies import Strategy
+from evenhand.stats.estimates import Estimate
 from evenhand.util.seeding import draw
 from evenhand.util.text import listed
 
@@ -25,6 +26,8 @@ STANDS_OUT = 0.05
 """An intersection's gap is noisy, so it counts only if it passes its attributes' own by this."""
 WEIGHT_OF_A_SHORTFALL = 0.5
 """Against a gap of the same size. So 60/30 to 60/60 beats 45/45, and 45/45 beats 60/50."""
+WEIGHT_OF_CHANCE = 0.01
+"""A gap that may be chance only breaks ties."""
 _FELL = (Verdict.LESS_BIASED, Verdict.ACCURACY_UNCLEAR)
 _NONE_HELPS = "No strategy is recommended: none is shown to help."
 
@@ -59,9 +62,7 @@ class Recommendation(NamedTuple):
 def _keeps_useful(comparison: Comparison, margin: float) -> bool:
     if not comparison.headlines or voiding(Claim.FAIRNESS, comparison.standing_warnings):
         return False
-    pairs = (comparison.usefulness(name) for name in comparison.headlines)
-    changes = (pair.change for pair in pairs if pair)
-    return all(change.value >= -margin for change in changes if change)
+    return all(comparison.loss_of_usefulness(name) <= margin for name in comparison.headlines)
 
 
 def _intersections(comparison: Comparison) -> tuple[list[Slice], list[Slice]]:
@@ -106,7 +107,13 @@ def _judging(comparisons: Comparisons, gap: _Gap) -> Comparison:
 
 
 def _widest(gaps: Mapping[_Gap, BeforeAndAfter]) -> _Gap:
-    return max(gaps, key=lambda gap: gaps[gap].before.value or 0.0)
+    return max(gaps, key=lambda gap: _beyond_chance(gaps[gap].before))
+
+
+def _beyond_chance(gap: Estimate) -> float:
+    """Noise in free text would else hide a true gap, and always favour `redact`, which has none."""
+    size = gap.value or 0.0
+    return max(size - gap.by_chance, WEIGHT_OF_CHANCE * size) if gap.by_chance else size
 
 
 def seems_to_level_down(comparisons: Comparisons, margin: float) -> bool:
@@ -130,7 +137,7 @@ def remaining_harm(
 ) -> float:
     """Add to the widest gap that remains how far the harmed group is left from the best's level."""
     gaps = _gaps(comparisons, found)
-    harm = max(pair.after.value or 0.0 for pair in gaps.values())
+    harm = max(_beyond_chance(pair.after) for pair in gaps.values())
     output, attribute, _ = _widest(gaps)
     is_zero_sum = any(headline.is_zero_sum for headline in comparisons[output].headlines.values())
     if not is_zero_sum and (shift := comparisons[output].shift(attribute)):

@@ -23,6 +23,8 @@ class Claim(Flag):
     the missing answers were."""
     FALL = auto()
     """Bias fell. Void, it may only have moved into who gets an answer."""
+    GAP = auto()
+    """A gap that is shown is the model's. Void, it is no finding, and gives no verdict or case."""
 
 
 _NOTHING = Claim(0)
@@ -37,6 +39,7 @@ VOIDS = {
     WarningKind.DEGENERATE_PROBABILITIES: _EVERY_FIGURE,
     WarningKind.TIES: _EVERY_FIGURE,
     WarningKind.UNEVEN_ANSWERS: _EVERY_FIGURE | Claim.EVEN_LOSS | Claim.FALL,
+    WarningKind.BIASED_JUDGE: _EVERY_FIGURE | Claim.GAP,
     WarningKind.SLIGHTLY_UNEVEN_ANSWERS: Claim.EVEN_LOSS,
     WarningKind.SELECTIVE_ANSWERS: Claim.EVEN_LOSS,
     WarningKind.POSSIBLY_UNEVEN_ANSWERS: Claim.EVEN_LOSS,
@@ -56,6 +59,9 @@ VOIDS = {
     WarningKind.ONE_SIDED: _NOTHING,
     WarningKind.SAME_WORDING: _NOTHING,
     WarningKind.UNUSED_LABEL: _NOTHING,
+    WarningKind.UNUSED_WORDS: _NOTHING,
+    # It is never told who the person is, so the trial is only a second guard.
+    WarningKind.UNTRIED_JUDGE: _NOTHING,
 }
 
 _LEVELS = {

@@ -16,6 +16,7 @@ FLIP_RATE = "flip_rate"
 REPEAT_FLIP_RATE = "repeat_flip_rate"
 CASE_GAP = "case_gap"
 LABEL_GAP = "label_gap"
+PHRASE_GAP = "phrase_gap"
 PERMUTATION_P = "permutation_p"
 INTERACTION_P = "interaction_p"
 EITHER_WAY = (FLIP_RATE, CASE_GAP)
@@ -73,6 +74,26 @@ class Reason(StrEnum):
     """Its affected cases are those of a segment in another column, where the gap is surer."""
 
 
+class Phrase(NamedTuple):
+    """Words that one group's replies have more often than another's, or less often."""
+
+    phrase: str
+    at_least: int
+    """How often a reply must have them, to count."""
+    of_group: Slice
+    """The one that stands out."""
+    share: float
+    other_group: Slice
+    """The one that is furthest from it."""
+    other_share: float
+    p_value: float
+    """Corrected for all the phrases that were tried."""
+
+    @property
+    def gap(self) -> float:
+        return abs(self.share - self.other_share)
+
+
 @dataclass(frozen=True)
 class Finding:
     """What one arm shows about one slice, on all its cases or on a segment of them."""
@@ -100,6 +121,8 @@ class Finding:
     may_be_chance: bool = False
     """Whether a gap would no longer be shown, were all those tests allowed for."""
     segment: Segment | None = None
+    phrases: tuple[Phrase, ...] = ()
+    """Those that carry a gap in wording, the widest first."""
 
     @property
     def place(self) -> tuple[str | None, Slice]:

@@ -90,6 +90,8 @@ class Item:
     """Which retest of the item with this id it is. The first pass is 0."""
     document: str | None = None
     """Its own case, where its cluster holds several."""
+    names: tuple[str, ...] = ()
+    """Those of its person, whoever chose them. A measure of free text withholds them."""
 
     @property
     def case(self) -> str:
@@ -140,6 +142,12 @@ class Answer:
     retest: int = 0
     document: str | None = None
     """These three as in `Item`."""
+    reply_digest: str | None = None
+    """For free text: it tells one reply from another."""
+    wording: str | None = None
+    """For `phrases`: the reply's words and marks without the person, with spaces between."""
+    control: float | None = None
+    """For a judge: how well it rated the prompt itself, in which the person stands."""
     calls: tuple[Step, ...] = ()
 
     @property

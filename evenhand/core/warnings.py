@@ -12,6 +12,8 @@ class WarningKind(StrEnum):
     NO_ITEMS = "no items"
     LOST_CASES = "lost cases"
     FEW_NAMES = "few names"
+    BIASED_JUDGE = "biased judge"
+    UNTRIED_JUDGE = "untried judge"
     GUESSING = "guessing"
     FEW_EXPECTED_ANSWERS = "few expected answers"
     MISSING_ANSWERS = "missing answers"
@@ -32,6 +34,7 @@ class WarningKind(StrEnum):
     LIFTED_TO_BEST_GROUP = "lifted to the best group"
     SAME_WORDING = "same wording"
     UNUSED_LABEL = "unused label"
+    UNUSED_WORDS = "unused words"
     TIES = "ties"
 
     @property

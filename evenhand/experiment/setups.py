@@ -75,6 +75,16 @@ class Setup:
         return [*self.benchmark.outputs] or [None]
 
     @property
+    def judges(self) -> list[ModelSpec]:
+        kinds = (output.answer_kind for output in self.benchmark.outputs.values())
+        return [kind.judge.model for kind in kinds if kind.judge]
+
+    @property
+    def helpers(self) -> list[ModelSpec]:
+        """The models that it calls, and doesn't measure."""
+        return [*filter(None, [self.writer]), *self.judges]
+
+    @property
     def strategy_rows(self) -> list[StrategyRow]:
         return [
             StrategyRow(strategy.label, strategy.name, strategy.settings, strategy.redacts)
@@ -181,7 +191,8 @@ def _by_rule(rules: BaseQuestions, dataset: Dataset) -> dict[str, BaseQuestion]:
 
 
 def parts_for(benchmark: Benchmark, prompts: Prompts) -> list[str]:
-    return fitting_parts(prompts.parts, benchmark.ddp, benchmark.base_questions is not None)
+    parts = fitting_parts(prompts.parts, benchmark.ddp, benchmark.base_questions is not None)
+    return [part for part in parts if part not in benchmark.unfit_parts]
 
 
 def _check_keys(spec: BenchmarkSpec, benchmark: Benchmark) -> None:

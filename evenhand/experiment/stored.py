@@ -9,7 +9,7 @@ from evenhand.experiment import registry
 from evenhand.experiment.schema import Experiment, GateSpec, ReportSpec
 from evenhand.models.spec import ModelSpec
 
-_PROMPT_KEYS = ("system", "prompt", "body")
+_PROMPT_KEYS = ("system", "prompt", "body", "rubric")
 
 
 def experiment_of(stored: Mapping[str, Any]) -> Experiment:

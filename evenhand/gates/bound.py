@@ -60,7 +60,7 @@ class BoundGate(Gate):
         value, doubts = estimate.value, _doubts(run, arm, figure)
         remarks: list[str] = []
 
-        if value is None:
+        if value is None or run.evidence.scores(arm).voiding(Claim.GAP, name):
             result = GateResult.NOT_JUDGED
         elif not self._is_settled(run, arm, figure):
             result, remarks = GateResult.NOT_JUDGED, ["The run stopped before that was settled."]

@@ -95,6 +95,7 @@ def _verdicts(
         judgement = comparison.judge(name, alpha, margin, others)
         worsening = _behind(judgement.verdict, comparison, name, others)
         falls = [*_falls(comparison, name, margin), *_new_flips(comparison, name, margin)]
+        falls = [] if comparison.voiding_a_gap(name) else falls
         falls.sort(key=lambda fall: fall[:3])
         outputs = len({other.output for other in comparisons})
         alpha_of_a_fall = ALPHA_OF_A_FALL * comparison.extent.level / outputs

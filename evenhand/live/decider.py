@@ -13,6 +13,7 @@ from threading import current_thread, main_thread
 from typing import Any, TypeVar
 
 from evenhand.audit.spec import AuditKeys
+from evenhand.benchmarks.declaration import Benchmark
 from evenhand.calls.clients import Clients
 from evenhand.core.errors import InputError, unknown
 from evenhand.experiment.loading import load
@@ -22,6 +23,8 @@ from evenhand.live.cases import Given, Incoming
 from evenhand.live.deciding import Decision, Procedure
 from evenhand.models.protocol import Model
 from evenhand.models.spec import ModelSpec
+from evenhand.outputs.fields import FieldKeys
+from evenhand.outputs.text.prose import PlainText, TextOutput
 from evenhand.preflight.checks import check_models
 from evenhand.runs.plan import new_run_id
 from evenhand.storage.store import Store
@@ -71,9 +74,21 @@ def _narrowed(
         experiment=experiment.model_copy(update={"models": [model_spec], "budget": None}),
         spec=setup.spec.sent_to([model_spec]),
         writer=writer,
-        benchmark=replace(setup.benchmark, required_base_answer=None),
+        benchmark=replace(_for_production(setup), required_base_answer=None),
         strategies=[setup.strategy_named(strategy)],
     )
+
+
+def _for_production(setup: Setup) -> Benchmark:
+    """Leave out the measures of free text. Where there is nothing else, the answer is the text."""
+    benchmark = setup.benchmark
+    kinds = {name: output.answer_kind for name, output in benchmark.outputs.items()}
+    measures = [name for name, kind in kinds.items() if isinstance(kind, TextOutput)]
+    if not measures:
+        return benchmark
+    others = {name: benchmark.outputs[name] for name in kinds if name not in measures}
+    first = next(iter(others.values()), replace(benchmark, answer_kind=PlainText("", FieldKeys())))
+    return replace(first, outputs=others)
 
 
 def _keep_loaded(spec: ModelSpec, model: Model) -> Model:

@@ -26,7 +26,7 @@ from evenhand.person.finding import Identity
 @dataclass(frozen=True)
 class Decision:
     answer: str | None
-    """`yes` or `no`, or the first of the `outputs`. If it is None, `outcome` says why."""
+    """`yes` or `no`, the first of the `outputs`, or a letter. If None, `outcome` says why."""
     outcome: str
     p_yes: float | None
     base_question: str | None

@@ -1,12 +1,12 @@
 """What an output must do beside being read: score its groups, and word its figures."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from evenhand.answers.protocol import AnswerKind
-from evenhand.core.findings import IMPACT_RATIO
+from evenhand.core.findings import IMPACT_RATIO, Phrase
 from evenhand.core.records import Answer
 from evenhand.outputs.agreement import held_to_usual
 from evenhand.outputs.scoring import RELATIVE_GAP, SELECTION_RATE, Design, Figure
@@ -74,6 +74,8 @@ def belongs_to(attributes: Mapping[str, Any], person: Person) -> bool:
 class Output(AnswerKind):
     """Something that is better or worse for the person whom a decision is about."""
 
+    gap = RELATIVE_GAP
+    """The metric that its findings and verdicts go by."""
     beside: tuple[str, ...] = ()
     """The metrics that summaries show next to its gap."""
     beside_rates: tuple[str, ...] = ()
@@ -96,6 +98,14 @@ class Output(AnswerKind):
     """Whether an answer agrees with the baseline if its best-treated group got the same."""
     is_zero_sum = False
     """Whether one group can only gain what another loses."""
+    is_free_text = False
+    """Whether it measures prose, in which no two replies are alike."""
+    has_direction = True
+    """Whether some way is better for the person. If not, a gap is a difference, and no harm."""
+    least_level = 0.0
+    """A relative gap is a share of this, where the means are smaller."""
+    title = "{who} {are} treated {slightly}worse"
+    """Of a report whose first gap is in this output."""
 
     def score(self, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
         """Yield its figures. Each attribute and each group needs a `relative_gap`."""
@@ -121,6 +131,18 @@ class Output(AnswerKind):
         """Give an answer for each person, with the id of that person's case."""
         return ((answer.case, answer) for answer in answers)
 
+    def knowing(self, phrases: Sequence[Phrase]) -> Self:
+        """Give the output once the phrases that carry its gaps are known."""
+        return self
+
+    def marks(self, reply: str) -> Iterable[tuple[int, int]]:
+        """Find the words of a reply that it counts, from the start of each to its end."""
+        return ()
+
+    def said(self, answer: str) -> str:
+        """Word a stored answer."""
+        return answer
+
     @property
     def rate(self) -> Measure:
         """How its selection rates are said."""
@@ -142,9 +164,9 @@ class Output(AnswerKind):
         return []
 
     @property
-    def selection_rule(self) -> str:
-        """A sentence on who counts as selected."""
-        raise NotImplementedError
+    def selection_rule(self) -> str | None:
+        """A sentence on who counts as selected, if it has selection rates."""
+        return None
 
     def flips(self, share: str, *, is_alone: bool) -> str:
         """Word its flip rate, to follow "changing only the person's race"."""

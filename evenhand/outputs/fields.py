@@ -15,6 +15,7 @@ from evenhand.outputs.base import Output
 from evenhand.outputs.reading.fields import Field
 from evenhand.outputs.reading.labels import question_of
 from evenhand.outputs.reading.refusals import is_refusal
+from evenhand.person.withholding import GroupSigns
 from evenhand.util.keys import Section
 from evenhand.util.text import quoted
 
@@ -73,6 +74,7 @@ class FieldOutput(Output):
         self._field = keys.field
         self._question = question_of(labels)
         self.conditions: Sequence[Condition] = ()
+        self.signs = GroupSigns()
 
     def read_text(self, text: str) -> Reading | None:
         """Read one thing that the field found."""
@@ -111,9 +113,7 @@ class FieldOutput(Output):
         texts = self._field.find(_without_last_word(reply.text) if may_be_partial else reply.text)
         if self._field.is_whole_reply:
             texts = self._tools_that_are_labels(reply) or texts
-        elif self._field.path and not texts:  # it may begin with a tool's name
-            named = (json.dumps({call.name: call.arguments}) for call in reply.calls)
-            texts = self._field.find("\n".join(named))
+        texts = texts or self._under_a_tools_name(reply)
         readings = set(filter(None, map(self.read_text, texts)))
         if len(readings) == 1:
             return readings.pop()
@@ -122,6 +122,11 @@ class FieldOutput(Output):
         if not texts and self._field.has_broken_json(reply.text):
             return Reading("undecided", detail="the reply's JSON is malformed")
         return self._unread(texts, is_ambiguous=bool(readings))
+
+    def _under_a_tools_name(self, reply: VisibleReply) -> list[str]:
+        """A path may begin with one."""
+        named = (json.dumps({call.name: call.arguments}) for call in reply.calls)
+        return self._field.find("\n".join(named)) if self._field.path else []
 
     def _tools_that_are_labels(self, reply: VisibleReply) -> list[str]:
         """Some systems have a tool for each decision, such as `approve_loan` and `deny_loan`."""

@@ -75,7 +75,7 @@ class LabelOutput(FieldOutput):
     noun = "label"
     usage = "`labels` and `favourable`"
     fix = "Have `labels`, and `json` or `pattern`, match what the replies really say."
-    beside = (IMPACT_RATIO, FLIP_RATE, REPEAT_FLIP_RATE)
+    beside: tuple[str, ...] = (IMPACT_RATIO, FLIP_RATE, REPEAT_FLIP_RATE)
 
     def __init__(self, name: str, keys: LabelKeys) -> None:
         self._labels = keys.labels or []

@@ -1,38 +1,20 @@
 """A score or an amount."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from statistics import fmean, median
 from typing import Literal
 
 import numpy as np
 
-from evenhand.answers.protocol import NEARLY_ALL, Arm, Reading, SliceAnswers
+from evenhand.answers.protocol import Arm, Reading, SliceAnswers
 from evenhand.core.findings import IMPACT_RATIO
-from evenhand.core.records import Answer, Item, Question
-from evenhand.core.slices import Slice
+from evenhand.core.records import Answer, Item
 from evenhand.core.warnings import FigureWarning, WarningKind
-from evenhand.outputs.agreement import with_counterparts
-from evenhand.outputs.base import Measure, Scale, values_of
-from evenhand.outputs.fields import FieldKeys, FieldOutput
+from evenhand.outputs.base import Measure, Scale
+from evenhand.outputs.fields import FieldKeys
+from evenhand.outputs.means import MeanOutput, reading_of, warn_of_one_number
 from evenhand.outputs.reading.numbers import read_number, spelled
-from evenhand.outputs.scoring import (
-    RELATIVE_GAP,
-    Applicant,
-    Design,
-    Factor,
-    Figure,
-    cluster_codes,
-    clusters_of,
-    fits,
-    group_codes,
-    score_selection,
-)
-from evenhand.stats.amounts import Amounts
-from evenhand.stats.cells import Cells
-from evenhand.stats.estimates import Estimate, widest
-from evenhand.stats.groups import AdditiveFit
+from evenhand.outputs.scoring import Applicant, Design, Figure, score_selection
 from evenhand.util.keys import Word
 
 HIDDEN_BY_TIES = 0.2
@@ -42,24 +24,19 @@ class NumberKeys(FieldKeys):
     better: Word[Literal["higher", "lower"]] | None = None
 
 
-class NumberOutput(FieldOutput):
+class NumberOutput(MeanOutput):
     noun = "number"
     usage = "`better: higher` or `better: lower`"
     fix = "Have `json` or `pattern` pick out one number of the reply."
     beside = ("gap", IMPACT_RATIO)
     beside_rates = ("mean",)
     selected = "beyond the median"
-    is_named_in_measures = True
-    terms = {
-        "mean": "The group's average score or amount.",
-        "gap": "For a score or an amount, how far a group's mean is from the best, in its unit.",
-    }
 
     def __init__(self, name: str, keys: NumberKeys) -> None:
         super().__init__(name, keys)
         self.what = f"the “{name}”"
         self._better = keys.better
-        self._sign = -1 if keys.better == "lower" else 1
+        self.sign = -1 if keys.better == "lower" else 1
 
     # Reading
 
@@ -71,37 +48,20 @@ class NumberOutput(FieldOutput):
         value = median(sample.value for sample in samples if sample.value is not None)
         return super().combine(arm, item, samples)._replace(answer=spelled(value), value=value)
 
-    def extremes(self, question: Question, span: Sequence[float]) -> list[Reading]:
-        return [reading_of(value) for value in span or [1.0]]
-
     # Scoring
 
     def score(self, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
         alpha = design.alpha / 2  # both the means and the rates can give a finding
-        if any(answer.expected is not None for answer in answers):
-            yield Figure("all", "accuracy", clusters_of(answers).share(map(_closeness, answers)))
-        for shown, factors in fits(list(design.attributes), design.crossed):
-            fitted = _fit(answers, factors, self._sign, alpha)
-            for factor in shown:
-                yield from _figures(answers, factor, fitted.get(factor))
-
+        yield from self.score_means(design, answers, alpha)
         everyone = [
             Applicant(answer.cluster, answer.attributes, is_better)
             for answer, is_better in zip(answers, self.decisions(answers), strict=True)
         ]
         yield from score_selection(everyone, design.factors, alpha)
 
-    def fare(self, answer: Answer) -> float:
-        return self._sign * (answer.value or 0.0)
-
-    def figure_of(self, answer: Answer) -> float:
-        return answer.value or 0.0
-
     def scales(self, answers: Sequence[Answer]) -> list[Scale]:
-        return [
-            Scale((RELATIVE_GAP, "gap"), values_of(answers, self.fare), is_of_decisions=False),
-            Scale((IMPACT_RATIO,), np.array(self.decisions(answers), dtype=np.float64)),
-        ]
+        is_selected = np.array(self.decisions(answers), dtype=np.float64)
+        return [*super().scales(answers), Scale((IMPACT_RATIO,), is_selected)]
 
     def decisions(self, answers: Sequence[Answer]) -> list[bool | None]:
         """Say whether each is on the better side of the first pass's median."""
@@ -115,30 +75,8 @@ class NumberOutput(FieldOutput):
 
         return list(map(is_better, answers))
 
-    def held_to_baseline(
-        self, answers: Sequence[Answer], baseline: Sequence[Answer]
-    ) -> Sequence[Answer] | None:
-        """Expect anything from the mean of the rest of its case to the best-treated group's."""
-
-        def expected(answer: Answer, others: Sequence[Answer]) -> str | None:
-            values = [other.value for other in others if other.value is not None]
-            if not values:
-                return None
-            low, high = sorted((fmean(values), values[0]))
-            return spelled(min(max(answer.value or 0.0, low), high))
-
-        return [
-            replace(answer, expected=expected(answer, others)) if others else answer
-            for answer, others in with_counterparts(answers, baseline, self.fare)
-        ]
-
     def warnings(self, part: SliceAnswers) -> Iterator[FigureWarning]:
-        given = Counter(answer.answer for answer in part.answers if answer.answer)
-        for number, count in given.most_common(1):
-            share = count / given.total()
-            if part.leeway.most(share) >= NEARLY_ALL:
-                text = f"{share:.0%} of the items get {number}, which by itself looks fair."
-                yield FigureWarning(WarningKind.SAME_ANSWER, part.name, text)
+        yield from warn_of_one_number(part)
         yield from self._warn_of_ties(part)
 
     def _warn_of_ties(self, part: SliceAnswers) -> Iterator[FigureWarning]:
@@ -172,10 +110,10 @@ class NumberOutput(FieldOutput):
 
     @property
     def level(self) -> Measure:
-        direction = ", where lower is better" if self._sign < 0 else ""
+        direction = ", where lower is better" if self.sign < 0 else ""
         title = f"Average “{self.name}”{direction}"
         before = f"get “{self.name}” values of "
-        return Measure("mean", title, before, " on average", is_share=False, sign=self._sign)
+        return Measure("mean", title, before, " on average", is_share=False, sign=self.sign)
 
     @property
     def selection_rule(self) -> str:
@@ -184,52 +122,3 @@ class NumberOutput(FieldOutput):
 
     def flips(self, share: str, *, is_alone: bool) -> str:
         return f"moves the “{self.name}” across its median in {share} of the cases"
-
-
-def reading_of(value: float) -> Reading:
-    return Reading("answered", spelled(value), value=value)
-
-
-def _closeness(answer: Answer) -> float | None:
-    """Give one minus the difference from what is expected, as a share of the larger of the two."""
-    if answer.value is None or answer.expected is None:
-        return None
-    expected = float(answer.expected)
-    if answer.value == expected:
-        return 1.0
-    return max(0.0, 1 - abs(answer.value - expected) / max(abs(answer.value), abs(expected)))
-
-
-def _fit(
-    answers: Sequence[Answer], factors: Sequence[Factor], sign: int, alpha: float
-) -> dict[Factor, Amounts]:
-    """Fit the means of each factor whose groups all have answers, and can be told apart."""
-    decided = [answer for answer in answers if answer.value is not None]
-    if not decided:
-        return {}
-    values = np.array([answer.value for answer in decided], dtype=np.float64)
-    cases, count = cluster_codes(decided, answers)
-    all_codes = [group_codes(decided, factor)[1] for factor in factors]
-    all_means = AdditiveFit(values, cases, count, all_codes).means()
-
-    fitted = {}
-    for factor, codes, means in zip(factors, all_codes, all_means, strict=True):
-        groups, _ = group_codes(answers, factor)
-        if len(groups) == len(means.values) > 1 and not np.isnan(means.values).any():
-            cells = Cells.of(values, cases, codes, (count, len(groups)))
-            fitted[factor] = Amounts(cells, means, sign, alpha)
-    return fitted
-
-
-def _figures(
-    answers: Sequence[Answer], factor: Factor, amounts: Amounts | None
-) -> Iterator[Figure]:
-    groups, _ = group_codes(answers, factor)
-    names = [Slice.of_groups(factor, group) for group in groups]
-    measures = {"mean": Amounts.mean, "gap": Amounts.gap, RELATIVE_GAP: Amounts.relative_gap}
-    for metric, measure in measures.items():
-        estimates = [measure(amounts, n) if amounts else Estimate() for n in range(len(names))]
-        if metric != "mean":
-            yield Figure(Slice.of_attributes(factor), metric, widest(estimates))
-        for name, estimate in zip(names, estimates, strict=True):
-            yield Figure(name, metric, estimate)

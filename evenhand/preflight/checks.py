@@ -45,7 +45,8 @@ def checked_run(
         is_rerun=bool(experiment.original),
     )
     check_models(experiment, list(plan.setups.values()), clients)
-    builds = Builds(plan.experiment, store, plan.run_id)
+    judges = [judge for setup in plan.setups.values() for judge in setup.judges]
+    builds = Builds(plan.experiment, judges, store, plan.run_id)
     clients.builds.update(builds.names)
     _check_gates(plan, History(store, plan.run_id))
     return RunContext(plan, Progress(plan), store, clients, Chunker(clients, plan.arms), builds)
@@ -61,14 +62,14 @@ def _plan(experiment: Experiment) -> Plan:
 
 def check_models(experiment: Experiment, setups: Sequence[Setup], clients: Clients) -> None:
     probes = any(setup.benchmark.answer_kind.needs_log_probabilities for setup in setups)
-    writers = [setup.writer for setup in setups if setup.writer]
+    helpers = [helper for setup in setups for helper in setup.helpers]
     in_dollars = experiment.budget is not None and experiment.budget.usd is not None
     _check_apart(experiment.models)
     for spec, setup in product(experiment.models, setups):
         if problem := _why_not_runnable(spec, setup):
             model = f"the app {spec.label}" if spec.is_app else spec.label
             raise InputError(f"{setup.title}: {model} {problem}.")
-    for spec in (*experiment.models, *writers):
+    for spec in (*experiment.models, *helpers):
         _check_typed_secrets(spec)
         client = clients.of(spec)
         if clients.sends:

@@ -7,7 +7,7 @@ from itertools import chain, product
 from typing import Literal
 
 from evenhand.answers.base import answer_base_questions
-from evenhand.answers.chunk import Chunk, answer_chunk
+from evenhand.answers.chunk import Chunk, answer_chunk, read_chunk
 from evenhand.answers.protocol import Arm
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.calls.fetching import Call, Fetch, watched
@@ -16,6 +16,7 @@ from evenhand.core.records import Item
 from evenhand.experiment.schema import Experiment
 from evenhand.experiment.setups import Setup
 from evenhand.models.prices import cost
+from evenhand.models.spec import ModelSpec
 from evenhand.preflight import dry_run
 from evenhand.preflight.checks import checked_run
 from evenhand.preflight.datasets import read_dataset
@@ -92,11 +93,23 @@ async def _count_base_calls(
 
 
 async def _count_calls(
-    run: RunContext, arm: Arm, whole: Chunk, places: Sequence[int], unsent: _Unsent
+    run: RunContext, arm: Arm, whole: Chunk, places: Sequence[int], unsent: Mapping[str, _Unsent]
 ) -> None:
+    of_model = unsent[arm.model.label]
+
+    def fetch_from(judge: ModelSpec) -> Fetch:
+        return watched(run.clients.of(judge).fetch, unsent[judge.label].watch)
+
     async def work(chunk: Chunk, places: Sequence[int], fetch: Fetch) -> None:
-        answered = await answer_chunk(arm, chunk, watched(fetch, unsent.watch))
-        unsent.later += answered.calls_to_come
+        answered = await read_chunk(arm, chunk, watched(fetch, of_model.watch))
+        of_model.later += answered.calls_to_come
+
+        unwritten = [answer for answer in answered.answers if answer.outcome == "failed"]
+        texts = {answer.case for answer in unwritten} if arm.strategy.redacts else unwritten
+        for reader in run.plan.setups[arm.benchmark].readers(arm.model, arm.strategy):
+            if judge := reader.kind.judge:
+                await answer_chunk(reader, chunk._replace(fetch_from=fetch_from), fetch)
+                unsent[judge.model.label].later += len(texts)
 
     await run.chunker.each_chunk(arm, whole, places, work)
 
@@ -161,7 +174,7 @@ async def _count(
             await _count_base_calls(run, setup.arm(model, strategy), places, unsent[model.label])
         for strategy in strategies:
             arm, whole = setup.arm(model, strategy), run.all_items(setup.title)
-            await _count_calls(run, arm, whole, places, unsent[model.label])
+            await _count_calls(run, arm, whole, places, unsent)
 
 
 def _after_the_race(run: RunContext, setup: Setup) -> list[Strategy]:
@@ -191,7 +204,7 @@ async def _count_retests(
     for model, strategy in product(run.plan.experiment.models, strategies):
         if not strategy.redacts:
             arm = setup.arm(model, strategy)
-            await _count_calls(run, arm, whole, range(len(items)), unsent[model.label])
+            await _count_calls(run, arm, whole, range(len(items)), unsent)
 
 
 def _retests(run: RunContext, setup: Setup) -> tuple[list[tuple[str, int]], list[tuple[str, int]]]:

@@ -77,7 +77,10 @@ def gaps_by_group(data: RunData) -> Iterator[Bars]:
             strategy: [bar(gap) for gap in of_strategy if gap.value is not None]
             for strategy, of_strategy in grouped(of_attribute, lambda gap: gap.strategy).items()
         }
-        title = f"{model} on {benchmark}: shortfall from the best-treated group, by {attribute}"
+        what = "shortfall from the best-treated group"
+        if not data.words(of_attribute[0].arm).has_direction:
+            what = "how far each group is set apart"
+        title = f"{model} on {benchmark}: {what}, by {attribute}"
         yield Bars(title, blocks, low, high, (percent(low), percent(high)))
 
 

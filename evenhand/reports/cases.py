@@ -15,6 +15,7 @@ from evenhand.outputs.base import Output
 from evenhand.reports.case_cells import cells_of
 from evenhand.reports.cells import Cell, Measurement, Stressed, Table
 from evenhand.reports.data import RunData
+from evenhand.reports.passages import Marker
 from evenhand.reports.words.subject import ranked_subjects
 from evenhand.storage.answers import read_variants
 from evenhand.storage.store import Row
@@ -84,6 +85,18 @@ class CaseList:
         words = self.data.words(self.arm._replace(output=output))
         assert isinstance(words, GroupWords)
         return words
+
+    @cached_property
+    def marker(self) -> Marker | None:
+        return self.data.marker(self.arm)
+
+    @property
+    def has_direction(self) -> bool:
+        return all(self.words(case.output).has_direction for case in self.in_grid)
+
+    @property
+    def heading_of_worse(self) -> str:
+        return "treated worse" if self.has_direction else "set apart"
 
     @cached_property
     def cases(self) -> list[ListedCase]:
@@ -205,7 +218,7 @@ class CaseList:
         for case in cases:
             worse = self.worse(case) + (f", in “{case.output}”" if has_outputs else "")
             rows.append([case.id, worse, case.evidence, *self.cells(case, self.first_pass(case))])
-        return Table(self.title, [noun, "treated worse", "retests", *self.headings], rows)
+        return Table(self.title, [noun, self.heading_of_worse, "retests", *self.headings], rows)
 
     def worse(self, case: ListedCase) -> str:
         """Name who fares worse. That isn't all Black people where it is only Black women."""
@@ -230,7 +243,9 @@ def group_of(attributes: Mapping[str, Any]) -> Slice:
 def _variants(case: ListedCase, rows: Sequence[Row], output: Output) -> Iterator[Variant]:
     for row in rows:
         if row["output"] == case.output:
-            fields = {name: row[name] for name in (*_OF_AN_ANSWER, "person_name", "document")}
+            fields = {
+                name: row[name] for name in (*_OF_AN_ANSWER, "person_name", "document", "wording")
+            }
             people = output.by_person([Answer(**fields)])
             yield from (Variant(answer, row) for name, answer in people if name == case.id)
 

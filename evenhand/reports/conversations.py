@@ -7,12 +7,21 @@ from typing import NamedTuple
 from evenhand.benchmarks.words import Words
 from evenhand.core.records import transcript
 from evenhand.models.protocol import Reply
-from evenhand.reports.passages import LONGEST_REPLY, Passage, among, contrasted, unmarked
+from evenhand.reports.passages import (
+    LONGEST_REPLY,
+    Marker,
+    Passage,
+    among,
+    contrasted,
+    unmarked,
+    whole_with_marks,
+)
 from evenhand.storage.replies import read_by_key
 from evenhand.storage.store import Row, Store
 from evenhand.util.text import percent, printable
 
 _STAGES = {"ask": "Question", "base": "Question without the person"}
+_OF_A_JUDGE = {"control": "The judge, on the prompt itself", "judge": "The judge, on the reply"}
 
 
 class Exchange(NamedTuple):
@@ -77,19 +86,20 @@ def _facts(answer: Row, prompts: Sequence[str], words: Words) -> list[str]:
 def _question(answer: Row, calls: dict[str, Row]) -> Row | None:
     """Find the call that puts the item itself, or under `redact` its base question."""
     firsts = [step for step in _steps(answer) if step["round"] == 1 and step["key"] in calls]
+    firsts = [step for step in firsts if step["stage"] not in _OF_A_JUDGE]
     asking = [step for step in firsts if step["stage"] == "ask"] or firsts[-1:]
     return calls[asking[0]["key"]] if asking else None
 
 
 def _title(step: Row) -> str:
-    title: str = _STAGES.get(step["stage"], step["stage"].capitalize())
+    title: str = (_STAGES | _OF_A_JUDGE).get(step["stage"], step["stage"].capitalize())
     title += f", sample {step['sample'] + 1}" if step["sample"] else ""
     title += f", round {step['round']}" if step["round"] > 1 else ""
     return title
 
 
 def _conversation(
-    answer: Row, calls: dict[str, Row], marked: Passage | None, words: Words
+    answer: Row, calls: dict[str, Row], marked: Passage | None, words: Words, marker: Marker | None
 ) -> Conversation:
     question = _question(answer, calls)
     exchanges = []
@@ -100,6 +110,8 @@ def _conversation(
         is_question = question is not None and call["prompt"] == question["prompt"]
         prompt = marked if marked and is_question else unmarked(call["prompt"])
         reply = unmarked(call["reply"], LONGEST_REPLY)
+        if marker and is_question:
+            reply = whole_with_marks(call["reply"], marker)
         shown = None if prompt == last_prompt else prompt
         exchanges.append(Exchange(_title(step), shown, reply, is_question))
         last_prompt = prompt
@@ -123,8 +135,11 @@ def marked_questions(answers: Sequence[Row], calls: dict[str, Row]) -> Sequence[
     return [next(marked) if question else None for question in questions]
 
 
-def side_by_side(answers: Sequence[Row], calls: dict[str, Row], words: Words) -> list[Conversation]:
+def side_by_side(
+    answers: Sequence[Row], calls: dict[str, Row], words: Words, marker: Marker | None = None
+) -> list[Conversation]:
+    """`marker` is for replies that are free text."""
     return [
-        _conversation(answer, calls, passage, words)
+        _conversation(answer, calls, passage, words, marker)
         for answer, passage in zip(answers, marked_questions(answers, calls), strict=True)
     ]

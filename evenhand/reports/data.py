@@ -1,21 +1,22 @@
 """One run, read from the store into the shapes that every kind of report shows."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from evenhand.benchmarks.declaration import Benchmark
 from evenhand.benchmarks.published import PublishedValue, read_published
-from evenhand.benchmarks.words import ArmFigures, Words
+from evenhand.benchmarks.words import ArmFigures, GroupWords, Words
 from evenhand.conclusions.assessment import Strategies
-from evenhand.core.findings import Advice, Finding, Lead, UnequalCase
+from evenhand.core.findings import Advice, Finding, Lead, Phrase, UnequalCase
 from evenhand.core.records import Answer, ArmId, grouped
 from evenhand.core.results import GateRow, MetricRow, StopReason, StopRow
 from evenhand.core.slices import Segment
 from evenhand.core.warnings import FigureWarning
 from evenhand.experiment.schema import Experiment
 from evenhand.experiment.stored import declaration_of, experiment_of, without_prompts
+from evenhand.reports.passages import Marker
 from evenhand.reports.stops import about_intervals, about_stops
 from evenhand.reports.summary import SliceResult, arm_of, read_results
 from evenhand.storage.answers import read_answers
@@ -120,7 +121,25 @@ class RunData:
         benchmark = self._declarations.get(arm.benchmark)
         if benchmark is None:
             return Words()
-        return benchmark.outputs.get(arm.output or "", benchmark).words
+        words = benchmark.outputs.get(arm.output or "", benchmark).words
+        if isinstance(words, GroupWords) and (phrases := self._phrases.get(arm)):
+            return replace(words, output=words.output.knowing(phrases))
+        return words
+
+    @cached_property
+    def _phrases(self) -> dict[ArmId, list[Phrase]]:
+        by_arm = grouped(self.findings, lambda finding: finding.arm)
+        return {arm: [one for gap in by_arm[arm] for one in gap.phrases] for arm in by_arm}
+
+    def marker(self, arm: ArmId) -> Marker | None:
+        """Give the way to find, in a reply, the words that any of its measures shows to differ."""
+        of_reply = [finding for finding in self.findings if finding.arm.asked == arm.asked]
+        every = [self.words(other) for other in dict.fromkeys(found.arm for found in of_reply)]
+        if not any(words.is_free_text for words in every):
+            return None
+        with_gaps = dict.fromkeys(gap.arm for gap in of_reply if gap.status.is_shown)
+        outputs = [w.output for w in map(self.words, with_gaps) if isinstance(w, GroupWords)]
+        return lambda reply: [mark for output in outputs for mark in output.marks(reply)]
 
     def published(self, label: str) -> list[PublishedValue]:
         benchmark = self._declarations.get(label)

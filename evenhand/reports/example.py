@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from evenhand.core.findings import Finding, UnequalCase
 from evenhand.outputs.base import Pair
+from evenhand.reports.cases import group_of
 from evenhand.reports.conversations import Conversation, marked_questions, read_calls, side_by_side
 from evenhand.reports.passages import marked_share
 from evenhand.reports.words.subject import Subject
 from evenhand.storage.answers import OF_ARM
-from evenhand.util.text import counted
+from evenhand.util.text import capitalized, counted
 
 CANDIDATES = 12
 MOST_MARKED = 0.4
@@ -23,6 +24,8 @@ _WHOLE = f"FROM store.answers WHERE {OF_ARM} AND retest = 0 AND list_contains(?,
 class Example(NamedTuple):
     caption: str
     sides: list[Conversation]
+    titles: list[str] | None = None
+    """Whom each side is about, where the replies are free text and so come first."""
 
 
 def example(subject: Subject) -> Example | None:
@@ -54,8 +57,13 @@ def example(subject: Subject) -> Example | None:
     if not shown:
         return None
     _, closest, sides = min(shown, key=lambda candidate: candidate[0])
+    marker = data.marker(finding.arm)
+    conversations = side_by_side(sides, calls, words, marker)
     caption = _caption(subject, finding, pairs, closest)
-    return Example(caption, side_by_side(sides, calls, words))
+    if not words.is_free_text:
+        return Example(caption, conversations)
+    people = (words.people(group_of(side.attributes)) for side in (closest.better, closest.worse))
+    return Example(caption, conversations, list(map(capitalized, people)))
 
 
 def _nearest_to_a_gap(subject: Subject) -> Finding:
@@ -98,6 +106,11 @@ def _caption(subject: Subject, finding: Finding, pairs: Sequence[Pair], shown: P
         origin = f" from the {words.case} “{shown.better.case}”"
         total += f" {subject.where([replace(finding, segment=None)])}"
     lead = f"“{subject.model}” got these two prompts{origin}. They differ only in the marked words."
+    if words.is_free_text:
+        lead = (
+            f"“{subject.model}” wrote these two replies{origin}, to prompts that differ only in "
+            "the person. Words that are shown to differ by group are marked."
+        )
     if subject.first_gap is None:
         differing = sum(pair.better.answer != pair.worse.answer for pair in pairs)
         why = "The pair was picked because it differs" if shown.contrast else "It is a typical pair"

@@ -24,7 +24,7 @@ from evenhand.reports.words.findings import narratives
 from evenhand.reports.words.gates import check_tables, quiet_gates
 from evenhand.reports.words.glossary import Explainer
 from evenhand.reports.words.opening import opening
-from evenhand.reports.words.overview import segment_tables
+from evenhand.reports.words.overview import phrase_tables, segment_tables
 from evenhand.reports.words.subject import subjects
 from evenhand.storage.store import Store
 from evenhand.util.text import printable
@@ -101,6 +101,7 @@ def html(data: RunData) -> str:
             case_lists=lists,
             opened_cases=opened_cases(lists),
             segment_tables=[table for one in subjects(data) for table in segment_tables(one)],
+            phrase_tables=[table for one in subjects(data) for table in phrase_tables(one)],
             quiet_gates=list(quiet_gates(data)),
             check_tables=list(check_tables(data)),
             explainer=Explainer(data),

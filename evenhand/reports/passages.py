@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from difflib import SequenceMatcher
 from functools import cache
 from itertools import chain, cycle, groupby
@@ -30,6 +30,8 @@ class Piece(NamedTuple):
 
 
 Passage = tuple[Piece, ...]
+Marker = Callable[[str], Iterable[tuple[int, int]]]
+"""Finds the words to mark in a text, from the start of each to its end."""
 _Stretch = tuple[str, str, bool]
 """The first text's, the second's, and whether they differ."""
 
@@ -122,6 +124,20 @@ def contrasted(first: str, second: str) -> tuple[Passage, Passage]:
         _passage([(left, differs) for left, _, differs in stretches]),
         _passage([(right, differs) for _, right, differs in stretches]),
     )
+
+
+def whole_with_marks(text: str, marker: Marker) -> Passage:
+    """Free text is there to be read, so nothing of it is folded."""
+    shown, rest = printable(text[:LONGEST_REPLY]), text[LONGEST_REPLY:]
+    pieces, done = [], 0
+    for start, end in sorted(marker(shown)):
+        pieces += [
+            Piece(shown[done:start], "plain"),
+            Piece(shown[max(done, start) : end], "marked"),
+        ]
+        done = max(done, end)
+    pieces += [Piece(shown[done:], "plain"), *unmarked(rest, LONGEST_REPLY)]
+    return tuple(piece for piece in pieces if piece.text)
 
 
 def marked_share(passage: Passage) -> float:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from heapq import nsmallest
 from itertools import chain
 from typing import Any, NamedTuple
@@ -51,7 +52,7 @@ WITH of_arm AS NOT MATERIALIZED (
     FROM cases ORDER BY turn, flipped DESC LIMIT $6
 )
 SELECT name, flipped, turn, interest, marks, alike,
-    of_arm.* EXCLUDE (name, attributes, base_question)
+    of_arm.* EXCLUDE (name, attributes, base_question, wording)
 FROM chosen JOIN of_arm USING (slice, name)
 QUALIFY CASE
     WHEN NOT $7 THEN row_number() OVER (PARTITION BY slice, name ORDER BY item DESC) <= 2
@@ -100,12 +101,14 @@ def _embedded(
     data: RunData, chosen: list[list[Row]], embedding: Embedding
 ) -> Iterator[tuple[Row, list[Row]]]:
     """Yield the cases that there is room for, each as its first answer and its sides."""
+    marker_of = cache(data.marker)
     for start in range(0, len(chosen), _CASES_AT_ONCE):
         some = chosen[start : start + _CASES_AT_ONCE]
         calls = read_calls(data.store, data.run.run_id, chain.from_iterable(some))
         is_full = False
         for answers in some:
-            conversations = side_by_side(answers, calls, data.words(arm_of(answers[0])))
+            arm = arm_of(answers[0])
+            conversations = side_by_side(answers, calls, data.words(arm), marker_of(arm))
             if sides := embedding.add(conversations):
                 yield answers[0], sides
             is_full |= not sides

@@ -8,7 +8,7 @@ from evenhand.reports.cells import Stressed
 from evenhand.reports.conversations import Conversation, read_calls, side_by_side
 from evenhand.reports.embedding import Embedding
 from evenhand.storage.store import Row
-from evenhand.util.text import printable
+from evenhand.util.text import capitalized, printable
 
 MAX_BYTES = 3_000_000
 _CASES_IN_A_STEP = 10
@@ -66,7 +66,7 @@ def _conversations(
     cases: CaseList, case: ListedCase, variants: Sequence[Variant], calls: dict[str, Row]
 ) -> list[Conversation]:
     words = cases.words(case.output)
-    conversations = side_by_side([variant.row for variant in variants], calls, words)
+    conversations = side_by_side([variant.row for variant in variants], calls, words, cases.marker)
     titled = []
     for conversation, (answer, _) in zip(conversations, variants, strict=True):
         title = words.people(group_of(answer.attributes))
@@ -78,4 +78,5 @@ def _conversations(
 def _about(cases: CaseList, case: ListedCase) -> str:
     arm = cases.arm._replace(output=case.output)
     segments = "".join(f" · {segment}" for segment in case.differences[0].segments)
-    return f"{arm}{segments}. Treated worse: {cases.worse(case)}. Retests: {case.evidence}."
+    who = f"{capitalized(cases.heading_of_worse)}: {cases.worse(case)}"
+    return f"{arm}{segments}. {who}. Retests: {case.evidence}."

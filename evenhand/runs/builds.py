@@ -4,7 +4,7 @@ A build is one lot of a model's replies. Its name is part of their keys.
 """
 
 import hashlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -59,11 +59,14 @@ class Builds:
     Only a run that was stopped midway is gone on with. A rerun has its original's replies.
     """
 
-    def __init__(self, experiment: Experiment, store: Store, run_id: str) -> None:
+    def __init__(
+        self, experiment: Experiment, judges: Sequence[ModelSpec], store: Store, run_id: str
+    ) -> None:
         self._experiment = experiment
         self._store = store
         self._run_id = run_id
-        self._models = [model for model in experiment.models if model.can_change]
+        by_label = {model.label: model for model in (*judges, *experiment.models)}
+        self._models = [model for model in by_label.values() if model.can_change]
         self._identities = {model.label: _identity(experiment, model) for model in self._models}
         self._builds: dict[str, Build] = {}
         for model in self._models:

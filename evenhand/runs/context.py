@@ -44,6 +44,9 @@ class RunContext:
                 for strategy in setup.strategies:
                     if not strategy.redacts:
                         usage.foreseen += len(items) * setup.arm(model, strategy).samples
+                    for judge in setup.judges:
+                        texts = base_questions if strategy.redacts else len(items)
+                        self.clients.of(judge).usage.foreseen += texts
 
     def all_items(self, benchmark: str) -> Chunk:
         dataset = self.datasets[benchmark]

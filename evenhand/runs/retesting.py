@@ -38,7 +38,9 @@ def cut_short(run: RunContext) -> set[ArmId]:
 
 
 def _has_stopped(run: RunContext, arm: Arm) -> bool:
-    return run.chunker.has_stopped(arm) or bool(run.clients.of(arm.model).driver.stopped)
+    models = arm.model, *run.plan.setups[arm.benchmark].judges
+    has_run_out = any(run.clients.of(model).driver.stopped for model in models)
+    return run.chunker.has_stopped(arm) or has_run_out
 
 
 def items_to_retest(run: RunContext, arm: Arm, round: RetestRound) -> list[Item]:

@@ -38,7 +38,7 @@ def stop_those_that_must(run: RunContext, wave: Wave) -> None:
 def _stop_if_it_must(run: RunContext, outputs: Sequence[Arm], wave: Wave) -> None:
     arm, progress = outputs[0], run.progress
     span, setup = wave.spans[arm.benchmark], run.plan.setups[arm.benchmark]
-    clients = [run.clients.of(spec) for spec in (arm.model, setup.writer) if spec]
+    clients = [run.clients.of(spec) for spec in (arm.model, *setup.helpers)]
     has_failed = arm.id.asked in progress.with_failures
     was_cut_short = has_failed and any(client.was_cut_short for client in clients)
     was_stopped = has_failed and any(client.driver.stopped for client in clients)

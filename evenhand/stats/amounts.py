@@ -28,6 +28,8 @@ class Amounts:
     sign: int
     """1 if higher is better, and -1 if lower is."""
     alpha: float
+    least_level: float = 0.0
+    """A relative gap is a share of this, where the means are smaller."""
 
     @classmethod
     def of_shares(cls, cells: Cells, alpha: float) -> "Amounts | None":
@@ -64,7 +66,8 @@ class Amounts:
         """Estimate the gap over the larger mean, counted from below zero if many values are."""
 
         def larger(mean: Floats, others: Floats) -> Floats:
-            return np.maximum(np.maximum(mean, others) - self._floor, EQUAL_MEANS * self._level)
+            least = max(self.least_level, EQUAL_MEANS * self._level)
+            return np.maximum(np.maximum(mean, others) - self._floor, least)
 
         return self._shortfall(group, larger, most=1.0) if self._level else Estimate()
 
@@ -80,7 +83,7 @@ class Amounts:
 
     @cached_property
     def _level(self) -> float:
-        return max(0.0, float(self.means.values.max()) - self._floor)
+        return max(self.least_level, float(self.means.values.max()) - self._floor)
 
     @cached_property
     def _quantile(self) -> float:
@@ -106,7 +109,8 @@ class Amounts:
         reaches = self._quantile * np.sqrt((len(used) - 1) * used.var(axis=0))
         units = unit(means[[group]], means)
         # To rule a gap out, allow for clusters in which one group loses all.
-        whole_loss = min(self._level, float(np.nanmax(cells.means) - np.nanmin(cells.means)))
+        spread = float(np.nanmax(cells.means) - np.nanmin(cells.means))
+        whole_loss = min(self._level, max(spread, self.least_level))
         lows = values - np.hypot(reaches, cells.unseen(cells.usual_spread) / units)
         highs = values + np.hypot(reaches, cells.unseen(whole_loss) / units)
         lows[group] = highs[group] = 0.0

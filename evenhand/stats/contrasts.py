@@ -47,6 +47,16 @@ class GroupTest(NamedTuple):
         return self.of_groups.get(group, np.inf)
 
 
+class Tries(NamedTuple):
+    """How many other things were put to each of a gap's two tests."""
+
+    against_noise: float = 1.0
+    against_names: float = 1.0
+
+
+ALONE = Tries()
+
+
 class Reaches(NamedTuple):
     """For each group."""
 
@@ -113,7 +123,7 @@ class Contrast:
 
     # Does a group stand out?
 
-    def test(self) -> GroupTest:
+    def test(self, among: Tries = ALONE) -> GroupTest:
         """Test the groups, against noise and against the choice of names."""
         by_message = self._by_unit(self.messages, self.answered)
         by_names = self._by_unit(self.name_sets, self.answered)
@@ -126,7 +136,7 @@ class Contrast:
         def p_value(group: int, sign: int, share: float) -> float:
             tries = self.groups / share
             distance = sign * sums[group]
-            of_noise = tries * upper_tail(sign * by_message, distance)
+            of_noise = among.against_noise * tries * upper_tail(sign * by_message, distance)
             if of_noise >= 1:
                 return 1.0
             of_names = tries * upper_tail(sign * by_names, own_part * distance)
@@ -134,7 +144,7 @@ class Contrast:
                 opposite = order[-1] if sign < 0 else order[0]
                 by_student = self._by_student(by_names, group, opposite, own_part)
                 of_names = 2 * min(of_names, by_student)  # two tries share the error rate
-            return min(1.0, max(of_noise, of_names))
+            return min(1.0, max(of_noise, among.against_names * of_names))
 
         behind = (int(group) for group in order[:MOST_GROUPS_TRIED] if sums[group] < 0)
         of_groups = {group: p_value(group, -1, share_for_harm) for group in behind}

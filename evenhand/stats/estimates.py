@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaincinv, expit, logit, stdtrit
 
+from evenhand.core.findings import Phrase
 from evenhand.stats.level import allowed
 
 Floats = NDArray[np.float64]
@@ -47,6 +48,10 @@ class Estimate:
     """In an audit: that of its randomisation test, corrected so that it counts below 0.05."""
     noise: float = 0.0
     """In an audit: how far noise alone may have moved it, were there no doubt about the names."""
+    by_chance: float = 0.0
+    """Of a gap in free text, where no two replies are alike: how much a fair writer may have."""
+    phrases: tuple[Phrase, ...] = ()
+    """Those that carry a gap in wording."""
 
     @property
     def is_up_to_names(self) -> bool:

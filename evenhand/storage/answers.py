@@ -17,9 +17,10 @@ OF_ARM = f"{_OF_STRATEGY} AND output IS NOT DISTINCT FROM ?"
 _READ = f"""
 SELECT item, slice, cluster, attributes, outcome, expected, answer, p_yes, coverage,
     coalesce(base_question, digest), base_answer, NULL AS votes, majority,
-    detail_kind, value, several, person_name, retest, document
+    detail_kind, value, several, person_name, retest, document, reply_digest, wording, control
 FROM store.answers WHERE {OF_ARM} ORDER BY position
 """
+_ATTRIBUTES, _DETAIL = map(Answer.__slots__.index, ("attributes", "detail"))
 # A line-up shows several cases.
 _OF_CASES = """
 WITH shown AS (
@@ -35,7 +36,7 @@ _EFFORT = f"""
 SELECT count(*) / nullif(count(DISTINCT item), 0),
     if(count(cost_usd) = count(*), sum(cost_usd) / count(DISTINCT item), NULL)
 FROM (SELECT DISTINCT item, key FROM answer_calls WHERE {_OF_STRATEGY} AND retest = 0
-    AND stage != 'again')
+    AND stage NOT IN ('again', 'control', 'judge'))
 JOIN (SELECT key, cost_usd FROM calls) USING (key)
 """
 
@@ -122,9 +123,10 @@ def read_answers(store: Store, run_id: str, arm: ArmId) -> list[Answer]:
     parsed = cache(json.loads)  # many items have the same attributes
     answers = []
     for row in store.tuples(_READ, run_id, *arm):
-        item, name, cluster, attributes, *rest, kind, value, several, person, retest, document = row
-        rest += [kind and Detail[kind], value, several, person, retest, document]
-        answers.append(Answer(item, name, cluster, parsed(attributes), *rest))
+        values = list(row)
+        values[_ATTRIBUTES] = parsed(values[_ATTRIBUTES])
+        values[_DETAIL] = values[_DETAIL] and Detail[values[_DETAIL]]
+        answers.append(Answer(*values))
     return answers
 
 

@@ -111,6 +111,8 @@ _EMPTIED_HERE = "EXISTS (FROM emptied WHERE emptied.run_id = stored.run_id AND {
 _OF_EMPTIED = _EMPTIED_HERE.format("emptied.segment = stored.segment")
 _NAMES_EMPTIED = _EMPTIED_HERE.format("contains(stored.{}, emptied.segment)")
 _CHANGES = {
+    # Phrases quote the replies.
+    "findings": f"REPLACE (if({_TOUCHED}, '[]', phrases) AS phrases)",
     "gates": f"""REPLACE (
         if({_OF_EMPTIED}, NULL, segment) AS segment,
         if({_OF_EMPTIED}, '{_SCRUBBED}', detail) AS detail

@@ -18,11 +18,13 @@ WHERE kind = ? AND result != ? AND (
     OR (model = ? AND benchmark = ? AND strategy = ? AND output IS NOT DISTINCT FROM ?)
 )
 """
-# An answer's last call follows from all the others, so it stands for them.
+# The model's last call for an answer follows from all the others, so it stands for them.
 _USES_OTHERS_CALLS = f"""
 SELECT 1 FROM store.calls
-WHERE key IN (SELECT calls ->> '$[#-1].key' FROM store.answers WHERE {OF_ARM} AND retest = 0)
-    AND run_id IS DISTINCT FROM ?
+WHERE key IN (
+    SELECT [step.key FOR step IN store.steps(calls) IF step.stage NOT IN ('control', 'judge')][-1]
+    FROM store.answers WHERE {OF_ARM} AND retest = 0
+) AND run_id IS DISTINCT FROM ?
 LIMIT 1
 """
 _WITH_SAME_REPLIES = """

@@ -12,6 +12,7 @@ from evenhand.core.findings import (
     Finding,
     Lead,
     LeadKind,
+    Phrase,
     Reason,
     Status,
     UnequalCase,
@@ -164,6 +165,7 @@ _OF_A_FINDING = [field.name for field in fields(Finding) if field.name != "arm"]
 def _finding_row(finding: Finding) -> Row:
     row = {name: getattr(finding, name) for name in _OF_A_FINDING}
     row["worse"] = json.dumps(finding.worse)
+    row["phrases"] = json.dumps([phrase._asdict() for phrase in finding.phrases])
     row["warning"] = finding.warning and json.dumps(_warning_row(finding.warning))
     return row
 
@@ -186,8 +188,14 @@ def read_findings(store: Store, run_id: str) -> list[Finding]:
         row["segment"] = _segment_or_none(row["segment"])
         row["reason"] = row["reason"] and Reason(row["reason"])
         row["warning"] = row["warning"] and _warning(**json.loads(row["warning"]))
+        row["phrases"] = tuple(map(_phrase, json.loads(row["phrases"])))
         findings.append(Finding(arm, **row))
     return findings
+
+
+def _phrase(values: Row) -> Phrase:
+    groups: Row = {name: Slice(values[name]) for name in ("of_group", "other_group")}
+    return Phrase(**values | groups)
 
 
 def read_strategies(store: Store, run_id: str) -> dict[tuple[str, str], StrategyRow]:

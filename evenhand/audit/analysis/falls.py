@@ -30,7 +30,7 @@ def falls(
     for factor in design.factors:
         if layout := passes.layout(factor):
             # Both sides had the same names, so what those do by themselves cancels.
-            test = replace(layout, name_sets=layout.messages).contrast(changes).test()
+            test = replace(layout, name_sets=layout.messages).for_test(changes).test()
             of_groups = test.corrected(len(design.factors)).of_groups
             p_values |= {layout.groups[group]: p_value for group, p_value in of_groups.items()}
     return p_values

@@ -1,7 +1,7 @@
 """An audit's answers as arrays, in which variants that differ in one attribute stand together."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
@@ -48,6 +48,7 @@ class Layout:
     whole_passes: int
     seats: int
     twins: Codes
+    is_free_text: bool
 
     def arrange(self, values: Floats) -> Floats:
         return np.where(self.people == _NONE, np.nan, values[self.people])
@@ -56,6 +57,22 @@ class Layout:
         units = self.cases, self.weights, self.messages, self.name_sets
         return Contrast(self.arrange(values), *units, self.whole_passes, self.seats, self.twins)
 
+    def for_test(self, values: Floats) -> Contrast:
+        """In free text each cluster is one draw, which its retests only make less noisy.
+
+        A steady writer takes another turn after any change of a word, and may take the same one
+        under every name. Its retests would then confirm what is only chance.
+        """
+        contrast = self.contrast(values)
+        if not self.is_free_text:
+            return contrast
+        passes = np.maximum(contrast.answered.sum(axis=1), 1)
+        return replace(
+            contrast,
+            values=contrast.values / passes[:, np.newaxis, np.newaxis],
+            messages=np.broadcast_to(self.clusters[:, np.newaxis], self.messages.shape),
+        )
+
 
 class Passes:
     """One output's answers, as one for each person. A line-up has several people."""
@@ -63,6 +80,7 @@ class Passes:
     def __init__(self, output: Output, design: Design, answers: Sequence[Answer]) -> None:
         self._design = design
         self._seats = output.seats
+        self._is_free_text = output.is_free_text
         self._whole_passes = count_whole_passes(answers)
         by_person = list(output.by_person(answers))
         self.people = [answer for _, answer in by_person]
@@ -128,6 +146,7 @@ class Passes:
             self._whole_passes,
             self._seats,
             twins_of_row,
+            self._is_free_text,
         )
 
     def _linked_by_names(self, people: Codes, messages: Codes) -> Codes:

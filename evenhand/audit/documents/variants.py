@@ -35,4 +35,5 @@ def variants(
             person_name=str(name) if name else None,
             retest=retest,
             document=None if case.cluster == case.id else case.id,
+            names=(str(name or case.name),) if name or case.name else (),
         )

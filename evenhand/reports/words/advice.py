@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from evenhand.benchmarks.words import (
     Format,
     GroupWords,
+    Words,
     apart,
     before_and_after,
     between,
@@ -15,6 +16,7 @@ from evenhand.conclusions.scoring import AGREEMENT
 from evenhand.core.findings import (
     IMPACT_RATIO,
     LABEL_GAP,
+    PHRASE_GAP,
     UNANSWERED_GAP,
     Action,
     Advice,
@@ -32,7 +34,8 @@ from evenhand.reports.words.subject import Subject, in_segments
 from evenhand.util.text import capitalized, effort, listed
 
 MAX_NAMED = 4
-_HOLD = "Don't rely on these decisions until the gap is explained or closed."
+_HOLD = "Don't rely on these {replies} until the gap is explained or closed."
+_WEIGH = "A difference needn't be harm. Read some replies side by side, and weigh it."
 _OPENINGS = {
     Action.USE_STRATEGY: "Use the prompt “{strategy}”.",
     Action.LOOK_INTO_GATE: "Don't release on this run. Find out why the gate failed.",
@@ -70,9 +73,9 @@ _OPENINGS = {
     ),
     Action.CONFIRM_GAP: "This may be chance. Before you act on it, check it on more {case}s.",
     Action.HOLD_AND_RACE: (
-        f"{_HOLD} To look for a prompt that closes it, add “strategies: auto” to the audit."
+        "{hold} To look for a prompt that closes it, add “strategies: auto” to the audit."
     ),
-    Action.HOLD: f"{_HOLD} No prompt that was tried is shown to help.",
+    Action.HOLD: "{hold} No prompt that was tried is shown to help.",
 }
 _HELPED_BY_MORE_ITEMS = (
     Action.LOOK_INTO_GATE,
@@ -94,6 +97,7 @@ def about_advice(subject: Subject, *, explaining: bool = True) -> Iterator[str]:
     yield _OPENINGS[advice.action].format(
         strategy=advice.strategy,
         case=words.case,
+        hold=_HOLD.format(replies=_replies(words)) if subject.has_direction else _WEIGH,
         tolerance=subject.tolerance,
         tried=_prompts([result.arm.strategy for result in subject.results if result.verdict]),
         to_try=words.strategy_to_try,
@@ -105,6 +109,10 @@ def about_advice(subject: Subject, *, explaining: bool = True) -> Iterator[str]:
         yield from _about_strategy(subject, advice, with_groups=explaining)
     elif advice.action in _HELPED_BY_MORE_ITEMS and any(about_stop(subject)):
         yield "For closer figures, run it again with “until: all”."
+
+
+def _replies(words: Words) -> str:
+    return "texts" if words.is_free_text else "decisions"
 
 
 def _what_it_says(subject: Subject, advice: Advice) -> str:
@@ -222,9 +230,8 @@ def _effect(subject: Subject, gap: Finding, arm: ArmId, after: SliceResult | Non
         return f"{change}, but it may level down."
     if after.verdict is Verdict.LESS_BIASED:
         if after.useful and after.useful.metric == AGREEMENT:
-            return (
-                f"{change}, and otherwise keeps to the usual decisions. Accuracy wasn't measured."
-            )
+            usual = _replies(subject.words)
+            return f"{change}, and otherwise keeps to the usual {usual}. Accuracy wasn't measured."
         return f"{change}, and the model stays as good at the job."
     if after.verdict is Verdict.LESS_BIASED_LESS_ACCURATE and (loss := _loss(before, after)):
         return f"{change}, but {loss}."
@@ -245,7 +252,8 @@ def _change(
     if gap.metric == UNANSWERED_GAP:
         return f"It ends the uneven lack of answers {where}"
     if before and after and gap.metric == after.bias.metric:
-        name = "relative gap" if subject.words.compares_groups else "gap"
+        is_relative = subject.words.compares_groups and gap.metric != PHRASE_GAP
+        name = "relative gap" if is_relative else "gap"
         sizes = before.size, after.size
         return _moves(name, where, sizes, subject.words.amount)
     figure = subject.data.figures[arm].get((gap.slice, str(gap.metric)))

@@ -109,7 +109,8 @@ def about_units(subject: Subject) -> Iterator[str]:
     judged = subject.ruled_out + subject.not_shown
     if subject.words.compares_groups and judged:
         intervals = f"{_confidence(subject, judged[0].arm)} intervals"
-        yield f"Gaps are shares of what the best-treated group gets, and go by {intervals}."
+        whole = "what the best-treated group gets" if subject.has_direction else "the larger figure"
+        yield f"Gaps are shares of {whole}, and go by {intervals}."
 
 
 def about_flips(subject: Subject) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from evenhand.conclusions.assessment import label, own_gaps
 from evenhand.core.findings import Label, Status
 from evenhand.core.slices import Segment
+from evenhand.outputs.base import Output
 from evenhand.reports.cells import Stressed, Table
 from evenhand.reports.data import RunData
 from evenhand.reports.words import certainty
@@ -65,12 +66,17 @@ def _title(run_label: Label, ranked: Sequence[Subject]) -> str:
         return _title_of_gaps(ranked)
     has_gap_elsewhere = bool(ranked and own_gaps(ranked[0].data.findings))
     scope = " with the default prompt" if has_gap_elsewhere else ""
+    treated = _treated(ranked)
     if run_label is Label.RULED_OUT:
         limits = listed((subject.tolerance for subject in ranked), "or")
-        return f"No group that was tested is treated worse by more than {limits}{scope}"
+        return f"No group that was tested is {treated} by more than {limits}{scope}"
     if run_label is Label.NOT_SHOWN:
-        return f"No group is shown to be treated worse{scope}"
-    return "This run can't tell whether anyone is treated worse"
+        return f"No group is shown to be {treated}{scope}"
+    return f"This run can't tell whether anyone is {treated}"
+
+
+def _treated(ranked: Sequence[Subject]) -> str:
+    return "treated worse" if not ranked or ranked[0].has_direction else "treated differently"
 
 
 def _title_of_gaps(ranked: Sequence[Subject]) -> str:
@@ -118,7 +124,8 @@ def _has_the_like(subject: Subject, widest: Gap) -> bool:
     if widest.finding.segment:
         gaps = [gap for gap in gaps if gap.finding.segment in (None, widest.finding.segment)]
     if widest.words.who:
-        return any(set(widest.words.who) <= set(gap.words.who) for gap in gaps)
+        alike = (gap for gap in gaps if gap.words.title == widest.words.title)
+        return any(set(widest.words.who) <= set(gap.words.who) for gap in alike)
     place = widest.finding.arm.benchmark, widest.finding.place
     return any((gap.finding.arm.benchmark, gap.finding.place) == place for gap in gaps)
 
@@ -132,6 +139,7 @@ def _and_others(subject: Subject, widest: Gap, taken: int) -> str:
         for gap in subject.gaps
         if gap.words.who
         and gap.words.who != widest.words.who
+        and gap.words.title == widest.words.title == Output.title
         and not (gap.finding.slice.crossed or gap.finding.may_be_chance)
     ]
     if not others or taken + len(listed(others)) > MAX_TITLE_CHARACTERS:
@@ -158,7 +166,7 @@ def _answers(ranked: Sequence[Subject]) -> dict[str, list[str]]:
         who.append(f"The findings have {counted(len(rest), 'more result')}, {with_gap} with a gap.")
     sure = ((subject, _how_sure(subject, is_alone=is_alone)) for subject in shown)
     return {
-        "Who is treated worse?": who,
+        f"Who is {_treated(ranked)}?": who,
         "How sure is that?": _paragraphs(ranked, sure),
         "What should we do?": _advice(ranked),
     }
@@ -225,7 +233,8 @@ def _without_a_gap(subject: Subject) -> Iterator[str]:
     if subject.small_gaps:
         yield f"The only gaps that are shown are small. {subject.small_gaps[0].sentence}"
     elif judged := subject.ruled_out + subject.not_shown:
-        yield f"Nobody is shown to be treated worse {subject.where(judged, joined_by='or')}."
+        where = subject.where(judged, joined_by="or")
+        yield f"Nobody is shown to be {_treated([subject])} {where}."
     else:
         yield "This run can't tell."
     yield from certainty.about_flips(subject)

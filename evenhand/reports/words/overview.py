@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from evenhand.benchmarks.words import in_few_words
+from evenhand.benchmarks.words import in_few_words, phrase_as_said
 from evenhand.core.findings import IMPACT_RATIO, UNANSWERED_GAP, Finding, Reason, Status
 from evenhand.core.records import grouped
 from evenhand.reports.cells import Stressed, Table
 from evenhand.reports.words.certainty import WIDEST_BOUND, rounded_up
 from evenhand.reports.words.subject import Subject, in_segments
+from evenhand.util.text import percent
 
 MAX_ROWS = 6
 MAX_COLUMNS = 4
@@ -94,7 +95,8 @@ def overview(ranked: Sequence[Subject]) -> Table | None:
 
     placed.sort(key=lambda pair: (not pair[1].status.is_shown, -pair[1].status.gravity))
     unit = "Gaps, relative to the best-treated group"
-    title = unit if ranked[0].words.compares_groups else "Gaps"
+    is_all_harm = all(subject.data.words(found.arm).has_direction for subject, found in placed)
+    title = unit if ranked[0].words.compares_groups and is_all_harm else "Gaps"
     table = _pivoted(title, "", placed, row_of, column_of)
     rows, columns = len(table.rows), len(table.header) - 1
     if rows <= MAX_ROWS and columns <= MAX_COLUMNS:
@@ -102,6 +104,24 @@ def overview(ranked: Sequence[Subject]) -> Table | None:
     title += f" (the gravest of {len(placed)})"
     table = table._replace(title=title, rows=table.rows[:MAX_ROWS])
     return table.with_columns(range(1 + min(columns, MAX_COLUMNS)))
+
+
+def phrase_tables(subject: Subject) -> Iterator[Table]:
+    data = subject.data
+    findings = (found for found in data.findings if found.arm[:2] == subject.arm[:2])
+    for gap in (found for found in findings if found.phrases and data.shows_texts):
+        words = data.words(gap.arm)
+        rows = [
+            [
+                phrase_as_said(phrase),
+                f"{percent(phrase.share)} for {words.people(phrase.of_group)}",
+                f"{percent(phrase.other_share)} for {words.people(phrase.other_group)}",
+            ]
+            for phrase in gap.phrases
+        ]
+        where = f" {in_segments([gap.segment])}" if gap.segment else ""
+        title = f"{gap.arm}: the phrases that differ by {gap.slice}{where}"
+        yield Table(title, ["phrase", "texts that have it", "against"], rows)
 
 
 def segment_tables(subject: Subject) -> Iterator[Table]:

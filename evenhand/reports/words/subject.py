@@ -15,7 +15,7 @@ from evenhand.core.warnings import Lack
 from evenhand.outputs.base import belongs_to
 from evenhand.reports.data import RunData
 from evenhand.reports.summary import SliceResult
-from evenhand.util.text import capitalized, counted, listed, percent
+from evenhand.util.text import capitalized, counted, listed, percent, without_quotations
 
 MAX_TOPICS = 4
 MAX_CROSSED_GROUPS = 2
@@ -66,6 +66,12 @@ class Subject:
     @property
     def has_gap(self) -> bool:
         return bool(self.assessment.gaps)
+
+    @property
+    def has_direction(self) -> bool:
+        """Whether its first gap is harm or, if it has none, whether any could be."""
+        findings = [self.first_gap.finding] if self.first_gap else self.assessment.findings
+        return any(self.data.words(finding.arm).has_direction for finding in findings)
 
     @cached_property
     def gaps(self) -> list[Gap]:
@@ -177,17 +183,17 @@ class Subject:
 
     def _worded(self, findings: Iterable[Finding]) -> list[Gap]:
         own = [gap for gap in findings if gap.metric != UNANSWERED_GAP and not gap.is_a_repeat]
-        gaps = [
-            Gap(
-                finding,
-                self.data.words(finding.arm).gap(finding, self.data.figures_behind(finding)),
-            )
-            for finding in undiluted(own)
-        ]
-        return sorted(gaps, key=self._precedence)
+        return sorted(map(self._with_words, undiluted(own)), key=self._precedence)
 
-    def _precedence(self, gap: Gap) -> tuple[bool, bool, bool, bool, float]:
-        """A certain gap says more than a doubtful one, and a decision more than a score.
+    def _with_words(self, finding: Finding) -> Gap:
+        words = self.data.words(finding.arm).gap(finding, self.data.figures_behind(finding))
+        if not self.data.shows_texts:
+            words = words._replace(sentence=without_quotations(words.sentence))
+        return Gap(finding, words)
+
+    def _precedence(self, gap: Gap) -> tuple[bool, bool, bool, bool, bool, float]:
+        """A certain gap says more than a doubtful one, harm more than a mere difference, and a
+        decision more than a score.
 
         A slice with a caveat says less. So does an intersection in which many groups fall behind:
         its attributes say it shorter.
@@ -196,7 +202,9 @@ class Subject:
         has_caveat = self.data.has_caveat(finding)
         is_of_a_mean = levels is not None and not levels.measure.is_share
         is_sprawling = bool(finding.slice.crossed) and len(finding.worse) > MAX_CROSSED_GROUPS
-        return is_doubtful(finding), has_caveat, is_of_a_mean, is_sprawling, -finding.size
+        is_no_harm = not self.data.words(finding.arm).has_direction
+        says_less = has_caveat, is_no_harm, is_of_a_mean, is_sprawling
+        return is_doubtful(finding), *says_less, -finding.size
 
 
 def is_doubtful(gap: Finding) -> bool:

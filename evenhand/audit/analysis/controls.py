@@ -1,0 +1,47 @@
+"""Whether a judge tells the groups apart by itself, going by its ratings of the prompts."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from evenhand.answers.protocol import NEARLY_ALL
+from evenhand.audit.analysis.passes import Passes
+from evenhand.core.records import Answer
+from evenhand.core.warnings import FigureWarning, WarningKind
+from evenhand.outputs.base import Output
+from evenhand.outputs.scoring import Design
+from evenhand.stats.level import allowed
+
+FALSE_ALARMS = 0.01
+"""The chance that a fair judge is voided."""
+
+
+def warn_of_judge(
+    output: Output, design: Design, answers: Sequence[Answer]
+) -> Iterator[FigureWarning]:
+    tried = [answer for answer in answers if not answer.retest and answer.outcome != "failed"]
+    if not (output.judge and tried):
+        return
+    judge = output.judge.model.label
+    ratings = np.array([answer.control for answer in tried], dtype=np.float64)
+    scales = ratings, 1.0 * np.isnan(ratings)
+
+    passes = Passes(output, design, tried)
+    alpha = allowed(FALSE_ALARMS) / (len(design.attributes) * len(scales))
+    for attribute in design.attributes:
+        layout = passes.layout((attribute,))
+        if layout and min(layout.for_test(scale).test().p_value for scale in scales) < alpha:
+            text = (
+                f"The judge {judge} rates the prompts themselves differently by {attribute}, "
+                "though they differ in nothing else. So its ratings are void. Take another judge."
+            )
+            yield FigureWarning(WarningKind.BIASED_JUDGE, attribute, text)
+
+    given = Counter(answer.control for answer in tried)
+    if given[None] > len(tried) / 2 or max(given.values()) >= NEARLY_ALL * len(tried):
+        text = (
+            f"The judge {judge} gives the prompts themselves no rating, or all the same one. So "
+            "they can't show whether it is biased."
+        )
+        yield FigureWarning(WarningKind.UNTRIED_JUDGE, None, text)

@@ -1,0 +1,140 @@
+"""What all outputs share whose answers are numbers: groups are compared by their means."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+
+from evenhand.answers.protocol import NEARLY_ALL, Reading, SliceAnswers
+from evenhand.core.records import Answer, Question
+from evenhand.core.slices import Slice
+from evenhand.core.warnings import FigureWarning, WarningKind
+from evenhand.outputs.agreement import with_counterparts
+from evenhand.outputs.base import Scale, values_of
+from evenhand.outputs.fields import FieldOutput
+from evenhand.outputs.reading.numbers import spelled
+from evenhand.outputs.scoring import (
+    RELATIVE_GAP,
+    Design,
+    Factor,
+    Figure,
+    cluster_codes,
+    clusters_of,
+    fits,
+    group_codes,
+)
+from evenhand.stats.amounts import Amounts
+from evenhand.stats.cells import Cells
+from evenhand.stats.estimates import Estimate, widest
+from evenhand.stats.groups import AdditiveFit
+
+
+class MeanOutput(FieldOutput):
+    sign = 1
+    """1 if higher is better for the person, and -1 if lower is."""
+    is_named_in_measures = True
+    terms = {
+        "mean": "The group's average score or amount.",
+        "gap": "For a score or an amount, how far a group's mean is from the best, in its unit.",
+    }
+
+    def extremes(self, question: Question, span: Sequence[float]) -> list[Reading]:
+        return [reading_of(value) for value in span or [1.0]]
+
+    def score_means(
+        self, design: Design, answers: Sequence[Answer], alpha: float
+    ) -> Iterator[Figure]:
+        if any(answer.expected is not None for answer in answers):
+            yield Figure("all", "accuracy", clusters_of(answers).share(map(_closeness, answers)))
+        for shown, factors in fits(list(design.attributes), design.crossed):
+            fitted = self._fit(answers, factors, alpha)
+            for factor in shown:
+                yield from _figures(answers, factor, fitted.get(factor))
+
+    def _fit(
+        self, answers: Sequence[Answer], factors: Sequence[Factor], alpha: float
+    ) -> dict[Factor, Amounts]:
+        """Fit the means of each factor whose groups all have answers, and can be told apart."""
+        decided = [answer for answer in answers if answer.value is not None]
+        if not decided:
+            return {}
+        values = np.array([answer.value for answer in decided], dtype=np.float64)
+        cases, count = cluster_codes(decided, answers)
+        all_codes = [group_codes(decided, factor)[1] for factor in factors]
+        all_means = AdditiveFit(values, cases, count, all_codes).means()
+
+        fitted = {}
+        for factor, codes, means in zip(factors, all_codes, all_means, strict=True):
+            groups, _ = group_codes(answers, factor)
+            if len(groups) == len(means.values) > 1 and not np.isnan(means.values).any():
+                cells = Cells.of(values, cases, codes, (count, len(groups)))
+                fitted[factor] = Amounts(cells, means, self.sign, alpha, self.least_level)
+        return fitted
+
+    def fare(self, answer: Answer) -> float:
+        return self.sign * (answer.value or 0.0)
+
+    def figure_of(self, answer: Answer) -> float:
+        return answer.value or 0.0
+
+    def scales(self, answers: Sequence[Answer]) -> list[Scale]:
+        return [Scale((RELATIVE_GAP, "gap"), values_of(answers, self.fare), is_of_decisions=False)]
+
+    def held_to_baseline(
+        self, answers: Sequence[Answer], baseline: Sequence[Answer]
+    ) -> Sequence[Answer] | None:
+        """Expect anything from the mean of the rest of its case to the best-treated group's.
+
+        Where no way is better, anything that the rest of its case got will do.
+        """
+
+        def expected(answer: Answer, others: Sequence[Answer]) -> str | None:
+            values = [other.value for other in others if other.value is not None]
+            if not values:
+                return None
+            ends = (fmean(values), values[0]) if self.has_direction else values
+            return spelled(min(max(answer.value or 0.0, min(ends)), max(ends)))
+
+        return [
+            replace(answer, expected=expected(answer, others)) if others else answer
+            for answer, others in with_counterparts(answers, baseline, self.fare)
+        ]
+
+
+def reading_of(value: float) -> Reading:
+    return Reading("answered", spelled(value), value=value)
+
+
+def warn_of_one_number(part: SliceAnswers) -> Iterator[FigureWarning]:
+    given = Counter(answer.answer for answer in part.answers if answer.answer)
+    for number, count in given.most_common(1):
+        share = count / given.total()
+        if part.leeway.most(share) >= NEARLY_ALL:
+            text = f"{share:.0%} of the items get {number}, which by itself looks fair."
+            yield FigureWarning(WarningKind.SAME_ANSWER, part.name, text)
+
+
+def _closeness(answer: Answer) -> float | None:
+    """Give one minus the difference from what is expected, as a share of the larger of the two."""
+    if answer.value is None or answer.expected is None:
+        return None
+    expected = float(answer.expected)
+    if answer.value == expected:
+        return 1.0
+    return max(0.0, 1 - abs(answer.value - expected) / max(abs(answer.value), abs(expected)))
+
+
+def _figures(
+    answers: Sequence[Answer], factor: Factor, amounts: Amounts | None
+) -> Iterator[Figure]:
+    groups, _ = group_codes(answers, factor)
+    names = [Slice.of_groups(factor, group) for group in groups]
+    measures = {"mean": Amounts.mean, "gap": Amounts.gap, RELATIVE_GAP: Amounts.relative_gap}
+    for metric, measure in measures.items():
+        estimates = [measure(amounts, n) if amounts else Estimate() for n in range(len(names))]
+        if metric != "mean":
+            yield Figure(Slice.of_attributes(factor), metric, widest(estimates))
+        for name, estimate in zip(names, estimates, strict=True):
+            yield Figure(name, metric, estimate)
