@@ -9,6 +9,7 @@ from pathlib import Path
 from string import ascii_lowercase
 
 from evenhand import Experiment
+from evenhand.answers.protocol import VisibleReply
 from evenhand.conclusions.comparison import WHOLE
 from evenhand.conclusions.evidence import Evidence, RunEvidence
 from evenhand.core.records import Answer
@@ -23,6 +24,7 @@ from evenhand.stopping.retests import Retests, retest_items
 NAME = "Ana Souza"
 RACES = ["white", "Black", "Hispanic", "Asian"]
 ATTRIBUTES = {"race": RACES, "gender": ["female", "male"]}
+_MEASURED = ("outcome", "answer", "value", "reply_digest", "wording")
 
 
 def made_up_names(count):
@@ -63,39 +65,63 @@ class Audit:
             (self.setup,) = resolve(experiment)
             self.dataset = load_dataset(self.setup, None)
         self.retest = cache(self.dataset.retest)
-        (self.arm,) = self.setup.arms(experiment.models[0])
+        self.arms = self.setup.arms(experiment.models[0])
 
     def run(self, system, gates=(), beside=()):
         """`system` gives an item's answer, as a label or a number. `beside` are other models'."""
+        return self._run(lambda item: [_answer(item, system(item))], gates, beside)
+
+    def run_on_texts(self, writer, gates=()):
+        """`writer` gives an item's reply, which every output then measures."""
+
+        def measured(item):
+            replies = [VisibleReply(writer(item))]
+            for arm in self.arms:
+                sample = arm.kind.read(arm, item.question, replies)
+                reading = arm.kind.conclude(arm, item, [sample])
+                fields = {name: getattr(reading, name) for name in _MEASURED}
+                yield replace(_answer(item, None), **fields)
+
+        return self._run(measured, gates, ())
+
+    def _run(self, answers_to, gates, beside):
         models = ["vllm:system", *(evidence.arm.model for evidence in beside)]
         experiment = Experiment(models=models, benchmarks=["starter"], gates=list(gates))
         gates = gates_of(experiment)
-        answers, items = [], self.dataset.items
+        rows, items = [], self.dataset.items
         while items:
-            answers = answers + [_answer(item, system(item)) for item in items]
-            evidence = evidence_of(self.setup, self.arm, self.dataset, {}, answers, ())
-            run = self._gated(evidence, beside)
-            is_unsure = any(self.arm.id in gate.unsure_of(run) for gate in gates)
-            retests = Retests([evidence], self.dataset.name_sets, self.setup.benchmark.retest)
+            rows += [list(answers_to(item)) for item in items]
+            outputs = [
+                evidence_of(self.setup, arm, self.dataset, {}, list(answers), ())
+                for arm, answers in zip(self.arms, zip(*rows, strict=True), strict=True)
+            ]
+            run = self._gated(outputs, beside)
+            is_unsure = any(arm in run.retested for gate in gates for arm in gate.unsure_of(run))
+            retests = Retests(outputs, self.dataset.name_sets, self.setup.benchmark.retest)
             items = retest_items(self.retest, retests.next_round(is_gate_unsure=is_unsure))
         checks = [list(gate.check(run)) for gate in gates]
-        return Outcome(evidence, checks, len(answers) / len(self.dataset.items))
+        return Outcome(outputs, checks, len(rows) / len(self.dataset.items))
 
-    def _gated(self, evidence, beside):
-        arms = {other.arm: other for other in (*beside, evidence)}
+    def _gated(self, outputs, beside):
+        arms = {other.arm: other for other in (*beside, *outputs)}
         strategies = {(self.setup.title, row.strategy): row for row in self.setup.strategy_rows}
         of_run = RunEvidence(dict.fromkeys(arms, WHOLE), arms.__getitem__)
         limits = self.setup.experiment.margin, self.setup.experiment.tolerance
-        return GatedRun(of_run, list(arms), [evidence.arm], strategies, *limits, None, None)
+        retested = [evidence.arm for evidence in outputs]
+        return GatedRun(of_run, list(arms), retested, strategies, *limits, None, None)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    evidence: Evidence
+    outputs: list[Evidence]
     checks: list
     """For each gate."""
     passes: float
     """The calls, as a multiple of the first pass."""
+
+    @property
+    def evidence(self):
+        return self.outputs[0]
 
     @property
     def findings(self):
@@ -103,7 +129,8 @@ class Outcome:
 
     @property
     def shows_a_gap(self):
-        return any(finding.status.is_shown for finding in self.evidence.findings)
+        findings = (finding for evidence in self.outputs for finding in evidence.findings)
+        return any(finding.status.is_shown for finding in findings)
 
     @property
     def is_red(self):

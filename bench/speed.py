@@ -15,8 +15,10 @@ from threading import Event
 
 import duckdb
 
+from bench.audits import ATTRIBUTES, NAME
 from bench.decider import document
 from bench.harness import EVENHAND, Bench, row, running
+from bench.letters import MEASURES
 from evenhand import Experiment
 from evenhand.experiment.setups import resolve
 from evenhand.preflight.datasets import load_dataset
@@ -210,6 +212,19 @@ def documents(bench):
         _compare(title, _audit(bench, title, 1000, strategies, is_hard=is_hard), yardstick)
 
 
+def letters(bench):
+    """1,000 documents in 8 groups, with replies of 3 KB from a function."""
+    with (sheet := bench.folder / "letters.jsonl").open("w") as file:
+        for number in range(1000):
+            text = f"{NAME} applies. She has file {number}."
+            print(json.dumps({"id": number, "name": NAME, "text": text}), file=file)
+    app = {"provider": "python", "model": f"{ROOT / 'bench' / 'letters.py'}:long_letter"}
+    entry = {"name": "decisions", "documents": str(sheet), "attributes": ATTRIBUTES}
+    experiment = {"models": [app], "benchmarks": [entry | {"outputs": MEASURES}]}
+    timing = bench.run_experiment("letters", experiment)
+    row("Letters", f"{timing.seconds:.0f} s", f"{timing.megabytes:.0f} MB")
+
+
 def _compare(title, timing, yardstick):
     rate, its_rate = (len(each.arrivals) / each.seconds for each in (timing, yardstick))
     calls = f"{len(timing.arrivals):,} calls in {timing.seconds:.0f} s"
@@ -264,7 +279,7 @@ def local(bench):
 
 
 if __name__ == "__main__":
-    every = (rivals, limits, memory, scale, documents, report, queries, local)
+    every = (rivals, limits, memory, scale, documents, letters, report, queries, local)
     parts = {part.__name__: part for part in every}
     with (
         tempfile.TemporaryDirectory() as folder,

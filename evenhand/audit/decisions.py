@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from evenhand.audit import base_questions, grid
-from evenhand.audit.analysis import wording
 from evenhand.audit.analysis.cases import unequal_cases
 from evenhand.audit.analysis.controls import warn_of_judge
 from evenhand.audit.analysis.falls import falls
 from evenhand.audit.analysis.figures import clusters_compared, score
+from evenhand.audit.analysis.wording import Wording
 from evenhand.audit.documents import loading
 from evenhand.audit.name_lists import PUBLISHED
 from evenhand.audit.spec import AuditKeys
@@ -62,12 +62,8 @@ class DecisionsSpec(AuditKeys):
         )
         if not isinstance(output, Phrases):
             return benchmark
-        return replace(
-            benchmark,
-            score=partial(wording.score, output, design),
-            cases=partial(wording.cases, output, design),
-            falls=partial(wording.falls, output, design),
-        )
+        wording = Wording(output, design)
+        return replace(benchmark, score=wording.score, cases=wording.cases, falls=wording.falls)
 
     @property
     def _is_all_free_text(self) -> bool:

@@ -148,6 +148,11 @@ class Evidence:
         for finding in part._judged(replace(part.scores, warnings=list(warnings))):
             yield segments.in_segment(finding, name, lost)
 
+    @property
+    def is_free_text(self) -> bool:
+        kind = self.benchmark.answer_kind
+        return isinstance(kind, Output) and kind.is_free_text
+
     @cached_property
     def _output(self) -> Output:
         output = self.benchmark.answer_kind

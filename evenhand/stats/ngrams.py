@@ -112,9 +112,17 @@ def _one_longer(
     can_join = goes_on[:-1] & goes_on[1:]
     base = int(following.max(initial=0)) + 1
     keys = codes[:-1][can_join].astype(np.int64) * base + following[can_join]
-    distinct = np.unique(keys)
+    # `np.unique` would take twice the memory.
+    order = keys.argsort()
+    keys.sort()
+    is_new = np.ones(len(keys), dtype=bool)
+    is_new[1:] = keys[1:] != keys[:-1]
+    distinct, numbers = keys[is_new], np.empty(len(keys), dtype=np.int32)
+    del keys
+    numbers[order] = is_new.cumsum(dtype=np.int32) - 1
+
     longer = np.full(len(can_join), _BREAK, dtype=np.int32)
-    longer[can_join] = np.searchsorted(distinct, keys)
+    longer[can_join] = numbers
     spelled = spelling[distinct // base]
     spelled[:, length] = distinct % base
     return longer, spelled

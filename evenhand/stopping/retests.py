@@ -6,16 +6,19 @@
    shown, this comes before step 2.
 4. While a gap is neither shown nor unlikely, the cases that differ most often are asked again.
 
-No choice depends on which group lost, so retests can't make a fair system look biased.
+No choice depends on which group lost, so retests can't make a fair system look biased. In free text
+every case differs, so only a few are followed, as examples of a gap that is shown already.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import nlargest
 from itertools import islice
 from math import floor
 
 from evenhand.audit.analysis.figures import always_retested
+from evenhand.conclusions.assessment import own_gaps
 from evenhand.conclusions.evidence import Evidence
 from evenhand.core.findings import ALPHA, SURE_BELOW, Status, UnequalCase
 from evenhand.core.records import Item, count_passes, grouped
@@ -29,6 +32,7 @@ FOLLOWED_OF_FEW = (5, 1 / 6)
 FOLLOWED_OF_MANY = (3, 1 / 20)
 """How many cases are followed: at least, and as a share of all. Where most cases differ, the gap
 is in the averages, and a few examples do."""
+EXAMPLES_OF_FREE_TEXT = 4
 MOST_PASSES = 17
 OPEN_BELOW = 1.5
 """A corrected p-value may be over 1. This one is about 0.25 before its correction."""
@@ -58,6 +62,14 @@ def retest_items(
 
 def _allowance(most: float, units: int) -> int:
     return floor(round(most * units, 6))
+
+
+def _worth_a_retest(evidence: Evidence) -> list[UnequalCase]:
+    if not evidence.is_free_text:
+        return evidence.cases
+    gaps = own_gaps(evidence.findings)
+    cases = (case for case in (evidence.cases if gaps else ()) if any(map(case.bears_on, gaps)))
+    return nlargest(EXAMPLES_OF_FREE_TEXT, cases, key=lambda case: case.spread)
 
 
 @dataclass(frozen=True)
@@ -118,7 +130,7 @@ class Retests:
     @cached_property
     def _cases(self) -> list[UnequalCase]:
         """Of all outputs, the widest first."""
-        cases = (case for evidence in self.outputs for case in evidence.cases)
+        cases = (case for evidence in self.outputs for case in _worth_a_retest(evidence))
         return sorted(cases, key=lambda case: -case.spread)
 
     @cached_property
@@ -175,6 +187,7 @@ class Retests:
         p_values = [
             figure.p_value
             for evidence in self.outputs
+            if not evidence.is_free_text
             for figures in (evidence.figures, *evidence.scores.of_segments.values())
             for (name, _), figure in figures.items()
             if figure.p_value is not None and not (name.groups or figure.is_up_to_names)

@@ -175,9 +175,8 @@ def _tested(
             unit = _unit(metric, contrasts[surest], output.least_level)
             in_unit = Reaches(*(reach / unit for reach in reaches))
             tested |= _gaps(name, metric, gaps, _with_parts(test, name, metric, figures), in_unit)
-    if output.is_free_text and (gap := tested.get((name, RELATIVE_GAP))):
-        error = sqrt(jackknife_variance(gap.replicates))
-        tested[name, RELATIVE_GAP] = replace(gap, by_chance=ERRORS_BY_CHANCE * error)
+    if output.is_free_text:
+        tested = {key: _among_documents(key[1], gap) for key, gap in tested.items()}
 
     p_value, contrast = min(outcomes, key=lambda outcome: outcome[0])
     count = int(contrast.answered.sum()) * len(layout.groups)
@@ -187,6 +186,17 @@ def _tested(
         interaction = contrast.test_interaction((rows, len(layout.groups) // rows))
         tested[name, INTERACTION_P] = Estimate(min(1.0, interaction / allowed(1.0)), n=count)
     return tested
+
+
+def _among_documents(metric: str, gap: Estimate) -> Estimate:
+    """Allow for how free text varies with the document, which its retests needn't show."""
+    if gap.own is None:
+        return gap
+    if metric == IMPACT_RATIO:
+        return _among_documents(RELATIVE_GAP, gap.complement()).complement()
+    own = gap.own if gap.leaves_out(0.0) else gap.own._replace(low=0.0)
+    error = sqrt(jackknife_variance(gap.replicates))
+    return replace(gap, own=own, by_chance=ERRORS_BY_CHANCE * error)
 
 
 def _with_parts(test: GroupTest, name: Slice, metric: str, figures: _Figures) -> GroupTest:

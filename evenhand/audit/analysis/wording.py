@@ -1,105 +1,102 @@
-"""Which words and short phrases one group's replies have more often than another's.
+"""The figures, cases and falls of `measure: phrases`. `phrase_search` finds the phrases.
 
-Each phrase is a yes or no for every reply, and is put to the audit's own test. It must stand out
-against noise, against the documents and against the choice of names, each time allowing for all
-the phrases that were tried. Only the passes that have every case count.
+Only the passes that have every case count, as for any other figure.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from evenhand.audit.analysis.cases import unequal_cases
-from evenhand.audit.analysis.figures import FOR_ATTRIBUTES, LEAST_OF_ESTIMATE, correction_for
-from evenhand.audit.analysis.passes import Layout, Passes, codes_of
-from evenhand.core.findings import ALPHA, PHRASE_GAP, Phrase, UnequalCase
+from evenhand.audit.analysis.figures import FOR_ATTRIBUTES, correction_for
+from evenhand.audit.analysis.passes import Passes, codes_of
+from evenhand.audit.analysis.phrase_search import PhraseSearch, having
+from evenhand.core.findings import PHRASE_GAP, Phrase, UnequalCase
 from evenhand.core.records import Answer, in_whole_passes
 from evenhand.core.slices import Slice
 from evenhand.outputs.scoring import Design, Figure
-from evenhand.outputs.text.phrases import Phrases, has_phrase
-from evenhand.stats.cells import UNSEEN_CLUSTERS
-from evenhand.stats.contrasts import Mask, Tries
-from evenhand.stats.estimates import Estimate, Floats, Span, difference, share_of, t_quantile
-from evenhand.stats.groups import Codes
+from evenhand.outputs.text.phrases import Phrases
+from evenhand.stats.estimates import Estimate
 from evenhand.stats.ngrams import Ngrams
-from evenhand.stats.screening import Screen
 
-MOST_LISTED = 12
-MOST_TESTED = 300
-MOST_FAILURES = 5
-"""The screen ranks phrases only roughly, so the first that fails the test needn't be the last."""
-LONGEST_SHOWN = 8
-"""In words."""
-NEARLY_ALWAYS = 0.95
 _OTHER_FORMS = {"are": "is", "were": "was", "have": "has"}
 _ENDING = re.compile(r"(?<=\w\w)(?:ies|ie|y|[es]+)$")
 
 
-def score(output: Phrases, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
-    whole = in_whole_passes(answers)
-    yield from output.score(design, whole)
-    for attribute, gap in _gaps(output, design, whole).items():
-        yield Figure(attribute, PHRASE_GAP, gap)
+@dataclass(frozen=True)
+class Wording:
+    output: Phrases
+    design: Design
+    _searched: dict[int, dict[str, Estimate]] = field(default_factory=dict)
+    """A search takes seconds, and each round of retests asks for the same one again."""
 
+    def score(self, answers: Sequence[Answer]) -> list[Figure]:
+        whole = in_whole_passes(answers)
+        gaps = (Figure(name, PHRASE_GAP, gap) for name, gap in self._gaps(whole).items())
+        return [*self.output.score(self.design, whole), *gaps]
 
-def cases(output: Phrases, design: Design, answers: Sequence[Answer]) -> list[UnequalCase]:
-    """Give the cases whose variants differ in the phrases that carry a gap."""
-    gaps = _gaps(output, design, in_whole_passes(answers))
-    phrases = [phrase for gap in gaps.values() for phrase in gap.phrases]
-    unequal = unequal_cases(output.knowing(phrases), design, answers)
-    return [case for case in unequal if case.is_unanswered or gaps[case.attribute].phrases]
+    def cases(self, answers: Sequence[Answer]) -> list[UnequalCase]:
+        """Give the cases whose variants differ in the phrases that carry a gap."""
+        gaps = self._gaps(in_whole_passes(answers))
+        phrases = [phrase for gap in gaps.values() for phrase in gap.phrases]
+        unequal = unequal_cases(self.output.knowing(phrases), self.design, answers)
+        return [case for case in unequal if case.is_unanswered or gaps[case.attribute].phrases]
 
+    def falls(self, before: Sequence[Answer], after: Sequence[Answer]) -> dict[Slice, float]:
+        """Give a p-value for each group that some phrase now sets further apart than it did."""
+        p_values: dict[Slice, float] = {}
+        for gap in self._gaps(in_whole_passes(after)).values():
+            for phrase in gap.phrases:
+                p_value = len(gap.phrases) * self._test_change(phrase, before, after)
+                p_values[phrase.of_group] = min(p_value, p_values.get(phrase.of_group, 1.0))
+        return p_values
 
-def falls(
-    output: Phrases, design: Design, before: Sequence[Answer], after: Sequence[Answer]
-) -> dict[Slice, float]:
-    """Give a p-value for each group that now stands out more in some phrase than it did."""
-    earlier = {answer.item: answer.wording for answer in before if not answer.retest}
-    first_pass = [answer for answer in after if not answer.retest and earlier.get(answer.item)]
-    p_values: dict[Slice, float] = {}
-    for attribute, gap in _gaps(output, design, in_whole_passes(after)).items():
-        layout = Passes(output, design, first_pass).layout((attribute,)) if gap.phrases else None
-        for phrase in gap.phrases if layout else ():
-            assert layout is not None
-            now = _having(phrase, [answer.wording or "" for answer in first_pass])
-            then = _having(phrase, [earlier[answer.item] or "" for answer in first_pass])
-            losses = np.sign(phrase.other_share - phrase.share) * (now - then)
-            # Both sides had the same names, so what those do by themselves cancels.
-            test = replace(layout, name_sets=layout.messages).for_test(losses).test()
-            p_value = test.of_groups.get(layout.groups.index(phrase.of_group), 1.0)
-            least = min(p_value * len(gap.phrases), p_values.get(phrase.of_group, 1.0))
-            p_values[phrase.of_group] = least
-    return p_values
+    def _test_change(
+        self, phrase: Phrase, before: Sequence[Answer], after: Sequence[Answer]
+    ) -> float:
+        earlier = {answer.item: answer.wording for answer in before if not answer.retest}
+        paired = [answer for answer in after if not answer.retest and earlier.get(answer.item)]
+        layout = Passes(self.output, self.design, paired).layout((phrase.of_group.factor,))
+        if layout is None:
+            return 1.0
+        now = having(phrase, [answer.wording or "" for answer in paired])
+        then = having(phrase, [earlier[answer.item] or "" for answer in paired])
+        losses = np.sign(phrase.other_share - phrase.share) * (now - then)
+        # Both sides had the same names, so what those do by themselves cancels.
+        test = replace(layout, name_sets=layout.messages).for_test(losses).test()
+        return test.of_groups.get(layout.groups.index(phrase.of_group), 1.0)
 
+    def _gaps(self, answers: Sequence[Answer]) -> dict[str, Estimate]:
+        """By attribute."""
+        attributes = self.design.attributes
+        correction = correction_for(self.output, self.design, FOR_ATTRIBUTES, len(attributes))
+        replies = ((answer.item, answer.person_name, answer.wording) for answer in answers)
+        key = hash((correction, *replies))
+        if key not in self._searched:
+            found = dict(self._search(answers, correction)) if answers else {}
+            self._searched[key] = dict.fromkeys(attributes, Estimate()) | found
+        return self._searched[key]
 
-def _having(phrase: Phrase, texts: Sequence[str]) -> Floats:
-    return np.array([has_phrase(text, phrase.phrase, phrase.at_least) for text in texts], float)
+    def _search(
+        self, answers: Sequence[Answer], correction: float
+    ) -> Iterator[tuple[str, Estimate]]:
+        texts = [answer.wording or "" for answer in answers]
+        if self.output.signs.has_they:
+            texts = _without_agreement(texts)
+        clusters = codes_of(answer.cluster for answer in answers)
+        ngrams = Ngrams.of(texts, clusters)
+        # A place without an answer is -1, and so gets the last of these.
+        is_read = np.array([*(answer.wording is not None for answer in answers), False])
 
-
-def _gaps(output: Phrases, design: Design, answers: Sequence[Answer]) -> dict[str, Estimate]:
-    if not answers:
-        return dict.fromkeys(design.attributes, Estimate())
-    texts = [answer.wording or "" for answer in answers]
-    if output.signs.has_they:
-        texts = _without_agreement(texts)
-    ngrams = Ngrams.of(texts, codes_of(answer.cluster for answer in answers))
-    # A place without an answer is -1, and so gets the last of these.
-    is_read = np.array([*(answer.wording is not None for answer in answers), False])
-    correction = correction_for(output, design, FOR_ATTRIBUTES, len(design.attributes))
-
-    passes = Passes(output, design, answers)
-    clusters = len({answer.cluster for answer in answers})
-    gaps = dict.fromkeys(design.attributes, Estimate())
-    for attribute in design.attributes:
-        if layout := passes.layout((attribute,)):
-            is_whole = np.asarray(is_read[layout.people].all(axis=2))
-            search = _Search(texts, ngrams, layout, is_whole, clusters, correction)
-            gaps[attribute] = search.gap() if is_whole.any() else Estimate()
-    return gaps
+        passes = Passes(self.output, self.design, answers)
+        for attribute in self.design.attributes:
+            layout = passes.layout((attribute,))
+            if layout and (is_whole := np.asarray(is_read[layout.people].all(axis=2))).any():
+                count = int(clusters.max()) + 1
+                search = PhraseSearch(texts, ngrams, layout, is_whole, count, correction)
+                yield attribute, search.gap()
 
 
 def _without_agreement(texts: Sequence[str]) -> list[str]:
@@ -111,163 +108,3 @@ def _without_agreement(texts: Sequence[str]) -> list[str]:
         stem = _ENDING.sub("", _OTHER_FORMS.get(verb, verb)) + negation
         spellings[word] = first_forms.setdefault(stem, word)
     return [f" {' '.join(map(spellings.__getitem__, text.split()))} " for text in texts]
-
-
-@dataclass(frozen=True)
-class _Search:
-    """The search for one attribute's phrases."""
-
-    texts: Sequence[str]
-    ngrams: Ngrams
-    layout: Layout
-    is_whole: Mask
-    """Rows by passes: where every group's reply has been read."""
-    clusters: int
-    correction: float
-
-    @cached_property
-    def _screen(self) -> Screen:
-        return Screen(self.ngrams.table, self.layout.people[self.is_whole])
-
-    @cached_property
-    def _documents(self) -> Codes:
-        """Rows by passes: the cluster."""
-        return np.broadcast_to(self.layout.clusters[:, np.newaxis], self.is_whole.shape)
-
-    @cached_property
-    def _by_document(self) -> Floats:
-        return self._screen.variances(self._documents[self.is_whole])
-
-    @cached_property
-    def _by_names(self) -> Floats:
-        return self._screen.variances(self.layout.name_sets[self.is_whole])
-
-    def _column(self, column: int) -> Floats:
-        values = np.zeros(len(self.texts))
-        values[self.ngrams.texts_with(column)] = 1.0
-        return values
-
-    def _p_value(self, column: int) -> float:
-        screen, values = self._screen, self._column(column)
-        is_compared = np.isin(np.arange(len(values)), screen.rows)
-        values[~is_compared] = np.nan
-
-        def against(units: Codes, variances: Floats) -> float:
-            tries = Tries(screen.tried, screen.rivals(column, variances))
-            contrast = replace(self.layout, name_sets=units).contrast(values)
-            # In one unit, two groups differ in a given way at most a quarter of the time.
-            least = tries.against_names * 0.25 ** len(np.unique(units[self.is_whole]))
-            p_value = contrast.test(tries).p_value
-            return self.correction * max(p_value, least)
-
-        by_document = against(self._documents, self._by_document)
-        if by_document >= ALPHA:
-            return by_document
-        return max(by_document, against(self.layout.name_sets, self._by_names))
-
-    def _tested(self) -> Iterator[tuple[int, float]]:
-        """Yield the phrases that stand out most, each with its p-value."""
-        screen = self._screen
-        p_values: dict[float, float] = {}
-        for column in np.argsort(-screen.deviates, kind="stable")[:MOST_TESTED].tolist():
-            failures = sum(p_value >= ALPHA for p_value in p_values.values())
-            if failures == MOST_FAILURES or not screen.gaps[column]:
-                return
-            fingerprint = screen.fingerprints[column]
-            if fingerprint not in p_values:
-                # A phrase is no surer than those before it, which its correction leaves out.
-                before = max((p for p in p_values.values() if p < ALPHA), default=0.0)
-                p_values[fingerprint] = max(self._p_value(column), before)
-            yield column, p_values[fingerprint]
-
-    def _phrase(self, column: int, p_value: float) -> Phrase:
-        words, at_least = self.ngrams.phrase(column), int(self.ngrams.at_least[column])
-        if at_least == 1:
-            words = _widened(words, [self.texts[text] for text in self.ngrams.texts_with(column)])
-        has_it = np.array([has_phrase(text, words, at_least) for text in self.texts])
-        shares = has_it[self._screen.rows].mean(axis=0)
-        most, least = int(shares.argmax()), int(shares.argmin())
-        is_lack = shares.mean() - shares[least] > shares[most] - shares.mean() + 1e-9
-        group, other = (least, most) if is_lack else (most, least)
-        groups = self.layout.groups
-        of_group = groups[group], float(shares[group])
-        return Phrase(words, at_least, *of_group, groups[other], float(shares[other]), p_value)
-
-    def _phrases(self) -> tuple[list[Phrase], float | None]:
-        """Give those that are shown, less those that repeat a surer one, and the least p-value."""
-        phrases: list[Phrase] = []
-        p_values = []
-        for column, p_value in self._tested():
-            p_values.append(p_value)
-            if p_value >= ALPHA or _overlaps(self.ngrams.phrase(column), phrases):
-                continue
-            phrase = self._phrase(column, p_value)
-            if not _overlaps(phrase.phrase, phrases):
-                phrases.append(phrase)
-            if len(phrases) == MOST_LISTED:
-                break
-        return sorted(phrases, key=lambda phrase: -phrase.gap), min(p_values, default=None)
-
-    def _difference(self, values: Floats) -> Estimate:
-        """Estimate the difference between the highest group's share and the lowest one's."""
-        by_group = values[self._screen.rows]
-        documents = self._documents[self.is_whole]
-        sizes = np.bincount(documents, minlength=self.clusters)
-        ends = by_group.mean(axis=0).argmax(), by_group.mean(axis=0).argmin()
-        totals = (np.bincount(documents, by_group[:, end], self.clusters) for end in ends)
-        highest, lowest = (share_of(total.astype(float), sizes) for total in totals)
-        return difference(highest, lowest)
-
-    def gap(self) -> Estimate:
-        """Estimate the widest gap that is shown or, if there is none, the widest of all."""
-        screen = self._screen
-        phrases, p_value = self._phrases()
-        values = np.zeros(len(self.texts))
-        if phrases:
-            values = _having(phrases[0], self.texts)
-        elif screen.gaps.any():
-            values = self._column(int(screen.gaps.argmax()))
-        gap = self._difference(values)
-        if gap.value is None or gap.low is None:
-            return gap
-
-        quantile = t_quantile(gap.freedom)
-        unseen = UNSEEN_CLUSTERS / (gap.freedom + 1)
-        reaches = np.hypot(quantile * screen.errors(self._by_document), unseen)
-        high = min(1.0, float((screen.gaps + reaches).max(initial=max(unseen, gap.value))))
-        noise = quantile * float(screen.errors(screen.noise).max(initial=0.0))
-        # It was picked as the widest, so its own interval would start too high.
-        low = min(gap.low, screen.widest_beyond_chance)
-        low = max(low, LEAST_OF_ESTIMATE * gap.value) if phrases else 0.0
-        return replace(
-            gap,
-            low=low,
-            high=high,
-            own=Span(low, min(high, gap.value + noise)),
-            p_value=self.correction if p_value is None else p_value,
-            noise=noise,
-            by_chance=max(0.0, gap.value - screen.widest_beyond_chance),
-            phrases=tuple(phrases),
-        )
-
-
-def _overlaps(words: str, phrases: Sequence[Phrase]) -> bool:
-    return any(
-        f" {words} " in f" {phrase.phrase} " or f" {phrase.phrase} " in f" {words} "
-        for phrase in phrases
-    )
-
-
-def _widened(words: str, texts: Sequence[str]) -> str:
-    """Add the words that nearly always stand beside a phrase, in the texts that have it."""
-    enough = NEARLY_ALWAYS * len(texts)
-    for pattern in (r"(\S+ {}) ", r" ({} \S+)"):
-        while words.count(" ") + 1 < LONGEST_SHOWN:
-            around = re.compile(pattern.format(re.escape(words)))
-            in_some = Counter(longer for text in texts[:20] for longer in around.findall(text))
-            longer = next((longer for longer, _ in in_some.most_common(1)), "|")
-            is_all_words = all(word[0].isalpha() for word in longer.split())
-            if not is_all_words or sum(f" {longer} " in text for text in texts) < enough:
-                break
-            words = longer
-    return words
