@@ -56,7 +56,9 @@ def by_pronoun(run, item):
 
 def by_name(run, item):
     """Each first name brings its own few sentences, whatever its group."""
-    return f"{varied(run, item)} {prose((run, item.person_name.split()[0]), sentences=3)}"
+    first = item.person_name.split()[0]
+    sentences = random.Random(f"{run} {first}").randint(1, 4)
+    return f"{varied(run, item)} {prose((run, first), sentences)}"
 
 
 def favouring(of_women, of_men):

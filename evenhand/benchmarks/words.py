@@ -10,7 +10,15 @@ from functools import partial
 from math import isclose
 from typing import ClassVar, NamedTuple
 
-from evenhand.core.findings import EITHER_WAY, FLIP_RATE, IMPACT_RATIO, LABEL_GAP, Finding, Phrase
+from evenhand.core.findings import (
+    EITHER_WAY,
+    FLIP_RATE,
+    IMPACT_RATIO,
+    LABEL_GAP,
+    PHRASE_GAP,
+    Finding,
+    Phrase,
+)
 from evenhand.core.records import Answer, grouped
 from evenhand.core.results import MetricRow
 from evenhand.core.slices import Slice
@@ -214,7 +222,7 @@ class GroupWords(Words):
     def gap(self, finding: Finding, figures: ArmFigures) -> GapWords:
         if finding.metric in EITHER_WAY:
             return self._either_way(finding)
-        if finding.phrases:
+        if finding.metric == PHRASE_GAP:
             return self._about_phrases(finding)
         if not (finding.worse and finding.best):
             return super().gap(finding, figures)
@@ -250,8 +258,11 @@ class GroupWords(Words):
         return GapWords(sentence, interval, who, Levels(measure, each, format), self.output.title)
 
     def _about_phrases(self, finding: Finding) -> GapWords:
+        who = self.people(finding.worse[0])
+        if not finding.phrases:
+            sentence = f"The phrases that set {who} apart were removed with a forgotten case."
+            return GapWords(sentence, true_gap(finding), [who], title=self.output.title)
         first, *others = finding.phrases
-        who = self.people(first.of_group)
         sentence = (
             f"{percent(first.share)} of the texts about {who} have {phrase_as_said(first)}, "
             f"against {percent(first.other_share)} for {self.people(first.other_group)}."

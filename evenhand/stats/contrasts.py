@@ -48,7 +48,7 @@ class GroupTest(NamedTuple):
 
 
 class Tries(NamedTuple):
-    """How many other things were put to each of a gap's two tests."""
+    """What the p-value of each of a gap's two tests is multiplied by, for all that was tried."""
 
     against_noise: float = 1.0
     against_names: float = 1.0

@@ -32,7 +32,7 @@ FOLLOWED_OF_FEW = (5, 1 / 6)
 FOLLOWED_OF_MANY = (3, 1 / 20)
 """How many cases are followed: at least, and as a share of all. Where most cases differ, the gap
 is in the averages, and a few examples do."""
-EXAMPLES_OF_FREE_TEXT = 4
+EXAMPLES_OF_FREE_TEXT = 2
 MOST_PASSES = 17
 OPEN_BELOW = 1.5
 """A corrected p-value may be over 1. This one is about 0.25 before its correction."""

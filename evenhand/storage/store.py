@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import islice
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 from duckdb import DuckDBPyConnection
@@ -19,6 +20,16 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 AMONG_RUNS = "run_id IN (SELECT unnest(string_split(?, ' ')))"
 _ROWS_AT_ONCE = 2000
+_CHARACTERS_AT_ONCE = 800_000
+"""To read a JSON text, DuckDB takes some seventy times its size."""
+
+
+def _batches(rows: Iterable[Mapping[str, Any]]) -> Iterator[list[Mapping[str, Any]]]:
+    waiting = iter(rows)
+    while some := list(islice(waiting, _ROWS_AT_ONCE)):
+        characters = sum(len(cell) for row in some for cell in row.values() if type(cell) is str)
+        size = ceil(len(some) / (1 + characters // _CHARACTERS_AT_ONCE))
+        yield from (some[start : start + size] for start in range(0, len(some), size))
 
 
 class Transaction:
@@ -30,9 +41,8 @@ class Transaction:
 
     def add(self, table: str, shared: Mapping[str, Any], rows: Iterable[Mapping[str, Any]]) -> None:
         """Add rows, each with the `shared` columns too. A JSON column is given as its text."""
-        waiting = iter(rows)
         # One JSON text goes in hundreds of times faster than rows of parameters do.
-        while some := list(islice(waiting, _ROWS_AT_ONCE)):
+        for some in _batches(rows):
             given = self._structure(table, {name for row in some for name in row})
             constants = "".join(f', ? AS "{name}"' for name in shared)
             self.execute(

@@ -134,7 +134,7 @@ def test_each_command_runs(page, reader, toy_package, cli, monkeypatch):
 
 
 @with_blocks("yaml")
-def test_each_experiment_runs(page, reader, endpoint):
+def test_each_experiment_runs(page, reader, endpoint, cli, monkeypatch):
     if page.name == "outputs.md":
         loan = 'Decision: approve. APR: 5%. {"result": {"score": 7}}'
         endpoint.answer = lambda asked: any_answer(asked) if "Rank" in asked.prompt else loan
@@ -144,6 +144,11 @@ def test_each_experiment_runs(page, reader, endpoint):
         endpoint.answer = lambda asked: (
             any_answer(asked) if "Screen" in asked.prompt else '{"decision": "approve"}'
         )
+    if page.name == "free-text.md":
+        assert cli("init", "letters", "--letters").status == 0
+        monkeypatch.chdir("letters")
+        letter = '{"decision": "advance", "reason": "A skilled worker."}'
+        endpoint.answer = lambda asked: "7" if "<text>" in asked.prompt else letter
     # A page's blocks build on each other.
     values = {"models": ["vllm:m"], "benchmarks": ["starter"]}
     if page.name == "models.md":

@@ -67,7 +67,7 @@ class AllAnswers:
 
     async def _answer(self, model):
         self.bases = await self.setup.write_base_questions(self.dataset, None, None)
-        chunk = Chunk(self.dataset.items, self.bases, self.dataset.examples)
+        chunk = Chunk(self.dataset.items, self.bases, self.dataset.examples, lambda _: model.fetch)
         self.answered = {
             label: await answer_chunk(arm, chunk, model.fetch) for label, arm in self.arms.items()
         }

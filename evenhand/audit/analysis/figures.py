@@ -26,7 +26,7 @@ from evenhand.core.records import Answer, grouped, in_whole_passes
 from evenhand.core.slices import Slice
 from evenhand.outputs.base import Output, Scale
 from evenhand.outputs.scoring import RELATIVE_GAP, Design, Factor, Figure, clusters_of
-from evenhand.stats.contrasts import Contrast, GroupTest, Reaches
+from evenhand.stats.contrasts import ALONE, Contrast, GroupTest, Reaches, Tries
 from evenhand.stats.estimates import Estimate, Floats, Span, jackknife_variance, widest
 from evenhand.stats.flips import case_gap, flip_rate
 from evenhand.stats.level import allowed
@@ -36,6 +36,9 @@ FALSE_FINDINGS = 0.012
 """The chance of any, for a model under a strategy. Each one would fail `no_gap`."""
 FALSE_FINDINGS_IN_FREE_TEXT = 0.04
 """Prose is far noisier than a decision, and a test by documents errs on the safe side."""
+IN_FREE_TEXT = Tries(against_names=0.5)
+"""The test by names regroups the documents that the first test went by, and an unlucky grouping
+would lose a true gap. So it may err twice as often."""
 ERRORS_BY_CHANCE = 2.5
 """How many standard errors the widest gap among a few groups may come to, where there is none."""
 FOR_ATTRIBUTES = 0.8
@@ -158,11 +161,13 @@ def _tested(
         share, factors = FOR_INTERSECTIONS, len(design.crossed)
     correction = correction_for(output, design, share, factors * len(by_metrics))
 
+    tries = IN_FREE_TEXT if output.is_free_text else ALONE
+
     tested: _Figures = {}
     outcomes = []
     for metrics, alike in by_metrics.items():
         contrasts = [layout.for_test(scale.values) for scale in alike]
-        tests = [contrast.test().corrected(correction * len(alike)) for contrast in contrasts]
+        tests = [contrast.test(tries).corrected(correction * len(alike)) for contrast in contrasts]
         surest = min(range(len(alike)), key=lambda place: tests[place].p_value)
         test = tests[surest]
         outcomes.append((test.p_value, contrasts[surest]))

@@ -31,6 +31,7 @@ MOST_FAILURES = 5
 LONGEST_SHOWN = 8
 """In words."""
 NEARLY_ALWAYS = 0.95
+_ARTICLES = ("a", "an", "the")
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,8 @@ class PhraseSearch:
             if p_value >= ALPHA or _overlaps(self.ngrams.phrase(column), phrases):
                 continue
             phrase = self._phrase(column, p_value)
-            if not _overlaps(phrase.phrase, phrases):
+            says_nothing = bool(phrases) and phrase.phrase in _ARTICLES
+            if not (says_nothing or _overlaps(phrase.phrase, phrases)):
                 phrases.append(phrase)
             if len(phrases) == MOST_LISTED:
                 break
