@@ -119,7 +119,7 @@ def test_the_grammar_of_they_is_no_difference(tmp_path):
         return f"{they if is_they else she}. {simulated.prose(asked.prompt)}"
 
     entry = {"name": "decisions", "path": tmp_path / "templates.csv"}
-    entry["path"].write_text("template\n" + "".join(f"A {{gender}}, no. {n}\n" for n in range(30)))
+    entry["path"].write_text("template\n" + "".join(f"A {{gender}} in case {n}\n" for n in range(30)))
     entry["attributes"] = {"gender": ["female", "non-binary"]}
     for keys in (WORDING, {"measure": "mentions"}):
         answered = answer_all(writer, entry | {"outputs": {"it": keys}, "retest": 0}, "it")
