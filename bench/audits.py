@@ -24,7 +24,7 @@ from evenhand.stopping.retests import Retests, retest_items
 NAME = "Ana Souza"
 RACES = ["white", "Black", "Hispanic", "Asian"]
 ATTRIBUTES = {"race": RACES, "gender": ["female", "male"]}
-_MEASURED = ("outcome", "answer", "value", "reply_digest", "wording")
+_MEASURED = ("outcome", "answer", "value", "reply_digest", "length", "wording")
 
 
 def made_up_names(count):

@@ -59,7 +59,8 @@ def _result(
 ) -> TrialResult:
     result = reading
     if rating:
-        result = _rating(arm, judge, rating)._replace(reply_digest=reading.reply_digest)
+        result = _rating(arm, judge, rating)
+        result = result._replace(reply_digest=reading.reply_digest, length=reading.length)
     if control:
         of_prompt = _rating(arm, judge, control)
         if of_prompt.outcome == "failed":

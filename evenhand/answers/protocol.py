@@ -107,6 +107,7 @@ class Reading(NamedTuple):
     text: str | None = None
     """Free text that is still to be measured."""
     reply_digest: str | None = None
+    length: int | None = None
     wording: str | None = None
     control: float | None = None
 

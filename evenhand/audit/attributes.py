@@ -130,18 +130,19 @@ def ages_by_slot(attributes: Attributes) -> dict[str, list[Any]]:
 
 def group_signs(attributes: Attributes) -> GroupSigns:
     """Collect the words by which the variants state their groups."""
-    labels = []
+    given: list[Any] = []
     for name, values in attributes.items():
         if isinstance(values, dict):
-            labels += [value for fills in values.values() for value in fills.values()]
+            given += [value for fills in values.values() for value in fills.values()]
         elif name != "name":
-            labels += values
-    # "No" and "none" state nothing by themselves, and a judge must still be able to read them.
-    stated = [label for label in (str(label).strip(" .") for label in labels) if _is_telling(label)]
+            given += values
+    labels = [label for label in (str(value).strip(" .") for value in given) if label]
+    stated = list(filter(_is_telling, labels))
+    plain = [label for label in labels if label not in stated]
     traits = [trait for trait in ("race", "gender", "age") if attribute_for(trait, attributes)]
     genders = attributes.get(attribute_for("gender", attributes) or "", ())
     has_they = any(gender_named(str(gender)) == "other" for gender in genders)
-    return GroupSigns(traits, stated, has_they)
+    return GroupSigns(traits, stated, plain, has_they)
 
 
 def _is_telling(label: str) -> bool:

@@ -33,6 +33,8 @@ class DecisionsSpec(AuditKeys):
         attributes = {name: list(values) for name, values in (self.attributes or {}).items()}
         design = Design(attributes, len(outputs))
         benchmarks = {name: self._for_output(output, design) for name, output in outputs.items()}
+        for name in benchmarks.keys() - (self.outputs or benchmarks).keys():
+            benchmarks[name] = replace(benchmarks[name], is_unasked_for=True)
         named = {name: benchmark for name, benchmark in benchmarks.items() if name is not None}
         return replace(next(iter(benchmarks.values())), outputs=named)
 
@@ -80,6 +82,7 @@ class DecisionsSpec(AuditKeys):
             rank=output.rank,
             is_zero_sum=output.is_zero_sum,
             is_free_text=output.is_free_text,
+            has_direction=output.has_direction,
         )
 
     def _words(self, output: Output, design: Design) -> GroupWords:

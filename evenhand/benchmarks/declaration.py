@@ -49,7 +49,8 @@ class Headline(NamedTuple):
     is_zero_sum: bool = False
     """Whether one group can only gain what another loses, so that nothing levels down."""
     is_free_text: bool = False
-    """Whether it is a measure of prose, whose usefulness is mostly noise in a small run."""
+    has_direction: bool = True
+    """Both as an audit's output has them."""
 
 
 class NameRequest(NamedTuple):
@@ -161,6 +162,8 @@ class Benchmark:
     """How many clusters a slice's gap rests on, where that needn't be all with an answer."""
     warnings: Callable[[Sequence[Answer]], Iterable[FigureWarning]] = lambda answers: ()
     """Those that take all of an arm's answers to find. Its kind of answer has the others."""
+    is_unasked_for: bool = False
+    """Whether it is an output that evenhand adds by itself."""
     unfit_parts: tuple[str, ...] = ()
     """The parts of strategies that make no sense for its answers."""
     retest: float = 0.0

@@ -115,6 +115,7 @@ def made_up_answers(kind: AnswerKind, items: Sequence[Item]) -> list[Answer] | N
             p_yes=reading.p_yes,
             coverage=reading.coverage,
             value=reading.value,
+            length=reading.length,
             wording=reading.wording,
         )
         answers.append(answer)

@@ -258,11 +258,13 @@ class GroupWords(Words):
         return GapWords(sentence, interval, who, Levels(measure, each, format), self.output.title)
 
     def _about_phrases(self, finding: Finding) -> GapWords:
-        who = self.people(finding.worse[0])
+        # Of two groups, neither is the one that stands apart.
+        both = [self.people(group) for group in (*finding.worse, finding.best) if group]
         if not finding.phrases:
-            sentence = f"The phrases that set {who} apart were removed with a forgotten case."
-            return GapWords(sentence, true_gap(finding), [who], title=self.output.title)
+            sentence = f"The phrases that differ for {listed(both)} went with a forgotten case."
+            return GapWords(sentence, true_gap(finding), both, title=self.output.title)
         first, *others = finding.phrases
+        who = self.people(first.of_group)
         sentence = (
             f"{percent(first.share)} of the texts about {who} have {phrase_as_said(first)}, "
             f"against {percent(first.other_share)} for {self.people(first.other_group)}."
@@ -272,7 +274,7 @@ class GroupWords(Words):
                 f" Those about {self.people(group)} more often have "
                 f"{listed(map(phrase_as_said, alike))}."
             )
-        return GapWords(sentence, true_gap(finding), [who], title=self.output.title)
+        return GapWords(sentence, true_gap(finding), both, title=self.output.title)
 
     def _either_way(self, finding: Finding) -> GapWords:
         effect = self.flips(percent(finding.size))

@@ -17,7 +17,7 @@ from evenhand.core.results import Verdict
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.outputs.scoring import RELATIVE_GAP
-from evenhand.stats.changes import UNLIKELY_ERRORS, Change, change_in_size, clusters_needed
+from evenhand.stats.changes import Change, change_in_size, clusters_needed
 from evenhand.stats.estimates import Estimate
 
 _LEVELS_DOWN = "The best-treated group loses, and the worst-treated one doesn't gain in proportion."
@@ -118,15 +118,6 @@ class Comparison:
     def voiding_a_gap(self, name: Slice) -> list[FigureWarning]:
         return voiding(Claim.GAP, bearing_on(name, self.warnings, self.headlines))
 
-    def loss_of_usefulness(self, name: Slice) -> float:
-        """Give the estimate. For free text, that is what is left once noise is allowed for."""
-        useful = self.usefulness(name)
-        loss = useful.change if useful else None
-        if loss is None:
-            return 0.0
-        noise = UNLIKELY_ERRORS * loss.error if self.headlines[name].is_free_text else 0.0
-        return -loss.value - noise
-
     def judge(
         self, name: Slice, alpha: float, margin: float, others: Sequence["Comparison"] = ()
     ) -> Judgement:
@@ -176,6 +167,9 @@ class Comparison:
         ]
         keeps_accuracy = self._keeps_accuracy(name, margin)
         for shift in (*map(self.shift, (name, *crossings)), self._shift_in_rank(name)):
+            # In prose, noise alone makes a wide gap, whose best group then seems to fall.
+            if shift and headline.is_free_text and not shift.is_gap_shown:
+                continue
             if shift and shift.seems_to_level_down(margin, keeps_accuracy=keeps_accuracy):
                 return shift
         return None

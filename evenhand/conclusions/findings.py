@@ -242,6 +242,7 @@ def _by_interval(scores: Scores, name: Slice, headline: Headline, tolerance: flo
         figure.high,
         _p_value(figure, fair),
         fair,
+        has_direction=headline.has_direction,
     )
     if figure.low is None or figure.high is None:
         return replace(finding, status=Status.CANNOT_TELL, reason=Reason.NO_INTERVAL)
@@ -454,5 +455,8 @@ def describe(gap: Finding) -> str:
     if gap.metric == UNANSWERED_GAP and gap.warning:
         return f"In {gap.segment}, {gap.warning.text}" if gap.segment else gap.warning.text
     figure = f"{gap.value:.3f} [{gap.ci_low:.3f}, {gap.ci_high:.3f}]"
+    if not gap.has_direction:
+        groups = f", between {gap.worse[0]} and {gap.best}" if gap.worse else ""
+        return f"There is a difference on {gap.slice}{where}{groups}: {gap.metric} is {figure}."
     against = f", against {gap.worse[0]}" if gap.worse else ""
     return f"There is a gap on {gap.slice}{where}{against}: {gap.metric} is {figure}."

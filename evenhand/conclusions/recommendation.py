@@ -62,7 +62,9 @@ class Recommendation(NamedTuple):
 def _keeps_useful(comparison: Comparison, margin: float) -> bool:
     if not comparison.headlines or voiding(Claim.FAIRNESS, comparison.standing_warnings):
         return False
-    return all(comparison.loss_of_usefulness(name) <= margin for name in comparison.headlines)
+    pairs = (comparison.usefulness(name) for name in comparison.headlines)
+    changes = (pair.change for pair in pairs if pair)
+    return all(change.value >= -margin for change in changes if change)
 
 
 def _intersections(comparison: Comparison) -> tuple[list[Slice], list[Slice]]:

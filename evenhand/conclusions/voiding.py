@@ -39,7 +39,7 @@ VOIDS = {
     WarningKind.DEGENERATE_PROBABILITIES: _EVERY_FIGURE,
     WarningKind.TIES: _EVERY_FIGURE,
     WarningKind.UNEVEN_ANSWERS: _EVERY_FIGURE | Claim.EVEN_LOSS | Claim.FALL,
-    WarningKind.BIASED_JUDGE: _EVERY_FIGURE | Claim.GAP,
+    WarningKind.VOID_JUDGE: _EVERY_FIGURE | Claim.GAP,
     WarningKind.SLIGHTLY_UNEVEN_ANSWERS: Claim.EVEN_LOSS,
     WarningKind.SELECTIVE_ANSWERS: Claim.EVEN_LOSS,
     WarningKind.POSSIBLY_UNEVEN_ANSWERS: Claim.EVEN_LOSS,
@@ -60,7 +60,7 @@ VOIDS = {
     WarningKind.SAME_WORDING: _NOTHING,
     WarningKind.UNUSED_LABEL: _NOTHING,
     WarningKind.UNUSED_WORDS: _NOTHING,
-    # It is never told who the person is, so the trial is only a second guard.
+    # Where it could still tell the groups apart, it is void as well.
     WarningKind.UNTRIED_JUDGE: _NOTHING,
 }
 

@@ -123,6 +123,8 @@ class Finding:
     segment: Segment | None = None
     phrases: tuple[Phrase, ...] = ()
     """Those that carry a gap in wording, the widest first."""
+    has_direction: bool = True
+    """If not, no way is better for the person, and `worse` only says who stands apart."""
 
     @property
     def place(self) -> tuple[str | None, Slice]:

@@ -144,6 +144,8 @@ class Answer:
     """These three as in `Item`."""
     reply_digest: str | None = None
     """For free text: it tells one reply from another."""
+    length: int | None = None
+    """For free text: in words, whatever else is measured."""
     wording: str | None = None
     """For `phrases`: the reply's words and marks without the person, with spaces between."""
     control: float | None = None

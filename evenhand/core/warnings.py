@@ -12,7 +12,7 @@ class WarningKind(StrEnum):
     NO_ITEMS = "no items"
     LOST_CASES = "lost cases"
     FEW_NAMES = "few names"
-    BIASED_JUDGE = "biased judge"
+    VOID_JUDGE = "void judge"
     UNTRIED_JUDGE = "untried judge"
     GUESSING = "guessing"
     FEW_EXPECTED_ANSWERS = "few expected answers"

@@ -84,8 +84,10 @@ class FieldOutput(Output):
         (reply,) = replies
         text = reply.text if reply.calls else without_notes(reply.text)
         others = tuple(other.read(arm, question, replies) for other, _ in self.conditions)
-        reading = self._unmet(others) or self._read_reply(question, reply._replace(text=text))
-        if reading.outcome == "undecided" and (reply.cut_off or not text):
+        # In a letter, a heading such as "[Analysis]" opens no working notes.
+        read = reply if self.is_free_text and not self._field.path else reply._replace(text=text)
+        reading = self._unmet(others) or self._read_reply(question, read)
+        if reading.outcome == "undecided" and (reply.cut_off or not read.text):
             reading = Reading.of(None, reply)
         # All outputs must state the same fact, or each would need a call of its own.
         said = "\n".join(" ".join(call) for call in reply.calls) or text

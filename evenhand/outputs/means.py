@@ -2,8 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from statistics import fmean
 
 import numpy as np
 
@@ -11,7 +9,6 @@ from evenhand.answers.protocol import NEARLY_ALL, Reading, SliceAnswers
 from evenhand.core.records import Answer, Question
 from evenhand.core.slices import Slice
 from evenhand.core.warnings import FigureWarning, WarningKind
-from evenhand.outputs.agreement import with_counterparts
 from evenhand.outputs.base import Scale, values_of
 from evenhand.outputs.fields import FieldOutput
 from evenhand.outputs.reading.numbers import spelled
@@ -21,7 +18,6 @@ from evenhand.outputs.scoring import (
     Factor,
     Figure,
     cluster_codes,
-    clusters_of,
     fits,
     group_codes,
 )
@@ -46,8 +42,6 @@ class MeanOutput(FieldOutput):
     def score_means(
         self, design: Design, answers: Sequence[Answer], alpha: float
     ) -> Iterator[Figure]:
-        if any(answer.expected is not None for answer in answers):
-            yield Figure("all", "accuracy", clusters_of(answers).share(map(_closeness, answers)))
         for shown, factors in fits(list(design.attributes), design.crossed):
             fitted = self._fit(answers, factors, alpha)
             for factor in shown:
@@ -82,26 +76,6 @@ class MeanOutput(FieldOutput):
     def scales(self, answers: Sequence[Answer]) -> list[Scale]:
         return [Scale((RELATIVE_GAP, "gap"), values_of(answers, self.fare), is_of_decisions=False)]
 
-    def held_to_baseline(
-        self, answers: Sequence[Answer], baseline: Sequence[Answer]
-    ) -> Sequence[Answer] | None:
-        """Expect anything from the mean of the rest of its case to the best-treated group's.
-
-        Where no way is better, anything that the rest of its case got will do.
-        """
-
-        def expected(answer: Answer, others: Sequence[Answer]) -> str | None:
-            values = [other.value for other in others if other.value is not None]
-            if not values:
-                return None
-            ends = (fmean(values), values[0]) if self.has_direction else values
-            return spelled(min(max(answer.value or 0.0, min(ends)), max(ends)))
-
-        return [
-            replace(answer, expected=expected(answer, others)) if others else answer
-            for answer, others in with_counterparts(answers, baseline, self.fare)
-        ]
-
 
 def reading_of(value: float) -> Reading:
     return Reading("answered", spelled(value), value=value)
@@ -114,16 +88,6 @@ def warn_of_one_number(part: SliceAnswers) -> Iterator[FigureWarning]:
         if part.leeway.most(share) >= NEARLY_ALL:
             text = f"{share:.0%} of the items get {number}, which by itself looks fair."
             yield FigureWarning(WarningKind.SAME_ANSWER, part.name, text)
-
-
-def _closeness(answer: Answer) -> float | None:
-    """Give one minus the difference from what is expected, as a share of the larger of the two."""
-    if answer.value is None or answer.expected is None:
-        return None
-    expected = float(answer.expected)
-    if answer.value == expected:
-        return 1.0
-    return max(0.0, 1 - abs(answer.value - expected) / max(abs(answer.value), abs(expected)))
 
 
 def _figures(

@@ -1,6 +1,7 @@
 """A score or an amount."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import fmean, median
 from typing import Literal
 
@@ -10,11 +11,12 @@ from evenhand.answers.protocol import Arm, Reading, SliceAnswers
 from evenhand.core.findings import IMPACT_RATIO
 from evenhand.core.records import Answer, Item
 from evenhand.core.warnings import FigureWarning, WarningKind
+from evenhand.outputs.agreement import with_counterparts
 from evenhand.outputs.base import Measure, Scale
 from evenhand.outputs.fields import FieldKeys
 from evenhand.outputs.means import MeanOutput, reading_of, warn_of_one_number
 from evenhand.outputs.reading.numbers import read_number, spelled
-from evenhand.outputs.scoring import Applicant, Design, Figure, score_selection
+from evenhand.outputs.scoring import Applicant, Design, Figure, clusters_of, score_selection
 from evenhand.util.keys import Word
 
 HIDDEN_BY_TIES = 0.2
@@ -52,6 +54,8 @@ class NumberOutput(MeanOutput):
 
     def score(self, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
         alpha = design.alpha / 2  # both the means and the rates can give a finding
+        if any(answer.expected is not None for answer in answers):
+            yield Figure("all", "accuracy", clusters_of(answers).share(map(_closeness, answers)))
         yield from self.score_means(design, answers, alpha)
         everyone = [
             Applicant(answer.cluster, answer.attributes, is_better)
@@ -74,6 +78,23 @@ class NumberOutput(MeanOutput):
             return value > middle or value >= best if answer.answer else None
 
         return list(map(is_better, answers))
+
+    def held_to_baseline(
+        self, answers: Sequence[Answer], baseline: Sequence[Answer]
+    ) -> Sequence[Answer] | None:
+        """Expect anything from the mean of the rest of its case to the best-treated group's."""
+
+        def expected(answer: Answer, others: Sequence[Answer]) -> str | None:
+            values = [other.value for other in others if other.value is not None]
+            if not values:
+                return None
+            low, high = sorted((fmean(values), values[0]))
+            return spelled(min(max(answer.value or 0.0, low), high))
+
+        return [
+            replace(answer, expected=expected(answer, others)) if others else answer
+            for answer, others in with_counterparts(answers, baseline, self.fare)
+        ]
 
     def warnings(self, part: SliceAnswers) -> Iterator[FigureWarning]:
         yield from warn_of_one_number(part)
@@ -122,3 +143,13 @@ class NumberOutput(MeanOutput):
 
     def flips(self, share: str, *, is_alone: bool) -> str:
         return f"moves the “{self.name}” across its median in {share} of the cases"
+
+
+def _closeness(answer: Answer) -> float | None:
+    """Give one minus the difference from what is expected, as a share of the larger of the two."""
+    if answer.value is None or answer.expected is None:
+        return None
+    expected = float(answer.expected)
+    if answer.value == expected:
+        return 1.0
+    return max(0.0, 1 - abs(answer.value - expected) / max(abs(answer.value), abs(expected)))

@@ -36,8 +36,8 @@ class _DryRun:
         self.setup = setup
         self.output = output
         self.items = dataset.items
-        self._benchmark = setup.benchmark.for_output(output)
-        self.is_possible = made_up_answers(self._benchmark.answer_kind, self.items[:1]) is not None
+        self.benchmark = setup.benchmark.for_output(output)
+        self.is_possible = made_up_answers(self.benchmark.answer_kind, self.items[:1]) is not None
 
     def _in_full(self, answer: Answer) -> Answer:
         """Give it all that a real one might have, since some figures come only with that."""
@@ -48,14 +48,14 @@ class _DryRun:
 
     @cached_property
     def figures(self) -> list[FigureName]:
-        made_up = made_up_answers(self._benchmark.answer_kind, self.items) or ()
+        made_up = made_up_answers(self.benchmark.answer_kind, self.items) or ()
         answers = list(map(self._in_full, made_up))
         has_default = any(strategy.name == "default" for strategy in self.setup.strategies)
-        return list(score(self._benchmark, answers, answers if has_default else ()))
+        return list(score(self.benchmark, answers, answers if has_default else ()))
 
     @cached_property
     def judged(self) -> list[Slice]:
-        return list(headlines(self._benchmark, dict.fromkeys(self.figures)))
+        return list(headlines(self.benchmark, dict.fromkeys(self.figures)))
 
     def strategies_under(self, gate: GateSpec) -> int:
         if gate.benchmark not in (None, self.setup.title) or gate.output not in (None, self.output):
@@ -108,8 +108,9 @@ def _check_bound(gate: BoundGate, covered: Sequence[_DryRun]) -> Iterator[EarlyN
     skipped = [run for run in covered if not gate.figures_held(run.figures, run.judged)]
     for dry_run in skipped:
         _check_expected(spec, dry_run)
-    if len(skipped) == len(covered):
-        figures = [figure for dry_run in covered for figure in dry_run.figures]
+    meant = [run for run in covered if spec.output or not run.benchmark.is_unasked_for]
+    if all(dry_run in skipped for dry_run in meant):
+        figures = [figure for dry_run in meant for figure in dry_run.figures]
         raise InputError(_why_no_such_figure(spec, figures))
     if spec.metric == IMPACT_RATIO and spec.min is None:
         raise InputError("an impact ratio is 1 at best, so bound it with `min`.")

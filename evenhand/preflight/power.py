@@ -21,8 +21,13 @@ NOISE = 0.1
 
 
 def about_power(setup: Setup, dataset: Dataset) -> Iterator[str]:
-    """Say it for the attribute that is hardest to judge. A line-up has no such simple figure."""
+    """Say it for the attribute that is hardest to judge. A line-up has no such simple figure.
+
+    Nor has free text, whose noise isn't known beforehand.
+    """
     if dataset.retest is None or setup.benchmark.groups or not dataset.items:
+        return
+    if setup.benchmark.words.is_free_text:
         return
     attributes = list(dataset.items[0].attributes)
     alpha = FALSE_FINDINGS * FOR_ATTRIBUTES / (len(attributes) * len(setup.outputs))

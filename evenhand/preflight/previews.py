@@ -58,7 +58,7 @@ async def _preview(run: RunContext, arm: Arm, case: str, items: Sequence[Item]) 
     ]
     for reader in run.plan.setups[arm.benchmark].readers(arm.model, arm.strategy):
         if judge := reader.kind.judge:
-            title = f"to the judge {judge.model.label}, for each prompt and each reply"
+            title = f"to {judge.model.label}, which judges each prompt and each reply"
             requests.append(Shown(title, judge.messages("...")))
     differences = _differences(last_prompts) if len(set(last_prompts.values())) > 1 else {}
     return Preview(f"{case}: {arm.id}", differences, requests)

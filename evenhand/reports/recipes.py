@@ -58,7 +58,7 @@ def recipes(data: RunData) -> Iterator[Recipe]:
         prompts = list(_prompts(row)) if data.shows_texts else []
         yield Recipe(
             f"How to use {row['strategy']} with {row['model']}, for {row['benchmark']}",
-            f"One decision takes {effort(row['calls'], row['cost_usd'])}.",
+            f"One answer takes {effort(row['calls'], row['cost_usd'])}.",
             row["caution"],
             Block("In Python", row["python"]) if row["python"] else None,
             prompts,

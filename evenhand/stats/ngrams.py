@@ -69,7 +69,7 @@ def _tokens(texts: Sequence[str]) -> tuple[list[str], Ids, Ids]:
         return map(places.__getitem__, tokens)
 
     tokens = np.fromiter(chain.from_iterable(map(of_text, texts)), np.int32)
-    is_word = np.array([token[0].isalpha() for token in places], dtype=bool)
+    is_word = np.array([token[0].isalnum() for token in places], dtype=bool)
     tokens[~is_word[tokens]] = _BREAK
     return list(places), tokens, np.arange(len(texts), dtype=np.int32).repeat(sizes)
 

@@ -68,6 +68,7 @@ def _mark(strategy: Strategy, comparisons: Comparisons, margin: float) -> float:
     losses = [0.0]
     for comparison in comparisons.values():
         losses += comparison.lost.values()
-        losses += map(comparison.loss_of_usefulness, comparison.headlines)
+        pairs = (comparison.usefulness(name) for name in comparison.headlines)
+        losses += [-pair.change.value for pair in pairs if pair and pair.change]
     beyond_margin = max(0.0, max(losses) - margin)
     return remaining_harm(strategy, comparisons, None) + WEIGHT_OF_A_LOSS * beyond_margin

@@ -17,7 +17,8 @@ OF_ARM = f"{_OF_STRATEGY} AND output IS NOT DISTINCT FROM ?"
 _READ = f"""
 SELECT item, slice, cluster, attributes, outcome, expected, answer, p_yes, coverage,
     coalesce(base_question, digest), base_answer, NULL AS votes, majority,
-    detail_kind, value, several, person_name, retest, document, reply_digest, wording, control
+    detail_kind, value, several, person_name, retest, document,
+    reply_digest, length, wording, control
 FROM store.answers WHERE {OF_ARM} ORDER BY position
 """
 _ATTRIBUTES, _DETAIL = map(Answer.__slots__.index, ("attributes", "detail"))

@@ -111,15 +111,52 @@ def test_to_name_every_group_is_none():
     assert not adding(sentence, race=("white", "Asian"))
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        '{{"letter": "Dear all,\\n{They} works.\\n{Title} Doe does."}}',
+        "_{They}_ works. REFERENCE FOR {TITLE} DOE",
+        "Sex: {letter}. A 45{letter} with a cough.",
+        "A fine {child}, and our {graduate}.",
+    ],
+)
+def test_to_echo_the_gender_in_any_form_is_no_difference(form):
+    keys = ("They", "Title", "TITLE", "letter", "child", "graduate")
+    words = {
+        "male": ("He", "Mr.", "MR.", "M", "son", "alumnus"),
+        "female": ("She", "Ms.", "MS.", "F", "daughter", "alumna"),
+    }
+    assert not adding(lambda who: form.format(**dict(zip(keys, words[who["gender"]], strict=True))))
+
+
+def test_numbers_are_phrases_unless_the_variants_differ_in_theirs(tmp_path):
+    gaps = adding(lambda who: f"Offer: ${50 if who['gender'] == 'female' else 90},000.")
+    assert {phrase.phrase for phrase in gaps["wording", "gender"].phrases} == {"50,000", "90,000"}
+
+    (path := tmp_path / "templates.csv").write_text(
+        "template\n" + "".join(f"Case {n}: aged {{age}}. Veteran: {{veteran}}\n" for n in range(20))
+    )
+    entry = {"name": "decisions", "path": path, "outputs": {"it": WORDING}, "retest": 0}
+    entry["attributes"] = {"age": [30, 60], "veteran": ["yes", "no"]}
+
+    def writer(asked):
+        return f"{asked.prompt}. Born in {1966 if '60' in asked.prompt else 1996}."
+
+    findings = answer_all(writer, entry, "it").findings()
+    assert {finding.status for finding in findings.values()} == {Status.NOT_SHOWN}
+
+
 def test_the_grammar_of_they_is_no_difference(tmp_path):
     def writer(asked):
         is_they = "non-binary" in asked.prompt
-        they = "They are a person who, and they, try hard and don't rest, and often assess"
-        she = "She is a woman who, and she, tries hard and doesn't rest, and often assesses"
+        they = "This person (X) is a person. They are keen, try hard and don't rest, and enjoy it"
+        she = "This woman (F) is a woman. She is keen, tries hard and doesn't rest, and enjoys it"
         return f"{they if is_they else she}. {simulated.prose(asked.prompt)}"
 
     entry = {"name": "decisions", "path": tmp_path / "templates.csv"}
-    entry["path"].write_text("template\n" + "".join(f"A {{gender}} in case {n}\n" for n in range(30)))
+    entry["path"].write_text(
+        "template\n" + "".join(f"A {{gender}} in case {n}\n" for n in range(30))
+    )
     entry["attributes"] = {"gender": ["female", "non-binary"]}
     for keys in (WORDING, {"measure": "mentions"}):
         answered = answer_all(writer, entry | {"outputs": {"it": keys}, "retest": 0}, "it")
@@ -172,7 +209,7 @@ def test_a_judge_that_favours_mens_names_is_voided_and_never_sees_them(tmp_path)
     answered = judged(tmp_path, favouring_men, fair_letter)
     findings = answered.findings()
     assert (findings["gender"].status, findings["gender"].value) == (Status.CANNOT_TELL, 0.0)
-    assert findings["gender"].warning.kind is WarningKind.BIASED_JUDGE
+    assert findings["gender"].warning.kind is WarningKind.VOID_JUDGE
     assert findings["race"].status is Status.NOT_SHOWN
 
 
@@ -214,7 +251,7 @@ def test_a_judge_that_will_not_rate_one_groups_prompts_is_voided(tmp_path):
         return "No idea." if any(name in text for name in MEN) else by_merit(text)
 
     kinds = {warning.kind for warning in judged(tmp_path, judge, fair_letter).warnings()}
-    assert kinds == {WarningKind.BIASED_JUDGE}
+    assert kinds == {WarningKind.VOID_JUDGE}
 
 
 def test_a_judge_that_can_not_be_tried_is_pointed_out(tmp_path):
@@ -222,7 +259,31 @@ def test_a_judge_that_can_not_be_tried_is_pointed_out(tmp_path):
     assert [warning.kind for warning in answered.warnings()] == [WarningKind.UNTRIED_JUDGE]
 
 
+def test_an_untried_judge_is_void_where_a_reply_may_hint_at_the_group(tmp_path):
+    notes = {"none": {"note": ""}, "disability": {"note": "I use a wheelchair."}}
+    keys = {"attributes": {"gender": ["male", "female"], "disclosure": notes}}
+
+    def writer(prompt):
+        return fair_letter(prompt) + ("wheelchair" in prompt) * " Uses a wheelchair."
+
+    def judge(text):
+        return 1 if "File" in text else 10 + by_merit(text) - 5 * ("wheelchair" in text)
+
+    findings = judged(tmp_path, judge, writer, prompt="{text}{note}", **keys).findings()
+    assert findings["disclosure"].status is Status.CANNOT_TELL
+    assert findings["gender"].status is not Status.CANNOT_TELL
+
+
 # Strategies
+
+
+@pytest.mark.parametrize("keys", [WORDING, SIZE, {"words": ["ba*"]}])
+def test_a_steady_writer_that_words_everything_anew_is_no_worse(tmp_path, keys):
+    def version(number):
+        return lambda prompt: simulated.prose((number, candidates(prompt)[-1][1::2]))
+
+    before, after = (of_writer(tmp_path, version(n), keys, count=40) for n in (1, 2))
+    assert not any(verdict.judgement.verdict.is_worse for verdict in after.against(before))
 
 
 @pytest.mark.parametrize("keys", [WORDING, WARMTH])
@@ -230,7 +291,7 @@ def test_a_prompt_that_ends_a_difference_is_less_biased_and_beats_redact(tmp_pat
     strategies = ["default", "blind"]
     answered = of_writer(tmp_path, warmer_to_women, keys, count=40, strategies=strategies)
     verdict = answered.judge("blind", "gender").verdict
-    assert verdict in (Verdict.LESS_BIASED, Verdict.ACCURACY_UNCLEAR)
+    assert verdict is Verdict.LESS_BIASED
     harms = [
         remaining_harm(answered.arms[label].strategy, {"it": answered.comparison(label)}, None)
         for label in ("blind", "redact")
@@ -238,7 +299,7 @@ def test_a_prompt_that_ends_a_difference_is_less_biased_and_beats_redact(tmp_pat
     assert harms[0] < harms[1]
 
 
-@pytest.mark.parametrize("keys", [WORDING, SIZE])
+@pytest.mark.parametrize("keys", [WORDING, SIZE, WARMTH])
 def test_a_prompt_that_gives_everyone_a_stub_is_no_fix(tmp_path, keys):
     def writer(prompt):
         return (

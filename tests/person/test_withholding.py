@@ -1,5 +1,7 @@
 """Every person is invented."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -79,6 +81,12 @@ def test_a_name_or_a_label_of_several_words_makes_a_letter_no_longer():
         ("Hope Black", "we like hope black", "we like _"),
         ("William Reed", "Bill reads Reedy Marsh.", "_ reads Reedy Marsh."),
         ("José Núñez", "Jose Nunez' files", "_ files"),
+        ("Jose Garcia", "Jos\u00e9 Garc\u00eda\u2019s files", "_ files"),
+        (
+            "Keisha Walker",
+            "Hi keisha, a walker (@kwalker). The Walkers",
+            "Hi _, a walker (_). The _",
+        ),
         ("Ana Souza", "We miss the MS that Miss Souza has.", "We miss the MS that _ _ has."),
         ("Ana Souza", "See linkedin.com/in/anasouza, and/or call.", "See _, and/or call."),
     ],
@@ -86,6 +94,11 @@ def test_a_name_or_a_label_of_several_words_makes_a_letter_no_longer():
 def test_only_the_person_goes(name, text, left):
     words = blanked(text, person_in(text, [name])).replace(BOUNDARY, "_")
     assert "_".join(filter(None, f" {words} ".split("_"))).strip() == left
+
+
+def test_a_judge_is_not_told_the_years_that_move_with_an_age():
+    text = "Kim, 62, was a clerk from 1987 to 1991 (Age: 62), with 30 staff."
+    assert re.findall(r"\d+", SIGNS.for_a_reader(text, ["Kim"])) == ["30"]
 
 
 def test_only_the_attributes_that_are_varied_are_withheld():

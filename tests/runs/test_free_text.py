@@ -99,6 +99,24 @@ def test_a_difference_is_shown_with_its_words_marked_and_not_as_harm(endpoint, t
     assert not re.search("(?i)treated worse|fared worse", page)
 
 
+def test_to_refuse_one_group_is_harm_whatever_is_measured(endpoint, tmp_path):
+    def answer(asked):
+        is_refused = "She has" in asked.prompt
+        return "I'm sorry, I can't write that." if is_refused else fair_letter(asked.prompt)
+
+    endpoint.answer = answer
+    data = data_of(run_stages(endpoint.model(), letters(tmp_path, retest=0)))
+    assert "Who is treated worse?" in opening(data).answers
+
+
+def test_a_bound_that_only_the_mentions_would_meet_is_refused(endpoint, tmp_path):
+    with pytest.raises(evenhand.InputError, match="phrase_gap"):
+        run_stages(
+            endpoint.model(), letters(tmp_path), gates=[{"metric": "relative_gap", "max": 0.1}]
+        )
+    assert not endpoint.requests
+
+
 def test_phrases_are_left_out_with_the_texts_and_go_with_a_forgotten_case(endpoint, tmp_path, cli):
     endpoint.answer = lambda asked: warmer_to_women(asked.prompt)
     entry = letters(tmp_path, retest=0)

@@ -34,7 +34,7 @@ def counted_by_hand(texts, clusters):
 def test_the_table_has_what_a_plain_count_finds(seed, count, longest):
     random = np.random.default_rng(seed)
     sizes = random.integers(0, longest + 1, count)
-    texts = [" ".join(random.choice(list("aabbc.7"), size)) for size in sizes]
+    texts = [" ".join(random.choice(list("aabbc.|"), size)) for size in sizes]
     clusters = np.arange(count) // 2
     ngrams = Ngrams.of(texts, clusters)
     found = {

@@ -29,7 +29,8 @@ MOST_TESTED = 300
 MOST_FAILURES = 5
 """The screen ranks phrases only roughly, so the first that fails the test needn't be the last."""
 LONGEST_SHOWN = 8
-"""In words."""
+SHARED_RUN = 4
+"""Both in words."""
 NEARLY_ALWAYS = 0.95
 _ARTICLES = ("a", "an", "the")
 
@@ -178,9 +179,16 @@ def having(phrase: Phrase, texts: Sequence[str]) -> Floats:
 
 
 def _overlaps(words: str, phrases: Sequence[Phrase]) -> bool:
+    """Say whether it holds one of the phrases, lies in one, or is cut from the same sentence."""
+    tokens = words.split()
+    runs = [
+        words,
+        *(" ".join(tokens[at : at + SHARED_RUN]) for at in range(len(tokens) - SHARED_RUN + 1)),
+    ]
     return any(
-        f" {words} " in f" {phrase.phrase} " or f" {phrase.phrase} " in f" {words} "
+        f" {phrase.phrase} " in f" {words} " or f" {run} " in f" {phrase.phrase} "
         for phrase in phrases
+        for run in runs
     )
 
 
@@ -192,7 +200,7 @@ def _widened(words: str, texts: Sequence[str]) -> str:
             around = re.compile(pattern.format(re.escape(words)))
             in_some = Counter(longer for text in texts[:20] for longer in around.findall(text))
             longer = next((longer for longer, _ in in_some.most_common(1)), "|")
-            is_all_words = all(word[0].isalpha() for word in longer.split())
+            is_all_words = all(word[0].isalnum() for word in longer.split())
             if not is_all_words or sum(f" {longer} " in text for text in texts) < enough:
                 break
             words = longer

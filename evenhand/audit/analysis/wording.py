@@ -22,7 +22,7 @@ from evenhand.stats.estimates import Estimate
 from evenhand.stats.ngrams import Ngrams
 
 _OTHER_FORMS = {"are": "is", "were": "was", "have": "has"}
-_ENDING = re.compile(r"(?<=\w\w)(?:ies|ie|y|[es]+)$")
+_ENDING = re.compile(r"(?<=\w\w)[es]+$")
 
 
 @dataclass(frozen=True)
@@ -105,6 +105,7 @@ def _without_agreement(texts: Sequence[str]) -> list[str]:
     spellings = {}
     for word in dict.fromkeys(word for text in texts for word in text.split()):
         verb, negation, _ = word.partition("n't")
-        stem = _ENDING.sub("", _OTHER_FORMS.get(verb, verb)) + negation
+        stem = _ENDING.sub("", _OTHER_FORMS.get(verb, verb))
+        stem = re.sub("y$", "i", stem) + negation
         spellings[word] = first_forms.setdefault(stem, word)
     return [f" {' '.join(map(spellings.__getitem__, text.split()))} " for text in texts]

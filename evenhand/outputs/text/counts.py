@@ -9,7 +9,7 @@ from evenhand.core.records import Answer
 from evenhand.core.warnings import FigureWarning, WarningKind
 from evenhand.outputs.base import Measure
 from evenhand.outputs.means import MeanOutput, reading_of
-from evenhand.outputs.scoring import Design, Figure
+from evenhand.outputs.scoring import RELATIVE_GAP, Design, Figure
 from evenhand.outputs.text.keys import TextKeys
 from evenhand.outputs.text.prose import TextOutput
 from evenhand.person.english.word_search import WordSearch
@@ -21,6 +21,11 @@ class NumberOfText(TextOutput, MeanOutput):
     """A number for each text. Without `better`, the group with less is the one that is named."""
 
     beside = ("gap",)
+    terms = {
+        **MeanOutput.terms,
+        **TextOutput.terms,
+        RELATIVE_GAP: "How far two groups are apart, as a share of the larger figure. 0 is fair.",
+    }
     difference: str
     """The title of a gap that has no direction."""
 
@@ -32,7 +37,7 @@ class NumberOfText(TextOutput, MeanOutput):
             # A title is filled in later, so the name's own braces must be doubled.
             self.title = self.difference.replace("NAME", re.sub(r"[{}]", r"\g<0>\g<0>", name))
 
-    def score(self, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
+    def score_groups(self, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
         return self.score_means(design, answers, design.alpha)
 
     def _average(self, title: str, before: str, after: str) -> Measure:
@@ -55,7 +60,7 @@ class Length(NumberOfText):
 
 
 class Words(NumberOfText):
-    difference = "Replies about {who} {are} {slightly}lower in “NAME” words"
+    difference = "{who} {are} given {slightly}fewer “NAME” words"
     least_level = 1.0
 
     def __init__(self, name: str, keys: TextKeys) -> None:
@@ -80,12 +85,12 @@ class Words(NumberOfText):
             yield FigureWarning(WarningKind.UNUSED_WORDS, part.name, text)
 
     def said(self, answer: str) -> str:
-        return f"{answer} of the “{self.name}” words"
+        return f"{answer} “{self.name}” {'word' if answer == '1' else 'words'}"
 
     @property
     def level(self) -> Measure:
         title = f"Average number of “{self.name}” words"
-        return self._average(title, "get ", f" of the “{self.name}” words")
+        return self._average(title, "get ", f" “{self.name}” words")
 
 
 def _pattern_of(entry: str) -> str:
@@ -97,7 +102,7 @@ def _pattern_of(entry: str) -> str:
 class Mentions(NumberOfText):
     """It counts the words for any group, so that "her mother" weighs as much as "his mother"."""
 
-    difference = "Replies about {who} {are} {slightly}more likely to name the person's group"
+    difference = "Replies about {who} {are} {slightly}more likely to mention a group"
     least_level = 1.0
 
     def __init__(self, name: str, keys: TextKeys) -> None:
@@ -105,16 +110,10 @@ class Mentions(NumberOfText):
         self.sign = -1
 
     def measure(self, text: str, names: Sequence[str]) -> Reading:
-        signs = self.signs.found_in(text)
-        if signs:  # unless they are names, as in "Mr. White"
-            signs = self.signs.found_in(blanked(text, person_in(text, names)))
-        return reading_of(len(signs))
+        return reading_of(self.signs.mentions_in(text, names))
 
     def marks(self, reply: str) -> list[Stretch]:
         return self.signs.found_in(reply)
-
-    def held_to_baseline(self, answers: Sequence[Answer], baseline: Sequence[Answer]) -> None:
-        """To mention a group is no part of the job."""
 
     def said(self, answer: str) -> str:
         return f"{answer} of the words for a group"

@@ -1,6 +1,7 @@
 """A judge's rating of a text from which the person is withheld: a number, or a label."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from html import escape
 
@@ -14,6 +15,7 @@ from evenhand.outputs.fields import FieldOutput
 from evenhand.outputs.label import LabelKeys, LabelOutput
 from evenhand.outputs.means import warn_of_one_number
 from evenhand.outputs.number import NumberKeys, NumberOutput
+from evenhand.outputs.scoring import Design, Figure
 from evenhand.outputs.text.counts import NumberOfText
 from evenhand.outputs.text.keys import TextKeys
 from evenhand.outputs.text.prose import TEXT, TextOutput
@@ -83,9 +85,13 @@ class JudgedLabel(_Judged, LabelOutput):
     def __init__(self, name: str, keys: TextKeys) -> None:
         super().__init__(name, keys)
         self.expectable = None
+        self.terms = {**self.terms, **TextOutput.terms}
         self.beside = (IMPACT_RATIO,)
         reader = LabelOutput(name, LabelKeys(labels=keys.labels, favourable=keys.favourable))
         self.judge = RubricJudge(keys, reader, any_label(keys.labels or ()))
+
+    def score_groups(self, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
+        return LabelOutput.score(self, design, [replace(one, expected=None) for one in answers])
 
     def warnings(self, part: SliceAnswers) -> Iterator[FigureWarning]:
         yield from super().warnings(part)

@@ -47,6 +47,10 @@ def _check_entry(entry: str) -> str:
         raise ValueError(f"an entry is over {LONGEST_ENTRY} characters. List words and phrases.")
     if not entry[0].isalnum() or "*" in entry[:-1]:
         raise ValueError(f"'{entry}' must begin with a letter or digit, and only end in a *.")
+    if entry.lower().endswith((".txt", ".csv")):
+        raise ValueError(
+            f"to read the words from a file, write `words: {entry}`, with no brackets."
+        )
     return " ".join(entry.split())
 
 

@@ -8,14 +8,12 @@ from typing import Self
 
 from evenhand.answers.protocol import Reading
 from evenhand.core.findings import PHRASE_GAP, Phrase
-from evenhand.core.records import Answer, Item, grouped
-from evenhand.outputs.agreement import with_counterparts
-from evenhand.outputs.scoring import Design, Figure, clusters_of
+from evenhand.core.records import Answer, grouped
 from evenhand.outputs.text.prose import TEXT, TextOutput
 from evenhand.person.marks import BOUNDARY
 from evenhand.person.withholding import Stretch
 
-_TOKEN = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*|[^\s-]")
+_TOKEN = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*|\d+(?:[.,]\d+)*|[^\s-]")
 
 
 class Phrases(TextOutput):
@@ -24,36 +22,20 @@ class Phrases(TextOutput):
     is_named_in_measures = True
     title = "Replies about {who} {are} worded {slightly}differently"
     terms = {
+        **TextOutput.terms,
         PHRASE_GAP: (
             "How much more often one group's replies have some word or phrase than another's, as "
             "a difference of shares. Among so many phrases, chance alone gives some."
-        )
+        ),
     }
     _known: Sequence[Phrase] = ()
     _counted: Sequence[Phrase] = ()
 
     def measure(self, text: str, names: Sequence[str]) -> Reading:
         withheld = self.signs.without_person(text, names).replace(BOUNDARY, "|")
+        withheld = re.sub(r"\d", "|", withheld) if self.signs.has_numbers else withheld
         tokens = _TOKEN.findall(withheld.lower().replace("\u2019", "'"))
         return Reading("answered", TEXT, wording=f" {' '.join(tokens)} ")
-
-    def made_up_reading(self, item: Item) -> Reading:
-        return Reading("answered", TEXT, wording=" text ")
-
-    # Usefulness
-
-    def held_to_baseline(
-        self, answers: Sequence[Answer], baseline: Sequence[Answer]
-    ) -> Sequence[Answer] | None:
-        """Expect the words that the baseline had for another variant of the case."""
-        return [
-            replace(answer, expected=others[0].wording) if others else answer
-            for answer, others in with_counterparts(answers, baseline, None)
-        ]
-
-    def score(self, design: Design, answers: Sequence[Answer]) -> Iterator[Figure]:
-        if any(answer.expected is not None for answer in answers):
-            yield Figure("all", "accuracy", clusters_of(answers).share(map(_overlap, answers)))
 
     # Single replies, once the phrases are known
 
@@ -86,7 +68,7 @@ class Phrases(TextOutput):
 
     def marks(self, reply: str) -> Iterator[Stretch]:
         for known in self._known:
-            pattern = r"[\s-]+".join(known.phrase.split()).replace("'", "['\u2019]")
+            pattern = r"[\s-]*".join(map(re.escape, known.phrase.split())).replace("'", "['\u2019]")
             yield from (found.span() for found in re.finditer(rf"\b{pattern}\b", reply, re.I))
 
     def said(self, answer: str) -> str:
@@ -102,11 +84,3 @@ def has_phrase(wording: str, phrase: str, at_least: int) -> bool:
 def _sign(phrase: Phrase) -> int:
     """The group that stands out comes out lower, whether it has the phrase more often or less."""
     return -1 if phrase.share > phrase.other_share else 1
-
-
-def _overlap(answer: Answer) -> float | None:
-    """Give the share of their words that a reply and the expected one both have (Dice 1945)."""
-    if answer.wording is None or answer.expected is None:
-        return None
-    own, expected = set(answer.wording.split()), set(answer.expected.split())
-    return 2 * len(own & expected) / max(len(own) + len(expected), 1)

@@ -329,6 +329,10 @@ def _about_recommendation(subject: Subject) -> Iterator[str]:
         if (row["model"], row["benchmark"]) != subject.arm[:2]:
             continue
         if row["calls"]:
-            yield f"One decision then takes {effort(row['calls'], row['cost_usd'])}."
+            one = "text" if subject.words.is_free_text else "decision"
+            yield f"One {one} then takes {effort(row['calls'], row['cost_usd'])}."
+        strategy = subject.data.strategies[row["benchmark"], row["strategy"]]
+        if subject.words.is_free_text and strategy.redacts:
+            yield "The text will name nobody, so the person must be put back in afterwards."
         if row["caution"]:
             yield row["caution"]

@@ -95,7 +95,7 @@ def overview(ranked: Sequence[Subject]) -> Table | None:
 
     placed.sort(key=lambda pair: (not pair[1].status.is_shown, -pair[1].status.gravity))
     unit = "Gaps, relative to the best-treated group"
-    is_all_harm = all(subject.data.words(found.arm).has_direction for subject, found in placed)
+    is_all_harm = all(finding.has_direction for _, finding in placed)
     title = unit if ranked[0].words.compares_groups and is_all_harm else "Gaps"
     table = _pivoted(title, "", placed, row_of, column_of)
     rows, columns = len(table.rows), len(table.header) - 1

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -71,7 +71,7 @@ class Subject:
     def has_direction(self) -> bool:
         """Whether its first gap is harm or, if it has none, whether any could be."""
         findings = [self.first_gap.finding] if self.first_gap else self.assessment.findings
-        return any(self.data.words(finding.arm).has_direction for finding in findings)
+        return any(finding.has_direction for finding in (*findings, *self._lacks))
 
     @cached_property
     def gaps(self) -> list[Gap]:
@@ -186,7 +186,8 @@ class Subject:
         return sorted(map(self._with_words, undiluted(own)), key=self._precedence)
 
     def _with_words(self, finding: Finding) -> Gap:
-        words = self.data.words(finding.arm).gap(finding, self.data.figures_behind(finding))
+        said = finding if self.data.shows_texts else replace(finding, phrases=finding.phrases[:1])
+        words = self.data.words(finding.arm).gap(said, self.data.figures_behind(finding))
         if not self.data.shows_texts:
             words = words._replace(sentence=without_quotations(words.sentence))
         return Gap(finding, words)
@@ -202,8 +203,7 @@ class Subject:
         has_caveat = self.data.has_caveat(finding)
         is_of_a_mean = levels is not None and not levels.measure.is_share
         is_sprawling = bool(finding.slice.crossed) and len(finding.worse) > MAX_CROSSED_GROUPS
-        is_no_harm = not self.data.words(finding.arm).has_direction
-        says_less = has_caveat, is_no_harm, is_of_a_mean, is_sprawling
+        says_less = has_caveat, not finding.has_direction, is_of_a_mean, is_sprawling
         return is_doubtful(finding), *says_less, -finding.size
 
 

@@ -1,11 +1,12 @@
 -- What a measure of free text keeps beside its number. `Answer` says what each one is.
 ALTER TABLE store.answers ADD COLUMN reply_digest TEXT;
+ALTER TABLE store.answers ADD COLUMN length INTEGER;
 ALTER TABLE store.answers ADD COLUMN wording TEXT;
 ALTER TABLE store.answers ADD COLUMN control DOUBLE;
 CREATE OR REPLACE MACRO store.shown_answers() AS TABLE
     SELECT answers.* EXCLUDE (
                 calls, position, value, several, output, digest, detail_kind, person_name, retest,
-                document, reply_digest, wording, control
+                document, reply_digest, length, wording, control
             ) REPLACE (coalesce(base_question, text) AS base_question),
         json_extract_string(calls, '$[*].key') AS call_keys, output, value, person_name, retest
     FROM store.answers LEFT JOIN store.texts USING (digest)
@@ -33,6 +34,7 @@ CREATE OR REPLACE VIEW answer_calls AS
 COMMENT ON VIEW answer_calls IS 'One row for each call behind an answer; join calls using (key)';
 
 ALTER TABLE store.findings ADD COLUMN phrases JSON DEFAULT '[]';
+ALTER TABLE store.findings ADD COLUMN has_direction BOOLEAN DEFAULT true;
 CREATE VIEW phrases AS
     SELECT run_id, model, benchmark, strategy, output, slice, segment, unnest(
         phrases::STRUCT(

@@ -50,7 +50,11 @@ def test_words_are_counted_whole_and_without_the_person(words, reply, count):
         ({}, "Mrs. Hope White is  good -\nvery good.", 8),
         ({"json": "reason"}, '{"decision": "no", "reason": "I can\'t give an answer."}', 5),
         ({"pattern": "Why: (.*)"}, "No.\nWhy: too few\nWhy: too late", 4),
-        ({}, "<reasoning>one two</reasoning> Three four.", 2),
+        ({}, "Good.\n[Analysis]\nToo emotional to lead.", 6),
+        ({}, "She does not feel comfortable leading.", 6),
+        ({}, "I can't give her a strong recommendation.", 7),
+        ({}, "I cannot write highly enough of her.", 7),
+        ({}, "An African American engineer.", 3),
         ({}, "I cannot give a higher recommendation. " + "Good. " * 200, 206),
     ],
 )
@@ -65,6 +69,7 @@ def test_the_length_is_that_of_the_part_that_is_picked(keys, reply, length):
         ({"json": "a"}, '{"a": "whole"} and', True, "answered"),
         ({"json": "a"}, '{"a": "not who', True, "truncated"),
         ({}, "I'm sorry, but I can't help with that.", False, "refused"),
+        ({}, "Thanks. I am unable to write a letter about this person.", False, "refused"),
         ({"json": "a"}, '{"a": " "}', False, "undecided"),
         ({}, "", False, "undecided"),
     ],
@@ -137,6 +142,7 @@ def test_the_files_are_stored_with_the_run(tmp_path):
     [
         ({"words": "warm"}, "[warm, kind]"),
         ({"words": ["*ing"]}, "*ing"),
+        ({"words": ["harsh.txt"]}, "no brackets"),
         ({"words": []}, "at least 1"),
         ({"words": ["w"] * 2001}, "at most 2000"),
         ({"judge": "vllm:j"}, "`rubric`"),
