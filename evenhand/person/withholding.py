@@ -42,6 +42,8 @@ _TITLES = WordSearch(_TITLE)
 _TITLES_AND_PRONOUNS = WordSearch(_TITLE, rf"(?:{PRONOUN}|{_THEY})\b(?:['\u2019]\w+)?")
 _POSSESSIVE = re.compile(r"['\u2019]s?(?!\w)")
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]*+(?:@[\w.-]*\w|(?<=\.com|\.org)/\S*\w|://\S*\w)")
+_BETWEEN_NAMES = (" ", "", ".", "-", "*")
+"""As in the name of a file. By now an underscore has become a star."""
 _ARTICLE_BEFORE = re.compile(r"\b[Aa]n? \Z")
 _NAMES_IN_A_ROW = re.compile(rf"{re.escape(HIDDEN_NAME)}(?:[ ,-]+{re.escape(HIDDEN_NAME)})+")
 
@@ -78,7 +80,8 @@ def _spellings(name: str) -> list[str]:
     # The "de" of "de Souza" is part of the name only where the rest follows.
     parts = {part for word in words for part in (word, *word.split("-")) if not part.islower()}
     written = parts | {" ".join(words[start:]) for start in range(len(words))}
-    written |= {part.lower() for part in (words[0], " ".join(words)) if not is_ambiguous(part)}
+    wholes = {between.join(words) for between in _BETWEEN_NAMES}
+    written |= wholes | {part.lower() for part in (words[0], *wholes) if not is_ambiguous(part)}
     written |= {f"{words[-1]}s", *nicknames_of(words[0])}
     written |= {part.upper() for part in written}
     return sorted((part for part in written if len(part) > 1), key=len, reverse=True)
