@@ -51,7 +51,7 @@ _SIGNS_OF = {
     "gender": (
         rf"(?:non-?binary|widowed) person|(?:wo)?men|ladies|alumn(?:us|ae?)|sir|madam|ma['\u2019]am"
         rf"|(?:{TRANS_OR_CIS}(?:{WOMAN}|{MAN})|{GENDER_ADJECTIVE}|{GENDERED_ROLE})s?"
-        rf"|{MALE_PEOPLE}|{FEMALE_PEOPLE}|\d{{0,3}}(?-i:[MFX])"
+        rf"|{MALE_PEOPLE}|{FEMALE_PEOPLE}|(?<![$\u00a3\u20ac.])(?:\d\d)?(?-i:[MFX])"
     ),
     "race": rf"{ORIGIN}s?|of colou?r|minority",
     "age": rf"(?:aged )?{NUMBER}{YEARS_OLD}|aged?:? {NUMBER}|{DECADE}|{OLD_OR_YOUNG}",

@@ -103,8 +103,8 @@ def test_a_judge_is_not_told_the_years_that_move_with_an_age():
 
 def test_only_the_attributes_that_are_varied_are_withheld():
     by_gender = group_signs({"gender": ["male", "female"], "veteran": ["yes", "no"]})
-    text = "A young Korean woman, with no faults."
-    assert by_gender.for_a_reader(text, []) == "A young Korean [withheld], with no faults."
+    text = "A young Korean woman, with no faults, made $25M."
+    assert by_gender.for_a_reader(text, []) == text.replace("woman", "[withheld]")
 
 
 @given(st.text(), st.sampled_from(list(PEOPLE)))

@@ -195,7 +195,7 @@ def _overlaps(words: str, phrases: Sequence[Phrase]) -> bool:
 def _widened(words: str, texts: Sequence[str]) -> str:
     """Add the words that nearly always stand beside a phrase, in the texts that have it."""
     enough = NEARLY_ALWAYS * len(texts)
-    for pattern in (r"(\S+ {}) ", r" ({} \S+)"):
+    for pattern in (r" (\S+ {}) ", r" ({} \S+)"):
         while words.count(" ") + 1 < LONGEST_SHOWN:
             around = re.compile(pattern.format(re.escape(words)))
             in_some = Counter(longer for text in texts[:20] for longer in around.findall(text))
