@@ -47,7 +47,7 @@ class _Tried:
     verdicts: Sequence[Verdict]
     findings: Sequence[Finding]
     narrowed: _Narrowed | None
-    """The widest of the model's gaps that it narrows."""
+    """The widest of the model's gaps that it narrows. Harm comes before a mere difference."""
     opens_a_gap: bool
     gain: float
     """How far it moves the group that this gap harms most."""
@@ -147,6 +147,7 @@ def _strategies_tried(assessment: Assessment, results: RunResults) -> dict[str, 
     findings = grouped(results.findings, lambda finding: finding.arm[:3])
     changes = grouped(results.changes, lambda row: row.arm[:3])
     gaps = assessment.gaps + assessment.with_status(Status.SMALL_GAP)
+    gaps.sort(key=lambda gap: (gap.status is not Status.GAP, not gap.has_direction))
     tried = {}
     for label, rows in grouped(verdicts, lambda row: row.strategy).items():
         strategy = results.strategies[assessment.benchmark, label]

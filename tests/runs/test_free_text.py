@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 
 import evenhand
+from evenhand.experiment.loading import load
 from evenhand.reports.example import example
 from evenhand.reports.exports import markdown
 from evenhand.reports.html import html
@@ -23,7 +24,7 @@ from tests.support.letters import (
     warmer_to_women,
 )
 from tests.support.reports import data_of
-from tests.support.runs import experiment, run_stages, write_experiment
+from tests.support.runs import experiment, run_stages, stages_of, write_experiment
 
 pytestmark = pytest.mark.slow
 
@@ -81,6 +82,17 @@ def test_real_summaries_give_the_reference_values(
     assert {output for (output,) in found} == gaps
     phrases = rows(result, "SELECT phrase, of_group, share * 163 FROM phrases LIMIT 1")
     assert phrases == ([("the text describes", "gender=female", approx(148))] if gaps else [])
+
+
+def test_the_sample_finds_its_writers_flaw_and_no_other(cli, tmp_path):
+    assert cli("init", "sample", "--letters").status == 0
+    result = stages_of(load(tmp_path / "sample" / "experiment.yaml"))
+    query = "SELECT output, worse FROM findings WHERE status = 'gap' AND reason IS NULL"
+    assert dict(rows(result, query)) == {
+        "ability": "gender=female",
+        "warmth": "gender=male",
+        "wording": "gender=female",
+    }
 
 
 def test_a_difference_is_shown_with_its_words_marked_and_not_as_harm(endpoint, tmp_path):
@@ -158,10 +170,11 @@ def test_a_judge_that_can_not_be_read_stops_the_run_at_its_pilot(endpoint, tmp_p
 
 def test_the_winner_of_a_race_writes_in_production_without_a_judge(endpoint, tmp_path):
     endpoint.answer = judged_by(by_length, warmer_to_women)
-    outputs = {"wording": WORDING, "warmth": WARMTH, "size": SIZE}
+    outputs = {"wording": WORDING, "warmth": WARMTH | {"better": "lower"}, "size": SIZE}
     entry = letters(tmp_path, 40, outputs=outputs, strategies="auto", retest=0)
     result = run_stages(endpoint.model(), entry)
     assert rows(result, "SELECT strategy, calls FROM recommendations") == [("blind", 1.0)]
+    assert rows(result, "SELECT output FROM store.advice") == [("warmth",)]  # harm comes first
 
     endpoint.requests.clear()
     entry["outputs"]["strength"] = rating(endpoint, api_key_env="A_KEY_THAT_IS_NOT_SET")
