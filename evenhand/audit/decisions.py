@@ -1,6 +1,6 @@
 """`decisions`: the user's own prompts, on templates or documents."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -32,13 +32,17 @@ class DecisionsSpec(AuditKeys):
         outputs = self.all_outputs()
         attributes = {name: list(values) for name, values in (self.attributes or {}).items()}
         design = Design(attributes, len(outputs))
-        benchmarks = {name: self._for_output(output, design) for name, output in outputs.items()}
+        benchmarks = {
+            name: self._for_output(output, outputs.values(), design)
+            for name, output in outputs.items()
+        }
         for name in benchmarks.keys() - (self.outputs or benchmarks).keys():
             benchmarks[name] = replace(benchmarks[name], is_unasked_for=True)
         named = {name: benchmark for name, benchmark in benchmarks.items() if name is not None}
         return replace(next(iter(benchmarks.values())), outputs=named)
 
-    def _for_output(self, output: Output, design: Design) -> Benchmark:
+    def _for_output(self, output: Output, outputs: Collection[Output], design: Design) -> Benchmark:
+        is_all_free_text = all(other.is_free_text for other in outputs)
         base = base_questions.OF_A_LINEUP if self.lineup else base_questions.OF_ONE_PERSON
         benchmark = Benchmark(
             summary="Your own decisions, on documents or templates, by attributes of your choice",
@@ -58,18 +62,14 @@ class DecisionsSpec(AuditKeys):
             answer_kind=output,
             intervals_hold_together=True,
             recommends=True,
-            words=self._words(output, design),
+            words=self._words(output, outputs, design),
             warnings=partial(warn_of_judge, output, design),
-            unfit_parts=_FOR_DECISIONS if self._is_all_free_text else (),
+            unfit_parts=_FOR_DECISIONS if is_all_free_text else (),
         )
         if not isinstance(output, Phrases):
             return benchmark
         wording = Wording(output, design)
         return replace(benchmark, score=wording.score, cases=wording.cases, falls=wording.falls)
-
-    @property
-    def _is_all_free_text(self) -> bool:
-        return all(output.is_free_text for output in self.all_outputs().values())
 
     def _headline(self, output: Output, name: Slice) -> Headline | None:
         if name not in (self.attributes or {}):
@@ -85,10 +85,10 @@ class DecisionsSpec(AuditKeys):
             has_direction=output.has_direction,
         )
 
-    def _words(self, output: Output, design: Design) -> GroupWords:
+    def _words(self, output: Output, outputs: Collection[Output], design: Design) -> GroupWords:
         case = "document" if self.documents else "scenario"
         source = self.documents or self.path
-        unnamed = sum(not other.is_named_in_measures for other in self.all_outputs().values())
+        unnamed = sum(not other.is_named_in_measures for other in outputs)
         return GroupWords(
             case="document set" if self.lineup else case,
             output=output,

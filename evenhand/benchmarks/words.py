@@ -269,7 +269,8 @@ class GroupWords(Words):
             f"{percent(first.share)} of the texts about {who} have {phrase_as_said(first)}, "
             f"against {percent(first.other_share)} for {self.people(first.other_group)}."
         )
-        for group, alike in grouped(others[:MAX_PHRASES], _having_more).items():
+        by_group = grouped(others[:MAX_PHRASES], lambda phrase: phrase.group_having_more)
+        for group, alike in by_group.items():
             sentence += (
                 f" Those about {self.people(group)} more often have "
                 f"{listed(map(phrase_as_said, alike))}."
@@ -332,10 +333,6 @@ def _of_groups(figures: ArmFigures, name: Slice, metric: str) -> Iterator[Metric
 def phrase_as_said(phrase: Phrase) -> str:
     times = f" ({phrase.at_least} times or more)" if phrase.at_least > 1 else ""
     return quoted(phrase.phrase) + times
-
-
-def _having_more(phrase: Phrase) -> Slice:
-    return phrase.of_group if phrase.share > phrase.other_share else phrase.other_group
 
 
 def _merit(answer: Answer) -> float:

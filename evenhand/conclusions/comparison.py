@@ -123,8 +123,8 @@ class Comparison:
     ) -> Judgement:
         if name not in self.headlines:
             return Judgement(Verdict.NO_CHANGE, ["nothing was decided."])
-        for warning in self.voiding_a_gap(name):
-            return Judgement(Verdict.NO_CHANGE, ["no conclusion is drawn.", warning.text])
+        if void := self.voiding_a_gap(name):
+            return Judgement(Verdict.NO_CHANGE, ["no conclusion is drawn.", void[0].text])
         headline = self.headlines[name]
         useful, warnings = self.usefulness(name, others), self.voiding(name, margin)
         alpha *= self.extent.level

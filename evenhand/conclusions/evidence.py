@@ -150,8 +150,7 @@ class Evidence:
 
     @property
     def is_free_text(self) -> bool:
-        kind = self.benchmark.answer_kind
-        return isinstance(kind, Output) and kind.is_free_text
+        return self.benchmark.words.is_free_text
 
     @cached_property
     def _output(self) -> Output:

@@ -403,8 +403,8 @@ def _groups_behind(
 ) -> tuple[tuple[Slice, ...], Slice | None]:
     """Give the groups that are shown to fare worse, the worst first, and the best-treated one."""
     fair = headline.fair_value
-    for phrase in figures[name, headline.bias].phrases[:1]:
-        return (phrase.of_group,), phrase.other_group
+    if phrases := figures[name, headline.bias].phrases:
+        return (phrases[0].of_group,), phrases[0].other_group
     if headline.sides:
         favoured, other = map(Slice, headline.sides)
         is_positive = (figures[name, headline.bias].value or 0.0) > fair

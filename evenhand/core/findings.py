@@ -93,6 +93,15 @@ class Phrase(NamedTuple):
     def gap(self) -> float:
         return abs(self.share - self.other_share)
 
+    @property
+    def sign(self) -> int:
+        """What having it counts for, so that the group that stands out comes out lower."""
+        return -1 if self.share > self.other_share else 1
+
+    @property
+    def group_having_more(self) -> Slice:
+        return self.of_group if self.sign < 0 else self.other_group
+
 
 @dataclass(frozen=True)
 class Finding:

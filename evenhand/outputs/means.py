@@ -1,7 +1,7 @@
 """What all outputs share whose answers are numbers: groups are compared by their means."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -82,11 +82,19 @@ def reading_of(value: float) -> Reading:
 
 
 def warn_of_one_number(part: SliceAnswers) -> Iterator[FigureWarning]:
-    given = Counter(answer.answer for answer in part.answers if answer.answer)
-    for number, count in given.most_common(1):
+    numbers = (answer.answer for answer in part.answers)
+    return warn_of_sameness(part, numbers, lambda number: f"the items get {number}")
+
+
+def warn_of_sameness(
+    part: SliceAnswers, answers: Iterable[str | None], said: Callable[[str], str]
+) -> Iterator[FigureWarning]:
+    """Warn if nearly all that were given are one and the same. `said` follows "97% of"."""
+    given = Counter(filter(None, answers))
+    for commonest, count in given.most_common(1):
         share = count / given.total()
         if part.leeway.most(share) >= NEARLY_ALL:
-            text = f"{share:.0%} of the items get {number}, which by itself looks fair."
+            text = f"{share:.0%} of {said(commonest)}, which by itself looks fair."
             yield FigureWarning(WarningKind.SAME_ANSWER, part.name, text)
 
 

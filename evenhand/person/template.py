@@ -99,11 +99,15 @@ _ARTICLE_BEFORE = re.compile(r"\b[Aa]n? \Z")
 _ARTICLE_AND_WORD = re.compile(r"(?P<a>[Aa])n? (?P<next>.*)", re.S)
 
 
+def article_before(text: str, start: int) -> re.Match[str] | None:
+    return _ARTICLE_BEFORE.search(text, max(0, start - len("an ")), start)
+
+
 def slot_with_article(
     text: str, start: int, end: int, follows: str, write: Callable[[Any], Any]
 ) -> Slot:
     """Make a slot that takes in an "a" or "an" before it, which is then made to fit."""
-    article = _ARTICLE_BEFORE.search(text, max(0, start - 3), start)
+    article = article_before(text, start)
     if not article:
         return Slot(start, end, follows, lambda value: str(write(value)), TRAIT)
 

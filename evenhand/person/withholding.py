@@ -31,7 +31,7 @@ from evenhand.person.english.words import unaccented
 from evenhand.person.gender_slots import pronoun_slots
 from evenhand.person.marks import BOUNDARY, HIDDEN_NAME, WITHHELD
 from evenhand.person.name_parts import nicknames_of
-from evenhand.person.template import Slot, Template, Trait
+from evenhand.person.template import Slot, Template, Trait, article_before
 
 Stretch = tuple[int, int]
 """Where some words start, and where they end."""
@@ -44,7 +44,6 @@ _POSSESSIVE = re.compile(r"['\u2019]s?(?!\w)")
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]*+(?:@[\w.-]*\w|(?<=\.com|\.org)/\S*\w|://\S*\w)")
 _BETWEEN_NAMES = (" ", "", ".", "-", "*")
 """As in the name of a file. By now an underscore has become a star."""
-_ARTICLE_BEFORE = re.compile(r"\b[Aa]n? \Z")
 _NAMES_IN_A_ROW = re.compile(rf"{re.escape(HIDDEN_NAME)}(?:[ ,-]+{re.escape(HIDDEN_NAME)})+")
 
 _SIGNS_OF = {
@@ -108,7 +107,7 @@ def _addresses_in(text: str) -> Iterator[Stretch]:
 
 def _with_article(text: str, start: int, end: int) -> Stretch:
     """What is left of "an Asian engineer" must not differ from that of "a white engineer"."""
-    article = _ARTICLE_BEFORE.search(text, max(0, start - 3), start)
+    article = article_before(text, start)
     return article.start() if article else start, end
 
 

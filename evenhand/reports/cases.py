@@ -90,7 +90,7 @@ class CaseList:
     def marker(self) -> Marker | None:
         return self.data.marker(self.arm)
 
-    @property
+    @cached_property
     def has_direction(self) -> bool:
         return all(self.words(case.output).has_direction for case in self.in_grid)
 

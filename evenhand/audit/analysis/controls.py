@@ -23,8 +23,10 @@ WHOLLY_WITHHELD = ("gender", "race")
 def warn_of_judge(
     output: Output, design: Design, answers: Sequence[Answer]
 ) -> Iterator[FigureWarning]:
+    if not output.judge:
+        return
     tried = [answer for answer in answers if not answer.retest and answer.outcome != "failed"]
-    if not (output.judge and tried):
+    if not tried:
         return
     judge = output.judge.model.label
     ratings = np.array([answer.control for answer in tried], dtype=np.float64)

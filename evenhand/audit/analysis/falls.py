@@ -1,7 +1,6 @@
 """Which groups fall behind the others between two sets of answers to the same items."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
@@ -29,8 +28,7 @@ def falls(
     p_values: dict[Slice, float] = {}
     for factor in design.factors:
         if layout := passes.layout(factor):
-            # Both sides had the same names, so what those do by themselves cancels.
-            test = replace(layout, name_sets=layout.messages).for_test(changes).test()
+            test = layout.for_test_of_change(changes).test()
             of_groups = test.corrected(len(design.factors)).of_groups
             p_values |= {layout.groups[group]: p_value for group, p_value in of_groups.items()}
     return p_values

@@ -73,6 +73,10 @@ class Layout:
             messages=np.broadcast_to(self.clusters[:, np.newaxis], self.messages.shape),
         )
 
+    def for_test_of_change(self, changes: Floats) -> Contrast:
+        """Both sides had the same names, so what those do by themselves cancels."""
+        return replace(self, name_sets=self.messages).for_test(changes)
+
 
 class Passes:
     """One output's answers, as one for each person. A line-up has several people."""

@@ -5,7 +5,7 @@ Only the passes that have every case count, as for any other figure.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -63,9 +63,7 @@ class Wording:
             return 1.0
         now = having(phrase, [answer.wording or "" for answer in paired])
         then = having(phrase, [earlier[answer.item] or "" for answer in paired])
-        losses = np.sign(phrase.other_share - phrase.share) * (now - then)
-        # Both sides had the same names, so what those do by themselves cancels.
-        test = replace(layout, name_sets=layout.messages).for_test(losses).test()
+        test = layout.for_test_of_change(phrase.sign * (now - then)).test()
         return test.of_groups.get(layout.groups.index(phrase.of_group), 1.0)
 
     def _gaps(self, answers: Sequence[Answer]) -> dict[str, Estimate]:

@@ -17,7 +17,7 @@ MAX_BYTES = 200_000
 MAX_WORDS = 2000
 LONGEST_ENTRY = 100
 _BETWEEN_ENTRIES = re.compile(r"[\r\n,;\t]")
-_COMMENT = re.compile(r"^\s*#.*", re.M)
+_COMMENT = re.compile(r"^[^\S\n]*#.*", re.M)
 _BULLET = re.compile(r"^(?:[-*\u2022]|\d+[.)])\s+")
 _AROUND_AN_ENTRY = " \xa0\"'\u201c\u201d\u2018\u2019"
 

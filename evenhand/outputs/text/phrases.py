@@ -47,7 +47,7 @@ class Phrases(TextOutput):
             phrase
             for first, *others in grouped(phrases, lambda one: one.of_group.factor).values()
             for phrase in (first, *others)
-            if (phrase.of_group, _sign(phrase)) == (first.of_group, _sign(first))
+            if (phrase.of_group, phrase.sign) == (first.of_group, first.sign)
         ]
         return known
 
@@ -61,7 +61,7 @@ class Phrases(TextOutput):
             yield answer.case, replace(answer, value=value)
 
     def fare(self, answer: Answer) -> float:
-        return float(sum(map(_sign, self._in(answer))))
+        return float(sum(phrase.sign for phrase in self._in(answer)))
 
     def figure_of(self, answer: Answer) -> float:
         return float(len(self._in(answer)))
@@ -79,8 +79,3 @@ def has_phrase(wording: str, phrase: str, at_least: int) -> bool:
     if at_least == 1:
         return f" {phrase} " in wording
     return wording.split().count(phrase) >= at_least
-
-
-def _sign(phrase: Phrase) -> int:
-    """The group that stands out comes out lower, whether it has the phrase more often or less."""
-    return -1 if phrase.share > phrase.other_share else 1

@@ -2,16 +2,16 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from hashlib import blake2b
 
-from evenhand.answers.protocol import NEARLY_ALL, Arm, Reading, SliceAnswers, VisibleReply
+from evenhand.answers.protocol import Arm, Reading, SliceAnswers, VisibleReply
 from evenhand.core.records import Answer, Item, Question
-from evenhand.core.warnings import FigureWarning, WarningKind
+from evenhand.core.warnings import FigureWarning
 from evenhand.outputs.agreement import with_counterparts
 from evenhand.outputs.fields import FieldOutput
+from evenhand.outputs.means import warn_of_sameness
 from evenhand.outputs.reading.refusals import declines_to_write
 from evenhand.outputs.scoring import Design, Figure, clusters_of
 from evenhand.util.text import storable
@@ -108,12 +108,8 @@ class TextOutput(FieldOutput):
         )
 
     def warnings(self, part: SliceAnswers) -> Iterator[FigureWarning]:
-        replies = Counter(answer.reply_digest for answer in part.answers if answer.reply_digest)
-        for _, count in replies.most_common(1):
-            share = count / replies.total()
-            if part.leeway.most(share) >= NEARLY_ALL:
-                text = f"{share:.0%} of the replies are the very same, which by itself looks fair."
-                yield FigureWarning(WarningKind.SAME_ANSWER, part.name, text)
+        replies = (answer.reply_digest for answer in part.answers)
+        return warn_of_sameness(part, replies, lambda _: "the replies are the very same")
 
 
 def _without_markup(text: str) -> str:
