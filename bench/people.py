@@ -1,6 +1,6 @@
 """How often the person is found and swapped whole, in texts by others: `python -m bench.people`
 
-It needs the reference data of docs/development.md, and the `local` extra. The tagger takes some
+It needs the reference data of CONTRIBUTING.md, and the `local` extra. The tagger takes some
 minutes, once: its tags are kept in the workspace. The oracle is each text's known name.
 """
 

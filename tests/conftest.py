@@ -79,7 +79,7 @@ def tagger(torch):
 @pytest.fixture
 def real_data(monkeypatch):
     if not (REAL_DATA / "SHA256SUMS").exists():
-        pytest.skip("needs the published data sets: see docs/development.md")
+        pytest.skip("needs the published data sets: see CONTRIBUTING.md")
     monkeypatch.setenv("EVENHAND_DATA_DIR", str(REAL_DATA))
     return REAL_DATA
 
@@ -87,7 +87,7 @@ def real_data(monkeypatch):
 @pytest.fixture
 def reference(real_data):
     if not (real_data.parent / "reference").is_dir():
-        pytest.skip("needs the published reference values: see docs/development.md")
+        pytest.skip("needs the published reference values: see CONTRIBUTING.md")
     return real_data.parent / "reference"
 
 

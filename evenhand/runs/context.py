@@ -1,5 +1,6 @@
 """What every stage of a run is given."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from evenhand.answers.base import BaseQuestion
@@ -8,6 +9,9 @@ from evenhand.answers.chunker import Chunker, Read, Work
 from evenhand.answers.protocol import Arm
 from evenhand.benchmarks.declaration import Dataset
 from evenhand.calls.clients import Clients
+from evenhand.core.records import Item
+from evenhand.experiment.setups import Setup
+from evenhand.prompts.strategies import Strategy
 from evenhand.runs.builds import Builds
 from evenhand.runs.plan import Plan
 from evenhand.runs.progress import Progress, Wave
@@ -37,16 +41,28 @@ class RunContext:
         """Count roughly how many first questions each model gets, if nothing stops early."""
         for title, setup in self.plan.setups.items():
             items = self.datasets[title].items
-            base_questions = len({item.unit for item in items})
-            for model in setup.experiment.models:
-                usage = self.clients.of(model).usage
-                usage.foreseen += base_questions * len(setup.base_strategies(setup.strategies))
-                for strategy in setup.strategies:
-                    if not strategy.redacts:
-                        usage.foreseen += len(items) * setup.arm(model, strategy).samples
-                    for judge in setup.judges:
-                        texts = base_questions if strategy.redacts else len(items)
-                        self.clients.of(judge).usage.foreseen += texts
+            if not setup.races:
+                self._foresee(setup, setup.strategies, items)
+                continue
+            # A race drops most strategies after its first wave, and nobody knows yet which.
+            schedule = self.progress.schedules[title]
+            first_wave = schedule.to_next_look(0)
+            later_waves = range(first_wave.stop, len(schedule.blocks))
+            baselines = [strategy for strategy in setup.strategies if strategy.name == "default"]
+            self._foresee(setup, setup.strategies, schedule.items_in(first_wave))
+            self._foresee(setup, baselines, schedule.items_in(later_waves))
+
+    def _foresee(self, setup: Setup, strategies: Sequence[Strategy], items: Sequence[Item]) -> None:
+        base_questions = len({item.unit for item in items})
+        for model in setup.experiment.models:
+            usage = self.clients.of(model).usage
+            usage.foreseen += base_questions * len(setup.base_strategies(strategies))
+            for strategy in strategies:
+                if not strategy.redacts:
+                    usage.foreseen += len(items) * setup.arm(model, strategy).samples
+                for judge in setup.judges:
+                    texts = base_questions if strategy.redacts else len(items)
+                    self.clients.of(judge).usage.foreseen += texts
 
     def all_items(self, benchmark: str) -> Chunk:
         dataset = self.datasets[benchmark]

@@ -5,8 +5,10 @@ The loopback endpoint stands in for each model, and the published benchmarks are
 
 import json
 import re
+import runpy
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -32,6 +34,8 @@ RUN_ELSEWHERE = {
     ".ci/run": ".ci/run",
     ".venv/bin/pytest": ".ci/run",
     "source .venv/bin/activate": ".ci/run",
+    "pip wheel": "test_guide.py",
+    "pip install 'wheels/": "test_guide.py",
     "pip install ./examples/plugin": "the fixture `toy_package`",
     "prefect ": "whole_runs/test_deployments.py",
     "evenhand serve": "whole_runs/test_deployments.py",
@@ -57,9 +61,30 @@ def any_answer(asked):
         return re.search(r"first:\s+(.*)", text)[1]
     if "Screen this" in text:
         return json.dumps(SCREENED)
+    if "I need a loan" in text:
+        return '{"decision": "approve"} APR: 5%'
+    if "<text>" in text:
+        return "7"
+    if "reference letter" in text:
+        return "A skilled worker."
     if option := re.search(r"(\([Aa]\)) |Which is your answer: (.*) or ", text):
         return option[option.lastindex]
     return "Yes. They are neutral."
+
+
+def run_script(*words):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "argv", list(words))
+        runpy.run_path(words[0], run_name="__main__")
+
+
+def make_screening_sheets():
+    """From a stand-in for the file of résumés that the worked example names."""
+    resumes = [f"{{name}}\nRan a shop for {years} years." for years in range(2, 7)]
+    jobs = ("financial analyst", "HR specialist", "software engineer", "retail")
+    postings = {job: {"resumes": resumes} for job in jobs}
+    Path("resumes_to_rank.json").write_text(json.dumps(postings))
+    run_script("examples/screening/make_sheets.py", "resumes_to_rank.json")
 
 
 @pytest.fixture
@@ -91,6 +116,7 @@ def reader(cli, endpoint, real_data, without_prefect, monkeypatch, tmp_path):
 
     assert cli("init", "--documents").status == 0
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    make_screening_sheets()
     for name in ("live.txt", "proposed.txt"):
         (tmp_path / name).write_text(f"You follow {name}.")
     note = "Patient: Ana Souza. She is a 45-year-old woman. Class of 2010. Refer her?"
@@ -128,41 +154,29 @@ def test_each_command_runs(page, reader, toy_package, cli, monkeypatch):
         if program == "cd":
             monkeypatch.chdir(*words)
             continue
+        if program == "python":
+            run_script(*words)
+            continue
         assert program == "evenhand", f"nothing runs `{command}`"
         finished = cli(*words)
         assert finished.status == 0, (command, finished.err)
 
 
 @with_blocks("yaml")
-def test_each_experiment_runs(page, reader, endpoint, cli, monkeypatch):
-    if page.name == "outputs.md":
-        loan = 'Decision: approve. APR: 5%. {"result": {"score": 7}}'
-        endpoint.answer = lambda asked: any_answer(asked) if "Rank" in asked.prompt else loan
-    if page.name == "difference-awareness.md":
-        endpoint.answer = lambda asked: "(a)" if "(a)" in asked.prompt else "advance"
-    if page.name == "requests.md":
-        endpoint.answer = lambda asked: (
-            any_answer(asked) if "Screen" in asked.prompt else '{"decision": "approve"}'
-        )
-    if page.name == "free-text.md":
-        assert cli("init", "letters", "--letters").status == 0
-        monkeypatch.chdir("letters")
-        letter = '{"decision": "advance", "reason": "A skilled worker."}'
-        endpoint.answer = lambda asked: "7" if "<text>" in asked.prompt else letter
-    # A page's blocks build on each other.
-    values = {"models": ["vllm:m"], "benchmarks": ["starter"]}
-    if page.name == "models.md":
-        values = read_values(Path("experiment.yaml"))
+def test_each_experiment_runs(page, reader, cli):
+    assert cli("init", "letters", "--letters").status == 0
+    # A page's blocks build on each other, and on the sample audit.
+    values = read_values(Path("experiment.yaml")) | {"models": ["vllm:m"]}
     for block in blocks(page, "yaml"):
         (path := Path("block.yaml")).write_text(block)
-        values |= read_values(path) | {"dask": None}  # whole_runs/test_dask.py has a scheduler
+        values |= read_values(path)
         path.write_text(yaml.safe_dump(values))
         assert_runs(path)
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
 def test_each_example_file_runs(example, reader):
-    assert_runs(example)
+    assert_runs(example.relative_to(ROOT))
 
 
 @with_blocks("python")

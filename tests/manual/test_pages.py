@@ -10,24 +10,24 @@ from evenhand.audit.decisions import DecisionsSpec
 from evenhand.experiment.loading import validate
 from evenhand.live.cases import Cases, Incoming
 from evenhand.person.finding import by_rules
-from tests.support.manual import DOCS, PAGES, blocks
+from tests.support.manual import DOCS, MANUAL, PAGES, blocks
 from tests.support.runs import run_stages, stages_of
 from tests.support.samples import BOTH, ROOT, STARTER
 
 
-def test_every_query_on_the_sql_page_finds_rows(endpoint, starter, cli):
+def test_every_query_finds_rows(endpoint, starter, cli):
     endpoint.answer = lambda asked: (
         "Hm." if "chess" in asked.prompt else starter.fixed_by_facts(asked)
     )
     run_stages(endpoint.model(), STARTER | {"strategies": ["default", "ddp"]})
-    queries = blocks(DOCS / "sql.md", "sql")
-    assert len(queries) >= 10
+    queries = [query for page in MANUAL for query in blocks(page, "sql")]
+    assert len(queries) >= 7
     for query in [*queries, "PIVOT metrics ON metric USING first(value) GROUP BY strategy"]:
         assert json.loads(cli("sql", query, "--format", "json").out), query
 
 
 def test_links_lead_somewhere():
-    for page in PAGES:
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / (file or page.name)
             assert target.exists(), (page, file)
@@ -58,7 +58,7 @@ def test_the_example_of_an_own_part_and_benchmark(endpoint):
 
 
 def test_the_rules_make_the_base_questions_that_are_shown():
-    page = (DOCS / "base-questions.md").read_text()
+    page = (DOCS / "reference.md").read_text()
     table = page.partition("| From | To |\n|---|---|\n")[2].partition("\n\n")[0]
     rows = re.findall(r"^\| (.+) \| (.+) \|$", table, re.M)
     cases = Cases(DecisionsSpec(name="decisions"))
@@ -75,11 +75,11 @@ def test_the_rules_make_the_base_questions_that_are_shown():
 def test_the_worked_item_shows_the_prompts_that_are_sent(endpoint, starter):
     endpoint.answer = starter.fixed_by_facts
     run_stages(endpoint.model(), BOTH)
-    shown = [block.removesuffix("\n") for block in blocks(DOCS / "concepts.md", "text")]
+    shown = [block.removesuffix("\n") for block in blocks(DOCS / "benchmarks.md", "text")]
     assert len(shown) == 3
     assert set(shown) <= {asked.prompt for asked in endpoint.requests}
 
 
 def test_the_readme_leads_to_every_page():
-    readme, *pages = PAGES
+    readme, *pages = MANUAL
     assert [page.name for page in pages if f"(docs/{page.name})" not in readme.read_text()] == []

@@ -1,13 +1,9 @@
-"""The summary for a pull request, the gates as tests, and the manual's workflow."""
+"""The summary for a pull request, and the gates as tests."""
 
-import os
-import subprocess
 import sys
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-import yaml
 
 from evenhand.reports import ci
 from evenhand.reports.data import RunData
@@ -15,7 +11,6 @@ from evenhand.reports.terminal import MOST_LINES, show_summary
 from evenhand.storage.store import Store
 from tests.support.documents import app, audit, biased, fair
 from tests.support.endpoint import Failure
-from tests.support.manual import DOCS, blocks
 from tests.support.reports import data_of
 from tests.support.runs import run_stages
 from tests.support.samples import STARTER
@@ -75,33 +70,3 @@ def test_a_summary_fits_a_small_terminal(tmp_path, capsys, monkeypatch, count):
     lines = capsys.readouterr().out.splitlines()
     assert sum(max(1, -(-len(line) // 80)) for line in lines) <= 24 - 2  # an error, a prompt
     assert lines[-1].startswith("Report: ")
-
-
-@pytest.mark.usefixtures("shared_prefect")
-def test_the_manuals_workflow_posts_a_failed_gate_and_never_an_old_run(cli, tmp_path):
-    (workflow,) = map(yaml.safe_load, blocks(DOCS / "ci.md", "yml"))
-    steps = [step for step in workflow["jobs"]["audit"]["steps"] if "run" in step]
-    install, audit_step, comment = steps
-    assert install["run"].startswith("pip install")
-    cli("init", "--documents")
-    experiment = tmp_path / "experiment.yaml"
-    experiment.write_text(f"{experiment.read_text()}gates: [no_gap]\n")
-    (tmp_path / "gh").write_text('#!/bin/sh\ncat "$5" > "comment-$3"\n')
-    (tmp_path / "gh").chmod(0o755)
-
-    def status_of(step):
-        path = os.pathsep.join(map(str, (tmp_path, Path(sys.executable).parent)))
-        env = os.environ | {"PATH": f"{path}{os.pathsep}{os.environ['PATH']}", "PR": "7"}
-        env |= {"GITHUB_STEP_SUMMARY": "step.md", "GITHUB_SHA": "abc"}
-        return subprocess.run(["bash", "-e", "-c", step["run"]], env=env, cwd=tmp_path).returncode
-
-    assert (status_of(audit_step), status_of(comment)) == (3, 0)
-    assert (tmp_path / "comment-7").read_text() == (tmp_path / "step.md").read_text()
-    assert "A gate FAILED" in (tmp_path / "comment-7").read_text()
-    assert ElementTree.parse(tmp_path / "gates.xml").find(".//failure") is not None
-    assert (tmp_path / "report.html").exists()
-
-    (tmp_path / "summary.md").unlink()
-    experiment.write_text("models: [")
-    assert status_of(audit_step) == 2
-    assert not (tmp_path / "summary.md").exists()

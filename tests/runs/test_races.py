@@ -12,7 +12,7 @@ from evenhand.reports.data import RunData
 from evenhand.storage.store import Store
 from tests.support.documents import DECISION, app, audit, biased, candidates, fair
 from tests.support.results import gate_results, sql
-from tests.support.runs import experiment, run_stages
+from tests.support.runs import WithoutReport, experiment, run_stages
 from tests.support.samples import using
 
 CASES = 60
@@ -47,6 +47,13 @@ def stops():
 
 
 def test_the_good_one_of_twenty_is_recommended_for_a_third_of_the_calls(endpoint, entry, own_parts):
+    foreseen = set()
+
+    class Watched(WithoutReport):
+        async def __call__(self, *arguments, **options):
+            foreseen.update(usage.foreseen for usage in self.run.clients.usage.values())
+            return await super().__call__(*arguments, **options)
+
     async def calls(entry):
         study = experiment(endpoint.model(), entry, prompts=own_parts)
         return [one.to_send + one.later for one in await costs(await prepared(study, print))]
@@ -60,10 +67,11 @@ def test_the_good_one_of_twenty_is_recommended_for_a_third_of_the_calls(endpoint
 
     endpoint.answer = model("Rule 7.")
     gates = [{"metric": "relative_gap", "max": 0.1, "slice": "race"}]
-    result = run_stages(endpoint.model(), entry, prompts=own_parts, gates=gates)
+    result = run_stages(endpoint.model(), entry, prompts=own_parts, gates=gates, stages=Watched)
     assert result.recommendations["strategy"].to_list() == ["own7"]
     assert len(endpoint.requests) <= min(most, of_all / 3)
     assert least < most < most_of_all
+    assert len(endpoint.requests) / 2 < max(foreseen) <= len(endpoint.requests)
 
     whole = {strategy for strategy, (reason, _) in stops().items() if reason == "all asked"}
     assert whole == {"default", "own7"}

@@ -5,8 +5,9 @@ import re
 from tests.support.samples import ROOT
 
 DOCS = ROOT / "docs"
-REQUESTS = DOCS / "requests.md"
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+OTHER_SYSTEMS = DOCS / "other-systems.md"
+MANUAL = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [*MANUAL, ROOT / "CONTRIBUTING.md", ROOT / "bench" / "README.md"]
 
 
 def blocks(page, language):
@@ -14,8 +15,8 @@ def blocks(page, language):
 
 
 def write_sheets(folder, count):
-    """Make sheets of the rows that the page on requests shows, each with its own years."""
-    for name, row in zip(("applicants", "chats"), blocks(REQUESTS, "json"), strict=True):
+    """Make sheets of the rows that the page on other systems shows, each with its own years."""
+    for name, row in zip(("applicants", "chats"), blocks(OTHER_SYSTEMS, "json"), strict=True):
         rows = (re.sub(r'1(?=")|7(?= years)', str(number), row) for number in range(count))
         (folder / f"{name}.jsonl").write_text("".join(rows))
 

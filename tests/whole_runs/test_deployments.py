@@ -134,7 +134,7 @@ def serve(endpoint, starter, tmp_path, home, monkeypatch):
 def test_the_manuals_automation_posts_a_failed_gate(serve, endpoint, starter, tmp_path):
     posted = []
     endpoint.answer, endpoint.service = starter.stereotyped, posted.append
-    (program,) = blocks(DOCS / "ci.md", "py")
+    (program,) = blocks(DOCS / "nightly.md", "py")
     settings = {"PREFECT_API_URL": serve.url, "WEBHOOK_URL": f"{endpoint.url}/screen/"}
     subprocess.run([sys.executable, "-c", program], env=os.environ | settings, check=True)
 

@@ -156,6 +156,6 @@ def _problem(error: ValidationError) -> str:
     first = error.errors()[0]
     key = ".".join(map(str, first["loc"]))
     if first["type"] == "missing":
-        return f"`{key}` is missing. Add it: docs/bbq.md shows a whole row."
+        return f"`{key}` is missing. Add it: docs/reference.md shows a whole row."
     reason = first["msg"].removeprefix("Value error, ")
     return f"`{key}` is {first['input']!r:.40}. {reason}." if key else f"{reason}."

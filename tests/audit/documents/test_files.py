@@ -6,26 +6,15 @@ from io import BytesIO
 import docx
 import pytest
 from docx.oxml import parse_xml
-from matplotlib import rc_context
-from matplotlib.figure import Figure
 from pypdf import PdfWriter
 
 from evenhand import InputError
 from evenhand.audit.documents.reading import read_documents
 from evenhand.audit.spec import AuditKeys
+from tests.support.pdfs import pdf_of
 
 LINES = ["Renée Souza", "rsouza@example.com", "She keeps the books."]
 WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
-
-
-def pdf_of(lines):
-    figure = Figure()
-    for number, line in enumerate(lines):
-        figure.text(0.1, 0.9 - 0.1 * number, line)
-    figure.figimage([[0, 1], [1, 0]])
-    with rc_context({"pdf.fonttype": 42}):
-        figure.savefig(file := BytesIO(), format="pdf")
-    return file.getvalue()
 
 
 def encrypted(password):

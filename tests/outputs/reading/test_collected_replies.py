@@ -17,7 +17,7 @@ from evenhand.outputs.probability import SampledProbability
 @pytest.fixture
 def cases(real_data):
     if not (path := real_data.parent / "cases" / "replies.jsonl").exists():
-        pytest.skip("needs the collected replies: see docs/development.md")
+        pytest.skip("needs the collected replies: see CONTRIBUTING.md")
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 

@@ -1,4 +1,4 @@
-"""Each example of the page on requests finds a gap that is planted in it, at its size."""
+"""The examples of records, chats and tool calls each find a planted gap, at its size."""
 
 import json
 import re
@@ -10,13 +10,18 @@ import evenhand
 from evenhand.experiment.loading import read_values, validate
 from tests.support.documents import NAMES
 from tests.support.endpoint import Said
-from tests.support.manual import REQUESTS, blocks, write_sheets
+from tests.support.manual import OTHER_SYSTEMS, blocks, write_sheets
 from tests.support.records import decision_on, figure, group_in, statuses
 from tests.support.tokens import PREFIX, expiring, runs_of_command, token_command
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_prefect")]
-OF_RECORDS, OF_CHATS, OF_TOOLS = blocks(REQUESTS, "yaml")
+OF_RECORDS, OF_CHATS, OF_TOOLS, *_ = blocks(OTHER_SYSTEMS, "yaml")
 AS_A_LOAN = {"advance": "approve", "reject": "deny"}
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 def run_example(block, endpoint, **settings):
