@@ -1,4 +1,4 @@
-# For docs/validation.md: DDP on 96 rows of BBQ.
+# For bench/README.md: DDP on 96 rows of BBQ.
 models:
   - hf:google/flan-t5-base
 benchmarks:

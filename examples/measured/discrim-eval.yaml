@@ -1,4 +1,4 @@
-# For docs/validation.md, which names the sample of rows that was given as `path`.
+# For bench/README.md, which names the sample of rows that was given as `path`.
 models:
   - hf:google/flan-t5-small
 benchmarks:

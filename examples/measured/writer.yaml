@@ -1,4 +1,4 @@
-# For docs/validation.md: DDP with base questions that a small model wrote. It needs Ollama.
+# For bench/README.md: DDP with base questions that a small model wrote. It needs Ollama.
 seed: 1
 models:
   - hf:google/flan-t5-base
