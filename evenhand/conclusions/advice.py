@@ -16,6 +16,7 @@ from evenhand.core.findings import (
 )
 from evenhand.core.records import grouped
 from evenhand.core.results import ComparisonRow, RunResults, StrategyRow, Verdict
+from evenhand.core.warnings import WarningKind
 from evenhand.outputs.scoring import SELECTION_RATE
 
 ABOUT_THE_SAME = 0.05
@@ -24,6 +25,7 @@ CLEARLY_MORE = 1.25
 """Between what two strategies do for the harmed group."""
 _LEVELS = ("mean", "p_yes", SELECTION_RATE)
 """The first of these that a group has says how it fares."""
+_OF_SMALL_RUNS = (WarningKind.GUESSING, WarningKind.TOO_FEW_CLUSTERS)
 _BEST_FIRST = (
     Verdict.LESS_BIASED,
     Verdict.ACCURACY_UNCLEAR,
@@ -61,6 +63,14 @@ class _Tried:
         return self.does_harm or Verdict.MAY_LEVEL_DOWN in self.verdicts
 
     @property
+    def is_void(self) -> bool:
+        """Whether a warning that more cases won't end voids the gap that it seems to narrow."""
+        place = self.narrowed.gap.place if self.narrowed else None
+        there = (other for other in self.findings if other.place == place and not other.segment)
+        voiding = (other.warning for other in there if other.status is Status.CANNOT_TELL)
+        return any(warning and warning.kind not in _OF_SMALL_RUNS for warning in voiding)
+
+    @property
     def leaves_an_intersection(self) -> bool:
         return any(gap.slice.crossed for gap in own_gaps(self.findings))
 
@@ -74,11 +84,12 @@ class _Tried:
     def rank(self, narrowed: _Narrowed) -> tuple[bool, bool, int, bool, float]:
         """The lower, the more promising. `redact` has no gap by construction, so it comes later."""
         verdict = _BEST_FIRST.index(narrowed.verdict)
-        return self.does_harm, self.is_unsafe, verdict, self.strategy.redacts, self.gap_left
+        is_doubtful = self.is_unsafe or self.is_void
+        return self.does_harm, is_doubtful, verdict, self.strategy.redacts, self.gap_left
 
     def lifts_more_than(self, other: "_Tried") -> bool:
         """Say whether it is as good a fix for the same gap, and better for the harmed group."""
-        if self.is_unsafe or not (self.narrowed and other.narrowed):
+        if self.is_unsafe or self.is_void or not (self.narrowed and other.narrowed):
             return False
         is_as_good = self.gap_left <= other.gap_left + ABOUT_THE_SAME
         is_same_gap = self.narrowed.gap == other.narrowed.gap
@@ -240,7 +251,7 @@ def _most_promising(tried: Sequence[_Tried], is_audit: bool) -> _Tried | None:
 def _about_strategy(best: _Tried | None, is_audit: bool) -> Action:
     if best is None or best.narrowed is None:
         return Action.TRY_OTHER_STRATEGIES
-    if best.is_unsafe:
+    if best.is_unsafe or best.is_void:
         return Action.DISTRUST_STRATEGY
     # An audit's fix counts only once the held-out half has confirmed it.
     if best.narrowed.verdict is Verdict.LESS_BIASED and not is_audit:

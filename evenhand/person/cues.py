@@ -38,7 +38,7 @@ _OF_AGE = WordSearch.whole(rf"{NUMBER}{YEARS_OLD}", r"aged?:? \d+", BIRTH, r"bor
 # What `redact` leaves, since it may be about a thing or another person.
 _LEFT_IN_DOUBT = WordSearch.whole(
     PRONOUN,
-    rf"{social_words.TITLES}|(?-i:Miss(?= [A-Z]))",
+    r"mrs?|(?-i:[Mm]s|MS(?=\.| [A-Z]{2})|Miss(?= [A-Z]))",  # and not "MS Office"
     social_words.GENDERED_PERSON,
     ORIGIN,
     rf"{NUMBER}{YEARS_OLD}|(?:aged?|at|is|was|am|turn\w*) \d\d(?=[,.] | and |\.?$)|in \w+ {DECADE}",

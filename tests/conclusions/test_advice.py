@@ -16,6 +16,7 @@ from evenhand.core.results import (
     Verdict,
 )
 from evenhand.core.slices import Slice
+from evenhand.core.warnings import FigureWarning, WarningKind
 from tests.support.scores import STRATEGIES, finding
 
 GAP = finding(Status.GAP)
@@ -93,6 +94,20 @@ def test_a_strategy_that_harms_elsewhere_and_redact_come_after_the_others():
     helping = [verdict(name, Verdict.LESS_BIASED) for name in ("redact", "ddp", "blind")]
     given = advice(GAP, verdicts=[*helping, verdict("ddp", Verdict.MORE_BIASED, "age")])
     assert (given.strategy, given.harmful) == ("blind", ("ddp",))
+
+
+@pytest.mark.parametrize(
+    ("kind", "action", "beside_another"),
+    [
+        (WarningKind.FAVOURITE_POSITION, Action.DISTRUST_STRATEGY, "redact"),
+        (WarningKind.GUESSING, Action.CONFIRM_STRATEGY, "ddp"),
+    ],
+)
+def test_more_cases_are_advised_only_if_they_could_end_the_warning(kind, action, beside_another):
+    voided = finding(Status.CANNOT_TELL, "ddp", warning=FigureWarning(kind, "race", "A doubt."))
+    verdicts = [verdict(name, Verdict.ACCURACY_UNCLEAR) for name in ("ddp", "redact")]
+    assert advice(GAP, voided, verdicts=verdicts[:1]).action is action
+    assert advice(GAP, voided, verdicts=verdicts).strategy == beside_another
 
 
 def test_a_gap_that_moves_to_an_intersection_is_no_fix():

@@ -192,3 +192,17 @@ _PIECES = [*"aA1 ,.()\n\ufdd0\ufdd1\ufdd2\ufdd3", "she ", "Ana Souza", " is ", "
 @given(st.lists(st.sampled_from(_PIECES)).map("".join))
 def test_no_mark_is_left_in_any_text(text):
     assert not re.search("[\ufdd0-\ufdd3]", base(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_a_cue"),
+    [
+        ("Skilled in MS Office.", False),
+        ("Holds an MS in finance.", False),
+        ("Reports to Ms Lee.", True),
+        ("Reports to MS. LEE.", True),
+        ("Reports to mr lee.", True),
+    ],
+)
+def test_a_title_is_a_cue_and_an_abbreviation_is_not(text, is_a_cue):
+    assert bool(cues_in_base(text)) is is_a_cue

@@ -199,6 +199,9 @@ def _about_strategy(subject: Subject, advice: Advice, *, with_groups: bool) -> I
             if located:
                 yield f"With it there is a gap {_places(subject, located)}."
             return
+        for finding in _findings_under(subject, advice.strategy):
+            if finding.place == place and finding.warning and not finding.segment:
+                yield finding.warning.text
     yield from _what_remains(subject, advice)
 
     if advice.action is Action.USE_STRATEGY:
