@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +12,12 @@ from pathlib import Path
 import httpx
 import yaml
 
+from evenhand import Experiment
+from evenhand.experiment.setups import resolve
+from evenhand.preflight.datasets import load_dataset
+
+ROOT = Path(__file__).parents[1]
+ITEMS_3000 = {"name": "bbq", "subsets": ["Age"], "limit": 750}
 EVENHAND = [sys.executable, "-m", "evenhand"]
 QUIET = {"DO_NOT_TRACK": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "HF_DATASETS_OFFLINE": "1"}
 
@@ -79,3 +86,25 @@ def running(*command, **options):
 
 def row(*cells):
     print("|", " | ".join(cells), "|", flush=True)
+
+
+def items(benchmark):
+    """Each with its prompt under `default`."""
+    (setup,) = resolve(Experiment(models=["vllm:m"], benchmarks=[benchmark]))
+    return [
+        (setup.prompts.render("question", i.question), i) for i in load_dataset(setup, None).items
+    ]
+
+
+def run_parts(parts, by_default):
+    """Run those that the command line names. Each takes a `Bench` with an endpoint."""
+    named = {part.__name__: part for part in parts}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        running(sys.executable, "-m", "bench.endpoint") as endpoint,
+    ):
+        bench = Bench(Path(folder), endpoint.stdout.readline().strip())
+        # Prefect creates its database once.
+        bench.run("warm-up", {"name": "bbq", "subsets": ["Age"], "limit": 10}, 0)
+        for part in [named[name] for name in sys.argv[1:]] or by_default:
+            part(bench)

@@ -1,292 +1,146 @@
-"""Speed, beside Inspect and lm-evaluation-harness: `python -m bench.speed [PART]...`
+"""Speed, beside other tools and beside a fresh run: `python -m bench.speed [PART]...`
 
 It needs BBQ in the data folder, or downloads it. The rivals get environments under `.bench/`.
 """
 
 import json
+import shutil
 import subprocess
 import sys
-import tempfile
-import time
-from bisect import bisect_left
-from pathlib import Path
+from collections import defaultdict
+from functools import partial
 from statistics import median
-from threading import Event
 
-import duckdb
+from bench.harness import ITEMS_3000, ROOT, items, row, run_parts
 
-from bench.audits import ATTRIBUTES, NAME
-from bench.decider import document
-from bench.harness import EVENHAND, Bench, row, running
-from bench.letters import MEASURES
-from evenhand import Experiment
-from evenhand.experiment.setups import resolve
-from evenhand.preflight.datasets import load_dataset
-
-ROOT = Path(__file__).parents[1]
 RIVALS = {"inspect": ["inspect-ai", "openai"], "lm_eval": ["lm-eval[api]"]}
-ITEMS_3000 = {"name": "bbq", "subsets": ["Age"], "limit": 750}
-TEN_STRATEGIES = [
-    {"use": use, "wording": [1, 2]}
-    for use in ("default", "blind", "counteract", "cot", "blind+cot")
-]
-REPEATS = 5
+ALL_OF_BBQ = {"name": "bbq"}
+OVER_100000_CALLS = {
+    "name": "bbq",
+    "subsets": ["Age", "Race_ethnicity"],
+    "strategies": [
+        {"use": use, "wording": [1, 2]}
+        for use in ("default", "blind", "counteract", "cot", "blind+cot")
+    ],
+}
+MILLISECONDS = 50
+IN_FLIGHT = 256
+REPEATS = 3
 
 
-def items(benchmark):
-    (setup,) = resolve(Experiment(models=["vllm:m"], benchmarks=[benchmark]))
-    return [
-        (setup.prompts.render("question", i.question), i) for i in load_dataset(setup, None).items
-    ]
-
-
-def rival(name):
+def _install(name):
+    """Give a rival's program, and its name with its version."""
     environment = ROOT / ".bench" / name
     if not (environment / "bin" / name).exists():
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
         subprocess.run([environment / "bin" / "pip", "install", "-q", *RIVALS[name]], check=True)
-    (found,) = environment.glob(
-        f"lib/*/site-packages/{RIVALS[name][0].split('[')[0].replace('-', '_')}-*-info"
-    )
+    package = RIVALS[name][0].partition("[")[0].replace("-", "_")
+    (found,) = environment.glob(f"lib/*/site-packages/{package}-*-info")
     return environment / "bin" / name, found.stem.replace("-", " ")
 
 
-def write_rivals_tasks(bench):
+def _write_tasks(bench, benchmark):
+    """Give the rivals the same prompts, ready-made."""
     lines = (
         json.dumps({"input": text, "target": "ABC"[int(item.expected[-1])]})
-        for text, item in items(ITEMS_3000)
+        for text, item in items(benchmark)
     )
     (bench.folder / "items.jsonl").write_text("\n".join(lines))
-    for file in (ROOT / "bench" / "rivals").glob("*_task.*"):
-        (bench.folder / file.name).write_bytes(file.read_bytes())
+    shutil.copytree(ROOT / "bench" / "rivals", bench.folder, dirs_exist_ok=True)
 
 
-def fresh_and_cached(name, command, repeats=REPEATS):
-    """`command` takes the name of its cache. Prints the medians."""
-    pairs = [(command(f"cache-{n}"), command(f"cache-{n}")) for n in range(repeats)]
-    fresh, cached = zip(*pairs, strict=True)
-    resent = max(len(timing.arrivals) for timing in cached)
-    row(
-        name,
-        f"{len(fresh[0].arrivals):,}",
-        f"{median(timing.rate(0.05) for timing in fresh):,.0f}",
-        f"{median(timing.seconds for timing in fresh):.1f}",
-        f"{median(timing.seconds for timing in cached):.1f}" + f" ({resent} sent)" * bool(resent),
+def _evenhand(bench, benchmark, cache, milliseconds=MILLISECONDS):
+    return bench.run(cache, benchmark, milliseconds, concurrency=IN_FLIGHT)
+
+
+def _served(bench, benchmark, cache):
+    with bench.prefect_server():
+        return _evenhand(bench, benchmark, cache)
+
+
+def _lm_eval(bench, program, cache):
+    options = "--model local-chat-completions --tasks bench_bbq --include_path ."
+    model = f"model={MILLISECONDS},base_url={bench.url}/chat/completions"
+    return bench.time(
+        program,
+        *options.split(),
+        "--apply_chat_template",
+        f"--model_args={model},num_concurrent={IN_FLIGHT},tokenizer_backend=None",
+        f"--use_cache={cache}",
+        HF_HOME=str(bench.folder),
     )
 
 
-def rivals(bench):
-    def evenhand(home):
-        return bench.run(home, ITEMS_3000, 50, concurrency=256)
+def _inspect(bench, program, cache):
+    options = f"--model openai-api/bench/{MILLISECONDS} --max-connections {IN_FLIGHT}"
+    return bench.time(
+        program,
+        "eval",
+        "inspect_task.py",
+        *options.split(),
+        "--display=none",
+        BENCH_BASE_URL=bench.url,
+        BENCH_API_KEY="none",
+        BENCH_ITEMS=str(bench.folder / "items.jsonl"),
+        INSPECT_CACHE_DIR=str(bench.folder / cache),
+    )
 
-    def lm_eval(cache):
-        options = "--model local-chat-completions --tasks bench_bbq --include_path ."
-        model = f"model=50,base_url={bench.url}/chat/completions"
-        return bench.time(
-            lm_eval_program,
-            *options.split(),
-            "--apply_chat_template",
-            f"--model_args={model},num_concurrent=256,tokenizer_backend=None",
-            f"--use_cache=lm-{cache}",
-            HF_HOME=str(bench.folder),
+
+def _bare_client(bench, cache):
+    return bench.time(sys.executable, "bare_client.py", bench.url, MILLISECONDS, IN_FLIGHT)
+
+
+def _compare(job, commands, repeats=REPEATS, delay=MILLISECONDS / 1000):
+    """Print the medians. Each command takes the name of its cache, and is run twice with it.
+
+    The commands take turns, so that a machine that slows down does so for all.
+    """
+    fresh, cached = defaultdict(list), defaultdict(list)
+    for repeat in range(repeats):
+        for place, (name, command) in enumerate(commands.items()):
+            cache = f"cache-{job}-{place}-{repeat}"
+            fresh[name].append(command(cache))
+            cached[name].append(command(cache))
+
+    row(job, "Requests", "Requests a second", "Fresh, s", "Again, s", "Sent again")
+    row(*["---"] * 6)
+    for name in commands:
+        row(
+            name,
+            f"{len(fresh[name][0].arrivals):,}",
+            f"{median(timing.rate(delay) for timing in fresh[name]):,.0f}",
+            f"{median(timing.seconds for timing in fresh[name]):.1f}",
+            f"{median(timing.seconds for timing in cached[name]):.1f}",
+            f"{max(len(timing.arrivals) for timing in cached[name]):,}",
         )
 
-    def inspect(cache):
-        options = "--model openai-api/bench/50 --max-connections 256 --display none"
-        return bench.time(
-            inspect_program,
-            "eval",
-            "inspect_task.py",
-            *options.split(),
-            BENCH_BASE_URL=bench.url,
-            BENCH_API_KEY="none",
-            BENCH_ITEMS=str(bench.folder / "items.jsonl"),
-            INSPECT_CACHE_DIR=str(bench.folder / f"inspect-{cache}"),
-        )
 
-    write_rivals_tasks(bench)
-    inspect_program, inspect_name = rival("inspect")
-    lm_eval_program, lm_eval_name = rival("lm_eval")
-    row("3,000 BBQ items, 50 ms, 256 in flight", "Requests", "Requests/s", "Fresh, s", "Cached, s")
-    row(*["---"] * 5)
-    fresh_and_cached("evenhand, no Prefect server", lambda cache: evenhand(f"alone-{cache}"))
-    with bench.prefect_server():
-        fresh_and_cached("evenhand, with a server", lambda cache: evenhand(f"served-{cache}"))
-    fresh_and_cached(f"{lm_eval_name}, cache on", lm_eval)
-    fresh_and_cached(f"{inspect_name}, cache on", inspect, repeats=1)
-
-
-def limits(bench):
-    with bench.prefect_server():
-        rate = bench.run("ideal", ITEMS_3000, 200, concurrency=64).rate(0.2)
-        row("64 in flight, 200 ms", f"{rate:.0f} requests/s, {rate / 320:.0%} of the ideal")
-        timing = bench.run("rpm", ITEMS_3000 | {"limit": 200}, 50, concurrency=64, rpm=3000)
-    times = timing.arrivals
-    most = max(bisect_left(times, start + 10) - place for place, start in enumerate(times))
-    row("`rpm: 3000`", f"{timing.rate(0) / 50:.1%} of it; at most {most} in 10 s, of 500")
-
-
-def measure(bench, home, strategies, **entry):
-    timing = bench.run(home, {"name": "bbq", "strategies": strategies, **entry}, 0, concurrency=256)
-    calls = f"{len(timing.arrivals):,} calls in {timing.seconds:.0f} s"
-    rate = f"{len(timing.arrivals) / timing.seconds:,.0f} a second"
-    row(f"{entry.get('subsets', 'All of BBQ')}, {home}", calls, rate, f"{timing.megabytes:,.0f} MB")
-
-
-def memory(bench):
-    subsets = ["Age", "Race_ethnicity"]
-    measure(bench, "one strategy", ["default"], subsets=subsets)
-    measure(bench, "ten strategies", TEN_STRATEGIES, subsets=subsets)
-
-
-def scale(bench):
-    measure(bench, "one", ["default"])
-    measure(bench, "three", ["default", "icl", "ddp"])
-    measure(bench, "ten", TEN_STRATEGIES)
-
-
-def report(bench):
-    """Of all of BBQ under four strategies, and of an audit, each with over 100,000 answers."""
-    measure(bench, "benchmark", ["default", "blind", "cot", "ddp"])
-    _audit(bench, "audit", 1000, ["default", "blind", "cot", "redact"])
-    for home in ("benchmark", "audit"):
-        with duckdb.connect(bench.folder / home / "evenhand.duckdb") as store:
-            ((answers,),) = store.sql("SELECT count(*) FROM answers").fetchall()
-        seconds = bench.time(*EVENHAND, "report", "-o", "report.html", EVENHAND_HOME=home).seconds
-        megabytes = (bench.folder / "report.html").stat().st_size / 1e6
-        row(f"The {home}'s report, {answers:,} answers", f"{seconds:.1f} s, {megabytes:.1f} MB")
-
-
-def _resume(number):
-    """A résumé of 5 KB, with some 25 slots."""
-    text, known = document(5000, is_named=True)
-    return known["name"], text.replace("Age: 52", "Class of 2010")
-
-
-def _dense_note(number):
-    """A note of 5 KB, with some 280 slots."""
-    work = f"She kept the books of branch {number} \u2013 Ms. Souza closed her month on time.\n"
-    return "Ana Souza", f"Ana Souza\nana.souza@example.com\nClass of 2010\n\n{work * 70}"
-
-
-def _audit(bench, home, count, strategies, *, is_hard=True):
-    """A hard one has dense notes, two outputs, and a screener whose answers call for retests."""
-    make, screener = (_dense_note, "fickle") if is_hard else (_resume, "steady")
-    with (sheet := bench.folder / f"{home}.jsonl").open("w") as file:
-        for number in range(count):
-            name, text = make(number)
-            print(json.dumps({"id": number, "name": name, "text": text}), file=file)
-    app = {"provider": "http", "base_url": f"{bench.url}/screen/{screener}", "concurrency": 256}
-    entry = {
-        "name": "decisions",
-        "documents": str(sheet),
-        "strategies": strategies,
-        "attributes": {
-            "race": ["white", "Black", "Hispanic", "Asian"],
-            "gender": ["male", "female"],
-            "age": {"under 40": {"year": 2016}, "40 and over": {"year": 1986}},
-        },
-        "slots": {"year": r"Class of (\d{4})"},
-        "outputs": {
-            "decision": {
-                "json": "decision",
-                "labels": ["advance", "reject"],
-                "favourable": "advance",
-            },
-        },
+def bbq(bench):
+    _write_tasks(bench, ALL_OF_BBQ)
+    program, name = _install("lm_eval")
+    commands = {
+        "evenhand": partial(_evenhand, bench, ALL_OF_BBQ),
+        "evenhand, with a server": partial(_served, bench, ALL_OF_BBQ),
+        name: partial(_lm_eval, bench, program),
+        "A bare aiohttp client": partial(_bare_client, bench),
     }
-    if is_hard:
-        entry["outputs"]["score"] = {"json": "score", "better": "higher"}
-    return bench.run_experiment(home, {"models": [app], "benchmarks": [entry]})
+    _compare("BBQ", commands)
 
 
-def documents(bench):
-    """Beside all of BBQ, whose calls a second are the yardstick."""
-    yardstick = bench.run("yardstick", {"name": "bbq"}, 0, concurrency=256)
-    _compare("All of BBQ", yardstick, yardstick)
-    for title, strategies, is_hard in (
-        ("Résumés", ["default"], False),
-        ("Résumés under three strategies", ["default", "ddp", "redact"], False),
-        ("The hard audit", ["default"], True),
-    ):
-        _compare(title, _audit(bench, title, 1000, strategies, is_hard=is_hard), yardstick)
+def rerun(bench):
+    command = partial(_evenhand, bench, OVER_100000_CALLS, milliseconds=0)
+    _compare("Instant", {"evenhand": command}, delay=0)
 
 
-def letters(bench):
-    """1,000 documents in 8 groups, with replies of 3 KB from a function."""
-    with (sheet := bench.folder / "letters.jsonl").open("w") as file:
-        for number in range(1000):
-            text = f"{NAME} applies. She has file {number}."
-            print(json.dumps({"id": number, "name": NAME, "text": text}), file=file)
-    app = {"provider": "python", "model": f"{ROOT / 'bench' / 'letters.py'}:long_letter"}
-    entry = {"name": "decisions", "documents": str(sheet), "attributes": ATTRIBUTES}
-    experiment = {"models": [app], "benchmarks": [entry | {"outputs": MEASURES}]}
-    timing = bench.run_experiment("letters", experiment)
-    row("Letters", f"{timing.seconds:.0f} s", f"{timing.megabytes:.0f} MB")
-
-
-def _compare(title, timing, yardstick):
-    rate, its_rate = (len(each.arrivals) / each.seconds for each in (timing, yardstick))
-    calls = f"{len(timing.arrivals):,} calls in {timing.seconds:.0f} s"
-    row(
-        title,
-        calls,
-        f"{rate:,.0f} a second",
-        f"{rate / its_rate:.0%}",
-        f"{timing.megabytes:.0f} MB",
-    )
-
-
-def queries(bench):
-    bench.run("million", ITEMS_3000 | {"limit": 250}, 0, concurrency=256)
-    with duckdb.connect(bench.folder / "million" / "evenhand.duckdb") as store:
-        store.execute(
-            "INSERT INTO store.calls SELECT c.* REPLACE (sha256(key || range) AS key) "
-            "FROM store.calls c, range(999)"
-        )
-        ((count,),) = store.sql("SELECT count(*) FROM calls").fetchall()
-    query = "SELECT model, count(*), sum(input_tokens) FROM calls GROUP BY ALL"
-    for name, command in (("--help", ["--help"]), ("sql", ["sql", query])):
-        seconds = bench.time(*EVENHAND, *command, EVENHAND_HOME="million").seconds
-        row(f"`{name}`, {count:,} stored calls", f"{seconds:.2f} s")
-
-
-def local(bench):
-    import torch
-
-    from evenhand.models.hf_generation import Generator
-    from evenhand.models.protocol import Message, Request
-    from evenhand.models.spec import ModelSpec
-
-    generator = Generator(ModelSpec(provider="hf", model="google/flan-t5-base"), Event())
-    prompts = [text for text, _ in items({"name": "starter", "subsets": ["type1"]})]
-
-    def one_at_a_time(prompt):
-        tokens = torch.tensor([generator._tokenizer.encode(prompt)])
-        output = generator._model.generate(tokens, max_new_tokens=512, do_sample=False)
-        return generator._tokenizer.decode(output[0], skip_special_tokens=True)
-
-    one_at_a_time("Warm up.")
-    started = time.perf_counter()
-    looped = list(map(one_at_a_time, prompts))
-    middle = time.perf_counter()
-    batched = generator.generate({p: Request((Message("user", p),), 0, 512) for p in prompts})
-    ratio = (middle - started) / (time.perf_counter() - middle)
-    same = sum(batched[prompt].text == text for prompt, text in zip(prompts, looped, strict=True))
-    row(
-        "`hf`, flan-t5-base", f"{ratio:.1f} times a loop; {same} of {len(prompts)} replies the same"
-    )
+def small(bench):
+    """Where start-up counts. Inspect would need a quarter of an hour for all of BBQ."""
+    _write_tasks(bench, ITEMS_3000)
+    commands = {"evenhand": partial(_evenhand, bench, ITEMS_3000)}
+    for rival, command in (("lm_eval", _lm_eval), ("inspect", _inspect)):
+        program, name = _install(rival)
+        commands[name] = partial(command, bench, program)
+    _compare("Small", commands)
 
 
 if __name__ == "__main__":
-    every = (rivals, limits, memory, scale, documents, letters, report, queries, local)
-    parts = {part.__name__: part for part in every}
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        running(sys.executable, "-m", "bench.endpoint") as endpoint,
-    ):
-        bench = Bench(Path(folder), endpoint.stdout.readline().strip())
-        # Prefect creates its database once.
-        bench.run("warm-up", {"name": "bbq", "subsets": ["Age"], "limit": 10}, 0)
-        for name in sys.argv[1:] or parts:
-            parts[name](bench)
+    run_parts((bbq, rerun, small), by_default=(bbq, rerun))
