@@ -41,14 +41,16 @@ class Transaction:
 
     def add(self, table: str, shared: Mapping[str, Any], rows: Iterable[Mapping[str, Any]]) -> None:
         """Add rows, each with the `shared` columns too. A JSON column is given as its text."""
-        # One JSON text goes in hundreds of times faster than rows of parameters do.
+        # A JSON list for each column goes in hundreds of times faster than rows of parameters do.
         for some in _batches(rows):
-            given = self._structure(table, {name for row in some for name in row})
-            constants = "".join(f', ? AS "{name}"' for name in shared)
+            types = self._types(table)
+            names = sorted(set().union(*some))
+            columns = (json.dumps([row.get(name) for row in some]) for name in names)
+            selected = [f"""unnest(from_json(?, '["{types[n]}"]')) AS "{n}" """ for n in names]
+            selected += (f'? AS "{name}"' for name in shared)
             self.execute(
-                f"INSERT INTO store.{table} BY NAME "
-                f"SELECT unnest(from_json(?, '{given}'), recursive := true){constants}",
-                json.dumps(some),
+                f"INSERT INTO store.{table} BY NAME SELECT {', '.join(selected)}",
+                *columns,
                 *shared.values(),
             )
 
@@ -68,10 +70,9 @@ class Transaction:
         self.execute(f"DELETE FROM store.{table} WHERE {' AND '.join(conditions)}", *values)
         self.add(table, scope, rows)
 
-    def _structure(self, table: str, names: set[str]) -> str:
+    def _types(self, table: str) -> dict[str, str]:
         columns = self._connection.execute(f"FROM store.{table} LIMIT 0").description
-        types = {name: str(kind).replace("JSON", "TEXT") for name, kind, *_ in columns}
-        return json.dumps([{name: types[name] for name in sorted(names)}])
+        return {name: str(kind).replace("JSON", "TEXT") for name, kind, *_ in columns}
 
 
 class Store:
