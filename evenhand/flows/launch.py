@@ -28,7 +28,6 @@ from evenhand.flows.work import Work, open_run, outcome
 _SLOW_TO_IMPORT = (
     "evenhand.flows.pipeline",
     "evenhand.models.connection",
-    "evenhand.reports.drawing",
 )
 """What a run will need. It is imported while the temporary server starts, which takes longer."""
 _log = logging.getLogger("evenhand")

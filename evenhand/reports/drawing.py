@@ -1,9 +1,8 @@
-"""A plot as SVG or PNG."""
+"""A plot as an SVG or PNG file."""
 
 import io
 import warnings
 from collections.abc import Sequence
-from math import ceil
 from textwrap import fill
 from threading import Lock
 from typing import Any
@@ -15,11 +14,9 @@ from matplotlib.ticker import MaxNLocator
 
 from evenhand.reports.bars import Bars
 from evenhand.reports.cells import Measurement
-from evenhand.reports.plots import Plot, Subplot
+from evenhand.reports.plots import COLOURS, Plot, Subplot
 from evenhand.util.text import printable
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes repeat the message.
-_COLOURS = ("#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 _SHAPES = "osD^vPX<>*"
 _STYLE: Any = {
     "font.size": 9,
@@ -29,8 +26,6 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
 }
-_MAX_TICKS = 12
-_MAX_LEVEL_CHARACTERS = 40
 _LINE_INCHES = 0.17
 _STYLE_IS_GLOBAL = Lock()
 
@@ -52,22 +47,16 @@ def _error_bars(figures: Sequence[Measurement]) -> list[list[float]] | None:
     return [below, above] if figures else None
 
 
-def _draw_series(axes: Axes, plot: Plot, panel: Subplot, labels: Sequence[str], label: str) -> Any:
+def _draw_series(axes: Axes, plot: Plot, panel: Subplot, label: str) -> Any:
     """Draw one series, and give its handle for the legend."""
-    place = labels.index(label)
-    nudge = 0.5 * ((place + 0.5) / len(labels) - 0.5)
-    xs, ys = [], []
-    for x, y in panel.series.get(label, ()):
-        across = x if isinstance(x, Measurement) else Measurement(x + nudge)
-        if across.value is not None and y.value is not None:
-            xs.append(across)
-            ys.append(y)
+    place, points = plot.labels.index(label), plot.points(panel, label)
+    xs, ys = [x for x, _ in points], [y for _, y in points]
     drawn = axes.errorbar(
         [x.value or 0.0 for x in xs],
         [y.value or 0.0 for y in ys],
         xerr=None if plot.names else _error_bars(xs),
         yerr=_error_bars(ys),
-        color=_COLOURS[place % len(_COLOURS)],
+        color=COLOURS[place % len(COLOURS)],
         marker=_SHAPES[place % len(_SHAPES)],
         # Hollow and of different sizes, so that equal figures don't hide each other.
         markerfacecolor="none",
@@ -84,27 +73,25 @@ def _draw_marks(axes: Axes, plot: Plot, panel: Subplot) -> dict[str, Any]:
     if panel.fair_value is not None:
         axes.axhline(panel.fair_value, color="#888888", linewidth=0.8, linestyle="--")
     for bound in panel.bounds:
-        marks["a gate's bound"] = axes.axhline(bound, color="#D55E00", linewidth=1.2, linestyle=":")
+        marks[plot.BOUND] = axes.axhline(bound, color="#D55E00", linewidth=1.2, linestyle=":")
     for place in plot.shaded:
         span = axes.axvspan(place - 0.45, place + 0.45, color="#D55E00", alpha=0.18, linewidth=0)
-        marks["failed a gate, or incomplete"] = span
+        marks[plot.SHADED] = span
     return marks
 
 
-def _name_ticks(axes: Axes, names: Sequence[str], *, labelled: bool) -> None:
-    ticks = range(0, len(names), ceil(len(names) / _MAX_TICKS))
-    is_crowded = sum(len(names[tick]) for tick in ticks) > _MAX_LEVEL_CHARACTERS
-    tilt: Any = {"rotation": 30, "ha": "right"} if is_crowded else {}
-    axes.set_xticks(ticks, [names[tick] if labelled else "" for tick in ticks], **tilt)
-    axes.set_xlim(-0.5, len(names) - 0.5)
+def _name_ticks(axes: Axes, plot: Plot, *, labelled: bool) -> None:
+    tilt: Any = {"rotation": 30, "ha": "right"} if plot.is_crowded else {}
+    names = [plot.names[tick] if labelled else "" for tick in plot.ticks]
+    axes.set_xticks(plot.ticks, names, **tilt)
+    axes.set_xlim(-0.5, len(plot.names) - 0.5)
 
 
 def _canvas_of_plot(plot: Plot) -> Canvas:
     # Laid out by hand, in inches: an automatic layout takes several times as long.
-    labels = list(dict.fromkeys(label for panel in plot.panels for label in panel.series))
     title, tall = _wrapped(plot.title), 2.1 if len(plot.panels) == 1 else 1.5
-    marks = bool(plot.shaded) + any(panel.bounds for panel in plot.panels)
-    below = 1.15 * _LINE_INCHES * (_lines(*map(_wrapped, labels)) + marks) + (
+    marks = bool(plot.shaded) + plot.has_bounds
+    below = 1.15 * _LINE_INCHES * (_lines(*map(_wrapped, plot.labels)) + marks) + (
         1.1 if plot.joined else 0.7
     )
     height = below + (tall + 0.15) * len(plot.panels) + _LINE_INCHES * _lines(title) + 0.1
@@ -112,17 +99,14 @@ def _canvas_of_plot(plot: Plot) -> Canvas:
     handles: dict[str, Any] = {}
     for row, panel in enumerate(reversed(plot.panels)):
         axes = canvas.add_axes((0.18, (below + row * (tall + 0.15)) / height, 0.78, tall / height))
-        handles |= {label: _draw_series(axes, plot, panel, labels, label) for label in labels}
+        handles |= {label: _draw_series(axes, plot, panel, label) for label in plot.labels}
         handles |= _draw_marks(axes, plot, panel)
         if plot.names:
-            _name_ticks(axes, plot.names, labelled=row == 0)
+            _name_ticks(axes, plot, labelled=row == 0)
         else:
             axes.xaxis.set_major_locator(MaxNLocator(5))
         axes.yaxis.set_major_locator(MaxNLocator(5))
-        fair = "" if panel.fair_value is None else f" (fair: {panel.fair_value:g})"
-        axes.set(
-            xlabel="" if row else _wrapped(plot.x_label), ylabel=_wrapped(panel.y_label + fair, 28)
-        )
+        axes.set(xlabel="" if row else _wrapped(plot.x_label), ylabel=_wrapped(panel.caption, 28))
     axes.set_title(title, fontsize=10, y=1)
     texts = list(map(_wrapped, handles))
     canvas.legend(
@@ -152,10 +136,10 @@ def _canvas_of_bars(plot: Bars) -> Canvas:
     return canvas
 
 
-def draw(plot: Plot | Bars, image_format: str, *, transparent: bool = False) -> bytes:
+def draw(plot: Plot | Bars, image_format: str) -> bytes:
     image = io.BytesIO()
     with _STYLE_IS_GLOBAL, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
         canvas = _canvas_of_bars(plot) if isinstance(plot, Bars) else _canvas_of_plot(plot)
-        canvas.savefig(image, format=image_format, dpi=200, transparent=transparent)
+        canvas.savefig(image, format=image_format, dpi=200)
     return image.getvalue()

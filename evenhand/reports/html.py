@@ -1,7 +1,6 @@
 """The report, as one HTML file that needs nothing else."""
 
 import re
-from base64 import b64encode
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
@@ -15,6 +14,7 @@ from evenhand.core.errors import StoreError
 from evenhand.reports import bars, plots, rates, tables, trends
 from evenhand.reports.cases import case_lists
 from evenhand.reports.cells import Measurement, Stressed, cell_text
+from evenhand.reports.charts import Chart, chart
 from evenhand.reports.data import RunData
 from evenhand.reports.example import example
 from evenhand.reports.recipes import recipes
@@ -34,16 +34,8 @@ _BETWEEN_PARTS = re.compile(r"(?<=[_/:*=])(?=\S)")
 _LONGEST_WORD = re.compile(r"\S{20}(?=\S)")
 
 
-def _images(all_plots: Iterable[plots.Plot]) -> list[dict[str, str]]:
-    from evenhand.reports.drawing import draw
-
-    return [
-        {
-            "alt": f"{plot.title}: {plot.panels[0].y_label} against {plot.x_label}",
-            "svg": b64encode(draw(plot, "svg", transparent=True)).decode(),
-        }
-        for plot in islice(all_plots, MAX_PLOTS_IN_SECTION)
-    ]
+def _charts(all_plots: Iterable[plots.Plot]) -> list[Chart]:
+    return list(map(chart, islice(all_plots, MAX_PLOTS_IN_SECTION)))
 
 
 def _without_empty(values: object) -> object:
@@ -110,9 +102,9 @@ def html(data: RunData) -> str:
             rates=rates,
             rate_tables=list(rates.rate_tables(data)),
             group_plots=list(bars.gaps_by_group(data)),
-            bias_images=_images(plots.bias_against_accuracy(data)),
-            sweep_images=_images(plots.sweeps(data)),
-            trend_images=_images(trends.trends(data)),
+            bias_charts=_charts(plots.bias_against_accuracy(data)),
+            sweep_charts=_charts(plots.sweeps(data)),
+            trend_charts=_charts(trends.trends(data)),
             earlier_runs=trends.runs_table(data),
             max_plots=MAX_PLOTS_IN_SECTION,
             selection=select_cases(data) if data.shows_texts else None,

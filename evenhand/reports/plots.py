@@ -1,6 +1,12 @@
-"""Plots of figures against something: accuracy, a setting or time. `drawing` sets them."""
+"""Plots of figures against something: accuracy, a setting or time.
+
+`charts` sets them for the page, and `drawing` as files.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
 from typing import NamedTuple
 
 from evenhand.core.records import ArmId, grouped
@@ -8,6 +14,11 @@ from evenhand.prompts.strategies import Strategy
 from evenhand.reports.cells import Measurement
 from evenhand.reports.data import RunData, benchmark_and_output
 from evenhand.reports.summary import SliceResult, variants
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes repeat the message.
+COLOURS = ("#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+_MAX_TICKS = 12
+_MAX_LEVEL_CHARACTERS = 40
 
 
 class Point(NamedTuple):
@@ -23,8 +34,17 @@ class Subplot(NamedTuple):
     bounds: Sequence[float] = ()
     """Those of gates."""
 
+    @property
+    def caption(self) -> str:
+        fair = "" if self.fair_value is None else f" (fair: {self.fair_value:g})"
+        return self.y_label + fair
 
-class Plot(NamedTuple):
+
+@dataclass(frozen=True)
+class Plot:
+    BOUND = "a gate's bound"
+    SHADED = "failed a gate, or incomplete"
+
     title: str
     x_label: str
     panels: Sequence[Subplot]
@@ -33,6 +53,34 @@ class Plot(NamedTuple):
     joined: bool = False
     shaded: Sequence[int] = ()
     """Places of runs that failed."""
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """Those of the series. A series has the same place here in every panel."""
+        return list(dict.fromkeys(label for panel in self.panels for label in panel.series))
+
+    @property
+    def has_bounds(self) -> bool:
+        return any(panel.bounds for panel in self.panels)
+
+    @property
+    def ticks(self) -> range:
+        """The places of as many `names` as there is room for."""
+        return range(0, len(self.names), max(ceil(len(self.names) / _MAX_TICKS), 1))
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether those names must be tilted."""
+        return sum(len(self.names[tick]) for tick in self.ticks) > _MAX_LEVEL_CHARACTERS
+
+    def points(self, panel: Subplot, label: str) -> list[tuple[Measurement, Measurement]]:
+        """Give those that have a value. Series at one name are moved a little apart."""
+        nudge = 0.5 * ((self.labels.index(label) + 0.5) / len(self.labels) - 0.5)
+        points = (
+            (x if isinstance(x, Measurement) else Measurement(x + nudge), y)
+            for x, y in panel.series.get(label, ())
+        )
+        return [(x, y) for x, y in points if x.value is not None and y.value is not None]
 
 
 def by_slice(results: Sequence[SliceResult]) -> dict[str, list[SliceResult]]:

@@ -152,7 +152,7 @@ def test_hostile_ids_segments_and_leads_stay_text(tmp_path, page, cli):
         visit(page, result)
         page.click("#cases .opener")
         assert HOSTILE[:-6] in page.inner_text("#case-name")
-        assert page.locator("img:not(.plots img)").count() == 0
+        assert page.locator("img").count() == 0
         assert "\x1b" not in page.content()
         summary = cli("report", "--format", "summary").out
         assert "senior" in summary

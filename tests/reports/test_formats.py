@@ -77,7 +77,7 @@ def test_the_page_keeps_text_as_text_fits_a_phone_and_prints_whole(failed, page)
     page.on("request", lambda request: fetched.append(request.url))
     visit(page, failed)
     assert [url for url in fetched if not url.startswith("data:")] == [failed.report.as_uri()]
-    assert page.locator("img:not(.plots img)").count() == 0
+    assert page.locator("img").count() == 0
     for part in ("#summary", "#example", "#verdicts"):
         assert HOSTILE[:-5] in page.inner_text(part)
     assert "\x1b" not in page.content()

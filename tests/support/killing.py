@@ -53,7 +53,6 @@ def main(home, count, *command):
         "storage.forgetting",
         "storage.repair",
         "reports.html",
-        "reports.drawing",
     ):
         import_module(f"evenhand.{module}")
     home, half = Path(home), int(count) // 2
