@@ -22,6 +22,8 @@ class Pace:
         self._tokens = AsyncLimiter(tpm / 600, 0.1) if tpm else None
         self._turn = asyncio.Lock()
         self._ceiling = concurrency
+        # Most wait here, since a lock with a queue lets only one through on each turn of the loop.
+        self._under_ceiling = asyncio.Semaphore(concurrency)
         self.concurrency = float(concurrency)
         self._in_flight = 0
         self._freed = asyncio.Event()
@@ -31,6 +33,16 @@ class Pace:
 
     @asynccontextmanager
     async def slot(self, requests: int, tokens: int) -> AsyncIterator[None]:
+        async with self._under_ceiling:
+            await self._wait_for_turn(requests, tokens)
+            self._in_flight += 1
+            try:
+                yield
+            finally:
+                self._in_flight -= 1
+                self._freed.set()
+
+    async def _wait_for_turn(self, requests: int, tokens: int) -> None:
         async with self._turn:
             while self._in_flight >= int(self.concurrency):
                 self._freed.clear()
@@ -40,12 +52,6 @@ class Pace:
             while (left := self.pause_left) > 0 and not self._stopped.is_set():
                 await self.sleep(left)
                 await self._take(self._requests, requests)
-            self._in_flight += 1
-        try:
-            yield
-        finally:
-            self._in_flight -= 1
-            self._freed.set()
 
     async def _take(self, limiter: AsyncLimiter | None, amount: float) -> None:
         while limiter and amount > 0 and not self._stopped.is_set():
