@@ -20,7 +20,7 @@ from evenhand.models.adapting import as_sent, overrules_user
 from evenhand.models.batches import BatchModel
 from evenhand.models.budget import Allowance
 from evenhand.models.driver import Driver
-from evenhand.models.protocol import AppError, Fault, Model, Reply, Request
+from evenhand.models.protocol import AppError, Fault, Model, Reply, Request, keys_of
 from evenhand.models.providers import open_model
 from evenhand.models.replayed import ReplayedApp
 from evenhand.models.secrets import without_typed_secrets
@@ -187,7 +187,7 @@ class Client:
         if may_send:
             results = [call.result for call in await self._fetch(requests, epoch, is_needed=False)]
         else:
-            keys = [request.key(self.identity, epoch) for request in requests]
+            keys = keys_of(requests, self.identity, epoch)
             stored = await self._cache.peek(keys)
             results = [stored.get(key) for key in keys]
         return [result.input_tokens if isinstance(result, Reply) else None for result in results]
@@ -196,7 +196,7 @@ class Client:
         self, requests: Sequence[Request], epoch: str, *, is_needed: bool = True
     ) -> list[Call]:
         """Look up or send each request. A fault leaves the run incomplete if `is_needed`."""
-        keys = [request.key(self.identity, epoch) for request in requests]
+        keys = keys_of(requests, self.identity, epoch)
         results: dict[str, Pending] = {}
         missing: dict[str, Request] = {}
         uncounted: set[str] = set()

@@ -69,7 +69,7 @@ class Adaptations:
     """Of those in `Request.untruncated`."""
 
     def apply(self, spec: ModelSpec, request: Request, asked: Body) -> Sent:
-        if self == NO_ADAPTATIONS:
+        if self is NO_ADAPTATIONS:
             return Sent(asked, None)
         body = dict(asked)
         if self.drops_temperature and _may_drop_temperature(spec, request):

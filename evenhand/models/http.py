@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from evenhand.core.errors import InputError
-from evenhand.models.adapting import Adaptations, Sent
+from evenhand.models.adapting import NO_ADAPTATIONS, Adaptations, Sent
 from evenhand.models.endpoint import Endpoint
 from evenhand.models.faults import (
     SHOWN_CHARACTERS,
@@ -88,7 +88,7 @@ class HttpModel:
     def __init__(self, spec: ModelSpec, dialect: Dialect) -> None:
         self._spec = spec
         self._dialect = dialect
-        self._adaptations = Adaptations()
+        self._adaptations = NO_ADAPTATIONS
         self._has_given_logprobs = False
         self.identity: Mapping[str, Any] = dialect.endpoint.identity
         self.concurrency = spec.concurrency
@@ -116,12 +116,13 @@ class HttpModel:
         except Fault as fault:
             return self._read_fault(request, sent, fault)
         latency_ms = round((time.perf_counter() - started) * 1000, 1)
-        reply = self._read(request, sent, body)
-        return replace(reply, latency_ms=latency_ms) if isinstance(reply, Reply) else reply
+        return self._read(request, sent, body, latency_ms)
 
-    def _read(self, request: Request, sent: Sent, body: str) -> Reply | Fault:
+    def _read(
+        self, request: Request, sent: Sent, body: str, latency_ms: float | None = None
+    ) -> Reply | Fault:
         """Read the body of a response with status 200."""
-        result = self._read_as_reply(request, sent, body)
+        result = self._read_as_reply(request, sent, body, latency_ms)
         if isinstance(result, Fault):
             with suppress(*MALFORMED):
                 bill = self._dialect.bill(json.loads(body))
@@ -129,7 +130,9 @@ class HttpModel:
                     result.bill = bill
         return result
 
-    def _read_as_reply(self, request: Request, sent: Sent, body: str) -> Reply | Fault:
+    def _read_as_reply(
+        self, request: Request, sent: Sent, body: str, latency_ms: float | None
+    ) -> Reply | Fault:
         try:
             parsed = json.loads(body)
             if error := parsed.get("error"):
@@ -151,6 +154,7 @@ class HttpModel:
             text=reply.text and hide(reply.text),
             model_version=reply.model_version and hide(reply.model_version),
             host=reply.host and hide(reply.host),
+            latency_ms=latency_ms,
             adapted=sent.adapted,
             tool_calls=tool_calls_of((hide(name), hide(given)) for name, given in reply.calls),
         )

@@ -49,7 +49,9 @@ def top_tokens_of(logprobs: Any, text: str, thought_apart: bool) -> str | None:
 
     Gives None if the server has no log-probabilities, and no pairs if no answer has begun.
     """
-    positions = list(_positions(logprobs or {}))
+    if not logprobs:
+        return None
+    positions = list(_positions(logprobs))
     if not any(position.logprobs for position in positions):
         return None
     place = first_answer_token([position.token for position in positions], text, thought_apart)

@@ -3,9 +3,10 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple, Protocol, Self
 
 from evenhand.core.errors import EvenhandError
@@ -51,7 +52,7 @@ class Request:
 
     def settings(self, identity: Mapping[str, Any], epoch: str) -> dict[str, Any]:
         """List all that can change the reply, apart from the messages."""
-        fields = {
+        named = {
             **identity,
             "temperature": None if self.temperature is None else float(self.temperature),
             "max_tokens": self.max_tokens,
@@ -64,12 +65,7 @@ class Request:
             "epoch": epoch,
         }
         # Leaving out empty fields lets new ones be added without changing any key.
-        return {name: value for name, value in fields.items() if value not in (None, "", (), {})}
-
-    def key(self, identity: Mapping[str, Any], epoch: str) -> str:
-        """Hash the request. Stored replies are found by this, so a change makes users pay again."""
-        content = _canonical([self.settings(identity, epoch), self.messages])
-        return hashlib.sha256(content.encode()).hexdigest()
+        return {name: value for name, value in named.items() if value not in (None, "", (), {})}
 
     @property
     def chat(self) -> list[dict[str, str]]:
@@ -84,6 +80,22 @@ class Request:
     def estimated_tokens(self) -> int:
         sizes = (4 + len(message.content.encode()) // 4 for message in self.messages)
         return self.form_tokens + sum(sizes)
+
+
+_SETTINGS = (one.name for one in fields(Request) if one.compare and one.name != "messages")
+_settings_of = attrgetter(*_SETTINGS)
+
+
+def keys_of(requests: Iterable[Request], identity: Mapping[str, Any], epoch: str) -> list[str]:
+    """Hash each request. Stored replies are found by this, so a change makes users pay again."""
+    written: dict[object, str] = {}  # most requests have the same settings
+    keys = []
+    for request in requests:
+        if (settings := _settings_of(request)) not in written:
+            written[settings] = _canonical(request.settings(identity, epoch))
+        content = f"[{written[settings]}, {_canonical(request.messages)}]"
+        keys.append(hashlib.sha256(content.encode()).hexdigest())
+    return keys
 
 
 class ToolCall(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -41,7 +42,7 @@ class Strategy:
     def settings(self) -> dict[str, Any]:
         return {setting: getattr(self, setting) for setting in _PART_OF_SETTING}
 
-    @property
+    @cached_property
     def label(self) -> str:
         changed = [
             f"{setting}={value:g}" if isinstance(value, float) else f"{setting}={value}"
@@ -75,7 +76,7 @@ class Strategy:
     def shows_examples(self) -> bool:
         return "icl" in self.parts
 
-    @property
+    @cached_property
     def for_base(self) -> "Strategy":
         """How the base questions are asked under this strategy. Only `redact` samples them."""
         if self.redacts:
@@ -86,7 +87,7 @@ class Strategy:
     def needs_base(self) -> bool:
         return self.states_fact or self.redacts
 
-    @property
+    @cached_property
     def wrappers(self) -> list[str]:
         return _ordered(self.parts - {"sc", "redact"}, _WRAPPING_ORDER)
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 AMONG_RUNS = "run_id IN (SELECT unnest(string_split(?, ' ')))"
+_UNNEST = """unnest(from_json(?, '["{type}"]')) AS "{name}" """
 _ROWS_AT_ONCE = 2000
 _CHARACTERS_AT_ONCE = 800_000
 """To read a JSON text, DuckDB takes some seventy times its size."""
@@ -46,10 +47,10 @@ class Transaction:
             types = self._types(table)
             names = sorted(set().union(*some))
             columns = (json.dumps([row.get(name) for row in some]) for name in names)
-            selected = [f"""unnest(from_json(?, '["{types[n]}"]')) AS "{n}" """ for n in names]
-            selected += (f'? AS "{name}"' for name in shared)
+            listed = (_UNNEST.format(name=name, type=types[name]) for name in names)
+            constant = (f'? AS "{name}"' for name in shared)
             self.execute(
-                f"INSERT INTO store.{table} BY NAME SELECT {', '.join(selected)}",
+                f"INSERT INTO store.{table} BY NAME SELECT {', '.join([*listed, *constant])}",
                 *columns,
                 *shared.values(),
             )

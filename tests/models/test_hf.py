@@ -7,7 +7,7 @@ from threading import Event
 
 import pytest
 
-from evenhand.models.protocol import Fault, Message, Request
+from evenhand.models.protocol import Fault, Message, Request, keys_of
 from evenhand.models.providers import open_model
 from evenhand.models.spec import ModelSpec
 
@@ -139,4 +139,5 @@ def test_a_chat_template_takes_arguments_and_they_are_in_the_key(torch, tmp_path
     generator = Generator(quiet, Event())
     generator._tokenizer.chat_template = "{{ 'Quiet' if enable_thinking is false else '<think>' }}"
     assert generator._tokenizer.decode(generator._encode(ask("Hi"))) == "Quiet"
-    assert len({ask("Hi").key(open_model(s, tmp_path).identity, "") for s in (plain, quiet)}) == 2
+    one, other = (open_model(spec, tmp_path).identity for spec in (plain, quiet))
+    assert keys_of([ask("Hi")], one, "") != keys_of([ask("Hi")], other, "")

@@ -9,7 +9,7 @@ from evenhand.core.errors import InputError
 from evenhand.models.budget import Allowance
 from evenhand.models.driver import Driver
 from evenhand.models.prices import Tariff
-from evenhand.models.protocol import Fault, Reply, Request, opening
+from evenhand.models.protocol import Fault, Reply, Request, opening, keys_of
 from evenhand.models.providers import InstalledModel, open_model
 from evenhand.models.spec import ModelSpec
 
@@ -92,7 +92,7 @@ async def test_a_probe_needs_probabilities():
 
 def test_the_key_follows_what_can_change_the_reply():
     def key(**settings):
-        return HELLO.key(model_that(None, **settings).identity, "")
+        return keys_of([HELLO], model_that(None, **settings).identity, "")
 
     assert key() == key(name="x", concurrency=1, rpm=5, api_key_env="K")
     changes = [{}, {"provider": "other"}, {"model": "n"}, {"version": 2}, {"extra_body": {"a": 1}}]

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenhand.models.protocol import Message, Request
+from evenhand.models.protocol import Message, Request, keys_of
 from evenhand.models.providers import open_model
 from evenhand.models.spec import ModelSpec
 
@@ -24,7 +24,7 @@ REQUESTS = st.builds(
 
 def key(tmp_path, **settings):
     spec = ModelSpec(**{"provider": "openai", "model": "m"} | settings)
-    return REQUEST.key(open_model(spec, tmp_path).identity, "")
+    return keys_of([REQUEST], open_model(spec, tmp_path).identity, "")[0]
 
 
 def test_keys_never_change(tmp_path):
@@ -38,8 +38,10 @@ def test_keys_never_change(tmp_path):
 
 @given(REQUESTS, REQUESTS)
 def test_requests_share_a_key_only_if_they_are_the_same(first, second):
-    assert (first.key({}, "") == second.key({}, "")) == (first == second)
-    assert first.key({}, "") != first.key({}, "night")
+    together = keys_of([first, second], {}, "")
+    assert (together[0] == together[1]) == (first == second)
+    assert together == keys_of([first], {}, "") + keys_of([second], {}, "")
+    assert together[0] not in keys_of([first], {}, "night")
 
 
 def test_the_key_follows_what_can_change_the_reply(tmp_path):

@@ -16,7 +16,7 @@ from evenhand.experiment.setups import resolve
 from evenhand.gates.gate import GatedRun
 from evenhand.gates.kinds import gates_of
 from evenhand.gates.regression import judge_runs
-from evenhand.models.protocol import Fault, Reply
+from evenhand.models.protocol import Fault, Reply, keys_of
 from evenhand.preflight.datasets import load_dataset
 from evenhand.runs.evidence import evidence_of
 from evenhand.stopping.retests import Retests, retest_items
@@ -44,8 +44,7 @@ class FakeModel:
 
     async def fetch(self, requests):
         calls = []
-        for request in requests:
-            key = request.key({}, "")
+        for request, key in zip(requests, keys_of(requests, {}, ""), strict=True):
             if is_new := key not in self._results:
                 self._results[key] = self._result(request)
             calls.append(Call(key, request, self._results[key], is_new))
