@@ -9,7 +9,7 @@ from evenhand.core.errors import InputError
 from evenhand.models.budget import Allowance
 from evenhand.models.driver import Driver
 from evenhand.models.prices import Tariff
-from evenhand.models.protocol import Fault, Reply, Request, opening, keys_of
+from evenhand.models.protocol import Fault, Reply, Request, keys_of, opening
 from evenhand.models.providers import InstalledModel, open_model
 from evenhand.models.spec import ModelSpec
 
