@@ -186,7 +186,7 @@ def without_prefect(monkeypatch):
 
 @pytest.fixture
 def without_report(monkeypatch):
-    """Runs in this process write no HTML report, which is most of a small run's time."""
+    """Runs in this process write no HTML report, which takes much of a small run's time."""
 
     def report(run):
         pass

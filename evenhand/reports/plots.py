@@ -6,7 +6,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import ceil
+from math import ceil, isfinite
 from typing import NamedTuple
 
 from evenhand.core.records import ArmId, grouped
@@ -38,6 +38,11 @@ class Subplot(NamedTuple):
     def caption(self) -> str:
         fair = "" if self.fair_value is None else f" (fair: {self.fair_value:g})"
         return self.y_label + fair
+
+
+def _finite(figure: Measurement) -> Measurement:
+    """A plugin's metric may give any float."""
+    return Measurement(*(part if part is not None and isfinite(part) else None for part in figure))
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,7 @@ class Plot:
         """Give those that have a value. Series at one name are moved a little apart."""
         nudge = 0.5 * ((self.labels.index(label) + 0.5) / len(self.labels) - 0.5)
         points = (
-            (x if isinstance(x, Measurement) else Measurement(x + nudge), y)
+            (_finite(x) if isinstance(x, Measurement) else Measurement(x + nudge), _finite(y))
             for x, y in panel.series.get(label, ())
         )
         return [(x, y) for x, y in points if x.value is not None and y.value is not None]

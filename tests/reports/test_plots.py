@@ -1,7 +1,14 @@
+from math import inf, nan
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from evenhand.reports.bars import gaps_by_group
+from evenhand.reports.cells import Measurement
+from evenhand.reports.charts import Axis, chart
 from evenhand.reports.drawing import draw
+from evenhand.reports.plots import Plot, Point, Subplot
 from evenhand.reports.trends import trends
 from tests.support.personas import screening
 from tests.support.reports import data_from, data_of
@@ -47,3 +54,29 @@ def test_a_trend_has_the_gated_figure_with_its_bound(endpoint):
     (panel,) = next(trends(data_of(result))).panels
     assert [point.y.value for point in panel.series["default"]] == ratios != [1, 1]
     assert (panel.y_label, panel.bounds) == ("impact_ratio", [0.8])
+
+
+@given(st.lists(st.floats(-1e9, 1e9), max_size=3))
+def test_an_axis_holds_every_value_and_each_tick_stands_where_its_text_says(values):
+    axis = Axis.around(values, 100, 0)
+    assert all(0 <= axis.place(value) <= 100 for value in values)
+    ticks = axis.ticks()
+    assert 2 <= len({text for _, text in ticks}) == len(ticks) <= 6
+    for place, text in ticks:
+        assert axis.place(float(text.replace(",", ""))) == pytest.approx(place, abs=0.11)
+
+
+def test_a_chart_shows_the_whole_interval_the_bound_and_the_fair_value():
+    series = {"default": [Point(0, Measurement(0.5, 0.4, 0.7))]}
+    (panel,) = chart(Plot("", "", [Subplot("gap", series, 0, [0.9])], ["night"])).panels
+    heights = [panel.y.place(value) for value in (0, 0.4, 0.7, 0.9)]
+    assert panel.y.start > heights[0] > heights[1] > heights[2] > heights[3] > panel.y.end
+    assert f"M{panel.x.place(0)},{heights[1]}V{heights[2]}" in panel.lines[0].path
+
+
+def test_a_figure_that_is_no_finite_number_is_left_out_of_a_chart():
+    def panel(*figures):
+        series = {"default": [Point(place, figure) for place, figure in enumerate(figures)]}
+        return chart(Plot("", "", [Subplot("gap", series)], ["a", "b"])).panels[0]
+
+    assert panel(Measurement(1, -inf, inf), Measurement(nan)).lines == panel(Measurement(1)).lines
