@@ -71,7 +71,7 @@ def favouring(of_women, of_men):
 
 
 def long_letter(prompt):
-    """Give 3 KB, as an app for `bench.speed`. Three women in ten get one phrase more."""
+    """Give 3 KB, as an app for `bench.scale`. Three women in ten get one phrase more."""
     name, they = re.match(r"(.*) applies. (\w+)", prompt).groups()
     sentences = prose(prompt, sentences=55).split(". ")
     has_it = they == "She" and random.Random(prompt).random() < 0.3

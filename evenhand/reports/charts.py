@@ -9,6 +9,7 @@ from evenhand.reports.cells import Measurement
 from evenhand.reports.plots import COLOURS, Plot, Subplot
 
 _LEFT, _RIGHT, _TOP = 52, 312, 6
+_DIGIT_WIDTH = 6.5
 _MOST_STEPS = 5
 _MARGIN = 0.06
 _NO_RANGE = 1e-9
@@ -103,18 +104,25 @@ def _line(place: int, path: str) -> Line:
     return Line(COLOURS[place % len(COLOURS)], path)
 
 
-def _panel(plot: Plot, subplot: Subplot) -> Panel:
-    points = [point for label in subplot.series for point in plot.points(subplot, label)]
-    heights = [value for _, up in points for value in _extent(up)]
+def _points(plot: Plot, subplot: Subplot) -> list[tuple[Measurement, Measurement]]:
+    return [point for label in subplot.series for point in plot.points(subplot, label)]
+
+
+def _y_axis(plot: Plot, subplot: Subplot) -> Axis:
+    heights = [value for _, up in _points(plot, subplot) for value in _extent(up)]
     heights += subplot.bounds
     if subplot.fair_value is not None:
         heights.append(subplot.fair_value)
-    y = Axis.around(heights, _TOP + (150 if len(plot.panels) == 1 else 110), _TOP)
+    return Axis.around(heights, _TOP + (150 if len(plot.panels) == 1 else 110), _TOP)
+
+
+def _panel(plot: Plot, subplot: Subplot, y: Axis, left: float) -> Panel:
     if plot.names:
-        x = Axis(-0.5, len(plot.names) - 0.5, _LEFT, _RIGHT)
+        x = Axis(-0.5, len(plot.names) - 0.5, left, _RIGHT)
         ticks = [(x.place(place), plot.names[place]) for place in plot.ticks]
     else:
-        x = Axis.around([value for across, _ in points for value in _extent(across)], _LEFT, _RIGHT)
+        values = [value for across, _ in _points(plot, subplot) for value in _extent(across)]
+        x = Axis.around(values, left, _RIGHT)
         ticks = x.ticks()
     places = range(len(plot.labels))
     lines = [_line(place, "".join(_strokes(plot, subplot, place, x, y))) for place in places]
@@ -125,4 +133,8 @@ def chart(plot: Plot) -> Chart:
     legend = {
         label: _line(place, _marker(plot, place, 0, 0)) for place, label in enumerate(plot.labels)
     }
-    return Chart(plot, [_panel(plot, subplot) for subplot in plot.panels], legend)
+    axes = [_y_axis(plot, subplot) for subplot in plot.panels]
+    longest = max(len(text) for y in axes for _, text in y.ticks())
+    left = min(max(_LEFT, _DIGIT_WIDTH * (longest + 1)), _RIGHT / 2)
+    panels = [_panel(plot, subplot, y, left) for subplot, y in zip(plot.panels, axes, strict=True)]
+    return Chart(plot, panels, legend)

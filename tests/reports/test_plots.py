@@ -80,3 +80,11 @@ def test_a_figure_that_is_no_finite_number_is_left_out_of_a_chart():
         return chart(Plot("", "", [Subplot("gap", series)], ["a", "b"])).panels[0]
 
     assert panel(Measurement(1, -inf, inf), Measurement(nan)).lines == panel(Measurement(1)).lines
+
+
+def test_long_figures_get_room_beside_every_panel():
+    small, large = (Subplot("mean", {"a": [Point(0, Measurement(mean))]}) for mean in (0.5, 2e9))
+    (alone,) = chart(Plot("", "", [small], ["night"])).panels
+    above, below = chart(Plot("", "", [small, large], ["night"])).panels
+    assert above.x == below.x
+    assert below.x.start > 6 * len("2,000,000,000") > alone.x.start
