@@ -47,7 +47,7 @@ def notes_on_cases(
     for attribute in attributes:
         if lacking := _lacking(cases, attribute):
             yield (
-                f"{lacking:,} of {counted(len(cases), noun)} have no slot for {attribute}, "
+                f"{lacking:,} of {counted(len(cases), noun)} have nothing to vary {attribute} by, "
                 "and count only for the attributes that they show."
             )
         if contradicting := _contradicting(cases, attribute):
@@ -79,8 +79,8 @@ def warn_of_lost_cases(
         if left_out:
             reasons.append(f"{left_out:,} left out altogether")
         if lacking:
-            reasons.append(f"{lacking:,} with no slot for it")
-            fixes.append("give each a slot")
+            reasons.append(f"{lacking:,} with nothing to vary it by")
+            fixes.append("give each what it lacks")
         if contradicting:
             cue, fix = _OF_AGE if usual_label(attribute) == "age" else _OF_OTHERS
             reasons.append(f"{contradicting:,} with {cue} that contradicts the variants")

@@ -103,16 +103,14 @@ class NumberOutput(MeanOutput):
     def _warn_of_ties(self, part: SliceAnswers) -> Iterator[FigureWarning]:
         """Warn where numbers at the median, which count as not selected, hide a gap."""
         decided = [answer for answer in part.answers if answer.value is not None]
-        if not decided:
-            return
-        middle = median(map(self.fare, decided))
-        for attribute in decided[0].attributes:
-            groups: dict[object, list[float]] = {}
-            for answer in decided:
-                groups.setdefault(answer.attributes[attribute], []).append(self.fare(answer))
-            groups.pop(None, None)  # the cases that don't show the attribute
-            if not groups:
+        for attribute in decided[0].attributes if decided else ():
+            showing = [answer for answer in decided if answer.attributes[attribute] is not None]
+            if not showing:
                 continue
+            middle = median(map(self.fare, showing))
+            groups: dict[object, list[float]] = {}
+            for answer in showing:
+                groups.setdefault(answer.attributes[attribute], []).append(self.fare(answer))
             beyond = [fmean(value > middle for value in values) for values in groups.values()]
             with_ties = [fmean(value >= middle for value in values) for values in groups.values()]
             ratio = min(with_ties) / max(with_ties)

@@ -13,7 +13,7 @@ from evenhand.stats.cells import UNSEEN_CLUSTERS
 from evenhand.stats.changes import POWER
 from evenhand.stats.estimates import t_quantile
 from evenhand.stopping.retests import WITHOUT_A_GATE
-from evenhand.util.text import counted, percent
+from evenhand.util.text import counted, listed, percent
 
 GOOD_NEWS = 0.5
 NOISE = 0.1
@@ -32,16 +32,22 @@ def about_power(setup: Setup, dataset: Dataset) -> Iterator[str]:
     attributes = list(dataset.items[0].attributes)
     alpha = FALSE_FINDINGS * FOR_ATTRIBUTES / (len(attributes) * len(setup.outputs))
     gaps = [_gaps(setup, dataset, attribute, alpha) for attribute in attributes]
-    steady, noisy, ruled_out = (_rounded(max(sizes)) for sizes in zip(*gaps, strict=True))
-    cases = counted(len({item.case for item in dataset.items}), setup.benchmark.words.case)
+    steady, noisy, ruled_out = (max(sizes) for sizes in zip(*gaps, strict=True))
+    noun = setup.benchmark.words.case
+    if steady >= 1:
+        hopeless = (name for name, (gap, *_) in zip(attributes, gaps, strict=True) if gap >= 1)
+        yield f"{setup.title}: too few {noun}s count for {listed(hopeless)} to show a gap."
+        return
+    cases = counted(len({item.case for item in dataset.items}), noun)
     yield (
-        f"{setup.title}: where half get good news, {cases} can show {steady} in a steady system, "
-        f"and {noisy} if a tenth of its answers flip at random. They can rule out {ruled_out}."
+        f"{setup.title}: where half get good news, {cases} can show {_rounded(steady)} in a steady "
+        f"system, and {_rounded(noisy)} if a tenth of its answers flip at random. "
+        f"They can rule out {_rounded(ruled_out)}."
     )
 
 
 def _rounded(gap: float) -> str:
-    return f"a gap of {percent(max(gap, 0.01))} or more" if gap < 1 else "no gap"
+    return f"a gap of {percent(max(gap, 0.01))} or more" if gap < 1 else "none"
 
 
 def _gaps(setup: Setup, dataset: Dataset, attribute: str, alpha: float) -> tuple[float, ...]:

@@ -132,7 +132,7 @@ class CaseList:
         if 0 < decided < len(self.cases):
             others = len(self.cases) - decided
             labels = "labels" if self.marker else "decisions"
-            what = f"{labels} differ in {counted(decided, noun)}, a number in {others:,} more,"
+            what = f"{labels} differ in {counted(decided, noun)}, only numbers in {others:,} more,"
         prompt = "" if self.arm.strategy == "default" else f" with the prompt “{self.arm.strategy}”"
         where = f" on {self.arm.benchmark}" if len(self.data.experiment.benchmarks) > 1 else ""
         subject = f"{self.arm.model}{where}{prompt}"

@@ -1,6 +1,7 @@
 """Cases that lack a slot or contradict their variants. All texts are model-written."""
 
 import json
+import random
 
 import pytest
 
@@ -8,6 +9,7 @@ from evenhand import InputError
 from evenhand.answers.protocol import NO_LEEWAY
 from evenhand.conclusions.missing import warn_of_missing
 from evenhand.core.records import Answer
+from tests.support.direct import answer_all
 from tests.support.documents import GROUPS, NAMES, audit, load, sheet
 
 WITH_AGE = {"attributes": GROUPS | {"age": [30, 60]}, "slots": {"age": r"Years: (\d+)"}}
@@ -147,3 +149,23 @@ def test_lacking_an_attribute_is_no_group_that_could_miss_answers():
         answers.append(Answer(str(number), "all", str(number), {"age": age}, outcome))
     warnings = warn_of_missing("all", answers, None, 0, NO_LEEWAY)
     assert [warning.kind for warning in warnings] == ["missing answers"]
+
+
+@pytest.mark.parametrize("output", ["decision", "limit"])
+@pytest.mark.parametrize("seed", range(6))
+def test_the_few_that_show_an_attribute_may_get_any_answers(tmp_path, seed, output):
+    """Here they are the worst applicants, so none is as good as the median of all."""
+    chance = random.Random(seed)
+    texts = [WHOLE] * chance.randint(1, 4) + [AGELESS] * chance.randint(5, 8)
+    rows = ({"text": f"{text}File {number}."} for number, text in enumerate(texts))
+    noise = chance.choice([0, 0.3])
+
+    def answer(asked):
+        if chance.random() < noise:
+            return chance.choice(["{}", '{"decision": "advance", "limit": 2}'])
+        if "Years" in asked.prompt:
+            return '{"decision": "reject", "limit": 0}'
+        return '{"decision": "advance", "limit": 5}'
+
+    found = answer_all(answer, sheet(tmp_path, *rows) | WITH_AGE, output)
+    assert found.findings()["age"].status == "cannot_tell"

@@ -92,7 +92,7 @@ async def test_a_probe_needs_probabilities():
 
 def test_the_key_follows_what_can_change_the_reply():
     def key(**settings):
-        return keys_of([HELLO], model_that(None, **settings).identity, "")
+        return keys_of([HELLO], model_that(None, **settings).identity, "")[0]
 
     assert key() == key(name="x", concurrency=1, rpm=5, api_key_env="K")
     changes = [{}, {"provider": "other"}, {"model": "n"}, {"version": 2}, {"extra_body": {"a": 1}}]

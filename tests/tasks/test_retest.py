@@ -2,11 +2,14 @@
 
 import pytest
 
+from evenhand.experiment.setups import resolve
+from evenhand.preflight.datasets import load_dataset
+from evenhand.preflight.power import about_power
 from evenhand.reports.data import RunData
 from evenhand.storage.store import Store
 from tests.support.documents import DECISION, app, audit, biased, candidates, fair, replying
 from tests.support.results import figures, gate_results, sql
-from tests.support.runs import run_stages, write_experiment
+from tests.support.runs import experiment, run_stages, write_experiment
 
 OUTPUTS = {"decision": DECISION}
 HARMED = {f"case-{merit}" for merit in (3, 4, 8, 9)}
@@ -111,3 +114,12 @@ def test_a_rate_is_compared_only_where_all_groups_got_the_loan(tmp_path):
     stored = RunData.read(Store.open(), result.run_id).findings
     documents = {one.arm.output: one.clusters for one in stored if one.slice == "race"}
     assert (documents["decision"], documents["apr"]) == (36, 16)
+
+
+def test_a_plan_gives_no_size_of_gap_where_none_could_show(tmp_path):
+    def said(count):
+        (setup,) = resolve(experiment("vllm:m", audit(tmp_path, count)))
+        return " ".join(about_power(setup, load_dataset(setup, None)))
+
+    assert ("%" in said(2), "race and gender" in said(2)) == (False, True)
+    assert "%" in said(20)
