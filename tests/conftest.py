@@ -92,6 +92,8 @@ def reference(real_data):
 
 
 def pytest_collection_modifyitems(items):
+    # The longest go first, so that no process is left to finish one alone.
+    items.sort(key=lambda item: item.path.parent.name != "whole_runs")
     for item in items:
         if item.path.parent.name == "whole_runs" or {"endpoint", "tagger"} & {*item.fixturenames}:
             item.add_marker(pytest.mark.slow)  # each needs a real server or a real model
