@@ -139,7 +139,7 @@ def small(bench):
     for rival, command in (("lm_eval", _lm_eval), ("inspect", _inspect)):
         program, name = _install(rival)
         commands[name] = partial(command, bench, program)
-    _compare("Small", commands)
+    _compare("Small", commands, repeats=1)
 
 
 if __name__ == "__main__":

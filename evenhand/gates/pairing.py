@@ -12,6 +12,8 @@ from evenhand.storage.store import Store
 
 _ABOUT_OTHER_ITEMS = {"typical_text"}
 """Values that change when a scenario gains a group, though the item itself stays the same."""
+_PLAIN = str, int, float
+_canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
 
 class Pairing(NamedTuple):
@@ -35,11 +37,11 @@ def _content(item: Item) -> str:
     texts = {
         name: value
         for name, value in item.question.values.items()
-        if isinstance(value, str | int | float) and name not in _ABOUT_OTHER_ITEMS
+        if isinstance(value, _PLAIN) and name not in _ABOUT_OTHER_ITEMS
     }
     choices = [(choice.id, choice.text) for choice in item.question.choices]
     beside = filter(None, item.question.surroundings())
-    return json.dumps([item.slice, texts, choices, item.attributes, *beside], sort_keys=True)
+    return _canonical([item.slice, texts, choices, item.attributes, *beside])
 
 
 def digests(items: Sequence[Item]) -> dict[str, str]:
