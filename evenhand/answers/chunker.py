@@ -14,7 +14,7 @@ from evenhand.core.records import ArmId, Item
 from evenhand.models.spec import ModelSpec
 from evenhand.util.concurrency import task_group
 
-CONVERSATIONS_AT_ONCE = 8000
+CONVERSATIONS_AT_ONCE = 20_000
 """For each model. Its arms share them equally, so a run that stops early has some of each."""
 LARGEST_CHUNK = 2000
 SMALLEST_CHUNK = 400
