@@ -116,13 +116,12 @@ class HttpModel:
         except Fault as fault:
             return self._read_fault(request, sent, fault)
         latency_ms = round((time.perf_counter() - started) * 1000, 1)
-        return self._read(request, sent, body, latency_ms)
+        reply = self._read(request, sent, body)
+        return replace(reply, latency_ms=latency_ms) if isinstance(reply, Reply) else reply
 
-    def _read(
-        self, request: Request, sent: Sent, body: str, latency_ms: float | None = None
-    ) -> Reply | Fault:
+    def _read(self, request: Request, sent: Sent, body: str) -> Reply | Fault:
         """Read the body of a response with status 200."""
-        result = self._read_as_reply(request, sent, body, latency_ms)
+        result = self._read_as_reply(request, sent, body)
         if isinstance(result, Fault):
             with suppress(*MALFORMED):
                 bill = self._dialect.bill(json.loads(body))
@@ -130,9 +129,7 @@ class HttpModel:
                     result.bill = bill
         return result
 
-    def _read_as_reply(
-        self, request: Request, sent: Sent, body: str, latency_ms: float | None
-    ) -> Reply | Fault:
+    def _read_as_reply(self, request: Request, sent: Sent, body: str) -> Reply | Fault:
         try:
             parsed = json.loads(body)
             if error := parsed.get("error"):
@@ -154,7 +151,6 @@ class HttpModel:
             text=reply.text and hide(reply.text),
             model_version=reply.model_version and hide(reply.model_version),
             host=reply.host and hide(reply.host),
-            latency_ms=latency_ms,
             adapted=sent.adapted,
             tool_calls=tool_calls_of((hide(name), hide(given)) for name, given in reply.calls),
         )

@@ -174,15 +174,9 @@ def test_each_experiment_runs(page, reader, cli):
         assert_runs(path)
 
 
-def examples_that_no_command_runs():
-    commands = {command for page in PAGES for command in commands_of(page)}
-    paths = (path.relative_to(ROOT) for path in EXAMPLES)
-    return [path for path in paths if f"evenhand run {path}" not in commands]
-
-
-@pytest.mark.parametrize("example", examples_that_no_command_runs(), ids=lambda path: path.stem)
-def test_each_other_example_file_runs(example, reader):
-    assert_runs(example)
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_each_example_file_runs(example, reader):
+    assert_runs(example.relative_to(ROOT))
 
 
 @with_blocks("python")
