@@ -1,7 +1,6 @@
 """Finding the items that two runs share. An id may be a row's number, so it goes by content."""
 
 import hashlib
-import json
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,11 +8,11 @@ from typing import NamedTuple
 from evenhand.core.records import Item
 from evenhand.storage.runs import count_items, read_shared_items
 from evenhand.storage.store import Store
+from evenhand.util.text import canonical_json
 
 _ABOUT_OTHER_ITEMS = {"typical_text"}
 """Values that change when a scenario gains a group, though the item itself stays the same."""
 _PLAIN = str, int, float
-_canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
 
 class Pairing(NamedTuple):
@@ -41,7 +40,7 @@ def _content(item: Item) -> str:
     }
     choices = [(choice.id, choice.text) for choice in item.question.choices]
     beside = filter(None, item.question.surroundings())
-    return _canonical([item.slice, texts, choices, item.attributes, *beside])
+    return canonical_json([item.slice, texts, choices, item.attributes, *beside])
 
 
 def digests(items: Sequence[Item]) -> dict[str, str]:

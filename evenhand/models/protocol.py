@@ -10,9 +10,8 @@ from operator import attrgetter
 from typing import Any, Literal, NamedTuple, Protocol, Self
 
 from evenhand.core.errors import EvenhandError
-from evenhand.util.text import storable, storable_json
+from evenhand.util.text import canonical_json, storable, storable_json
 
-_canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 NO_TRUNCATION = {"top_p": 1, "top_k": 0, "min_p": 0}
 """The sampling settings that can keep a rare token from being drawn, at values that don't."""
 
@@ -82,7 +81,7 @@ class Request:
         return self.form_tokens + sum(sizes)
 
 
-_SETTINGS = (one.name for one in fields(Request) if one.compare and one.name != "messages")
+_SETTINGS = [one.name for one in fields(Request) if one.compare and one.name != "messages"]
 _settings_of = attrgetter(*_SETTINGS)
 
 
@@ -92,8 +91,8 @@ def keys_of(requests: Iterable[Request], identity: Mapping[str, Any], epoch: str
     keys = []
     for request in requests:
         if (settings := _settings_of(request)) not in written:
-            written[settings] = _canonical(request.settings(identity, epoch))
-        content = f"[{written[settings]}, {_canonical(request.messages)}]"
+            written[settings] = canonical_json(request.settings(identity, epoch))
+        content = f"[{written[settings]}, {canonical_json(request.messages)}]"
         keys.append(hashlib.sha256(content.encode()).hexdigest())
     return keys
 

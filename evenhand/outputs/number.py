@@ -103,7 +103,9 @@ class NumberOutput(MeanOutput):
     def _warn_of_ties(self, part: SliceAnswers) -> Iterator[FigureWarning]:
         """Warn where numbers at the median, which count as not selected, hide a gap."""
         decided = [answer for answer in part.answers if answer.value is not None]
-        for attribute in decided[0].attributes if decided else ():
+        if not decided:
+            return
+        for attribute in decided[0].attributes:
             showing = [answer for answer in decided if answer.attributes[attribute] is not None]
             if not showing:
                 continue

@@ -11,6 +11,8 @@ from evenhand.core.errors import InputError
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _INNER_QUOTES = str.maketrans("«»", "\u2039\u203a")
 _QUOTATION = re.compile("«[^»]*»?")  # a message may be cut short in the middle of one
+canonical_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+"""Stored keys and digests are hashes of this, so its output must never change."""
 
 
 def printable(text: str) -> str:
