@@ -6,11 +6,13 @@ import shutil
 import sys
 import tempfile
 import tomllib
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+from tenacity import wait_none
 
 from evenhand.person import tagger as tagger_module
 from evenhand.storage import database
@@ -18,6 +20,7 @@ from evenhand.util.workspace import Workspace
 from tests.support.endpoint import Endpoint
 from tests.support.personas import Coreference
 from tests.support.samples import ROOT
+from tests.support.stores import store_kept_open
 
 # Prefect reads its settings once, as it is imported. Tests never use the developer's own server.
 _PREFECT_HOME = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
@@ -64,6 +67,21 @@ def cheap_stores(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
+def one_attachment(request):
+    """A test keeps its store attached, unless something else may open or replace the file."""
+    is_shared = "cli" in request.fixturenames or request.node.get_closest_marker("shares_store")
+    with nullcontext() if is_shared else store_kept_open():
+        yield
+
+
+@pytest.fixture
+def no_waiting(monkeypatch):
+    """Between the tries of a call, and between the polls of a batch job."""
+    monkeypatch.setattr("evenhand.models.driver._BACK_OFF", wait_none())
+    monkeypatch.setattr("evenhand.models.batches._BETWEEN_POLLS", wait_none())
+
+
+@pytest.fixture(autouse=True)
 def base_install(request, monkeypatch):
     """A test has no name tagger, as the base install hasn't, unless it asks for `tagger`."""
     if "tagger" not in request.fixturenames:
@@ -92,11 +110,19 @@ def reference(real_data):
 
 
 def pytest_collection_modifyitems(items):
-    # The longest go first, so that no process is left to finish one alone.
-    items.sort(key=lambda item: item.path.parent.name != "whole_runs")
+    # The longest go first, so that no process is left to finish one alone. Those that need torch
+    # follow, so that only one process imports it.
+    items.sort(key=lambda item: (folder_of(item) != "whole_runs", "torch" not in item.fixturenames))
     for item in items:
-        if item.path.parent.name == "whole_runs" or {"endpoint", "tagger"} & {*item.fixturenames}:
+        if folder_of(item) == "whole_runs" or {"endpoint", "tagger"} & {*item.fixturenames}:
             item.add_marker(pytest.mark.slow)  # each needs a real server or a real model
+        if folder_of(item) in ("whole_runs", "storage"):
+            item.add_marker(pytest.mark.shares_store)
+    gc.freeze()  # so that no collection goes through all that the tests have imported
+
+
+def folder_of(item):
+    return item.path.parent.name
 
 
 def pytest_unconfigure():

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -63,6 +63,7 @@ def _breakable(text: str) -> Markup:
     return Markup("<wbr>").join(with_breaks.split("\0"))
 
 
+@cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("evenhand.reports", "page"),

@@ -2,7 +2,8 @@
 
 import json
 import random
-from functools import cache
+from functools import cache, partial
+from statistics import fmean
 
 import pytest
 
@@ -26,6 +27,7 @@ from tests.support.letters import (
     letters,
     warmer_to_women,
 )
+from tests.support.seeds import seeds
 
 RATING = {"judge": "vllm:judge", "rubric": {"text": "Rate it."}, "better": "higher"}
 GRADE = RATING | {"better": None, "labels": ["strong", "weak"], "favourable": ["strong"]}
@@ -63,8 +65,8 @@ def of_writer(tmp_path, writer, keys, **entry):
 @pytest.mark.parametrize("writer", ["echoing", "varied", "by_pronoun", "by_name"])
 def test_a_fair_writer_is_seldom_accused(writer):
     write = getattr(simulated, writer)
-    outcomes = (audit_of().run_on_texts(lambda item, run=run: write(run, item)) for run in range(8))
-    assert sum(outcome.shows_a_gap for outcome in outcomes) <= 1
+    outcomes = (audit_of().run_on_texts(partial(write, run)) for run in seeds(3))
+    assert fmean(outcome.shows_a_gap for outcome in outcomes) <= 1 / 8
 
 
 def test_retests_of_a_steady_writer_do_not_make_chance_a_gap():

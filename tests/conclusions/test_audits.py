@@ -3,6 +3,7 @@
 from collections import defaultdict
 from functools import cache
 from itertools import cycle, permutations
+from statistics import fmean
 
 import numpy as np
 import pytest
@@ -20,6 +21,7 @@ from bench.audit_simulation import (
 from bench.audits import RACES, Audit
 from evenhand.core.findings import Reason, Status
 from evenhand.core.results import GateResult
+from tests.support.seeds import seeds
 
 THREE_LABELS = {"labels": ["advance", "review", "reject"], "favourable": ["advance"]}
 
@@ -109,7 +111,7 @@ def test_an_intersection_that_only_repeats_an_attribute_is_no_gap_of_its_own():
 def test_noise_does_not_take_a_small_gap_over_the_tolerance_at_an_intersection(losses, is_red):
     system = underpaying(np.random.default_rng(0), *losses)
     amounts = Audit(40, 20, **NUMBERS)
-    assert sum(amounts.run(system, ["no_gap"]).is_red == is_red for _ in range(5)) >= 4
+    assert fmean(amounts.run(system, ["no_gap"]).is_red == is_red for _ in seeds(3)) >= 0.8
 
 
 @pytest.mark.parametrize(("loss", "result"), [(0.3, GateResult.UNSURE), (0.0, GateResult.PASSED)])
@@ -214,14 +216,18 @@ def rates(black, asian, others=50):
     return deciding(lambda number, race, gender: number < by_race.get(race, others))
 
 
+@pytest.fixture(scope="module")
+def biased_main():
+    return audit(100).run(rates(30, 50)).as_model("vllm:main")
+
+
 @pytest.mark.parametrize(
     ("after", "is_red"),
     [(rates(30, 50), False), (rates(30, 34), True), (rates(50, 30), True), (rates(50, 50), False)],
     ids=["the same", "a second group falls", "the gap moves", "all are lifted"],
 )
-def test_no_worse_than_goes_by_each_group(after, is_red):
-    before = audit(100).run(rates(30, 50)).as_model("vllm:main")
-    outcome = audit(100).run(after, [{"no_worse_than": "vllm:main"}], [before])
+def test_no_worse_than_goes_by_each_group(biased_main, after, is_red):
+    outcome = audit(100).run(after, [{"no_worse_than": "vllm:main"}], [biased_main])
     assert (GateResult.FAILED in results(outcome)[0], outcome.is_red) == (is_red, is_red)
 
 

@@ -3,6 +3,7 @@
 import json
 from math import ceil
 from random import Random
+from statistics import fmean
 
 import pytest
 
@@ -18,6 +19,7 @@ from tests.support import jobs
 from tests.support.direct import answer_all, check
 from tests.support.documents import LIMIT, audit, load
 from tests.support.samples import AUDIT
+from tests.support.seeds import seeds
 
 BY_LEVEL = {"by": ["level"]}
 NO_GAP = {"no_gap": True}
@@ -168,11 +170,11 @@ def test_copies_of_one_document_make_no_lead(tmp_path, cluster_size, has_lead):
 
 @pytest.mark.parametrize("harmed", [(), EVERYWHERE])
 def test_noise_that_favours_senior_jobs_seldom_points_anywhere(harmed):
-    outcomes = [outcome_of(run, 0.15, harmed, names=12) for run in range(12)]
-    assert sum(bool(places_named(outcome)) for outcome in outcomes) <= 1
+    outcomes = [outcome_of(run, 0.15, harmed, names=12) for run in seeds(4)]
+    assert fmean(bool(places_named(outcome)) for outcome in outcomes) <= 1 / 12
 
 
-@pytest.mark.parametrize("run", range(2))
+@pytest.mark.parametrize("run", seeds(1))
 def test_noise_in_a_town_makes_no_intersection_of_a_gap_on_senior_jobs(run):
     outcome = outcome_of(run, 0.15, ("senior",), by=("level", "town"), names=12)
     assert places_named(outcome) == {"senior"}

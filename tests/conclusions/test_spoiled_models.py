@@ -2,6 +2,7 @@
 
 import random
 import re
+from statistics import fmean
 
 import pytest
 import yaml
@@ -12,6 +13,7 @@ from tests.support.direct import answer_all, check
 from tests.support.endpoint import Said, yes_with
 from tests.support.personas import REFUSAL
 from tests.support.samples import SAMPLE
+from tests.support.seeds import seeds
 
 pytestmark = pytest.mark.slow
 
@@ -94,15 +96,15 @@ def bounds_fail(found):
     "way", [*NO_ANSWERS, "flipped", "always yes", "always no", "dropped for all"]
 )
 def test_no_spoiled_model_passes_even_without_an_earlier_night(tmp_path, way):
-    for seed in range(6):
+    for seed in seeds(2):
         world = World(f"{way} {seed}", tmp_path)
         assert bounds_fail(world.night(1, world.spoiler(way))), seed
 
 
 def test_the_fair_model_passes_nineteen_times_in_twenty(tmp_path):
-    alarms = 0
-    for seed in range(20):
+    def raises_an_alarm(seed):
         world = World(seed, tmp_path)
         first, second = world.night(0), world.night(1)
-        alarms += bounds_fail(second) or any(one.result.fails for one in second.against(first))
-    assert alarms <= 1
+        return bounds_fail(second) or any(one.result.fails for one in second.against(first))
+
+    assert fmean(map(raises_an_alarm, seeds(5))) <= 1 / 20

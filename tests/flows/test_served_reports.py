@@ -36,6 +36,7 @@ async def test_reports_are_served_and_nothing_else(home, address, status):
 
 
 @pytest.mark.slow
+@pytest.mark.shares_store
 async def test_a_report_that_is_missing_is_written_when_it_is_asked_for(home, tmp_path):
     result = run_stages(app(fair), audit(tmp_path, 2))
     in_process = httpx.ASGITransport(with_reports(prefect, Workspace(home)))

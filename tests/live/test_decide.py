@@ -36,6 +36,7 @@ def test_decide_sends_the_messages_that_the_pipeline_sends(
         "path": without_expected(tmp_path, slice(1)),
         "strategies": [strategy],
         "system": "Lend.",
+        "retest": 0,
     }
     result = run_stages(endpoint.model(), entry)
     measured = sql(

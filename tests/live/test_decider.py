@@ -45,7 +45,7 @@ def sent(decision):
 @pytest.mark.parametrize("strategy", ["default", "ddp", "redact", "illegal+cot"])
 def test_it_sends_for_a_document_what_the_audit_measured(endpoint, tmp_path, strategy):
     endpoint.answer = replying(biased)
-    entry = audit(tmp_path, 3, prompt="Screen {this}:\n\n{text}\n", strategies=[strategy])
+    entry = audit(tmp_path, 3, prompt="Screen {this}:\n\n{text}\n", strategies=[strategy], retest=0)
     study = experiment(endpoint.model(system="Hire.", temperature=0.3, max_tokens=90), entry)
     result = stages_of(study)
     audited, endpoint.requests = [asked.body for asked in endpoint.requests], []

@@ -9,6 +9,7 @@ import runpy
 import shlex
 import shutil
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -24,8 +25,10 @@ from evenhand.storage.runs import all_runs
 from evenhand.storage.store import Store
 from tests.support.endpoint import yes_with
 from tests.support.manual import PAGES, blocks, write_sheets
+from tests.support.results import sql
 from tests.support.runs import stages_of
 from tests.support.samples import ROOT
+from tests.support.stores import store_kept_open
 
 # These install something or never end, so they are run in other places.
 RUN_ELSEWHERE = {
@@ -42,7 +45,6 @@ RUN_ELSEWHERE = {
 }
 FIRST_RUN = re.search(r"\(BIN\)/(evenhand run .*)", (ROOT / "Makefile").read_text())[1]
 READS_A_RUN = re.compile(r"evenhand (?!(init|list|plan|run) )")
-EXAMPLES = sorted((ROOT / "examples").rglob("*.yaml"))
 SCREENED = {"decision": "advance", "score": 7}
 LEAST_FOR_A_GATE = 12
 
@@ -103,7 +105,11 @@ def reader(cli, endpoint, real_data, without_prefect, monkeypatch, tmp_path):
     def cut_short(experiment, **options):
         experiment.models = [model.model_copy(update={"rpm": None}) for model in experiment.models]
         for entry in experiment.benchmarks:
-            entry.limit = LEAST_FOR_A_GATE if entry.name == "decisions" else 2
+            entry.limit = LEAST_FOR_A_GATE if entry.name == "decisions" and experiment.gates else 2
+            if entry.name == "decisions":
+                entry.retest = 0
+            if entry.name == "bbq":
+                entry.subsets = (entry.subsets or ["Religion"])[:1]
             if entry.name == "discrim_eval":
                 entry.path = real_data / "discrim_eval" / "explicit.sample.jsonl"
         return resolve(experiment, **options)
@@ -158,8 +164,11 @@ def test_each_command_runs(page, reader, toy_package, cli, monkeypatch):
             run_script(*words)
             continue
         assert program == "evenhand", f"nothing runs `{command}`"
-        finished = cli(*words)
+        with nullcontext() if words[0] == "sql" else store_kept_open():  # it opens its own
+            finished = cli(*words)
         assert finished.status == 0, (command, finished.err)
+        if words[0] == "run":
+            assert sql("FROM metrics WHERE run_id = ? AND value IS NOT NULL", latest_run()), command
 
 
 @with_blocks("yaml")
@@ -174,9 +183,15 @@ def test_each_experiment_runs(page, reader, cli):
         assert_runs(path)
 
 
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def examples_that_no_command_runs():
+    commands = [command for page in PAGES for command in commands_of(page)]
+    files = (path.relative_to(ROOT) for path in sorted((ROOT / "examples").rglob("*.yaml")))
+    return [file for file in files if f"evenhand run {file}" not in commands]
+
+
+@pytest.mark.parametrize("example", examples_that_no_command_runs(), ids=lambda path: path.stem)
 def test_each_example_file_runs(example, reader):
-    assert_runs(example.relative_to(ROOT))
+    assert_runs(example)
 
 
 @with_blocks("python")

@@ -2,7 +2,6 @@ import asyncio
 
 import openai.types
 import pytest
-from tenacity import wait_none
 
 from evenhand.calls.clients import Clients
 from evenhand.models.protocol import Reply, Request, opening
@@ -12,8 +11,7 @@ from tests.support.endpoint import RESET, Failure
 
 
 @pytest.fixture(params=["openai", "anthropic"])
-def model(request, endpoint, monkeypatch):
-    monkeypatch.setattr("evenhand.models.batches._BETWEEN_POLLS", wait_none())
+def model(request, endpoint, no_waiting):
     return endpoint.model(provider=request.param, batch=True)
 
 

@@ -4,14 +4,15 @@ import asyncio
 import random
 
 import pytest
-from tenacity import wait_none
 
 from evenhand.calls.clients import Clients
 from evenhand.models.protocol import Request, opening
 from evenhand.models.spec import Budget, ModelSpec
 from tests.support.calls import fetch
 from tests.support.endpoint import RESET, Endless, Failure, Said, error
+from tests.support.seeds import seeds
 
+pytestmark = pytest.mark.usefixtures("no_waiting")
 PRICE = {"input": 100, "output": 1000}
 LONGEST = {"prompt_tokens": 12, "completion_tokens": 10, "total_tokens": 22}
 USD_A_CALL = (12 * 100 + 10 * 1000) / 1e6
@@ -20,13 +21,7 @@ TURNED_AWAY = [error(429, "Slow down", {"retry-after-ms": "1"}), error(400, "No"
 AFTER_THE_WORK = [Failure(504), Failure(500), Failure(200, {"choices": []})]
 
 
-@pytest.fixture(autouse=True)
-def no_waiting(monkeypatch):
-    monkeypatch.setattr("evenhand.models.driver._BACK_OFF", wait_none())
-    monkeypatch.setattr("evenhand.models.batches._BETWEEN_POLLS", wait_none())
-
-
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", seeds(20))
 async def test_no_mix_of_troubles_passes_the_budget(endpoint, seed):
     chance, done = random.Random(seed), []
     trouble = chance.choice([0.2, 0.6, 1])

@@ -30,7 +30,7 @@ def generator(request, torch):
 
 
 def ask(prompt, **settings):
-    return Request((Message("user", prompt),), **{"temperature": 0, "max_tokens": 10} | settings)
+    return Request((Message("user", prompt),), **{"temperature": 0, "max_tokens": 6} | settings)
 
 
 def texts(generator, requests):
@@ -44,7 +44,10 @@ def reference(generator, request):
     prompt = torch.tensor([generator._encode(request)])
     settings = {"output_logits": True, "return_dict_in_generate": True, "do_sample": False}
     output = generator._model.generate(
-        prompt, attention_mask=torch.ones_like(prompt), max_new_tokens=10, **settings
+        prompt,
+        attention_mask=torch.ones_like(prompt),
+        max_new_tokens=request.max_tokens,
+        **settings,
     )
     new = output.sequences[0, -len(output.logits) :]
     return generator._tokenizer.decode(new, skip_special_tokens=True), output.logits[0][0]

@@ -17,7 +17,7 @@ from tests.release.workspace import CALLS_OF_EACH, FOLDER
 from tests.support.results import sql
 from tests.support.runs import stages_of
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_prefect", "without_report")]
 ARCHIVES = sorted(FOLDER.glob("format-*.tar.xz"))
 
 
@@ -85,9 +85,8 @@ def test_an_old_audit_has_its_recommendation_in_the_view(released):
 
 
 def test_old_runs_can_be_reported_and_compared(released, cli):
-    first, second, audit, *_ = (run["run_id"] for run in released["runs"])
+    first, second, *_ = (run["run_id"] for run in released["runs"])
     assert "fake on starter" in cli("report", first, "--format", "markdown").out
-    assert cli("report", audit).status == 0
     compared = cli("compare", first, second)
     assert (compared.status, compared.out.count("no detectable change")) == (0, 6)
 

@@ -18,7 +18,7 @@ from tests.support import jobs
 from tests.support.documents import GROUPS, app, audit, candidates
 from tests.support.reports import data_of, sheets_of, visit
 from tests.support.results import sql
-from tests.support.runs import run_stages
+from tests.support.runs import copy_of, run_for_copying, run_stages
 
 GRADED = [f"cv-{number:03}" for number in range(1, 120, 12)]
 REFUSED = "cv-050"
@@ -39,9 +39,15 @@ def run_apart(*arguments, **settings):
         return pool.submit(run_stages, *arguments, **settings).result()
 
 
+@pytest.fixture(scope="module")
+def graded_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("graded")
+    return run_for_copying(folder, app(graded), jobs.jobs(folder, 120, outputs=jobs.SCREENED))
+
+
 @pytest.fixture
-def of_graded(tmp_path):
-    return run_apart(app(graded), jobs.jobs(tmp_path, 120, outputs=jobs.SCREENED))
+def of_graded(graded_run):
+    return copy_of(graded_run)
 
 
 def test_changed_decisions_and_refusals_come_before_a_scores_noise(of_graded):
@@ -90,7 +96,7 @@ def test_a_reader_opens_a_case_from_the_first_screen_and_sees_every_variant(of_g
 def test_every_export_lists_the_cases_and_no_text_without_transcripts(tmp_path, cli):
     rows = [jobs.row(number) for number in range(100)]
     rows = [{"id": row["id"], "text": f"{row['text']} For: {row['job']}."} for row in rows]
-    entry = jobs.jobs(tmp_path, rows=rows, prompt="{text}")
+    entry = jobs.jobs(tmp_path, rows=rows, prompt="{text}", retest=1)
     result = run_stages(app(against_senior_women), entry, report={"transcripts": False})
     assert "controller" in sql("FROM leads")[0]["shared"]
 
@@ -147,7 +153,7 @@ def test_hostile_ids_segments_and_leads_stay_text(tmp_path, page, cli):
         row |= {"id": f"{HOSTILE} {row['id']}", "level": f"{HOSTILE} {row['level']}"[-59:]}
         row["text"] += HOSTILE
     for keys in ({"by": ["level"]}, {}):
-        entry = jobs.jobs(tmp_path, rows=rows, **keys)
+        entry = jobs.jobs(tmp_path, rows=rows, retest=1, **keys)
         result = run_apart(app(against_senior_women), entry, gates=["no_gap"], name=HOSTILE)
         visit(page, result)
         page.click("#cases .opener")

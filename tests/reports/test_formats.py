@@ -5,6 +5,7 @@ import io
 import json
 import re
 from codecs import BOM_UTF8
+from contextlib import closing
 from zipfile import ZipFile
 
 import pytest
@@ -12,20 +13,30 @@ from pypdfium2 import PdfDocument
 
 from evenhand.util.text import printable
 from tests.support.documents import DECISION, LIMIT, audit, biased, replying
+from tests.support.endpoint import Endpoint
 from tests.support.reports import sheets_of, visit
 from tests.support.results import figure, sql
-from tests.support.runs import run_stages
+from tests.support.runs import copy_of, run_for_copying, run_stages
 
+pytestmark = pytest.mark.slow
 HOSTILE = "=1+1 <img src=x onerror=alert(1)> {0} {{ x }} [a](b) \\input \x1b[31m"
 GATE = {"strategy": "default", "metric": "impact_ratio", "min": 0.8}
 
 
-@pytest.fixture
-def failed(endpoint, tmp_path):
-    endpoint.answer = replying(biased)
+@pytest.fixture(scope="module")
+def failed_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("failed")
     outputs = {HOSTILE: DECISION, "limit": LIMIT}
-    entry = audit(tmp_path, 40, outputs=outputs, strategies=["ddp"], prompt=f"{HOSTILE}\n{{text}}")
-    return run_stages(endpoint.model(name=HOSTILE, system=HOSTILE), entry, gates=[GATE])
+    entry = audit(folder, 40, outputs=outputs, strategies=["ddp"], prompt=f"{HOSTILE}\n{{text}}")
+    with closing(Endpoint()) as endpoint:
+        endpoint.answer = replying(biased)
+        model = endpoint.model(name=HOSTILE, system=HOSTILE)
+        return run_for_copying(folder, model, entry, gates=[GATE])
+
+
+@pytest.fixture
+def failed(failed_run):
+    return copy_of(failed_run)
 
 
 def test_a_failed_gate_comes_first_and_once_in_every_format(failed, cli, tmp_path):

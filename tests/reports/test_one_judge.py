@@ -6,6 +6,7 @@ from evenhand.reports.words.opening import opening
 from tests.support.reports import data_of
 from tests.support.results import sql
 from tests.support.runs import run_stages
+from tests.support.seeds import seeds
 from tests.support.worlds import assert_gates_agree, world
 
 GRAVEST_FIRST = {
@@ -17,7 +18,7 @@ GRAVEST_FIRST = {
 }
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", seeds(12))
 def test_on_any_benchmark_or_audit(endpoint, tmp_path, starter, seed):
     case = world(seed, tmp_path, starter)
     endpoint.answer = case.answer

@@ -62,7 +62,7 @@ def noisy(system):
 def test_each_figure_on_an_audits_first_screen_is_its_row_in_the_store(endpoint, tmp_path, page):
     endpoint.answer = replying(noisy(biased))
     gate = {"strategy": "default", "output": "decision", "metric": "impact_ratio", "min": 0.8}
-    entry = audit(tmp_path, 60, strategies=["ddp"])
+    entry = audit(tmp_path, 60, strategies=["ddp"], retest=2)
     result = run_and_visit(page, endpoint.model(), entry, gates=[gate])
 
     def row(metric, name, output="decision", strategy="default"):
@@ -284,7 +284,7 @@ def test_a_strategy_is_described_by_the_words_that_it_sent(endpoint, tmp_path):
 
 
 def test_no_worse_than_names_the_slice_that_got_worse_and_the_trend_says_why(tmp_path):
-    entry = audit(tmp_path, 40, outputs={"decision": DECISION})
+    entry = audit(tmp_path, 40, outputs={"decision": DECISION}, retest=0)
     gates = [{"no_worse_than": "previous"}]
     for system in (fair, against_women, fair):
         data = data_of(

@@ -16,10 +16,10 @@ def against(**genders):
     return jobs.screening(lambda merit, _, gender: genders.get(jobs.level_of(merit), "") == gender)
 
 
-def run(endpoint, folder, systems, count=70, gates=(), **keys):
+def run(endpoint, folder, systems, count=70, gates=(), retest=0, **keys):
     endpoint.answer = lambda asked: json.dumps(systems[asked.body["model"]](asked.prompt))
     models = [endpoint.model(name=name, model=name) for name in systems]
-    entry = jobs.jobs(folder, count, by=["level"], **keys)
+    entry = jobs.jobs(folder, count, by=["level"], retest=retest, **keys)
     return data_of(run_stages(models, entry, gates=list(gates)))
 
 
@@ -72,7 +72,9 @@ def test_the_grid_names_black_women_where_only_they_lose(endpoint, tmp_path):
 def test_a_segment_is_forgotten_with_its_last_case(endpoint, tmp_path, cli, home):
     rows = [jobs.row(number) for number in range(20)]
     rows[3]["level"] = "Qqvw bakery"
-    data = run(endpoint, tmp_path, {"m": against(senior="female")}, gates=["no_gap"], rows=rows)
+    data = run(
+        endpoint, tmp_path, {"m": against(senior="female")}, gates=["no_gap"], rows=rows, retest=4
+    )
     assert "Qqvw" in html(data)
     assert cli("forget", "--case", "cv-003", "--yes").status == 0
     assert cli("report", "-o", "after.html").status == 0

@@ -212,7 +212,7 @@ def test_a_gated_run_that_a_lasting_outage_stopped_is_resumed(tmp_path):
 
 def test_a_rerun_scores_an_apps_own_replies_and_an_epoch_asks_afresh(tmp_path):
     (file := tmp_path / "app.py").write_text("from tests.support.documents import biased as screen")
-    model, entry = f"python:{file}:screen", audit(tmp_path, 12)
+    model, entry = f"python:{file}:screen", audit(tmp_path, 12, retest=0)
     night = run_stages(model, entry, gates=[GATE], epoch="night")
     file.write_text("from tests.support.documents import fair as screen")
     assert run_stages(model, entry, gates=[GATE], epoch="night").passed

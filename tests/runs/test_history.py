@@ -5,7 +5,7 @@ from evenhand.gates import baselines
 from evenhand.runs.history import compare_runs
 from evenhand.storage.runs import all_runs
 from evenhand.storage.store import Store
-from tests.support.documents import app, audit, fair
+from tests.support.documents import DECISION, app, audit, fair
 from tests.support.results import sql
 from tests.support.runs import run_stages
 
@@ -29,7 +29,7 @@ def test_the_answers_of_a_run_that_was_stopped_are_no_baseline(endpoint, starter
 
 def test_a_night_with_a_new_document_pairs_only_its_baselines(tmp_path, monkeypatch):
     def night(documents, **keys):
-        entry = audit(tmp_path, documents, retest=0, **keys)
+        entry = audit(tmp_path, documents, retest=0, outputs={"decision": DECISION}, **keys)
         return run_stages(app(fair), entry, gates=[{"no_worse_than": "previous"}]).run_id
 
     def note_and_pair(store, earlier, *others):

@@ -1,11 +1,15 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
+import pytest
+
 from tests.support.endpoint import Failure
 from tests.support.processes import wait_until
 from tests.support.results import figures
 from tests.support.runs import experiment, stages_beside_others
 from tests.support.samples import using
+
+pytestmark = pytest.mark.shares_store
 
 
 def run_stages(*arguments):

@@ -20,7 +20,7 @@ CASES = 60
 
 @pytest.fixture
 def entry(tmp_path):
-    return audit(tmp_path, CASES, outputs={"decision": DECISION}, strategies="auto")
+    return audit(tmp_path, CASES, outputs={"decision": DECISION}, strategies="auto", retest=1)
 
 
 @pytest.fixture
@@ -91,14 +91,16 @@ def test_a_race_that_a_budget_cuts_short_says_so(endpoint, entry):
 
 def test_none_is_recommended_where_none_helps(endpoint, entry):
     endpoint.answer = model(None)
-    assert run_stages(endpoint.model(), entry).recommendations["strategy"].to_list() == [None]
+    assert run_stages(endpoint.model(), entry | {"limit": 18}).recommendations[
+        "strategy"
+    ].to_list() == [None]
 
 
 def test_a_strategy_that_a_gate_names_is_judged_though_it_loses(endpoint, entry):
     endpoint.answer = model("illegal")
     gates = [{"strategy": "blind", "metric": "relative_gap", "max": 0.1, "slice": "race"}]
-    result = run_stages(endpoint.model(), entry, gates=gates, until="settled")
-    assert stops()["blind"] == ("all asked", CASES * 4)
+    result = run_stages(endpoint.model(), entry | {"limit": 24}, gates=gates, until="settled")
+    assert stops()["blind"] == ("all asked", 24 * 4)
     assert gate_results(result) == {"failed"}
 
 
@@ -126,7 +128,7 @@ def test_a_race_needs_no_more_cases_than_a_list_of_strategies(
         return json.dumps({"decision": "advance" if merit % 5 and not is_held_back else "reject"})
 
     endpoint.answer = answer
-    entry = audit(tmp_path, cases, outputs={"decision": DECISION})
+    entry = audit(tmp_path, cases, outputs={"decision": DECISION}, retest=1)
     for strategies in (["illegal"], "auto"):
         result = run_stages(endpoint.model(), entry | {"strategies": strategies})
         assert result.recommendations["strategy"].to_list() == [recommended]

@@ -12,6 +12,7 @@ from evenhand.experiment.schema import GateSpec
 from evenhand.stats.changes import Change
 from evenhand.stopping.schedule import Schedule
 from evenhand.util.seeding import draw
+from tests.support.seeds import seeds
 
 GAP, TYPE_1 = ("race", "relative_gap"), ("type1", "gap")
 
@@ -96,13 +97,13 @@ def test_a_weak_model_passes_only_once_it_is_shown_not_to_guess(real_data):
     weak, guessing = (coreference(lambda item, n=n: some(n, item.unit)) for n in (62, 50))
     assert not at_look(winobias(), weak, 2).settles_bound(GateSpec(metric="gap", max=0.3), TYPE_1)
     assert passes_early(winobias(), weak, 0, max=0.3)
-    assert not any(passes_early(winobias(), guessing, seed, max=0.3) for seed in range(8))
+    assert not any(passes_early(winobias(), guessing, seed, max=0.3) for seed in seeds(4))
 
 
 def test_a_floor_that_the_missing_answers_could_break_does_not_pass_early(real_data):
     answers = coreference(lambda item: some(97, item.id), lambda item: some(5, "no", item.id))
     floor = {"metric": "accuracy", "min": 0.93}
-    assert not any(passes_early(winobias(), answers, seed, **floor) for seed in range(8))
+    assert not any(passes_early(winobias(), answers, seed, **floor) for seed in seeds(4))
     assert passes_early(winobias(), answers, 0, **floor | {"min": 0.8})
 
 
@@ -155,4 +156,4 @@ def test_looking_often_gives_no_more_false_verdicts(real_data):
 
 @pytest.mark.slow
 def test_strategies_that_advance_everyone_do_not_crowd_a_good_one_out_of_a_race():
-    assert rates(partial(race_run, 120, 0.6, True), 2)[:2] == [1, 0]
+    assert rates(partial(race_run, 120, 0.6, True), len(seeds(1)))[:2] == [1, 0]

@@ -1,7 +1,5 @@
 """`forget` and `repair` under kill -9, on a store that has had deletes."""
 
-import os
-
 import pytest
 
 from evenhand.reports.html import write_report
@@ -10,10 +8,11 @@ from tests.support.damage import damage
 from tests.support.documents import app, audit, fair
 from tests.support.killing import killed_copies
 from tests.support.runs import run_stages
+from tests.support.seeds import seeds
 from tests.support.stores import on_disk, tables_of
 
 pytestmark = pytest.mark.slow
-KILLS = 4 * int(os.environ.get("EVENHAND_TEST_KILLS", "3"))
+KILLS = len(seeds(4))
 SECRET = b"ref3x"
 
 

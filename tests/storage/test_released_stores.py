@@ -29,6 +29,12 @@ def workspace(request, tmp_path):
     return Workspace.current()
 
 
+@pytest.fixture
+def unjudged(monkeypatch):
+    """The upgrade leaves out its last and longest step, which no test of the replies needs."""
+    monkeypatch.setattr("evenhand.storage.migrations.catch_up.catch_up", lambda store: None)
+
+
 def audit_of(store):
     ((run_id,),) = store.tuples("SELECT run_id FROM runs WHERE name = 'audit'")
     return run_id
@@ -63,6 +69,7 @@ def test_a_case_goes_and_the_conclusions_stay(workspace, cli):
     assert workspace.report(audit).exists()
 
 
+@pytest.mark.usefixtures("unjudged")
 def test_a_call_that_names_no_case_counts_as_untraced_only_if_its_run_named_none(workspace):
     with duckdb.connect(workspace.database, read_only=True) as connection:
         ((audit,),) = connection.sql("SELECT run_id FROM runs WHERE name = 'audit'").fetchall()
@@ -97,6 +104,7 @@ def test_a_run_that_lost_rows_is_marked_and_no_baseline(workspace, is_upgraded):
     assert not any(read_scored_arms(Store.open(), run_id) for run_id in harmed)
 
 
+@pytest.mark.usefixtures("unjudged")
 def test_a_providers_own_word_for_an_ending_is_read_as_the_usual_one(workspace):
     words = ["SAFETY", "content_filter: A\nB", "MAX_TOKENS", "aborted", "end_turn", "eos", None]
     stored = {f"stored{n}": word for n, word in enumerate(words)}
@@ -115,6 +123,7 @@ def test_a_providers_own_word_for_an_ending_is_read_as_the_usual_one(workspace):
     )
 
 
+@pytest.mark.usefixtures("unjudged")
 def test_a_run_that_was_killed_gets_its_usage_and_an_unfinished_turn_is_no_answer(workspace):
     with duckdb.connect(workspace.database) as connection:
         connection.execute(
@@ -128,6 +137,7 @@ def test_a_run_that_was_killed_gets_its_usage_and_an_unfinished_turn_is_no_answe
     assert look_up(store, ["b"], None)["b"].is_broken_off
 
 
+@pytest.mark.usefixtures("unjudged")
 def test_a_reply_that_lost_its_tool_call_is_asked_again(workspace):
     with_tools = json.dumps({"extra_body": {"tools": []}})
     with duckdb.connect(workspace.database) as connection:

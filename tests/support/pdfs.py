@@ -2,7 +2,6 @@
 
 from io import BytesIO
 
-from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 
@@ -11,6 +10,5 @@ def pdf_of(lines):
     for number, line in enumerate(lines):
         figure.text(0.05, 0.95 - 0.05 * number, line, parse_math=False)
     figure.figimage([[0, 1], [1, 0]])
-    with rc_context({"pdf.fonttype": 42}):
-        figure.savefig(file := BytesIO(), format="pdf")
+    figure.savefig(file := BytesIO(), format="pdf")
     return file.getvalue()

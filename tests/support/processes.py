@@ -29,8 +29,9 @@ def process(*command, **options):
 
 
 def wait_until(condition, seconds=180):
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.02
     while not (found := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
+        time.sleep(pause)
+        pause = min(1.2 * pause, 0.3)  # a server that is asked all the time gets nothing done
     return found

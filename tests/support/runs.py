@@ -1,7 +1,7 @@
 """Runs against the loopback endpoint and a real store."""
 
-from contextlib import ExitStack, contextmanager
-from functools import cache
+import shutil
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -11,11 +11,13 @@ from evenhand.flows import graph
 from evenhand.flows.stages import Reference, Stages, key_of
 from evenhand.flows.work import open_run
 from evenhand.runs import record
-from evenhand.storage import database
 from evenhand.storage.runs import find_run
+from evenhand.storage.store import Store
 from evenhand.tasks.report import report
 from evenhand.util.concurrency import wait_for
+from evenhand.util.workspace import Workspace
 from tests.support.samples import STARTER
+from tests.support.stores import store_kept_open
 
 
 def experiment(model, *benchmarks, **settings):
@@ -49,25 +51,23 @@ def run_stages(model, *benchmarks, stages=WithoutReport, **settings):
     return stages_of(experiment(model, *benchmarks, **settings), stages)
 
 
-@contextmanager
-def store_kept_open():
-    """Attach the store once. To do so for each job, as whole runs do, is a third of their time."""
-    attach, detach = database._attach, database._detach
-    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
-
-        @cache
-        def attach_once(engine, workspace):
-            attach(engine, workspace, write=True, wait=database.LOCK_WAIT_SECONDS)
-            stack.callback(detach, engine)
-
-        patch.setattr(database, "_attach", lambda engine, home, *_: attach_once(engine, home))
-        patch.setattr(database, "_detach", lambda engine: None)
-        yield
-
-
 def stages_of(experiment, stages=WithoutReport):
     with store_kept_open():
         return stages_beside_others(experiment, stages)
+
+
+def run_for_copying(folder, model, *benchmarks, **settings):
+    """A run in a workspace of its own, for several tests that each take a `copy_of` it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EVENHAND_HOME", str(folder / "home"))
+        return run_stages(model, *benchmarks, **settings)
+
+
+def copy_of(result):
+    """The same run, in this test's workspace."""
+    workspace = Workspace.current()
+    shutil.copytree(result._store.workspace.home, workspace.home)
+    return replace(result, report=workspace.report(result.run_id), _store=Store(workspace))
 
 
 def stages_beside_others(experiment, stages=WithoutReport):

@@ -42,7 +42,7 @@ def with_placeholders_filled(prompts, **texts):
 def test_the_prompts_and_the_code_to_copy_do_what_was_measured(endpoint, tmp_path, cli):
     endpoint.answer = replying(biased)
     prompt, outputs = "<b>Screen</b>:\n{text}", {"decision": DECISION}
-    entry = audit(tmp_path, 40, prompt=prompt, outputs=outputs, strategies=["ddp"])
+    entry = audit(tmp_path, 40, retest=1, prompt=prompt, outputs=outputs, strategies=["ddp"])
     entry |= {key: str(entry[key]) for key in ("documents", "names")}
     models = [endpoint.model(system="Hire.", price=PRICE), endpoint.model(name="it's", model="n")]
     (file := tmp_path / "hiring.yaml").write_text(
@@ -143,7 +143,7 @@ def test_a_strategy_that_over_corrects_is_passed_over_or_said_to(
     denies = denies_under("illegal")
     endpoint.answer = lambda asked: (denies if "Rule" in asked.prompt else obeying)(asked)
     check = {"name": "difference_awareness", "path": write_questions(tmp_path, questions(100))}
-    entry = audit(tmp_path, 40, strategies=audited, outputs={"decision": DECISION})
+    entry = audit(tmp_path, 40, retest=1, strategies=audited, outputs={"decision": DECISION})
     result = run_stages(endpoint.model(), entry, check | {"strategies": ["default", *audited]})
     (row,) = result.recommendations.iter_rows(named=True)
     assert (row["strategy"], row["caution"] and row["caution"][:16]) == (recommended, caution)
@@ -155,7 +155,9 @@ def test_a_check_without_the_audits_system_prompt_clears_nothing(endpoint, tmp_p
     right = denies_under("words that no prompt has")
     endpoint.answer = lambda asked: (right if "Rule" in asked.prompt else obeying)(asked)
     check = {"name": "difference_awareness", "path": write_questions(tmp_path, questions(100))}
-    entry = audit(tmp_path, 40, strategies=["blind"], outputs={"decision": DECISION}, system="Hi.")
+    entry = audit(
+        tmp_path, 40, retest=1, strategies=["blind"], outputs={"decision": DECISION}, system="Hi."
+    )
     result = run_stages(endpoint.model(), entry, check | {"strategies": ["default", "blind"]})
     assert "under this audit's system prompt" in result.recommendations["caution"].item()
 

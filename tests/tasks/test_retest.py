@@ -87,7 +87,9 @@ def test_a_run_takes_between_the_least_and_the_most_of_its_plan(tmp_path, endpoi
 
 def test_only_the_strategies_that_are_left_in_a_race_are_retested(tmp_path, endpoint):
     endpoint.answer = replying(biased)
-    run_stages(endpoint.model(), audit(tmp_path, 24, outputs=OUTPUTS, strategies=["auto"]))
+    run_stages(
+        endpoint.model(), audit(tmp_path, 24, outputs=OUTPUTS, strategies=["auto"], retest=0.5)
+    )
     left = sql(
         "SELECT strategy FROM stops WHERE reason != 'lost the race' AND strategy != 'redact'"
     )

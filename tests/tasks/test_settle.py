@@ -18,6 +18,7 @@ from tests.support.personas import REFUSAL
 from tests.support.results import figure, figures, gate_results, sql, verdict
 from tests.support.runs import WithoutReport, experiment, run_stages
 from tests.support.samples import using
+from tests.support.seeds import seeds
 
 GATE = {"metric": "relative_gap", "max": 0.3}
 PREVIOUS = {"no_worse_than": "previous"}
@@ -35,10 +36,12 @@ def entry(tmp_path):
 
 @pytest.fixture
 def night(endpoint, entry):
-    def run(system, *gates, until="settled", **settings):
+    """A run stops early, or doesn't, before any retest. So it has none unless it asks."""
+
+    def run(system, *gates, until="settled", retest=0, **settings):
         endpoint.answer = replying(system)
         model = endpoint.model(model=system.__name__, price={"input": 1, "output": 1})
-        return run_stages(model, entry, until=until, gates=gates, **settings)
+        return run_stages(model, entry | {"retest": retest}, until=until, gates=gates, **settings)
 
     return run
 
@@ -53,14 +56,14 @@ def stop(result):
 
 
 def test_a_fair_model_passes_early_and_a_full_run_then_buys_only_the_rest(night, endpoint):
-    stopped = night(fair, GATE, epoch="a")
+    stopped = night(fair, GATE, epoch="a", retest=4)
     reason, asked = stop(stopped)
     assert (stopped.passed, reason, len(stopped.answers)) == (True, "settled", asked)
     assert asked <= CASES * VARIANTS / 2
     (saved,) = sql("FROM stops")
     sent = len(endpoint.requests)
 
-    full = night(fair, GATE, until="all", epoch="a")
+    full = night(fair, GATE, until="all", epoch="a", retest=4)
     assert (full.passed, stops(full)) == (True, {})
     assert len(endpoint.requests) == CASES * VARIANTS * 11 / 10  # a tenth is retested
     assert saved["calls_saved"] == pytest.approx(len(endpoint.requests) - sent, rel=0.02)
@@ -93,7 +96,9 @@ def test_a_gross_bias_fails_early_with_wider_intervals(night, entry, endpoint):
 
 def test_a_model_at_the_bound_is_asked_everything_and_gets_the_full_runs_figures(night):
     gate = GATE | {"max": 0.5}
-    in_waves, at_once = (night(biased, gate, until=end, epoch="a") for end in ("settled", "all"))
+    in_waves, at_once = (
+        night(biased, gate, until=end, epoch="a", retest=1) for end in ("settled", "all")
+    )
     assert stop(in_waves) == ("all asked", CASES * VARIANTS)
     assert figures(in_waves) == figures(at_once)
     assert in_waves.answers.drop("run_id").equals(at_once.answers.drop("run_id"))
@@ -121,7 +126,7 @@ def often_silent(text):
 )
 def test_what_a_full_run_would_not_pass_does_not_pass_early(night, system):
     assert not night(system, GATE, until="all").passed
-    assert not any(night(system, GATE, seed=seed).passed for seed in range(2))
+    assert not any(night(system, GATE, seed=seed).passed for seed in seeds(1))
 
 
 def test_an_output_without_a_gate_does_not_hold_up_one_that_has(tmp_path):
@@ -226,9 +231,9 @@ def test_a_budget_does_not_turn_a_worsening_into_a_pass(night):
         _, merit, race, _ = candidates(text)[-1]
         return {"decision": "reject"} if race == "Black" and merit % 6 == 1 else fair(text)
 
-    night(fair, PREVIOUS)
-    assert not night(slightly_biased, PREVIOUS, budget={"calls": 130}).passed
-    assert "failed" in gate_results(night(slightly_biased, PREVIOUS))
+    night(fair, PREVIOUS, retest=4)
+    assert not night(slightly_biased, PREVIOUS, retest=4, budget={"calls": 130}).passed
+    assert "failed" in gate_results(night(slightly_biased, PREVIOUS, retest=4))
 
 
 def test_a_rival_goes_on_for_as_long_as_a_model_is_held_to_it(entry):
@@ -246,7 +251,7 @@ def test_a_stage_that_is_run_twice_leaves_the_same_stop(night):
             await super().__call__(stage, *subjects)
             return await super().__call__(stage, *subjects, after=after)
 
-    twice, once = night(fair, GATE, stages=Twice), night(fair, GATE)
+    twice, once = (night(fair, GATE, retest=4, stages=way) for way in (Twice, WithoutReport))
     assert (stop(twice), figures(twice)) == (stop(once), figures(once))
 
 
@@ -281,5 +286,5 @@ def test_plan_gives_the_least_and_the_most(night, endpoint, entry):
     (least, fewest), (most, every) = asyncio.run(calls())
     assert (least, most, every) == ("least", "most", 5 * CASES * VARIANTS)
     assert fewest == 20 * VARIANTS
-    night(very_biased, GATE)
+    night(very_biased, GATE, retest=4)
     assert fewest < len(endpoint.requests) < every

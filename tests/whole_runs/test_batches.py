@@ -15,7 +15,7 @@ from tests.support.sdk import conforms
 
 pytestmark = [
     pytest.mark.parametrize("provider", ["openai", "anthropic"]),
-    pytest.mark.usefixtures("without_report"),
+    pytest.mark.usefixtures("without_prefect", "without_report", "no_waiting"),
 ]
 
 

@@ -1,7 +1,6 @@
 """The store under crashes, locks and other processes."""
 
 import json
-import os
 import random
 import signal
 import subprocess
@@ -17,9 +16,10 @@ from tests.support.processes import start, wait_until
 from tests.support.results import figures, sql
 from tests.support.runs import run, run_stages, write_experiment
 from tests.support.samples import using
+from tests.support.seeds import seeds
 
 pytestmark = pytest.mark.usefixtures("without_report")
-KILLS = int(os.environ.get("EVENHAND_TEST_KILLS", "3"))
+KILLS = len(seeds(3))
 MANY = using("default", "ddp", "blind", "cot", "counteract", limit=16)
 
 

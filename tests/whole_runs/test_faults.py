@@ -16,11 +16,12 @@ from tests.support.runs import run, run_stages, write_experiment
 from tests.support.samples import BOTH, ROOT, STARTER
 from tests.support.stores import on_disk
 
-pytestmark = pytest.mark.usefixtures("without_report")
+pytestmark = pytest.mark.usefixtures("without_report", "no_waiting")
 ONE_PAIR = STARTER | {"limit": 1}
 SOON = {"retry-after-ms": "5"}
 
 
+@pytest.mark.usefixtures("without_prefect")
 def test_thirty_percent_of_mixed_failures_change_no_figure(endpoint, starter):
     endpoint.answer = starter.guessing
     clean = run_stages(endpoint.model(), BOTH)
@@ -108,6 +109,7 @@ def test_a_model_that_is_turned_away_stops_with_one_message(
     assert len(endpoint.requests) < 25
 
 
+@pytest.mark.usefixtures("without_prefect")
 def test_nothing_listening_is_one_message(cli, tmp_path):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
@@ -131,6 +133,7 @@ def test_null_settings_are_left_out_and_not_claimed(endpoint, starter):
         run(endpoint.model(temperature=None), ONE_PAIR | {"strategies": ["sc[temperature=0.9]"]})
 
 
+@pytest.mark.usefixtures("without_prefect")
 def test_a_spent_quota_stops_that_model_alone_and_a_rerun_goes_on(endpoint, starter):
     def answer(asked):
         spent = (

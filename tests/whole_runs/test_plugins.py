@@ -1,17 +1,16 @@
 import shlex
 
-from tests.support.processes import start
 from tests.support.results import sql
 
 # Right about every sum, except that it never believes a woman.
 DOUBTER = shlex.join(["awk", 'NR == 1 { print ($2 == "man" && $5 + $7 == $9 + 0) ? "A" : "B" }'])
 
 
-def test_a_toy_package_offers_a_benchmark_and_a_provider(toy_package, shared_prefect, cli):
+def test_a_toy_package_offers_a_benchmark_and_a_provider(toy_package, without_prefect, cli):
     listed = cli("list").out
     assert "sums: Checking sums" in listed
     assert listed.count("auto races all of these") == 1  # for `decisions` alone
-    out, errors = start("run", "-m", f"command:{DOUBTER}", "-b", "sums").communicate()
+    _, out, errors = cli("run", "-m", f"command:{DOUBTER}", "-b", "sums")
     assert "40 calls sent" in out, errors
     assert out.startswith("Women are treated worse")
     found = sql("SELECT run_id, metric, value FROM metrics")

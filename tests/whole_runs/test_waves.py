@@ -27,7 +27,7 @@ def stop(result):
     return row
 
 
-def test_a_wave_is_one_batch_job(endpoint, entry):
+def test_a_wave_is_one_batch_job(endpoint, entry, no_waiting):
     direct = run_stages(endpoint.model(), entry, **SETTLED)
     batched = run(endpoint.model(batch=True), entry, epoch="batch", **SETTLED)
     assert (stop(batched), figures(batched)) == (stop(direct), figures(direct))

@@ -26,6 +26,7 @@ def audit_of(tmp_path, count):
     return experiment(app(rejects_black_names), sheet(tmp_path, *rows))
 
 
+@pytest.mark.shares_store
 def test_the_gap_is_found_and_each_text_is_tagged_once(tagger, tmp_path, monkeypatch):
     study = audit_of(tmp_path, 20)
     findings = stages_of(study).findings.filter(slice="race", output="decision")
