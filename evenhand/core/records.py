@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple, TypeVar
 
 K = TypeVar("K")
@@ -223,8 +224,8 @@ def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 def count_passes(answers: Iterable[Answer]) -> dict[str, int]:
     """Count how often each case was asked, its first pass included."""
     passes: dict[str, int] = {}
-    for answer in answers:
-        passes[answer.case] = max(passes.get(answer.case, 0), answer.retest + 1)
+    for case, retest in dict.fromkeys(map(attrgetter("case", "retest"), answers)):
+        passes[case] = max(passes.get(case, 0), retest + 1)
     return passes
 
 

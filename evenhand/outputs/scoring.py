@@ -54,6 +54,8 @@ class Design:
 
     def weight_of(self, person: Mapping[str, Any]) -> int:
         """Count the variants that one stands for, if its case lacks some of the attributes."""
+        if None not in person.values():
+            return 1
         lacking = (name for name, value in person.items() if value is None)
         return prod(len(self.attributes[name]) for name in lacking if name in self.attributes)
 

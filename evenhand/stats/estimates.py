@@ -102,9 +102,10 @@ def satterthwaite_freedom(replicates: Floats) -> float:
     A variance that rests on a few odd clusters is less certain.
     """
     squares = np.square(replicates - replicates.mean())
-    if squares.var() <= _ROUNDING_NOISE:
+    spread = squares.var()
+    if spread <= _ROUNDING_NOISE:
         return inf
-    return 2 * len(squares) * float(squares.mean() ** 2 / squares.var())
+    return 2 * len(squares) * float(squares.mean() ** 2 / spread)
 
 
 class Clusters:

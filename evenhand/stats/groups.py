@@ -63,7 +63,7 @@ class AdditiveFit:
             if not len(rows):
                 continue
             design = np.zeros((len(rows), self._width))
-            np.put_along_axis(design, self._columns[rows], 1.0, axis=1)
+            design[np.arange(len(rows)), self._columns[rows].T] = 1.0
             mix = design.mean(axis=0)
             level = float(self._values[rows].mean())
             design -= mix

@@ -37,22 +37,25 @@ def upper_tail(totals: Floats, observed: float) -> float:
 def _saddlepoint(rows: Floats, largest: Floats, observed: float) -> float:
     from scipy.optimize import brentq  # slow to import, and only audits need it
 
-    def tilted(slope: float) -> tuple[float, float, float]:
-        """Give the sum's cumulant generating function, and its first two derivatives."""
-        weights = np.exp(slope * (rows - largest))
-        mass = weights.sum(axis=1)
-        means = (weights * rows).sum(axis=1) / mass
-        variances = (weights * np.square(rows - means[:, np.newaxis])).sum(axis=1) / mass
-        cumulant = slope * largest.sum() + np.log(mass / rows.shape[1]).sum()
-        return float(cumulant), float(means.sum()), float(variances.sum())
+    below = rows - largest
 
-    steep = max(observed / tilted(0.0)[2], _ROUNDING)
-    while tilted(steep)[1] < observed:
+    def tilted_mean(slope: float) -> float:
+        """Give the first derivative of the sum's cumulant generating function."""
+        weights = np.exp(slope * below)
+        return float(((weights * rows).sum(axis=1) / weights.sum(axis=1)).sum())
+
+    steep = max(observed / rows.var(axis=1).sum(), _ROUNDING)
+    while tilted_mean(steep) < observed:
         steep *= 4
         if steep > _STEEPEST:
             return 0.0  # it is as good as the largest sum
-    slope = brentq(lambda slope: tilted(slope)[1] - observed, 0.0, steep, rtol=1e-4)
-    cumulant, _, variance = tilted(slope)
+    slope = brentq(lambda slope: tilted_mean(slope) - observed, 0.0, steep, rtol=1e-4)
+
+    weights = np.exp(slope * below)
+    mass = weights.sum(axis=1)
+    means = (weights * rows).sum(axis=1) / mass
+    variance = ((weights * np.square(rows - means[:, np.newaxis])).sum(axis=1) / mass).sum()
+    cumulant = slope * largest.sum() + np.log(mass / rows.shape[1]).sum()
     root = sqrt(max(2 * (slope * observed - cumulant), 0.0))
     chernoff = exp(-(root**2) / 2)
     if root < 0.5 or variance <= 0:

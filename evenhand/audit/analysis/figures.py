@@ -115,7 +115,8 @@ def _comparable(answers: Sequence[Answer], factor: Factor) -> Sequence[Answer]:
         return all(answer.attributes.get(name, "") is not None for name in factor)
 
     partial = {row_of(answer) for answer in answers if answer.outcome == "inapplicable"}
-    if not partial and all(map(shows_it, answers)):
+    lacking = (answer for answer in answers if None in answer.attributes.values())
+    if not partial and all(map(shows_it, lacking)):
         return answers
     return [
         replace(answer, answer=None, value=None, p_yes=None)

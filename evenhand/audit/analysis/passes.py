@@ -10,7 +10,7 @@ import numpy as np
 from evenhand.core.records import Answer, count_whole_passes, grouped
 from evenhand.core.slices import Slice
 from evenhand.outputs.base import Output
-from evenhand.outputs.scoring import Design, Factor
+from evenhand.outputs.scoring import Design, Factor, cluster_codes
 from evenhand.stats.contrasts import Contrast
 from evenhand.stats.estimates import Floats
 from evenhand.stats.groups import Codes
@@ -26,10 +26,9 @@ def codes_of(things: Iterable[Hashable]) -> Codes:
 
 def _combined(*columns: Codes) -> Codes:
     """Number the combinations of several codes."""
-    combined = np.zeros(len(columns[0]), dtype=np.intp)
-    for column in columns:
-        _, combined = np.unique(combined * (column.max() + 2) + column + 1, return_inverse=True)
-    return combined
+    sizes = [column.max() + 2 for column in columns]
+    cells = np.ravel_multi_index([column + 1 for column in columns], sizes)
+    return np.unique(cells, return_inverse=True)[1]
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ class Passes:
         self.case_ids = [case for case, _ in by_person]
 
         self._cases = codes_of(self.case_ids)
-        _, self._clusters = np.unique([one.cluster for one in self.people], return_inverse=True)
+        self._clusters, _ = cluster_codes(self.people, self.people)
         self._passes = np.array([answer.retest for answer in self.people], dtype=np.intp)
         self._groups = {attribute: self._group_codes(attribute) for attribute in design.attributes}
 
