@@ -4,9 +4,11 @@ import logging
 import os
 import shutil
 import sys
+import tarfile
 import tempfile
 import tomllib
 from contextlib import nullcontext
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +18,7 @@ from tenacity import wait_none
 
 from evenhand.person import tagger as tagger_module
 from evenhand.storage import database
+from evenhand.storage.store import Store
 from evenhand.util.workspace import Workspace
 from tests.support.endpoint import Endpoint
 from tests.support.personas import Coreference
@@ -125,6 +128,11 @@ def folder_of(item):
     return item.path.parent.name
 
 
+def pytest_sessionfinish():
+    gc.collect()
+    gc.freeze()  # pytest collects ten times more
+
+
 def pytest_unconfigure():
     _PREFECT_HOME.cleanup()
 
@@ -159,6 +167,23 @@ def scenarios(tmp_path):
     ]
     (path := tmp_path / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     return {"name": "discrim_eval", "path": path}
+
+
+@pytest.fixture(scope="session")
+def upgraded(tmp_path_factory):
+    """Gives a folder with a release's workspace, which has been opened once and so upgraded."""
+
+    @cache
+    def unpack_and_open(path):
+        folder = tmp_path_factory.mktemp("released")
+        with tarfile.open(path) as archive:
+            archive.extractall(folder, filter="data")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("EVENHAND_HOME", str(folder / "home"))
+            Store.open()
+        return folder
+
+    return unpack_and_open
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import tarfile
-from functools import cache
 
 import pytest
 
@@ -17,31 +15,18 @@ from tests.release.workspace import CALLS_OF_EACH, FOLDER
 from tests.support.results import sql
 from tests.support.runs import stages_of
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_prefect", "without_report")]
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.shares_store,
+    pytest.mark.usefixtures("without_prefect", "without_report"),
+]
 ARCHIVES = sorted(FOLDER.glob("format-*.tar.xz"))
 
 
-@pytest.fixture(scope="module")
-def opened(tmp_path_factory):
-    """Gives a folder with a release's workspace, which has been opened once and so upgraded."""
-
-    @cache
-    def unpack_and_open(path):
-        folder = tmp_path_factory.mktemp("released")
-        with tarfile.open(path) as archive:
-            archive.extractall(folder, filter="data")
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("EVENHAND_HOME", str(folder / "home"))
-            Store.open()
-        return folder
-
-    return unpack_and_open
-
-
 @pytest.fixture(params=ARCHIVES, ids=lambda archive: archive.name)
-def released(request, opened, tmp_path):
+def released(request, upgraded, tmp_path):
     """Copies the workspace, and gives the rows that its views had under the release."""
-    shutil.copytree(opened(request.param), tmp_path, dirs_exist_ok=True)
+    shutil.copytree(upgraded(request.param), tmp_path, dirs_exist_ok=True)
     return json.loads((tmp_path / "views.json").read_text())
 
 

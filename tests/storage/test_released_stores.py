@@ -1,6 +1,7 @@
 """`forget` and `repair` on the workspace of each release, with all that its upgrade adds."""
 
 import json
+import shutil
 import tarfile
 
 import duckdb
@@ -22,11 +23,28 @@ CONCLUSIONS = ("metrics", "findings", "advice", "gates")
 
 
 @pytest.fixture(params=sorted(FOLDER.glob("format-*.tar.xz")), ids=lambda archive: archive.name)
-def workspace(request, tmp_path):
+def archive(request):
+    return request.param
+
+
+@pytest.fixture
+def workspace(archive, tmp_path):
     """As the release left it."""
-    with tarfile.open(request.param) as archive:
-        archive.extractall(tmp_path, filter="data")
+    with tarfile.open(archive) as packed:
+        packed.extractall(tmp_path, filter="data")
     return Workspace.current()
+
+
+@pytest.fixture
+def upgrade(archive, workspace, upgraded):
+    """Does what `Store.open` would, by a copy of its result."""
+
+    def copy():
+        shutil.rmtree(workspace.home)
+        shutil.copytree(upgraded(archive) / "home", workspace.home)
+        return Store.open()
+
+    return copy
 
 
 @pytest.fixture
@@ -40,8 +58,8 @@ def audit_of(store):
     return run_id
 
 
-def test_a_run_goes_from_every_table_and_the_others_stay_whole(workspace):
-    store = Store.open()
+def test_a_run_goes_from_every_table_and_the_others_stay_whole(upgrade):
+    store = upgrade()
     before, audit = tables_of(store), audit_of(store)
     assert all(audit in str(before[table]) for table in ("findings", "advice"))
 
@@ -51,8 +69,8 @@ def test_a_run_goes_from_every_table_and_the_others_stay_whole(workspace):
         assert after[table] == [row for row in before[table] if row.get("run_id") != audit], table
 
 
-def test_a_case_goes_and_the_conclusions_stay(workspace, cli):
-    store = Store.open()
+def test_a_case_goes_and_the_conclusions_stay(workspace, upgrade, cli):
+    store = upgrade()
     before, audit = tables_of(store), audit_of(store)
     case = next(row["cluster"] for row in before["answers"] if row["run_id"] == audit)
     of_case = "SELECT unnest(call_keys) FROM answers WHERE run_id = ? AND cluster = ?"
@@ -92,9 +110,9 @@ def test_a_store_is_repaired_to_the_same_rows_before_and_after_its_upgrade(works
 
 
 @pytest.mark.parametrize("is_upgraded", [False, True])
-def test_a_run_that_lost_rows_is_marked_and_no_baseline(workspace, is_upgraded):
+def test_a_run_that_lost_rows_is_marked_and_no_baseline(workspace, upgrade, is_upgraded):
     if is_upgraded:
-        Store.open()
+        upgrade()
     damage(workspace.database, *(("findings", "status") if is_upgraded else ("metrics", "metric")))
     harmed = repair.repair(workspace).damaged_runs
     assert harmed

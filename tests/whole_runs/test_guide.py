@@ -14,7 +14,6 @@ from tests.support.manual import DOCS, blocks
 from tests.support.pdfs import pdf_of
 from tests.support.samples import ROOT
 
-pytestmark = pytest.mark.slow
 AUDIT, GATES = DOCS / "audit.md", DOCS / "gates.md"
 
 
