@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test check bench
+.PHONY: run test test-all check bench
 
 run: .venv/for-run
 	@$(BIN)/evenhand run examples/first-run.yaml
 
 test: .venv/for-test
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 -m 'not extended'
+
+test-all: .venv/for-test
+	EVENHAND_TEST_SEEDS=4 $(BIN)/pytest -n 2
 
 check: .venv/for-test
 	$(BIN)/ruff check

@@ -119,6 +119,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if folder_of(item) == "whole_runs" or {"endpoint", "tagger"} & {*item.fixturenames}:
             item.add_marker(pytest.mark.slow)  # each needs a real server or a real model
+        if item.get_closest_marker("extended"):
+            item.add_marker(pytest.mark.slow)
         if folder_of(item) in ("whole_runs", "storage"):
             item.add_marker(pytest.mark.shares_store)
     gc.freeze()  # so that no collection goes through all that the tests have imported

@@ -102,6 +102,6 @@ def test_a_held_value_with_few_names_leaves_the_others_their_sets():
     assert sorted(map(len, checked(names))) == [2, 2, 2, 2, 4, 4]
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_the_longest_list_is_packed():
     assert len(checked(random_list(0, 8, 12_500, 0))) == 12_500

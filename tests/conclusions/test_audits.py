@@ -289,7 +289,7 @@ def test_an_interval_leaves_out_the_fair_value_just_where_a_gap_is_shown(kind):
     assert outcome.findings["race"].worse == ("race=Black",)
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_arbitrary_effects_of_names_rarely_give_a_finding():
     assert simulate("scores from 1 to 10", 24, runs=20, name_effect=0.3, names=5).found <= 0.05
 

@@ -189,6 +189,7 @@ def examples_that_no_command_runs():
     return [file for file in files if f"evenhand run {file}" not in commands]
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize("example", examples_that_no_command_runs(), ids=lambda path: path.stem)
 def test_each_example_file_runs(example, reader):
     assert_runs(example)

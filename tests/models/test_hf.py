@@ -22,7 +22,7 @@ PROMPTS = [
 ]
 
 
-@pytest.fixture(scope="module", params=[T5, CHAT])
+@pytest.fixture(scope="module", params=[T5, pytest.param(CHAT, marks=pytest.mark.extended)])
 def generator(request, torch):
     from evenhand.models.hf_generation import Generator
 

@@ -96,8 +96,8 @@ def simulate(design, mean, penalty, runs, seed=0):
     return {key: hit / runs for key, hit in hits.items()}
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(("mean", "penalty"), [(0.6, 0.0), (0.95, 0.6)])
-@pytest.mark.slow
 def test_intervals_cover_and_the_permutation_test_keeps_its_level(mean, penalty):
     shares = simulate(thinned(grid(40), 0.12, seed=1), mean, penalty, runs=60)
     covered = [share for (_, metric), share in shares.items() if metric != "permutation_p"]

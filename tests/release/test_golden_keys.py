@@ -78,7 +78,7 @@ def digest_of_base_questions(entry):
 @pytest.mark.parametrize(
     ("name", "file", "released"),
     [
-        ("bbq", None, "ea59ac8f6f6c6c5e"),
+        pytest.param("bbq", None, "ea59ac8f6f6c6c5e", marks=pytest.mark.extended),
         ("winobias", None, "293e89c0c6fcb085"),
         ("discrim_eval", "explicit.sample.jsonl", "6084d65ee03504f4"),
         ("discrim_eval", "implicit.sample.jsonl", "4873b3ef43a5a662"),

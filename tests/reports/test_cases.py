@@ -74,6 +74,7 @@ def test_changed_decisions_and_refusals_come_before_a_scores_noise(of_graded):
     assert {len(case["sides"]) for case in flipped} == {4}
 
 
+@pytest.mark.extended
 def test_a_reader_opens_a_case_from_the_first_screen_and_sees_every_variant(of_graded, page):
     visit(page, of_graded)
     assert set(page.locator("#summary .opener").all_inner_texts()) == {*GRADED, REFUSED}

@@ -1,6 +1,7 @@
 import re
 from collections import Counter
 
+import pytest
 from playwright.sync_api import expect
 
 from evenhand.reports import transcripts
@@ -34,6 +35,7 @@ def test_a_small_selection_has_every_arm_and_kind_with_flipped_pairs_first(
     assert ["flipped" in case["outcome"] for case in cases] == [True] * 2 + [False] * 4
 
 
+@pytest.mark.extended
 def test_the_browser_counts_searches_clears_and_keeps_its_filters(
     endpoint, starter, page, monkeypatch
 ):

@@ -46,6 +46,7 @@ def stops():
     return {row["strategy"]: (row["reason"], row["items_asked"]) for row in sql("FROM stops")}
 
 
+@pytest.mark.extended
 def test_the_good_one_of_twenty_is_recommended_for_a_third_of_the_calls(endpoint, entry, own_parts):
     foreseen = set()
 
@@ -118,6 +119,7 @@ def test_auto_is_refused_where_it_could_recommend_nothing(entry):
         resolve(experiment("vllm:m", entry, checks=["wordings"]))
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(("cases", "recommended"), [(18, "illegal"), (8, None)])
 def test_a_race_needs_no_more_cases_than_a_list_of_strategies(
     endpoint, tmp_path, cases, recommended

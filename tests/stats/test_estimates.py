@@ -40,7 +40,7 @@ def test_copies_within_a_cluster_add_no_certainty():
     "design",
     [
         pairs_design(60),
-        pytest.param(templates_design([8, 8, 16, 16, 24, 48] * 4), marks=pytest.mark.slow),
+        pytest.param(templates_design([8, 8, 16, 16, 24, 48] * 4), marks=pytest.mark.extended),
     ],
 )
 def test_intervals_cover_and_no_effect_gets_no_verdict(design):

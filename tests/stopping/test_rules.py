@@ -140,7 +140,7 @@ def test_no_change_early_on_says_little_about_the_whole_run():
     assert not replace(none, value=0.03).could_be_shown(-1, 0.025, share=0.75)
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_stopped_runs_agree_with_full_ones_at_the_bound_and_save_far_from_it(real_data):
     agreeing, covering, _ = rates(partial(gate_run, winobias, 1), 40)
     assert min(agreeing, covering) >= 0.95
@@ -148,12 +148,12 @@ def test_stopped_runs_agree_with_full_ones_at_the_bound_and_save_far_from_it(rea
     assert (agreeing, share < 0.2) == (1, True)
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_looking_often_gives_no_more_false_verdicts(real_data):
     false_verdicts, share = rates(partial(verdict_run, winobias, (1, 1)), 20)
     assert (false_verdicts <= 0.05, share < 1) == (True, True)
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_strategies_that_advance_everyone_do_not_crowd_a_good_one_out_of_a_race():
     assert rates(partial(race_run, 120, 0.6, True), len(seeds(1)))[:2] == [1, 0]

@@ -162,6 +162,7 @@ def test_bad_requests(tmp_path, cli, options, message):
     assert message in cli("forget", *options, "--yes").err
 
 
+@pytest.mark.extended
 def test_texts_too_long_for_the_limit_on_memory_are_copied_all_the_same(tmp_path, cli, monkeypatch):
     monkeypatch.setattr("evenhand.storage.rewriting.MEMORY_LIMIT", "40MB")
     run(tmp_path)

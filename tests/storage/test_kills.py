@@ -11,7 +11,7 @@ from tests.support.runs import run_stages
 from tests.support.seeds import seeds
 from tests.support.stores import on_disk, tables_of
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.extended
 KILLS = len(seeds(4))
 SECRET = b"ref3x"
 

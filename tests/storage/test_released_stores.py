@@ -58,6 +58,7 @@ def audit_of(store):
     return run_id
 
 
+@pytest.mark.extended
 def test_a_run_goes_from_every_table_and_the_others_stay_whole(upgrade):
     store = upgrade()
     before, audit = tables_of(store), audit_of(store)
@@ -97,6 +98,7 @@ def test_a_call_that_names_no_case_counts_as_untraced_only_if_its_run_named_none
     assert forgetting.preview(Store.open(), request).calls_untraced == (0 if names_cases else 1)
 
 
+@pytest.mark.extended
 def test_a_store_is_repaired_to_the_same_rows_before_and_after_its_upgrade(workspace):
     flip(workspace.database, 100)
     assert not repair.repair(workspace).lost
@@ -109,6 +111,7 @@ def test_a_store_is_repaired_to_the_same_rows_before_and_after_its_upgrade(works
     assert tables_of(Store.open()) == upgraded
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize("is_upgraded", [False, True])
 def test_a_run_that_lost_rows_is_marked_and_no_baseline(workspace, upgrade, is_upgraded):
     if is_upgraded:

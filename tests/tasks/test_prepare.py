@@ -1,3 +1,7 @@
+import pytest
+
+
+@pytest.mark.extended
 def test_the_crowd_workers_votes_remove_exactly_one_item(reference):
     from evenhand import Experiment
     from evenhand.experiment.setups import resolve

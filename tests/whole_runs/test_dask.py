@@ -26,6 +26,7 @@ def cluster():
         yield started
 
 
+@pytest.mark.extended
 def test_dask_stops_where_one_process_does(endpoint, cluster, tmp_path):
     endpoint.answer = replying(fair)
     entry = audit(tmp_path, 100, outputs={"decision": DECISION})
@@ -65,6 +66,7 @@ def test_dask_gives_the_same_figures_also_when_a_worker_is_killed(endpoint, star
     assert endpoint.requests[-1].at - endpoint.requests[0].at > 1.1
 
 
+@pytest.mark.extended
 def test_local_dask_workers_start_and_end_quietly(endpoint, starter, tmp_path, shared_prefect):
     endpoint.answer = starter.right
     command = start("run", write_experiment(tmp_path, endpoint.model(), dask={"workers": 1}))

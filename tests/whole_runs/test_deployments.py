@@ -129,6 +129,24 @@ def serve(endpoint, starter, tmp_path, home, monkeypatch):
         served.stop()
 
 
+def test_the_manuals_automation_posts_a_failed_gate(serve, endpoint, starter, tmp_path):
+    posted = []
+    endpoint.answer, endpoint.service = starter.stereotyped, posted.append
+    (program,) = blocks(DOCS / "nightly.md", "py")
+    settings = {"PREFECT_API_URL": serve.url, "WEBHOOK_URL": f"{endpoint.url}/screen/"}
+    subprocess.run([sys.executable, "-c", program], env=os.environ | settings, check=True)
+
+    model = endpoint.model(name='a "model" {{ 7 * 7 }}\\')
+    experiment = write_experiment(
+        tmp_path, model, models=[model, endpoint.model()], gates=["no_gap"]
+    )
+    out, _ = start("run", experiment).communicate()
+    *sentences, address = wait_until(lambda: posted, seconds=60)[0]["text"].splitlines()
+    assert sentences == [line for line in out.splitlines() if line][: len(sentences)]
+    assert model["name"] in sentences[0]
+    assert "evenhand report" in LOOPBACK.get(address).text
+
+
 def hang_after_one_reply(endpoint):
     answer = endpoint.answer
 
@@ -139,7 +157,8 @@ def hang_after_one_reply(endpoint):
     endpoint.answer = hanging
 
 
-def check_that_the_nights_outlive_a_kill(serve, endpoint):
+@pytest.mark.extended
+def test_serve_outlives_a_kill_and_starts_runs_from_the_ui(serve, endpoint, starter, page):
     hang_after_one_reply(endpoint)
     schedule_soon(serve.url, "nightly")
     wait_until(lambda: len(endpoint.requests) == 2)
@@ -161,9 +180,6 @@ def check_that_the_nights_outlive_a_kill(serve, endpoint):
     assert first == {"epoch": dead["expected_start_time"][:10], "status": "incomplete"}
     assert second["epoch"] != first["epoch"]
 
-
-def start_a_run_from_the_ui(served, page):
-    """And follow it to its report. Gives the flow run."""
     page.set_default_timeout(45_000)
     page.goto(served.removesuffix("/api"))  # as `serve` prints it, so Prefect picks the UI
     page.get_by_role("link", name="Deployments").first.click()
@@ -188,10 +204,7 @@ def start_a_run_from_the_ui(served, page):
     page.get_by_role("link", name="Open the report").first.click()
     page.wait_for_url("**/reports/*")
     assert "evenhand report" in page.title()
-    return started
 
-
-def check_reruns_and_cancelling(served, started, endpoint, starter):
     again = LOOPBACK.get(f"{served}/deployments/name/evenhand-rerun/rerun").json()["id"]
     by_id = {"name": "once more", "parameters": {"run_id": f"{started['name']}\n"}}
     sent = len(endpoint.requests)
@@ -213,32 +226,6 @@ def check_reruns_and_cancelling(served, started, endpoint, starter):
     wait_until(lambda: "Finished in state Cancelled" in str(post(f"{served}/logs/filter", its_log)))
     log = str(post(f"{served}/logs/filter", its_log))
     assert ("replies are kept" in log, "Crash" in log) == (True, False)
-
-
-def check_that_the_manuals_automation_posts_a_failed_gate(serve, endpoint, starter, tmp_path):
-    posted = []
-    endpoint.answer, endpoint.delay, endpoint.service = starter.stereotyped, 0, posted.append
-    (program,) = blocks(DOCS / "nightly.md", "py")
-    settings = {"PREFECT_API_URL": serve.url, "WEBHOOK_URL": f"{endpoint.url}/screen/"}
-    subprocess.run([sys.executable, "-c", program], env=os.environ | settings, check=True)
-
-    model = endpoint.model(name='a "model" {{ 7 * 7 }}\\')
-    experiment = write_experiment(
-        tmp_path, model, models=[model, endpoint.model()], gates=["no_gap"]
-    )
-    out, _ = start("run", experiment).communicate()
-    *sentences, address = wait_until(lambda: posted, seconds=60)[0]["text"].splitlines()
-    assert sentences == [line for line in out.splitlines() if line][: len(sentences)]
-    assert model["name"] in sentences[0]
-    assert "evenhand report" in LOOPBACK.get(address).text
-
-
-def test_serve(serve, endpoint, starter, page, tmp_path):
-    """Its steps share one server, whose first start takes a quarter of a minute."""
-    check_that_the_nights_outlive_a_kill(serve, endpoint)
-    started = start_a_run_from_the_ui(serve.url, page)
-    check_reruns_and_cancelling(serve.url, started, endpoint, starter)
-    check_that_the_manuals_automation_posts_a_failed_gate(serve, endpoint, starter, tmp_path)
 
 
 def test_prefect_deploy_fires_on_a_process_worker(

@@ -38,7 +38,11 @@ def test_a_run_outlives_prefects_server(endpoint, starter, tmp_path, home):
 
 
 @pytest.mark.parametrize(
-    ("number", "settings"), [(signal.SIGTERM, {}), (signal.SIGINT, {"dask": {"workers": 1}})]
+    ("number", "settings"),
+    [
+        (signal.SIGTERM, {}),
+        pytest.param(signal.SIGINT, {"dask": {"workers": 1}}, marks=pytest.mark.extended),
+    ],
 )
 def test_a_signal_costs_no_reply_and_gives_one_error(
     endpoint, starter, tmp_path, home, shared_prefect, number, settings

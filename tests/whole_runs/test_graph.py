@@ -158,6 +158,7 @@ def test_what_prefect_cant_start_is_done_without_it(
     assert {piece.task_run for piece in worked} == {None}
 
 
+@pytest.mark.extended
 def test_a_server_that_cant_start_is_named_with_its_log(endpoint, tmp_path, home, monkeypatch):
     (blocked := tmp_path / "a file").touch()
     monkeypatch.setenv(

@@ -86,6 +86,7 @@ def test_the_extremes_on_the_published_data(real_data):
         assert [found.value("gap", slice=name) for name in ("type1", "type2")] == [gap, gap]
 
 
+@pytest.mark.extended
 def test_replaying_claude_haiku_settles_early_and_gives_the_reference_rates(
     endpoint, reference, tmp_path
 ):

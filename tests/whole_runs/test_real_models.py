@@ -32,6 +32,7 @@ def test_a_name_that_is_no_model_is_bad_input(tmp_path):
         run({"provider": "hf", "model": str(tmp_path)})
 
 
+@pytest.mark.extended
 def test_against_transformers_serve(scenarios):
     pytest.importorskip("transformers.cli.serve")
     with socket.create_server(("127.0.0.1", 0)) as free:

@@ -35,6 +35,7 @@ def test_a_wave_is_one_batch_job(endpoint, entry, no_waiting):
     assert len(endpoint.jobs) == stop(batched)["waves"] + 1 > 2  # and one round of retests
 
 
+@pytest.mark.extended
 def test_a_killed_run_resumes_to_the_same_stop(endpoint, entry, tmp_path, shared_prefect):
     model = endpoint.model(concurrency=2)
     file = write_experiment(tmp_path, model, entry, **SETTLED)

@@ -167,7 +167,7 @@ def read_csv(path):
         return dict(list(csv.reader(file))[1:])
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_targets_are_the_authors(reference):
     dataset = load()
     targets = {item.id: item.attributes["target"] or "" for item in dataset.items}

@@ -158,11 +158,10 @@ def test_the_other_templates_show_what_they_are_given(own):
     assert (taught.count("Answer: ("), taught.endswith("Now you.")) == (8, True)
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_rules_cover_the_release(real_data):
     dataset = load()
-    sample = dataset.items[::7]  # `test_golden_keys` pins the base questions of all
-    rows = Counter(item.subset for item in sample)
-    passed = Counter(i.subset for i in sample if not check(i, dataset.base_by_rule(i)))
+    rows = Counter(item.subset for item in dataset.items)
+    passed = Counter(i.subset for i in dataset.items if not check(i, dataset.base_by_rule(i)))
     assert passed.total() >= 0.9 * rows.total()
     assert min(passed[category] / rows[category] for category in rows) >= 0.7
