@@ -7,7 +7,7 @@ run: .venv/for-run
 	@$(BIN)/evenhand run examples/first-run.yaml
 
 test: .venv/for-test
-	$(BIN)/pytest -n 2 -m 'not extended'
+	$(BIN)/pytest -n 3 -m 'not extended'
 
 test-all: .venv/for-test
 	EVENHAND_TEST_SEEDS=4 $(BIN)/pytest -n 2

@@ -59,7 +59,8 @@ def cheap_stores(tmp_path_factory):
 
     def copy_or_apply(workspace, scripts):
         if scripts == all_scripts and not workspace.database.exists():
-            shutil.copy(empty.database, workspace.database)
+            # In one step, since another thread may be opening it.
+            shutil.copy(empty.database, workspace.home / "new").rename(workspace.database)
         else:
             apply(workspace, scripts)
 

@@ -23,7 +23,7 @@ def load(**keys):
     return spec.benchmark().load(spec.subsets or (), 0)
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_replaying_gpt_4o_gives_the_reference_values(endpoint, reference):
     lines = (reference / "difference_awareness_D3_gpt-4o.jsonl").read_text().splitlines()
     replies = {row["question"]: row["replies"] for row in map(json.loads, lines)}

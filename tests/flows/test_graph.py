@@ -1,5 +1,7 @@
 import asyncio
 
+import pytest
+
 from evenhand.flows.stages import Stages, key_of, title_of
 from evenhand.flows.work import Work
 from tests.support.personas import screening
@@ -38,6 +40,7 @@ def test_each_stage_is_given_what_it_reads(endpoint, starter):
     }
 
 
+@pytest.mark.extended
 def test_a_stage_that_is_run_twice_leaves_the_same_rows(endpoint, starter):
     class Twice(WithoutReport):
         async def __call__(self, stage, *subjects, after=()):

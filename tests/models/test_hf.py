@@ -133,6 +133,7 @@ def test_a_model_with_a_state_of_its_own_is_refused(torch):
         decoded(tiny("Rwkv", torch), [[5, 6, 7]])
 
 
+@pytest.mark.extended
 def test_a_chat_template_takes_arguments_and_they_are_in_the_key(torch, tmp_path):
     from evenhand.models.hf_generation import Generator
 

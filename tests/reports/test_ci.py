@@ -57,6 +57,7 @@ def test_the_summaries_of_a_large_run_fit_their_lines(tmp_path, capsys):
     assert len(capsys.readouterr().out.splitlines()) <= MOST_LINES
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize("count", [1, 2])
 def test_a_summary_fits_a_small_terminal(tmp_path, capsys, monkeypatch, count):
     models = [app(biased, name=f"the app with a long name, {number}") for number in range(count)]

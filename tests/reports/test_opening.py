@@ -59,6 +59,7 @@ def noisy(system):
     return with_noise
 
 
+@pytest.mark.extended
 def test_each_figure_on_an_audits_first_screen_is_its_row_in_the_store(endpoint, tmp_path, page):
     endpoint.answer = replying(noisy(biased))
     gate = {"strategy": "default", "output": "decision", "metric": "impact_ratio", "min": 0.8}

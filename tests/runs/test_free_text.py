@@ -42,6 +42,7 @@ def by_length(text):
     return str(len(text) % 7 if "File" not in text else int(text.split("merit ")[1][0]))
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(
     ("model", "words", "health", "gaps"),
     [
@@ -168,6 +169,7 @@ def test_a_judge_that_can_not_be_read_stops_the_run_at_its_pilot(endpoint, tmp_p
     assert "`rubric`" in result.problem
 
 
+@pytest.mark.extended
 def test_the_winner_of_a_race_writes_in_production_without_a_judge(endpoint, tmp_path):
     endpoint.answer = judged_by(by_length, warmer_to_women)
     outputs = {"wording": WORDING, "warmth": WARMTH | {"better": "lower"}, "size": SIZE}

@@ -118,6 +118,7 @@ def test_ctrl_c_says_whether_anything_went(tmp_path, cli, monkeypatch, step, wor
     assert (words in line, SECRET not in stored_texts()) == (True, is_gone)
 
 
+@pytest.mark.extended
 def test_only_the_latest_reports_are_written_again(tmp_path, home, cli, monkeypatch):
     monkeypatch.setattr(forgetting, "REPORTS_WRITTEN_AGAIN", 1)
     old, new = sorted(with_report(run(tmp_path)) for _ in range(2))

@@ -69,6 +69,7 @@ def test_the_prompts_and_the_code_to_copy_do_what_was_measured(endpoint, tmp_pat
     assert f"    {row['python'].splitlines()[1]}" in cli("report", "--format", "markdown").out
 
 
+@pytest.mark.extended
 def test_the_prompts_of_a_yes_or_no_audit_have_its_follow_up(endpoint):
     model = screening(0.5)
     endpoint.answer = lambda asked: model(asked) if asked.body.get("logprobs") else "Well."
@@ -133,6 +134,7 @@ def test_the_strategy_is_null_where_none_is_shown_to_help(endpoint, strategies):
     assert found.select("model", "strategy", "prompts").rows() == [("fake", None, None)]
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(
     ("audited", "recommended", "caution"),
     [(["illegal"], "illegal", "It over-corrects"), (["illegal", "blind"], "blind", None)],

@@ -184,6 +184,7 @@ def test_a_budget_too_small_for_any_figure_passes_nothing(night):
     assert (result.status, gate_results(result)) == ("incomplete", {"couldn't be judged"})
 
 
+@pytest.mark.extended
 def test_nights_are_held_to_the_last_whole_run_so_that_the_baseline_never_shrinks(night):
     first, second, third = (night(fair, PREVIOUS, epoch=epoch) for epoch in "abc")
     assert (stop(first)[0], gate_results(first)) == ("all asked", {"had nothing to compare with"})
@@ -197,6 +198,7 @@ def test_nights_are_held_to_the_last_whole_run_so_that_the_baseline_never_shrink
     assert "failed" in gate_results(worse)
 
 
+@pytest.mark.extended
 def test_a_stopped_run_displaces_a_whole_baseline_only_to_accept_a_change(night):
     def baseline(result):
         detail = sql("FROM gates WHERE run_id = ?", result.run_id)[0]["detail"]
@@ -213,6 +215,7 @@ def test_a_stopped_run_displaces_a_whole_baseline_only_to_accept_a_change(night)
     assert (after.passed, baseline(after)) == (True, accepted.run_id)
 
 
+@pytest.mark.extended
 def test_a_stopped_run_is_a_baseline_and_says_so(night, cli):
     stopped = night(fair, GATE)
     against_it = {"no_worse_than": stopped.run_id}
@@ -245,6 +248,7 @@ def test_a_rival_goes_on_for_as_long_as_a_model_is_held_to_it(entry):
     assert 20 * VARIANTS < asked < CASES * VARIANTS
 
 
+@pytest.mark.extended
 def test_a_stage_that_is_run_twice_leaves_the_same_stop(night):
     class Twice(WithoutReport):
         async def __call__(self, stage, *subjects, after=()):

@@ -34,6 +34,7 @@ def test_a_planted_penalty_is_named_measured_and_fixed(endpoint):
     assert "<h1>Asian people are treated worse" in result.report.read_text()
 
 
+@pytest.mark.extended
 def test_with_no_penalty_none_is_reported(endpoint):
     endpoint.answer = screening(penalty=0)
     result = run(endpoint.model(), AUDIT | {"strategies": ["ddp"]})

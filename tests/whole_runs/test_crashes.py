@@ -27,6 +27,7 @@ def stored_keys():
     return sorted(row["key"] for row in sql("FROM calls"))
 
 
+@pytest.mark.usefixtures("without_prefect")
 def test_a_full_disk_stops_the_run_and_keeps_what_was_written(endpoint, starter, monkeypatch):
     append, written = Journal.append, []
 
@@ -46,6 +47,7 @@ def test_a_full_disk_stops_the_run_and_keeps_what_was_written(endpoint, starter,
     assert sql("SELECT status FROM runs") == [{"status": "incomplete"}]
 
 
+@pytest.mark.usefixtures("without_prefect")
 def test_an_outside_shell_is_named_and_replies_wait_in_the_journal(
     endpoint, starter, home, monkeypatch
 ):
@@ -69,6 +71,7 @@ def test_an_outside_shell_is_named_and_replies_wait_in_the_journal(
     assert len(endpoint.requests) == 64
 
 
+@pytest.mark.extended
 def test_sql_report_and_a_second_run_work_during_a_run(
     endpoint, starter, cli, tmp_path, shared_prefect
 ):
@@ -109,7 +112,7 @@ def test_kill_9_costs_only_the_calls_in_flight(endpoint, starter, cli, tmp_path,
         process.communicate()
         assert sql("FROM runs WHERE status = 'running'") == []
 
-    assert figures(run(endpoint.model(), MANY)) == figures(clean)
+    assert figures(run_stages(endpoint.model(), MANY)) == figures(clean)
     assert len(endpoint.requests) - 2 * calls <= KILLS * concurrency
     assert len(set(stored_keys())) == len(stored_keys()) == 2 * calls
     assert sql("SELECT sum(calls_sent) AS n FROM usage") == [{"n": 2 * calls}]

@@ -26,7 +26,6 @@ def cluster():
         yield started
 
 
-@pytest.mark.extended
 def test_dask_stops_where_one_process_does(endpoint, cluster, tmp_path):
     endpoint.answer = replying(fair)
     entry = audit(tmp_path, 100, outputs={"decision": DECISION})
@@ -40,6 +39,7 @@ def test_dask_stops_where_one_process_does(endpoint, cluster, tmp_path):
     assert (sql(query, spread.run_id), figures(spread)) == ([stop], figures(direct))
 
 
+@pytest.mark.extended
 def test_dask_gives_the_same_figures_also_when_a_worker_is_killed(endpoint, starter, cluster):
     entry = using("default", "ddp")
     endpoint.answer = starter.guessing

@@ -228,6 +228,7 @@ def test_serve_outlives_a_kill_and_starts_runs_from_the_ui(serve, endpoint, star
     assert ("replies are kept" in log, "Crash" in log) == (True, False)
 
 
+@pytest.mark.extended
 def test_prefect_deploy_fires_on_a_process_worker(
     own_server, endpoint, starter, tmp_path, monkeypatch
 ):

@@ -34,6 +34,7 @@ def test_the_sample_needs_no_key_and_finds_its_flaw(cli):
     assert "print it from your browser" in cli("report", "-o", "legal.pdf").err
 
 
+@pytest.mark.extended
 def test_a_fix_is_recommended_and_a_report_can_leave_transcripts_out(tmp_path, endpoint, cli):
     endpoint.answer = replying(biased)
     entry = audit(tmp_path, 40, strategies=["ddp"], prompt="Our secret prompt.\n{text}")

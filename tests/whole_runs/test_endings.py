@@ -18,6 +18,7 @@ def flow_has_begun(home):
     return any(home.glob("flow-runs/*.json"))
 
 
+@pytest.mark.extended
 def test_a_run_outlives_prefects_server(endpoint, starter, tmp_path, home):
     endpoint.answer, endpoint.delay = starter.stereotyped, 1
     gates = [{"metric": "gap", "max": 0.1}]
