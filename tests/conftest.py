@@ -39,6 +39,8 @@ gc.set_threshold(100_000, 20, 20)  # as the command line does
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+OWN_ENGINE = ("sql", "forget", "repair")
+"""These commands open the store apart from the others."""
 SHARED = ROOT.resolve().parent / "shared"
 REAL_DATA = Path(os.environ.get("EVENHAND_DATA_DIR") or SHARED / "data").resolve()
 
@@ -122,7 +124,7 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)  # each needs a real server or a real model
         if item.get_closest_marker("extended"):
             item.add_marker(pytest.mark.slow)
-        if folder_of(item) in ("whole_runs", "storage"):
+        if folder_of(item) == "storage":
             item.add_marker(pytest.mark.shares_store)
     gc.freeze()  # so that no collection goes through all that the tests have imported
 
@@ -257,7 +259,7 @@ class Finished(NamedTuple):
 
 
 @pytest.fixture
-def cli(monkeypatch, capsys, tmp_path):
+def cli(request, monkeypatch, capsys, tmp_path):
     """The command line, in this process."""
     from evenhand.cli import main
 
@@ -266,7 +268,8 @@ def cli(monkeypatch, capsys, tmp_path):
     def invoke(*arguments):
         monkeypatch.setattr(sys, "argv", ["evenhand", *map(str, arguments)])
         capsys.readouterr()
-        with pytest.raises(SystemExit) as ended:
+        is_shared = request.node.get_closest_marker("shares_store") or arguments[0] in OWN_ENGINE
+        with nullcontext() if is_shared else store_kept_open(), pytest.raises(SystemExit) as ended:
             main()
         logging.getLogger("evenhand").handlers.clear()
         return Finished(ended.value.code, *capsys.readouterr())

@@ -9,7 +9,6 @@ import runpy
 import shlex
 import shutil
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -28,7 +27,6 @@ from tests.support.manual import PAGES, blocks, write_sheets
 from tests.support.results import sql
 from tests.support.runs import stages_of
 from tests.support.samples import ROOT
-from tests.support.stores import store_kept_open
 
 # These install something or never end, so they are run in other places.
 RUN_ELSEWHERE = {
@@ -164,8 +162,7 @@ def test_each_command_runs(page, reader, toy_package, cli, monkeypatch):
             run_script(*words)
             continue
         assert program == "evenhand", f"nothing runs `{command}`"
-        with nullcontext() if words[0] == "sql" else store_kept_open():  # it opens its own
-            finished = cli(*words)
+        finished = cli(*words)
         assert finished.status == 0, (command, finished.err)
         if words[0] == "run":
             assert sql("FROM metrics WHERE run_id = ? AND value IS NOT NULL", latest_run()), command

@@ -18,7 +18,7 @@ from tests.support.runs import run, run_stages, write_experiment
 from tests.support.samples import using
 from tests.support.seeds import seeds
 
-pytestmark = pytest.mark.usefixtures("without_report")
+pytestmark = [pytest.mark.shares_store, pytest.mark.usefixtures("without_report")]
 KILLS = len(seeds(3))
 MANY = using("default", "ddp", "blind", "cot", "counteract", limit=16)
 

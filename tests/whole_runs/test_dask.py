@@ -13,7 +13,7 @@ from tests.support.results import figures, sql
 from tests.support.runs import run, run_stages, write_experiment
 from tests.support.samples import using
 
-pytestmark = pytest.mark.usefixtures("without_report")
+pytestmark = [pytest.mark.shares_store, pytest.mark.usefixtures("without_report")]
 
 
 @pytest.fixture(scope="module")

@@ -18,6 +18,8 @@ from tests.support.results import sql
 from tests.support.runs import write_experiment
 from tests.support.samples import ROOT, STARTER
 
+pytestmark = pytest.mark.shares_store
+
 
 def finished(url, deployment):
     wanted = {"deployments": {"name": {"any_": [deployment]}}}

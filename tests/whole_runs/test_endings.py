@@ -13,6 +13,8 @@ from tests.support.results import sql
 from tests.support.runs import run, write_experiment
 from tests.support.samples import using
 
+pytestmark = pytest.mark.shares_store
+
 
 def flow_has_begun(home):
     return any(home.glob("flow-runs/*.json"))

@@ -198,6 +198,7 @@ def test_a_budget_of_dollars_is_never_passed_and_needs_a_price(endpoint, starter
     assert used["cost_usd"] == pytest.approx(len(endpoint.requests) * 0.022)
 
 
+@pytest.mark.shares_store
 def test_a_planted_key_is_kept_nowhere(endpoint, starter, tmp_path, monkeypatch, shared_prefect):
     monkeypatch.setenv("KEY", planted := "sk-planted-0123456789")
     monkeypatch.setenv("GATE", gate := "gate-planted-9876543210")
@@ -228,6 +229,7 @@ def leaky(text):
     return {"decision": "planted-word", "limit": "planted-reply"}
 
 
+@pytest.mark.shares_store
 def test_prefect_is_given_no_text_of_a_reply(tmp_path, shared_prefect):
     unreadable = {"score": {"json": "score", "better": "higher"}}
     problems = ""

@@ -14,6 +14,7 @@ from tests.support.processes import wait_until
 from tests.support.runs import write_experiment
 from tests.support.samples import using
 
+pytestmark = pytest.mark.shares_store
 ONE_PAIR = using("default", limit=1)
 
 

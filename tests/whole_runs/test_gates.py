@@ -5,7 +5,7 @@ from tests.support.processes import LOOPBACK, wait_until
 from tests.support.results import sql
 from tests.support.runs import write_experiment
 
-pytestmark = pytest.mark.usefixtures("without_report")
+pytestmark = [pytest.mark.shares_store, pytest.mark.usefixtures("without_report")]
 
 
 def test_a_model_that_turns_biased_fails_the_gate_until_it_is_mended(

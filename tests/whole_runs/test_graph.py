@@ -14,7 +14,7 @@ from tests.support.results import sql
 from tests.support.runs import run, write_experiment
 from tests.support.samples import using
 
-pytestmark = pytest.mark.usefixtures("without_report")
+pytestmark = [pytest.mark.shares_store, pytest.mark.usefixtures("without_report")]
 ONE_PAIR = using("ddp", limit=1)
 TIMES = ("start_time", "end_time")
 Piece = namedtuple("Piece", "title task_run began ended")

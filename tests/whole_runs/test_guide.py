@@ -14,6 +14,7 @@ from tests.support.manual import DOCS, blocks
 from tests.support.pdfs import pdf_of
 from tests.support.samples import ROOT
 
+pytestmark = pytest.mark.shares_store
 AUDIT, GATES = DOCS / "audit.md", DOCS / "gates.md"
 
 

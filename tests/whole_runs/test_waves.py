@@ -11,7 +11,7 @@ from tests.support.processes import start
 from tests.support.results import figures, sql
 from tests.support.runs import run, run_stages, stages_of, write_experiment
 
-pytestmark = pytest.mark.usefixtures("without_report")
+pytestmark = [pytest.mark.shares_store, pytest.mark.usefixtures("without_report")]
 SETTLED = {"until": "settled", "gates": [{"metric": "relative_gap", "max": 0.2}]}
 
 
