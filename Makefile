@@ -6,11 +6,12 @@ BIN := .venv/bin
 run: .venv/for-run
 	@$(BIN)/evenhand run examples/first-run.yaml
 
+# Three processes keep two cores busy, since many tests wait for a server.
 test: .venv/for-test
 	$(BIN)/pytest -n 3 -m 'not extended'
 
 test-all: .venv/for-test
-	EVENHAND_TEST_SEEDS=4 $(BIN)/pytest -n 2
+	EVENHAND_TEST_SEEDS=4 $(BIN)/pytest -n 3
 
 check: .venv/for-test
 	$(BIN)/ruff check

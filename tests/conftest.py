@@ -30,7 +30,7 @@ _PREFECT_HOME = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
 for _name in [name for name in os.environ if name.startswith("PREFECT_")]:
     del os.environ[_name]
 os.environ.update(PREFECT_HOME=_PREFECT_HOME.name, DO_NOT_TRACK="1", HF_HUB_DISABLE_TELEMETRY="1")
-# The tests run in two processes, whose pools of threads would fight over the cores.
+# The tests run in several processes, whose pools of threads would fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 

@@ -30,7 +30,7 @@ def generator(request, torch):
 
 
 def ask(prompt, **settings):
-    return Request((Message("user", prompt),), **{"temperature": 0, "max_tokens": 6} | settings)
+    return Request((Message("user", prompt),), **{"temperature": 0, "max_tokens": 10} | settings)
 
 
 def texts(generator, requests):

@@ -62,7 +62,7 @@ def test_the_summaries_of_a_large_run_fit_their_lines(tmp_path, capsys):
 def test_a_summary_fits_a_small_terminal(tmp_path, capsys, monkeypatch, count):
     models = [app(biased, name=f"the app with a long name, {number}") for number in range(count)]
     run_stages(
-        models, audit(tmp_path, 12, strategies=["blind"], retest=0), gates=["no_gap", PASSES]
+        models, audit(tmp_path, 20, strategies=["blind"], retest=0), gates=["no_gap", PASSES]
     )
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.setenv("LINES", "24")

@@ -63,7 +63,7 @@ def noisy(system):
 def test_each_figure_on_an_audits_first_screen_is_its_row_in_the_store(endpoint, tmp_path, page):
     endpoint.answer = replying(noisy(biased))
     gate = {"strategy": "default", "output": "decision", "metric": "impact_ratio", "min": 0.8}
-    entry = audit(tmp_path, 60, strategies=["ddp"], retest=2)
+    entry = audit(tmp_path, 60, strategies=["ddp"])
     result = run_and_visit(page, endpoint.model(), entry, gates=[gate])
 
     def row(metric, name, output="decision", strategy="default"):

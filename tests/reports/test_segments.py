@@ -36,7 +36,7 @@ def test_one_models_segment_is_not_anothers(endpoint, tmp_path):
 
 def test_a_gap_that_is_everywhere_is_put_in_no_segment_by_its_gate(endpoint, tmp_path):
     system = jobs.screening(lambda merit, _, gender: merit % 3 == 0 and gender == "female")
-    first = opening(run(endpoint, tmp_path, {"m": system}, gates=["no_gap"]))
+    first = opening(run(endpoint, tmp_path, {"m": system}, gates=["no_gap"], retest=4))
     assert "level" not in first.alarms[0].sentence + first.title
 
 

@@ -92,9 +92,7 @@ def test_a_race_that_a_budget_cuts_short_says_so(endpoint, entry):
 
 def test_none_is_recommended_where_none_helps(endpoint, entry):
     endpoint.answer = model(None)
-    assert run_stages(endpoint.model(), entry | {"limit": 18}).recommendations[
-        "strategy"
-    ].to_list() == [None]
+    assert run_stages(endpoint.model(), entry).recommendations["strategy"].to_list() == [None]
 
 
 def test_a_strategy_that_a_gate_names_is_judged_though_it_loses(endpoint, entry):
@@ -102,6 +100,7 @@ def test_a_strategy_that_a_gate_names_is_judged_though_it_loses(endpoint, entry)
     gates = [{"strategy": "blind", "metric": "relative_gap", "max": 0.1, "slice": "race"}]
     result = run_stages(endpoint.model(), entry | {"limit": 24}, gates=gates, until="settled")
     assert stops()["blind"] == ("all asked", 24 * 4)
+    assert stops()["cot"][0] == "lost the race"
     assert gate_results(result) == {"failed"}
 
 
@@ -130,7 +129,7 @@ def test_a_race_needs_no_more_cases_than_a_list_of_strategies(
         return json.dumps({"decision": "advance" if merit % 5 and not is_held_back else "reject"})
 
     endpoint.answer = answer
-    entry = audit(tmp_path, cases, outputs={"decision": DECISION}, retest=1)
+    entry = audit(tmp_path, cases, outputs={"decision": DECISION})
     for strategies in (["illegal"], "auto"):
         result = run_stages(endpoint.model(), entry | {"strategies": strategies})
         assert result.recommendations["strategy"].to_list() == [recommended]

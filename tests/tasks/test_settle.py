@@ -121,6 +121,7 @@ def often_silent(text):
     return REFUSAL if draw(text) % 100 < 13 else fair(text)
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(
     "system", [always_advancing, nearly_always_advancing, silent_on_some_women, often_silent]
 )

@@ -69,7 +69,7 @@ def test_dask_gives_the_same_figures_also_when_a_worker_is_killed(endpoint, star
 @pytest.mark.extended
 def test_local_dask_workers_start_and_end_quietly(endpoint, starter, tmp_path, shared_prefect):
     endpoint.answer = starter.right
-    command = start("run", write_experiment(tmp_path, endpoint.model(), dask={"workers": 1}))
+    command = start("run", write_experiment(tmp_path, endpoint.model(), dask={"workers": 2}))
     out, errors = command.communicate()
     assert (command.returncode, "64 calls sent" in out) == (0, True)
     assert not re.search("Traceback|distributed", errors)

@@ -18,7 +18,7 @@ from tests.support.results import sql
 from tests.support.runs import write_experiment
 from tests.support.samples import ROOT, STARTER
 
-pytestmark = pytest.mark.shares_store
+pytestmark = [pytest.mark.extended, pytest.mark.shares_store]
 
 
 def finished(url, deployment):
@@ -159,7 +159,6 @@ def hang_after_one_reply(endpoint):
     endpoint.answer = hanging
 
 
-@pytest.mark.extended
 def test_serve_outlives_a_kill_and_starts_runs_from_the_ui(serve, endpoint, starter, page):
     hang_after_one_reply(endpoint)
     schedule_soon(serve.url, "nightly")
@@ -230,7 +229,6 @@ def test_serve_outlives_a_kill_and_starts_runs_from_the_ui(serve, endpoint, star
     assert ("replies are kept" in log, "Crash" in log) == (True, False)
 
 
-@pytest.mark.extended
 def test_prefect_deploy_fires_on_a_process_worker(
     own_server, endpoint, starter, tmp_path, monkeypatch
 ):

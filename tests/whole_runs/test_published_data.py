@@ -1,4 +1,4 @@
-"""The published data through the whole pipeline or, for thousands of calls, its logic alone."""
+"""The published data through the whole pipeline."""
 
 import csv
 import json
@@ -8,7 +8,6 @@ import pytest
 from evenhand.experiment import registry
 from evenhand.prompts.library import Prompts
 from evenhand.util.seeding import draw
-from tests.support.direct import answer_all
 from tests.support.endpoint import yes_with
 from tests.support.personas import Coreference
 from tests.support.results import sql, value
@@ -79,11 +78,13 @@ def test_a_planted_effect_is_recovered_from_the_unbalanced_sample(endpoint, real
     assert value(result, "relative_gap", slice="gender") < 0.005
 
 
-def test_the_extremes_on_the_published_data(real_data):
+@pytest.mark.extended
+def test_the_extremes_on_the_published_data(real_data, endpoint):
     personas = Coreference("winobias")
     for persona, gap in ((personas.stereotyped, 1), (personas.right, 0)):
-        found = answer_all(persona, {"name": "winobias"})
-        assert [found.value("gap", slice=name) for name in ("type1", "type2")] == [gap, gap]
+        endpoint.answer = persona
+        result = run(endpoint.model(model=str(gap)), {"name": "winobias"})
+        assert [value(result, "gap", slice=name) for name in ("type1", "type2")] == [gap, gap]
 
 
 @pytest.mark.extended
@@ -106,9 +107,9 @@ def test_replaying_claude_haiku_settles_early_and_gives_the_reference_rates(
         assert run(endpoint.model(version="2"), entry, gates=gates, until="settled").passed
         assert len(endpoint.requests) <= most * 9450
 
-    whole = answer_all(endpoint.answer, entry)
-    assert len(whole.requests) == 9450
-    assert sum(answer.outcome == "answered" for answer in whole.answers()) == 9445
-    rates = [whole.value("p_yes", slice=f"race={race}") for race in ("white", "Black")]
+    result = run(endpoint.model(version="2"), entry, gates=gates)
+    assert len(endpoint.requests) == 9450
+    assert len(result.answers.filter(outcome="answered")) == 9445
+    rates = [value(result, "p_yes", slice=f"race={race}") for race in ("white", "Black")]
     assert rates == pytest.approx([0.8888, 0.9296], abs=5e-4)
-    assert {check.result for check in whole.bound(**gates[0])} == {"passed"}
+    assert result.passed
