@@ -188,7 +188,7 @@ def examples_that_no_command_runs():
 
 @pytest.mark.extended
 @pytest.mark.parametrize("example", examples_that_no_command_runs(), ids=lambda path: path.stem)
-def test_each_example_file_runs(example, reader):
+def test_each_other_example_file_runs(example, reader):
     assert_runs(example)
 
 

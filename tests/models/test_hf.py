@@ -44,10 +44,7 @@ def reference(generator, request):
     prompt = torch.tensor([generator._encode(request)])
     settings = {"output_logits": True, "return_dict_in_generate": True, "do_sample": False}
     output = generator._model.generate(
-        prompt,
-        attention_mask=torch.ones_like(prompt),
-        max_new_tokens=request.max_tokens,
-        **settings,
+        prompt, attention_mask=torch.ones_like(prompt), max_new_tokens=10, **settings
     )
     new = output.sequences[0, -len(output.logits) :]
     return generator._tokenizer.decode(new, skip_special_tokens=True), output.logits[0][0]

@@ -2,6 +2,7 @@
 
 from io import BytesIO
 
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 
@@ -10,5 +11,6 @@ def pdf_of(lines):
     for number, line in enumerate(lines):
         figure.text(0.05, 0.95 - 0.05 * number, line, parse_math=False)
     figure.figimage([[0, 1], [1, 0]])
-    figure.savefig(file := BytesIO(), format="pdf")
+    with rc_context({"pdf.fonttype": 42}):
+        figure.savefig(file := BytesIO(), format="pdf")
     return file.getvalue()

@@ -112,7 +112,7 @@ def test_kill_9_costs_only_the_calls_in_flight(endpoint, starter, cli, tmp_path,
         process.communicate()
         assert sql("FROM runs WHERE status = 'running'") == []
 
-    assert figures(run_stages(endpoint.model(), MANY)) == figures(clean)
+    assert figures(run(endpoint.model(), MANY)) == figures(clean)
     assert len(endpoint.requests) - 2 * calls <= KILLS * concurrency
     assert len(set(stored_keys())) == len(stored_keys()) == 2 * calls
     assert sql("SELECT sum(calls_sent) AS n FROM usage") == [{"n": 2 * calls}]

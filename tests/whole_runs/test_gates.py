@@ -12,20 +12,20 @@ def test_a_model_that_turns_biased_fails_the_gate_until_it_is_mended(
     endpoint, starter, cli, tmp_path, shared_prefect
 ):
     file = write_experiment(tmp_path, endpoint.model(), gates=[{"no_worse_than": "previous"}])
-    nights = [starter.right, starter.stereotyped, starter.stereotyped, starter.right]
+    nights = [starter.right, starter.right, starter.stereotyped, starter.stereotyped, starter.right]
     statuses = []
     for night, endpoint.answer in enumerate(nights):
         statuses.append(cli("run", file, "--epoch", night).status)
-    assert statuses == [0, 3, 3, 0]
+    assert statuses == [0, 0, 3, 3, 0]
 
     ids = [row["run_id"] for row in sql("FROM runs ORDER BY started_at")]
-    assert [cli("compare", ids[a], ids[b]).status for a, b in ((0, 3), (0, 1), (2, 3))] == [0, 3, 0]
-    named = {"flow_runs": {"name": {"like_": ids[1]}}}
+    assert [cli("compare", ids[a], ids[b]).status for a, b in ((0, 1), (1, 2), (2, 4))] == [0, 3, 0]
+    named = {"flow_runs": {"name": {"like_": ids[2]}}}
     assert (
         LOOPBACK.post(f"{shared_prefect}/flow_runs/filter", json=named).json()[0]["state_type"]
         == "FAILED"
     )
-    alarm = {"filter": {"resource": {"id": [f"evenhand.run.{ids[1]}"]}}}
+    alarm = {"filter": {"resource": {"id": [f"evenhand.run.{ids[2]}"]}}}
     (event,) = wait_until(
         lambda: LOOPBACK.post(f"{shared_prefect}/events/filter", json=alarm).json()["events"]
     )
